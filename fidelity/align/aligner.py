@@ -1,0 +1,178 @@
+"""Walk down two trees, entering only what differs."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fidelity.align.features import containment, features_of, one_wraps_the_other
+from fidelity.align.findings import Finding, Findings
+from fidelity.align.flow import take_reflowed
+from fidelity.align.leftovers import Leftovers
+from fidelity.align.matching import Matching
+from fidelity.align.places import Place
+from fidelity.align.position import facing
+from fidelity.align.problems import ProblemMatcher
+from fidelity.align.references import resolve_references
+from fidelity.align.regions import compare_as_text
+from fidelity.align.relocation import relocate
+from fidelity.align.siblings import match
+from fidelity.align.tables import align_columns
+from fidelity.align.text import compare_texts
+from fidelity.align.values import agree, both_inherited
+from fidelity.tree import Document, Group, Node, Problem, Table, Text, Value, Verbatim, walk
+
+# Two records in one place that share less than this are different records.
+_UNRELATED = 0.25
+_FIELDS = 200
+
+
+def align(
+    seed_root: Node, candidate_root: Node, seed: Document, candidate: Document
+) -> tuple[list[Finding], list[Problem]]:
+    """The differences between two trees, in the seed's order, and the candidate's new problems."""
+    seed_root, candidate_root = resolve_references(seed_root, candidate_root)
+    return _Aligner(seed, candidate).run(Place(seed_root, seed), Place(candidate_root, candidate))
+
+
+class _Aligner:
+    def __init__(self, seed: Document, candidate: Document) -> None:
+        self._options = seed._options
+        self._findings = Findings()
+        self._problems = ProblemMatcher(seed, candidate)
+        self._pending: list[tuple[Place, Place]] = []
+        self._gaps: list[Leftovers] = []
+
+    def run(self, seed: Place, candidate: Place) -> tuple[list[Finding], list[Problem]]:
+        self._pending.append((seed, candidate))
+        suspect = self._problems.syntax_differs
+        while self._pending:
+            while self._pending:
+                self._compare(*self._pending.pop())
+            gaps, self._gaps = self._gaps, []
+            self._pending += relocate(gaps, self._findings)
+            for gap in gaps:
+                compare_as_text(gap, self._findings, suspect=suspect)
+                self._close(gap)
+        return self._findings.finish(), self._problems.new_problems()
+
+    def _compare(self, seed: Place, candidate: Place) -> None:
+        candidate.twin = seed
+        if self._problems.watched:
+            self._problems.note_pair(seed, candidate)
+        old, new = seed.node, candidate.node
+        if old.digest == new.digest:
+            return
+        relabelled = old.name != new.name or old.kind.name != new.kind.name
+        if isinstance(old, Group) and isinstance(new, Group):
+            if relabelled and seed.parent:
+                self._findings.renamed(seed, candidate)
+            self._compare_groups(seed, candidate)
+        elif isinstance(old, Text | Verbatim) and type(old) is type(new):
+            if relabelled and containment(features_of(old), features_of(new)) < 0.5:
+                self._findings.replaced(seed, candidate)
+                return
+            if relabelled:
+                self._findings.renamed(seed, candidate)
+            self._pending += compare_texts([seed], [candidate], self._findings)
+        elif agree(old, new, self._options):
+            if relabelled:
+                self._findings.renamed(seed, candidate)
+        elif both_inherited(old, new) and not relabelled:
+            self._findings.inherited(seed, candidate)
+        else:
+            self._findings.replaced(seed, candidate)
+
+    def _compare_groups(self, seed: Place, candidate: Place) -> None:
+        if isinstance(seed.node, Table) and isinstance(candidate.node, Table):
+            seed, candidate, headers = align_columns(seed, candidate, self._findings)
+            self._pending += headers
+        old, new = seed.node.children, candidate.node.children
+        watching = bool(self._problems.watched)
+        if not watching and (edited := _edited_fields(old, new)) is not None:
+            self._pending += [(seed.child(index), candidate.child(index)) for index in edited]
+            return
+        matching = Matching(old, new, seed.node.kind.ordered)
+        match(matching)
+        reflowed = take_reflowed(matching)
+        moved = matching.moved()
+        places = {i: (seed.child(i), candidate.child(matching.forward[i])) for i in moved}
+        self._findings.moved(list(places.values()))
+        for group in reflowed:
+            seeds, candidates = list(map(seed.child, group.seed)), list(map(candidate.child, group.candidate))
+            for place in candidates:
+                place.twin = seeds[0]
+            self._pending += compare_texts(seeds, candidates, self._findings)
+        done = {group.seed[0] for group in reflowed}
+        for i, j in enumerate(matching.forward):
+            if j >= 0 and (watching or old[i].digest != new[j].digest) and i not in done:
+                self._pending.append(places.get(i) or (seed.child(i), candidate.child(j)))
+        for gap in matching.gaps(moved):
+            self._open(Leftovers(seed, list(map(seed.child, gap.seed)), list(map(candidate.child, gap.candidate))))
+
+    def _open(self, gap: Leftovers) -> None:
+        """Pair at once what was edited in place. The rest may yet turn up elsewhere."""
+        sure = [(seed, candidate) for seed, candidate in _facing(gap) if _is_edited(seed.node, candidate.node)]
+        if sure:
+            self._pending += sure
+            gap.drop({place for pair in sure for place in pair})
+        if gap.seed or gap.candidate:
+            self._gaps.append(gap)
+
+    def _close(self, gap: Leftovers) -> None:
+        """What stands in another's place replaced it, and the rest was deleted or added."""
+        pairs = _facing(gap)
+        for seed, candidate in pairs:
+            if self._are_unrelated(seed.node, candidate.node):
+                self._problems.note_pair(seed, candidate)
+                self._findings.replaced(seed, candidate)
+            else:
+                self._pending.append((seed, candidate))
+        gap.drop({place for pair in pairs for place in pair})
+        self._findings.deleted(gap.seed)
+        self._findings.added(gap.candidate)
+
+    def _are_unrelated(self, seed: Node, candidate: Node) -> bool:
+        if not isinstance(seed, Group) or not isinstance(candidate, Group):
+            return False
+        old, new = features_of(seed), features_of(candidate)
+        renamed = seed.name != candidate.name
+        if containment(old, new) >= _UNRELATED or (min(len(old), len(new)) < 2 and not renamed):
+            return False
+        if isinstance(seed, Table) and isinstance(candidate, Table):
+            return False  # a new header renames every cell
+        # Features do not know of tolerance and inheritance.
+        values = [[node for node in walk(side) if isinstance(node, Value)] for side in (seed, candidate)]
+        same = sum(agree(a, b, self._options) or both_inherited(a, b) for a, b in zip(*values, strict=False))
+        return same < _UNRELATED * min(len(old), len(new))
+
+
+def _edited_fields(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int] | None:
+    """The indexes that differ, if the two are plainly one record with some values edited."""
+    if len(seed) != len(candidate) or len(seed) > _FIELDS:
+        return None
+    edited = [index for index, node in enumerate(seed) if node.digest != candidate[index].digest]
+    for index in edited:
+        old, new = seed[index], candidate[index]
+        if old.kind is not new.kind or old.name != new.name or (old.name is None and not isinstance(old, Value)):
+            return None
+    if len(edited) == 1 and not seed[edited[0]].children:
+        return edited
+    return edited if len({(node.kind, node.name) for node in seed}) == len(seed) else None
+
+
+def _facing(gap: Leftovers) -> list[tuple[Place, Place]]:
+    if not gap.seed or not gap.candidate:
+        return []
+    pairs = facing([place.node for place in gap.seed], [place.node for place in gap.candidate])
+    return [(gap.seed[i], gap.candidate[j]) for i, j in pairs]
+
+
+def _is_edited(seed: Node, candidate: Node) -> bool:
+    if seed.kind.family != candidate.kind.family:
+        return False
+    if isinstance(seed, Group) and isinstance(candidate, Group):
+        # Most children being the same says enough, and spares reading a large subtree.
+        same = {child.digest for child in candidate.children}
+        if 2 * sum(child.weight for child in seed.children if child.digest in same) >= seed.weight:
+            return True
+    return containment(features_of(seed), features_of(candidate)) >= 0.5 and not one_wraps_the_other(seed, candidate)

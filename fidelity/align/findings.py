@@ -1,0 +1,239 @@
+"""The differences that the aligner finds, each with its place and its weight."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+from typing import Literal
+
+from fidelity.align import severity
+from fidelity.align.features import features_of
+from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
+from fidelity.align.severity import Severity
+from fidelity.tree import Ambiguous, Group, Heading, Inherited
+
+ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
+
+#: The least that any change weighs.
+LEAST = 0.25
+# Fewer records than this that have names or keys are reported one by one, even side by side.
+_KEYED_RUN = 4
+
+
+@dataclass(slots=True)
+class Finding:
+    kind: ChangeKind
+    path: str
+    severity: Severity
+    before: str | None = None
+    after: str | None = None
+    seed: Extent | None = None
+    candidate: Extent | None = None
+    deletion: float = 0.0
+    corruption: float = 0.0
+    addition: float = 0.0
+    context: tuple[str, str] | None = None
+    note: str | None = None
+    order: tuple[int, ...] = ()
+
+
+class Findings:
+    def __init__(self) -> None:
+        self._found: list[Finding] = []
+        self._inherited: list[tuple[Place, Place]] = []
+        # These take their weight from what the changes inside their nodes leave.
+        self._late: list[tuple[Finding, Sequence[Place], Callable[[float], float]]] = []
+
+    def add(self, finding: Finding, place: Place) -> None:
+        """Record a finding at `place`, which is the seed's unless the seed has none."""
+        finding.order = place.order
+        self._found.append(finding)
+        _charge(place, finding.deletion + finding.corruption)
+
+    def deleted(self, places: Sequence[Place]) -> None:
+        """Report siblings that are gone, neighbours as one run."""
+        for run in _runs(places):
+            finding = _whole("deleted", run)
+            finding.before, finding.seed = _quote(run), extent_over(run)
+            finding.deletion = sum(place.weight for place in run)
+            self.add(finding, run[0])
+
+    def added(self, places: Sequence[Place]) -> None:
+        for run in _runs(places):
+            finding = _whole("added", run)
+            finding.after, finding.candidate = _quote(run), extent_over(run)
+            finding.addition = sum(place.weight for place in run)
+            self.add(finding, run[0])
+
+    def replaced(self, seed: Place, candidate: Place) -> None:
+        """Report a node that is wrong as a whole. Much more or less in its place is a surplus."""
+        old, new = seed.node, candidate.node
+        ratio = len(features_of(new)) / len(features_of(old))
+        if isinstance(old, Group) and isinstance(new, Group) and 0.5 <= ratio <= 2:
+            ratio = 1
+        # An inherited value weighs nothing until it is the one that is wrong.
+        weight = seed.weight or old.kind.unit
+        finding = _between(seed, candidate, severity.of_nodes([old, new]), seed.quote, candidate.quote)
+        if old.name != new.name and not isinstance(old, Group):
+            finding.before, finding.after = (f"{place.label}: {place.quote}" for place in (seed, candidate))
+        finding.corruption = weight * min(ratio, 1)
+        finding.deletion = weight - finding.corruption
+        finding.addition = candidate.weight * max(1 - 1 / ratio, 0)
+        finding.note = next((node.doubt for node in (old, new) if isinstance(node, Ambiguous)), None)
+        self.add(finding, seed)
+
+    def renamed(self, seed: Place, candidate: Place) -> None:
+        """Report a node whose name or kind is another, apart from what it holds."""
+        old, new = seed.node, candidate.node
+        if old.name == new.name:
+            names = old.kind.name, new.kind.name
+        else:
+            names = old.name or old.kind.name, new.name or new.kind.name
+        finding = _between(seed, candidate, severity.worst(map(severity.of_kind, (old.kind, new.kind))), *names)
+        finding.seed, finding.candidate = _opening(seed), _opening(candidate)
+        self.add(finding, seed)
+        self._late.append((finding, [seed], lambda left: min(left, old.kind.unit)))
+
+    def moved(self, pairs: Sequence[tuple[Place, Place]]) -> None:
+        """Report nodes that stand elsewhere, those that moved together as one."""
+        start = 0
+        for end in range(1, len(pairs) + 1):
+            if end == len(pairs) or not all(map(_follows, pairs[end - 1], pairs[end])):
+                seeds, candidates = zip(*pairs[start:end], strict=True)
+                self._moved_run(seeds, candidates)
+                start = end
+
+    def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place]) -> None:
+        finding = _whole("moved", seeds)
+        parents = seeds[0].parent, candidates[0].parent
+        if finding.severity != "minor":
+            essential = any(parent and parent.node.kind.importance == "essential" for parent in parents)
+            finding.severity = "critical" if essential else "major"
+        if parents[1] and parents[1].twin is not parents[0] and parents[1].path != (parents[0] and parents[0].path):
+            finding.note = f"now in {parents[1].path or 'the top level'}"
+        finding.before, finding.after = _quote(seeds), _quote(candidates)
+        finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
+        self.add(finding, seeds[0])
+        self._late.append((finding, seeds, lambda left: left / 2))
+
+    def inherited(self, seed: Place, candidate: Place) -> None:
+        """Report a value that both sides inherit, unless the change where it is written is reported."""
+        self._inherited.append((seed, candidate))
+
+    def finish(self) -> list[Finding]:
+        self._settle_inherited()
+        for finding, places, share in sorted(self._late, key=lambda late: -len(late[0].order)):
+            for place in places:
+                weight = share(max(place.weight - place.lost, 0.0))
+                finding.corruption += weight
+                _charge(place, weight)
+        for finding in self._found:
+            if (lacking := LEAST - finding.deletion - finding.corruption - finding.addition) > 0:
+                if finding.kind == "added":
+                    finding.addition += lacking
+                elif finding.kind == "deleted":
+                    finding.deletion += lacking
+                else:
+                    finding.corruption += lacking
+        return sorted(self._found, key=lambda finding: finding.order)
+
+    def _settle_inherited(self) -> None:
+        if not self._inherited:
+            return
+        in_seed = _overlap_test([finding.seed for finding in self._found if finding.seed])
+        in_candidate = _overlap_test([finding.candidate for finding in self._found if finding.candidate])
+        reported = set()
+        for seed, candidate in self._inherited:
+            origins = _origin(seed), _origin(candidate)
+            if origins not in reported and not in_seed(origins[0]) and not in_candidate(origins[1]):
+                reported.add(origins)
+                self.replaced(seed, candidate)
+                self._found[-1].seed, self._found[-1].candidate = origins
+
+
+def _charge(place: Place | None, weight: float) -> None:
+    while place and weight:
+        place.lost += weight
+        place = place.parent
+
+
+def _between(seed: Place, candidate: Place, how_bad: Severity, before: str, after: str) -> Finding:
+    return Finding("corrupted", path_of(seed), how_bad, before, after, seed.extent, candidate.extent)
+
+
+def path_of(place: Place) -> str:
+    return place.path or place.node.kind.name
+
+
+def _opening(place: Place) -> Extent:
+    """The first line of a node, where its name stands."""
+    start, end = place.extent
+    head = place.document._text(start, min(end, start + 200)) or ""
+    return start, start + len(head.partition("\n")[0]) if head else end
+
+
+def _whole(kind: ChangeKind, run: Sequence[Place]) -> Finding:
+    path = path_of(run[0])
+    if len(run) > 1:
+        first, last = run[0].label.split(SEPARATOR), run[-1].label.split(SEPARATOR)
+        while len(last) > 1 and first and first[0] == last[0]:
+            first, last = first[1:], last[1:]
+        # A heading's path already stands for its whole section.
+        if first or not isinstance(run[0].node, Heading) or not _ends_section(run):
+            path = f"{path} … {SEPARATOR.join(last)}"
+    return Finding(kind, path, severity.of_nodes(place.node for place in run))
+
+
+def _ends_section(run: Sequence[Place]) -> bool:
+    heading, last = run[0].node, run[-1]
+    following = last.parent.node.children[last.index + 1 : last.index + 2] if last.parent else ()
+    return isinstance(heading, Heading) and all(
+        isinstance(node, Heading) and node.level <= heading.level for node in following
+    )
+
+
+def _quote(run: Sequence[Place]) -> str:
+    if len(run) == 1:
+        return run[0].quote
+    between = run[0].document._text(run[0].extent[0], run[1].extent[0])
+    return (" " if between and "\n" not in between else "\n").join(place.quote for place in run)
+
+
+def _follows(first: Place, second: Place) -> bool:
+    return first.parent is second.parent and first.index + 1 == second.index
+
+
+def _runs(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+    places = [place for place in places if not place.node.kind.optional]
+    start = 0
+    for end in range(1, len(places) + 1):
+        if end < len(places) and _follows(places[end - 1], places[end]):
+            continue
+        run, start = places[start:end], end
+        parent = run[0].parent
+        in_sequence = parent is not None and parent.node.kind.ordered
+        anonymous = in_sequence and all(place.node.key is None and place.node.name is None for place in run)
+        if len(run) >= _KEYED_RUN or anonymous or isinstance(run[0].node, Heading):
+            yield run
+        else:
+            yield from ([place] for place in run)
+
+
+def _origin(place: Place) -> Extent:
+    assert isinstance(place.node, Inherited)
+    start, end = place.node.origin
+    shift = place.shift + place.node.shift
+    return start + shift, end + shift
+
+
+def _overlap_test(extents: list[Extent]) -> Callable[[Extent], bool]:
+    extents.sort()
+    reach = list(accumulate((end for _, end in extents), max))
+
+    def overlaps(extent: Extent) -> bool:
+        before = bisect_left(extents, (extent[1], -1))
+        return before > 0 and reach[before - 1] > extent[0]
+
+    return overlaps

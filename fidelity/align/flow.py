@@ -1,0 +1,80 @@
+"""Find the paragraphs that were split or joined."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+
+from fidelity.align.matching import ABSORBED, FREE, Gap, Matching
+from fidelity.align.sequence import equal_blocks
+from fidelity.tree import Node, Text
+
+# Fewer words in a row than this may be the same by chance.
+_PHRASE = 3
+
+
+def take_reflowed(matching: Matching) -> list[Gap]:
+    """The groups of paragraphs that hold the same words with other breaks, taken out of the matching."""
+    seed, candidate = matching.seed, matching.candidate
+    seeds, candidates = matching.free()
+    if not any(_flows(seed[i]) for i in seeds) and not any(_flows(candidate[j]) for j in candidates):
+        return []
+    moved = set(matching.moved())
+    # The larger half of a split paragraph will have been paired with the whole.
+    resized = [
+        i for i, j in matching.pairs() if seed[i].weight != candidate[j].weight and _flows(seed[i]) and i not in moved
+    ]
+    groups = []
+    for gap in matching.gaps(moved, resized):
+        old, new = [i for i in gap.seed if _flows(seed[i])], [j for j in gap.candidate if _flows(candidate[j])]
+        unmatched = any(matching.forward[i] == FREE for i in old) or any(matching.backward[j] == FREE for j in new)
+        if old and new and len(old) + len(new) > 2 and unmatched:
+            for group in _linked([seed[i] for i in old], [candidate[j] for j in new]):
+                groups.append(Gap([old[i] for i in group.seed], [new[j] for j in group.candidate]))
+    for group in groups:
+        _absorb(matching, group)
+    return groups
+
+
+def _flows(node: Node) -> bool:
+    return node.kind.flows and isinstance(node, Text)
+
+
+def _absorb(matching: Matching, group: Gap) -> None:
+    for i in [*group.seed, *(matching.backward[j] for j in group.candidate if matching.backward[j] >= 0)]:
+        matching.unpair(i)
+    for i in group.seed:
+        matching.forward[i] = ABSORBED
+    for j in group.candidate:
+        matching.backward[j] = ABSORBED
+    matching.pair(group.seed[0], group.candidate[0])
+
+
+def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
+    """The chains of texts in which each shares at least half of its own or of its partner's words."""
+    old, new = ([node.meaning.split(" ") for node in side] for side in (seed, candidate))
+    old_firsts, new_firsts = ([0, *accumulate(map(len, side))] for side in (old, new))
+    links: Counter[tuple[int, int]] = Counter()
+    for i, j, length in equal_blocks(*([word for words in side for word in words] for side in (old, new))):
+        whole_length = length
+        while length:
+            first, second = bisect_right(old_firsts, i) - 1, bisect_right(new_firsts, j) - 1
+            step = min(length, old_firsts[first + 1] - i, new_firsts[second + 1] - j)
+            if step >= _PHRASE or (whole_length > step == min(len(old[first]), len(new[second]))):
+                links[first, second] += step
+            i, j, length = i + step, j + step, length - step
+    group = Gap([], [])
+    for (i, j), words in links.items():
+        if 2 * words < min(len(old[i]), len(new[j])):
+            continue
+        if group.seed and i != group.seed[-1] and j != group.candidate[-1]:
+            if len(group.seed) + len(group.candidate) > 2:
+                yield group
+            group = Gap([], [])
+        for side, index in zip(group, (i, j), strict=True):
+            if index not in side[-1:]:
+                side.append(index)
+    if len(group.seed) + len(group.candidate) > 2:
+        yield group

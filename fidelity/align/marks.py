@@ -1,0 +1,112 @@
+"""Match what is laid over two texts (links, styles, footnote marks) through the words under it."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fidelity.align.findings import Finding, Findings, path_of
+from fidelity.align.passages import Passage
+from fidelity.align.places import Place
+from fidelity.align.sequence import Hunk, counterpart
+from fidelity.align.severity import Severity
+from fidelity.tree import Text
+
+_NEARBY = 32
+
+
+class _Mark(NamedTuple):
+    start: int
+    end: int
+    place: Place
+
+
+def match_marks(
+    seed: Passage, candidate: Passage, differences: Sequence[Hunk], findings: Findings
+) -> list[tuple[Place, Place]]:
+    """Report the marks that are gone, new or elsewhere, and return the pairs."""
+    old, new = _marks(seed), _marks(candidate)
+    edits = [
+        Hunk(seed.ink[start], seed.ink[end], candidate.ink[new_start], candidate.ink[new_end])
+        for start, end, new_start, new_end in differences
+    ]
+    free = dict(enumerate(new))
+    pairs = []
+    lost = []
+    for mark, nearby in zip(old, _in_place(old, new, edits), strict=True):
+        choices = [j for j in nearby if j in free]
+        # Under edited words, content says which mark is which; elsewhere their order does.
+        if len(choices) > 1 and len(old) != len(new):
+            choices.sort(key=lambda j: new[j].place.node.digest != mark.place.node.digest)
+        if choices:
+            pairs.append((mark.place, free.pop(choices[0]).place))
+        else:
+            lost.append(mark)
+
+    waiting: dict[int, list[int]] = {}
+    for j in reversed(free):
+        waiting.setdefault(new[j].place.node.digest, []).append(j)
+    for mark in lost:
+        if same := waiting.get(mark.place.node.digest):
+            _report_shift(mark, free.pop(same.pop()), seed, candidate, findings)
+        elif not _goes_with_its_words(mark, edits):
+            findings.deleted([mark.place])
+    reverse = [Hunk(*edit[2:], *edit[:2]) for edit in edits]
+    for mark in free.values():
+        if not _goes_with_its_words(mark, reverse):
+            findings.added([mark.place])
+    return pairs
+
+
+def _marks(passage: Passage) -> list[_Mark]:
+    marks = []
+    for first, place in zip(passage.firsts, passage.places, strict=False):
+        assert isinstance(place.node, Text)
+        base = passage.ink[first]
+        marks += [_Mark(base + start, base + end, place.child(i)) for i, (start, end) in enumerate(place.node.extents)]
+    return marks
+
+
+def _in_place(old: list[_Mark], new: list[_Mark], edits: list[Hunk]) -> list[list[int]]:
+    """For each of the seed's marks, the candidate's marks of its family over the same words."""
+    starts = [mark.start for mark in new]
+    found = []
+    taken: dict[tuple[int, int], int] = {}
+    for mark in old:
+        reach = counterpart(mark.start, edits)
+        first, last = counterpart(mark.end, edits)
+        low, high = bisect_left(starts, reach[0]), bisect_right(starts, reach[1])
+        # Of very many marks in one place, look only at those about as far along.
+        taken[reach] = rank = taken.get(reach, -1) + 1
+        nearby = range(max(low, low + rank - _NEARBY), min(high, low + rank + _NEARBY))
+        family = mark.place.node.kind.family
+        found.append([j for j in nearby if first <= new[j].end <= last and new[j].place.node.kind.family == family])
+    return found
+
+
+def _goes_with_its_words(mark: _Mark, edits: list[Hunk]) -> bool:
+    """Whether it is only the style of words that are themselves reported as gone."""
+    if mark.place.node.kind.importance != "remark" or mark.start == mark.end:
+        return False
+    index = bisect_left(edits, mark.end, key=lambda edit: edit.end)
+    return index < len(edits) and edits[index].start <= mark.start and edits[index].new_start == edits[index].new_end
+
+
+def _report_shift(old: _Mark, new: _Mark, seed: Passage, candidate: Passage, findings: Findings) -> None:
+    if old.start == old.end:
+        findings.moved([(old.place, new.place)])
+        return
+    how_bad: Severity = "minor" if old.place.node.kind.importance == "remark" else "major"
+    finding = Finding("moved", path_of(old.place), how_bad, corruption=old.place.weight / 2)
+    finding.before, finding.seed = _covered(old, seed)
+    finding.after, finding.candidate = _covered(new, candidate)
+    finding.note = "over other words"
+    findings.add(finding, old.place)
+
+
+def _covered(mark: _Mark, passage: Passage) -> tuple[str, tuple[int, int]]:
+    start, end = bisect_right(passage.ink, mark.start) - 1, bisect_left(passage.ink, mark.end)
+    if start >= end:
+        return "", mark.place.extent
+    return passage.text(start, end), passage.extent(start, end)

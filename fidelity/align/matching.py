@@ -1,0 +1,92 @@
+"""The pairs found so far between two lists of siblings, and the gaps that they leave."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Collection, Sequence
+from typing import NamedTuple
+
+from fidelity.align.features import Features, features_of
+from fidelity.align.order import out_of_order
+from fidelity.tree import Node
+
+FREE = -1
+#: Spoken for, though by no one partner: the second half of a split paragraph.
+ABSORBED = -2
+
+
+class Gap(NamedTuple):
+    """The unmatched siblings on each side between the same two matched neighbours."""
+
+    seed: list[int]
+    candidate: list[int]
+
+
+class Matching:
+    def __init__(
+        self,
+        seed: Sequence[Node],
+        candidate: Sequence[Node],
+        ordered: bool,
+        features: Callable[[Node], Features] = features_of,
+    ) -> None:
+        self.seed = seed
+        self.candidate = candidate
+        self.ordered = ordered
+        self.features = features
+        #: For each seed, the index of its candidate; and the reverse.
+        self.forward = [FREE] * len(seed)
+        self.backward = [FREE] * len(candidate)
+
+    def pair(self, i: int, j: int) -> None:
+        self.forward[i] = j
+        self.backward[j] = i
+
+    def unpair(self, i: int) -> None:
+        if self.forward[i] >= 0:
+            self.backward[self.forward[i]] = FREE
+        self.forward[i] = FREE
+
+    def pairs(self) -> list[tuple[int, int]]:
+        return [(i, j) for i, j in enumerate(self.forward) if j >= 0]
+
+    def free(self) -> tuple[list[int], list[int]]:
+        return (
+            [i for i, j in enumerate(self.forward) if j == FREE],
+            [j for j, i in enumerate(self.backward) if i == FREE],
+        )
+
+    def moved(self) -> list[int]:
+        """The seeds whose partners are out of order, where order carries meaning."""
+        if not self.ordered:
+            return []
+        seed = self.seed
+        placed = [i for i, j in enumerate(self.forward) if j >= 0 and not seed[i].kind.loose]
+        strays = out_of_order([self.forward[i] for i in placed], [seed[i].weight for i in placed])
+        return [placed[index] for index in strays]
+
+    def gaps(self, moved: Collection[int], reopened: Collection[int] = ()) -> list[Gap]:
+        """The gaps between pairs that did not move. The pairs of the `reopened` seeds count as unmatched."""
+        seeds, candidates = self.free()
+        if reopened:
+            seeds = sorted([*seeds, *reopened])
+            candidates = sorted([*candidates, *(self.forward[i] for i in reopened)])
+        adrift = {*moved, *reopened}
+
+        def seed_anchor(i: int) -> int:
+            return i if self.forward[i] >= 0 and i not in adrift else FREE
+
+        def candidate_anchor(j: int) -> int:
+            return FREE if (i := self.backward[j]) < 0 or i in adrift else i
+
+        gaps: dict[tuple[int, int], Gap] = {}
+        sides = (seeds, seed_anchor, len(self.seed)), (candidates, candidate_anchor, len(self.candidate))
+        for side, (indexes, anchor, size) in enumerate(sides):
+            after = -1
+            for index in indexes:
+                if index > after:
+                    before = next((each for each in range(index, -1, -1) if anchor(each) >= 0), -1)
+                    after = next((each for each in range(index, size) if anchor(each) >= 0), size)
+                    neighbours = anchor(before) if before >= 0 else FREE, anchor(after) if after < size else FREE
+                    gap = gaps.setdefault(neighbours, Gap([], []))
+                gap[side].append(index)
+        return list(gaps.values())

@@ -1,0 +1,125 @@
+"""The words of one or more texts in a row, and where each stands in its file."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from functools import cache, cached_property
+from itertools import accumulate
+
+from fidelity.align.places import Extent, Place
+from fidelity.align.sequence import equal_blocks
+from fidelity.tree import Verbatim
+from fidelity.tree.words import word_pattern, words_of
+
+_PIECE = re.compile(r"\w+|\S")
+_SPACE = r"[\t\x0b-\r\x1c- ]"
+
+
+@cache
+def _with_spaces(word: re.Pattern[str]) -> re.Pattern[str]:
+    return re.compile(rf"\n|{_SPACE}*+(?:{word.pattern})|{_SPACE}+")
+
+
+class Passage:
+    """In verbatim text a word carries the white space before it, and each line ends in the word "\\n"."""
+
+    def __init__(self, places: Sequence[Place]) -> None:
+        self.places = places
+        self.verbatim = isinstance(places[0].node, Verbatim)
+        if self.verbatim:
+            self._texts = [place.node.meaning + "\n" for place in places]
+            each = [self._pattern(text).findall(text) for text in self._texts]
+        else:
+            self._texts = [place.node.shown for place in places]
+            each = [words_of(text) for text in self._texts]
+        self.words: list[str] = each[0] if len(each) == 1 else [word for words in each for word in words]
+        #: The index of each text's first word, and at last the number of words.
+        self.firsts = [0, *accumulate(map(len, each))]
+        self._offsets: dict[int, list[tuple[int, int]]] = {}
+        self._locators: dict[int, Callable[[int], int]] = {}
+
+    def _pattern(self, text: str) -> re.Pattern[str]:
+        return _with_spaces(word_pattern(text)) if self.verbatim else word_pattern(text)
+
+    def holder(self, word: int) -> int:
+        """The index of the text that has this word."""
+        return min(bisect_right(self.firsts, word), len(self.places)) - 1
+
+    def count(self, start: int, end: int) -> int:
+        return sum(not word.isspace() for word in self.words[start:end]) if self.verbatim else end - start
+
+    @cached_property
+    def unit(self) -> float:
+        """The weight of one word."""
+        place = self.places[0]
+        return place.node.kind.unit * (place.scale if place.node.essential else 1)
+
+    @cached_property
+    def ink(self) -> list[int]:
+        """The number of characters before each word, as the extents of marks count them."""
+        return [0, *accumulate(map(len, self.words))]
+
+    @cached_property
+    def line_ends(self) -> list[int]:
+        return [index for index, word in enumerate(self.words) if word == "\n"]
+
+    def text(self, start: int, end: int) -> str:
+        if self.verbatim:
+            return "".join(self.words[start:end])
+        if start >= end:
+            return ""
+        first, last = self.holder(start), self.holder(end - 1)
+        if first != last or self._texts[first].isascii():
+            return " ".join(self.words[start:end])
+        return self._texts[first][self._word(start)[1] : self._word(end - 1)[2]]
+
+    def extent(self, start: int, end: int) -> Extent:
+        """Where the words stand in the file, as exactly as its markup allows."""
+        while self.verbatim and end - start > 1 and self.words[start] == "\n":
+            start += 1
+        first, offset, _ = self._word(start)
+        last, _, end_offset = self._word(end - 1)
+        if (word := self.words[start]).strip():
+            offset += len(word) - len(word.lstrip())
+        if self.places[first].source is None or self.places[last].source is None:
+            return self.places[first].extent
+        start = self._locate(first, offset)
+        return start, max(self._locate(last, end_offset - 1), start) + 1
+
+    def _word(self, word: int) -> tuple[int, int, int]:
+        holder = self.holder(word)
+        if holder not in self._offsets:
+            text = self._texts[holder]
+            self._offsets[holder] = [match.span() for match in self._pattern(text).finditer(text)]
+        return holder, *self._offsets[holder][word - self.firsts[holder]]
+
+    def _locate(self, holder: int, offset: int) -> int:
+        place = self.places[holder]
+        start, end = place.extent
+        if holder not in self._locators:
+            self._locators[holder] = _locator(self._texts[holder].removesuffix("\n"), place.source or "")
+        return max(start, min(start + self._locators[holder](offset), end - 1))
+
+
+def _locator(text: str, source: str) -> Callable[[int], int]:
+    """Maps an offset in a node's text to one in its source, which may have markup and escapes in it."""
+    shift = source.rfind(text) if len(text) * len(source) < 10**8 or len(source) - len(text) < 100 else -1
+    if shift < 0:
+        shift = source.replace("\n", " ").find(text, 0, len(text) + 100)
+    if shift >= 0:
+        return lambda offset: offset + shift
+    pieces, found = list(_PIECE.finditer(text)), list(_PIECE.finditer(source))
+    blocks = equal_blocks([piece[0] for piece in pieces], [piece[0] for piece in found])
+    starts = [pieces[i + step].start() for i, _, length in blocks for step in range(length)]
+    places = [found[j + step].start() for _, j, length in blocks for step in range(length)]
+
+    def locate(offset: int) -> int:
+        before = bisect_right(starts, offset) - 1
+        if before < 0:
+            return offset
+        guess = places[before] + offset - starts[before]
+        return min(guess, places[before + 1]) if before + 1 < len(places) else guess
+
+    return locate

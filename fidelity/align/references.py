@@ -1,0 +1,190 @@
+"""Give the candidate the seed's labels, so that references compare by what they point to.
+
+The labelled groups are matched first, blind to all labels. After that a consistent renumbering has
+left no trace, and the rest of the aligner needs to know nothing of references.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass, field
+
+from fidelity.align.features import Features, distinct
+from fidelity.align.matching import ABSORBED, Matching
+from fidelity.align.position import facing
+from fidelity.align.siblings import match
+from fidelity.align.tables import match_columns, strips_of
+from fidelity.tree import Column, Group, Node, Reference, Table, rewrite, walk
+from fidelity.tree.words import words_of
+
+_REFINEMENTS = 12
+
+Labels = dict[Hashable, Hashable]
+
+
+@dataclass
+class _Graph:
+    """The labelled groups of one document, blind to labels, and the references among them."""
+
+    targets: dict[Hashable, Node] = field(default_factory=dict)
+    #: The labels under each parent, by the names and keys that lead to it.
+    scopes: dict[Hashable, list[Hashable]] = field(default_factory=dict)
+    unordered: list[tuple[Hashable, Hashable]] = field(default_factory=list)
+    tables: list[tuple[Table, list[Hashable]]] = field(default_factory=list)
+    #: Each reference: the label of the group that holds it, if any; its role there; and its target.
+    links: list[tuple[Hashable, int, Hashable]] = field(default_factory=list)
+
+
+def resolve_references(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    if not (seed.linked or candidate.linked) or seed.digest == candidate.digest:
+        return seed, candidate
+    blind = _relabelled(seed, lambda _: None), _relabelled(candidate, lambda _: None)
+    old, new = _graph(seed, blind[0]), _graph(candidate, blind[1])
+    if not old.links or not new.links:
+        return blind
+    labels = _match_targets(old, new)
+    if all(label == partner for label, partner in labels.items()):
+        return seed, candidate
+    taken = set(labels.values())
+    # A label with no partner stays, so that a link whose target was deleted is itself unchanged.
+    return seed, _relabelled(candidate, lambda label: labels.get(label, (label, "new") if label in taken else label))
+
+
+def _relabelled(root: Node, new_label: Callable[[Hashable], Hashable]) -> Node:
+    def relabel(node: Node) -> Node:
+        if isinstance(node, Reference):
+            target = new_label(node.target)
+            return node if target == node.target else node.changed(target=target)
+        if node.label is not None and (label := new_label(node.label)) != node.label:
+            return node.changed(label=label)
+        return node
+
+    return rewrite(root, relabel, linked_only=True)
+
+
+def _graph(root: Node, blind_root: Node) -> _Graph:
+    graph = _Graph()
+    stack: list[tuple[Node, Node, Hashable, Hashable]] = [(root, blind_root, (), None)]
+    while stack:
+        parent, blind_parent, scope, holder = stack.pop()
+        if isinstance(parent, Table) and isinstance(blind_parent, Table):
+            graph.tables.append((blind_parent, [column.label for column in parent.columns]))
+        below = []
+        for index, (node, blind) in enumerate(zip(parent.children, blind_parent.children, strict=True)):
+            if not node.linked or isinstance(node, Column):
+                continue
+            if isinstance(node, Reference):
+                role = hash((blind_parent.digest, blind.digest, index if parent.kind.ordered else 0))
+                graph.links.append((holder, role, node.target))
+                continue
+            if node.label is not None and node.label not in graph.targets:
+                graph.targets[node.label] = blind
+                graph.scopes.setdefault(scope, []).append(node.label)
+                if not parent.kind.ordered or node.kind.loose:
+                    graph.unordered.append((node.label, scope))
+            inner = (scope, node.kind.name, node.name, node.key)
+            below.append((node, blind, inner, holder if node.label is None else node.label))
+        stack += reversed(below)
+    return graph
+
+
+def _match_targets(old: _Graph, new: _Graph) -> Labels:
+    """The seed's label for each of the candidate's that has a partner."""
+    labels = _by_neighbours(old, new)
+    for scope, seeds in old.scopes.items():
+        _by_content(old, new, seeds, new.scopes.get(scope, []), labels)
+    _by_content(old, new, list(old.targets), list(new.targets), labels)
+    _by_columns(old, new, labels)
+    return labels
+
+
+def _by_neighbours(old: _Graph, new: _Graph) -> Labels:
+    """Tell identical groups apart by what they point to and what points to them, ever further out."""
+    labels: Labels = {}
+    colours = [{label: node.digest for label, node in graph.targets.items()} for graph in (old, new)]
+    pending = [list(graph.unordered) for graph in (old, new)]
+    for _ in range(_REFINEMENTS):
+        classes: dict[Hashable, tuple[list[Hashable], list[Hashable]]] = {}
+        for side, targets in enumerate(pending):
+            for label, scope in targets:
+                classes.setdefault((scope, colours[side][label]), ([], []))[side].append(label)
+        alike = [each for each in classes.values() if each[0] and each[1]]
+        # The last guess for a class stands, if looking further out finds that no neighbourhood is the same.
+        for seeds, candidates in alike:
+            _guess(seeds, candidates, labels)
+        undecided = [{label for each in alike if len(each[0] + each[1]) > 2 for label in each[side]} for side in (0, 1)]
+        pending = [[target for target in pending[side] if target[0] in undecided[side]] for side in (0, 1)]
+        refined = (
+            [_refined(graph, colour) for graph, colour in zip((old, new), colours, strict=True)] if pending[0] else []
+        )
+        if not refined:
+            break
+        colours = refined
+    return _one_to_one(labels)
+
+
+def _guess(seeds: list[Hashable], candidates: list[Hashable], labels: Labels) -> None:
+    same = set(seeds).intersection(candidates)
+    pairs = zip(
+        (each for each in candidates if each not in same), (each for each in seeds if each not in same), strict=False
+    )
+    for candidate, seed in [*((each, each) for each in candidates if each in same), *pairs]:
+        labels.pop(candidate, None)
+        labels[candidate] = seed
+
+
+def _one_to_one(labels: Labels) -> Labels:
+    """Of several guesses for one of the seed's labels, keep the latest, which looked furthest."""
+    return {candidate: seed for seed, candidate in {seed: candidate for candidate, seed in labels.items()}.items()}
+
+
+def _refined(graph: _Graph, colours: dict[Hashable, int]) -> dict[Hashable, int]:
+    around: dict[Hashable, list[int]] = {label: [] for label in colours}
+    for holder, role, target in graph.links:
+        if holder in around:
+            around[holder].append(hash(("to", role, colours.get(target, 0))))
+        if target in around:
+            around[target].append(hash(("from", role, colours.get(holder, 0))))
+    return {label: hash((colours[label], *sorted(each))) for label, each in around.items()}
+
+
+def _by_content(old: _Graph, new: _Graph, seeds: list[Hashable], candidates: list[Hashable], labels: Labels) -> None:
+    if all(label in labels for label in candidates):
+        return
+    matching = Matching(
+        [old.targets[each] for each in seeds], [new.targets[each] for each in candidates], True, _features
+    )
+    places = {label: i for i, label in enumerate(seeds)}
+    taken = set(labels.values())
+    for i, label in enumerate(seeds):
+        if label in taken:
+            matching.forward[i] = ABSORBED
+    for j, label in enumerate(candidates):
+        if label in labels:
+            matching.backward[j] = ABSORBED
+            if labels[label] in places:
+                matching.pair(places[labels[label]], j)
+    match(matching)
+    for gap in matching.gaps(matching.moved()):
+        sides = [matching.seed[i] for i in gap.seed], [matching.candidate[j] for j in gap.candidate]
+        for i, j in facing(*sides, _features):
+            matching.pair(gap.seed[i], gap.candidate[j])
+    labels.update((candidates[j], seeds[i]) for i, j in matching.pairs())
+
+
+def _by_columns(old: _Graph, new: _Graph, labels: Labels) -> None:
+    """Match the columns of the tables that have the same place among the tables, by content or by order."""
+    tables = [[table for table in graph.tables if any(label is not None for label in table[1])] for graph in (old, new)]
+    matching = Matching([table for table, _ in tables[0]], [table for table, _ in tables[1]], False, _features)
+    match(matching)
+    for i, j in [*matching.pairs(), *zip(*matching.free(), strict=False)]:
+        (seed, seed_labels), (candidate, candidate_labels) = tables[0][i], tables[1][j]
+        columns, replaced = match_columns(strips_of(seed), strips_of(candidate))
+        pairs = ((candidate_labels[j], seed_labels[i]) for i, j in [*columns.pairs(), *replaced])
+        labels.update(pair for pair in pairs if None not in pair)
+
+
+def _features(root: Node) -> Features:
+    """Values and words without their names, since a new column may have renamed every cell."""
+    leaves = (node for node in walk(root) if node.kind.unit and not isinstance(node, Group | Reference))
+    return distinct([word for node in leaves for word in words_of(node.meaning)] or [""])

@@ -1,0 +1,211 @@
+"""Match siblings, from the cheap and sure ways to the costly and unsure."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Sequence
+
+from fidelity.align.features import Features, likeness, one_wraps_the_other, shared
+from fidelity.align.matching import FREE, Matching
+from fidelity.align.sequence import common_ends, equal_blocks
+from fidelity.align.similarity import Rater, best_first, likely_pairs
+from fidelity.tree import Node, Value
+
+_ALIKE = 0.5
+_SURELY_ALIKE = 0.75
+_SAME_KEY_BONUS = 0.35
+_SAME_PLACE_BONUS = 0.15
+# Two notes of one length, or two calls with no argument, share this little by chance.
+_TELLING_FEATURES = 3
+_SAMPLE = 12
+
+
+def match(matching: Matching) -> None:
+    """Pair the siblings that their content identifies. What only position can pair stays free."""
+    for step in (_by_digest, _by_name, _by_content):
+        seeds, candidates = matching.free()
+        if not seeds or not candidates:
+            return
+        step(matching, seeds, candidates)
+
+
+def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
+    old = [matching.seed[i].digest for i in seeds]
+    new = [matching.candidate[j].digest for j in candidates]
+    head, tail = common_ends(old, new)
+    for i, j in zip(
+        seeds[:head] + seeds[len(seeds) - tail :], candidates[:head] + candidates[len(new) - tail :], strict=True
+    ):
+        matching.pair(i, j)
+    seeds, candidates = seeds[head : len(old) - tail], candidates[head : len(new) - tail]
+    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
+    if set(old).isdisjoint(new):
+        return
+    if len(set(old)) < len(old) or len(set(new)) < len(new):
+        # Which of several identical records is which, only their neighbours can say.
+        blocks = equal_blocks(old, new)
+        edited = matching.ordered and Counter(old) != Counter(new)
+        if (
+            edited
+            and 2 * sum(length for _, _, length in blocks) < len(old)
+            and _all_in_place(matching, seeds, candidates)
+        ):
+            return
+        for start, new_start, length in blocks:
+            for offset in range(length):
+                matching.pair(seeds[start + offset], candidates[new_start + offset])
+        if edited:
+            _repeats_in_place(matching, Counter(old), Counter(new))
+        seeds, candidates = matching.free()
+    waiting: dict[int, list[int]] = {}
+    for j in reversed(candidates):
+        waiting.setdefault(matching.candidate[j].digest, []).append(j)
+    for i in seeds:
+        if same := waiting.get(matching.seed[i].digest):
+            matching.pair(i, same.pop())
+
+
+def _all_in_place(matching: Matching, seeds: list[int], candidates: list[int]) -> bool:
+    """Pair by position if every record was edited where it stands, as in a transposed tune."""
+    if len(seeds) != len(candidates) or len(seeds) < _SAMPLE:
+        return False
+    pairs = list(zip(seeds, candidates, strict=True))
+    if not all(_edited_in_place(matching, i, j) for i, j in pairs[:: len(pairs) // _SAMPLE]):
+        return False
+    for i, j in pairs:
+        if matching.seed[i].kind.family == matching.candidate[j].kind.family:
+            matching.pair(i, j)
+    return True
+
+
+def _repeats_in_place(matching: Matching, old: Counter[int], new: Counter[int]) -> None:
+    """A C changed to a D here, and a D to a C there, are two corruptions and no moves."""
+    for gap in matching.gaps(()):
+        if len(gap.seed) == len(gap.candidate):
+            for i, j in zip(*gap, strict=True):
+                digests = matching.seed[i].digest, matching.candidate[j].digest
+                if any(old[each] > 1 or new[each] > 1 for each in digests) and _edited_in_place(matching, i, j):
+                    matching.pair(i, j)
+
+
+def _edited_in_place(matching: Matching, i: int, j: int) -> bool:
+    seed, candidate = matching.seed[i], matching.candidate[j]
+    if seed.kind.family != candidate.kind.family:
+        return False
+    if isinstance(seed, Value) and isinstance(candidate, Value):
+        return True
+    return likeness(matching.features(seed), matching.features(candidate)) >= _ALIKE
+
+
+def _by_name(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
+    """Pair the fields that are the only ones of their name, or of their kind in a record."""
+
+    def field(node: Node) -> Hashable:
+        if node.name is not None:
+            return node.name
+        return None if matching.ordered or node.key is not None else (node.kind.name,)
+
+    pairs = list(_equal_and_unique(matching, seeds, candidates, field))
+    if pairs:
+        old, new = Counter(map(field, matching.seed)), Counter(map(field, matching.candidate))
+        for i, j in pairs:
+            seed, candidate = matching.seed[i], matching.candidate[j]
+            if old[field(seed)] == new[field(seed)] == 1 and not one_wraps_the_other(seed, candidate):
+                matching.pair(i, j)
+
+
+def _equal_and_unique(
+    matching: Matching, seeds: list[int], candidates: list[int], identity: Callable[[Node], Hashable]
+) -> Iterator[tuple[int, int]]:
+    old, new = _unique(matching.seed, seeds, identity), _unique(matching.candidate, candidates, identity)
+    return ((i, new[same]) for same, i in old.items() if i != FREE and new.get(same, FREE) != FREE)
+
+
+def _unique(nodes: Sequence[Node], indexes: list[int], identity: Callable[[Node], Hashable]) -> dict[Hashable, int]:
+    found: dict[Hashable, int] = {}
+    for index in indexes:
+        if (same := identity(nodes[index])) is not None:
+            found[same] = FREE if same in found else index
+    return found
+
+
+def _key(node: Node) -> Hashable:
+    return None if node.key is None else (node.kind.family, node.name, node.key)
+
+
+def _by_content(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
+    """Pair by key and by similarity. The key and the place are hints, which content can outweigh."""
+    seed, candidate = matching.seed, matching.candidate
+    keyed = list(_equal_and_unique(matching, seeds, candidates, _key))
+    if len(seeds) == len(candidates) == len(keyed) == 1:
+        matching.pair(*keyed[0])
+        return
+    gaps = matching.gaps(matching.moved())
+    if len(seeds) == len(candidates) == len(gaps) == 1:
+        return  # position will pair them, with no need to read them
+    old = {i: matching.features(seed[i]) for i in seeds}
+    new = {j: matching.features(candidate[j]) for j in candidates}
+    rater = Rater(_sample(matching))
+    for i, j in keyed:
+        if rater.rate(old[i], new[j]) >= _SURELY_ALIKE:
+            matching.pair(i, j)
+            del old[i], new[j]
+    if not old or not new:
+        return
+
+    seed_gap = {i: gap for gap in gaps for i in gap.seed}
+    candidate_gap = {j: gap for gap in gaps for j in gap.candidate}
+    facing = {i: j for gap in gaps if len(gap.seed) == len(gap.candidate) for i, j in zip(*gap, strict=True)}
+    likely = dict.fromkeys([*likely_pairs(old, new), *keyed, *facing.items()])
+    rated = []
+    for i, j in likely:
+        if i not in old or j not in new or seed[i].kind.family != candidate[j].kind.family:
+            continue
+        rating = rater.rate(old[i], new[j])
+        near = seed_gap[i] is candidate_gap[j]
+        if seed[i].key is not None and _key(seed[i]) == _key(candidate[j]):
+            rating = max(rating + _SAME_KEY_BONUS, _ALIKE)
+        elif not _is_telling(matching, seed[i], candidate[j], old[i], new[j], near):
+            continue
+        if facing.get(i) == j or (near and i not in facing):
+            rating += _SAME_PLACE_BONUS
+        if rating >= _ALIKE:
+            rated.append((rating, i, j))
+    del likely, seed_gap, candidate_gap, facing
+
+    unsure = set()
+    for i, j in best_first(rated):
+        if not one_wraps_the_other(seed[i], candidate[j]):
+            matching.pair(i, j)
+            if matching.ordered and (seed[i].key is None or seed[i].key != candidate[j].key):
+                unsure.add(i)
+    # A weak likeness is enough to stay in place, but not to have moved.
+    for i in unsure.intersection(matching.moved() if unsure else ()):
+        partner = new[matching.forward[i]]
+        if likeness(old[i], partner) < _ALIKE or shared(old[i], partner) < min(_TELLING_FEATURES, _most(old[i])):
+            matching.unpair(i)
+
+
+def _most(features: Features) -> int:
+    return max(len(features) - 1, 2) if len(features) > 1 else 1
+
+
+def _is_telling(matching: Matching, seed: Node, candidate: Node, old: Features, new: Features, near: bool) -> bool:
+    """Whether what the two share could identify them, rather than be chance."""
+    if near or min(len(old), len(new)) >= _TELLING_FEATURES:
+        return True
+    # A field that was renamed keeps its value; a flag or a digit is anybody's.
+    if seed.name != candidate.name:
+        return old == new and (
+            bool(seed.children) or (len(seed.meaning) > 1 and seed.meaning not in ("true", "false", "null"))
+        )
+    return not matching.ordered
+
+
+def _sample(matching: Matching) -> list[Features]:
+    """The features of a few siblings, to show what they all have."""
+    seed = matching.seed
+    if len(seed) < 6:
+        return []
+    sample = [node for node in seed[:: max(len(seed) // _SAMPLE, 1)] if node.weight < 1000]
+    return list(map(matching.features, sample)) if len(sample) >= 6 else []

@@ -1,0 +1,204 @@
+"""Align the columns of two tables, so that a change to a column is one change."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+
+from fidelity.align import severity
+from fidelity.align.features import Features, distinct
+from fidelity.align.findings import ChangeKind, Finding, Findings, path_of
+from fidelity.align.matching import Matching
+from fidelity.align.places import Place, described
+from fidelity.align.position import facing
+from fidelity.align.siblings import match
+from fidelity.tree import Column, Group, Node, Table
+
+_QUOTED_CELLS = 8
+# Fewer cells than this may be the same under another header by chance.
+_TELLING_CELLS = 3
+
+
+class Strip(Group):
+    """A column with its cells, which compare without the names that tie them to it."""
+
+    __slots__ = ("header",)
+
+    def __init__(self, column: Column, cells: list[Node], rows_ordered: bool) -> None:
+        super().__init__(column.kind, cells)
+        self.header = column.children[0].digest if column.children else None
+        contents = list(map(_content, cells))
+        self.digest = hash(tuple(contents if rows_ordered else sorted(contents)))
+
+
+def _content(cell: Node) -> str:
+    return cell.meaning if not isinstance(cell, Group) else " ".join(map(_content, cell.children))
+
+
+def _features(strip: Node) -> Features:
+    return distinct([_content(cell) for cell in strip.children] or [""])
+
+
+def strips_of(table: Table) -> list[Strip]:
+    cells: dict[str | None, list[Node]] = {column.name: [] for column in table.columns}
+    for row in table.rows:
+        for cell in row.children:
+            if cell.name in cells:
+                cells[cell.name].append(cell)
+    return [Strip(column, cells[column.name], table.kind.ordered) for column in table.columns]
+
+
+def match_columns(seed: Sequence[Strip], candidate: Sequence[Strip]) -> tuple[Matching, list[tuple[int, int]]]:
+    """The matching of the columns, and the pairs among its leftovers that only stand in each other's place."""
+    matching = Matching(seed, candidate, ordered=not all(strip.kind.loose for strip in seed), features=_features)
+    headers = Counter(strip.header for strip in seed), Counter(strip.header for strip in candidate)
+    by_header = {strip.header: j for j, strip in enumerate(candidate)}
+    contents = {strip.digest for strip in seed}, {strip.digest for strip in candidate}
+    for i, strip in enumerate(seed):
+        if strip.header is not None and headers[0][strip.header] == headers[1][strip.header] == 1:
+            other = candidate[by_header[strip.header]]
+            # The header decides, unless the cells of both now stand under other headers.
+            swapped = strip.digest != other.digest and strip.digest in contents[1] and other.digest in contents[0]
+            if not swapped or len(set(map(_content, strip.children))) < _TELLING_CELLS:
+                matching.pair(i, by_header[strip.header])
+    match(matching)
+    replaced = []
+    for gap in matching.gaps(matching.moved()):
+        for i, j in facing([seed[i] for i in gap.seed], [candidate[j] for j in gap.candidate], _features):
+            i, j = gap.seed[i], gap.candidate[j]
+            headers_differ = None not in (seed[i].header, candidate[j].header) and seed[i].header != candidate[j].header
+            if headers_differ and min(len(seed[i].children), len(candidate[j].children)) >= _TELLING_CELLS:
+                replaced.append((i, j))
+            else:
+                matching.pair(i, j)
+    return matching, replaced
+
+
+def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Place, Place, list[tuple[Place, Place]]]:
+    """Report what happened to the columns.
+
+    Returns both tables as rows that have only the shared columns, and the pairs of headers to compare.
+    """
+    old, new = seed.node, candidate.node
+    assert isinstance(old, Table) and isinstance(new, Table)
+    if _same_columns(old, new):
+        return _rows(seed, old.rows), _rows(candidate, new.rows), []
+    old_strips, new_strips = strips_of(old), strips_of(new)
+    matching, replaced = match_columns(old_strips, new_strips)
+    old_columns, new_columns = old.columns, new.columns
+    gone, fresh = matching.free()
+    pairs = matching.pairs()
+    old_rows = _with_columns(old, dict.fromkeys(old_columns[i].name for i in gone))
+    names = {new_columns[j].name: old_columns[i].name for i, j in pairs if new_columns[j].name != old_columns[i].name}
+    new_rows = _with_columns(new, names | dict.fromkeys(new_columns[j].name for j in fresh))
+    seed_rows, candidate_rows = _rows(seed, old_rows), _rows(candidate, new_rows)
+
+    lost = _weights(seed, seed_rows, old_strips, gone)
+    gained = _weights(candidate, candidate_rows, new_strips, fresh)
+    for i, j in replaced:
+        finding = _column_finding("corrupted", seed.child(i), old_strips[i], candidate.child(j), new_strips[j])
+        finding.corruption = lost.pop(i)
+        del gained[j]
+        findings.add(finding, seed.child(i))
+    for i, weight in lost.items():
+        finding = _column_finding("deleted", seed.child(i), old_strips[i], None, None)
+        finding.deletion = weight
+        findings.add(finding, seed.child(i))
+    for j, weight in gained.items():
+        finding = _column_finding("added", None, None, candidate.child(j), new_strips[j])
+        finding.addition = weight
+        findings.add(finding, candidate.child(j))
+    for i in matching.moved():
+        j = matching.forward[i]
+        finding = _column_finding("moved", seed.child(i), old_strips[i], candidate.child(j), new_strips[j])
+        finding.severity = severity.of_kind(old_columns[i].kind)
+        finding.corruption = (old_columns[i].weight + old_strips[i].weight) / 2
+        findings.add(finding, seed.child(i))
+    return seed_rows, candidate_rows, _headers(seed, candidate, pairs, findings)
+
+
+def _same_columns(seed: Table, candidate: Table) -> bool:
+    if [column.digest for column in seed.columns] != [column.digest for column in candidate.columns]:
+        return False
+    rows = seed.rows, candidate.rows
+    unchanged = {row.digest for row in rows[0]}.intersection(row.digest for row in rows[1])
+    return 2 * sum(row.digest in unchanged for row in rows[0]) >= min(map(len, rows))
+
+
+def _rows(table: Place, rows: Sequence[Node]) -> Place:
+    node = table.node
+    group = Group(node.kind, rows, node.start, node.end, node.name)
+    group.shift, group.scale = node.shift, node.scale
+    return table.holding(group)
+
+
+def _with_columns(table: Table, names: Mapping[str | None, str | None]) -> Sequence[Node]:
+    """The rows, with the cells of the given columns renamed, or removed for None."""
+    if not names:
+        return table.rows
+    renamed: dict[int, Node] = {}  # rows may share their cells
+    rows = []
+    for number, row in enumerate(table.rows, 1):
+        if not isinstance(row, Group) or not any(cell.name in names for cell in row.children):
+            rows.append(row)
+            continue
+        cells = []
+        for cell in row.children:
+            if cell.name not in names:
+                cells.append(cell)
+            elif names[cell.name] is not None:
+                cells.append(renamed.get(id(cell)) or renamed.setdefault(id(cell), cell.changed(name=names[cell.name])))
+        if cells:
+            untitled = row.title is None and row.key is None
+            rows.append(row.changed(children=cells, title=f"{row.kind.name} {number}" if untitled else row.title))
+    return rows
+
+
+def _weights(table: Place, rows: Place, strips: Sequence[Strip], columns: list[int]) -> dict[int, float]:
+    """Share among the columns the weight that the table has and its remaining rows have not."""
+    if not columns:
+        return {}
+    assert isinstance(table.node, Table)
+    cells = sum(row.weight for row in table.node.rows) - sum(row.weight for row in rows.node.children)
+    own = {index: strips[index].weight if strips[index].children else 0.0 for index in columns}
+    total = sum(own.values()) or 1
+    return {index: table.child(index).weight + cells * weight / total for index, weight in own.items()}
+
+
+def _column_finding(
+    kind: ChangeKind, seed: Place | None, old: Strip | None, candidate: Place | None, new: Strip | None
+) -> Finding:
+    place = seed or candidate
+    assert place
+    nodes = [
+        node for each in (seed and seed.node, old, candidate and candidate.node, new) if each for node in each.children
+    ]
+    finding = Finding(kind, path_of(place), severity.of_nodes(nodes))
+    if seed and old:
+        finding.before, finding.seed = _quote(seed, old), seed.extent
+    if candidate and new:
+        finding.after, finding.candidate = _quote(candidate, new), candidate.extent
+    return finding
+
+
+def _quote(column: Place, strip: Strip) -> str:
+    cells = [cell.shown or described(cell) for cell in strip.children[:_QUOTED_CELLS]]
+    more = f", … ({len(strip.children):,} cells)" if len(strip.children) > _QUOTED_CELLS else ""
+    header = "".join(f"{node.shown or described(node)}: " for node in column.node.children)
+    return f"{header}{', '.join(cells)}{more}".removesuffix(": ")
+
+
+def _headers(
+    seed: Place, candidate: Place, pairs: list[tuple[int, int]], findings: Findings
+) -> list[tuple[Place, Place]]:
+    headers = []
+    for i, j in pairs:
+        old, new = seed.child(i), candidate.child(j)
+        new.twin = old
+        if old.node.children and new.node.children:
+            headers.append((old.child(0), new.child(0)))
+        elif old.node.children:
+            findings.deleted([old.child(0)])
+        elif new.node.children:
+            findings.added([new.child(0)])
+    return headers

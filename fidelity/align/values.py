@@ -1,0 +1,39 @@
+"""When two values with different digests are still the same."""
+
+from __future__ import annotations
+
+from fidelity.options import Options
+from fidelity.tree import Ambiguous, Inherited, Node, Value
+
+
+def agree(seed: Node, candidate: Node, options: Options) -> bool:
+    """Whether both are values that are equal but for their names."""
+    if not isinstance(seed, Value) or not isinstance(candidate, Value) or seed.kind.name != candidate.kind.name:
+        return False
+    if isinstance(seed, Ambiguous) or isinstance(candidate, Ambiguous):
+        return seed.shown == candidate.shown
+    if seed.form != candidate.form:
+        return False
+    if seed.meaning == candidate.meaning:
+        return [each.digest for each in seed.children] == [each.digest for each in candidate.children]
+    tolerant = options.tolerance or options.relative_tolerance
+    return bool(tolerant) and seed.form == "number" and _within_tolerance(seed.meaning, candidate.meaning, options)
+
+
+def both_inherited(seed: Node, candidate: Node) -> bool:
+    """Whether they can differ only through something written elsewhere."""
+    return isinstance(seed, Inherited) and isinstance(candidate, Inherited) and seed.written == candidate.written
+
+
+def _within_tolerance(seed: str, candidate: str, options: Options) -> bool:
+    from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal, DecimalException
+
+    # A context of its own, since the caller's may round to few digits.
+    exact = Context(prec=200, Emax=MAX_EMAX, Emin=MIN_EMIN)
+    try:
+        old = exact.create_decimal(seed)
+        relative = exact.multiply(Decimal(repr(options.relative_tolerance)), old.copy_abs())
+        allowed = max(Decimal(repr(options.tolerance)), relative)
+        return exact.subtract(old, exact.create_decimal(candidate)).copy_abs() <= allowed
+    except DecimalException:
+        return False

@@ -1,0 +1,54 @@
+"""The command line. As with `diff`, it exits 0 for the same, 1 for different and 2 for trouble."""
+
+from __future__ import annotations
+
+import io
+import os
+import sys
+import warnings
+from collections.abc import Sequence
+
+from fidelity.cli.arguments import UsageError, parser
+from fidelity.errors import FidelityError, FidelityWarning, LimitError
+from fidelity.render.wording import printable
+
+_TROUBLE = 2
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("ignore")
+            warnings.simplefilter("always", FidelityWarning)
+            arguments = parser().parse_args(argv)
+            status, lines = arguments.run(arguments)
+        for warning in caught:
+            _say(f"warning: {warning.message}")
+        _write(lines)
+    except LimitError as error:
+        _say(f"error: past the limit of {error.value:,}; raise it with --{error.limit.replace('_', '-')}")
+    except (FidelityError, UsageError, OSError) as error:
+        _say(f"error: {error}")
+    except KeyboardInterrupt:
+        _say("error: interrupted")
+    except Exception as error:  # uncaught, it would exit 1, which means "different"
+        _say(f"internal error: {type(error).__name__}: {error}")
+    else:
+        return int(status)
+    return _TROUBLE
+
+
+def _write(lines: Sequence[str]) -> None:
+    try:
+        sys.stdout.writelines(f"{line}\n" for line in lines)
+        sys.stdout.flush()
+    except BrokenPipeError:
+        # The reader, such as `head`, has seen enough. Keep the interpreter's last flush quiet too.
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+
+
+def _say(message: str) -> None:
+    print(f"fidelity: {printable(message)}", file=sys.stderr)

@@ -1,0 +1,106 @@
+"""Which domain a document is in, and which format each file is in."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from fidelity.errors import DomainError
+from fidelity.registry import list_domains
+from fidelity.sources import Content, Files
+from fidelity.tree import Domain, Format, Source
+from fidelity.tree.decoding import decode, is_binary
+
+#: The domain of whatever no other claims.
+TEXT = "text"
+
+_HEAD = 8192
+
+
+def detect_domain(files: Files) -> str:
+    """The one domain that the files decide."""
+    choices = [likely_domains(name, content) for name, content in files]
+    # A README beside a ledger does not make the folder ambiguous.
+    if len(files) > 1:
+        telling = [each for each, (name, _) in zip(choices, files, strict=True) if not _is_aside(name, each)]
+        choices = telling or choices
+    names = sorted({name for each in choices for name in each})
+    certain = {each[0] for each in choices if len(each) == 1}
+    if len(certain) == 1 and all(certain <= set(each) for each in choices):
+        return certain.pop()
+    listed = ", ".join(names if len(names) > 1 else [info.name for info in list_domains()])
+    raise DomainError(f"the seed does not show its domain; name it with domain= or --domain. The choices: {listed}")
+
+
+def likely_domains(name: str | None, content: Content) -> list[str]:
+    """The domains that a file may be in, by its name and then by its content."""
+    head = _head(content)
+    formats = [(info.name, each) for info in list_domains() for each in info.formats]
+    claiming = [(domain, each) for domain, each in formats if _has_suffix(name, each.suffixes)]
+    if len({domain for domain, _ in claiming}) == 1:
+        return [claiming[0][0]]
+    fitting = [(domain, each) for domain, each in claiming or formats if _holds(each._pattern, head)]
+    found = [domain for domain, each in fitting if not each._generic]
+    if not found and claiming:
+        found = [domain for domain, each in claiming if each._generic or not each._pattern]
+        found = found or [domain for domain, _ in claiming]
+    elif not found and name is None:
+        found = [domain for domain, _ in fitting]
+    elif not found and not is_binary(content):
+        # A script's `# comment` is no Markdown heading, but a declaration is XML under any name.
+        found = [domain for domain, _ in fitting if head.startswith("<?xml")] or [TEXT]
+    return sorted(set(found))
+
+
+def choose_format(domain: Domain, source: Source, preferred: Format | None, *, alone: bool) -> Format | None:
+    """The format of a file. `preferred` is that of its counterpart in the seed.
+
+    None means a file of unknown type, which a file that stands alone never is.
+    """
+    claiming = [each for each in domain.formats if _has_suffix(source.name, each.suffixes)]
+    if len(claiming) == 1:
+        return claiming[0]
+    formats = claiming or domain.formats
+    head = _head(source._content)
+    binary = is_binary(source._content)
+
+    def fits(each: Format) -> bool:
+        if binary and not each.binary:
+            return False
+        return each.sniff(source) if each.sniff else _holds(each.pattern, head)
+
+    if preferred not in formats:
+        preferred = None
+    if preferred and (fits(preferred) or not (preferred.sniff or preferred.pattern)):
+        return preferred
+    for each in formats:
+        if fits(each) and (alone or claiming or not each.generic):
+            return each
+    if preferred and (binary or not preferred.binary):
+        return preferred
+    return formats[0] if alone or claiming else None
+
+
+def is_known_file_name(text: str) -> bool:
+    """Whether the text is just the name of a file in one of the formats."""
+    if len(text) > 260 or not re.fullmatch(r"(?:[\w.~:\\/-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+)", text):
+        return False
+    return any(_has_suffix(text, each.suffixes) for info in list_domains() for each in info.formats)
+
+
+def _is_aside(name: str | None, domains: list[str]) -> bool:
+    return domains in ([], [TEXT]) or (name or "").rpartition("/")[2].lower().startswith(("readme", "license"))
+
+
+def _has_suffix(name: str | None, suffixes: Sequence[str]) -> bool:
+    return name is not None and name.lower().endswith(tuple(suffixes))
+
+
+def _holds(pattern: str | None, head: str) -> bool:
+    return pattern is not None and re.search(pattern, head, re.MULTILINE) is not None
+
+
+def _head(content: Content) -> str:
+    if isinstance(content, bytes) and is_binary(content):
+        return content[:_HEAD].decode("latin-1")
+    return decode(content[: _HEAD * 2])[:_HEAD]

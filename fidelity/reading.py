@@ -1,0 +1,165 @@
+"""From what the caller gave to a parsed document."""
+
+from __future__ import annotations
+
+import copyreg
+from collections.abc import Hashable, Mapping, Sequence
+from typing import Any
+
+from fidelity.detection import choose_format, detect_domain, is_known_file_name
+from fidelity.errors import DomainError, FidelityError, LimitError, SourceError
+from fidelity.options import Options, as_options
+from fidelity.registry import get_domain
+from fidelity.sources import Files, Input, files_of
+from fidelity.syntax.lines import LINES, read_lines
+from fidelity.tree import SYNTAX, Document, Domain, Format, Group, Kind, Node, Source
+from fidelity.tree.decoding import is_binary
+from fidelity.tree.document import File
+from fidelity.tree.source import Budget
+
+#: The code of the problem that stands for a fault in a parser.
+PARSER_FAILED = "parser-failed"
+
+_BYTES = Kind("content")
+
+
+def _read_bytes(source: Source) -> Group:
+    from fidelity.syntax.archives import digest_of
+
+    return Group(LINES, [digest_of(_BYTES, source.data)])
+
+
+def _read_unknown(source: Source) -> Group:
+    root = _read_bytes(source) if is_binary(source._content) else read_lines(source)
+    source._unparsed += root.weight
+    return root
+
+
+#: The format of a file that is in none of its domain's.
+UNKNOWN = Format("unknown", _read_unknown)
+
+
+def parse(
+    source: Input | Document, domain: str | None = None, *, options: Options | Mapping[str, Any] | None = None
+) -> Document:
+    """Read a document to its tree, to look at it or to score it many times.
+
+    A `str` is always text; give a file or a folder as a `pathlib.Path`.
+    """
+    return read_seed(source, domain, options, "<text>")
+
+
+def read_seed(
+    given: Input | Document, domain: str | None, options: Options | Mapping[str, Any] | None, unnamed: str
+) -> Document:
+    if isinstance(given, Document):
+        _check_domain(given, get_domain(domain) if domain is not None else given._domain)
+        chosen = given._options if options is None else as_options(options)
+        return given if chosen == given._options else _read(_files(given), given._domain, chosen, unnamed)
+    chosen = as_options(options)
+    named = None if domain is None else get_domain(domain)
+    if isinstance(given, str) and is_known_file_name(given):
+        raise SourceError(f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})")
+    files = files_of(given, chosen)
+    if named is None and not any(content.strip() for _, content in files):
+        raise empty_seed()
+    return _read(files, named or get_domain(detect_domain(files)), chosen, unnamed)
+
+
+def read_candidate(given: Input | Document, seed: Document) -> Document:
+    """Read a document as the seed was read. Of its content, only a limit raises."""
+    if not isinstance(given, Document):
+        return _read(files_of(given, seed._options), seed._domain, seed._options, "<candidate>", seed)
+    _check_domain(given, seed._domain)
+    if given._options == seed._options:
+        return given
+    return _read(_files(given), seed._domain, seed._options, "<candidate>", seed)
+
+
+def empty_seed() -> SourceError:
+    return SourceError("the seed is empty, so there is nothing to retain; the original goes first, its copy second")
+
+
+def _check_domain(document: Document, domain: Domain) -> None:
+    if document.domain != domain.name:
+        raise DomainError(f"the document was parsed as {document.domain}, not {domain.name}; parse it again")
+
+
+def _files(document: Document) -> Files:
+    return [(file.source.name, file.source._content) for file in document._files]
+
+
+def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Document | None = None) -> Document:
+    budget = Budget(options.max_bytes)
+    seed_files = seed._files if seed else ()
+    counterparts = {file.name: file for file in seed_files}
+    main = max(seed_files, key=lambda file: (file.format is not UNKNOWN, file.root.weight), default=None)
+    records = _records_by_format(seed_files)
+    alone = len(files) == 1
+    parsed = []
+    base = 0
+    for index, (name, content) in enumerate(files):
+        source = Source(name, content, options, index, budget)
+        counterpart = counterparts.get(name or unnamed) or (main if alone else None)
+        if counterpart and counterpart.format is UNKNOWN and counterpart.name == name:
+            format_ = UNKNOWN
+        else:
+            format_ = choose_format(domain, source, counterpart.format if counterpart else None, alone=alone) or UNKNOWN
+        has_lines = not format_.binary and not is_binary(content)
+        source._seed_records = records.get(format_.name, {})
+        root = _parse(source, format_, name or unnamed, forgiving=seed is not None)
+        if seed:
+            source._records, source._seed_records = {}, {}
+        parsed.append(File(name or unnamed, source, format_, root, base, has_lines))
+        base += (len(source.text) if has_lines else max(root.end, 0)) + 1
+    return Document(domain, options, parsed)
+
+
+def _records_by_format(files: Sequence[File]) -> dict[str, dict[Hashable, Node]]:
+    if len(files) == 1:
+        return {files[0].format.name: files[0].source._records}
+    records: dict[str, dict[Hashable, Node]] = {}
+    for file in files:
+        records.setdefault(file.format.name, {}).update(file.source._records)
+    return records
+
+
+def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Group:
+    binary = is_binary(source._content)
+    if not source._content or not (binary or format_.binary or source.text.strip()):
+        return Group(LINES, ())
+    try:
+        if binary and not format_.binary and format_ is not UNKNOWN:
+            source.problem(SYNTAX, f"not text, so it cannot be read as {format_.name}")
+            return _read_unknown(source)
+        return format_.parse(source)
+    except RecursionError:
+        raise LimitError("max_depth", source.options.max_depth) from None
+    except LimitError:
+        raise
+    except SourceError as error:
+        if not forgiving:
+            raise SourceError(f"cannot read {name} as {format_.name}: {error}") from error
+        source._problems.clear()
+        source.problem(SYNTAX, f"cannot be read as {format_.name}: {error}")
+        return Group(LINES, ())
+    except FidelityError:
+        raise
+    except Exception as error:  # a fault in a parser must not stop a pipeline, nor pass unseen
+        source._problems.clear()
+        source.problem(PARSER_FAILED, f"the {format_.name} parser failed ({type(error).__name__}: {error})")
+        source._unparsed = 0.0
+        return _read_unknown(source)
+
+
+def _unpickle(files: Files, domain: str, options: Options, unnamed: str) -> Document:
+    return _read(files, get_domain(domain), options, unnamed)
+
+
+def _pickle(document: Document) -> tuple[Any, ...]:
+    # Digests are salted, so another process must parse the files for itself.
+    unnamed = document._files[0].name if document._files else ""
+    return _unpickle, (_files(document), document.domain, document._options, unnamed)
+
+
+copyreg.pickle(Document, _pickle)

@@ -1,0 +1,1 @@
+"""Reports and trees, written for people."""

@@ -1,0 +1,42 @@
+"""The canonical tree, and all that a parser needs to build one."""
+
+from fidelity.tree.document import Document, Problem
+from fidelity.tree.domain import Domain, Format, Side
+from fidelity.tree.kinds import Kind
+from fidelity.tree.nodes import NOWHERE, Column, Group, Heading, Node, Table
+from fidelity.tree.numbers import canonical_number
+from fidelity.tree.rewrite import rewrite, walk
+from fidelity.tree.source import SYNTAX, Source, Span
+from fidelity.tree.texts import RAW, Mark, Text, Verbatim
+from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Reference, Value
+
+__all__ = [
+    "NOWHERE",
+    "RAW",
+    "SYNTAX",
+    "Ambiguous",
+    "Column",
+    "Document",
+    "Domain",
+    "Format",
+    "Formula",
+    "Group",
+    "Heading",
+    "Inherited",
+    "Kind",
+    "Mark",
+    "Node",
+    "Number",
+    "Problem",
+    "Reference",
+    "Side",
+    "Source",
+    "Span",
+    "Table",
+    "Text",
+    "Value",
+    "Verbatim",
+    "canonical_number",
+    "rewrite",
+    "walk",
+]

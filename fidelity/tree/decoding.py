@@ -1,0 +1,77 @@
+"""Text, however it was saved."""
+
+from __future__ import annotations
+
+import codecs
+import re
+from unicodedata import normalize
+
+_MARKS = (
+    (codecs.BOM_UTF32_LE, "utf-32"),
+    (codecs.BOM_UTF32_BE, "utf-32"),
+    (codecs.BOM_UTF16_LE, "utf-16"),
+    (codecs.BOM_UTF16_BE, "utf-16"),
+)
+# An XML declaration, or the coding line of a script.
+_DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)|(?:#[^\n]*\n)?#[^\n]*coding[:=][ \t]*([\w.-]+)""")
+# Windows reads its five unassigned bytes as Latin-1 does.
+_WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
+_STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_HEAD = 4096
+
+
+def decode(content: str | bytes) -> str:
+    """The text in NFC, with no BOM, with `\\n` between lines and once at the end."""
+    text = content if isinstance(content, str) else _decoded(content)
+    if not text.isascii():
+        text = normalize("NFC", text.lstrip("\ufeff"))
+        if isinstance(content, str):
+            # Half a surrogate pair cannot be encoded again, which parsers in C would need.
+            text = _SURROGATE.sub(lambda half: f"\ufffd{ord(half[0]):x}", text)
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if text.endswith("\n") and not text.endswith("\n\n") and len(text) > 1:
+        return text
+    text = text.rstrip("\n")
+    return text and text + "\n"
+
+
+def is_binary(content: str | bytes) -> bool:
+    """Whether the content is no text in any encoding that `decode` knows."""
+    return isinstance(content, bytes) and b"\0" in content[:_HEAD] and _wide_encoding(content) is None
+
+
+def _decoded(data: bytes) -> str:
+    if encoding := _wide_encoding(data):
+        return data.decode(encoding, "backslashreplace")
+    try:
+        return data.decode()
+    except UnicodeDecodeError:
+        pass
+    if declared := _DECLARED.match(data, 0, _HEAD):
+        encoding = (declared[1] or declared[2]).decode()
+        try:
+            # Files that claim Latin-1 are Windows-1252 in practice, and these bytes are not Unicode.
+            if not codecs.lookup(encoding).name.startswith(("iso8859-1", "utf", "unicode", "raw")) or "15" in encoding:
+                return data.decode(encoding)
+        except (LookupError, ValueError):
+            pass
+    mended = data.decode("utf-8", "surrogateescape")
+    stray = len(_SURROGATE.findall(mended))
+    # UTF-8 that was cut or patched has more whole characters than stray bytes; Windows-1252 has few by chance.
+    if len(mended) - len(mended.encode("ascii", "ignore")) >= 2 * stray:
+        return mended.translate(_STRAY_BYTES)
+    return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]
+
+
+def _wide_encoding(data: bytes) -> str | None:
+    for mark, encoding in _MARKS:
+        if data.startswith(mark):
+            return encoding
+    head = data[:_HEAD]
+    if b"\0" in head:
+        even, odd = head[::2].count(0), head[1::2].count(0)
+        if max(even, odd) > len(head) / 4 and min(even, odd) <= max(even, odd) / 16:
+            return "utf-16-le" if odd > even else "utf-16-be"
+    return None

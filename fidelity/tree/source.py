@@ -1,0 +1,149 @@
+"""One file, as its parser sees it."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Callable, Hashable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from typing import NamedTuple, TypeVar, cast
+
+from fidelity.errors import LimitError
+from fidelity.options import Options
+from fidelity.tree.decoding import decode
+from fidelity.tree.nodes import NOWHERE, Node
+from fidelity.tree.texts import RAW, Verbatim
+
+N = TypeVar("N", bound=Node)
+
+#: The code of a problem that keeps part of a file from being read as its writer meant.
+SYNTAX = "syntax"
+
+
+@dataclass(frozen=True, slots=True)
+class Span:
+    """Where something stands. Lines and columns count from 1 and include their ends.
+
+    A file with no lines, such as a workbook, has None for them.
+    """
+
+    file: str
+    line: int | None = None
+    end_line: int | None = None
+    column: int | None = None
+    end_column: int | None = None
+
+    def __str__(self) -> str:
+        return self.file if self.line is None else f"{self.file}:{self.line}"
+
+
+class Noted(NamedTuple):
+    """A problem as its parser noted it: where to show it, and the node that it belongs to."""
+
+    code: str
+    message: str
+    at: tuple[int, int]
+    node_at: tuple[int, int]
+    node_digest: int
+
+
+class Budget:
+    """How many bytes a document may still unpack to."""
+
+    def __init__(self, limit: int) -> None:
+        self.limit = self.left = limit
+
+    def spend(self, size: int) -> None:
+        self.left -= size
+        if self.left < 0:
+            raise LimitError("max_bytes", self.limit)
+
+
+class Source:
+    """A file's content, and the place where its parser notes problems.
+
+    name: the file's name in the document, or None for bare text or bytes.
+    index: its place among the document's files, to keep labels of different files apart.
+    """
+
+    def __init__(
+        self, name: str | None, content: str | bytes, options: Options, index: int = 0, budget: Budget | None = None
+    ) -> None:
+        self.name = name
+        self.options = options
+        self.index = index
+        self._content = content
+        self._budget = budget or Budget(options.max_bytes)
+        self._problems: list[Noted] = []
+        self._unparsed = 0.0
+        self._records: dict[Hashable, Node] = {}
+        self._seed_records: dict[Hashable, Node] = {}
+
+    @cached_property
+    def text(self) -> str:
+        """The content decoded, in NFC, with no BOM, with `\\n` between lines and once at the end."""
+        return decode(self._content)
+
+    @property
+    def data(self) -> bytes:
+        """The content as bytes, for a format that is not text."""
+        content = self._content
+        return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
+
+    def problem(self, code: str, message: str, node: Node | None = None, at: tuple[int, int] | None = None) -> None:
+        """Note something wrong with `node`, shown at the offsets `at` if those are more exact."""
+        node_at = (node.start, node.end) if node else (NOWHERE, NOWHERE)
+        self._problems.append(Noted(code, message, at or node_at, node_at, node.digest if node else 0))
+
+    def raw(self, start: int, end: int, message: str) -> Node:
+        """Keep `text[start:end]`, which cannot be parsed, as a node, and note why."""
+        text = self.text[start:end]
+        start += len(text) - len(text.lstrip())
+        text = text.strip()
+        node = Verbatim(RAW, text, start, start + len(text))
+        self._unparsed += node.weight
+        self.problem(SYNTAX, message, node)
+        return node
+
+    def record(self, start: int, end: int, read: Callable[[int, int], N], context: Hashable = None) -> N:
+        """`read(start, end)`, unless the same text was read before, here or in the seed.
+
+        The node must follow from that text and `context` alone, and lie within the text. Below a
+        reused node, offsets are those of its first reading, so note problems inside `read`.
+        """
+        text = self.text[start:end]
+        key = text if context is None else (text, context)
+        known = self._seed_records.get(key) or self._records.get(key)
+        if known is not None:
+            return cast("N", known.moved(start - known.start))
+        problems = len(self._problems)
+        node = read(start, end)
+        if node.start == start and len(self._problems) == problems:
+            self._records[key] = node
+        return node
+
+    def check_depth(self, depth: int) -> None:
+        """Refuse the document if it nests deeper than the options allow."""
+        if depth > self.options.max_depth:
+            raise LimitError("max_depth", self.options.max_depth)
+
+    def unpack(self, size: int) -> None:
+        """Count bytes that are about to be unzipped or expanded, and refuse past the limit."""
+        self._budget.spend(size)
+
+    @cached_property
+    def line_starts(self) -> list[int]:
+        """The offset of each line, the first being at index 0."""
+        return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
+
+    def _span(self, file: str, start: int, end: int) -> Span:
+        starts = self.line_starts
+        last = min(max(start, end - 1), len(self.text) - 1)
+        if last < 0:
+            return Span(file, 1, 1)
+        start = min(start, last)
+        if last > start and self.text[last] == "\n":
+            last -= 1
+        line, end_line = bisect_right(starts, start), bisect_right(starts, last)
+        return Span(file, line, end_line, start - starts[line - 1] + 1, last - starts[end_line - 1] + 1)

@@ -1,0 +1,130 @@
+"""Leaves that are compared word by word."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import NamedTuple, Self
+from unicodedata import normalize
+
+from fidelity.tree.kinds import Kind
+from fidelity.tree.nodes import NOWHERE, Node
+from fidelity.tree.words import folded, words_of
+
+
+class Mark(NamedTuple):
+    """A node laid over `text[start:end]`: a link, a style, or with no width a footnote mark."""
+
+    start: int
+    end: int
+    node: Node
+
+
+class Text(Node):
+    """Prose, in which wrapping and the amount of white space mean nothing.
+
+    The nodes of its marks are its children. Their `extents` count the characters of words only,
+    so that they do not depend on white space either.
+    """
+
+    __slots__ = ("children", "extents", "linked", "meaning", "shift", "shown")
+
+    extents: Sequence[tuple[int, int]]
+
+    def __init__(
+        self,
+        kind: Kind,
+        text: str,
+        start: int = NOWHERE,
+        end: int = NOWHERE,
+        name: str | None = None,
+        *,
+        marks: Sequence[Mark] = (),
+        title: object = None,
+    ) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.name = name
+        self.title = title
+        self.shift = 0
+        self.children, self.extents = _laid_over(text, marks) if marks else ((), ())
+        if text.isascii():
+            words = text.split()
+            self.shown = self.meaning = " ".join(words)
+        else:
+            self.shown = folded(normalize("NFC", text))
+            words = words_of(self.shown)
+            self.meaning = " ".join(words)
+        self._weigh(len(words))
+
+    def with_children(self, children: Sequence[Node | None]) -> Self:
+        return self.changed(
+            children=[child for child in children if child is not None],
+            extents=[extent for child, extent in zip(children, self.extents, strict=True) if child is not None],
+        )
+
+    def _seal(self) -> None:
+        self._weigh(len(words_of(self.meaning)))
+
+    def _weigh(self, words: int) -> None:
+        self.essential = 0.0
+        self.digest = hash((self.kind.name, self.name, "prose", self.meaning))
+        self.linked = False
+        if self.children:
+            self.linked = any(child.linked for child in self.children)
+            self.weight = words * self.kind.unit + sum(child.weight for child in self.children)
+            self.digest = hash((self.digest, *self.extents, *(child.digest for child in self.children)))
+        else:
+            self.weight = (words or 1) * self.kind.unit
+
+
+def _laid_over(text: str, marks: Sequence[Mark]) -> tuple[list[Node], list[tuple[int, int]]]:
+    ink: dict[int, int] = {}
+    done = count = 0
+    for offset in sorted({offset for mark in marks for offset in mark[:2]}):
+        count += sum(map(len, words_of(normalize("NFC", text[done:offset]))))
+        ink[offset], done = count, offset
+    placed = [((ink[start], ink[end]), node) for start, end, node in marks]
+    # Bold in italics is italics in bold, but two marks of no width keep their order.
+    placed.sort(key=lambda item: (item[0], item[1].kind.name if item[0][0] < item[0][1] else ""))
+    return [node for _, node in placed], [extent for extent, _ in placed]
+
+
+class Verbatim(Node):
+    """Text that keeps its lines and its white space: code, a string, a line of a log.
+
+    `shown` is for a report to quote where it differs from the text, as a string in its quotes.
+    """
+
+    __slots__ = ("meaning", "shown")
+
+    def __init__(
+        self,
+        kind: Kind,
+        text: str,
+        start: int = NOWHERE,
+        end: int = NOWHERE,
+        name: str | None = None,
+        *,
+        shown: str | None = None,
+        title: object = None,
+    ) -> None:
+        self.kind = kind
+        self.start = start
+        self.end = end
+        self.name = name
+        self.title = title
+        self.meaning = text if text.isascii() else normalize("NFC", text)
+        self.shown = self.meaning if shown is None else shown
+        self._seal()
+
+    def _seal(self) -> None:
+        kind, text = self.kind, self.meaning
+        words = len(text.split() if text.isascii() else words_of(text)) or 1
+        self.weight = words * kind.unit
+        self.essential = words * kind.essential_unit
+        self.digest = hash((kind.name, self.name, "verbatim", text))
+
+
+#: The kind of what a parser could not read. `Source.raw` makes such nodes.
+RAW = Kind("unparsed text")

@@ -1,0 +1,168 @@
+"""Leaves that are right or wrong as a whole."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Sequence
+
+from fidelity.tree.kinds import Kind
+from fidelity.tree.nodes import NOWHERE, Node
+from fidelity.tree.numbers import canonical_number
+
+
+class Value(Node):
+    """An identifier, a date, a flag. It is `shown` as written, and compared by its `meaning`."""
+
+    __slots__ = ("meaning", "shown")
+
+    #: Keeps the number 1 apart from the identifier 1.
+    form = "value"
+
+    def __init__(
+        self,
+        kind: Kind,
+        shown: str,
+        start: int = NOWHERE,
+        end: int = NOWHERE,
+        name: str | None = None,
+        meaning: str | None = None,
+        *,
+        title: object = None,
+    ) -> None:
+        if meaning is None:
+            meaning = self._read(shown)
+        self.kind = kind
+        self.shown = shown
+        self.start = start
+        self.end = end
+        self.name = name
+        self.meaning = meaning
+        self.title = title
+        # As `_seal`, without the cost of a call: this is the commonest node.
+        self.weight = kind.unit
+        self.essential = kind.essential_unit
+        self.digest = hash((kind.name, name, self.form, meaning))
+
+    _read = staticmethod(str)
+
+    def _seal(self) -> None:
+        self.weight = self.kind.unit
+        self.essential = self.kind.essential_unit
+        self.digest = hash((self.kind.name, self.name, self.form, self.meaning))
+
+
+def _read_number(shown: str) -> str:
+    meaning = canonical_number(shown)
+    if meaning is None:
+        raise ValueError(f"{shown!r} is not a decimal number")
+    return meaning
+
+
+class Number(Value):
+    """An exact decimal, to which the tolerances apply.
+
+    Where `shown` is more than a plain decimal (`$1,200.00`), give `meaning=canonical_number(...)`.
+    """
+
+    __slots__ = ()
+
+    form = "number"
+    _read = staticmethod(_read_number)  # type: ignore[assignment]
+
+
+class Ambiguous(Value):
+    """A value with several readings, such as 03/04/2024. It equals only what is written alike.
+
+    The `doubt` goes into the report of any change to it.
+    """
+
+    __slots__ = ("doubt",)
+
+    form = "ambiguous"
+
+    def __init__(
+        self, kind: Kind, shown: str, start: int = NOWHERE, end: int = NOWHERE, name: str | None = None, *, doubt: str
+    ) -> None:
+        super().__init__(kind, shown, start, end, name)
+        self.doubt = doubt
+
+
+class Inherited(Value):
+    """A value that follows from something written elsewhere, such as an elided amount.
+
+    It equals the same value written out. Where both sides inherit it and it differs, the change
+    is reported once, at `origin`: the start and end of the text that it follows from.
+    `written` is the part that does stand here (a note's letter, when the key gives the sharp).
+    """
+
+    __slots__ = ("form", "origin", "shift", "written")
+
+    def __init__(self, value: Value, origin: tuple[int, int], written: str = "") -> None:
+        self.form = value.form
+        super().__init__(value.kind, value.shown, value.start, value.end, value.name, value.meaning, title=value.title)
+        self.origin = origin
+        self.written = written
+        self.shift = 0
+        if not written:
+            self.weight = self.essential = 0.0
+
+    def _seal(self) -> None:
+        super()._seal()
+        if not self.written:
+            self.weight = self.essential = 0.0
+
+
+class Reference(Value):
+    """A pointer to the group whose label is `target`. It is compared by what it points to."""
+
+    __slots__ = ("target",)
+
+    form = "reference"
+    linked = True
+
+    def __init__(
+        self,
+        kind: Kind,
+        shown: str,
+        start: int = NOWHERE,
+        end: int = NOWHERE,
+        name: str | None = None,
+        *,
+        target: Hashable,
+        title: object = None,
+    ) -> None:
+        super().__init__(kind, shown, start, end, name, repr(target), title=title)
+        self.target = target
+
+    def _seal(self) -> None:
+        self.meaning = repr(self.target)
+        super()._seal()
+
+
+class Formula(Value):
+    """One value with references in it. Its `meaning` is its text with those left out."""
+
+    __slots__ = ("children", "shift")
+
+    form = "formula"
+    linked = True
+
+    def __init__(
+        self,
+        kind: Kind,
+        shown: str,
+        start: int = NOWHERE,
+        end: int = NOWHERE,
+        name: str | None = None,
+        *,
+        meaning: str,
+        references: Sequence[Reference],
+        title: object = None,
+    ) -> None:
+        super().__init__(kind, shown, start, end, name, meaning, title=title)
+        self.children = references
+        self.shift = 0
+        self._seal()
+
+    def _seal(self) -> None:
+        super()._seal()
+        self.digest = hash((self.digest, *(reference.digest for reference in self.children)))
