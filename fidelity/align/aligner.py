@@ -62,22 +62,24 @@ class _Aligner:
         old, new = seed.node, candidate.node
         if old.digest == new.digest:
             return
-        relabelled = old.name != new.name or old.kind.name != new.kind.name
+        renamed = old.name != new.name or old.kind.name != new.kind.name
         if isinstance(old, Group) and isinstance(new, Group):
-            if relabelled and seed.parent:
+            if old.label != new.label:
+                self._findings.relinked(seed, candidate)
+            if renamed and seed.parent:
                 self._findings.renamed(seed, candidate)
             self._compare_groups(seed, candidate)
         elif isinstance(old, Text | Verbatim) and type(old) is type(new):
-            if relabelled and containment(features_of(old), features_of(new)) < 0.5:
+            if renamed and containment(features_of(old), features_of(new)) < 0.5:
                 self._findings.replaced(seed, candidate)
                 return
-            if relabelled:
+            if renamed:
                 self._findings.renamed(seed, candidate)
             self._pending += compare_texts([seed], [candidate], self._findings)
         elif agree(old, new, self._options):
-            if relabelled:
+            if renamed:
                 self._findings.renamed(seed, candidate)
-        elif both_inherited(old, new) and not relabelled:
+        elif both_inherited(old, new) and not renamed:
             self._findings.inherited(seed, candidate)
         else:
             self._findings.replaced(seed, candidate)

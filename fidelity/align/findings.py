@@ -43,6 +43,7 @@ class Findings:
     def __init__(self) -> None:
         self._found: list[Finding] = []
         self._inherited: list[tuple[Place, Place]] = []
+        self._relinked: list[tuple[Place, Place]] = []
         # These take their weight from what the changes inside their nodes leave.
         self._late: list[tuple[Finding, Sequence[Place], Callable[[float], float]]] = []
 
@@ -122,8 +123,16 @@ class Findings:
         """Report a value that both sides inherit, unless the change where it is written is reported."""
         self._inherited.append((seed, candidate))
 
+    def relinked(self, seed: Place, candidate: Place) -> None:
+        """Report a pair of which only one has the references, unless any other change may explain that."""
+        self._relinked.append((seed, candidate))
+
     def finish(self) -> list[Finding]:
         self._settle_inherited()
+        for seed, candidate in () if self._found else self._relinked:
+            finding = _between(seed, candidate, "major", seed.quote, candidate.quote)
+            finding.note = "what pointed here now points elsewhere"
+            self.add(finding, seed)
         for finding, places, share in sorted(self._late, key=lambda late: -len(late[0].order)):
             for place in places:
                 weight = share(max(place.weight - place.lost, 0.0))

@@ -1,7 +1,7 @@
 """Give the candidate the seed's labels, so that references compare by what they point to.
 
 The labelled groups are matched first, blind to all labels. After that a consistent renumbering has
-left no trace, and the rest of the aligner needs to know nothing of references.
+left no trace, and only the groups that something points to still have labels.
 """
 
 from __future__ import annotations
@@ -43,11 +43,17 @@ def resolve_references(seed: Node, candidate: Node) -> tuple[Node, Node]:
     if not old.links or not new.links:
         return blind
     labels = _match_targets(old, new)
-    if all(label == partner for label, partner in labels.items()):
-        return seed, candidate
     taken = set(labels.values())
-    # A label with no partner stays, so that a link whose target was deleted is itself unchanged.
-    return seed, _relabelled(candidate, lambda label: labels.get(label, (label, "new") if label in taken else label))
+
+    def translated(label: Hashable) -> Hashable:
+        # A label with no partner stays, so that a link whose target was deleted is itself unchanged.
+        return labels.get(label, (label, "new") if label in taken else label)
+
+    used = {target for *_, target in old.links} | {translated(target) for *_, target in new.links}
+    return (
+        _relabelled(seed, lambda label: label if label in used else None),
+        _relabelled(candidate, lambda label: each if (each := translated(label)) in used else None),
+    )
 
 
 def _relabelled(root: Node, new_label: Callable[[Hashable], Hashable]) -> Node:

@@ -97,19 +97,20 @@ class _Chooser:
         self._opened: set[Place] = set()
 
     def is_free(self, stray: _Stray) -> bool:
-        return stray.place not in self._opened and not any(place in self._taken for place in _upwards(stray))
+        return stray.place not in self._opened and not any(
+            place in self._taken for place in _upwards(stray.place, stray.top)
+        )
 
     def take(self, seed: _Stray, candidate: _Stray) -> None:
         if self.is_free(seed) and self.is_free(candidate):
             self.pairs.append((seed, candidate))
             for stray in (seed, candidate):
                 self._taken.add(stray.place)
-                self._opened.update(_upwards(stray))
+                self._opened.update(_upwards(stray.place, stray.top))
 
 
-def _upwards(stray: _Stray) -> Iterator[Place]:
-    place: Place | None = stray.place
-    while place and place is not stray.top.parent:
+def _upwards(place: Place | None, top: Place) -> Iterator[Place]:
+    while place and place is not top.parent:
         yield place
         place = place.parent
 
@@ -190,7 +191,9 @@ def _wrapped_in_place(pairs: list[tuple[_Stray, _Stray]]) -> set[Place]:
     wrapped = set()
     for siblings in by_parent.values():
         placed = [pair for pair in siblings if all(map(_is_in_sequence, pair))]
-        positions = [tuple(place.index for place in _upwards(candidate))[::-1] for _, candidate in placed]
+        positions = [
+            tuple(place.index for place in _upwards(candidate.place, candidate.top))[::-1] for _, candidate in placed
+        ]
         ranks = {position: rank for rank, position in enumerate(sorted(positions))}
         strays = out_of_order([ranks[position] for position in positions], [seed.place.weight for seed, _ in placed])
         wrapped |= {seed.place for seed, _ in siblings} - {placed[index][0].place for index in strays}
@@ -217,11 +220,14 @@ def _shell(wrapper: Place, content: list[Place], is_seed: bool) -> Finding:
     rest = severity.of_nodes([wrapper.node], without={id(place.node) for place in content})
     how_bad = severity.worst([rest, severity.of_kind(wrapper.node.kind)])
     quote = _without(wrapper, content)
+    # A wrapper that paths leave out, such as a file's outermost object, goes by its first named part.
+    steps = [place for place in _upwards(content[0], wrapper) if place.label]
+    path = path_of(steps[-1] if steps else wrapper)
     if is_seed:
-        finding = Finding("deleted", path_of(wrapper), how_bad, before=quote, seed=wrapper.extent, deletion=weight)
+        finding = Finding("deleted", path, how_bad, before=quote, seed=wrapper.extent, deletion=weight)
         finding.note = "content from inside it remains"
     else:
-        finding = Finding("added", path_of(wrapper), how_bad, after=quote, candidate=wrapper.extent, addition=weight)
+        finding = Finding("added", path, how_bad, after=quote, candidate=wrapper.extent, addition=weight)
         finding.note = "wraps content of the seed"
     return finding
 

@@ -55,7 +55,7 @@ def equal_blocks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> lis
                 if start < end and new_start < new_end:
                     pending.append((i + start, j + new_start, old[start:end], new[new_start:new_end]))
         blocks += [(i + start, j + new_start, length) for start, new_start, length in found]
-    return _gathered(sorted(block for block in blocks if block[2]), seed, candidate)
+    return _extended(_gathered(sorted(block for block in blocks if block[2]), seed, candidate), seed, candidate)
 
 
 def hunks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Hunk]:
@@ -153,3 +153,15 @@ def _gathered(blocks: list[Block], seed: Sequence[Hashable], candidate: Sequence
                 continue
         gathered.append((i, j, length))
     return gathered[::-1]
+
+
+def _extended(blocks: list[Block], seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Block]:
+    """Let each block run on as far as it can, so that of a doubled item the second is the new one."""
+    for index in range(len(blocks) - 1):
+        (i, j, length), (next_i, next_j, next_length) = blocks[index : index + 2]
+        if i + length == next_i or j + length == next_j:
+            step = 0
+            while step < next_length - 1 and seed[i + length + step] == candidate[j + length + step]:
+                step += 1
+            blocks[index : index + 2] = (i, j, length + step), (next_i + step, next_j + step, next_length - step)
+    return blocks

@@ -22,7 +22,7 @@ _SAMPLE = 12
 
 def match(matching: Matching) -> None:
     """Pair the siblings that their content identifies. What only position can pair stays free."""
-    for step in (_by_digest, _by_name, _by_content):
+    for step in (_by_digest, _by_label, _by_name, _by_content):
         seeds, candidates = matching.free()
         if not seeds or not candidates:
             return
@@ -95,6 +95,12 @@ def _edited_in_place(matching: Matching, i: int, j: int) -> bool:
     if isinstance(seed, Value) and isinstance(candidate, Value):
         return True
     return likeness(matching.features(seed), matching.features(candidate)) >= _ALIKE
+
+
+def _by_label(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
+    """Keep to the pairs through which the references were resolved."""
+    for i, j in _equal_and_unique(matching, seeds, candidates, lambda node: node.label):
+        matching.pair(i, j)
 
 
 def _by_name(matching: Matching, seeds: list[int], candidates: list[int]) -> None:

@@ -1,0 +1,59 @@
+"""Labels are arbitrary: a reference is compared by what it points to."""
+
+import random
+
+import pytest
+import toy
+from support import summary
+
+PEOPLE = ["Ada@1: born=1815 town=Leeds", "Bo@2: born=1820 town=York", "Cy@3: born=1840 mother=@1 father=@2"]
+RENUMBERED = ["Ada@2: born=1815 town=Leeds", "Bo@3: born=1820 town=York", "Cy@1: born=1840 mother=@2 father=@3"]
+
+both_orders = pytest.mark.parametrize("domain", ["toy-list", "toy-bag"])
+
+
+@both_orders
+def test_renumbering_is_no_change(domain):
+    assert toy.score(PEOPLE, RENUMBERED, domain).intact
+
+
+@both_orders
+def test_an_edit_to_a_renumbered_target_is_not_charged_to_its_links(domain):
+    candidate = [RENUMBERED[0].replace("1815", "1816"), *RENUMBERED[1:]]
+    assert summary(toy.score(PEOPLE, candidate, domain)) == [("Ada > born", "corrupted", "major")]
+
+
+@both_orders
+def test_swapping_the_labels_alone_repoints_the_links(domain):
+    candidate = [PEOPLE[0].replace("@1", "@2"), PEOPLE[1].replace("@2", "@1"), PEOPLE[2]]
+    assert [change.path for change in toy.score(PEOPLE, candidate, domain).changes] == ["Cy > mother", "Cy > father"]
+
+
+@both_orders
+def test_a_lost_target_is_one_deletion(domain):
+    assert summary(toy.score(PEOPLE, PEOPLE[1:], domain)) == [("Ada", "deleted", "major")]
+
+
+@both_orders
+def test_a_label_that_passes_to_another_record_repoints_its_links(domain):
+    candidate = ["Bo@1: born=1820 town=York", "Cy@2: born=1840 mother=@1 father=@1"]
+    assert [(change.kind, change.path) for change in toy.score(PEOPLE, candidate, domain).changes] == [
+        ("deleted", "Ada"),
+        ("corrupted", "Cy > mother"),
+    ]
+
+
+def graph(rng, links, labels):
+    """Records that are all alike but for the first, so that only their links tell them apart."""
+    lines = [f"@{labels[i]}: kind={min(i, 1)} next=@{labels[target]}" for i, target in enumerate(links)]
+    return rng.sample(lines, len(lines))
+
+
+@pytest.mark.parametrize("seed", range(20))
+def test_identical_records_are_told_apart_by_their_links(seed):
+    rng = random.Random(seed)
+    links = [0, *(rng.randrange(i) for i in range(1, 30))]
+    original = graph(rng, links, range(30))
+    assert toy.score(original, graph(rng, links, rng.sample(range(30), 30)), "toy-bag").intact
+    links[29] = 29
+    assert not toy.score(original, graph(rng, links, rng.sample(range(30), 30)), "toy-bag").intact
