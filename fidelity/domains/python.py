@@ -1,0 +1,27 @@
+"""Python modules and packages.
+
+Content is the statements and their nesting, with docstrings and comments. Ignored is what a
+formatter alters: layout, quotes, the spelling of literals, and the parentheses and commas that
+mean nothing. https://docs.python.org/3/reference/
+"""
+
+from fidelity.syntax.python import read_python
+from fidelity.tree import Domain, Format
+
+_PATTERN = (
+    r"\A#!.{0,60}\bpython"
+    r"|^from [\w.]++ import (?:[(*]|\w++(?:,| as |[ \t]*+(?:#|$)))"
+    r"|^import \w++(?:\.[a-z_]\w*+)*+(?: as \w++|(?:, [\w.]++)*+)$"
+    r"|^(?:async )?def \w++[(\[](?:.{0,300}[:,])?$"
+    r"|^class \w++(?:[(\[].{0,300}[)\]])?:$"
+)
+# A fenced example does not make its page a program.
+_UNFENCED = rf"\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:{_PATTERN})"
+
+DOMAIN = Domain(
+    "python",
+    [Format("python", read_python, (".py", ".pyi", ".pyw"), pattern=_UNFENCED)],
+    aliases=("py",),
+    summary="Python modules and packages",
+    files="named",
+)

@@ -1,0 +1,271 @@
+"""Logical lines nested by their indentation.
+
+A clause such as `else` or `except` is a block beside the one that it continues.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from fidelity.syntax.python import kinds, literals
+from fidelity.syntax.python.compiling import Context, block_fault
+from fidelity.syntax.python.lines import Line, code_of, logical_lines
+from fidelity.syntax.python.statements import definition_name, first_word, note_fault, read_line
+from fidelity.tree import Group, Node, Source
+
+#: The clauses that each clause may follow.
+_FOLLOWS = {
+    "elif": ("if", "elif"),
+    "else": ("if", "elif", "for", "while", "except"),
+    "except": ("try", "except"),
+    "finally": ("try", "except", "try else"),
+}
+_AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "def", "class"), "def or class")}
+# Where these stand, a statement may fail to compile although each of its lines does.
+_SPANNING_RULES = re.compile(r"^[ \t]*+(?:nonlocal|global|case|async def|except ?[*:])", re.MULTILINE)
+_FUTURE = re.compile(r"from\s++__future__\b")
+_LONGEST_COMPILED = 500_000
+
+
+@dataclass(slots=True)
+class _Block:
+    """An open block. `indent` is that of its body, once a line of that has been seen."""
+
+    context: Context
+    children: list[Node] = field(default_factory=list)
+    indent: str | None = None
+    header: Node | None = None
+    title: object = None
+    key: str | None = None
+    #: The header is broken, so it is no fault whether a body follows or not.
+    in_doubt: bool = False
+    #: The first word of the last line in the body, and that line's node.
+    last_word: str | None = ""
+    last: Node | None = None
+    #: The index of the first of the decorators that wait for their definition.
+    decorated: int | None = None
+
+
+def read_python(source: Source) -> Group:
+    """The statements and comments of a module. What does not compile is noted as a problem."""
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._text = source.text
+        self._open = [_Block(Context(), indent="")]
+        self._comments: list[Line] = []
+        #: Neighbouring lines that cannot be read, which make one node and one problem.
+        self._broken: list[Line] = []
+        #: The lines of the current top-level statement, or None if it has a fault already.
+        self._statement: list[Line] | None = []
+        self._futures_allowed = True
+
+    def read(self) -> Group:
+        for line in logical_lines(self._text):
+            if self._text[line.start] == "#":
+                self._comments.append(line)
+            else:
+                self._add(line)
+        if self._broken:
+            self._add_broken(None)
+        self._close_down_to("")
+        self._place_comments()
+        self._check_order(self._open[0], "", None)
+        self._check_statement()
+        return Group(kinds.MODULE, self._open[0].children, 0, len(self._text))
+
+    def _add(self, line: Line) -> None:
+        if self._broken:
+            if self._continues_broken(line):
+                self._broken.append(line)
+                self._comments.clear()
+                return
+            self._add_broken(line)
+        fault = self._enter(line)
+        block = self._open[-1]
+        word = first_word(self._text, line.start)
+        if len(self._open) == 1 and word not in _FOLLOWS and block.decorated is None:
+            self._check_statement()
+        parsed = None if line.fault else self._parse(line, block.context)
+        if parsed is None or not parsed.children:
+            self._broken.append(line._replace(fault=line.fault or (parsed and str(parsed.title))))
+            self._statement = None
+            return
+        nodes = [node.moved(parsed.shift) for node in parsed.children] if parsed.shift else list(parsed.children)
+        if fault:
+            self._fault(fault, nodes[0])
+        if self._statement is not None:
+            self._statement.append(line)
+        self._check_order(block, word, nodes[0])
+        if self._futures_allowed or word == "from":
+            self._check_future(line, nodes[0])
+        if nodes[0].kind is kinds.HEADER:
+            self._open_block(line, word, nodes, parsed.title)
+        else:
+            if word != "@":
+                block.decorated = None
+            elif block.decorated is None:
+                block.decorated = len(block.children)
+            block.children += nodes
+
+    def _parse(self, line: Line, context: Context) -> Group:
+        source = self._source
+        return source.record(line.start, line.end, lambda start, end: read_line(source, start, end, context), context)
+
+    def _open_block(self, line: Line, word: str, nodes: list[Node], title: object) -> None:
+        parent = self._open[-1]
+        key = definition_name(self._text, line.start)
+        block = _Block(_inside(parent.context, word, self._text.startswith("async", line.start)), nodes)
+        block.header, block.title, block.key = nodes[0], title, key
+        if key and parent.decorated is not None:
+            block.children = parent.children[parent.decorated :] + nodes
+            del parent.children[parent.decorated :]
+        parent.decorated = None
+        self._open.append(block)
+        self._source.check_depth(len(self._open))
+        if any(node.kind is not kinds.COMMENT for node in nodes[1:]):
+            # The body is on the header's line. Comments below it may still be indented into it.
+            block.indent = line.indent + " " * _DEEPER_THAN_CODE
+
+    def _continues_broken(self, line: Line) -> bool:
+        """Whether this line too is broken, and is no statement of its own."""
+        first = self._broken[0]
+        if _width(line.indent) < _width(first.indent) or definition_name(self._text, line.start):
+            return False
+        if definition_name(self._text, first.start) and len(self._broken) == 1 and line.indent == first.indent:
+            return self._text[line.start] in ")]}"
+        return bool(line.fault) or not self._parse(line, self._open[-1].context).children
+
+    def _add_broken(self, following: Line | None) -> None:
+        first, last = self._broken[0], self._broken[-1]
+        self._broken = []
+        node = self._source.raw(first.start, last.end, f"does not compile: {first.fault}")
+        block = self._open[-1]
+        if following and _width(following.indent) > _width(first.indent):
+            key = definition_name(self._text, first.start)
+            self._open_block(first, first_word(self._text, first.start), [node], key or _first_line(node))
+            self._open[-1].in_doubt = True
+        else:
+            block.children.append(node)
+            block.decorated = None
+        block.last_word = None
+
+    def _enter(self, line: Line) -> str | None:
+        """Make the line's block the innermost one, and say what is wrong with its indentation."""
+        indent, block = line.indent, self._open[-1]
+        fault = None
+        if indent != block.indent:
+            if block.indent is None and _width(indent) > _width(outer := self._open[-2].indent or ""):
+                block.indent = indent
+                fault = None if len(indent) > len(outer) else "tabs and spaces are mixed in the indentation"
+            else:
+                fault = self._reindent(indent)
+        if self._comments:
+            self._place_comments()
+        return fault
+
+    def _reindent(self, indent: str) -> str | None:
+        closed = self._close_down_to(indent)
+        block = self._open[-1]
+        known = block.indent or ""
+        if _width(indent) == _width(known):
+            return None if len(indent) == len(known) else "tabs and spaces are mixed in the indentation"
+        # A block with no header, so that the lines are not taken for ones that are rightly indented.
+        self._open.append(_Block(block.context, indent=indent, title="indented", in_doubt=True, last_word=None))
+        self._source.check_depth(len(self._open))
+        block.last_word = None
+        if closed and closed.in_doubt:
+            return None
+        return "the indentation matches no outer level" if closed else "unexpected indent"
+
+    def _close_down_to(self, indent: str) -> _Block | None:
+        """Close the blocks that are deeper than that, and give the last of them."""
+        closed = None
+        while (block := self._open[-1]).indent is None or _width(block.indent) > _width(indent):
+            if block.indent is None and block.header:
+                self._fault("expected an indented block", block.header)
+            if self._comments and block.indent is not None:
+                self._place_comments(_width(self._open[-2].indent or "") + 1)
+            self._check_order(block, "", None)
+            closed = self._open.pop()
+            if children := block.children:
+                end = max(child.end for child in children)
+                group = Group(kinds.BLOCK, children, children[0].start, end, key=block.key, title=block.title)
+                self._open[-1].children.append(group)
+        return closed
+
+    def _place_comments(self, least_width: int = 0) -> None:
+        """Give the innermost block the waiting comments, as far as they are indented that much."""
+        placed = 0
+        for line in self._comments:
+            if _width(line.indent) < least_width:
+                break
+            self._open[-1].children += literals.comments(self._text, line.start, line.end)
+            placed += 1
+        del self._comments[:placed]
+
+    def _check_order(self, block: _Block, word: str, node: Node | None) -> None:
+        """Check that the line, or the end of the block, may follow the last line."""
+        before = block.last_word
+        if before in _AWAITED and word not in _AWAITED[before][0] and block.last:
+            self._fault(f"expected {_AWAITED[before][1]}", block.last)
+        elif node and word in _FOLLOWS and before is not None and before not in _FOLLOWS[word]:
+            self._fault(f"{word} continues no statement that takes it", node)
+        elif node and block.context.in_match and word != "case":
+            self._fault("expected case", node)
+        block.last_word, block.last = ("try else" if word == "else" and before in ("except", None) else word), node
+
+    def _check_future(self, line: Line, node: Node) -> None:
+        if not _FUTURE.match(self._text, line.start):
+            self._futures_allowed &= node.kind is kinds.DOCSTRING and not any(
+                child.kind is not kinds.COMMENT for child in self._open[0].children
+            )
+        elif not self._futures_allowed:
+            self._fault("imports from __future__ must come first", node)
+
+    def _check_statement(self) -> None:
+        """Check the rules that span the lines of the top-level statement that has just ended."""
+        lines, self._statement = self._statement, []
+        if not lines or len(lines) == 1 or lines[-1].end - lines[0].start > _LONGEST_COMPILED:
+            return
+        source, text = self._source, self._text
+        start, end = lines[0].start, lines[-1].end
+        if not _SPANNING_RULES.search(text, start, end):
+            return
+
+        def check(start: int, end: int) -> Node:
+            fault = block_fault((line.indent, code_of(text, line.start, line.end).text) for line in lines)
+            return Group(kinds.MODULE, (), start, end, title=fault)
+
+        fault = source.record(start, end, check, "rules that span lines").title
+        if isinstance(fault, tuple):
+            line = lines[fault[0]]
+            source_node = self._open[0].children[-1]
+            note_fault(source, fault[1], source_node, (line.start, line.end))
+
+    def _fault(self, fault: str, node: Node) -> None:
+        note_fault(self._source, fault, node)
+        self._statement = None
+
+
+_DEEPER_THAN_CODE = 1000
+
+
+def _inside(context: Context, word: str, is_async: bool) -> Context:
+    if word == "def":
+        return Context("async def" if is_async else "def")
+    if word == "class":
+        return Context("class")
+    return Context(context.scope, context.in_loop or word in ("for", "while"), word == "match")
+
+
+def _width(indent: str) -> int:
+    return len(indent.expandtabs())
+
+
+def _first_line(node: Node) -> str:
+    return node.shown.partition("\n")[0]

@@ -1,0 +1,138 @@
+"""Whether code compiles. Tree-sitter accepts much that Python does not, so Python is asked.
+
+What it is given is a skeleton, which is never run. The strings are empty, syntax newer than 3.11
+is written the old way, and whatever would draw a warning is defused, because warnings cannot be
+silenced for one thread alone.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import Literal, NamedTuple
+
+Scope = Literal["module", "class", "def", "async def"]
+
+
+class Context(NamedTuple):
+    """What surrounds a line, as far as that decides its meaning or whether it compiles."""
+
+    scope: Scope = "module"
+    in_loop: bool = False
+    in_match: bool = False
+
+
+#: What must stand before and after a line, by its first word, to make a whole statement of it.
+COMPLETIONS = {
+    "elif": ("if _:_\n", ""),
+    "else": ("if _:_\n", ""),
+    "try": ("", "\nfinally:_"),
+    "except": ("try:_\n", ""),
+    "finally": ("try:_\n", ""),
+    "match": ("", "\n case _:_"),
+    "case": ("match _:\n ", ""),
+    "@": ("", "\ndef _():_"),
+}
+
+_SCOPES = {"module": "if _:", "class": "class _:", "def": "def _():", "async def": "async def _():"}
+_NUMBER = r"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|\d[\d_]*(?:\.[\d_]*)?(?:[eE][-+]?\d[\d_]*)?[jJ]?)"
+# `1if x`, `x is 1`, `(1, 2)(3)` and `assert (x, "why")` compile, but with a warning.
+_SUSPECT = re.compile(
+    rf"""(?P<number>{_NUMBER})(?=[aefino])|(?P<is>\bis\b(?:\s++not\b)?)|(?P<assert>\bassert\b(?=\s*+\())"""
+    rf"""|(?P<callee>[])}}"']|\.\.\.|\b(?:None|True|False|__debug__)|{_NUMBER})(?=\s*+[(\[])"""
+)
+_DEFUSED = {"number": "{} ", "is": "==", "assert": "assert _ and ", "callee": "{} ._"}
+_GENERIC = re.compile(r"(?:(?:async\s++)?def|class|(?<![^;:\s])type)\s++\w++\s*+(?=\[)")
+_ALIAS = re.compile(r"(?:^|(?<=[;:])\s*+)type\s++(?=\w++\s*+=)")
+_BRACKET = re.compile(r"[][]")
+_STARS = re.compile(r"(?:^|(?<=[,=]))\s*+\*\*?")
+_HANDLER = re.compile(r"(except\b\s*+\*?)((?:(?!\bas\b)[^:()])*+):")
+_DECLARATION = re.compile(r"\bnonlocal\b")
+
+
+def completed(code: str, word: str) -> tuple[str, int]:
+    """A line as a whole statement, and the offset at which the line begins in that."""
+    before, after = COMPLETIONS.get(word, ("", ""))
+    body = "_" if word != "match" and code.rstrip().endswith(":") else ""
+    return f"{before}{code}{body}{after}\n", len(before)
+
+
+def line_fault(code: str, word: str, context: Context) -> str | None:
+    """Why a logical line does not compile where it stands, if it does not."""
+    if word == "from" and code.split(None, 2)[1:2] == ["__future__"]:
+        return _fault(_skeleton(code)[0])
+    code, type_parameters = _skeleton(code)
+    if "nonlocal" in code and context.scope != "module":
+        code = _DECLARATION.sub("global", code)  # whether its names are bound takes the whole function
+    if word == "finally":
+        code, word = code.replace("finally", "else", 1), "else"
+    lines = completed(code, word)[0].replace("\n", "\n  ")
+    surroundings = f"{_SCOPES[context.scope]}\n {'while' if context.in_loop else 'if'} _:\n  "
+    return _fault(f"{surroundings}{lines}\n{type_parameters}")
+
+
+def expression_fault(code: str) -> str | None:
+    """Why the expression in an f-string's field does not compile."""
+    if not code.strip():
+        return "a field of an f-string is empty"
+    return _fault(f"async def _():({_skeleton(code)[0]})")
+
+
+def block_fault(lines: Iterable[tuple[str, str]]) -> tuple[int, str] | None:
+    """The index of the line, and the reason, where a statement fails although each line compiles.
+
+    Each line is given as its indentation and its code.
+    """
+    pieces = []
+    indexes = []
+    for index, (indent, code) in enumerate(lines):
+        if code.startswith("finally") and code[7:].lstrip().startswith(":"):
+            # Python copies such a body for each way out, which is exponential if they nest.
+            pieces.append(f"{indent}finally:_")
+            indexes.append(index)
+            code = code.replace("finally", "if _", 1)
+        pieces.append(indent + _skeleton(code)[0])
+        indexes.append(index)
+    error = _compile("\n".join(pieces))
+    return error and (indexes[min(max(error[0], 1), len(indexes)) - 1], error[1])
+
+
+def _skeleton(code: str) -> tuple[str, str]:
+    """The line as any Python 3.11 or later takes it in silence, and its type parameters as a function's."""
+    type_parameters = ""
+    if "[" in code and (generic := _GENERIC.search(code)):
+        depth = 0
+        for bracket in _BRACKET.finditer(code, generic.end()):
+            depth += 1 if bracket[0] == "[" else -1
+            if not depth:
+                inside = _STARS.sub("", code[generic.end() + 1 : bracket.start()])
+                type_parameters = f"def _(*,{_SUSPECT.sub(_defused, inside)}):_"
+                code = code[: generic.end()] + code[bracket.end() :]
+                break
+    if "type" in code:
+        code = _ALIAS.sub("", code)
+    if code.startswith("except") and (handler := _HANDLER.match(code)) and "," in handler[2]:
+        code = f"{handler[1]}({handler[2]}):{code[handler.end() :]}"
+    return _SUSPECT.sub(_defused, code), type_parameters
+
+
+def _defused(suspect: re.Match[str]) -> str:
+    return _DEFUSED[suspect.lastgroup or ""].format(suspect[0])
+
+
+def _fault(skeleton: str) -> str | None:
+    error = _compile(skeleton)
+    # The lines of a skeleton are not the file's.
+    return error and re.sub(r" (?:on|at) line \d+", "", error[1])
+
+
+def _compile(skeleton: str) -> tuple[int, str] | None:
+    try:
+        compile(skeleton, "<skeleton>", "exec", dont_inherit=True, optimize=0)
+    except SyntaxError as error:
+        return error.lineno or 1, error.msg
+    except ValueError as error:
+        return 1, str(error)
+    except (RecursionError, MemoryError):
+        return 1, "it is nested too deeply"
+    return None
