@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from fidelity.reading import UNKNOWN
@@ -62,7 +62,7 @@ def _roots(seed: Document, candidate: Document) -> tuple[Node, Node]:
             names = stems
         if mode == "named" or (len(sides[0]) > 1 and not set(names[0]).isdisjoint(names[1])):
             return _named(sides[0], names[0]), _named(sides[1], names[1])
-    return _pooled(sides[0]), _pooled(sides[1])
+    return _pooled(sides[0], sides[1]), _pooled(sides[1], sides[0])
 
 
 def _named(files: Sequence[File], names: Sequence[str]) -> Group:
@@ -74,16 +74,21 @@ def _as_record(file: File, name: str) -> Node:
     return file.root.moved(file.base).changed(kind=kind, name=name, title=file.name)
 
 
-def _pooled(files: Sequence[File]) -> Node:
+def _pooled(files: Sequence[File], other_side: Sequence[File]) -> Node:
     roots = [file.root.moved(file.base) for file in files if _is_read(file)]
     others = [_as_record(file, file.name) for file in files if file.format is UNKNOWN and file.root.children]
     if not roots:
         return Group(FILES, others)
-    pool = _joined(roots)
+    # Objects in several files are parts of one only if the other side does not have them as records.
+    counts = [Counter((node.kind.name, node.name) for node in file.root.children) for file in other_side]
+    single = {each for count in counts for each in count} - {
+        each for count in counts for each in count if count[each] > 1
+    }
+    pool = _joined(roots, lambda node: (node.kind.name, node.name) in single)
     return pool.changed(children=[*pool.children, *others]) if others else pool
 
 
-def _joined(parts: Sequence[Node]) -> Node:
+def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: True) -> Node:
     """One group with the children of all the parts, among which like-named groups are joined in turn."""
     children = [
         [child.moved(part.shift) if child.start >= 0 or child.children else child for child in part.children]
@@ -97,7 +102,7 @@ def _joined(parts: Sequence[Node]) -> Node:
     by_slot: dict[object, list[Node]] = {}
     for child in (child for part in children for child in part):
         slot = _slot(child)
-        if slot is None or slot in repeated:
+        if slot is None or slot in repeated or not may_join(child):
             merged.append([child])
         elif slot not in by_slot:
             by_slot[slot] = [child]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import copyreg
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Hashable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fidelity.detection import choose_format, detect_domain, is_known_file_name
@@ -91,28 +91,41 @@ def _files(document: Document) -> Files:
 
 def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Document | None = None) -> Document:
     budget = Budget(options.max_bytes)
-    seed_files = seed._files if seed else ()
-    counterparts = {file.name: file for file in seed_files}
-    main = max(seed_files, key=lambda file: (file.format is not UNKNOWN, file.root.weight), default=None)
-    records = _records_by_format(seed_files)
-    alone = len(files) == 1
+    sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
+    formats = list(_formats(sources, domain, seed._files if seed else ()))
+    records = _records_by_format(seed._files if seed else ())
+    shared: dict[str, object] = {}
+    for source, format_ in zip(sources, formats, strict=True):
+        readable = format_ is not UNKNOWN and (format_.binary or not is_binary(source._content))
+        source.format_name = format_.name if readable else None
+        source.siblings, source.shared = sources, shared
+        source._seed_records = records.get(format_.name, {})
     parsed = []
     base = 0
-    for index, (name, content) in enumerate(files):
-        source = Source(name, content, options, index, budget)
-        counterpart = counterparts.get(name or unnamed) or (main if alone else None)
-        if counterpart and counterpart.format is UNKNOWN and counterpart.name == name:
-            format_ = UNKNOWN
-        else:
-            format_ = choose_format(domain, source, counterpart.format if counterpart else None, alone=alone) or UNKNOWN
-        has_lines = not format_.binary and not is_binary(content)
-        source._seed_records = records.get(format_.name, {})
-        root = _parse(source, format_, name or unnamed, forgiving=seed is not None)
-        if seed:
-            source._records, source._seed_records = {}, {}
-        parsed.append(File(name or unnamed, source, format_, root, base, has_lines))
+    for source, format_ in zip(sources, formats, strict=True):
+        name = source.name or unnamed
+        root = _parse(source, format_, name, forgiving=seed is not None)
+        has_lines = not format_.binary and not is_binary(source._content)
+        parsed.append(File(name, source, format_, root, base, has_lines))
         base += (len(source.text) if has_lines else max(root.end, 0)) + 1
+    for source in sources:
+        source.siblings, source.shared, source._seed_records = (), {}, {}
+        if seed:
+            source._records = {}
     return Document(domain, options, parsed)
+
+
+def _formats(sources: Sequence[Source], domain: Domain, seed_files: Sequence[File]) -> Iterator[Format]:
+    """Each file's format. Where its name and content leave a doubt, that of its counterpart in the seed."""
+    by_name = {file.source.name: file for file in seed_files}
+    main = max(seed_files, key=lambda file: (file.format is not UNKNOWN, file.root.weight), default=None)
+    alone = len(sources) == 1
+    for source in sources:
+        counterpart = by_name.get(source.name) or (main if alone else None)
+        if counterpart and counterpart.format is UNKNOWN and counterpart.name == source.name:
+            yield UNKNOWN
+        else:
+            yield choose_format(domain, source, counterpart.format if counterpart else None, alone=alone) or UNKNOWN
 
 
 def _records_by_format(files: Sequence[File]) -> dict[str, dict[Hashable, Node]]:

@@ -90,6 +90,10 @@ class Passage:
 
     def _word(self, word: int) -> tuple[int, int, int]:
         holder = self.holder(word)
+        if not self.verbatim and self._texts[holder].isascii():
+            first = self.firsts[holder]
+            start = self.ink[word] - self.ink[first] + word - first
+            return holder, start, start + len(self.words[word])
         if holder not in self._offsets:
             text = self._texts[holder]
             self._offsets[holder] = [match.span() for match in self._pattern(text).finditer(text)]

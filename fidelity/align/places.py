@@ -137,14 +137,14 @@ def extent_over(places: Sequence[Place]) -> Extent:
 
 def labels_of(siblings: Sequence[Node]) -> list[str]:
     """What a path calls each sibling: its title, name or key, or else its kind and number."""
-    kinds = Counter(node.kind.name for node in siblings)
+    kinds = Counter(node.kind.step or node.kind.name for node in siblings)
     numbers: dict[str, int] = {}
     seen: dict[str, int] = {}
     sections: list[tuple[int, str]] = []
     outlined = any(isinstance(node, Heading) for node in siblings)
     labels = []
     for node in siblings:
-        kind = node.kind.name
+        kind = node.kind.step or node.kind.name
         numbers[kind] = number = numbers.get(kind, 0) + 1
         if node.title is not None:
             label = _short(str(node.title))
@@ -153,7 +153,7 @@ def labels_of(siblings: Sequence[Node]) -> list[str]:
         elif isinstance(node.key, str) and node.key:
             label = _short(node.key)
         else:
-            label = kind if kinds[kind] == 1 else f"{kind} {number}"
+            label = kind if kinds[kind] == 1 and not node.kind.step else f"{kind} {number}"
         if outlined:
             if isinstance(node, Heading):
                 sections = [section for section in sections if section[0] < node.level]

@@ -11,13 +11,12 @@ from dataclasses import dataclass, field
 
 from fidelity.align.features import Features, distinct
 from fidelity.align.matching import ABSORBED, Matching
+from fidelity.align.neighbours import Link, Network, match_identical
 from fidelity.align.position import facing
 from fidelity.align.siblings import match
 from fidelity.align.tables import match_columns, strips_of
 from fidelity.tree import Column, Group, Node, Reference, Table, rewrite, walk
 from fidelity.tree.words import words_of
-
-_REFINEMENTS = 12
 
 Labels = dict[Hashable, Hashable]
 
@@ -29,10 +28,12 @@ class _Graph:
     targets: dict[Hashable, Node] = field(default_factory=dict)
     #: The labels under each parent, by the names and keys that lead to it.
     scopes: dict[Hashable, list[Hashable]] = field(default_factory=dict)
-    unordered: list[tuple[Hashable, Hashable]] = field(default_factory=list)
+    #: Equal for identical groups under one parent.
+    digests: dict[Hashable, int] = field(default_factory=dict)
+    #: Those that their position cannot tell apart.
+    unordered: list[Hashable] = field(default_factory=list)
     tables: list[tuple[Table, list[Hashable]]] = field(default_factory=list)
-    #: Each reference: the label of the group that holds it, if any; its role there; and its target.
-    links: list[tuple[Hashable, int, Hashable]] = field(default_factory=list)
+    links: list[Link] = field(default_factory=list)
 
 
 def resolve_references(seed: Node, candidate: Node) -> tuple[Node, Node]:
@@ -85,9 +86,10 @@ def _graph(root: Node, blind_root: Node) -> _Graph:
                 continue
             if node.label is not None and node.label not in graph.targets:
                 graph.targets[node.label] = blind
+                graph.digests[node.label] = hash((scope, blind.digest))
                 graph.scopes.setdefault(scope, []).append(node.label)
                 if not parent.kind.ordered or node.kind.loose:
-                    graph.unordered.append((node.label, scope))
+                    graph.unordered.append(node.label)
             inner = (scope, node.kind.name, node.name, node.key)
             below.append((node, blind, inner, holder if node.label is None else node.label))
         stack += reversed(below)
@@ -96,62 +98,13 @@ def _graph(root: Node, blind_root: Node) -> _Graph:
 
 def _match_targets(old: _Graph, new: _Graph) -> Labels:
     """The seed's label for each of the candidate's that has a partner."""
-    labels = _by_neighbours(old, new)
+    networks = Network(old.digests, old.links), Network(new.digests, new.links)
+    labels = match_identical(*networks, old.unordered, new.unordered) if old.unordered and new.unordered else {}
     for scope, seeds in old.scopes.items():
         _by_content(old, new, seeds, new.scopes.get(scope, []), labels)
     _by_content(old, new, list(old.targets), list(new.targets), labels)
     _by_columns(old, new, labels)
     return labels
-
-
-def _by_neighbours(old: _Graph, new: _Graph) -> Labels:
-    """Tell identical groups apart by what they point to and what points to them, ever further out."""
-    labels: Labels = {}
-    colours = [{label: node.digest for label, node in graph.targets.items()} for graph in (old, new)]
-    pending = [list(graph.unordered) for graph in (old, new)]
-    for _ in range(_REFINEMENTS):
-        classes: dict[Hashable, tuple[list[Hashable], list[Hashable]]] = {}
-        for side, targets in enumerate(pending):
-            for label, scope in targets:
-                classes.setdefault((scope, colours[side][label]), ([], []))[side].append(label)
-        alike = [each for each in classes.values() if each[0] and each[1]]
-        # The last guess for a class stands, if looking further out finds that no neighbourhood is the same.
-        for seeds, candidates in alike:
-            _guess(seeds, candidates, labels)
-        undecided = [{label for each in alike if len(each[0] + each[1]) > 2 for label in each[side]} for side in (0, 1)]
-        pending = [[target for target in pending[side] if target[0] in undecided[side]] for side in (0, 1)]
-        refined = (
-            [_refined(graph, colour) for graph, colour in zip((old, new), colours, strict=True)] if pending[0] else []
-        )
-        if not refined:
-            break
-        colours = refined
-    return _one_to_one(labels)
-
-
-def _guess(seeds: list[Hashable], candidates: list[Hashable], labels: Labels) -> None:
-    same = set(seeds).intersection(candidates)
-    pairs = zip(
-        (each for each in candidates if each not in same), (each for each in seeds if each not in same), strict=False
-    )
-    for candidate, seed in [*((each, each) for each in candidates if each in same), *pairs]:
-        labels.pop(candidate, None)
-        labels[candidate] = seed
-
-
-def _one_to_one(labels: Labels) -> Labels:
-    """Of several guesses for one of the seed's labels, keep the latest, which looked furthest."""
-    return {candidate: seed for seed, candidate in {seed: candidate for candidate, seed in labels.items()}.items()}
-
-
-def _refined(graph: _Graph, colours: dict[Hashable, int]) -> dict[Hashable, int]:
-    around: dict[Hashable, list[int]] = {label: [] for label in colours}
-    for holder, role, target in graph.links:
-        if holder in around:
-            around[holder].append(hash(("to", role, colours.get(target, 0))))
-        if target in around:
-            around[target].append(hash(("from", role, colours.get(holder, 0))))
-    return {label: hash((colours[label], *sorted(each))) for label, each in around.items()}
 
 
 def _by_content(old: _Graph, new: _Graph, seeds: list[Hashable], candidates: list[Hashable], labels: Labels) -> None:

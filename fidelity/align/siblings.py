@@ -32,30 +32,8 @@ def match(matching: Matching) -> None:
 def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
     old = [matching.seed[i].digest for i in seeds]
     new = [matching.candidate[j].digest for j in candidates]
-    head, tail = common_ends(old, new)
-    for i, j in zip(
-        seeds[:head] + seeds[len(seeds) - tail :], candidates[:head] + candidates[len(new) - tail :], strict=True
-    ):
-        matching.pair(i, j)
-    seeds, candidates = seeds[head : len(old) - tail], candidates[head : len(new) - tail]
-    old, new = old[head : len(old) - tail], new[head : len(new) - tail]
-    if set(old).isdisjoint(new):
-        return
     if len(set(old)) < len(old) or len(set(new)) < len(new):
-        # Which of several identical records is which, only their neighbours can say.
-        blocks = equal_blocks(old, new)
-        edited = matching.ordered and Counter(old) != Counter(new)
-        if (
-            edited
-            and 2 * sum(length for _, _, length in blocks) < len(old)
-            and _all_in_place(matching, seeds, candidates)
-        ):
-            return
-        for start, new_start, length in blocks:
-            for offset in range(length):
-                matching.pair(seeds[start + offset], candidates[new_start + offset])
-        if edited:
-            _repeats_in_place(matching, Counter(old), Counter(new))
+        _in_sequence(matching, seeds, candidates, old, new)
         seeds, candidates = matching.free()
     waiting: dict[int, list[int]] = {}
     for j in reversed(candidates):
@@ -63,6 +41,23 @@ def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> N
     for i in seeds:
         if same := waiting.get(matching.seed[i].digest):
             matching.pair(i, same.pop())
+
+
+def _in_sequence(matching: Matching, seeds: list[int], candidates: list[int], old: list[int], new: list[int]) -> None:
+    """Which of several identical records is which, only their neighbours can say."""
+    blocks = equal_blocks(old, new)
+    counts = Counter(old), Counter(new)
+    edited = matching.ordered and counts[0] != counts[1]
+    head, tail = common_ends(old, new)
+    middle = slice(head, -tail or None)
+    mostly_changed = 2 * (sum(length for _, _, length in blocks) - head - tail) < len(old) - head - tail
+    if edited and mostly_changed and _all_in_place(matching, seeds[middle], candidates[middle]):
+        blocks = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
+    for start, new_start, length in blocks:
+        for offset in range(length):
+            matching.pair(seeds[start + offset], candidates[new_start + offset])
+    if edited:
+        _repeats_in_place(matching, *counts)
 
 
 def _all_in_place(matching: Matching, seeds: list[int], candidates: list[int]) -> bool:

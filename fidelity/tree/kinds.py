@@ -23,6 +23,7 @@ class Kind:
     joins: groups of this kind and one name, in several files, are parts of one group.
     optional: compared only where both sides have it, and of no weight (a cached result).
     family: kinds of one family may take each other's place. By default a kind is alone.
+    step: kinds with one step are numbered together in paths: `item 1`, `item 2`.
     """
 
     __slots__ = (
@@ -36,6 +37,7 @@ class Kind:
         "optional",
         "ordered",
         "record",
+        "step",
         "unit",
     )
 
@@ -51,6 +53,7 @@ class Kind:
         joins: bool = False,
         optional: bool = False,
         family: str | None = None,
+        step: str | None = None,
     ) -> None:
         if importance not in _UNITS:
             raise DomainError(f"importance must be one of {', '.join(_UNITS)}, not {importance!r}")
@@ -63,6 +66,7 @@ class Kind:
         self.joins = joins
         self.optional = optional
         self.family = family or name
+        self.step = step
         self.unit = 0.0 if optional else _UNITS[importance]
         self.essential_unit = self.unit if importance == "essential" else 0.0
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -65,6 +65,9 @@ class Source:
 
     name: the file's name in the document, or None for bare text or bytes.
     index: its place among the document's files, to keep labels of different files apart.
+    format_name: the format that it is read in, or None if it is not text or of unknown type.
+    siblings: the sources of all the document's files, for a format whose files affect one another.
+    shared: where the parser may keep what it learns from one of those for the next.
     """
 
     def __init__(
@@ -73,6 +76,9 @@ class Source:
         self.name = name
         self.options = options
         self.index = index
+        self.format_name: str | None = None
+        self.siblings: Sequence[Source] = ()
+        self.shared: dict[str, object] = {}
         self._content = content
         self._budget = budget or Budget(options.max_bytes)
         self._problems: list[Noted] = []

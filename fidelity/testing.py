@@ -1,0 +1,269 @@
+"""The conformance kit: `check_domain` holds a domain to the laws that every score relies on."""
+
+from __future__ import annotations
+
+import os
+import pickle
+import random
+import re
+import subprocess
+import sys
+import unicodedata
+import warnings
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import combinations, islice
+from pathlib import Path
+from typing import TypeVar
+
+import fidelity
+from fidelity.reading import PARSER_FAILED
+from fidelity.registry import get_domain
+
+__all__ = ["ConformanceError", "check_domain"]
+
+T = TypeVar("T")
+
+_TOKEN = re.compile(r"[^\W\d_]+|[0-9]+")
+_SHOWN = 5  # failures listed for each law and document
+_WIDEST = 30  # lines that a span may cover and still point somewhere
+_CUTS = 150
+_REPLAYED = 12
+_IN_REPLAY = "FIDELITY_TESTING_REPLAY"
+
+
+class ConformanceError(fidelity.FidelityError, AssertionError):
+    """A domain breaks a law. The message lists each failure, with the law's name first."""
+
+
+def check_domain(
+    domain: fidelity.Domain | str,
+    fixtures: Iterable[os.PathLike[str] | str],
+    *,
+    ignored: str | None = None,
+    edits: int = 2000,
+) -> None:
+    """Raise `ConformanceError` unless the domain keeps the laws on these files.
+
+    fixtures: paths of sound documents. Those with one stem (`a.json`, `a.yaml`) must be equivalent.
+    ignored: a regular expression, with `^` at each line, for the text that is ignored on purpose.
+    edits: how many words and numbers of each file to change, at most; one at a time.
+    """
+    __tracebackhide__ = True
+    if os.environ.get(_IN_REPLAY):
+        return  # the replay had to run the script that defines the domain, and with it this call
+    if isinstance(domain, fidelity.Domain) and not _is_registered(domain):
+        fidelity.register(domain)
+    name = domain.name if isinstance(domain, fidelity.Domain) else get_domain(domain).name
+    paths = sorted(map(Path, fixtures))
+    if not paths:
+        raise ConformanceError("fixtures: none were given, so nothing could be checked")
+    failures: list[str] = []
+    pairs = []
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore", fidelity.FidelityWarning)
+        for path in paths:
+            fixture = _Fixture(name, path, ignored, edits)
+            failures += fixture.failures()
+            pairs += fixture.replayed
+        failures += _equivalence(name, paths)
+        failures += _hash_seeds(name, pairs)
+    if failures:
+        raise ConformanceError("\n".join([f"the domain {name} does not conform:", *failures]))
+
+
+def _is_registered(domain: fidelity.Domain) -> bool:
+    try:
+        return get_domain(domain.name) is domain
+    except fidelity.DomainError:
+        return False
+
+
+class _Fixture:
+    def __init__(self, domain: str, path: Path, ignored: str | None, edits: int) -> None:
+        self._domain = domain
+        self._name = path.name
+        self._data = path.read_bytes()
+        self._seed = fidelity.parse({self._name: self._data}, domain)
+        file = self._seed._files[0]
+        self._text = file.source.text if file.has_lines else ""
+        self._lines = self._text.split("\n")
+        kept = re.sub(ignored, lambda match: " " * len(match[0]), self._text, flags=re.M) if ignored else self._text
+        self._tokens = list(_TOKEN.finditer(kept))
+        self._edits = edits
+        #: Pairs to score again in other processes.
+        self.replayed: list[tuple[dict[str, bytes], dict[str, str | bytes]]] = []
+
+    def failures(self) -> Iterator[str]:
+        laws = (self._identity, self._empty, self._saved, self._edited, self._truncated)
+        for law in laws:
+            found = list(islice(law(), _SHOWN))
+            yield from (f"{name}: {self._name}: {detail}" for name, detail in found)
+            if found and law == self._identity:
+                return  # the other laws mean nothing for a document that is not read
+
+    def _score(self, candidate: str | bytes) -> fidelity.Report:
+        return fidelity.score(self._seed, {self._name: candidate})
+
+    def _identity(self) -> Iterator[tuple[str, str]]:
+        for problem in self._seed.problems:
+            yield "sound", f"the fixture has a problem at {problem.span}: {problem.message}"
+        if not self._seed.weight:
+            yield "identity", "nothing was read"
+        elif not fidelity.score(self._seed, fidelity.parse({self._name: self._data}, self._domain)).intact:
+            yield "identity", "it differs from itself"
+
+    def _empty(self) -> Iterator[tuple[str, str]]:
+        report = self._score(b"")
+        if (report.deletion, report.score) != (1, 0):
+            yield "empty", f"an empty candidate has deletion {report.deletion} and score {report.score}"
+        yield from self._spans(report, "")
+
+    def _saved(self) -> Iterator[tuple[str, str]]:
+        text = self._text
+        variants = {
+            "CRLF": text.replace("\n", "\r\n").encode(),
+            "a BOM": text.encode("utf-8-sig"),
+            "UTF-16": text.encode("utf-16"),
+            "NFD": unicodedata.normalize("NFD", text).encode(),
+            "no last newline": text[:-1].encode(),
+        }
+        yield from (
+            ("saved", f"not intact with {how}")
+            for how, data in variants.items()
+            if text and not self._score(data).intact
+        )
+
+    def _edited(self) -> Iterator[tuple[str, str]]:
+        tokens = _some(self._tokens, self._edits)
+        for number, token in enumerate(tokens):
+            candidate = self._text[: token.start()] + _another(token[0]) + self._text[token.end() :]
+            report = self._score(candidate)
+            line = self._text.count("\n", 0, token.start()) + 1
+            what = f"{token[0]!r} changed to {_another(token[0])!r} on line {line}"
+            if report.intact:
+                yield "noticed", f"{what} is not noticed, nor declared ignored"
+            elif not report.problems and not self._points_at(report, line, token[0]):
+                yield (
+                    "located",
+                    f"{what} is reported at {[str(change.candidate or change.seed) for change in report.changes]}",
+                )
+            yield from self._soundness(report, candidate, what)
+            if number % (len(tokens) // _REPLAYED + 1) == 0:
+                self.replayed.append(({self._name: self._data}, {self._name: candidate}))
+
+    def _points_at(self, report: fidelity.Report, line: int, token: str) -> bool:
+        """A changed label may be reported where it is used, so any line with the same token will do."""
+        for span in (span for change in report.changes for span in (change.seed, change.candidate)):
+            if span and span.line and span.end_line and span.end_line - span.line < _WIDEST:
+                covered = "\n".join(self._lines[span.line - 1 : span.end_line])
+                if span.line <= line <= span.end_line or (not token.isdigit() and token in _TOKEN.findall(covered)):
+                    return True
+        return False
+
+    def _truncated(self) -> Iterator[tuple[str, str]]:
+        whole: str | bytes = self._text or self._data
+        for length in _some(range(1, len(whole)), _CUTS):
+            report = self._score(whole[:length])
+            what = f"cut after {length} of {len(whole)} characters"
+            if report.intact and (not self._text or (self._tokens and self._tokens[-1].start() >= length)):
+                yield "truncated", f"{what}, it is intact"
+            # The record at the cut may be corrupted, which near the end is all that is lost.
+            elif report.corruption > max(report.deletion, 0.1):
+                yield "truncated", f"{what}, corruption {report.corruption:.2f} exceeds deletion {report.deletion:.2f}"
+            yield from self._soundness(report, self._text[:length], what)
+        self.replayed.append(({self._name: self._data}, {self._name: whole[: len(whole) // 2]}))
+        self.replayed.append(({self._name: self._data}, {self._name: "\n".join(reversed(self._lines))}))
+
+    def _soundness(self, report: fidelity.Report, candidate: str, what: str) -> Iterator[tuple[str, str]]:
+        yield from (("parsed", f"{what}: {each.message}") for each in report.problems if each.code == PARSER_FAILED)
+        yield from ((law, f"{what}: {detail}") for law, detail in self._spans(report, candidate))
+
+    def _spans(self, report: fidelity.Report, candidate: str) -> Iterator[tuple[str, str]]:
+        seed_spans = [change.seed for change in report.changes]
+        spans = [change.candidate for change in report.changes] + [problem.span for problem in report.problems]
+        for lines, side in ((self._lines, seed_spans), (candidate.split("\n"), spans)):
+            yield from (
+                ("spans", f"{span!r} is not in the file") for span in side if span and not self._holds(lines, span)
+            )
+        for change in report.changes:
+            span = change.candidate if change.kind == "added" else change.seed or change.candidate
+            if span is None or (self._text and span.line is None):
+                yield "spans", f"the change at {change.path} has no line"
+
+    def _holds(self, lines: list[str], span: fidelity.Span) -> bool:
+        if span.line is None or span.end_line is None or span.column is None:
+            return span.file == self._name
+        in_lines = 1 <= span.line <= span.end_line <= len(lines)
+        return span.file == self._name and in_lines and 1 <= span.column <= len(lines[span.line - 1]) + 1
+
+
+def _some(items: Sequence[T], count: int) -> Sequence[T]:
+    return (
+        items if len(items) <= count else [items[i] for i in sorted(random.Random(0).sample(range(len(items)), count))]
+    )
+
+
+def _another(token: str) -> str:
+    """A token of the same length that differs in more than its case."""
+    if token.isdigit():
+        return f"{int(token[0]) % 8 + 1}{token[1:]}"
+    middle = len(token) // 2
+    letter = "x" if token[middle].lower() == "q" else "q"
+    return token[:middle] + (letter.upper() if token[middle].isupper() else letter) + token[middle + 1 :]
+
+
+def _equivalence(domain: str, paths: Sequence[Path]) -> Iterator[str]:
+    for pair in combinations(paths, 2):
+        if pair[0].stem == pair[1].stem:
+            for seed, candidate in (pair, pair[::-1]):
+                report = fidelity.score(seed, candidate, domain)
+                if not report.intact:
+                    first = report.changes[0].path if report.changes else report.problems[0].message
+                    yield f"equivalent: {seed.name} against {candidate.name} is not intact: {first}"
+
+
+def _hash_seeds(domain: str, pairs: Sequence[object]) -> Iterator[str]:
+    job = pickle.dumps((sys.path, _home(get_domain(domain)), domain, pairs))
+    code = "import pickle, sys; job = pickle.load(sys.stdin.buffer); sys.path[:] = job[0]\n"
+    code += "from fidelity.testing import _replay; _replay(*job[1:])"
+    results = []
+    for hash_seed in ("1", "2"):
+        environment = {**os.environ, "PYTHONHASHSEED": hash_seed, _IN_REPLAY: "1"}
+        run = subprocess.run([sys.executable, "-c", code], input=job, env=environment, capture_output=True, check=False)
+        if run.returncode:
+            cause = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
+            yield f"deterministic: another process cannot score it; define the domain at a module's top level ({cause})"
+            return
+        results.append(run.stdout)
+    if results[0] != results[1]:
+        yield "deterministic: the reports differ under another hash seed; does the parser iterate over a set?"
+
+
+def _home(domain: fidelity.Domain) -> tuple[str, str | None] | None:
+    """The name and the file of a module that holds the domain."""
+    own = domain.formats[0].parse.__module__
+    for name in sorted(sys.modules, key=lambda name: name != own):
+        members = getattr(sys.modules[name], "__dict__", {})
+        if any(value is domain for value in list(members.values())):
+            return name, members.get("__file__")
+    return None
+
+
+def _replay(home: tuple[str, str | None] | None, domain: str, pairs: Sequence[tuple[dict[str, bytes], ...]]) -> None:
+    import contextlib
+    import importlib
+    import runpy
+
+    if home:
+        name, file = home
+        with contextlib.redirect_stdout(sys.stderr):
+            try:
+                members = vars(importlib.import_module(name)) if name != "__main__" else {}
+            except ImportError:
+                members = {}
+            members = members or runpy.run_path(file or "")
+        found = next(each for each in members.values() if isinstance(each, fidelity.Domain) and each.name == domain)
+        if not _is_registered(found):
+            fidelity.register(found)
+    for seed, candidate in pairs:
+        print(ascii(fidelity.score(seed, candidate, domain).to_dict()))

@@ -1,0 +1,100 @@
+"""Every built-in domain keeps the laws, and the kit catches one that does not."""
+
+import re
+import subprocess
+import sys
+
+import pytest
+from support import FIXTURES
+
+import fidelity
+from fidelity import Domain, Format, Group, Kind, Value
+from fidelity.builtin import BUILT_IN
+from fidelity.testing import ConformanceError, check_domain
+
+# What each domain's page lists as ignored, as far as its fixtures have it.
+IGNORED = {}
+
+
+@pytest.mark.parametrize("domain", [name for name, *_ in BUILT_IN])
+def test_built_in(domain):
+    fixtures = [path for path in (FIXTURES / domain).iterdir() if path.is_file() and path.suffix != ".tree"]
+    check_domain(domain, fixtures, ignored=IGNORED.get(domain))
+
+
+STOCK, ITEM, FIELD = Kind("stock"), Kind("item"), Kind("field")
+NAMES = ("name", "count", "shelf")
+
+
+def stock(name, fields=lambda line: zip(NAMES, line[0].split(), strict=False), place=lambda line: line.span()):
+    def read(source):
+        lines = re.finditer(r".+", source.text)
+        items = [Group(ITEM, [Value(FIELD, v, name=n) for n, v in fields(line)], *place(line)) for line in lines]
+        return Group(STOCK, items)
+
+    return Domain(name, [Format(name, read, (".stock",))])
+
+
+SOUND = stock("sound")
+DROPS_A_FIELD = stock("drops", fields=lambda line: zip(NAMES[:2], line[0].split(), strict=False))
+MISPLACES = stock("misplaces", place=lambda line: (0, 1))
+CRASHES = stock("crashes", fields=lambda line: zip(NAMES, line[0].split(), strict=True))
+USES_A_SET = stock("unsteady", fields=lambda line: zip(NAMES, set(line[0].split()), strict=False))
+
+
+@pytest.fixture
+def fixture(tmp_path):
+    path = tmp_path / "shed.stock"
+    path.write_text(
+        "".join(
+            f"{tool} {count} {tool[::-1]}\n" for count, tool in enumerate(["rake", "hoe", "saw", "axe", "fork"], 11)
+        )
+    )
+    return path
+
+
+def test_a_sound_domain_passes(fixture):
+    check_domain(SOUND, [fixture])
+    assert "sound" in [domain.name for domain in fidelity.list_domains()]
+
+
+@pytest.mark.parametrize(
+    ("domain", "failure"),
+    [
+        (DROPS_A_FIELD, "noticed: shed.stock: 'ekar' changed to 'ekqr' on line 1 is not noticed"),
+        (MISPLACES, "located: shed.stock: 'hoe' changed to 'hqe' on line 2"),
+        (CRASHES, "parsed: shed.stock: cut after 1 of"),
+        (USES_A_SET, "deterministic: the reports differ"),
+    ],
+)
+def test_a_fault_is_caught(domain, failure, fixture):
+    with pytest.raises(ConformanceError, match=re.escape(failure)):
+        check_domain(domain, [fixture])
+
+
+def test_a_field_may_be_declared_ignored(fixture):
+    check_domain(DROPS_A_FIELD, [fixture], ignored=r"\w+$")
+
+
+def test_fixtures_with_one_stem_must_be_equivalent(fixture):
+    twin = fixture.with_suffix(".old")
+    twin.write_text(fixture.read_text().replace("12", "13"))
+    with pytest.raises(ConformanceError, match=r"equivalent: shed\.old against shed\.stock"):
+        check_domain(SOUND, [fixture, twin])
+
+
+def test_no_fixtures_is_a_failure():
+    with pytest.raises(ConformanceError, match="none were given"):
+        check_domain(SOUND, [])
+
+
+def test_a_domain_in_a_script_can_check_itself(fixture):
+    script = fixture.with_name("check.py")
+    script.write_text(
+        "import sys, fidelity as f, fidelity.testing\n"
+        "read = lambda s: f.Group(f.Kind('all'), [f.Text(f.Kind('words'), s.text, 0, len(s.text))])\n"
+        "domain = f.Domain('words', [f.Format('words', read)])\n"
+        f"fidelity.testing.check_domain(domain, [{str(fixture)!r}])\n"
+        "print('conforms')\n"
+    )
+    assert subprocess.run([sys.executable, script], capture_output=True, text=True).stdout == "conforms\n"
