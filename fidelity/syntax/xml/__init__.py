@@ -1,0 +1,12 @@
+"""XML, read to light elements that know their offsets. Damage costs one element, and is noted.
+
+    document = read_xml(source)                 # or read_xml(source, member) for bytes out of a zip
+    for measure in document.root.find("part").findall("measure"): ...
+
+No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://www.w3.org/TR/xml-names/
+"""
+
+from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED, Element, Scope, XmlDocument
+from fidelity.syntax.xml.reader import read_xml
+
+__all__ = ["COMMENT", "DOCTYPE", "INSTRUCTION", "UNPARSED", "Element", "Scope", "XmlDocument", "read_xml"]
