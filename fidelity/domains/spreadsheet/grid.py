@@ -1,0 +1,77 @@
+"""Rows and columns, as both formats have them.
+
+A header is a row like any other, and a cell is named by its column's letter. Which row is the header serves only
+paths and the matching of columns, so a header that is lost, or taken for another row, upsets nothing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from fidelity.domains.spreadsheet.cells import TEXT, Spelling, read_cell
+from fidelity.tree import Kind, Table
+
+WORKBOOK = Kind("workbook", ordered=True)
+SHEET = Kind("sheet")
+TABLE = Kind("table", ordered=True, loose=True)
+ROW = Kind("row", record=True)
+COLUMN = Kind("column")
+#: These stand where a reference points at nothing, so that it can shift with its neighbours.
+BLANK_ROW = Kind("blank row", optional=True)
+BLANK_COLUMN = Kind("blank column", optional=True, loose=True)
+
+#: How many filled rows are searched for the header.
+HEAD = 30
+
+
+class Grid(Table):
+    """A table that knows which of its rows is the header, and how its columns were read."""
+
+    __slots__ = ("header", "spellings")
+
+    header: int | None
+    spellings: dict[str | None, Spelling]
+
+
+class RowNumber(int):
+    """A row's title, which takes less room than its text would."""
+
+    __slots__ = ()
+
+    def __str__(self) -> str:
+        return f"row {self:d}"
+
+
+@cache
+def letters_of(column: int) -> str:
+    """`A` for 1 and `AA` for 27."""
+    letters = ""
+    while column:
+        column, last = divmod(column - 1, 26)
+        letters = chr(ord("A") + last) + letters
+    return letters
+
+
+@cache
+def column_of(letters: str) -> int:
+    column = 0
+    for letter in letters.upper():
+        column = column * 26 + ord(letter) - ord("A") + 1
+    return column
+
+
+def find_header(rows: Sequence[Sequence[str]]) -> int | None:
+    """Which of the first rows, each given as its filled cells, names the columns. Narrower rows above are titles."""
+    widest = max(map(len, rows), default=0)
+    for index, row in enumerate(rows):
+        if 5 * len(row) >= 3 * widest:
+            words = sum(read_cell(text, None, None, Spelling()).kind is TEXT for text in row)
+            years = sum(len(text) == 4 and "1900" <= text < "2100" for text in row)
+            return index if words and words + years >= len(row) else None
+    return None
+
+
+def identifies_rows(first_cells: Sequence[str]) -> bool:
+    """Whether the first column tells the rows apart, and so may serve as their key."""
+    return 10 * len(set(first_cells)) >= 9 * len(first_cells)

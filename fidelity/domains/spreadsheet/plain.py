@@ -1,0 +1,150 @@
+"""CSV and TSV."""
+
+from __future__ import annotations
+
+import sys
+from collections import Counter
+from collections.abc import Sequence
+
+from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE, Spelling, find_spellings, read_cell
+from fidelity.domains.spreadsheet.grid import (
+    COLUMN,
+    HEAD,
+    ROW,
+    TABLE,
+    WORKBOOK,
+    Grid,
+    RowNumber,
+    find_header,
+    identifies_rows,
+    letters_of,
+)
+from fidelity.syntax.delimited import Record, find_separator, read_records
+from fidelity.tree import Column, Group, Node, Source
+
+RAGGED_ROW = "ragged-row"
+
+# Four times a workbook's. Each column has a cost of its own, and no real table is this wide.
+_WIDEST = 16_384 * 4
+
+
+def read_csv(source: Source) -> Group:
+    return _read(source, ",")
+
+
+def read_tsv(source: Source) -> Group:
+    return _read(source, "\t")
+
+
+class _Cells(dict[str, Node | None]):
+    """The cells of one column by their text, each made once. None stands for a blank."""
+
+    def __init__(self, index: int, header: str, spelling: Spelling) -> None:
+        self.name = letters_of(index + 1)
+        self.header = header
+        self.title = header or f"column {self.name}"
+        self.spelling = spelling
+
+    def __missing__(self, field: str) -> Node | None:
+        text = field.strip()
+        cell = self[field] = read_cell(text, self.name, self.title, self.spelling) if text else None
+        return cell
+
+
+def _read(source: Source, default_separator: str) -> Group:
+    text = source.text
+    separator, start = find_separator(text, default_separator)
+    records, numbers = _filled_records(text, separator, start)
+    if not records:
+        return Group(WORKBOOK, (), 0, len(text))
+    table = [fields or [] for _, _, fields in records]
+    header = find_header([[field.strip() for field in fields if field.strip()] for fields in table[:HEAD]])
+    headers = [] if header is None else [" ".join(field.split()) for field in table[header]]
+    width = Counter(len(fields) for fields in table[header or 0 :] if fields or len(table) == 1).most_common(1)
+    usual = width[0][0] if width else 0
+    texts = _texts_by_column(table, usual)
+    spellings = find_spellings(texts, separator)
+    headers += [""] * (len(texts) - len(headers))
+    columns = [_Cells(index, headers[index], spelling) for index, spelling in enumerate(spellings)]
+    filled = [index for index, lines in enumerate(texts) if lines]
+
+    rows = _rows(source, records, numbers, columns, separator)
+    if header is not None:
+        rows[header].title = "header"
+    _check(source, rows, table, header or 0, usual, max((index + 1 for index in filled if index < usual), default=0))
+    top = rows[header or 0]
+    heads = [
+        Column(COLUMN, each.name, title=f"column {each.header or each.name}").changed(
+            key=each.header or None, start=top.start, end=top.end
+        )
+        for each in map(columns.__getitem__, filled)
+    ]
+    grid = Grid(TABLE, heads, rows, rows[0].start, rows[-1].end, title="")
+    grid.header = header
+    grid.spellings = {column.name: column.spelling for column in columns}
+    return Group(WORKBOOK, [grid], 0, len(text))
+
+
+def _filled_records(text: str, separator: str, start: int) -> tuple[list[Record], list[int]]:
+    """The records that hold anything, and the number that a spreadsheet program shows beside each."""
+    records: list[Record] = []
+    numbers = []
+    number, done = 0, start - 1
+    for record in read_records(text, separator, start):
+        start, end, fields = record
+        number += start - done
+        done = end
+        if fields and len(fields) > _WIDEST:
+            record = start, end, None
+        if fields is None or fields[0].strip() or "".join(fields).strip():
+            records.append(record)
+            numbers.append(number)
+    return records, numbers
+
+
+def _texts_by_column(table: Sequence[list[str]], usual: int) -> list[str]:
+    """The different texts of each column, one to a line."""
+    found: list[set[str]] = [set() for _ in range(max(map(len, table)))]
+    for texts, fields in zip(found, zip(*(row for row in table if len(row) == usual), strict=True), strict=False):
+        texts.update(fields)
+    for row in table:
+        if len(row) != usual:
+            for texts, field in zip(found, row, strict=False):
+                texts.add(field)
+    return ["\n".join(map(str.strip, texts)).strip() for texts in found]
+
+
+def _rows(
+    source: Source, records: list[Record], numbers: list[int], columns: list[_Cells], separator: str
+) -> list[Node]:
+    keyed = identifies_rows([fields[0] for _, _, fields in records[: 10 * HEAD] if fields])
+    # Without the witnesses, whose number changes with any edit. As one string it is hashed only once.
+    context = sys.intern(repr((separator, keyed, [(column.title, column.spelling[:2]) for column in columns])))
+    fields: list[str] | None
+
+    def read(start: int, end: int) -> Node:
+        assert fields
+        cells = [cell for cell in map(_Cells.__getitem__, columns, fields) if cell is not None]
+        return Group(ROW, cells, start, end, key=cells[0].meaning if keyed else None)
+
+    rows = []
+    for (start, end, fields), number in zip(records, numbers, strict=True):
+        if fields is None:
+            row = source.raw(start, end, f"row {number} has a quote that is stray or never closed, or too many fields")
+        else:
+            row = source.record(start, end, read, context)
+        row.title = RowNumber(number)
+        rows.append(row)
+    return rows
+
+
+def _check(source: Source, rows: list[Node], table: list[list[str]], top: int, usual: int, needed: int) -> None:
+    """Note the problems. Titles above the row `top` may be of any width, and empty fields at the end are no matter."""
+    for row, fields in zip(rows[top:], table[top:], strict=True):
+        if fields and len(fields) != usual and (len(fields) < needed or "".join(fields[usual:]).strip()):
+            source.problem(RAGGED_ROW, f"{row.title} has {len(fields)} fields, where most rows have {usual}", row)
+    if "#REF!" in source.text:
+        for row in rows:
+            for cell in row.children:
+                if cell.shown == "#REF!":
+                    source.problem(BROKEN_REFERENCE, f"{row.title} has #REF! in {cell.title}", row)

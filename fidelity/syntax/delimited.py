@@ -1,0 +1,98 @@
+"""Delimited text: RFC 4180 (https://www.rfc-editor.org/rfc/rfc4180), with any of the usual separators."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from functools import cache
+
+#: Where a record starts and ends, and its fields. A line whose quotes make no sense has None.
+Record = tuple[int, int, list[str] | None]
+
+# Rarest in running text first, which settles a draw.
+_SEPARATORS = "\t;,|"
+_DECLARATION = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
+_QUOTED = re.compile(r'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\n\t;,| ])')
+_DECIMAL_COMMA = re.compile(r"-?[0-9.]+(?:,[0-9]+)?")
+_SAMPLE_SIZE = 65_536
+_SAMPLE_LINES = 200
+
+
+def find_separator(text: str, default: str = ",") -> tuple[str, int]:
+    """The separator, and the offset of the first record, which is past any `sep=` line."""
+    if declared := _DECLARATION.match(text):
+        return declared[1], declared.end()
+    sample = _QUOTED.sub('"', text[:_SAMPLE_SIZE]).split("\n", _SAMPLE_LINES)[:_SAMPLE_LINES]
+    lines = [line for line in sample if line.strip()]
+    ratings = {}
+    widths = {}
+    for separator in _SEPARATORS:
+        counts = Counter(line.count(separator) for line in lines if separator in line)
+        if counts and 4 * counts.total() >= len(lines):
+            widths[separator], regular = counts.most_common(1)[0]
+            ratings[separator] = counts.total() + regular
+    if not ratings:
+        return default, 0
+    if list(ratings) == [","] and _is_column_of_decimals(lines):
+        return ";", 0
+    # One damaged line must not decide, so among those that do nearly as well the header does.
+    best = max(ratings.values())
+    close = [separator for separator, rating in ratings.items() if rating >= 0.8 * best]
+    for line in lines:
+        if fitting := [separator for separator in close if line.count(separator) == widths[separator]]:
+            return fitting[0], 0
+    return close[0], 0
+
+
+def _is_column_of_decimals(lines: list[str]) -> bool:
+    return "," not in lines[0] and sum(bool(_DECIMAL_COMMA.fullmatch(line)) for line in lines) >= 0.8 * (len(lines) - 1)
+
+
+def read_records(text: str, separator: str, start: int = 0) -> Iterator[Record]:
+    """Each record that is not an empty line. The text must end in a line break.
+
+    Fields keep their white space, but for that around quotes. A stray quote costs its own line only.
+    """
+    record, field = _patterns(separator)
+    # A quote that opens before this offset is known not to close.
+    hopeless = 0
+    while (end := text.find("\n", start)) >= 0:
+        line = text[start:end]
+        if '"' not in line:
+            if line:
+                yield start, end, line.split(separator)
+        else:
+            match = record.match(text, start, end + 1 if end < hopeless else len(text))
+            assert match
+            reach = match.end()
+            if text.startswith("\n", reach) and (reach == end or not _swallows_rows(text[start:reach], separator)):
+                end = reach
+                found = field.findall(text, start, end + 1)
+                yield start, end, [plain or quoted.replace('""', '"') for quoted, plain in found]
+            else:
+                hopeless = max(hopeless, reach)
+                # Most writers of tab-separated text know no quoting.
+                yield start, end, line.split(separator) if separator == "\t" else None
+        start = end + 1
+
+
+def _swallows_rows(record: str, separator: str) -> bool:
+    """Whether a record of several lines is rather several rows, between two stray quotes."""
+    counts = [line.count(separator) for line in record.split("\n")]
+    fields = len(_patterns(separator)[1].findall(record + "\n"))
+    # Prose has commas too, but seldom as many on each line, and a space after them.
+    regular = len(counts) > 2 and set(counts) == {fields - 1} != {0}
+    return regular and f"{separator} " not in record
+
+
+@cache
+def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+    """One pattern that matches a record as far as it is sound, and one that takes a sound record apart."""
+    mark = re.escape(separator)
+    inside = r'(?:[^"]++|"")*+'
+    field = rf'(?: *+"{inside}" *+|(?! *+")[^{mark}\n]*+|)'
+    return (
+        re.compile(rf"{field}(?:{mark}{field})*+"),
+        re.compile(rf'(?: *+"({inside})" *+|([^{mark}\n]*+))[{mark}\n]'),
+    )

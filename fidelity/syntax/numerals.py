@@ -1,0 +1,84 @@
+"""Numbers as people write them: `1,200.50`, `1.200,5`, `(12)`, `15%`, `€ 3,50`."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from fidelity.tree import canonical_number
+
+
+class Numeral(NamedTuple):
+    """A number in its canonical spelling, and its currency sign if it has one."""
+
+    value: str
+    currency: str = ""
+
+
+_CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥€₹₩₽₺₪])"
+_GAP = "[ \u00a0\u202f]?"
+_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?")
+_WRITTEN = re.compile(
+    rf"(?P<open>\()?(?P<sign>[-+−])?(?:(?P<before>{_CURRENCY}){_GAP}(?P<inner>[-−(])?)?"
+    r"(?P<digits>[.,]?[0-9]++(?:[.,'’ \u00a0\u202f][0-9]++)*+)(?P<exponent>[eE][-+]?[0-9]{1,9})?"
+    rf"(?:{_GAP}(?P<after>%|{_CURRENCY}))?(?P<close>[-)])?"
+)
+# The last group has three digits; in India those before it have two.
+_GROUPED = r"[1-9][0-9]{{0,2}}(?P<gap>[{gaps}'’ \u00a0\u202f])(?:(?:[0-9]{{3}}(?P=gap))*+{indian})[0-9]{{3}}"
+_DIGITS = {
+    mark: re.compile(
+        rf"(?P<whole>0|[1-9][0-9]*+|{_GROUPED.format(gaps=gap, indian=indian)}|)(?:[{mark}](?P<fraction>[0-9]++))?"
+    )
+    for mark, gap, indian in ((".", ",", "|(?:[0-9]{2},)++"), (",", ".", ""))
+}
+_NOT_DIGIT = re.compile(r"[^0-9]")
+_AROUND = r"[^\w\n.,]{0,4}"
+_DOUBTFUL = re.compile(rf"^{_AROUND}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_AROUND}$", re.MULTILINE)
+_TELLING = {
+    mark: re.compile(
+        rf"^{_AROUND}(?:(?:[0-9]++[{gap}])*+[0-9]++[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}+)"
+        rf"|(?:0|[0-9]{{4,}}+|[0-9]{{1,3}}(?:[{gap} \u00a0\u202f][0-9]{{3}})++)[{mark}][0-9]{{3}}"
+        rf"|[1-9][0-9]{{0,2}}(?:[{gap}][0-9]{{3}}){{2,}}+){_AROUND}$",
+        re.MULTILINE,
+    )
+    for mark, gap in ((".", ","), (",", "."))
+}
+# A plus before this many digits makes a telephone number.
+_TELEPHONE = 8
+
+
+def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
+    """The number, or None if the text is none. With a leading zero, as `007`, it is a code and no number.
+
+    The decimal mark decides only what could be read both ways, as `1,234`.
+    """
+    if decimal_mark == "." and _PLAIN.fullmatch(text):
+        return Numeral(canonical_number(text) or text)
+    match = _WRITTEN.fullmatch(text)
+    if match is None:
+        return None
+    opened, sign, before, inner, digits, exponent, after, closed = match.groups("")
+    signs = opened + sign + inner + closed
+    if signs not in ("", "+", "-", "−", "()") or (before and after):
+        return None
+    parts = _DIGITS[decimal_mark].fullmatch(digits) or _DIGITS["," if decimal_mark == "." else "."].fullmatch(digits)
+    if parts is None:
+        return None
+    whole, fraction = _NOT_DIGIT.sub("", parts["whole"]), parts["fraction"] or ""
+    if sign == "+" and not fraction and len(whole) >= _TELEPHONE:
+        return None
+    power = int(exponent[1:] or 0) - 2 * (after == "%")
+    value = canonical_number(f"{'' if signs in ('', '+') else '-'}{whole}.{fraction}e{power}")
+    return Numeral(value, before or after.strip("%")) if value else None
+
+
+def needs_decimal_mark(lines: str) -> bool:
+    """Whether any line is a number such as `1,234`, whose mark may part decimals or thousands."""
+    return _DOUBTFUL.search(lines) is not None
+
+
+def count_decimal_marks(columns: Iterable[str]) -> tuple[int, int]:
+    """How many lines of the texts are numbers that show the decimal mark to be a point, and a comma."""
+    lines = "\n".join(columns)
+    return len(_TELLING["."].findall(lines)), len(_TELLING[","].findall(lines))

@@ -1,0 +1,191 @@
+"""Office packages (ECMA-376 part 2): a zip file of parts, most of them XML, tied by relationships."""
+
+from __future__ import annotations
+
+import io
+import posixpath
+import re
+from collections.abc import Iterator
+from typing import NamedTuple, TypeAlias
+from urllib.parse import unquote
+
+from lxml import etree
+
+from fidelity.errors import SourceError
+from fidelity.syntax.archives import digest_of, read_archive
+from fidelity.tree import SYNTAX, Kind, Node, Source, Text
+
+Element: TypeAlias = etree._Element
+
+PART = Kind("part", loose=True)
+PROPERTY = Kind("property", "remark", loose=True)
+
+#: The code of the problem that a relationship names a part which is not there.
+MISSING_PART = "missing-part"
+
+# What programs note for themselves at each save.
+_PLUMBING = re.compile(
+    r"\[content_types\]\.xml|(?:.*/)?_rels/[^/]*\.rels|docprops/(?:app\.xml|thumbnail\.\w+)"
+    r"|\w+/(?:printersettings/.*|theme/theme\w*\.xml)|\[trash\]/.*"
+)
+_DESCRIPTIVE = ("title", "subject", "description", "keywords", "category")
+
+
+class Relationship(NamedTuple):
+    """kind: the last word of its type, as `worksheet`. target: a part's name, or if external an address."""
+
+    kind: str
+    target: str
+    external: bool
+
+
+class Package:
+    """The parts of a package. It keeps count of those that were read, so that the rest can be kept by digest."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        members = read_archive(source)
+        # Names of parts know no case.
+        self._parts = {_part_name(name): data for name, data in members.items()}
+        self._unread = {_part_name(name): name for name in members}
+        self._relationships: dict[str, dict[str, Relationship]] = {}
+
+    def main_part(self) -> str:
+        for part in self.related("", "officeDocument"):
+            if part in self._parts:
+                return part
+        raise SourceError("a zip file, but no office document")
+
+    def relationships(self, part: str) -> dict[str, Relationship]:
+        """Those of a part, or for "" of the package, by their ids."""
+        if part not in self._relationships:
+            folder, name = posixpath.split(part)
+            listing = posixpath.join(folder, "_rels", f"{name}.rels")
+            found = self._relationships[part] = {}
+            for element in children(self.xml(listing) if listing in self._parts else None):
+                target, external = element.get("Target", ""), element.get("TargetMode") == "External"
+                if not external:
+                    target = _part_name(posixpath.normpath(posixpath.join("/", folder, target.replace("\\", "/"))))
+                kind = element.get("Type", "").rpartition("/")[2]
+                found[element.get("Id", "")] = Relationship(kind, target, external)
+        return self._relationships[part]
+
+    def related(self, part: str, kind: str) -> list[str]:
+        """The parts of one kind that a part refers to."""
+        found = self.relationships(part).values()
+        return list(dict.fromkeys(each.target for each in found if each.kind == kind and not each.external))
+
+    def follow(self, part: str, element: Element, attribute: str = "id") -> Relationship | None:
+        """The relationship that an element of a part names, in an attribute such as `r:id`."""
+        ids = (value for name, value in element.items() if name.endswith(f"relationships}}{attribute}"))
+        return self.relationships(part).get(next(ids, ""))
+
+    def data(self, part: str) -> bytes | None:
+        """A part's bytes, or None and a problem if it is missing."""
+        data = self._parts.get(part)
+        if data is None:
+            self._source.problem(MISSING_PART, f"the part {part} is missing")
+        elif self._unread.pop(part, None) is None:
+            # A part that is read many times expands the document as a zip bomb would.
+            self._source.unpack(len(data))
+        return data
+
+    def ignore(self, part: str) -> None:
+        self._unread.pop(part, None)
+
+    def xml(self, part: str) -> Element | None:
+        """A part's root. Of a damaged part it holds what comes before the damage, and there is a problem."""
+        root = None
+        for root in self.stream(part, None):  # noqa: B007
+            pass
+        return root
+
+    def stream(self, part: str, tag: str | None) -> Iterator[Element]:
+        """Each element with this local name as it is completed, to be cleared by the caller; and last the root."""
+        data = self.data(part)
+        if data is None:
+            return
+        events = etree.iterparse(
+            io.BytesIO(data),
+            tag=f"{{*}}{tag or 'none'}",
+            resolve_entities=False,
+            no_network=True,
+            remove_comments=True,
+            remove_pis=True,
+        )
+        try:
+            for _, element in events:
+                yield element
+            root = events.root
+        except etree.XMLSyntaxError as error:
+            self._damaged(part, error.msg)
+            root = _recovered(data) if tag is None else None
+        if root is not None:
+            if root.getroottree().docinfo.doctype:
+                self._damaged(part, "a part may have no DOCTYPE")
+            yield root
+
+    def _damaged(self, part: str, why: str) -> None:
+        # The digest ties the problem to these bytes, since what was not read may differ too.
+        self._source.problem(SYNTAX, f"the part {part} is damaged: {why}", digest_of(PART, self._parts[part]))
+
+    def properties(self) -> list[Node]:
+        """The title and the like, and the properties that a user added. Authors and times change at each save."""
+        found = []
+        for part in self.related("", "core-properties"):
+            found += [(local(each), each) for each in children(self.xml(part)) if local(each) in _DESCRIPTIVE]
+        for part in self.related("", "custom-properties") + self.related("", "customProperties"):
+            found += [(each.get("name", ""), each) for each in children(self.xml(part))]
+        texts = ((name, text_of(element)) for name, element in found)
+        return [Text(PROPERTY, text, name=name, title=f"property {name}") for name, text in texts if text.strip()]
+
+    def unread_parts(self) -> list[Node]:
+        """A digest of each part that nothing has read or ignored."""
+        return [
+            digest_of(PART, _canonical(self._parts[part])).changed(title=name)
+            for part, name in sorted(self._unread.items())
+            if not _PLUMBING.fullmatch(part)
+        ]
+
+
+def local(element: Element) -> str:
+    """The name without its namespace, of which the transitional and the strict formats each have their own."""
+    tag = element.tag
+    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
+
+
+def children(element: Element | None, path: str = "*") -> list[Element]:
+    """The elements at a path of local names, as `sheets/sheet`."""
+    return [] if element is None else element.findall("/".join(f"{{*}}{step}" for step in path.split("/")))
+
+
+def text_of(element: Element) -> str:
+    return "".join(map(str, element.itertext()))
+
+
+def is_on(element: Element, attribute: str, default: bool = False) -> bool:
+    value = element.get(attribute)
+    return default if value is None else value in ("1", "true", "on")
+
+
+def _part_name(name: str) -> str:
+    return unquote(name).replace("\\", "/").lstrip("/").lower()
+
+
+def _parser(*, recover: bool) -> etree.XMLParser:
+    return etree.XMLParser(resolve_entities=False, no_network=True, remove_blank_text=not recover, recover=recover)
+
+
+def _recovered(data: bytes) -> Element | None:
+    try:
+        return etree.fromstring(data, _parser(recover=True))
+    except etree.XMLSyntaxError:
+        return None
+
+
+def _canonical(data: bytes) -> bytes:
+    """XML without its declaration, indentation and order of attributes; anything else as it is."""
+    try:
+        return etree.tostring(etree.fromstring(data, _parser(recover=False)), method="c14n")
+    except etree.LxmlError:
+        return data
