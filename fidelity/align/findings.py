@@ -215,12 +215,13 @@ def _follows(first: Place, second: Place) -> bool:
 
 
 def _runs(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
-    places = [place for place in places if not place.node.kind.optional]
     start = 0
     for end in range(1, len(places) + 1):
         if end < len(places) and _follows(places[end - 1], places[end]):
             continue
-        run, start = places[start:end], end
+        run, start = [place for place in places[start:end] if not place.node.kind.optional], end
+        if not run:
+            continue
         parent = run[0].parent
         in_sequence = parent is not None and parent.node.kind.ordered
         anonymous = in_sequence and all(place.node.key is None and place.node.name is None for place in run)

@@ -60,7 +60,7 @@ class Matching:
         if not self.ordered:
             return []
         seed = self.seed
-        placed = [i for i, j in enumerate(self.forward) if j >= 0 and not seed[i].kind.loose]
+        placed = [i for i, j in enumerate(self.forward) if j >= 0 and not (seed[i].kind.loose or seed[i].kind.optional)]
         strays = out_of_order([self.forward[i] for i in placed], [seed[i].weight for i in placed])
         return [placed[index] for index in strays]
 

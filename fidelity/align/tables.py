@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from fidelity.align import severity
 from fidelity.align.features import Features, distinct
@@ -26,7 +26,7 @@ class Strip(Group):
 
     def __init__(self, column: Column, cells: list[Node], rows_ordered: bool) -> None:
         super().__init__(column.kind, cells)
-        self.header = column.children[0].digest if column.children else None
+        self.header: Hashable = column.children[0].digest if column.children else column.key
         contents = list(map(_content, cells))
         self.digest = hash(tuple(contents if rows_ordered else sorted(contents)))
 
@@ -101,10 +101,14 @@ def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Pl
         del gained[j]
         findings.add(finding, seed.child(i))
     for i, weight in lost.items():
+        if old_columns[i].kind.optional:
+            continue
         finding = _column_finding("deleted", seed.child(i), old_strips[i], None, None)
         finding.deletion = weight
         findings.add(finding, seed.child(i))
     for j, weight in gained.items():
+        if new_columns[j].kind.optional:
+            continue
         finding = _column_finding("added", None, None, candidate.child(j), new_strips[j])
         finding.addition = weight
         findings.add(finding, candidate.child(j))

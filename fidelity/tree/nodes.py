@@ -183,18 +183,25 @@ class Heading(Group):
 
 
 class Column(Group):
-    """A column of a `Table`, holding its header if it has one. Its cells bear its name."""
+    """A column of a `Table`. Its cells bear its name.
+
+    It holds its header, if that is content of its own. Otherwise `key` may give the header as a hint.
+    """
 
     __slots__ = ()
 
     def __init__(
-        self, kind: Kind, name: str, header: Node | None = None, *, title: object = None, label: Hashable = None
+        self,
+        kind: Kind,
+        name: str,
+        header: Node | None = None,
+        *,
+        key: Hashable = None,
+        title: object = None,
+        label: Hashable = None,
     ) -> None:
-        title = title or f"{kind.name} {name}"
-        if header is None:
-            super().__init__(kind, (), name=name, title=title, label=label)
-        else:
-            super().__init__(kind, (header,), header.start, header.end, name, title=title, label=label)
+        children, start, end = ((header,), header.start, header.end) if header else ((), NOWHERE, NOWHERE)
+        super().__init__(kind, children, start, end, name, key=key, title=title or f"{kind.name} {name}", label=label)
 
     def _seal(self) -> None:
         super()._seal()
