@@ -1,0 +1,136 @@
+"""The fast way through JSON, for text that is known to be valid."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Callable
+
+from fidelity.syntax.data import (
+    ARRAY,
+    BOOLEAN,
+    NULL,
+    NUMBER,
+    STRING,
+    make_object,
+    unescaped,
+)
+from fidelity.tree import NOWHERE, Group, Node, Number, Source, Value, Verbatim, canonical_number
+
+# These take the text to be valid, and so are lax.
+_VALID_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+_VALID_SCALAR = rf"{_VALID_STRING}|[-+.\w]++"
+_NEXT = re.compile(rf"[\s,]*+((?:({_VALID_STRING})\s*+:\s*+)?+(?:({_VALID_SCALAR})|([{{\[])|[}}\]]))")
+_FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
+_FLAT_PART = re.compile(rf"(?:({_VALID_STRING})\s*+:\s*+)?+({_VALID_SCALAR})")
+
+# Finds where a value ends, at the speed of C. The hooks spare it building anything.
+_scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
+    object_pairs_hook=len, parse_float=len, parse_int=len, parse_constant=int
+).scan_once
+
+# A container of up to this many characters is a record, which is read once however often it occurs.
+RECORD = 1500
+_CACHED = 4096
+
+
+def end_of_value(text: str, start: int = 0) -> int | None:
+    """Where the value that begins at `start` ends, or None if it is not valid JSON.
+
+    A failure takes time in proportion to the whole text, so pass a slice.
+    """
+    try:
+        return _scan(text, start)[1]
+    except (ValueError, StopIteration, RecursionError):
+        return None
+
+
+def string_of(literal: str) -> str:
+    return unescaped(json.loads(literal)) if "\\" in literal else literal[1:-1]
+
+
+def scalar(literal: str, start: int, end: int, name: str | None) -> Node:
+    first = literal[0]
+    if first == '"':
+        return Verbatim(STRING, string_of(literal), start, end, name, shown=literal)
+    if first in "tf":
+        return Value(BOOLEAN, literal, start, end, name, literal)
+    if first == "n":
+        return Value(NULL, literal, start, end, name, literal)
+    return Number(NUMBER, literal, start, end, name, canonical_number(literal) or literal)
+
+
+class ValidReader:
+    """Builds the nodes of text that is known to be valid JSON."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._text = source.text
+        self._names: dict[str, str] = {}
+        self._leaves: dict[tuple[str, str], Node] = {}
+
+    def record(self, start: int, end: int, depth: int) -> Node:
+        """The member or item between the offsets, which lies in `depth` containers."""
+        if end - start > RECORD:
+            return self._read(start, depth, large=True)
+        return self._source.record(start, end, lambda start, _: self._read(start, depth, large=False), depth)
+
+    def _read(self, position: int, depth: int, *, large: bool) -> Node:
+        source, text, names, next_part = self._source, self._text, self._names, _NEXT.match
+        stack: list[tuple[list[Node], int, str | None]] = []
+        children: list[Node] = []
+        while True:
+            match = next_part(text, position)
+            assert match
+            part, key, literal, opener = match.groups()
+            position = match.end()
+            start = position - len(part)
+            name = (names.get(key) or self._name(key)) if key else None
+            if literal:
+                node = scalar(literal, start, position, name)
+            elif not opener:
+                members = children
+                children, start, name = stack.pop()
+                if part == "}":
+                    node = make_object(source, members, start, position, name)
+                else:
+                    node = Group(ARRAY, members, start, position, name)
+            elif large and stack and (size := end_of_value(text[position - 1 : start + RECORD])):
+                position += size - 1
+                node = self.record(start, position, depth + len(stack))
+            else:
+                source.check_depth(depth + len(stack) + 1)
+                if text[position] == "\n" or not (flat := _FLAT.match(text, position - 1)):
+                    stack.append((children, start, name))
+                    children = []
+                    continue
+                members = self._shared_leaves(position, flat.end())
+                position = flat.end()
+                if opener == "{":
+                    node = make_object(source, members, start, position, name)
+                else:
+                    node = Group(ARRAY, members, start, position, name)
+            if not stack:
+                return node
+            children.append(node)
+
+    def _name(self, key: str) -> str:
+        if len(self._names) > _CACHED:
+            self._names.clear()
+        name = self._names[key] = string_of(key)
+        return name
+
+    def _shared_leaves(self, start: int, end: int) -> list[Node]:
+        """The scalars of a container on one line. That locates them well enough, so equal ones are one node."""
+        if end - start > RECORD:
+            parts = (match.groups("") for match in _FLAT_PART.finditer(self._text, start, end))
+            return [self._leaves.get(part) or self._leaf(*part) for part in parts]  # type: ignore[arg-type]
+        known = self._leaves.get
+        return [known(part) or self._leaf(*part) for part in _FLAT_PART.findall(self._text, start, end)]
+
+    def _leaf(self, key: str, literal: str) -> Node:
+        if len(self._leaves) > _CACHED:
+            self._leaves.clear()
+        name = (self._names.get(key) or self._name(key)) if key else None
+        leaf = self._leaves[key, literal] = scalar(literal, NOWHERE, NOWHERE, name)
+        return leaf
