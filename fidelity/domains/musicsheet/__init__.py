@@ -1,0 +1,57 @@
+"""Sheet music: MusicXML and ABC, and through music21 Humdrum, MEI and MIDI.
+
+Every format is read to the same model: tunes that hold voices, each a run of signs, notes and bar
+lines. Pitches, durations, keys and metres are essential. Lyrics, ties, slurs, chord symbols,
+repeats, dynamics, articulations, tempos, titles and credits are content too. Page layout, stems,
+beams, and the numbers of bars, voices and tunes are ignored.
+
+https://www.w3.org/2021/06/musicxml40/ and https://abcnotation.com/wiki/abc:standard:v2.1
+"""
+
+from collections.abc import Callable
+from importlib import import_module
+
+from fidelity.domains.musicsheet.reconcile import reconcile
+from fidelity.tree import Domain, Format, Group, Source
+
+
+def _reader(module: str, function: str) -> Callable[[Source], Group]:
+    """A reader that is imported when a file needs it."""
+
+    def read(source: Source) -> Group:
+        root: Group = getattr(import_module(f"{__name__}.{module}"), function)(source)
+        return root
+
+    return read
+
+
+DOMAIN = Domain(
+    "musicsheet",
+    [
+        Format(
+            "abc",
+            _reader("abc.tunes", "read_abc"),
+            (".abc",),
+            pattern=r"\A%abc|^X: ?[0-9]+ *\n(?:%.*\n){0,9}[A-Z]:|^[TML]:.*\nK: ?[A-G]",
+        ),
+        Format(
+            "musicxml",
+            _reader("musicxml.scores", "read_musicxml"),
+            (".musicxml", ".xml"),
+            pattern=r"<(?:!DOCTYPE )?score-(?:part|time)wise[\s>]",
+            verbose=True,
+        ),
+        Format(
+            "mxl",
+            _reader("musicxml.scores", "read_mxl"),
+            (".mxl",),
+            pattern=r"\APK\x03\x04(?s:.{26}META-INF/container\.xml|.*(?:recordare\.musicxml|\.musicxml))",
+            binary=True,
+            verbose=True,
+        ),
+    ],
+    aliases=("music", "abc", "musicxml"),
+    summary="sheet music: notes, lyrics and markings, by part, bar and beat",
+    files="pooled",
+    reconcile=reconcile,
+)

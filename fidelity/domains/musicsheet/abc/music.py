@@ -1,0 +1,395 @@
+"""The notes of one voice, read from lines of music code."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from fractions import Fraction
+from functools import lru_cache
+
+from fidelity.domains.musicsheet import kinds, spelling
+from fidelity.domains.musicsheet.abc import fields
+from fidelity.domains.musicsheet.abc.decorations import SHORTHAND, decoration
+from fidelity.domains.musicsheet.building import NODE_BYTES
+from fidelity.domains.musicsheet.model import REST, SPACE, Bar, Event, Part, Pitch, Sign
+from fidelity.tree import NOWHERE, SYNTAX, Inherited, Node, Source, Text, Value
+
+Extent = tuple[int, int]
+
+_LENGTH = r"[0-9]{0,4}(?:/[0-9]{1,4}|/{1,8})?"
+TOKEN = re.compile(
+    rf"""[ \t`$\\\xa0]*+(?:
+    (?P<note>(?P<accidental>{fields.ACCIDENTAL})?(?P<letter>[A-Ga-g][,']{{0,9}})(?P<length>{_LENGTH}))
+    |(?P<field>\[[A-Za-z]:[^\]\[]*+\])
+    |(?P<bar>(?P<line>\.?(?:\[\|\]|:*+\[?\|[|:]*+(?:\][|:]*+)?|::++)|\[(?=[0-9]))
+        (?P<ending>[0-9]{{1,2}}(?:[-,][0-9]{{1,2}}){{0,9}})?)
+    |(?P<quoted>"(?:[^"\\]|\\.)*+")
+    |(?P<rest>[zx]{_LENGTH})
+    |(?P<tuplet>\([1-9][0-9]?(?::[0-9]{{0,2}}){{0,2}})
+    |(?P<slur>\.?\([,']?|\))
+    |(?P<tie>\.?-)
+    |(?P<broken>>{{1,3}}|<{{1,3}})
+    |(?P<chord>\[)
+    |(?P<chord_end>\]{_LENGTH})
+    |(?P<graces>\{{/?|\}})
+    |(?P<named>![^!\s|]{{1,40}}!|\+[^+\s|]{{1,40}}\+)
+    |(?P<bar_rest>[ZX][0-9]{{0,6}})
+    |(?P<symbol>[.~H-Wh-w])
+    |(?P<overlay>&)
+    |(?P<spacing>y[0-9]{{0,3}}|!|\Z)
+    |(?P<junk>"[^|]*+|.[^\sA-Ga-gz|"\[\](){{}}_^=!:]*+))""",
+    re.VERBOSE,
+)
+_STYLES = {"||": "double", "|]": "final", "[|": "heavy-light", "[|]": "invisible"}
+_SLUR_START, _SLUR_END = Value(kinds.SLUR, "slur start"), Value(kinds.SLUR, "slur end")
+_GRACES = {"{": Value(kinds.GRACE, "grace note"), "{/": Value(kinds.GRACE, "slashed grace note")}
+_UNSCALED = (1, 1)
+_FINEST = 10**9
+
+
+@dataclass(slots=True)
+class Settings:
+    """What fields have set so far. Each `_at` is where, so that a change to it is reported there."""
+
+    key: fields.Key = fields.NO_KEY
+    key_at: Extent = (NOWHERE, NOWHERE)
+    metre: fields.Metre = fields.FREE_METRE
+    metre_at: Extent = (NOWHERE, NOWHERE)
+    unit: Fraction | None = None
+    unit_at: Extent = (NOWHERE, NOWHERE)
+    octaves: int = 0
+    clef_octaves: int = 0
+    propagation: str = "pitch"
+    symbols: dict[str, str] = field(default_factory=SHORTHAND.copy)
+
+    def unit_length(self) -> Fraction:
+        return self.unit or (Fraction(1, 4) if 0 < self.metre.length < 3 else Fraction(1, 2))
+
+
+class Voice:
+    def __init__(self, source: Source, settings: Settings) -> None:
+        self.settings = settings
+        self.part = Part()
+        #: Marks that wait for their note.
+        self.marks: list[Node] = []
+        #: The notes that the next lyrics go under, each with its bar, and how many verses they have.
+        self.sung: list[tuple[int, Event]] = []
+        self.verses = 0
+        self._source = source
+        self._bar = Bar()
+        self._events: list[Event] = []
+        self._time = 0.0
+        self._accidentals: dict[str, tuple[float, Extent]] = {}
+        self._held: dict[str, Pitch] = {}
+        self._pitches: dict[str, Pitch] = {}
+        self._durations: dict[tuple[str, int, int], tuple[Value, float]] = {}
+        self._last: Event | None = None
+        self._last_length = ("", *_UNSCALED)
+        self._letters: list[str] = []
+        self._chord: Event | None = None
+        self._chord_lengths: list[str] = []
+        self._grace: tuple[Node, Extent] | None = None
+        self._tuplet = _UNSCALED
+        self._tuplet_left = 0
+        self._broken = _UNSCALED
+
+    def settings_changed(self) -> None:
+        self._pitches, self._durations = {}, {}
+
+    def add_sign(self, sign: Sign) -> None:
+        self._bar.signs.append(sign._replace(time=self._time))
+        if sign.node.kind is kinds.KEY:
+            self._accidentals = {}
+
+    def add_alone(self, node: Node) -> None:
+        self._events.append(Event(node.start, node.end, [], None, 0.0, [node]))
+
+    def end_line(self) -> None:
+        if self._chord:
+            self._source.problem(SYNTAX, "the chord is not closed", at=(self._chord.start, self._chord.end))
+            self._close_chord("", self._chord.end)
+        if self._grace:
+            self._source.problem(SYNTAX, "the grace notes are not closed", at=self._grace[1])
+            self._grace = None
+
+    def finish(self) -> Part:
+        self.end_line()
+        for mark in self.marks:
+            self.add_alone(mark)
+        if self._events or self._bar.voices or not self.part.bars:
+            self._close_bar()
+        else:
+            self.part.bars[-1].signs += [sign._replace(time=float("inf")) for sign in self._bar.signs]
+        return self.part
+
+    def _note(self, token: re.Match[str]) -> None:
+        accidental, letter, length = token.group("accidental", "letter", "length")
+        start, end = token.span("note")
+        if accidental or self._accidentals or self._held or not (pitch := self._pitches.get(letter)):
+            pitch = self._pitch(accidental, letter, (start, end))
+        if self._chord:
+            self._chord.pitches.append(pitch)
+            self._chord.end = end
+            self._chord_lengths.append(length)
+            self._letters.append(letter)
+        else:
+            self._letters = [letter]
+            self._add(Event(start, end, [pitch], None, 0.0, []), length)
+
+    def _pitch(self, accidental: str | None, letter: str, at: Extent) -> Pitch:
+        settings = self.settings
+        step = letter[0].upper()
+        octave = 4 + letter[0].islower() + letter.count("'") - letter.count(",")
+        written = f"{step}{octave}"
+        octave += settings.octaves + settings.clef_octaves
+        scope = step if settings.propagation == "pitch" else written
+        if accidental:
+            alter, origin = fields.alter_of(accidental), settings.key_at
+            written = accidental + written
+            if settings.propagation != "not":
+                self._accidentals[scope] = alter, at
+        elif letter in self._held:
+            return self._held[letter]
+        else:
+            alter, origin = self._accidentals.get(scope) or (settings.key.alters[step], settings.key_at)
+        node = Inherited(Value(kinds.PITCH, spelling.pitch_name(step, alter, octave)), origin, written)
+        pitch = Pitch(spelling.height(step, alter, octave), node)
+        if not accidental and scope not in self._accidentals:
+            self._pitches[letter] = pitch
+        return pitch
+
+    def _add(self, event: Event, length: str, times: Extent = _UNSCALED) -> None:
+        self._events.append(event)
+        self._last = event
+        if self._grace:
+            printed = spelling.duration_name(_factor(length) * Fraction(*times) / 2)
+            event.marks += [self._grace[0], Value(kinds.GRACE_LENGTH, printed)]
+            # A slur may begin on a grace note; the other marks wait for the main note.
+            while self.marks and self.marks[-1] is _SLUR_START:
+                event.marks.append(self.marks.pop())
+            return
+        if self.marks:
+            event.marks, self.marks = event.marks + self.marks, []
+        above, below = times
+        if self._tuplet_left:
+            self._tuplet_left -= 1
+            above, below = above * self._tuplet[0], below * self._tuplet[1]
+        if self._broken is not _UNSCALED:
+            above, below = above * self._broken[0], below * self._broken[1]
+            self._broken = _UNSCALED
+        self._set_length(event, (length, above, below))
+        if self._held:
+            self._held = {}
+        if event.pitches[0].height != -1 and not self._bar.voices:
+            if self.verses:
+                self.sung, self.verses = [], 0
+            self.sung.append((len(self.part.bars), event))
+
+    def _set_length(self, event: Event, written: tuple[str, int, int]) -> None:
+        known = self._durations.get(written)
+        if known is None:
+            factor = _factor(written[0]) * Fraction(*written[1:])
+            quarters = (factor * self.settings.unit_length()).limit_denominator(_FINEST)
+            value = Value(kinds.DURATION, spelling.duration_name(quarters))
+            known = self._durations[written] = Inherited(value, self.settings.unit_at, str(factor)), float(quarters)
+        self._time += known[1] - event.length
+        event.duration, event.length = known
+        self._last_length = written
+
+    def _rest(self, token: re.Match[str]) -> None:
+        text = token["rest"]
+        if self._chord:
+            self._junk(token)
+        else:
+            self._letters = []
+            self._add(Event(*token.span("rest"), [REST if text[0] == "z" else SPACE], None, 0.0, []), text[1:])
+
+    def _bar_rest(self, token: re.Match[str]) -> None:
+        self.end_line()
+        text, (start, end) = token["bar_rest"], token.span("bar_rest")
+        count = int(text[1:] or 1) or 1
+        self._source.unpack((count - 1) * 4 * NODE_BYTES)
+        quarters = self.settings.metre.length or Fraction(4)
+        duration = Inherited(Value(kinds.DURATION, spelling.duration_name(quarters)), self.settings.metre_at, "bar")
+        for index in range(count):
+            if index:
+                self._bar.closing.start, self._bar.closing.end = start, end
+                self._close_bar()
+            pitch = REST if text[0] == "Z" else SPACE
+            self._events.append(Event(start, end, [pitch], duration, float(quarters), self.marks))
+            self.marks = []
+            self._time += float(quarters)
+        self._last = None
+
+    def _open_chord(self, token: re.Match[str]) -> None:
+        if self._chord:
+            self._junk(token)
+        else:
+            self._chord = Event(*token.span("chord"), [], None, 0.0, [])
+            self._chord_lengths, self._letters = [], []
+
+    def _chord_end(self, token: re.Match[str]) -> None:
+        if self._chord:
+            self._close_chord(token["chord_end"][1:], token.end())
+        else:
+            self._junk(token)
+
+    def _close_chord(self, length: str, end: int) -> None:
+        chord, self._chord = self._chord, None
+        assert chord
+        chord.end = end
+        if not chord.pitches:
+            self.add_alone(self._source.raw(chord.start, end, "the chord has no notes"))
+            return
+        first, *others = self._chord_lengths
+        for other in others:
+            if _factor(other) != _factor(first):
+                quarters = _factor(other) * _factor(length) * self.settings.unit_length()
+                chord.marks.append(Value(kinds.DURATION, spelling.duration_name(quarters)))
+        self._add(chord, first, _factor(length).as_integer_ratio())
+        if chord.tied:
+            self._held = {self._letters[index]: chord.pitches[index] for index in chord.tied}
+
+    def _tie(self, token: re.Match[str]) -> None:
+        if self._chord and self._chord.pitches:
+            if len(self._chord.tied) < 100:
+                self._chord.tied += (len(self._chord.pitches) - 1,)
+        elif self._last and self._letters and not self._chord:
+            if len(self._last.tied) < len(self._letters):
+                self._last.tied = tuple(range(len(self._letters)))
+                # A tie carries its accidental over the bar line.
+                self._held = dict(zip(self._letters, self._last.pitches, strict=True))
+        else:
+            self._junk(token)
+
+    def _broken_rhythm(self, token: re.Match[str]) -> None:
+        before = next((event for event in self._events[:-20:-1] if event.duration), None)
+        if before is None or self._last is None or self._grace or self._broken is not _UNSCALED:
+            self._junk(token)
+            return
+        parts = 2 ** len(token["broken"])
+        longer, shorter = (2 * parts - 1, parts), (1, parts)
+        first, self._broken = (longer, shorter) if token["broken"][0] == ">" else (shorter, longer)
+        length, above, below = self._last_length
+        self._set_length(before, (length, above * first[0], below * first[1]))
+
+    def _start_tuplet(self, token: re.Match[str]) -> None:
+        notes, time, count = (int(each or 0) for each in (token["tuplet"][1:] + "::").split(":")[:3])
+        time = time or {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}.get(notes) or (3 if self.settings.metre.compound else 2)
+        self._tuplet, self._tuplet_left = (time, notes), count or notes
+        self.marks.append(Value(kinds.TUPLET, f"{notes}:{time}", *token.span("tuplet")))
+
+    def _slur(self, token: re.Match[str]) -> None:
+        if token["slur"] != ")":
+            self.marks.append(_SLUR_START)
+        elif event := self._chord or self._last:
+            event.marks.append(_SLUR_END)
+        else:
+            self._junk(token)
+
+    def _graces(self, token: re.Match[str]) -> None:
+        if self._chord or (token["graces"] == "}") != bool(self._grace):
+            self._junk(token)
+        else:
+            self._grace = None if self._grace else (_GRACES[token["graces"]], token.span("graces"))
+
+    def _quoted(self, token: re.Match[str]) -> None:
+        text, (start, end) = fields.unescaped(token["quoted"][1:-1]).strip(), token.span("quoted")
+        if text[:1] in "^_<>@":
+            if text[1:].strip():
+                self.marks.append(Text(kinds.WORDS, text[1:], start, end))
+        else:
+            self.marks.append(Value(kinds.CHORD_SYMBOL, spelling.chord_name(text), start, end))
+
+    def _named(self, token: re.Match[str]) -> None:
+        self.marks.append(decoration(token["named"][1:-1], *token.span("named")))
+
+    def _symbol(self, token: re.Match[str]) -> None:
+        name = self.settings.symbols.get(token["symbol"], token["symbol"])
+        if name not in ("nil", "none"):
+            self.marks.append(decoration(name, *token.span("symbol")))
+
+    def _overlay(self, token: re.Match[str]) -> None:
+        self.end_line()
+        self._bar.voices[str(len(self._bar.voices))] = self._events
+        self._events, self._time, self._last, self._accidentals = [], 0.0, None, {}
+
+    def _bar_line(self, token: re.Match[str]) -> None:
+        self.end_line()
+        text, ending = token.group("line", "ending")
+        start, end = token.span("bar")
+        if text == ".|" and not ending:
+            # It divides a bar, and does not end it.
+            self.marks.append(Value(kinds.DIRECTION, "dashed bar line", start, end))
+            return
+        if self._time or self._bar.voices or (self._events and self._events[-1] is self._last):
+            for mark in self.marks:
+                self.add_alone(mark)
+            self.marks = []
+            line = self._bar.closing
+            line.start = start
+            self._close_bar()
+        else:
+            # Bar lines with no music between them, as at the end of one line and the start of the next, are one.
+            line = self.part.bars[-1].closing if self.part.bars else self.part.opening
+            if text == "|" and not ending:
+                return
+            if line.start == NOWHERE or not str(line):
+                line.start = start
+        line.end = end
+        if text[0] == ":":
+            colons = len(text) - len(text.lstrip(":"))
+            line.plays = colons + 1 if "|" in text else 2
+        if text[-1] == ":":
+            line.opens_repeat = True
+            if text.endswith("|::"):
+                line.style = "repeated more than once"
+        if ":" not in text and text not in ("|", "["):
+            line.style = _STYLES.get(text, text)
+        if ending:
+            line.ending = ",".join(filter(None, (line.ending[:200], *map(_numbers, ending.split(",")))))
+
+    def _close_bar(self) -> None:
+        if self._events:
+            self._bar.voices[str(len(self._bar.voices))] = self._events
+        self.part.bars.append(self._bar)
+        self._bar, self._events, self._time, self._accidentals = Bar(), [], 0.0, {}
+
+    def _junk(self, token: re.Match[str]) -> None:
+        start, end = token.span(token.lastgroup or 0)
+        self.add_alone(self._source.raw(start, end, f"{token.string[start : min(end, start + 20)]!r} is out of place"))
+
+
+#: What a voice does with each sort of token. Fields are the tune's affair, and spacing is nobody's.
+READERS: dict[str | None, Callable[[Voice, re.Match[str]], None]] = {
+    "note": Voice._note,
+    "bar": Voice._bar_line,
+    "quoted": Voice._quoted,
+    "rest": Voice._rest,
+    "tuplet": Voice._start_tuplet,
+    "slur": Voice._slur,
+    "tie": Voice._tie,
+    "broken": Voice._broken_rhythm,
+    "chord": Voice._open_chord,
+    "chord_end": Voice._chord_end,
+    "graces": Voice._graces,
+    "named": Voice._named,
+    "bar_rest": Voice._bar_rest,
+    "symbol": Voice._symbol,
+    "overlay": Voice._overlay,
+    "junk": Voice._junk,
+}
+
+
+@lru_cache(maxsize=256)
+def _factor(length: str) -> Fraction:
+    above, slash, below = length.partition("/")
+    divisor = (int(below) if below.isdigit() else 2 ** (len(below) + 1)) if slash else 1
+    return Fraction(int(above or 1), divisor or 1)
+
+
+def _numbers(span: str) -> str:
+    """The passes `1-3` as `1,2,3`."""
+    first, *others = map(int, span.split("-"))
+    return ",".join(map(str, range(first, others[0] + 1))) if len(others) == 1 and first < others[0] else span

@@ -1,0 +1,315 @@
+"""A file's tunes, and the fields in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from fidelity.domains.musicsheet import kinds
+from fidelity.domains.musicsheet.abc import fields
+from fidelity.domains.musicsheet.abc.lyrics import lay_lyrics
+from fidelity.domains.musicsheet.abc.music import READERS, TOKEN, Extent, Settings, Voice
+from fidelity.domains.musicsheet.building import NODE_BYTES, build_tune, titled
+from fidelity.domains.musicsheet.model import Sign
+from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
+
+# Lines up to a blank one or the next X: field.
+_BLOCK = re.compile(r"^[ \t]*+\S[^\n]*+(?:\n(?![ \t]*+X:)[ \t]*+\S[^\n]*+)*+", re.MULTILINE)
+_TUNE = re.compile(r"^[ \t]*+[XK]:", re.MULTILINE)
+_LINE = re.compile(r"^[ \t]*+(?=\S)((?:[^%\\\n]++|\\.?)*+)(%[^\n]*+)?", re.MULTILINE)
+# In the music, `A:|` is a note and a repeat.
+_FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])[A-Za-z+]:")
+_HEADER_LINE = re.compile(r"[ \t]*+(?:%|[A-Za-z]:)")
+_LAYOUT = re.compile(
+    r"abc-(?:charset|version|creator|edited-by)|[a-z-]*(?:font(?:-[0-9])?|margin|space|sep|width|height)|"
+    r"(?:page)?scale|landscape|indent|newpage|vskip|linebreak|continueall|barsperstaff|barnumbers|measurenb|"
+    r"stretch(?:last|staff)|maxshrink|notespacingfactor|titleleft|titlecaps|encoding|decoration"
+)
+_SYMBOL = re.compile(r"([~H-Wh-w]) *= *[!+]([^!+\s]+)[!+]")
+_SMALL_NUMBER = re.compile(r"[-+]?[0-9]{1,2}")
+
+
+def read_abc(source: Source) -> Group:
+    text = source.text
+    blocks = [block.span() for block in _BLOCK.finditer(text)]
+    is_tune = [bool(_TUNE.search(text, *block)) for block in blocks]
+    first_tune = is_tune.index(True) if True in is_tune else len(blocks)
+    head = _Tune(source, Settings(), [])
+    records: list[Node] = []
+    context: object = None
+
+    def read(start: int, end: int) -> Node:
+        source.unpack(len(head.signs) * NODE_BYTES)
+        return _Tune(source, replace(head.settings), head.signs).read(start, end)
+
+    for index, (start, end) in enumerate(blocks):
+        if is_tune[index]:
+            records.append(source.record(start, end, read, None if context is None else (context, start)))
+        elif index < first_tune and _HEADER_LINE.match(text, start):
+            head.read_text(start, end, file_header=True)
+            # A tune that points into the file header cannot be reused at another place.
+            context = None if head.settings == Settings() else hash((context, text[start:end]))
+        elif first_tune < len(blocks):
+            between = _Tune(source, Settings(), [])
+            between.read_text(start, end, file_header=False)
+            records += between.header
+        else:
+            records.append(source.raw(start, end, "no tune: one begins with X: and has a K: field"))
+    signs = [sign.node for sign in head.signs] if first_tune == len(blocks) else []
+    return Group(kinds.BOOK, [*head.header, *signs, *titled(records)], 0, len(text))
+
+
+class _Tune:
+    def __init__(self, source: Source, settings: Settings, signs: list[Sign]) -> None:
+        self.header: list[Node] = []
+        #: What the header sets, for every voice.
+        self.settings = settings
+        self.signs = list(signs)
+        self._source = source
+        self._text = source.text
+        self._voices: dict[str, Voice] = {}
+        self._voice: Voice | None = None
+        self._in_body = False
+        self._declared: list[tuple[str, Extent]] = []
+        self._tempos: list[tuple[str, Extent]] = []
+        self._typesetting = False
+
+    def read(self, start: int, end: int) -> Group:
+        for letter, spans in self._lines(start, end):
+            if letter:
+                self._field(letter, spans, (spans[0][0] - 2, spans[-1][1]))
+                continue
+            if not self._in_body:
+                self._source.problem(SYNTAX, "the music begins before the K: field", at=spans[0])
+                self._begin_body()
+            self._music(*spans[0])
+        if not self._in_body:
+            self._source.problem(SYNTAX, "the tune has no K: field", at=(start, end))
+            self._begin_body()
+        if not self._voices:
+            self._current()
+        return build_tune(self._source, self.header, [voice.finish() for voice in self._voices.values()], start, end)
+
+    def read_text(self, start: int, end: int, *, file_header: bool) -> None:
+        """Read a block that is no tune. Its lines of free text are one paragraph."""
+        free: list[Extent] = []
+        for letter, spans in self._lines(start, end):
+            at = (spans[0][0] - 2 * len(letter), spans[-1][1])
+            if file_header and letter and letter not in "QVws":
+                self._field(letter, spans, at)
+            else:
+                free.append(at)
+        if free:
+            words = " ".join(self._text[slice(*at)] for at in free)
+            self.header.append(Text(kinds.WORDS, fields.unescaped(words), free[0][0], free[-1][1]))
+
+    def _lines(self, start: int, end: int) -> Iterator[tuple[str, list[Extent]]]:
+        """Each field's letter and the stretches of its value; for other lines, no letter. Comments are taken out."""
+        letter = ""
+        spans: list[Extent] = []
+        for line in _LINE.finditer(self._text, start, end):
+            first, last = line.start(1), line.start(1) + len(line[1].rstrip())
+            is_field = _FIELD.match(line[1]) or (not self._in_body and line[1][1:2] == ":" and line[1][0].isalpha())
+            continues = letter and is_field and (line[1][0] == "+" or self._is_continued(letter, spans, line[1]))
+            if continues:
+                spans.append((first + 2, last))
+            elif line[1] or line[2].startswith("%%"):
+                if letter:
+                    yield letter, spans
+                letter, spans = (line[1][0], [(first + 2, last)]) if is_field else ("", [])
+                if line[1] and not is_field:
+                    if self._typesetting:
+                        self.header.append(Text(kinds.WORDS, fields.unescaped(line[1]), first, last))
+                    else:
+                        yield "", [(first, last)]
+            if line[2]:
+                self._comment(line[2], line.span(2), alone=not line[1])
+        if letter:
+            yield letter, spans
+
+    def _is_continued(self, letter: str, spans: list[Extent], line: str) -> bool:
+        return letter == line[0] == "w" and self._text[spans[-1][1] - 1] == "\\"
+
+    def _comment(self, text: str, at: Extent, *, alone: bool) -> None:
+        if alone and text.startswith("%%") and self._typesetting and not text.startswith("%%endtext"):
+            if text[2:].strip():
+                self.header.append(Text(kinds.WORDS, fields.unescaped(text[2:]), *at))
+        elif alone and text.startswith("%%") and text[2:3].isalpha():
+            self._directive(text[2:], at)
+        elif text.strip("% \t") and not re.fullmatch(r"%abc(?:-[0-9.]+)?\s*", text):
+            self.header.append(Text(kinds.COMMENT, text.lstrip("%"), *at))
+
+    def _directive(self, text: str, at: Extent) -> None:
+        name, _, value = " ".join(text.split()).partition(" ")
+        if name in ("begintext", "endtext"):
+            self._typesetting = name == "begintext"
+        elif name == "propagate-accidentals" and value in ("not", "octave", "pitch"):
+            self.settings.propagation = value
+            if self._voice:
+                self._voice.settings.propagation = value
+        elif name in ("text", "center"):
+            if value:
+                self.header.append(Text(kinds.WORDS, fields.unescaped(value), *at))
+        elif name == "abc-copyright":
+            self.header.append(Text(kinds.FIELD, fields.unescaped(value), *at, "rights"))
+        elif name and not _LAYOUT.fullmatch(name):
+            node = Value(kinds.DIRECTIVE, f"{name} {value}".strip(), *at, title=f"%%{name}")
+            if self._voice:
+                self._voice.part.details.append(node)
+            else:
+                self.header.append(node)
+
+    def _music(self, start: int, end: int) -> None:
+        voice = self._voice
+        for token in TOKEN.finditer(self._text, start, end):
+            if reader := READERS.get(token.lastgroup):
+                voice = voice or self._current()
+                reader(voice, token)
+            elif token.lastgroup == "field":
+                first, last = token.span("field")
+                self._field(self._text[first + 1], [(first + 3, last - 1)], (first, last))
+                voice = self._voice
+        if voice:
+            voice.end_line()
+
+    def _field(self, letter: str, spans: list[Extent], at: Extent) -> None:
+        value = " ".join(self._text[start:end].strip() for start, end in spans)
+        if letter in "KMLU":
+            self._setting(letter, value, at)
+        elif letter == "V":
+            if self._in_body:
+                self._switch_voice(value, at)
+            else:
+                self._declared.append((value, at))
+        elif letter == "Q":
+            if self._in_body:
+                self._tempo(value, at)
+            else:
+                self._tempos.append((value, at))
+        elif letter == "I":
+            self._directive(value, at)
+        elif letter == "w" and self._voice:
+            self._voice.verses += 1
+            self._source.unpack(len(self._voice.sung))
+            if surplus := lay_lyrics(self._text, spans, self._voice.verses, self._voice.sung):
+                self._voice.part.details.append(surplus)
+        elif value and (letter != "X" or not value.isdigit()):
+            self._words(letter, fields.unescaped(value), at)
+
+    def _words(self, letter: str, value: str, at: Extent) -> None:
+        if letter == "W":
+            self.header.append(Text(kinds.VERSE, value, *at))
+        elif letter == "r":
+            self.header.append(Text(kinds.COMMENT, value, *at))
+        elif letter == "P" and self._in_body:
+            self._current().marks.append(Value(kinds.SECTION, value, *at))
+        elif letter == "T" and self._voice:
+            self._voice.marks.append(Text(kinds.WORDS, value, *at))
+        elif letter == "s" and self._voice:
+            self._voice.add_alone(Text(kinds.OTHER, value, *at, "symbol line"))
+        else:
+            self.header.append(Text(kinds.FIELD, value, *at, fields.NAMES.get(letter, f"{letter}:")))
+
+    def _setting(self, letter: str, value: str, at: Extent) -> None:
+        # Before the first voice, a field of the body is still everybody's.
+        settings = self._voice.settings if self._voice else self.settings
+        if letter == "K":
+            key, rest = fields.read_key(value)
+            if key:
+                settings.key, settings.key_at = key, at
+                self._sign(Sign(Value(kinds.KEY, key.name, *at)))
+            self._properties(rest, settings, at)
+            if not self._in_body:
+                self._begin_body()
+        elif letter == "M" and (metre := fields.read_metre(value)):
+            settings.metre, settings.metre_at = metre, at
+            self._sign(
+                Sign(Value(kinds.METRE, metre.name, *at), 0, None, float(metre.length), metre.beat, metre.symbol)
+            )
+        elif letter == "L" and (unit := fields.read_unit(value)):
+            settings.unit, settings.unit_at = unit, at
+        elif letter == "U" and (symbol := _SYMBOL.fullmatch(value)):
+            settings.symbols = settings.symbols | {symbol[1]: symbol[2]}
+        else:
+            self.header.append(self._source.raw(*at, f"the {letter}: field cannot be read"))
+        if self._voice:
+            self._voice.settings_changed()
+
+    def _sign(self, sign: Sign) -> None:
+        if self._voice:
+            self._voice.add_sign(sign)
+        else:
+            self.signs.append(sign)
+
+    def _properties(self, text: str, settings: Settings, at: Extent) -> None:
+        details = self._voice.part.details if self._voice else self.header
+        for name, value in fields.properties(text):
+            if name in ("clef", "cl") or value is None:
+                if clef := fields.read_clef(value or name):
+                    settings.clef_octaves = clef[1]
+                    self._sign(Sign(Value(kinds.CLEF, clef[0], *at)))
+                else:
+                    details.append(Value(kinds.OTHER, value or name, *at, title="property"))
+            elif name == "octave" and _SMALL_NUMBER.fullmatch(value):
+                settings.octaves = int(value)
+            elif name in ("transpose", "t") and _SMALL_NUMBER.fullmatch(value):
+                self._sign(Sign(Value(kinds.TRANSPOSITION, f"{int(value):+} semitones", *at)))
+            elif name in ("name", "nm") and self._voice:
+                words = fields.unescaped(value.replace("\\n", " "))
+                if words.strip() and words != self._voice.part.title:
+                    self._voice.part.title = words
+                    details.insert(0, Text(kinds.PART_NAME, words, *at))
+                elif words.strip() and details and details[0].kind is not kinds.PART_NAME:
+                    details.insert(0, Text(kinds.PART_NAME, words, *at))
+            elif name in ("subname", "sname", "snm"):
+                details.append(Text(kinds.ENGRAVING, fields.unescaped(value), *at, "short name"))
+            elif name not in ("stem", "stems"):
+                details.append(Value(kinds.ENGRAVING, value, *at, name))
+
+    def _begin_body(self) -> None:
+        self._in_body = True
+        settings = self.settings
+        if settings.unit is None:
+            settings.unit, settings.unit_at = settings.unit_length(), settings.metre_at
+        for value, at in self._declared:
+            self._switch_voice(value, at)
+        self._voice = next(iter(self._voices.values()), None)
+
+    def _current(self) -> Voice:
+        return self._voice or self._open("1")
+
+    def _open(self, label: str) -> Voice:
+        if label not in self._voices:
+            self._source.unpack((len(self.signs) + 4) * NODE_BYTES if self._voices else 0)
+            self._voice = self._voices[label] = Voice(self._source, replace(self.settings))
+            for sign in self.signs:
+                self._voice.add_sign(sign)
+            tempos, self._tempos = self._tempos, []
+            for tempo in tempos:
+                self._tempo(*tempo)
+        self._voice = self._voices[label]
+        return self._voice
+
+    def _switch_voice(self, value: str, at: Extent) -> None:
+        if self._voice:
+            self._voice.end_line()
+        label, _, rest = value.replace("\t", " ").partition(" ")
+        new = label not in self._voices
+        voice = self._open(label)
+        if new and label and not label.isdigit():
+            voice.part.title = label
+            voice.part.details.append(Value(kinds.ENGRAVING, label, *at, "label"))
+        if rest:
+            self._properties(rest, voice.settings, at)
+            voice.settings_changed()
+
+    def _tempo(self, value: str, at: Extent) -> None:
+        if self._voice is None:
+            self._tempos.append((value, at))
+            return
+        pieces = value.split('"')
+        marks = self._voice.marks
+        marks += [Text(kinds.WORDS, fields.unescaped(words), *at) for words in pieces[1::2] if words.strip()]
+        if rate := " ".join(" ".join(pieces[::2]).split()):
+            marks.append(Value(kinds.TEMPO, fields.read_tempo(rate, self._voice.settings.unit_length()) or rate, *at))

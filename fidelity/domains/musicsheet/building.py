@@ -1,0 +1,255 @@
+"""From parts and bars to the tree.
+
+Each voice is one flat run of signs, notes and bar lines. Bars and beats are only in the titles,
+so a lost bar line is one change, though every later note is then in another bar.
+"""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from fidelity.domains.musicsheet import kinds
+from fidelity.domains.musicsheet.model import INSTANT, Bar, BarLine, Event, Part, Sign
+from fidelity.domains.musicsheet.spelling import duration_name, exact
+from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Source, Value
+
+OVERFULL_BAR = "overfull-bar"
+
+_UNWRITTEN = {kinds.KEY: "C major", kinds.METRE: "free", kinds.CLEF: "treble"}
+_SIGN_ORDER = (kinds.KEY, kinds.METRE, kinds.CLEF, kinds.TRANSPOSITION)
+_TIE = Value(kinds.TIE, "tie")
+#: What a node that the text does not spell out is charged against the document's size.
+NODE_BYTES = 256
+
+
+class Moment(NamedTuple):
+    """A step of a path, worded only if a report needs it."""
+
+    bar: str
+    beats: float | None = None
+    what: str = ""
+
+    def __str__(self) -> str:
+        beat = "" if self.beats is None else f"beat {round(self.beats + 1, 2):g}"
+        return " > ".join(filter(None, (f"bar {self.bar}", beat, self.what)))
+
+
+def build_tune(source: Source, header: Sequence[Node], parts: Sequence[Part], start: int, end: int) -> Group:
+    """One piece of music. Fields of different names may come in any order."""
+    written: set[tuple[Kind, int]] = set()
+    voices: list[Node] = []
+    for number, part in enumerate(parts, 1):
+        title = part.title or (f"part {number}" if len(parts) > 1 else "")
+        voices += _voices(source, part, title, written)
+    fields = sorted(header, key=lambda node: (node.kind.name, node.name or ""))
+    name = next((node.meaning for node in header if node.name == "title"), None)
+    return Group(kinds.TUNE, [*fields, *voices], start, end, key=name, title="")
+
+
+def titled(tunes: Sequence[Node]) -> list[Node]:
+    """Where there are several tunes, a path begins with the tune's title."""
+    if sum(node.kind is kinds.TUNE for node in tunes) < 2:
+        return list(tunes)
+    return [node.changed(title=None) if node.kind is kinds.TUNE else node for node in tunes]
+
+
+def _voices(source: Source, part: Part, title: str, written: set[tuple[Kind, int]]) -> Iterator[Group]:
+    names = {name for bar in part.bars for name in bar.voices} or {""}
+    ordered = sorted(names, key=lambda name: (part.staves.get(name, 1), len(name), name))
+    source.unpack((len(ordered) - 1) * sum(1 + len(bar.signs) for bar in part.bars) * NODE_BYTES)
+    for bar in part.bars:
+        if bar.directions:
+            _attach_directions(bar, ordered, part.staves)
+    staves = {part.staves.get(name, 1) for name in ordered}
+    for index, name in enumerate(ordered):
+        run = _Run(source, part, name, written, staves if index == 0 else None)
+        nodes = run.read()
+        placed = [event for bar in part.bars for event in bar.voices.get(name, ())]
+        start, end = (placed[0].start, placed[-1].end) if placed else (NOWHERE, NOWHERE)
+        if index == 0:
+            nodes = [*part.details, *nodes]
+        if placed or part.details or any(node.weight for node in nodes):
+            step = " > ".join(filter(None, (title, f"voice {index + 1}" if len(ordered) > 1 else "")))
+            yield Group(kinds.VOICE, nodes, start, max(start, end), title=step)
+
+
+def _attach_directions(bar: Bar, names: Sequence[str], staves: dict[str, int]) -> None:
+    """Give each direction to the note that sounds then, in the first voice of its staff that plays."""
+    playing = [name for name in names if name in bar.voices] or [names[0]]
+    first_on = {staves.get(name, 1): name for name in reversed(playing)}
+    notes: dict[str, tuple[list[float], list[Event], float]] = {}
+    for name in first_on.values():
+        events = bar.voices.setdefault(name, [])
+        times = [0.0, *accumulate(event.length for event in events)]
+        sounding = [index for index, event in enumerate(events) if event.length > 0]
+        notes[name] = [times[index] for index in sounding], [events[index] for index in sounding], times[-1]
+    for node, time, staff in bar.directions:
+        name = first_on.get(staff, playing[0])
+        onsets, events, length = notes[name]
+        index = max(bisect_left(onsets, time + INSTANT) - 1, 0)
+        if events and time < length - INSTANT:
+            delay, event = time - onsets[index], events[index]
+        else:
+            delay, event = time - length, Event(node.start, node.end, [], None, 0.0, [])
+            bar.voices[name].append(event)
+        if abs(delay) > INSTANT:
+            node = node.changed(name=f"{node.name or node.kind.name} after {duration_name(exact(delay))}")
+        event.marks.append(node)
+
+
+class _Run:
+    """Lays out one voice. The first of its part is `leading`, and is told which staves have voices."""
+
+    def __init__(
+        self, source: Source, part: Part, name: str, written: set[tuple[Kind, int]], staves: set[int] | None
+    ) -> None:
+        self._source = source
+        self._part = part
+        self._name = name
+        self._staff = part.staves.get(name, 1)
+        self._staves = staves
+        self._written = written
+        self._nodes: list[Node] = []
+        self._in_force: dict[Kind, tuple[str, str]] = {}
+        self._bar_length = 0.0
+        self._beat = 1.0
+        self._overfull: list[tuple[int, str, Node, tuple[int, int]]] = []
+
+    def read(self) -> list[Node]:
+        bars = self._part.bars
+        if self._staff != 1:
+            self._nodes.append(Value(kinds.STAFF, str(self._staff)))
+        waiting: list[Sign] = []
+        number = 1
+        for index, bar in enumerate(bars):
+            events = bar.voices.get(self._name, [])
+            length = sum([event.length for event in events])
+            signs = sorted(filter(self._applies, bar.signs), key=lambda sign: sign.time)[::-1] if bar.signs else []
+            while signs and signs[-1].time < INSTANT:
+                waiting.append(signs.pop())
+            lead_in = 0.0
+            if index == 0:
+                lead_in = self._lead_in(waiting)
+                number = 0 if lead_in else 1
+            label = bar.number or str(number)
+            if waiting or index == 0:
+                self._add_signs(waiting, label)
+            if index == 0 and str(self._part.opening):
+                self._add_bar_line(self._part.opening, Moment(label, None, "opening bar line"))
+            limit = self._bar_length
+            self._add_events(events, signs, label, lead_in)
+            # A sign just before a bar line is the same as one just after it.
+            waiting = list(reversed(signs))
+            if index < len(bars) - 1 or str(bar.closing):
+                self._add_bar_line(bar.closing, Moment(label, None, "bar line"))
+            if limit and length > max(limit, self._bar_length) + INSTANT:
+                self._overfull.append((index, label, self._nodes[-1], (events[0].start, events[-1].end)))
+            number += 1
+        if waiting:
+            self._add_signs(waiting, str(number))
+        self._note_overfull()
+        return self._nodes
+
+    def _applies(self, sign: Sign) -> bool:
+        if sign.staff is None or sign.staff == self._staff:
+            return True
+        return self._staves is not None and sign.staff not in self._staves
+
+    def _lead_in(self, signs: Sequence[Sign]) -> float:
+        """How much a first bar that is an upbeat lacks."""
+        full = next((sign.bar_length for sign in reversed(signs) if sign.node.kind is kinds.METRE), 0.0)
+        first = self._part.bars[0]
+        lacking = full - max((sum(event.length for event in events) for events in first.voices.values()), default=full)
+        return lacking if lacking > INSTANT and len(self._part.bars) > 1 else 0.0
+
+    def _add_events(self, events: Sequence[Event], signs: list[Sign], bar: str, lead_in: float) -> None:
+        time = 0.0
+        add = self._nodes.append
+        for event in events:
+            if signs and event.pitches and signs[-1].time < time + INSTANT:
+                due = []
+                while signs and signs[-1].time < time + INSTANT:
+                    due.append(signs.pop())
+                self._add_signs(due, bar)
+            beats = (time + lead_in) / self._beat
+            if event.pitches:
+                title = Moment(bar, beats, "" if event.duration else "grace note")
+                add(Group(kinds.NOTE, _contents(event), event.start, event.end, title=title))
+            else:
+                for mark in event.marks:
+                    add(mark.changed(title=Moment(bar, beats, mark.name or mark.kind.name)))
+            time += event.length
+
+    def _add_signs(self, signs: Sequence[Sign], bar: str) -> None:
+        """Add signs that stand together. Of each kind the last one holds."""
+        opening = not self._in_force
+        own = [sign for sign in signs if sign.staff in (None, self._staff)]
+        for kind in _SIGN_ORDER:
+            title = Moment(bar, None, kind.name)
+            same = [sign for sign in own if sign.node.kind is kind]
+            if not same:
+                if opening and kind in _UNWRITTEN:
+                    self._in_force[kind] = _UNWRITTEN[kind], ""
+                    self._nodes.append(Inherited(Value(kind, _UNWRITTEN[kind], title=title), (NOWHERE, NOWHERE)))
+                continue
+            node, _, _, bar_length, beat, symbol = same[-1]
+            if kind is kinds.METRE:
+                self._bar_length, self._beat = bar_length, beat or 1.0
+            for sign in same[:-1]:
+                # Each voice of a tune may set aside the header's sign, which then says nothing.
+                if sign.node.meaning != node.meaning and kind is not kinds.CLEF:
+                    self._add_once(sign.node.changed(kind=kinds.RESTATED, title=title))
+            restated = self._in_force.get(kind) == (node.meaning, symbol)
+            self._in_force[kind] = node.meaning, symbol
+            self._add_once(node.changed(kind=kinds.RESTATED if restated else kind, title=title))
+            if symbol:
+                title = Moment(bar, None, f"{kind.name} symbol")
+                self._add_once(Value(kinds.ENGRAVING, symbol, node.start, node.end, title=title))
+        for sign in signs:
+            if sign.staff not in (None, self._staff):
+                name = f"{sign.node.kind.name} of staff {sign.staff}"
+                self._nodes.append(sign.node.changed(kind=kinds.ENGRAVING, name=name, title=Moment(bar, None, name)))
+
+    def _add_bar_line(self, line: BarLine, title: Moment) -> None:
+        node = Value(kinds.BAR_LINE, str(line) or "bar line", line.start, line.end, title=title)
+        self._nodes.append(node if self._staves is not None else Inherited(node, (line.start, line.end)))
+
+    def _add_once(self, node: Value) -> None:
+        """What is written once for several voices is weighed and reported in the first."""
+        if node.start == NOWHERE or (node.kind, node.start) not in self._written:
+            self._written.add((node.kind, node.start))
+            self._nodes.append(node)
+        elif node.kind.importance != "remark":
+            self._nodes.append(Inherited(node, (node.start, node.end)))
+
+    def _note_overfull(self) -> None:
+        """Bars in a row are one problem, since one wrong metre overfills them all."""
+        bars = self._overfull
+        first = 0
+        for last, (index, label, _, _) in enumerate(bars):
+            if last + 1 == len(bars) or bars[last + 1][0] != index + 1:
+                _, first_label, node, at = bars[first]
+                which = f"bar {label} holds" if first == last else f"bars {first_label} to {label} hold"
+                where = f"{self._part.title}: " if self._part.title else ""
+                self._source.problem(OVERFULL_BAR, f"{where}{which} more than the metre allows", node, at)
+                first = last + 1
+
+
+def _contents(event: Event) -> list[Node]:
+    pitches = event.pitches
+    order: Sequence[int] = (0,)
+    if len(pitches) == 1:
+        contents: list[Node] = [pitches[0].node]
+    else:
+        order = sorted(range(len(pitches)), key=lambda index: (pitches[index].height, pitches[index].node.meaning))
+        contents = [pitches[index].node for index in order]
+    if event.duration:
+        contents.append(event.duration)
+    if event.tied:
+        tied = set(event.tied)
+        ranks = [str(rank) for rank, index in enumerate(order, 1) if index in tied]
+        contents.append(_TIE if len(ranks) == len(pitches) else Value(kinds.TIE, f"tie on pitch {', '.join(ranks)}"))
+    return contents + event.marks if event.marks else contents
