@@ -3,6 +3,9 @@
     document = read_xml(source)                 # or read_xml(source, member) for bytes out of a zip
     for measure in document.root.find("part").findall("measure"): ...
 
+A domain that keeps the elements as they are subclasses `builder.Builder`, and gives its `Domain`
+`namespaces.reconcile_namespaces`.
+
 No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://www.w3.org/TR/xml-names/
 """
 

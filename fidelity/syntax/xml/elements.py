@@ -21,32 +21,30 @@ _NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 class Scope:
     """The prefixes in force. The default namespace has the prefix "".
 
-    declared: what one start tag declares, and `spans` where.
+    declared: what the tag at `start` declares, and `spans` where.
     key: equal for equal declarations, here and above; fit for the `context` of `Source.record`.
     """
 
-    __slots__ = ("declared", "default", "key", "parent", "spans")
+    __slots__ = ("declared", "default", "key", "parent", "spans", "start")
 
-    def __init__(self, parent: Scope | None, declared: dict[str, str], spans: dict[str, tuple[int, int]]) -> None:
+    def __init__(
+        self, parent: Scope | None, declared: dict[str, str], spans: dict[str, tuple[int, int]], start: int
+    ) -> None:
+        self.start = start
         self.parent = parent
         self.declared = declared
         self.spans = spans
         self.default: str = declared.get("", parent.default if parent else "")
         self.key: int = hash((parent.key if parent else 0, frozenset(declared.items())))
 
-    def declaring(self, prefix: str) -> Scope | None:
-        """The scope that gives the prefix its meaning."""
+    def get(self, prefix: str) -> str | None:
         scope: Scope | None = self
         while scope and prefix not in scope.declared:
             scope = scope.parent
-        return scope
-
-    def get(self, prefix: str) -> str | None:
-        scope = self.declaring(prefix)
         return scope.declared[prefix] if scope else None
 
 
-TOP_SCOPE = Scope(None, {"xml": XML_NAMESPACE}, {})
+TOP_SCOPE = Scope(None, {"xml": XML_NAMESPACE}, {}, -1)
 
 
 class Element:

@@ -149,7 +149,7 @@ class _Reader:
             attributes[name] = self._entities.in_attribute(match[group], match.start(group))
         if spans:
             declared = {name[6:]: attributes.pop(name) for name in spans}
-            element.scope = Scope(outer, declared, {name[6:]: span for name, span in spans.items()})
+            element.scope = Scope(outer, declared, {name[6:]: span for name, span in spans.items()}, element.start)
         element.attributes = self._expanded(attributes, element) if prefixed else attributes
         if self._sound and not spans:
             self._attributes[key] = element.attributes

@@ -1,0 +1,195 @@
+"""Any XML as a tree of nodes. A domain subclasses `Builder` to say what it knows of its vocabulary."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+
+from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, Element, XmlDocument
+from fidelity.syntax.xml.namespaces import Declaring, resolved_attribute, resolved_text
+from fidelity.syntax.xml.tags import BLANKS, attributes_in
+from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
+from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
+from fidelity.tree.words import words_of
+
+DOCUMENT = Kind("document", ordered=True)
+ELEMENT = Kind("element", ordered=True)
+ATTRIBUTE = Kind("attribute", "essential", loose=True)
+TEXT = Kind("text", "essential")
+SPACE = Kind("space")
+REMARK = Kind("comment", "remark")
+PROCESSING = Kind("processing instruction")
+DOCUMENT_TYPE = Kind("DOCTYPE", ordered=True)
+DECLARATION = Kind("declaration")
+
+_KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
+_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+_LITERAL = r""""[^"]*+"|'[^']*+'"""
+_SUBSET_PART = re.compile(rf"""<!--(.*?)-->|<\?.*?\?>|(?:<!|[^\s\[\]<])(?:[^"'\[\]<>]++|{_LITERAL})*+>?""", re.DOTALL)
+_DTD_TOKEN = re.compile(rf"""{_LITERAL}|[\w.:#-]++|\S""")
+# An element up to this long is built once, however often its text recurs here or in the seed.
+_RECORD = 1500
+
+
+class Builder:
+    """Builds a group for each element, holding its attributes and then its content.
+
+    The methods with public names may be overridden. What they give must follow from the element alone.
+    """
+
+    def __init__(self, source: Source, document: XmlDocument) -> None:
+        self.source = source
+        self.document = document
+        self._tolerant = bool(source.options.tolerance or source.options.relative_tolerance)
+
+    def build(self) -> Group:
+        """The whole file."""
+        children = self.document.children
+        nodes = [self._subtree(child, Setting.DATA, reuse=not self.document.mended) for child in children]
+        _number(children, nodes)
+        return Group(DOCUMENT, nodes, 0, len(self.document.text))
+
+    def kind_of(self, element: Element) -> Kind:
+        """The kind of an element's group, which says whether its children are ordered, and how much it matters."""
+        return ELEMENT
+
+    def key_of(self, element: Element) -> str | None:
+        """What tells it from its namesakes, in matching and in paths."""
+        attributes = element.attributes
+        for name in _KEYS:
+            if attributes.get(name):
+                return f"{name.rpartition('}')[2]}={attributes[name]}"
+        return None
+
+    def attribute(self, element: Element, name: str, value: str, start: int, end: int) -> Node | None:
+        """The node of an attribute, or None to ignore it. `name` is `@` and its key in `element.attributes`."""
+        return self._leaf(ATTRIBUTE, value, resolved_attribute(element, name, value), start, end, name)
+
+    def text(self, element: Element, text: str, start: int, end: int) -> Node | None:
+        """The node of a stretch of text in an element, or None to ignore it."""
+        if not text.strip(BLANKS):
+            return Verbatim(SPACE if element.children else TEXT, text, start, end, shown=repr(text))
+        return self._leaf(TEXT, text, resolved_text(element, text) if ":" in text else None, start, end, None)
+
+    def _leaf(self, kind: Kind, text: str, meaning: str | None, start: int, end: int, name: str | None) -> Node:
+        if meaning is None and (" " in text or ((not text.isascii() or "\n" in text) and len(words_of(text)) > 1)):
+            return Verbatim(kind, text, start, end, name)
+        if self._tolerant and _DECIMAL.fullmatch(text):
+            # With no schema `1.10` may be a version, so it is a number only to a caller who gives a tolerance.
+            return Number(kind, text, start, end, name, text)
+        return Value(kind, text, start, end, name, text if meaning is None else meaning)
+
+    def _subtree(self, top: Element, setting: Setting, *, reuse: bool) -> Node:
+        """An element with all below it, built from the leaves up, since it may be too deep for recursion."""
+        built: dict[Element, Node] = {}
+        waiting = []
+        stack = [(top, setting)]
+        source = self.document.text
+        while stack:
+            element, setting = stack.pop()
+            if element.name[0] == "#":
+                built[element] = self._other(element)
+            elif reuse and element.end - element.start <= _RECORD:
+                built[element] = self._record(element, setting)
+            else:
+                pieces, setting = content_of(element, setting, source)
+                if element.children:
+                    waiting.append((element, pieces))
+                    stack += [(child, setting) for child in element.children]
+                else:
+                    built[element] = self._group(element, pieces, built)
+        for element, pieces in reversed(waiting):
+            built[element] = self._group(element, pieces, built)
+        return built[top]
+
+    def _record(self, element: Element, setting: Setting) -> Node:
+        context = element.scope.key, self.document.context, setting.value
+        return self.source.record(
+            element.start, element.end, lambda *_: self._subtree(element, setting, reuse=False), context
+        )
+
+    def _group(self, element: Element, pieces: list[Piece], built: dict[Element, Node]) -> Node:
+        nodes = self._attributes(element) if element.attributes else []
+        if element.children:
+            _number(element.children, [built[child] for child in element.children])
+        for piece in pieces:
+            if isinstance(piece, Element):
+                nodes.append(built.pop(piece))
+            elif node := self.text(element, *self._trimmed(*piece)):
+                if not element.children:
+                    node.title = ""
+                nodes.append(node)
+        name = f"{{{element.namespace}}}{element.name}" if element.namespace else element.name
+        key = self.key_of(element)
+        declares = element.scope.start == element.start
+        group = (Declaring if declares else Group)(
+            self.kind_of(element), nodes, element.start, element.end, name, key=key, title=element.name
+        )
+        if isinstance(group, Declaring):
+            group.scope = element.scope
+        return group
+
+    def _trimmed(self, text: str, start: int, end: int) -> tuple[str, int, int]:
+        """Text begins on the line of its first word."""
+        source = self.document.text
+        if start < end and (source[start] in BLANKS or source[end - 1] in BLANKS):
+            written = source[start:end]
+            if ink := written.strip(BLANKS):
+                start += len(written) - len(written.lstrip(BLANKS))
+                end = start + len(ink)
+        return text, start, end
+
+    def _attributes(self, element: Element) -> list[Node]:
+        written = (match for match in attributes_in(self.document.text, element) if match[1][:6] not in _DECLARES)
+        nodes = []
+        for (name, value), match in zip(element.attributes.items(), written, strict=False):
+            if node := self.attribute(element, f"@{name}", value, match.start(1), match.end()):
+                if name[0] == "{":
+                    node.title = f"@{match[1]}"
+                nodes.append(node)
+        if len(nodes) > 1:
+            nodes.sort(key=lambda node: node.name or "")
+        return nodes
+
+    def _other(self, element: Element) -> Node:
+        if element.raw:
+            return element.raw
+        if element.name == COMMENT:
+            return Text(REMARK, element.text, element.start, element.end)
+        if element.name == INSTRUCTION:
+            target, *data = element.text.split(None, 1) or [""]
+            return Verbatim(PROCESSING, "".join(data).strip(), element.start, element.end, f"?{target}")
+        return _doctype(element)
+
+
+_DECLARES = ("xmlns", "xmlns:")
+
+
+def _number(siblings: Sequence[Element], nodes: list[Node]) -> None:
+    """Give each element its step in a path: `Line`, `Line 2` or `Line id=a7`. The nodes are the builder's own."""
+    names = [sibling.name for sibling in siblings]
+    totals = Counter(names) if len(set(names)) < len(names) else None
+    seen: dict[str, int] = {}
+    for name, node in zip(names, nodes, strict=True):
+        if name[0] != "#":
+            seen[name] = number = seen.get(name, 0) + 1
+            if node.key is not None:
+                node.title = f"{name} {node.key}"
+            else:
+                node.title = f"{name} {number}" if totals and totals[name] > 1 else name
+
+
+def _doctype(element: Element) -> Node:
+    """The name and identifiers, then each declaration; the spacing of their tokens and the kind of quotes aside."""
+    nodes: list[Node] = []
+    for match in _SUBSET_PART.finditer(element.text):
+        written = match[0].rstrip()
+        start = element.inner_start + match.start()
+        if match[1] is not None:
+            nodes.append(Text(REMARK, match[1], start, start + len(written)))
+            continue
+        tokens = [f'"{token[1:-1]}"' if token[0] == "'" else token for token in _DTD_TOKEN.findall(written)]
+        title = " ".join(tokens[2:4]) if written.startswith("<!") else None if nodes else ""
+        nodes.append(Value(DECLARATION, written, start, start + len(written), None, " ".join(tokens), title=title))
+    return Group(DOCUMENT_TYPE, nodes, element.start, element.end)
