@@ -1,0 +1,240 @@
+"""The words of a block, and the marks over them, by mistune's inline parser."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from html.entities import html5
+from re import Match
+from typing import NamedTuple
+
+from mistune import InlineParser, InlineState, escape_url, unikey
+from mistune.plugins.formatting import parse_strikethrough
+
+from fidelity.syntax.markdown import kinds
+from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, TAG, Token
+from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Source, Text, Value
+from fidelity.tree.words import folded
+
+_MARKUP = re.compile(r"[\\`*_\[<$&~]|  \n|://|www\.")
+_TAG = re.compile(TAG)
+_BRACKETED = re.compile(r"\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
+_FULL_REFERENCE = re.compile(r"(?<![\w\]])\[([^\[\]]++)\]\[([^\[\]]*+)\]")
+_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z0-9]{1,31});")
+_BARE_ADDRESS = re.compile(r"(?<![^\s(])(?:https?://|www\.)[^\s<]++")
+_EMAIL = re.compile(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
+_LINE_BREAK = re.compile(r"(?i)<br\s*+/?>")
+_PARTS_WORDS = re.compile(r"(?i)</?(?:p|div|ul|ol|li|t[dhr]|hr)\b")
+_LINKS = re.compile(r"(?i)\s(?:href|src)\s*+=")
+
+# Pandoc's rule, under which "$5 and $6" is no formula. Code and links bind more tightly.
+_FORMULA = r"(?:[^$`\\\]]++|\\[\s\S]|\](?!\())++"
+_MATHS = rf"\$\$(?:[^$`\\]++|\\[\s\S]|\$(?!\$))++\$\$|\$`[^`]++`\$|\$(?!\s){_FORMULA}(?<!\s)\$(?![0-9])"
+
+# mistune holds some hundred bytes for each piece of markup in a block.
+_MOST_MARKUP = 50_000
+
+_STYLES = {
+    "emphasis": Value(kinds.EMPHASIS, "italic"),
+    "strong": Value(kinds.STRONG, "bold"),
+    "strikethrough": Value(kinds.STRIKETHROUGH, "struck out"),
+}
+_BREAK = Value(kinds.LINE_BREAK, "↵")
+
+
+class _Parser(InlineParser):
+    def __init__(self) -> None:
+        super().__init__()
+        self.register("footnote", FOOTNOTE_LABEL + r"(?!\()", _parse_footnote_mark, before="link")
+        self.register("inline_math", _MATHS, _parse_maths, before="codespan")
+        self.register("strikethrough", r"~~(?=[^\s~])", parse_strikethrough, before="link")
+
+    def parse_inline_html(self, m: Match[str], state: InlineState) -> int | None:
+        if m[0][1] in "!?":
+            return super().parse_inline_html(m, state)
+        # mistune's pattern for a tag backtracks.
+        if tag := _TAG.match(state.src, m.start()):
+            state.append_token({"type": "inline_html", "raw": tag[0]})
+            return tag.end()
+        return None
+
+
+def _parse_footnote_mark(_: InlineParser, match: Match[str], state: InlineState) -> int:
+    state.append_token({"type": "footnote_mark", "raw": match[0]})
+    return match.end()
+
+
+def _parse_maths(_: InlineParser, match: Match[str], state: InlineState) -> int:
+    fence = 2 if match[0][1] in "$`" else 1
+    state.append_token({"type": "display" if match[0][1] == "$" else "maths", "raw": match[0][fence:-fence]})
+    return match.end()
+
+
+_PARSER = _Parser()
+
+
+def decode_entities(text: str) -> str:
+    return _ENTITY.sub(_character, text) if "&" in text else text
+
+
+def _character(entity: Match[str]) -> str:
+    if not (entity[1] or entity[2]):
+        return html5.get(entity[0][1:], entity[0])
+    code = int(entity[1]) if entity[1] else int(entity[2], 16)
+    return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
+
+
+class Labels:
+    """What a file defines, and which of its link definitions have been used."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        #: The first definition of each label, with its `extent`.
+        self.links: dict[str, Token] = {}
+        self.footnotes: dict[str, Token] = {}
+        self.used: set[str] = set()
+
+    def footnote(self, label: str) -> tuple[int, str]:
+        return self.source.index, unikey(label)
+
+    def bear_on(self, text: str) -> bool:
+        """Whether the reading of this text may depend on the rest of the file."""
+        if "[^" in text:
+            return True
+        return bool(self.links) and "[" in text and any(unikey(each) in self.links for each in _BRACKETED.findall(text))
+
+
+class Undefined(NamedTuple):
+    code: str
+    message: str
+    written: str
+
+
+class Inlines:
+    """One block's text without its markup."""
+
+    def __init__(self, written: str, labels: Labels) -> None:
+        self.text = written
+        self.marks: list[Mark] = []
+        #: The text is one displayed formula.
+        self.is_formula = False
+        self._labels = labels
+        self._undefined: list[Undefined] = []
+        if _MARKUP.search(written):
+            self._pieces: list[str] = []
+            self._length = 0
+            tokens = _PARSER(written, {"ref_links": labels.links})
+            self.is_formula = len(tokens) == 1 and tokens[0]["type"] == "display"
+            self._read(tokens, in_link=False)
+            self.text = "".join(self._pieces)
+
+    def note_problems(self, node: Node) -> None:
+        source = self._labels.source
+        position = node.start
+        for code, message, written in self._undefined:
+            found = source.text.find(written, position, min(node.end, position + 10_000))
+            source.problem(code, message, node, (found, found + len(written)) if found >= 0 else None)
+            position = max(position, found + 1)
+
+    def _read(self, tokens: Sequence[Token], *, in_link: bool) -> None:
+        for token in tokens:
+            start = self._length
+            match token["type"]:
+                case "text":
+                    self._words(decode_entities(token["raw"]), in_link=in_link)
+                case "softbreak":
+                    self._write(" ")
+                case "linebreak":
+                    self._mark(start, _BREAK)
+                    self._write(" ")
+                case "codespan":
+                    self._write(token["raw"])
+                    self._mark(start, Value(kinds.CODE, token["raw"]))
+                case "maths" | "display" as sort:
+                    formula = folded(token["raw"])
+                    self._write(f" {formula} " if sort == "display" else formula)
+                    self._mark(start, Value(kinds.MATHS, formula, meaning=f"{sort} {formula}"))
+                case "link" | "image":
+                    self._link(token)
+                case "footnote_mark":
+                    self._footnote_mark(token["raw"])
+                case "inline_html":
+                    self._html(token["raw"])
+                case style:
+                    self._read(token["children"], in_link=in_link)
+                    self._mark(start, _STYLES[style])
+
+    def _write(self, text: str) -> None:
+        self._pieces.append(text)
+        self._length += len(text)
+
+    def _mark(self, start: int, node: Node) -> None:
+        self.marks.append(Mark(start, self._length, node))
+
+    def _words(self, text: str, *, in_link: bool) -> None:
+        if not in_link and ("://" in text or "www." in text):
+            for found in _BARE_ADDRESS.finditer(text):
+                address = _without_punctuation(found[0])
+                target = escape_url(f"http://{address}" if address.startswith("www.") else address)
+                start = self._length + found.start()
+                self.marks.append(Mark(start, start + len(address), Value(kinds.LINK, address, meaning=target)))
+        if "][" in text:
+            for found in _FULL_REFERENCE.finditer(text):
+                if unikey(label := found[2] or found[1]) not in self._labels.links:
+                    message = f"the link [{folded(label)}] has no definition"
+                    self._undefined.append(Undefined("undefined-link", message, found[0]))
+        self._write(text)
+
+    def _link(self, token: Token) -> None:
+        start = self._length
+        self._read(token["children"], in_link=True)
+        url, title = token["attrs"]["url"], token["attrs"].get("title")
+        if start < self._length and url == f"mailto:{self._pieces[-1]}" and _EMAIL.fullmatch(self._pieces[-1]):
+            if len(self._pieces[-1]) == self._length - start and not title and token["type"] == "link":
+                self._labels.used.add(token.get("ref", ""))
+                return  # as the bare address, which GitHub links too
+        for value in link_values(kinds.LINK if token["type"] == "link" else kinds.IMAGE, url, title):
+            if "ref" in token:
+                self._labels.used.add(token["ref"])
+                # With something written here, it weighs as the inline link does.
+                value = Inherited(value, self._labels.links[token["ref"]]["extent"], written="[]")
+            self._mark(start, value)
+
+    def _footnote_mark(self, written: str) -> None:
+        label = written[2:-1]
+        target = self._labels.footnote(label)
+        self._mark(self._length, Reference(kinds.FOOTNOTE_MARK, written, target=target, title=f"mark {written}"))
+        if unikey(label) not in self._labels.footnotes:
+            self._undefined.append(Undefined("undefined-footnote", f"the footnote {written} has no text", written))
+
+    def _html(self, html: str) -> None:
+        if html.startswith("<!--"):
+            self._mark(self._length, Text(kinds.COMMENT, html[4:-3]))
+        elif _LINE_BREAK.fullmatch(html):
+            self._mark(self._length, _BREAK)
+            self._write(" ")
+        else:
+            self._mark(self._length, Value(kinds.LINKING_TAG if _LINKS.search(html) else kinds.TAG, folded(html)))
+            if _PARTS_WORDS.match(html):
+                self._write(" ")
+
+
+def link_values(kind: Kind, url: str, title: str | None) -> list[Value]:
+    values = [Value(kind, url)]
+    if title:
+        values.append(Value(kinds.LINK_TITLE, folded(decode_entities(title))))
+    return values
+
+
+def _without_punctuation(address: str) -> str:
+    """A bare address without what belongs to the sentence around it."""
+    surplus = address.count(")") - address.count("(")
+    end = len(address)
+    while address[end - 1] in "?!.,:;*_~'\"" or (address[end - 1] == ")" and surplus > 0):
+        end -= 1
+        surplus -= address[end] == ")"
+    return address[:end]
+
+
+def is_too_dense(text: str) -> bool:
+    return len(text) > _MOST_MARKUP and sum(map(text.count, "\\`*_[]<$~!")) > _MOST_MARKUP

@@ -1,0 +1,258 @@
+"""From mistune's blocks to nodes."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, pairwise
+
+from mistune import unikey
+
+from fidelity.syntax.markdown import kinds
+from fidelity.syntax.markdown.blocks import Token, parse_blocks
+from fidelity.syntax.markdown.front_matter import read_front_matter
+from fidelity.syntax.markdown.inlines import Inlines, Labels, decode_entities, is_too_dense, link_values
+from fidelity.syntax.markdown.tables import read_table
+from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, Verbatim
+from fidelity.tree.words import folded
+
+_CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
+_ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
+_KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
+_LOOSE = Value(kinds.SPACING, "blank lines between items")
+
+
+def read_markdown(source: Source) -> Group:
+    """A whole file."""
+    front_matter = read_front_matter(source)
+    blocks = [front_matter, *read_blocks(source, front_matter.end)] if front_matter else read_blocks(source)
+    return Group(kinds.DOCUMENT, blocks, 0, len(source.text))
+
+
+def read_blocks(source: Source, start: int = 0, end: int | None = None) -> list[Node]:
+    """The blocks of `source.text[start:end]`, followed by its footnotes and its unused link definitions."""
+    return _Reader(source, start, source.text[start:end]).read()
+
+
+class _Reader:
+    def __init__(self, source: Source, start: int, text: str) -> None:
+        self._source = source
+        self._labels = Labels(source)
+        self._has_tabs = "\t" in text
+        self._lines = text.removesuffix("\n").split("\n")
+        self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=start))
+
+    def read(self) -> list[Node]:
+        lines = [line.expandtabs(4) for line in self._lines] if self._has_tabs else self._lines
+        tokens = parse_blocks(lines, self._source.check_depth)
+        definitions = list(_definitions(tokens))
+        links = [token for token in definitions if token["type"] == "definition"]
+        footnotes = [token for token in definitions if token["type"] == "footnote"]
+        for token in links:
+            token["extent"] = self._extent(token)
+            self._labels.links.setdefault(token["key"], token)
+        for token in footnotes:
+            self._labels.footnotes.setdefault(unikey(token["label"]), token)
+        nodes = self._blocks(tokens)
+        nodes += map(self._footnote, footnotes)
+        used = {id(self._labels.links.get(key)) for key in self._labels.used}
+        return nodes + [_definition(token) for token in links if id(token) not in used]
+
+    def _written(self, line: int, tail: str) -> str:
+        """The end of a line as the source has it, given that end with its tabs expanded."""
+        if not self._has_tabs or "\t" not in (written := self._lines[line]):
+            return tail
+        skipped = len(written.expandtabs(4)) - len(tail)
+        column = 0
+        for index, character in enumerate(written):
+            if column >= skipped:
+                return " " * (column - skipped) + written[index:]
+            column += 4 - column % 4 if character == "\t" else 1
+        return tail
+
+    def _written_lines(self, first: int, tails: list[str]) -> list[str]:
+        return [self._written(line, tail) for line, tail in enumerate(tails, first)] if self._has_tabs else tails
+
+    def _start(self, line: int, tail: str) -> int:
+        return self._starts[line + 1] - 1 - len(self._written(line, tail.lstrip(" ")))
+
+    def _extent(self, token: Token) -> tuple[int, int]:
+        return self._start(token["line"], token["opening"]), self._starts[token["end"]] - 1
+
+    def _blocks(self, tokens: Sequence[Token], *, nested: bool = False) -> list[Node]:
+        # The path of a container's only paragraph is the container's own.
+        title = "" if nested and sum(token["type"] == "paragraph" for token in tokens) == 1 else None
+        nodes: list[Node] = []
+        for token in tokens:
+            match token["type"]:
+                case "paragraph":
+                    nodes.append(self._paragraph(token, title))
+                case "heading":
+                    nodes.append(self._heading(token))
+                case "list":
+                    nodes.append(self._list(token))
+                case "block_quote":
+                    nodes.append(self._quote(token))
+                case "block_code":
+                    nodes.append(self._code(token))
+                case "block_html":
+                    nodes.append(self._html(token))
+                case "table":
+                    nodes.append(self._table(token))
+                case "thematic_break":
+                    nodes.append(Value(kinds.RULE, "---", *self._extent(token)))
+        return nodes
+
+    def _prose(self, text: str, start: int, end: int, title: str | None) -> Node:
+        def read(start: int, end: int) -> Node:
+            if is_too_dense(text):
+                return self._source.raw(start, end, "too much markup for one paragraph")
+            inlines = Inlines(text, self._labels)
+            if inlines.is_formula:
+                return Text(kinds.MATHS, inlines.text, start, end)
+            node = Text(kinds.PROSE, inlines.text, start, end, marks=inlines.marks, title=title)
+            inlines.note_problems(node)
+            return node
+
+        if self._labels.bear_on(text):
+            return read(start, end)
+        return self._source.record(start, end, read, (title, len(text)))
+
+    def _text(self, token: Token) -> str:
+        lines = self._written_lines(token["line"], token["lines"])
+        return "\n".join([line.lstrip(" \t") for line in lines]).strip(" \t")
+
+    def _paragraph(self, token: Token, title: str | None) -> Node:
+        node = self._prose(self._text(token), *self._extent(token), title)
+        lines = token["lines"]
+        if "broken_table" in token:
+            self._source.problem(SYNTAX, "no table, since the header and the dashes under it differ in cells", node)
+        elif len(lines) > 1 and all(line.lstrip()[:1] == line.rstrip()[-1:] == "|" for line in lines):
+            self._source.problem(SYNTAX, "rows of a table with no header and dashes above them", node)
+        return node
+
+    def _heading(self, token: Token) -> Node:
+        text = self._text(token)
+        if token["style"] == "atx" and (bare := text.rstrip("#"))[-1:] in ("", " ", "\t"):
+            text = bare.rstrip(" \t")
+        start, end = self._extent(token)
+        level = token["attrs"]["level"]
+        words = self._prose(text, self._start(token["line"], token["lines"][0]), end, "")
+        children = [Value(kinds.LEVEL, str(level), start, end), words]
+        return Heading(kinds.HEADING, children, start, end, title=words.shown or "heading", level=level)
+
+    def _list(self, token: Token) -> Node:
+        items = token["children"]
+        start, end = self._extent(token)
+        children: list[Node] = []
+        if number := token["marker"][:-1]:
+            children.append(Value(kinds.FIRST_NUMBER, str(int(number)), start, start + len(number)))
+        if _has_gaps(items) or any(_has_gaps(item["children"]) for item in items):
+            children.append(_LOOSE)
+        return Group(kinds.LIST, [*children, *map(self._item, items)], start, end)
+
+    def _item(self, token: Token) -> Node:
+        blocks = token["children"]
+        children: list[Node] = []
+        box = self._opening(blocks, _CHECKBOX)
+        if box and not (box[0][1] in self._labels.links or (box[0][1] == "x" and "X" in self._labels.links)):
+            children.append(Value(kinds.CHECKBOX, f"[{box[0][1].lower()}]", box[1], box[1] + 3))
+            blocks = _without_opening(blocks, box[0].end())
+        return Group(kinds.ITEM, children + self._blocks(blocks, nested=True), *self._extent(token))
+
+    def _quote(self, token: Token) -> Node:
+        blocks = token["children"]
+        children: list[Node] = []
+        if alert := self._opening(blocks, _ALERT):
+            name = alert[0][1].upper()
+            children.append(Value(kinds.ALERT, name, alert[1], alert[1] + len(name) + 3))
+            blocks = _without_opening(blocks, alert[0].end())
+        return Group(kinds.QUOTE, children + self._blocks(blocks, nested=True), *self._extent(token))
+
+    def _opening(self, blocks: Sequence[Token], pattern: re.Pattern[str]) -> tuple[re.Match[str], int] | None:
+        """The match and its offset, if a container's first paragraph begins with the pattern."""
+        if blocks and blocks[0]["type"] == "paragraph" and (found := pattern.match(blocks[0]["opening"])):
+            return found, self._extent(blocks[0])[0]
+        return None
+
+    def _code(self, token: Token) -> Node:
+        start, end = self._extent(token)
+        fence = token.get("marker")
+        first = token["line"] + bool(fence)
+        lines = token["raw"].split("\n")[:-1]
+        children: list[Node] = []
+        if info := token.get("attrs", {}).get("info"):
+            children.append(Value(kinds.LANGUAGE, folded(decode_entities(info)), start, self._starts[first] - 1))
+        if lines:
+            code = "\n".join(self._written_lines(first, lines))
+            extent = self._starts[first], self._starts[first + len(lines)] - 1
+            children.append(Verbatim(kinds.CODE, code, max(start, extent[0]), extent[1], title=""))
+        node = Group(kinds.CODE_BLOCK, children, start, end)
+        if fence and first + len(lines) == token["end"]:
+            self._source.problem(SYNTAX, "the code fence is not closed", node, (start, start + len(fence)))
+        elif fence and re.search(rf"(?m)^ {{0,3}}{fence}[^\s{fence[0]}][^\n`]*+$", token["raw"]):
+            self._source.problem(SYNTAX, "a code fence opens inside another, so one was lost", node)
+        return node
+
+    def _html(self, token: Token) -> Node:
+        html = "\n".join(self._written_lines(token["line"], token["lines"])).strip()
+        extent = self._extent(token)
+        node: Node
+        if html.startswith("<!--") and html.find("-->") == len(html) - 3:
+            node = Text(kinds.COMMENT, html[4:-3], *extent)
+        else:
+            node = (Verbatim if _KEEPS_SPACE.search(html) else Text)(kinds.HTML, html, *extent)
+        if not token["closed"]:
+            self._source.problem(SYNTAX, "the HTML block is not closed", node)
+        return node
+
+    def _table(self, token: Token) -> Node:
+        tails = [line.lstrip(" ") for line in token["lines"]]
+        lines = self._written_lines(token["line"], tails)
+        if any(map(is_too_dense, lines)):
+            return self._source.raw(*self._extent(token), "too much markup for one row")
+        starts = (self._start(line, tail) for line, tail in enumerate(tails, token["line"]))
+        return read_table(list(zip(starts, lines, strict=True)), self._labels)
+
+    def _footnote(self, token: Token) -> Node:
+        label = token["label"]
+        first = self._labels.footnotes[unikey(label)] is token
+        node = Group(
+            kinds.FOOTNOTE,
+            self._blocks(token["children"], nested=True),
+            *self._extent(token),
+            title=f"footnote [^{label}]",
+            label=self._labels.footnote(label) if first else None,
+        )
+        if not first:
+            self._source.problem("repeated-footnote", f"the footnote [^{label}] is defined twice", node)
+        return node
+
+
+def _definitions(tokens: Sequence[Token]) -> Iterator[Token]:
+    """Footnotes and link definitions, which hold for the whole file wherever they stand."""
+    for token in tokens:
+        if token["type"] in ("definition", "footnote"):
+            yield token
+        if "children" in token:
+            yield from _definitions(token["children"])
+
+
+def _definition(token: Token) -> Node:
+    values = link_values(kinds.LINK, token["url"], token.get("title"))
+    title = f"link definition [{token['label']}]"
+    return Group(kinds.DEFINITION, values, *token["extent"], name=token["key"].lower(), title=title)
+
+
+def _has_gaps(tokens: Sequence[Token]) -> bool:
+    return any(before["end"] < after["line"] for before, after in pairwise(tokens))
+
+
+def _without_opening(blocks: Sequence[Token], length: int) -> list[Token]:
+    """The blocks, with so many characters taken from the start of the first, a paragraph."""
+    paragraph, *others = blocks
+    first, *rest = paragraph["lines"]
+    lines = [first[length:], *rest] if first[length:] else rest
+    if not lines:
+        return others
+    return [paragraph | {"lines": lines, "opening": lines[0], "line": paragraph["end"] - len(lines)}, *others]
