@@ -12,7 +12,7 @@ from fidelity.align import severity
 from fidelity.align.features import features_of
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Heading, Inherited
+from fidelity.tree import Ambiguous, Group, Heading, Inherited, Value
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -71,7 +71,9 @@ class Findings:
     def replaced(self, seed: Place, candidate: Place) -> None:
         """Report a node that is wrong as a whole. Much more or less in its place is a surplus."""
         old, new = seed.node, candidate.node
-        ratio = len(features_of(new)) / len(features_of(old))
+        ratio = (
+            1 if isinstance(old, Value) and isinstance(new, Value) else len(features_of(new)) / len(features_of(old))
+        )
         if isinstance(old, Group) and isinstance(new, Group) and 0.5 <= ratio <= 2:
             ratio = 1
         # An inherited value weighs nothing until it is the one that is wrong.

@@ -6,12 +6,13 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fidelity.align import severity
 from fidelity.align.findings import Finding, Findings, path_of
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place
 from fidelity.align.sequence import Hunk, counterpart
 from fidelity.align.severity import Severity
-from fidelity.tree import Text
+from fidelity.tree import Text, Value
 
 _NEARBY = 32
 
@@ -23,9 +24,12 @@ class _Mark(NamedTuple):
 
 
 def match_marks(
-    seed: Passage, candidate: Passage, differences: Sequence[Hunk], findings: Findings
+    seed: Passage, candidate: Passage, differences: Sequence[Hunk], reported: Sequence[Finding], findings: Findings
 ) -> list[tuple[Place, Place]]:
-    """Report the marks that are gone, new or elsewhere, and return the pairs."""
+    """Report the marks that are gone, new or elsewhere, and return the pairs.
+
+    `reported` holds the finding for each of the `differences` between the words.
+    """
     old, new = _marks(seed), _marks(candidate)
     edits = [
         Hunk(seed.ink[start], seed.ink[end], candidate.ink[new_start], candidate.ink[new_end])
@@ -39,10 +43,18 @@ def match_marks(
         # Under edited words, content says which mark is which; elsewhere their order does.
         if len(choices) > 1 and len(old) != len(new):
             choices.sort(key=lambda j: new[j].place.node.digest != mark.place.node.digest)
-        if choices:
-            pairs.append((mark.place, free.pop(choices[0]).place))
-        else:
+        if not choices:
             lost.append(mark)
+            continue
+        partner = free.pop(choices[0])
+        edit = _edit_under(mark, edits)
+        kinds = mark.place.node.kind, partner.place.node.kind
+        reworded = seed.letters[mark.start : mark.end] != candidate.letters[partner.start : partner.end]
+        echoes = reworded and _repeats_its_words(mark, seed) and _repeats_its_words(partner, candidate)
+        if edit is not None and echoes and kinds[0] is kinds[1]:
+            _fold(mark, reported[edit], "corruption")
+        else:
+            pairs.append((mark.place, partner.place))
 
     waiting: dict[int, list[int]] = {}
     for j in reversed(free):
@@ -50,11 +62,15 @@ def match_marks(
     for mark in lost:
         if same := waiting.get(mark.place.node.digest):
             _report_shift(mark, free.pop(same.pop()), seed, candidate, findings)
-        elif not _goes_with_its_words(mark, edits):
+        elif (edit := _going_with(mark, seed, edits)) is not None:
+            _fold(mark, reported[edit], "deletion")
+        else:
             findings.deleted([mark.place])
     reverse = [Hunk(*edit[2:], *edit[:2]) for edit in edits]
     for mark in free.values():
-        if not _goes_with_its_words(mark, reverse):
+        if (edit := _going_with(mark, candidate, reverse)) is not None:
+            _fold(mark, reported[edit], "addition")
+        else:
             findings.added([mark.place])
     return pairs
 
@@ -85,12 +101,33 @@ def _in_place(old: list[_Mark], new: list[_Mark], edits: list[Hunk]) -> list[lis
     return found
 
 
-def _goes_with_its_words(mark: _Mark, edits: list[Hunk]) -> bool:
-    """Whether it is only the style of words that are themselves reported as gone."""
-    if mark.place.node.kind.importance != "remark" or mark.start == mark.end:
-        return False
-    index = bisect_left(edits, mark.end, key=lambda edit: edit.end)
-    return index < len(edits) and edits[index].start <= mark.start and edits[index].new_start == edits[index].new_end
+def _repeats_its_words(mark: _Mark, passage: Passage) -> bool:
+    """Whether the mark's value is just the words under it, as with inline code or a bare address."""
+    node = mark.place.node
+    return isinstance(node, Value) and "".join(node.shown.split()) == passage.letters[mark.start : mark.end] != ""
+
+
+def _edit_under(mark: _Mark, edits: list[Hunk]) -> int | None:
+    """The index of the first edit that touches the mark's words."""
+    index = bisect_left(edits, mark.start, key=lambda edit: edit.end)
+    if index + 1 < len(edits) and edits[index].end == mark.start and edits[index + 1].start < mark.end:
+        index += 1
+    return index if index < len(edits) and edits[index].start <= mark.end else None
+
+
+def _going_with(mark: _Mark, passage: Passage, edits: list[Hunk]) -> int | None:
+    """The index of the edit that took the mark's words, if the mark is nothing without them."""
+    index = _edit_under(mark, edits)
+    if index is None or not edits[index].start <= mark.start < mark.end <= edits[index].end:
+        return None
+    only_a_style = mark.place.node.kind.importance == "remark" and edits[index].new_start == edits[index].new_end
+    return index if only_a_style or _repeats_its_words(mark, passage) else None
+
+
+def _fold(mark: _Mark, finding: Finding, share: str) -> None:
+    """Let the finding for some words stand for their mark too."""
+    finding.severity = severity.worst([finding.severity, severity.of_kind(mark.place.node.kind)])
+    setattr(finding, share, getattr(finding, share) + mark.place.weight)
 
 
 def _report_shift(old: _Mark, new: _Mark, seed: Passage, candidate: Passage, findings: Findings) -> None:

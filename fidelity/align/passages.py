@@ -62,6 +62,11 @@ class Passage:
         return [0, *accumulate(map(len, self.words))]
 
     @cached_property
+    def letters(self) -> str:
+        """The words with nothing between them, which the extents of marks index."""
+        return "".join(self.words)
+
+    @cached_property
     def line_ends(self) -> list[int]:
         return [index for index, word in enumerate(self.words) if word == "\n"]
 
@@ -75,14 +80,15 @@ class Passage:
             return " ".join(self.words[start:end])
         return self._texts[first][self._word(start)[1] : self._word(end - 1)[2]]
 
-    def extent(self, start: int, end: int) -> Extent:
-        """Where the words stand in the file, as exactly as its markup allows."""
+    def extent(self, start: int, end: int, inset: tuple[int, int] = (0, 0)) -> Extent:
+        """Where the words stand in the file, less `inset` characters at their ends, as exactly as its markup allows."""
         while self.verbatim and end - start > 1 and self.words[start] == "\n":
             start += 1
         first, offset, _ = self._word(start)
         last, _, end_offset = self._word(end - 1)
         if (word := self.words[start]).strip():
-            offset += len(word) - len(word.lstrip())
+            offset += max(len(word) - len(word.lstrip()), inset[0])
+        end_offset = max(end_offset - inset[1], offset + 1) if first == last else end_offset
         if self.places[first].source is None or self.places[last].source is None:
             return self.places[first].extent
         start = self._locate(first, offset)

@@ -83,7 +83,7 @@ class Place:
         node = self.node
         if node.start != NOWHERE:
             return node.start + self.shift, node.end + self.shift
-        if placed := [child for child in node.children if child.start != NOWHERE and isinstance(node, Group)]:
+        if isinstance(node, Group) and (placed := [child for child in node.children if child.start != NOWHERE]):
             shift = self.shift + node.shift
             return min(child.start for child in placed) + shift, max(child.end for child in placed) + shift
         holder = self.parent
@@ -154,7 +154,7 @@ def labels_of(siblings: Sequence[Node]) -> list[str]:
             label = _short(node.key)
         else:
             label = kind if kinds[kind] == 1 and not node.kind.step else f"{kind} {number}"
-        if outlined:
+        if outlined and not node.kind.loose:
             if isinstance(node, Heading):
                 sections = [section for section in sections if section[0] < node.level]
             label = joined(sections[-1][1] if sections else "", label)

@@ -122,13 +122,18 @@ def _is_near(seed: _Stray, candidate: _Stray) -> bool:
 
 def _is_plausible(seed: _Stray, candidate: _Stray) -> bool:
     node = seed.place.node
+    identified = isinstance(node, Group) or node.name is not None or node.weight >= _TELLING * node.kind.unit
     if seed.is_top and candidate.is_top:
         # Siblings have had their chance.
-        identified = isinstance(node, Group) or node.name is not None or node.weight >= _TELLING * node.kind.unit
         return seed.gap.parent is not candidate.gap.parent and identified
     if not seed.is_top and not candidate.is_top:
         return False
-    return _is_near(seed, candidate) or node.weight >= _TELLING_INSIDE * node.kind.unit
+    fills_its_wrapper = all(stray.place.node.weight >= _ALIKE * stray.top.node.weight for stray in (seed, candidate))
+    return (
+        _is_near(seed, candidate)
+        or (identified and fills_its_wrapper)
+        or node.weight >= _TELLING_INSIDE * node.kind.unit
+    )
 
 
 def _identical(seeds: list[_Stray], candidates: list[_Stray], chooser: _Chooser) -> Iterator[tuple[_Stray, _Stray]]:

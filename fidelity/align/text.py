@@ -10,10 +10,11 @@ from fidelity.align.findings import LEAST, Finding, Findings, path_of
 from fidelity.align.marks import match_marks
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place, joined
-from fidelity.align.sequence import Hunk, counterpart, hunks
+from fidelity.align.sequence import Hunk, common_ends, counterpart, hunks
 
 # A field of up to this many words is shown whole, as one change.
 _SHORT = 12
+_LONGEST_WORD = 200
 _CONTEXT = 6
 _LARGE_SURPLUS = 8
 
@@ -30,15 +31,19 @@ def compare_texts(
     differences = _without_chance_matches(differences, seed, candidate)
     found = [(hunk, _finding(seed, candidate, hunk)) for whole in differences for hunk in _parts(whole)]
     if found and _is_field(seed) and _is_field(candidate):
-        findings.add(_as_one(seed_places[0], candidate_places[0], [finding for _, finding in found]), seed_places[0])
+        whole = _as_one(seed_places[0], candidate_places[0], [finding for _, finding in found])
+        findings.add(whole, seed_places[0])
+        reported = [whole] * len(differences)
     else:
+        by_end = {(hunk.end, hunk.new_end): finding for hunk, finding in found}
+        reported = [by_end[hunk.end, hunk.new_end] for hunk in differences]
         for hunk, finding in found:
             _describe(finding, seed, candidate, hunk, alone=len(found) == 1)
             findings.add(finding, seed.places[seed.holder(hunk.start)])
     if len(seed_places) + len(candidate_places) > 2:
         _report_breaks(seed, candidate, differences, findings)
     if any(place.node.children for place in (*seed_places, *candidate_places)):
-        return match_marks(seed, candidate, differences, findings)
+        return match_marks(seed, candidate, differences, reported, findings)
     return []
 
 
@@ -105,11 +110,14 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
     return finding
 
 
+def _is_blob(passage: Passage, start: int, end: int) -> bool:
+    return end - start == 1 and len(passage.words[start]) > _LONGEST_WORD
+
+
 def _is_field(passage: Passage) -> bool:
     node = passage.places[0].node
-    return (
-        len(passage.places) == 1 and not node.kind.flows and len(passage.words) <= _SHORT and "\n" not in node.meaning
-    )
+    short = len(passage.words) <= _SHORT and len(node.meaning) <= _LONGEST_WORD and "\n" not in node.meaning
+    return short and len(passage.places) == 1 and not node.kind.flows
 
 
 def _as_one(seed: Place, candidate: Place, parts: list[Finding]) -> Finding:
@@ -138,8 +146,10 @@ def _describe(finding: Finding, seed: Passage, candidate: Passage, hunk: Hunk, *
     start, end, new_start, new_end = hunk
     holder = seed.holder(start)
     finding.path = path_of(seed.places[holder])
-    finding.seed = seed.extent(start, end) if start < end else None
-    finding.candidate = candidate.extent(new_start, new_end) if new_start < new_end else None
+    # A blob of base64 is one word, but may run over many lines.
+    inset = common_ends(finding.before or "", finding.after or "") if _is_blob(seed, start, end) else (0, 0)
+    finding.seed = seed.extent(start, end, inset) if start < end else None
+    finding.candidate = candidate.extent(new_start, new_end, inset) if new_start < new_end else None
     if not alone or end - start < len(seed.words) - seed.verbatim:
         finding.path = joined(finding.path, _position(seed, holder, start, end))
     lead, trail = seed.text(max(start - _CONTEXT, 0), start), seed.text(end, min(end + _CONTEXT, len(seed.words)))
