@@ -1,0 +1,227 @@
+"""A transaction as either syntax gives it: balance it, fill in what is elided, and make its node."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from decimal import Decimal
+from typing import Literal, NamedTuple
+
+from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, canonical, spelled
+from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY, POSTING, RULE, TRANSACTION, VIRTUAL
+from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value
+
+Dialect = Literal["ledger", "hledger", "beancount"]
+Extent = tuple[int, int]
+Sums = dict[str, Decimal]
+
+UNBALANCED = "unbalanced-transaction"
+
+_VIRTUAL = {"(": Value(VIRTUAL, "(unbalanced)"), "[": Value(VIRTUAL, "[balanced]")}
+_UNKNOWN = Value(AMOUNT, "unknown"), Value(COMMODITY, "unknown")
+
+
+class Rate(NamedTuple):
+    """A price or a cost, for each unit or for all of them."""
+
+    amount: Amount
+    total: bool
+
+
+@dataclass(slots=True)
+class Posting:
+    """bracket: `(` or `[` for a virtual posting. rate: what the amount counts as when balancing.
+
+    unknown: what it counts as cannot be told. assigned: its amount follows from a balance assertion.
+    """
+
+    account: Value
+    start: int
+    end: int
+    details: list[Node]
+    amount: Amount | None = None
+    bracket: str = ""
+    rate: Rate | None = None
+    unknown: bool = False
+    assigned: bool = False
+
+
+@dataclass(slots=True)
+class Entry:
+    """damaged: one of its lines could not be read."""
+
+    kind: Kind
+    start: int
+    end: int
+    title: str
+    details: list[Node]
+    postings: list[Posting] = field(default_factory=list)
+    damaged: bool = False
+
+
+class Unsettled(Group):
+    """A transaction with a balance assignment, whose amount waits for the running balance."""
+
+    __slots__ = ("entry",)
+
+    entry: Entry
+
+
+def rate_node(kind: Kind, rate: Rate, posting: Posting, details: Sequence[Node] = ()) -> Group:
+    """A total is compared by what it comes to for each unit, so `@@ $20` for ten is `@ $2`."""
+    number, units = rate.amount.number, posting.amount and posting.amount.quantity
+    if rate.total and units and rate.amount.quantity is not None:
+        each = canonical(ROUNDED.divide(rate.amount.quantity, units.copy_abs()))
+        number = Inherited(Number(AMOUNT, number.shown, meaning=each), (posting.start, posting.end), number.meaning)
+    elif rate.total:
+        number = Value(AMOUNT, number.shown, meaning=f"{number.meaning} in all")
+    return Group(kind, [number, rate.amount.commodity, *details])
+
+
+def transaction_node(entry: Entry, source: Source, dialect: Dialect) -> Group:
+    """The entry's node, with its problem noted."""
+    children, fault = _children(entry, dialect, (entry.start, entry.end), {})
+    if entry.kind is TRANSACTION and any(posting.assigned for posting in entry.postings):
+        unsettled = Unsettled(entry.kind, children, entry.start, entry.end, key=entry.title)
+        unsettled.entry = entry
+        return unsettled
+    node = Group(entry.kind, children, entry.start, entry.end, key=entry.title)
+    if fault:
+        source.problem(UNBALANCED, fault, node)
+    return node
+
+
+def settled_node(node: Unsettled, amounts: Mapping[int, Sums], source: Source, dialect: Dialect) -> Group:
+    """The transaction, given what its assignments come to by the index of their postings."""
+    entry = node.entry
+    # Such an amount may follow from any transaction in the file.
+    whole_file = -node.shift, len(source.text) - node.shift
+    children, fault = _children(entry, dialect, whole_file, amounts)
+    settled = Group(entry.kind, children, entry.start, entry.end, key=entry.title).moved(node.shift)
+    if fault:
+        source.problem(UNBALANCED, fault, settled)
+    return settled
+
+
+def _children(
+    entry: Entry, dialect: Dialect, origin: Extent, assigned: Mapping[int, Sums]
+) -> tuple[list[Node], str | None]:
+    children = list(entry.details)
+    inferred, fault = ({}, None) if entry.kind is RULE else _balance(entry, dialect, assigned)
+    for index, posting in enumerate(entry.postings):
+        account = posting.account
+        details = [_VIRTUAL[posting.bracket], *posting.details] if posting.bracket else posting.details
+        if amount := posting.amount:
+            parts = [account, amount.number, amount.commodity, *details]
+            children.append(Group(POSTING, parts, posting.start, posting.end, key=account.meaning))
+            continue
+        sums = inferred.get(index) or assigned.get(index)
+        values = [_amount_nodes(*each) for each in sorted(sums.items())] if sums else [_UNKNOWN]
+        for number, commodity in values:
+            parts = [account, Inherited(number, origin), Inherited(commodity, origin), *details]
+            children.append(Group(POSTING, parts, posting.start, posting.end, key=account.meaning))
+            # An amount in several commodities is a posting for each, as it would be written out.
+            account, details = Inherited(account, origin), details[: bool(posting.bracket)]
+    return children, fault
+
+
+def _amount_nodes(commodity: str, quantity: Decimal) -> tuple[Value, Value]:
+    return Number(AMOUNT, spelled(quantity, commodity), meaning=canonical(quantity)), Value(COMMODITY, commodity)
+
+
+def _balance(entry: Entry, dialect: Dialect, assigned: Mapping[int, Sums]) -> tuple[dict[int, Sums], str | None]:
+    """The elided amounts, by the index of their postings, and what is wrong with the sums."""
+    postings = entry.postings
+    if not postings:
+        return {}, None if entry.damaged else "the transaction has no postings"
+    pools = [list(range(len(postings)))]
+    if any(posting.bracket for posting in postings):
+        pools = [[index for index in pools[0] if postings[index].bracket == bracket] for bracket in ("", "[")]
+        # Ledger balances bracketed postings together with the real ones, and hledger apart.
+        if dialect == "ledger" and sum(_is_elided(posting) for posting in postings) < 2:
+            pools = [pools[0] + pools[1]]
+    inferred: dict[int, Sums] = {}
+    fault = None
+    for pool in pools:
+        members = [postings[index] for index in pool]
+        elided = [index for index in pool if _is_elided(postings[index])]
+        if len(elided) > 1:
+            fault = "more than one posting has no amount"
+            continue
+        sums = None if entry.damaged else _sums(pool, postings, assigned)
+        if sums is None:
+            continue
+        if not elided:
+            fault = fault or _residue(sums, members, dialect)
+        elif not sums:
+            fault = "no posting has an amount"
+        else:
+            owed = {commodity: EXACT.minus(quantity) for commodity, quantity in sums.items() if quantity}
+            if dialect == "beancount":
+                owed = _rounded(owed, _places(members, dialect))
+            inferred[elided[0]] = owed or {min(sums): ZERO}
+    return inferred, fault
+
+
+def _is_elided(posting: Posting) -> bool:
+    return posting.amount is None and not posting.assigned and posting.bracket != "("
+
+
+def _sums(pool: Sequence[int], postings: Sequence[Posting], assigned: Mapping[int, Sums]) -> Sums | None:
+    """What the postings come to in each commodity, at cost; None if one of them is unknown."""
+    sums: Sums = {}
+    for index in pool:
+        posting = postings[index]
+        if posting.unknown or (posting.assigned and index not in assigned):
+            return None
+        if amount := posting.amount:
+            if amount.quantity is None:
+                return None
+            parts = [(amount.commodity.meaning, amount.quantity)]
+        else:
+            parts = list(assigned.get(index, {}).items())
+        for commodity, quantity in parts:
+            if rate := posting.rate:
+                each = rate.amount.quantity
+                if each is None:
+                    return None
+                commodity = rate.amount.commodity.meaning
+                quantity = EXACT.multiply(each, (-1 if quantity < 0 else 1) if rate.total else quantity)
+            sums[commodity] = EXACT.add(sums[commodity], quantity) if commodity in sums else quantity
+    return sums
+
+
+def _places(postings: Sequence[Posting], dialect: Dialect) -> dict[str, int]:
+    """The precision of each commodity: the finest written, or in beancount the coarsest with decimals."""
+    places: dict[str, int] = {}
+    for amount in (posting.amount for posting in postings):
+        if amount and (amount.places or dialect != "beancount"):
+            known = places.get(amount.commodity.meaning, amount.places)
+            places[amount.commodity.meaning] = (min if dialect == "beancount" else max)(known, amount.places)
+    return places
+
+
+def _rounded(sums: Sums, places: Mapping[str, int]) -> Sums:
+    return {
+        commodity: EXACT.quantize(quantity, EXACT.scaleb(1, -places[commodity])) if commodity in places else quantity
+        for commodity, quantity in sums.items()
+    }
+
+
+def _residue(sums: Sums, postings: Sequence[Posting], dialect: Dialect) -> str | None:
+    if not any(sums.values()):
+        return None
+    places = _places(postings, dialect)
+    if dialect != "beancount":
+        rates = [posting.rate.amount for posting in postings if posting.rate]
+        places = {rate.commodity.meaning: rate.places for rate in rates} | places
+    left = {
+        commodity: quantity
+        for commodity, quantity in sums.items()
+        if quantity.copy_abs() > (EXACT.scaleb(5, -places[commodity] - 1) if commodity in places else 0)
+    }
+    # Two commodities with no price between them are an exchange, at the rate that they imply.
+    exchange = dialect != "beancount" and len(left) == 2 and min(left.values()) < 0 < max(left.values())
+    if not left or exchange:
+        return None
+    return "the transaction is off by " + ", ".join(spelled(left[each], each) for each in sorted(left)[:5])

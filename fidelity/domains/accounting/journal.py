@@ -1,0 +1,306 @@
+"""A file of ledger or hledger: its records, and the directives among them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from fidelity.domains.accounting import kinds
+from fidelity.domains.accounting.amounts import UnreadableError
+from fidelity.domains.accounting.books import Books, outermost_first, root_of
+from fidelity.domains.accounting.entries import Dialect
+from fidelity.domains.accounting.order import note_prices, settle_balances
+from fidelity.domains.accounting.patterns import bounded_pattern
+from fidelity.domains.accounting.remarks import JOURNAL_DATE, add_comment_lines, note_nodes
+from fidelity.domains.accounting.scope import (
+    AMOUNT_PATTERN,
+    SYMBOL,
+    Alias,
+    Applied,
+    Scope,
+    Setting,
+    evident_mark,
+    whole_amount,
+)
+from fidelity.domains.accounting.transactions import amount_at, read_transaction, split_note
+from fidelity.tree import NOWHERE, Group, Node, Source, Text, Value, Verbatim
+
+_MARKERS = ";#*%|"
+_RECORD = re.compile(
+    r"^(?:(?P<transaction>[0-9=~].*+(?:\n[ \t]++\S.*+)*+)"
+    r"|(?P<comment>[ \t]*+[;#*%|].*+(?:\n[;#*%|].*+)*+)"
+    r"|[!@]?(?P<word>comment|test)(?![^ \t\n])(?P<block>.*+(?:\n(?![!@]?end[ \t]++(?:comment|test)\b).*+)*+)"
+    r"(?:\n[!@]?end[ \t]++\w++(?P<after>.*+))?"
+    r"|(?P<python>python[ \t]*+(?:\n++[ \t].*+)++)"
+    r"|(?P<directive>\S.*+(?:\n[ \t]++\S.*+)*+)"
+    r"|[ \t]++\S.*+)",
+    re.MULTILINE,
+)
+_KEYWORD = re.compile(r"[!@]?(apply[ \t]++\S++|[YD](?=[^A-Za-z])|--|\S++)[ \t]*+")
+_PRICE = re.compile(
+    rf"({JOURNAL_DATE})[ \t]++(?:([0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}})?)([-+][0-9]{{4}})?[ \t]++)?({SYMBOL})[ \t]*+"
+)
+_INCLUDE = re.compile(r"^[!@]?include[ \t]++([^;\n]++)", re.MULTILINE)
+_HAS_TRANSACTION = re.compile(r"^[0-9]", re.MULTILINE)
+_DECIMAL_COMMA = re.compile(r",(?<=[0-9],)(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
+_ASSERTION = re.compile(r"\n[ \t][^\n;=]*+=")
+_POSTED = re.compile(r"^[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)", re.MULTILINE)
+_YEAR = re.compile(r"[0-9]{4}")
+
+_SYNONYMS = {"P": "price", "Y": "year", "apply year": "year", "A": "bucket", "def": "define"}
+# Those that are kept as they are written, and change nothing in how the rest is read here.
+_PLAIN = ("payee", "tag", "define", "assert", "check", "eval", "expr", "value", "import", "capture", "--", *"NCioIObh")
+
+
+def read_journal(source: Source) -> Group:
+    return root_of(source, ("ledger", "hledger"), _read_files)
+
+
+def _read_files(books: Books, sources: Sequence[Source]) -> None:
+    sources = outermost_first(books, sources, _INCLUDE)
+    # A file of directives alone, which nothing includes, heads the others, as on a command line.
+    if len(sources) > 1:
+        heads = [each for each in sources if not _HAS_TRANSACTION.search(each.text) and not _INCLUDE.search(each.text)]
+        linked = any(_INCLUDE.search(each.text) for each in sources)
+    else:
+        heads, linked = [], False
+    dialect: Dialect = "hledger" if sources[0].format_name == "hledger" else "ledger"
+    scope = Scope(dialect, sources[0], _decimal_commas(sources) if dialect == "ledger" else {})
+    for source in () if linked else heads:
+        scope = scope.inside(source)
+        books.read_run(source, partial(_read_file, books, scope, 0))
+    for source in sources:
+        if source.index not in books.opened:
+            inner = scope.inside(source)
+            books.read_run(source, partial(_read_file, books, inner, 0))
+            scope.keep_marks(inner)
+    if any("=" in source.text and _ASSERTION.search(source.text) for source in sources):
+        settle_balances(books, dialect)
+    note_prices(books)
+
+
+def _decimal_commas(sources: Sequence[Source]) -> dict[str, str]:
+    """The commodities whose amounts show a decimal comma, from which ledger learns to read `1.000`."""
+    marks = {}
+    for source in sources:
+        if _DECIMAL_COMMA.search(source.text):
+            for posted in _POSTED.finditer(source.text):
+                if (amount := AMOUNT_PATTERN.match(posted[1])) and _DECIMAL_COMMA.search(amount[4] or amount[5]):
+                    marks[(amount[2] or amount[6] or "").strip('"')] = ","
+    return marks
+
+
+def _read_file(books: Books, scope: Scope, depth: int, source: Source) -> None:
+    source.check_depth(depth)
+    records = books.records[source.index]
+    read = partial(read_transaction, scope)
+    for match in _RECORD.finditer(source.text):
+        start, end = match.span()
+        what = match.lastgroup
+        if what == "transaction":
+            records.append(
+                read(start, end) if scope.context is None else source.record(start, end, read, scope.context)
+            )
+        elif what == "comment":
+            add_comment_lines(records, source, start, end, _MARKERS)
+        elif what == "directive":
+            try:
+                _Directive(books, scope, start, end, depth).read(records)
+            except UnreadableError as error:
+                records.append(source.raw(start, end, str(error)))
+        elif what == "python":
+            records.append(
+                Group(kinds.DIRECTIVE, [Verbatim(kinds.FIELD, match[0], start, end)], start, end, key="python")
+            )
+        elif what is None:
+            records.append(source.raw(start, end, "an indented line stands outside any transaction"))
+        else:
+            add_comment_lines(records, source, *match.span("block"), _MARKERS)
+            if match["after"]:
+                add_comment_lines(records, source, *match.span("after"), _MARKERS)
+        if scope.used:
+            for digest in {setting.directive.digest for setting in scope.used} if records else ():
+                if digest in books.users:
+                    books.users[digest].append(records[-1].digest)
+            scope.used.clear()
+
+
+class _Directive:
+    """One directive with its indented lines."""
+
+    def __init__(self, books: Books, scope: Scope, start: int, end: int, depth: int) -> None:
+        self.books, self.scope, self.start, self.end, self.depth = books, scope, start, end, depth
+        first, *lines = scope.source.text[start:end].split("\n")
+        self.line_end = position = start + len(first)
+        text, note = split_note(first)
+        match = _KEYWORD.match(text)
+        if match is None:
+            raise UnreadableError("not a transaction or a directive")
+        self.written = " ".join(match[1].split())
+        self.keyword = _SYNONYMS.get(self.written, self.written)
+        self.argument = text[match.end() :].strip()
+        self.notes = note_nodes(note, position - len(note), position, scope.date) if note else []
+        #: The indented lines that are no comments, as their first word, the rest, and their extent.
+        self.options: list[tuple[str, str, int, int]] = []
+        for line in lines:
+            line_start, position = position + 1, position + 1 + len(line)
+            text, note = split_note(line)
+            if words := text.split(None, 1):
+                self.options.append((words[0], "".join(words[1:]).strip(), line_start, position))
+            if note:
+                self.notes += note_nodes(note, position - len(note), position, scope.date)
+
+    def read(self, records: list[Node]) -> None:
+        keyword = self.keyword
+        if keyword in ("end", "pop"):
+            self._end()
+            if self.notes or self.options:
+                records.append(self._node([]))
+        elif not self.argument and keyword not in _PLAIN:
+            raise UnreadableError("not a transaction or a directive")
+        elif keyword == "include":
+            records.append(self._node([self._field("file")]))
+            self.books.follow(self.scope.source, records[-1], self.argument.strip('"'), self._read_included)
+        elif keyword == "price":
+            records.append(self._price())
+        elif keyword == "account":
+            records.append(self._account())
+        elif keyword == "commodity":
+            records.append(self._commodity())
+        elif keyword in _PLAIN:
+            records.append(self._node([self._field()] if self.argument else []))
+        else:
+            records.append(self._shorthand())
+            self.books.users.setdefault(records[-1].digest, [])
+            self.scope.changed()
+
+    def _field(self, title: str = "value") -> Node:
+        return Text(kinds.FIELD, self.argument, self.start, self.line_end, title=title)
+
+    def _node(self, fields: list[Node], subject: str | None = None) -> Group:
+        children = [Value(kinds.KEYWORD, self.written, meaning=self.keyword), *fields, *self.notes]
+        for word, rest, start, end in self.options:
+            kind = kinds.STYLE if word in ("format", "nomarket") else kinds.FIELD
+            children.append(Text(kind, rest, start, end, word))
+        title = f"{self.written} {self.argument if subject is None else subject}".rstrip()
+        return Group(kinds.DIRECTIVE, children, self.start, self.end, key=title)
+
+    def _setting(self, value: str, node: Node) -> Setting:
+        return Setting(value, node, self.scope.source)
+
+    def _read_included(self, source: Source) -> None:
+        inner = self.scope.inside(source)
+        _read_file(self.books, inner, self.depth + 1, source)
+        self.scope.resume(inner)
+
+    def _price(self) -> Node:
+        scope = self.scope
+        match = _PRICE.match(self.argument)
+        if match is None:
+            raise UnreadableError("a price needs a date, a commodity and an amount")
+        amount, end = amount_at(scope, self.argument, match.end())
+        if end < len(self.argument):
+            raise UnreadableError("cannot read the amount")
+        date, commodity = scope.date(kinds.DATE, match[1]), scope.commodity(match[4])
+        fields = [date, commodity, Group(kinds.PRICE, [amount.number, amount.commodity], title="")]
+        time = ":".join(part.zfill(2) for part in f"{match[2] or '0:0'}:0".split(":")[:3]) + (match[3] or "")
+        if time != "00:00:00":
+            fields.append(Value(kinds.FIELD, match[2] + (match[3] or ""), name="time", meaning=time))
+        return self._node(fields, f"{date.meaning} {commodity.meaning}")
+
+    def _account(self) -> Node:
+        scope = self.scope
+        name, _, rest = self.argument.replace("\t", "  ").partition("  ")
+        account = scope.account(name)
+        node = self._node([account, *([Text(kinds.FIELD, rest)] if rest else [])], account.meaning)
+        for word, rest, _, _ in self.options if scope.dialect == "ledger" else ():
+            if word == "alias" and rest:
+                scope.aliases.append(Alias(rest, self._setting(account.meaning, node)))
+                scope.changed()
+            elif word == "default":
+                scope.bucket = self._setting(account.meaning, node)
+                scope.changed()
+        return node
+
+    def _commodity(self) -> Node:
+        symbol, fields = self.argument, []
+        if sample := AMOUNT_PATTERN.fullmatch(self.argument):
+            symbol = self._declare(sample)
+            fields.append(Text(kinds.STYLE, self.argument, self.start, self.line_end, "format"))
+        for word, rest, _, _ in self.options:
+            if word == "format" and (sample := AMOUNT_PATTERN.fullmatch(rest)):
+                self._declare(sample)
+        commodity = self.scope.commodity(symbol)
+        return self._node([commodity, *fields], commodity.meaning)
+
+    def _declare(self, sample: re.Match[str]) -> str:
+        """Learn a commodity's decimal mark from a sample amount, and return its symbol."""
+        symbol, digits = (sample[2] or sample[6] or "").strip('"'), sample[4] or sample[5]
+        mark = evident_mark(digits) or next((mark for mark in ".," if mark in digits), None)
+        grouped = self.scope.dialect == "ledger" and digits[-4:-3] == "," and "." not in digits
+        if mark and not grouped:
+            self.scope.declare_mark(symbol, mark)
+        return symbol
+
+    def _shorthand(self) -> Node:
+        """A directive that lets later records be written more briefly."""
+        scope, keyword, argument = self.scope, self.keyword, self.argument
+        if keyword == "alias":
+            return self._alias()
+        node = self._node([self._field()])
+        setting = self._setting(argument, node)
+        if keyword == "year" and _YEAR.fullmatch(argument):
+            if self.written == "apply year":
+                scope.applied.append(Applied("year", scope.year or self._setting("", node), []))
+            scope.year = setting
+        elif keyword == "decimal-mark" and argument in (".", ","):
+            scope.decimal_mark = setting
+        elif keyword == "D":
+            symbol = self._declare(whole_amount(argument))
+            # Ledger takes only the style from it, and leaves a bare number bare.
+            if scope.dialect == "hledger":
+                scope.default_commodity = self._setting(symbol, node)
+        elif keyword == "bucket":
+            scope.bucket = self._setting(scope.account(argument).meaning, node)
+        elif keyword.startswith("apply "):
+            what = keyword.removeprefix("apply ")
+            scope.applied.append(Applied(what, setting, self._applied_nodes(what)))
+            scope.source.check_depth(len(scope.applied))
+        else:
+            raise UnreadableError("not a transaction or a directive")
+        return node
+
+    def _applied_nodes(self, what: str) -> list[Node]:
+        if what == "account":
+            return []
+        if what != "tag":
+            return [Text(kinds.FIELD, self.argument, name=what)]
+        note = self.argument if ":" in self.argument else f"{self.argument}:"
+        return note_nodes(note, NOWHERE, NOWHERE, self.scope.date)
+
+    def _alias(self) -> Node:
+        scope = self.scope
+        name, sign, target = (part.strip() for part in self.argument.partition("="))
+        if not name or not sign:
+            raise UnreadableError("an alias needs a name, = and an account")
+        if scope.dialect == "ledger" and name[0] != "/":
+            target = ":".join([*(each.setting.value for each in scope.applied if each.what == "account"), target])
+            scope.source.unpack(len(target))
+        node = self._node([Value(kinds.FIELD, name, name="name"), Value(kinds.ACCOUNT, target)], name)
+        pattern = bounded_pattern(name[1:-1]) if name[0] == name[-1] == "/" else None
+        scope.aliases.append(Alias(name, self._setting(target, node), pattern))
+        return node
+
+    def _end(self) -> None:
+        scope, words = self.scope, self.argument.split()
+        what = [word for word in words if word != "apply"]
+        if what == ["aliases"]:
+            scope.aliases = []
+        elif scope.applied and what in ([], [scope.applied[-1].what]):
+            block = scope.applied.pop()
+            if block.what == "year":
+                scope.year = block.setting if block.setting.value else None
+        else:
+            raise UnreadableError("there is no such block to end")
+        scope.changed()

@@ -1,0 +1,69 @@
+"""Comments, and the tags, metadata and dates that a journal keeps in them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+
+from fidelity.domains.accounting.amounts import UnreadableError
+from fidelity.domains.accounting.kinds import COMMENT, DATE, METADATA, SECOND_DATE, TAG
+from fidelity.tree import Kind, Node, Source, Text, Value
+
+JOURNAL_DATE = r"(?:[0-9]{4}[-/.])?[0-9]{1,2}[-/.][0-9]{1,2}"
+
+_TAGS = re.compile(r"(?<!\S):((?:[^\s:]++:)++)(?!\S)")
+_DATES = re.compile(rf"\[(?=[0-9=])({JOURNAL_DATE})?(?:=({JOURNAL_DATE}))?\]")
+_KEY = r"([^\W\d][^\s:,]{0,99}+):(?!//)"
+_FIRST_KEY = re.compile(rf"(?<![^\s,]){_KEY}")
+_NEXT_KEY = re.compile(rf",[ \t]*+{_KEY}")
+_DATE_KEYS = {"date": DATE, "date2": SECOND_DATE}
+_DATE = re.compile(JOURNAL_DATE)
+
+DateReader = Callable[[Kind, str], Value]
+
+
+def add_comment_lines(records: list[Node], source: Source, start: int, end: int, markers: str) -> None:
+    """Each line as a record of its own, since sorting a ledger may part a comment from the next."""
+    for line in source.text[start:end].split("\n"):
+        words = line.lstrip().lstrip(markers)
+        if words and not words.isspace():
+            records.append(Text(COMMENT, words, start, start + len(line)))
+        start += len(line) + 1
+
+
+def note_nodes(note: str, start: int, end: int, read_date: DateReader) -> list[Node]:
+    """What a comment in a transaction holds. Ledger's and hledger's spellings are read in both."""
+    nodes: list[Node] = []
+
+    def add_date(kind: Kind, text: str) -> bool:
+        try:
+            nodes.append(read_date(kind, text))
+        except UnreadableError:
+            return False
+        return True
+
+    def take_dates(match: re.Match[str]) -> str:
+        dated = [add_date(kind, text) for kind, text in zip((DATE, SECOND_DATE), match.groups(), strict=True) if text]
+        return " " if dated and all(dated) else match[0]
+
+    def take_tags(match: re.Match[str]) -> str:
+        nodes.extend(Value(TAG, tag, start, end) for tag in match[1][:-1].split(":"))
+        return " "
+
+    note = note.lstrip(";")
+    if "[" in note:
+        note = _DATES.sub(take_dates, note)
+    if ":" in note:
+        note = _TAGS.sub(take_tags, note)
+        if first := _FIRST_KEY.search(note):
+            fields = [first[1], *_NEXT_KEY.split(note[first.end() :])]
+            note = note[: first.start()].rstrip(", \t")
+            for key, value in zip(fields[::2], fields[1::2], strict=True):
+                value = value.strip(", \t")
+                if not value:
+                    nodes.append(Value(TAG, key, start, end))
+                elif not (key in _DATE_KEYS and _DATE.fullmatch(value) and add_date(_DATE_KEYS[key], value)):
+                    nodes.append(Text(METADATA, value, start, end, key))
+    if note and not note.isspace():
+        nodes.append(Text(COMMENT, note, start, end))
+    return nodes

@@ -1,0 +1,260 @@
+"""The directives in force at some point of a journal, and how they make it read names, dates and amounts."""
+
+from __future__ import annotations
+
+import re
+from copy import copy
+from decimal import Decimal
+from typing import NamedTuple
+
+from fidelity.domains.accounting.amounts import (
+    Amount,
+    UnreadableError,
+    amount_of,
+    commodity_node,
+    iso_date,
+    opaque_amount,
+    read_grouped_number,
+    read_number,
+)
+from fidelity.domains.accounting.entries import Dialect
+from fidelity.domains.accounting.kinds import ACCOUNT, COMMODITY
+from fidelity.domains.accounting.patterns import LONGEST_NAME, search_cost
+from fidelity.tree import Inherited, Kind, Node, Source, Value
+
+SYMBOL = r'"[^"\n]*+"|[^\s0-9"+\-.,;@*=(){}\[\]]++'
+_NUMBER = (
+    r"(?:[0-9]++(?:[.,][0-9]++|[ \u00a0\u202f'][0-9]{3}(?![0-9]))*+[.,]?+|[.,][0-9]++)"
+    r"(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?+"
+)
+_GAP = r"[ \t\u00a0\u202f]*+"
+AMOUNT_PATTERN = re.compile(
+    rf"([-+]?){_GAP}(?:({SYMBOL}){_GAP}([-+]?){_GAP}({_NUMBER})|({_NUMBER})(?:{_GAP}({SYMBOL}))?)"
+)
+
+_GROUP_NUMBER = re.compile(r"\\([0-9])")
+_THREE_DIGITS = re.compile(r"[0-9]{3}")
+
+
+class Setting(NamedTuple):
+    """A shorthand in force, with the directive that set it and the file that holds that."""
+
+    value: str
+    directive: Node
+    source: Source
+
+
+class Alias(NamedTuple):
+    """pattern: for a name between slashes, what `bounded_pattern` gave."""
+
+    name: str
+    setting: Setting
+    pattern: tuple[re.Pattern[str], int] | None = None
+
+
+class Applied(NamedTuple):
+    """An `apply` block: the parent of its accounts, or what it adds to its transactions."""
+
+    what: str
+    setting: Setting
+    nodes: list[Node]
+
+
+class Scope:
+    """Whoever changes a setting calls `changed`."""
+
+    def __init__(self, dialect: Dialect, source: Source, marks: dict[str, str]) -> None:
+        self.dialect = dialect
+        self.source = source
+        self.aliases: list[Alias] = []
+        self.applied: list[Applied] = []
+        self.year: Setting | None = None
+        self.default_commodity: Setting | None = None
+        self.decimal_mark: Setting | None = None
+        self.bucket: Setting | None = None
+        #: The decimal mark of each commodity that has shown one.
+        self.marks = marks
+        #: The shorthands that changed the record being read, and a number in it that hledger has to guess at.
+        self.used: list[Setting] = []
+        self.doubtful = ""
+        self._accounts: dict[str, tuple[Value, list[Setting]]] = {}
+        self._amounts: dict[str, Amount] = {}
+        self._commodities: dict[str, Value] = {}
+        #: What a record's text depends on, or None if it may use a shorthand, and so cannot be reused.
+        self.context: int | None = None
+        self._marks_digest = hash(tuple(sorted(marks.items())))
+        self.changed()
+
+    def changed(self) -> None:
+        self._accounts, self._amounts = {}, {}
+        shorthands = self.aliases, self.applied, self.year, self.default_commodity, self.decimal_mark, self.bucket
+        self.context = None if any(shorthands) else hash((self.dialect, self._marks_digest))
+
+    def declare_mark(self, commodity: str, mark: str) -> None:
+        if self.marks.get(commodity) != mark:
+            self.marks[commodity] = mark
+            self._marks_digest = hash((self._marks_digest, commodity, mark))
+            self.changed()
+
+    def inside(self, source: Source) -> Scope:
+        """The scope at the top of another file."""
+        source.unpack(8 * (len(self.aliases) + len(self.applied)))
+        inner = copy(self)
+        inner.source, inner.aliases, inner.applied = source, list(self.aliases), list(self.applied)
+        inner.changed()
+        return inner
+
+    def resume(self, inner: Scope) -> None:
+        """Go on after an included file. Ledger keeps what that set, and hledger its commodities only."""
+        if self.dialect == "ledger":
+            self.aliases, self.bucket = inner.aliases, inner.bucket
+        self.keep_marks(inner)
+
+    def keep_marks(self, inner: Scope) -> None:
+        self._marks_digest = inner._marks_digest
+        self.changed()
+
+    def inherited(self, value: Value, setting: Setting, written: str) -> Value:
+        if setting.source is not self.source:
+            return value
+        return Inherited(value, (setting.directive.start, setting.directive.end), written)
+
+    def date(self, kind: Kind, text: str, year: str = "") -> Value:
+        """`year` is that of the transaction, for a second date that has none."""
+        meaning = iso_date(text)
+        if len(meaning) > len("01-01"):
+            return Value(kind, text, meaning=meaning)
+        if year:
+            return Value(kind, text, meaning=iso_date(f"{year}-{meaning}"))
+        if self.year is None:
+            # The readers take the present year, which must not enter a score.
+            return Inherited(Value(kind, text, meaning=meaning), (0, 0), meaning)
+        self.used.append(self.year)
+        full = iso_date(f"{self.year.value}-{meaning}")
+        return self.inherited(Value(kind, full), self.year, meaning)
+
+    def account(self, written: str) -> Value:
+        known = self._accounts.get(written)
+        if known is None:
+            name, settings = self._full_name(written)
+            node = Value(ACCOUNT, name)
+            if settings:
+                self.source.unpack(len(name))
+                node = self.inherited(node, settings[-1], written)
+            known = self._accounts[written] = node, settings
+        if known[1]:
+            self.source.unpack(8 * len(known[1]))
+            self.used += known[1]
+        return known[0]
+
+    def _full_name(self, name: str) -> tuple[str, list[Setting]]:
+        if self.context is not None:
+            return name, []
+        self.source.unpack(4 * len(self.aliases))
+        parents = [each.setting for each in self.applied if each.what == "account"]
+        full = ":".join([*(parent.value for parent in parents), name])
+        if self.dialect == "ledger":
+            # Ledger expands one alias, of the name as written or of its first part.
+            for wanted in (name, name.partition(":")[0]):
+                for alias in reversed(self.aliases):
+                    if alias.name == wanted:
+                        return alias.setting.value + name[len(wanted) :], [alias.setting]
+        for alias in reversed(self.aliases):
+            if self.dialect == "ledger" and alias.name[0] != "/" and ":" not in alias.name:
+                continue
+            if (renamed := self._renamed(full, alias)) != full:
+                self.source.unpack(len(renamed))
+                full = renamed
+                parents.append(alias.setting)
+        return full, parents
+
+    def _renamed(self, name: str, alias: Alias) -> str:
+        target = alias.setting.value
+        if alias.name[0] != "/":
+            fits = name.startswith(alias.name) and name[len(alias.name) :][:1] in ("", ":")
+            return target + name[len(alias.name) :] if fits else name
+        if alias.pattern is None or len(name) > LONGEST_NAME:
+            # It may apply, so the name must differ from one that it does not reach.
+            return f"{name} (under alias {alias.name})"
+        pattern, power = alias.pattern
+        self.source.unpack(search_cost(name, power))
+
+        def replacement(match: re.Match[str]) -> str:
+            self.source.unpack(len(target) * (1 + len(name) * ("\\" in target)))
+            groups = (match[0], *match.groups(""))
+            return _GROUP_NUMBER.sub(lambda number: "".join(groups[int(number[1]) :][:1]), target)
+
+        return pattern.sub(replacement, name)
+
+    def commodity(self, symbol: str) -> Value:
+        node = self._commodities.get(symbol)
+        if node is None:
+            node = self._commodities[symbol] = commodity_node(symbol.strip('"'))
+        return node
+
+    def amount(self, match: re.Match[str], *, may_default: bool = True) -> Amount:
+        """The amount that `AMOUNT_PATTERN` matched."""
+        shown = match[0]
+        if may_default and (known := self._amounts.get(shown)):
+            return known
+        sign, before, inner_sign, digits, bare, after = match.groups("")
+        used = len(self.used)
+        commodity = self.commodity(before or after)
+        if not commodity.meaning and may_default and (default := self.default_commodity):
+            self.used.append(default)
+            commodity = self.inherited(Value(COMMODITY, default.value), default, "")
+        quantity = self.number(digits or bare, commodity.meaning)
+        if (sign == "-") != (inner_sign == "-"):
+            quantity = quantity.copy_negate()
+        amount = amount_of(shown, quantity, commodity)
+        if may_default and len(self.used) == used and not self.doubtful and len(self._amounts) < 10_000:
+            self._amounts[shown] = amount
+        return amount
+
+    def expression(self, shown: str) -> Amount:
+        from fidelity.domains.accounting.expressions import evaluate
+
+        result = evaluate(shown, self.number)
+        if result is None:
+            return opaque_amount(shown)
+        return amount_of(shown, result.quantity, self.commodity(result.commodity), result.places)
+
+    def number(self, text: str, commodity: str) -> Decimal:
+        if "," not in text and "." not in text:
+            return read_number(text, ".")
+        mark = evident_mark(text)
+        if mark is None:
+            lone = "," if "," in text else "."
+            mark, guessed = self._mark_of_lone(lone, text.partition(lone)[2], commodity)
+            if self.decimal_mark and self.decimal_mark.value != mark:
+                self.used.append(self.decimal_mark)
+                return read_number(text, self.decimal_mark.value)
+            if guessed and not self.decimal_mark:
+                self.doubtful = text
+        return (read_grouped_number if self.dialect == "ledger" else read_number)(text, mark)
+
+    def _mark_of_lone(self, lone: str, after: str, commodity: str) -> tuple[str, bool]:
+        """The decimal mark for a number with one mark in it, and whether that is likely not what was meant."""
+        may_group = _THREE_DIGITS.fullmatch(after) is not None
+        if self.dialect == "ledger":
+            return self.marks.get(commodity, ".") if may_group else lone, False
+        if commodity in self.marks and after:
+            return self.marks[commodity], False
+        return lone, may_group and lone == ","
+
+
+def evident_mark(number: str) -> str | None:
+    """The decimal mark of a number with several marks; None if it has only one."""
+    commas, points = number.count(","), number.count(".")
+    if commas and points:
+        return "," if number.rfind(",") > number.rfind(".") else "."
+    if commas + points > 1:
+        return "." if commas else ","
+    return None
+
+
+def whole_amount(text: str) -> re.Match[str]:
+    match = AMOUNT_PATTERN.fullmatch(text.strip())
+    if match is None:
+        raise UnreadableError("not an amount")
+    return match
