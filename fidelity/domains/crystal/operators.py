@@ -1,0 +1,105 @@
+"""Symmetry operators, such as `1/2+x,-y,z`, by what they do."""
+
+from __future__ import annotations
+
+import re
+from functools import lru_cache
+from math import gcd
+from typing import NamedTuple
+
+#: Translations count in this many parts of a cell, so that every fraction in use is a whole number.
+PARTS = 5040
+
+_TERM = re.compile(r"([-+])(?:([0-9]{1,6}\.?[0-9]{0,16}|\.[0-9]{1,16})(?:/([0-9]{1,4}))?\*?)?([xyz])?")
+_LONGEST = 200
+# 0.333 is a third, but 0.33 is not.
+_LEAST_DECIMALS = 3
+
+Row = tuple[int, int, int]
+
+
+class Operator(NamedTuple):
+    rotation: tuple[Row, ...]
+    translation: tuple[int, ...]
+
+    def __str__(self) -> str:
+        return ",".join(map(_spelled, self.rotation, self.translation))
+
+    def shifted(self, cells: tuple[int, ...]) -> Operator:
+        return Operator(self.rotation, tuple(t + PARTS * n for t, n in zip(self.translation, cells, strict=True)))
+
+    def in_cell(self) -> Operator:
+        """Without whole translations of the lattice."""
+        return Operator(self.rotation, tuple(t % PARTS for t in self.translation))
+
+
+IDENTITY = Operator(((1, 0, 0), (0, 1, 0), (0, 0, 1)), (0, 0, 0))
+
+
+def read_operator(text: str) -> Operator | None:
+    return _read(text) if len(text) <= _LONGEST and text.count(",") == 2 else None
+
+
+@lru_cache(maxsize=4096)
+def _read(text: str) -> Operator | None:
+    if re.search(r"[\w.]\s+[\w.]", text):
+        return None
+    rotation, translation = [], []
+    for part in "".join(text.lower().split()).split(","):
+        component = _component(part if part.startswith(("+", "-")) else f"+{part}")
+        if component is None:
+            return None
+        rotation.append(component[0])
+        translation.append(component[1])
+    return Operator(tuple(rotation), tuple(translation))
+
+
+def _component(part: str) -> tuple[Row, int] | None:
+    factors, shift, position = [0, 0, 0], 0, 0
+    while position < len(part):
+        term = _TERM.match(part, position)
+        if term is None or not (term[2] or term[4]):
+            return None
+        parts = _in_parts(term[2], term[3]) if term[2] else PARTS
+        if parts is None or (term[4] and parts % PARTS):
+            return None
+        if term[1] == "-":
+            parts = -parts
+        if term[4]:
+            factors["xyz".index(term[4])] += parts // PARTS
+        else:
+            shift += parts
+        position = term.end()
+    return ((factors[0], factors[1], factors[2]), shift) if any(factors) else None
+
+
+def _in_parts(number: str, denominator: str | None) -> int | None:
+    whole, _, decimals = number.partition(".")
+    decimals = decimals.rstrip("0")
+    digits, scale = int(f"0{whole}{decimals}"), 10 ** len(decimals) * int(denominator or 1)
+    if not scale:
+        return None
+    if not digits * PARTS % scale:
+        return digits * PARTS // scale
+    twelfths = None if denominator else rounded_twelfths(digits, len(decimals))
+    return None if twelfths is None else twelfths * PARTS // 12
+
+
+def rounded_twelfths(digits: int, decimals: int) -> int | None:
+    """The number of twelfths that `digits / 10**decimals` stands for, as 0.6667 and 0.6666 do for eight."""
+    scale: int = 10**decimals
+    twelfths = (24 * digits + scale) // (2 * scale)
+    cut, rounded = twelfths * scale // 12, (twelfths * scale + 6) // 12
+    return twelfths if decimals >= _LEAST_DECIMALS and twelfths % 3 and digits in (cut, rounded) else None
+
+
+def _spelled(row: Row, shift: int) -> str:
+    terms = [
+        f"{'-' if factor < 0 else '+'}{abs(factor) if abs(factor) > 1 else ''}{axis}"
+        for factor, axis in zip(row, "xyz", strict=True)
+        if factor
+    ]
+    if shift:
+        common = gcd(shift, PARTS)
+        terms.append(f"{shift // common:+}" + (f"/{PARTS // common}" if common < PARTS else ""))
+    return "".join(terms).removeprefix("+")

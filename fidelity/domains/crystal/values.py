@@ -1,0 +1,188 @@
+"""One value of a tag, as a node."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping
+from functools import lru_cache
+from typing import NamedTuple
+
+from fidelity.domains.crystal.operators import Operator, read_operator
+from fidelity.domains.crystal.scanner import Extent, Scanner
+from fidelity.domains.crystal.tags import Field
+from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
+
+# The two have one name, so that a column under a damaged tag still has the same cells.
+VALUE = Kind("value")
+ESSENTIAL = Kind("value", "essential")
+_UNCERTAINTY = Kind("uncertainty")
+_LIST = {False: Kind("list", ordered=True), True: Kind("list", "essential", ordered=True)}
+_TABLE = Kind("table")
+
+_MEASURED = re.compile(r"([-+]?[0-9]*+(?:\.([0-9]*+))?(?:[eE]([-+]?[0-9]{1,9}))?)\(([0-9]+)\)")
+_CODE = re.compile(r"([0-9]+)(?:[_ ]([0-9]{3}))?")
+_FOLD = re.compile(r"\\[ \t]*+(?:\n|\Z)")
+_PREFIX = re.compile(r"([^\\\n]+)\\(\\?)[ \t]*+(?:\n|\Z)")
+_BRACKET = re.compile(r"[\[\]{}]")
+
+
+class Malformed(Exception):
+    """A value breaks the syntax."""
+
+
+class Null(Value):
+    """`?` for unknown or `.` for inapplicable. In quotes they are ordinary strings."""
+
+    __slots__ = ()
+
+    form = "null"
+
+
+class Measured(Number):
+    """A number with its standard uncertainty, which is its one child: 0.0002 for `5.4307(2)`."""
+
+    __slots__ = ("children",)
+
+    def __init__(self, number: Number, uncertainty: Node) -> None:
+        super().__init__(number.kind, number.shown, number.start, number.end, number.name, number.meaning)
+        self.title = number.title
+        self.children = (uncertainty,)
+        self._seal()
+
+    def _seal(self) -> None:
+        super()._seal()
+        self.digest = hash((self.digest, *(child.digest for child in self.children)))
+
+
+class Operators(NamedTuple):
+    """A block's operators by the numbers that symmetry codes call them, and where they are listed."""
+
+    numbered: Mapping[str, Operator]
+    extent: Extent
+
+
+def read_value(scanner: Scanner, field: Field, start: int, end: int, operators: Operators | None = None) -> Node:
+    """The value that stands between the offsets, whatever its delimiters."""
+    text = scanner.text
+    if scanner.cif2 and text[start] in "[{":
+        return _compound(scanner, field, start)
+    if text[start] == ";" and text[start - 1] == "\n":
+        return _string(field, _field_text(text[start:end], scanner.cif2), start, end, operators)
+    return read_token(text[start:end], field, scanner.cif2, start, end, operators)
+
+
+def read_token(
+    token: str, field: Field, cif2: bool, start: int = NOWHERE, end: int = NOWHERE, operators: Operators | None = None
+) -> Node:
+    """A value that is bare or in quotes."""
+    if token in ("?", "."):
+        return Null(ESSENTIAL if field.essential else VALUE, token, start, end, field.name, title=field.title)
+    if token[0] in "'\"":
+        quote = token[0] * 3 if cif2 and token.startswith(token[0] * 3) else token[0]
+        if len(token) < 2 * len(quote) or not token.endswith(quote):
+            raise Malformed("a quote is not closed")
+        content = token[len(quote) : -len(quote)]
+        if cif2 and quote in content:
+            raise Malformed("in CIF 2.0 a string cannot hold its own quote")
+        node = _string(field, content, start, end, operators)
+        if node.shown in ("", "?", "."):
+            node.shown = token
+        return node
+    if cif2 and _BRACKET.search(token):
+        raise Malformed("in CIF 2.0 a value with brackets needs quotes")
+    return _string(field, token, start, end, operators)
+
+
+def _field_text(written: str, cif2: bool) -> str:
+    """A text field without its semicolons, and with the prefixes and folds of its lines undone."""
+    if not written.endswith("\n;"):
+        raise Malformed("a text field is not closed by a line that begins with a semicolon")
+    content = written[1:-2]
+    folded = _FOLD.match(content) is not None
+    if cif2 and (prefix := _PREFIX.match(content)):
+        lines = content[prefix.end() :].split("\n") if content[prefix.end() :] else []
+        if all(line.startswith(prefix[1]) for line in lines):
+            content, folded = "\n".join(line.removeprefix(prefix[1]) for line in lines), bool(prefix[2])
+    return _FOLD.sub("", content) if folded else content
+
+
+def _string(field: Field, content: str, start: int, end: int, operators: Operators | None) -> Node:
+    name, title, essential, reading = field
+    kind = ESSENTIAL if essential else VALUE
+    if reading == "file":
+        lines = "\n".join(line.rstrip(" \t") for line in content.split("\n"))
+        return Verbatim(kind, lines.strip("\n"), start, end, name, title=title)
+    content = content.strip(" \t\n")
+    if operators and (code := _CODE.fullmatch(content)) and (reading == "code" or "_" in content):
+        return _symmetry_code(Value(kind, content, start, end, name, title=title), code, operators)
+    if content[:1] in "0123456789+-.":
+        number = canonical_number(content)
+        # The identifiers 0018811 and 1E10 are no spellings of 18811 and 10000000000.
+        if number is not None and (reading != "identifier" or number == content):
+            return Number(kind, content, start, end, name, content if number == content else number, title=title)
+        if (measured := _MEASURED.fullmatch(content)) and (number := canonical_number(measured[1])):
+            uncertainty = _uncertainty(measured[4], int(measured[3] or 0) - len(measured[2] or ""))
+            return Measured(Number(kind, content, start, end, name, number, title=title), uncertainty)
+    if "," in content and (operator := read_operator(content)):
+        return Value(kind, content, start, end, name, str(operator), title=title)
+    if " " not in content and "\n" not in content and "\t" not in content:
+        return Value(kind, content, start, end, name, title=title)
+    if reading == "sequence":
+        return Value(kind, "".join(content.split()), start, end, name, title=title)
+    if reading == "symbol" or essential:
+        return Value(kind, " ".join(content.split()), start, end, name, title=title)
+    return Text(kind, content, start, end, name, title=title)
+
+
+@lru_cache(maxsize=1024)
+def _uncertainty(digits: str, exponent: int) -> Node:
+    return Number(_UNCERTAINTY, canonical_number(f"{digits}e{exponent}") or digits)
+
+
+def _symmetry_code(value: Value, code: re.Match[str], operators: Operators) -> Node:
+    """`2_655` means the second operator, one cell along a. It changes when that operator does."""
+    cells = code[2] or "555"
+    written = f"{code[1]}_{cells}"
+    if operator := operators.numbered.get(code[1]):
+        meaning = str(operator.shifted(tuple(int(digit) - 5 for digit in cells)))
+        value = value.changed(shown=f"{value.shown} ({meaning})", meaning=meaning)
+    else:
+        value = value.changed(meaning=written)
+    return Inherited(value, operators.extent, written)
+
+
+def _compound(scanner: Scanner, field: Field, start: int) -> Node:
+    """A list, whose values are in order, or a table, whose values are named by their keys."""
+    text = scanner.text
+    words = list(scanner.nested(start))
+    # Each open bracket: its offset, its key in the table around it, and its values so far.
+    opened: list[tuple[int, str | None, list[Node]]] = []
+    key: str | None = None
+    index = 0
+    while index < len(words):
+        first, end = words[index]
+        word = text[first:end]
+        index += 1
+        in_table = bool(opened) and text[opened[-1][0]] == "{"
+        if word in ("]", "}"):
+            if key is not None or in_table != (word == "}"):
+                raise Malformed(f"{word} is out of place")
+            first, key, children = opened.pop()
+            node: Node = Group(_TABLE if in_table else _LIST[field.essential], children, first, end)
+            if not opened:
+                return node.changed(name=field.name, title=field.title)
+        elif in_table and key is None:
+            if word[0] not in "'\"" or text[end] != ":" or len(word) < 2:
+                raise Malformed("a table's key must be in quotes, with a colon after it")
+            key = word[3:-3] if word[:3] in ("'''", '"""') else word[1:-1]
+            index += 1
+            continue
+        elif word in ("[", "{"):
+            opened.append((first, key, []))
+            key = None
+            continue
+        else:
+            node = read_value(scanner, field, first, end)
+        opened[-1][2].append(node.changed(name=key, title=None))
+        key = None
+    raise Malformed("a list or a table is not closed")
