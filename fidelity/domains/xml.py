@@ -7,7 +7,7 @@ indentation are not. https://www.w3.org/TR/xml/
 
 from fidelity.syntax.xml import read_xml
 from fidelity.syntax.xml.builder import Builder
-from fidelity.syntax.xml.namespaces import reconcile_namespaces
+from fidelity.syntax.xml.reconcile import reconcile
 from fidelity.tree import Domain, Format, Group, Source
 
 _SUFFIXES = (
@@ -25,5 +25,5 @@ DOMAIN = Domain(
     [Format("xml", _parse, _SUFFIXES, pattern=r"\A\s*+<(?:\?xml|!DOCTYPE\s|!--|[^\W\d][\w.:-]*+[\s/>])", generic=True)],
     aliases=("xsd", "xslt", "rss"),
     summary="any XML: elements, attributes and text",
-    reconcile=reconcile_namespaces,
+    reconcile=reconcile,
 )

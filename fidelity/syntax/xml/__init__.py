@@ -4,7 +4,7 @@
     for measure in document.root.find("part").findall("measure"): ...
 
 A domain that keeps the elements as they are subclasses `builder.Builder`, and gives its `Domain`
-`namespaces.reconcile_namespaces`.
+`reconcile.reconcile`.
 
 No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://www.w3.org/TR/xml-names/
 """

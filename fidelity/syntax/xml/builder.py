@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from fidelity.syntax.xml.doctype import doctype_node
 from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, Element, XmlDocument
 from fidelity.syntax.xml.namespaces import Declaring, resolved_attribute, resolved_text
 from fidelity.syntax.xml.tags import BLANKS, attributes_in
@@ -20,14 +21,10 @@ TEXT = Kind("text", "essential")
 SPACE = Kind("space")
 REMARK = Kind("comment", "remark")
 PROCESSING = Kind("processing instruction")
-DOCUMENT_TYPE = Kind("DOCTYPE", ordered=True)
-DECLARATION = Kind("declaration")
 
 _KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
-_LITERAL = r""""[^"]*+"|'[^']*+'"""
-_SUBSET_PART = re.compile(rf"""<!--(.*?)-->|<\?.*?\?>|(?:<!|[^\s\[\]<])(?:[^"'\[\]<>]++|{_LITERAL})*+>?""", re.DOTALL)
-_DTD_TOKEN = re.compile(rf"""{_LITERAL}|[\w.:#-]++|\S""")
+_DECLARES = ("xmlns", "xmlns:")
 # An element up to this long is built once, however often its text recurs here or in the seed.
 _RECORD = 1500
 
@@ -47,7 +44,7 @@ class Builder:
         """The whole file."""
         children = self.document.children
         nodes = [self._subtree(child, Setting.DATA, reuse=not self.document.mended) for child in children]
-        _number(children, nodes)
+        _name_steps(children, nodes)
         return Group(DOCUMENT, nodes, 0, len(self.document.text))
 
     def kind_of(self, element: Element) -> Kind:
@@ -64,21 +61,19 @@ class Builder:
 
     def attribute(self, element: Element, name: str, value: str, start: int, end: int) -> Node | None:
         """The node of an attribute, or None to ignore it. `name` is `@` and its key in `element.attributes`."""
-        return self._leaf(ATTRIBUTE, value, resolved_attribute(element, name, value), start, end, name)
+        if (meaning := resolved_attribute(element, name, value)) is not None and meaning != value:
+            return Value(ATTRIBUTE, value, start, end, name, meaning)
+        return self._number(ATTRIBUTE, value, start, end, name) or _leaf(ATTRIBUTE, value, start, end, name)
 
     def text(self, element: Element, text: str, start: int, end: int) -> Node | None:
         """The node of a stretch of text in an element, or None to ignore it."""
-        if not text.strip(BLANKS):
-            return Verbatim(SPACE if element.children else TEXT, text, start, end, shown=repr(text))
-        return self._leaf(TEXT, text, resolved_text(element, text) if ":" in text else None, start, end, None)
+        if ":" in text and (meaning := resolved_text(element, text)):
+            return Value(TEXT, text, start, end, None, meaning)
+        return self._number(TEXT, text, start, end, None) or text_node(text, start, end)
 
-    def _leaf(self, kind: Kind, text: str, meaning: str | None, start: int, end: int, name: str | None) -> Node:
-        if meaning is None and (" " in text or ((not text.isascii() or "\n" in text) and len(words_of(text)) > 1)):
-            return Verbatim(kind, text, start, end, name)
-        if self._tolerant and _DECIMAL.fullmatch(text):
-            # With no schema `1.10` may be a version, so it is a number only to a caller who gives a tolerance.
-            return Number(kind, text, start, end, name, text)
-        return Value(kind, text, start, end, name, text if meaning is None else meaning)
+    def _number(self, kind: Kind, text: str, start: int, end: int, name: str | None) -> Node | None:
+        """With no schema `1.10` may be a version, so it is a number only to a caller who gives a tolerance."""
+        return Number(kind, text, start, end, name, text) if self._tolerant and _DECIMAL.fullmatch(text) else None
 
     def _subtree(self, top: Element, setting: Setting, *, reuse: bool) -> Node:
         """An element with all below it, built from the leaves up, since it may be too deep for recursion."""
@@ -112,7 +107,7 @@ class Builder:
     def _group(self, element: Element, pieces: list[Piece], built: dict[Element, Node]) -> Node:
         nodes = self._attributes(element) if element.attributes else []
         if element.children:
-            _number(element.children, [built[child] for child in element.children])
+            _name_steps(element.children, [built[child] for child in element.children])
         for piece in pieces:
             if isinstance(piece, Element):
                 nodes.append(built.pop(piece))
@@ -160,13 +155,23 @@ class Builder:
         if element.name == INSTRUCTION:
             target, *data = element.text.split(None, 1) or [""]
             return Verbatim(PROCESSING, "".join(data).strip(), element.start, element.end, f"?{target}")
-        return _doctype(element)
+        return doctype_node(element, REMARK)
 
 
-_DECLARES = ("xmlns", "xmlns:")
+def text_node(text: str, start: int, end: int) -> Node:
+    if not text.strip(BLANKS):
+        return Verbatim(SPACE, text, start, end, shown=repr(text))
+    return _leaf(TEXT, text, start, end, None)
 
 
-def _number(siblings: Sequence[Element], nodes: list[Node]) -> None:
+def _leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:
+    """One word is right or wrong, and several are compared word by word."""
+    if " " in text or ((not text.isascii() or "\n" in text) and len(words_of(text)) > 1):
+        return Verbatim(kind, text, start, end, name)
+    return Value(kind, text, start, end, name, text)
+
+
+def _name_steps(siblings: Sequence[Element], nodes: list[Node]) -> None:
     """Give each element its step in a path: `Line`, `Line 2` or `Line id=a7`. The nodes are the builder's own."""
     names = [sibling.name for sibling in siblings]
     totals = Counter(names) if len(set(names)) < len(names) else None
@@ -178,18 +183,3 @@ def _number(siblings: Sequence[Element], nodes: list[Node]) -> None:
                 node.title = f"{name} {node.key}"
             else:
                 node.title = f"{name} {number}" if totals and totals[name] > 1 else name
-
-
-def _doctype(element: Element) -> Node:
-    """The name and identifiers, then each declaration; the spacing of their tokens and the kind of quotes aside."""
-    nodes: list[Node] = []
-    for match in _SUBSET_PART.finditer(element.text):
-        written = match[0].rstrip()
-        start = element.inner_start + match.start()
-        if match[1] is not None:
-            nodes.append(Text(REMARK, match[1], start, start + len(written)))
-            continue
-        tokens = [f'"{token[1:-1]}"' if token[0] == "'" else token for token in _DTD_TOKEN.findall(written)]
-        title = " ".join(tokens[2:4]) if written.startswith("<!") else None if nodes else ""
-        nodes.append(Value(DECLARATION, written, start, start + len(written), None, " ".join(tokens), title=title))
-    return Group(DOCUMENT_TYPE, nodes, element.start, element.end)

@@ -37,6 +37,7 @@ class Mender:
         self._unparsed = unparsed
         self._indents = {match.end(): len(match[0]) for match in _INDENT.finditer(text)}
         self._indented = any(self._indents.get(tag.start) for tag in tags)
+        self._aligned = dict(self._aligned_tags())
         self._unclosed: set[Element] = set()
         self._unopened: set[Element] = set()
         self._cut_off: set[Element] = set()
@@ -46,6 +47,18 @@ class Mender:
     def mended(self, end: int) -> list[Element]:
         self._find_lone_tags()
         return self._with_start_tags(list(self._with_end_tags(end)))
+
+    def _aligned_tags(self) -> Iterator[tuple[Element, Element]]:
+        """Start tags with the end tag that stands right below them, all between being indented further."""
+        stack: list[tuple[int, Element]] = []
+        for tag in self._tags[1:]:
+            if (indent := self._indents.get(tag.start)) is not None and tag.is_element:
+                while stack and stack[-1][0] >= indent:
+                    own, start = stack.pop()
+                    if own == indent and type(tag) is EndTag and tag.tag == start.tag:
+                        yield start, tag
+                if tag.end == OPEN:
+                    stack.append((indent, tag))
 
     def _find_lone_tags(self) -> None:
         # How many more start tags than end tags each name has, of which no account is given yet.
@@ -87,12 +100,12 @@ class Mender:
         deeper = indent is not None and top_indent is not None and indent > top_indent
         if top.tag != end.tag and (spare < 0 or not namesakes):
             return top if surplus[top.tag] > 0 and not deeper and not self._ends_a_line(end, top) else None
-        if top.tag == end.tag and spare < 0 and deeper:
+        # In `<div>` within `<div>`, only the indentation says which of them is being closed.
+        if top.tag == end.tag and spare < 0 and deeper and top in self._aligned:
             return None
-        if spare > 0 and indent is not None and self._indented:
-            # In `<div>` within `<div>`, only the indentation says which of them is being closed.
+        if spare > 0 and self._indented:
             for start in reversed(namesakes[-min(spare, 20) - 1 :]):
-                if self._indents.get(start.start) == indent:
+                if self._aligned.get(start) is end:
                     return start
         return namesakes[-1]
 
@@ -128,7 +141,8 @@ class Mender:
         own, indent = self._indents.get(start.start), self._indents.get(tag.start)
         known = self._holds.get(start.tag, ())
         if start in self._cut_off:
-            return len(stack) > 1 and tag.tag == start.tag and own == indent and tag.tag not in known
+            side_by_side = (own and own == indent) or start.text.strip(BLANKS)
+            return len(stack) > 1 and tag.tag == start.tag and tag.tag not in known and bool(side_by_side)
         if self._indented and own is not None and indent is not None:
             return indent <= own and tag.is_element
         if tag.tag in known or not tag.is_element:

@@ -6,10 +6,11 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from functools import partial
 
-from fidelity.options import Options
+from fidelity.syntax.xml.differing import Part, edited
 from fidelity.syntax.xml.elements import Element, Scope
-from fidelity.tree import NOWHERE, Group, Kind, Node, Side, Value, walk
+from fidelity.tree import NOWHERE, Group, Kind, Node, Value
 
 NAMESPACE = Kind("namespace", "essential", loose=True)
 
@@ -67,19 +68,19 @@ class _Declaration:
     span: tuple[int, int] = (NOWHERE, NOWHERE)
     #: The other side declares its address too.
     kept: bool = False
-    users: list[Node] = field(default_factory=list)
+    users: list[int] = field(default_factory=list)
     names: Counter[str] = field(default_factory=Counter)
 
     def node(self, number: int, path: str) -> Node:
         return Value(NAMESPACE, self.address or "no namespace", *self.span, f"xmlns {number}", title=path)
 
 
-def reconcile_namespaces(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, tuple[()]]:
-    """Where a declaration has another address, report that, in place of every name that follows from it."""
-    roots = [seed.root, candidate.root]
+def with_declarations_compared(seed: list[Part], candidate: list[Part]) -> list[Node]:
+    """The two roots, such that a changed address is one change and not one for each name that follows from it."""
+    roots = [seed[0].node, candidate[0].node]
     changed = _changed_at_the_root(*roots)
-    if _names_differ_by_address(*roots):
-        sides = [_Uses(root) for root in roots]
+    if _names_differ_by_address(seed, candidate):
+        sides = [_Uses(seed), _Uses(candidate)]
         moves = [*_moves(sides[1], sides[0], backwards=True), *_moves(sides[0], sides[1], backwards=False)]
         roots = [side.rewritten() for side in sides]
         explained = {declaration.address for pair in moves for declaration in pair}
@@ -89,7 +90,7 @@ def reconcile_namespaces(seed: Side, candidate: Side, options: Options) -> tuple
         for side, root in enumerate(roots):
             added = [pair[side].node(number, paths[number]) for number, pair in enumerate(changed)]
             roots[side] = root.changed(children=[*added, *root.children])
-    return roots[0], roots[1], ()
+    return roots
 
 
 def _path(old: _Declaration, new: _Declaration) -> str:
@@ -131,60 +132,56 @@ def _names_in(node: Node) -> Iterator[tuple[str, str]]:
         yield from _EXPANDED.findall(node.meaning)
 
 
-def _names_differ_by_address(seed: Node, candidate: Node) -> bool:
-    """Looks only into the parts that differ, which in most pairs are few."""
-    old, new = [seed], [candidate]
-    surplus: Counter[tuple[str, str]] = Counter()
-    while old or new:
-        common = {node.digest for node in old} & {node.digest for node in new}
-        old, new = ([node for node in level if node.digest not in common] for level in (old, new))
-        surplus.update(name for node in old for name in _names_in(node))
-        surplus.subtract(name for node in new for name in _names_in(node))
-        old, new = ([child for node in level for child in node.children] for level in (old, new))
+def _names_differ_by_address(seed: list[Part], candidate: list[Part]) -> bool:
+    surplus = Counter(name for part in seed for name in _names_in(part.node))
+    surplus.subtract(Counter(name for part in candidate for name in _names_in(part.node)))
     return not {local for _, local in +surplus}.isdisjoint(local for _, local in -surplus)
 
 
 class _Uses:
-    """Which declaration each name in a tree follows from."""
+    """Which declaration each name in a tree follows from. Only one on an element that differs can have changed."""
 
-    def __init__(self, root: Node) -> None:
-        self._root = root
+    def __init__(self, differing: list[Part]) -> None:
         self.declarations: list[_Declaration] = []
+        self.suspects: list[_Declaration] = []
         self.counts: Counter[tuple[str, str]] = Counter()
         self.readdressed: dict[int, dict[str, str]] = defaultdict(dict)
+        self._parts: list[Part] = []
+        differs = {id(part.node) for part in differing}
         in_force: dict[str, list[_Declaration]] = defaultdict(list)
-        stack: list[tuple[Node, str, int] | list[_Declaration]] = [(root, "", 0)]
+        stack: list[tuple[Part, int] | list[_Declaration]] = [(differing[0], 0)]
         while stack:
             item = stack.pop()
             if isinstance(item, list):
                 for declaration in item:
                     in_force[declaration.address].pop()
                 continue
-            node, path, shift = item
+            part, shift = item
+            node, number = part.node, len(self._parts)
+            self._parts.append(part)
             if isinstance(node, Declaring):
-                stack.append(declared := list(_declarations(node, path, shift)))
+                stack.append(declared := list(_declarations(node, self._path(part), shift)))
                 self.declarations += declared
+                self.suspects += declared if id(node) in differs else ()
                 for declaration in declared:
                     in_force[declaration.address].append(declaration)
             for address, local in _names_in(node):
                 self.counts[address, local] += 1
                 if declared := in_force[address]:
-                    declared[-1].users.append(node)
+                    declared[-1].users.append(number)
                     declared[-1].names[local] += 1
-            for child in reversed(node.children):
-                below = f"{path} > {child.title}" if path else str(child.title)
-                stack.append((child, below if child.children or child.name else "", shift + node.shift))
+            stack += [(Part(child, number, i), shift + node.shift) for i, child in enumerate(node.children)][::-1]
+
+    def _path(self, part: Part) -> str:
+        steps = []
+        while part.parent >= 0:
+            steps.append(str(part.node.title))
+            part = self._parts[part.parent]
+        return " > ".join(reversed(steps))
 
     def rewritten(self) -> Node:
         """The tree with the addresses of `readdressed`."""
-        if not self.readdressed:
-            return self._root
-        done: dict[int, Node] = {}
-        for node in reversed(list(walk(self._root))):
-            addresses = self.readdressed.get(id(node), {})
-            if addresses or any(id(child) in done for child in node.children):
-                done[id(node)] = _readdressed(node, [done.get(id(child), child) for child in node.children], addresses)
-        return done[id(self._root)]
+        return edited(self._parts, {number: partial(_readdressed, new) for number, new in self.readdressed.items()})
 
 
 def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Declaration, _Declaration]]:
@@ -195,7 +192,7 @@ def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Dec
             lacking[local][address] = count
     counterparts = {declaration.address: declaration for declaration in reversed(other.declarations)}
     declared = {declaration.address for declaration in side.declarations}
-    for declaration in side.declarations:
+    for declaration in side.suspects:
         own = declaration.address
         votes: Counter[str] = Counter()
         for local, count in declaration.names.items():
@@ -212,24 +209,24 @@ def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Dec
             side.counts[address, local] += count
             if address in lacking[local]:
                 lacking[local][address] -= count
-        for node in declaration.users:
-            side.readdressed[id(node)][own] = address
+        for number in declaration.users:
+            side.readdressed[number][own] = address
         counterpart = counterparts.get(address) or _Declaration(address)
         counterpart.kept = address in declared
         yield (counterpart, declaration) if backwards else (declaration, counterpart)
 
 
-def _readdressed(node: Node, children: list[Node], addresses: dict[str, str]) -> Node:
+def _readdressed(addresses: dict[str, str], node: Node) -> Node:
     def expanded(match: re.Match[str]) -> str:
         address = addresses.get(match[1], match[1])
         return f"{{{address}}}{match[2]}" if address else match[2]
 
     name = node.name and _EXPANDED.sub(expanded, node.name)
     if isinstance(node, Group):
-        if name and addresses.get("") and "{" not in (node.name or ""):
-            name = f"{{{addresses['']}}}{name}"
         # Attributes are kept in the order of their names, and come first.
-        children.sort(key=lambda child: (0, child.name) if (child.name or "").startswith("@") else (1, ""))
+        children = sorted(
+            node.children, key=lambda child: (0, child.name) if (child.name or "").startswith("@") else (1, "")
+        )
         return node.changed(name=name, children=children)
     if isinstance(node, Value) and node.meaning != node.shown:
         return node.changed(name=name, meaning=_EXPANDED.sub(expanded, node.meaning))

@@ -10,7 +10,7 @@ from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.mending import Mender, is_balanced
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag, Scanner, attributes_in
-from fidelity.tree import RAW, SYNTAX, Node, Source, Verbatim
+from fidelity.tree import RAW, SYNTAX, Node, Source, Value, Verbatim
 from fidelity.tree.decoding import decode
 
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*+\n?", re.MULTILINE)
@@ -29,6 +29,7 @@ class _Reader:
         self._packed = member is not None
         self._text = source.text if member is None else decode(member)
         self._sound = True
+        self._undeclared: set[str] = set()
         self._entities = Entities(4 * len(self._text) + 2**20, source.unpack, self._note)
         self._scanner = Scanner(self._text, self._entities, self._note, self._raw)
         self._attributes: dict[tuple[str, int], Mapping[str, str]] = {}
@@ -48,7 +49,8 @@ class _Reader:
 
     def _note(self, message: str, start: int, end: int) -> None:
         self._sound = False
-        self._source.problem(SYNTAX, message, at=None if self._packed else (start, end))
+        # The node is in no tree. It keeps one fault of the seed from excusing another in the candidate.
+        self._source.problem(SYNTAX, message, Value(RAW, message), at=None if self._packed else (start, end))
 
     def _raw(self, start: int, end: int, message: str) -> Node:
         self._sound = False
@@ -122,12 +124,14 @@ class _Reader:
         return siblings
 
     def _resolved(self, name: str, element: Element) -> tuple[str, str]:
-        """The namespace and the local name. A name whose prefix is unknown stays whole."""
+        """The namespace and the local name. An unknown prefix stands for itself, and is noted once."""
         prefix, _, local = name.partition(":")
-        if prefix and local and (namespace := element.scope.get(prefix)):
+        if namespace := prefix and local and element.scope.get(prefix):
             return namespace, local
-        self._note(f"the prefix of {name} is not declared", element.start, element.inner_start)
-        return "", name
+        if prefix not in self._undeclared:
+            self._undeclared.add(prefix)
+            self._note(f"the prefix of {name} is not declared", element.start, element.inner_start)
+        return (f"undeclared {prefix}", local) if prefix and local else ("", name)
 
     def _read_attributes(self, element: Element) -> None:
         outer = element.scope

@@ -1,0 +1,52 @@
+"""The parts of two trees that may differ, which in most pairs are few."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+from fidelity.tree import Node
+
+
+class Part(NamedTuple):
+    """A node, the number of its parent among the parts (-1 for the root), and its index there."""
+
+    node: Node
+    parent: int
+    position: int
+
+
+def differing(seed: Node, candidate: Node) -> tuple[list[Part], list[Part]]:
+    """The nodes of each tree that have no equal at their depth in the other, parents first; and the roots."""
+    sides: tuple[list[Part], list[Part]] = [], []
+    levels = [[Part(seed, -1, 0)], [Part(candidate, -1, 0)]]
+    while any(levels):
+        counts = [Counter([part.node.digest for part in level]) for level in levels]
+        for side, parts in enumerate(sides):
+            equals, below = counts[1 - side], []
+            for part in levels[side]:
+                if part.parent >= 0 and equals.get(part.node.digest):
+                    equals[part.node.digest] -= 1
+                    continue
+                below += [Part(child, len(parts), index) for index, child in enumerate(part.node.children)]
+                parts.append(part)
+            levels[side] = below
+    return sides
+
+
+def edited(parts: list[Part], edits: Mapping[int, Callable[[Node], Node]]) -> Node:
+    """The root, with the parts of these numbers edited, children first. A node that stands twice changes once."""
+    children: dict[int, list[Node]] = {}
+    node = parts[0].node
+    for number in reversed(range(len(parts) if edits else 0)):
+        node, parent, position = parts[number]
+        if number in children:
+            node = node.changed(children=children.pop(number))
+        if number in edits:
+            node = edits[number](node)
+        if node is not parts[number].node and parent >= 0:
+            if parent not in children:
+                children[parent] = list(parts[parent].node.children)
+            children[parent][position] = node
+    return node
