@@ -28,6 +28,8 @@ _PLUMBING = re.compile(
     r"\[content_types\]\.xml|(?:.*/)?_rels/[^/]*\.rels|docprops/(?:app\.xml|thumbnail\.\w+)"
     r"|\w+/(?:printersettings/.*|theme/theme\w*\.xml)|\[trash\]/.*"
 )
+# LibreOffice turns these into properties of the user's.
+_OF_THE_PROGRAM = ("AppVersion", "DocSecurity", "HyperlinksChanged", "LinksUpToDate", "ScaleCrop", "ShareDoc")
 _DESCRIPTIVE = ("title", "subject", "description", "keywords", "category")
 
 
@@ -93,6 +95,11 @@ class Package:
     def ignore(self, part: str) -> None:
         self._unread.pop(part, None)
 
+    def ignore_related(self, part: str, *kinds: str) -> None:
+        for kind in kinds:
+            for each in self.related(part, kind):
+                self.ignore(each)
+
     def xml(self, part: str) -> Element | None:
         """A part's root. Of a damaged part it holds what comes before the damage, and there is a problem."""
         root = None
@@ -135,7 +142,8 @@ class Package:
         for part in self.related("", "core-properties"):
             found += [(local(each), each) for each in children(self.xml(part)) if local(each) in _DESCRIPTIVE]
         for part in self.related("", "custom-properties") + self.related("", "customProperties"):
-            found += [(each.get("name", ""), each) for each in children(self.xml(part))]
+            named = ((each.get("name", ""), each) for each in children(self.xml(part)))
+            found += [(name, each) for name, each in named if name not in _OF_THE_PROGRAM]
         texts = ((name, text_of(element)) for name, element in found)
         return [Text(PROPERTY, text, name=name, title=f"property {name}") for name, text in texts if text.strip()]
 

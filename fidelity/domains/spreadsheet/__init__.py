@@ -50,7 +50,7 @@ DOMAIN = Domain(
             pattern=r"\APK\x03\x04(?s:.*?)xl/",
             sniff=lambda source: source.data.startswith(b"PK\3\4"),
             binary=True,
-            presentation=("number format", "conditional format", "filter", "table range", "print setting", "property"),
+            presentation=("conditional format", "filter", "table range", "print setting", "property"),
         ),
     ],
     aliases=("csv", "tsv", "xlsx", "excel"),

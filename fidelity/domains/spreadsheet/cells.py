@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,8 @@ BOOLEAN = Kind("boolean", family="cell")
 ERROR = Kind("error", "essential", family="cell")
 #: Ordered, since each of its references has a part of its own to play.
 FORMULA = Kind("formula", "essential", ordered=True, family="cell")
+#: A number or a date that a workbook holds as text, with which it cannot reckon. It is shown as it is typed: `'12`.
+FIGURE_AS_TEXT = Kind("figure as text", "essential", family="cell")
 RESULT = Kind("cached result", "essential", optional=True)
 NUMBER_FORMAT = Kind("number format", "remark")
 
@@ -24,6 +27,13 @@ NUMBER_FORMAT = Kind("number format", "remark")
 BROKEN_REFERENCE = "broken-reference"
 
 _ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"))
+# Most cells show at a glance what they are. Three decimals do not, for they may be thousands.
+_SHAPES = re.compile(
+    r"(?P<canonical>0|-?[1-9][0-9]{0,18}+(?:\.(?![0-9]{3}\Z)[0-9]{0,19}[1-9])?|-?0\.[0-9]{0,19}[1-9])"
+    r"|(?P<date>[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8]))"
+    r"|(?P<boolean>(?ai:true|false))"
+    r"|[^0-9]++|[A-Za-z]++[0-9]++|#DIV/0!"
+)
 _LONGEST_VALUE = 400
 # Cells that disagree settle nothing, unless one side has this many times as many.
 _MAJORITY = 3
@@ -79,15 +89,33 @@ def _majority(ayes: int, noes: int) -> bool | None:
 
 def read_cell(text: str, name: str | None, title: object, spelling: Spelling) -> Node:
     """A cell from its text, which has no white space around it."""
-    if len(text) <= _LONGEST_VALUE:
-        if text.isalpha():
-            if text.lower() in ("true", "false"):
-                return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title=title)
-        elif text in _ERRORS:
-            return Value(ERROR, text, NOWHERE, NOWHERE, name, title=title)
-        elif cell := _number(text, name, title, spelling.decimal_mark) or _date(text, name, title, spelling.day_first):
-            return cell
+    shape = _SHAPES.fullmatch(text)
+    if shape is None:
+        if len(text) <= _LONGEST_VALUE:
+            cell = _number(text, name, title, spelling.decimal_mark) or _date(text, name, title, spelling.day_first)
+            if cell:
+                return cell
+    elif shape.lastgroup == "canonical":
+        return Number(NUMBER, text, NOWHERE, NOWHERE, name, text, title=title)
+    elif shape.lastgroup == "date":
+        return Value(DATE, text, NOWHERE, NOWHERE, name, text, title=title)
+    elif shape.lastgroup == "boolean":
+        return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title=title)
+    elif text in _ERRORS:
+        return Value(ERROR, text, NOWHERE, NOWHERE, name, title=title)
     return Text(TEXT, text, NOWHERE, NOWHERE, name, title=title)
+
+
+def read_string(text: str, name: str | None, title: object) -> Node:
+    """A cell that a workbook declares to be text."""
+    if text[-1].isdigit() and read_cell(text, name, title, Spelling()).kind is not TEXT:
+        return Value(FIGURE_AS_TEXT, f"'{text}", NOWHERE, NOWHERE, name, text, title=title)
+    return Text(TEXT, text, NOWHERE, NOWHERE, name, title=title)
+
+
+def plain_text(cell: Node) -> str:
+    """A workbook's cell as plain text has it."""
+    return cell.meaning if cell.kind is FIGURE_AS_TEXT else cell.shown
 
 
 def _number(text: str, name: str | None, title: object, decimal_mark: str | None) -> Node | None:

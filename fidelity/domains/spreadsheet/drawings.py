@@ -46,10 +46,7 @@ def read_drawing(book: Book, part: str, sheet: str) -> Iterator[Node]:
             elif local(element) == "blip":
                 yield digest_of(IMAGE, package.data(target.target) or b"")
             elif target.kind == "chart" and (chart := package.xml(target.target)) is not None:
-                for style in package.related(target.target, "chartStyle") + package.related(
-                    target.target, "chartColorStyle"
-                ):
-                    package.ignore(style)
+                package.ignore_related(target.target, "chartStyle", "chartColorStyle")
                 yield _chart(book, chart, sheet)
         elif target := package.follow(part, element, "link"):
             yield Value(IMAGE, target.target)
@@ -59,12 +56,18 @@ def _paragraphs(element: Element) -> str:
     return " ".join("".join(run.text or "" for run in each.iter("{*}t")) for each in element.iter("{*}p")).strip()
 
 
+def _cells(book: Book, kind: Kind, text: str, sheet: str, name: str | None = None) -> Node:
+    """A chart's range. It is never copied as a formula is, so a `$` means nothing in it."""
+    formula = book.formulas.read(kind, text, sheet, name=name)
+    return formula.changed(meaning=formula.meaning.replace("$", ""))
+
+
 def _chart(book: Book, root: Element, sheet: str) -> Node:
     fields: list[Node] = []
     for title in root.iter("{*}title"):
         if text := _paragraphs(title):
             fields.append(Text(CHART_TEXT, text))
-        fields += [book.formulas.read(CHART_TEXT, text_of(each), sheet) for each in title.iter("{*}f")]
+        fields += [_cells(book, CHART_TEXT, text_of(each), sheet) for each in title.iter("{*}f")]
     for plot in children(root, "chart/plotArea/*"):
         if local(plot).endswith("Chart"):
             manner = [each.get("val", "") for each in children(plot, "barDir") + children(plot, "grouping")]
@@ -84,8 +87,8 @@ def _series(book: Book, series: Element, sheet: str) -> Node:
     for element in children(series):
         if role := _ROLES.get(local(element)):
             # The values that follow a reference are a cache of the cells.
-            if formulas := [text_of(each) for each in element.iter("{*}f")]:
-                fields.append(book.formulas.read(SERIES_DATA, ",".join(formulas), sheet, name=role))
+            if formulas := [text for text in map(text_of, element.iter("{*}f")) if not text.startswith(('"', "{"))]:
+                fields.append(_cells(book, SERIES_DATA, ",".join(formulas), sheet, role))
             elif values := [text_of(each) for each in element.iter("{*}v")]:
                 fields.append(Value(SERIES_DATA, ", ".join(values), name=role))
     return Group(SERIES, fields)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterator
+from functools import cached_property
 
 from fidelity.domains.spreadsheet.drawings import read_drawing
 from fidelity.domains.spreadsheet.grid import letters_of
@@ -26,12 +27,17 @@ MINOR_SETTING = Kind("detail", "remark", ordered=True)
 OTHER = Kind("other content", loose=True)
 
 # Views, sizes and printing; and what is read through its relationship.
-_PASSED_OVER = frozenset(
-    """sheetPr dimension sheetViews sheetFormatPr sheetData sheetCalcPr sortState customSheetViews phoneticPr
-    printOptions pageMargins pageSetup rowBreaks colBreaks ignoredErrors smartTags cellWatches drawing legacyDrawing
-    legacyDrawingHF tableParts mx PLV""".split()
-)
-_HOLDERS = frozenset(("mergeCells", "dataValidations", "hyperlinks", "conditionalFormattings", "extLst", "ext"))
+_PASSED_OVER = {
+    *("sheetPr", "dimension", "sheetViews", "customSheetViews", "sheetFormatPr", "sheetCalcPr", "phoneticPr"),
+    *("printOptions", "pageMargins", "pageSetup", "rowBreaks", "colBreaks", "PLV"),
+    *("sortState", "ignoredErrors", "cellWatches", "Fallback"),
+    *("sheetData", "drawing", "legacyDrawing", "legacyDrawingHF", "tableParts"),
+}
+_HOLDERS = {
+    *("mergeCells", "dataValidations", "hyperlinks", "conditionalFormattings"),
+    *("extLst", "ext", "AlternateContent", "Choice"),
+}
+_FLAGS = {"true": "1", "false": "0"}
 # Fonts, sizes and colours in a page header.
 _HEADER_STYLE = re.compile(r'&"[^"]*+"?|&[0-9]+|&K[0-9A-Fa-f+-]{6}|&[BIUESXY]')
 _EMPTY_SECTION = re.compile(r"&[LCR]\s*+(?=&[LCR]|\Z)")
@@ -66,8 +72,7 @@ class Features:
             ]
         for drawing in package.related(part, "drawing"):
             nodes += read_drawing(self._book, drawing, self._sheet.name)
-        for shapes in package.related(part, "vmlDrawing"):
-            package.ignore(shapes)  # the boxes that notes are shown in
+        package.ignore_related(part, "vmlDrawing")  # the boxes that notes are shown in
         return nodes
 
     def _elements(self, holder: Element | None) -> Iterator[Node]:
@@ -91,8 +96,13 @@ class Features:
     def _formula(self, kind: Kind, element: Element, name: str) -> Node:
         return self._book.formulas.read(kind, unescaped(text_of(element)), self._sheet.name, name=name)
 
+    @cached_property
+    def _visible_columns(self) -> list[int]:
+        """The filled columns that were not found to be hidden so far."""
+        return self._sheet.filled_columns()
+
     def _hidden_columns(self, element: Element) -> Iterator[Node]:
-        filled = self._sheet.filled_columns()
+        filled = self._visible_columns
         for each in children(element):
             first, last = each.get("min", "")[:9], each.get("max", "")[:9]
             if is_on(each, "hidden") and first.isdecimal() and last.isdecimal():
@@ -142,7 +152,7 @@ class Features:
                 fields += [self._formula(MINOR_SETTING, each, f"formula{n}") for n, each in enumerate(formulas, 1)]
             steps = [step for step in rule.iter("{*}cfvo") if step.get("type") not in ("min", "max")]
             if steps:
-                limits = ", ".join(f"{step.get('type')} {step.get('val') or text_of(step)}" for step in steps)
+                limits = ", ".join(map(_step, steps))
                 fields.append(Value(MINOR_SETTING, limits, name="steps"))
             yield Group(CONDITIONAL_FORMAT, fields, title=f"conditional format {cells}")
 
@@ -186,8 +196,7 @@ class Features:
             for origin in children(cache, "cacheSource/worksheetSource"):
                 text, sheet = origin.get("name") or origin.get("ref", ""), origin.get("sheet", "")
                 fields.append(self._book.formulas.read(SETTING, text, sheet, name="source"))
-                for records in self._package.related(cache_part, "pivotCacheRecords"):
-                    self._package.ignore(records)
+                self._package.ignore_related(cache_part, "pivotCacheRecords")
         for role, path in (("rows", "rowFields"), ("columns", "colFields"), ("filters", "pageFields")):
             used = (names.get(each.get("x") or each.get("fld")) for each in children(table, f"{path}/*"))
             if listed := ", ".join(filter(None, used)):
@@ -197,6 +206,11 @@ class Features:
                 Value(SETTING, f"{each.get('subtotal', 'sum')} of {names.get(each.get('fld'))}", title="value")
             )
         return Group(PIVOT_TABLE, fields, key=name, title=f"pivot table {name}")
+
+
+def _step(step: Element) -> str:
+    unit, limit = step.get("type", ""), step.get("val") or text_of(step)
+    return limit if unit in ("num", "formula") else f"{limit} {unit}"
 
 
 def _cells_of(rule: Element) -> str:
@@ -209,7 +223,8 @@ def read_other(book: Book, element: Element, sheet: str) -> Iterator[Node]:
     for each in element.iter("{*}*"):
         tag, text = local(each), (each.text or "").strip()
         # Attributes of other namespaces are ids, which each save may give anew.
-        if words := [f"{name}={value}" for name, value in sorted(each.items()) if "}" not in name]:
+        settings = sorted((name, _FLAGS.get(value, value)) for name, value in each.items() if "}" not in name)
+        if words := [f"{name}={value}" for name, value in settings]:
             fields.append(Value(MINOR_SETTING, " ".join([tag, *words]), title=tag))
         if text and tag in ("f", "sqref"):
             fields.append(book.formulas.read(SETTING, text, sheet, title=tag))

@@ -8,7 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE
-from fidelity.domains.spreadsheet.grid import column_of, letters_of
+from fidelity.domains.spreadsheet.grid import column_of
 from fidelity.tree import NOWHERE, Formula, Kind, Reference, Source, canonical_number
 
 if TYPE_CHECKING:
@@ -24,8 +24,8 @@ _ROW = r"\$?[0-9]{1,7}"
 _CELL = _COLUMN + _ROW
 _PIECE = re.compile(
     r'"[^"]*+"?'
-    r"|(?:(?P<sheet>'(?:[^']++|'')*+'|(?:\[[0-9]++\])?[\w.]++(?:(?<![0-9]):[\w.]++)?|#REF)!)?"
-    rf"(?:(?P<area>{_CELL}(?::{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(\[!])|(?P<word>[\w.\\]++|#REF!))"
+    r"|(?:(?P<sheet>'(?:[^']++|'')*+'|(?:\[[0-9]++\])?[\w.]++(?:(?<![0-9]):[\w.]++)?|#(?i:REF))!)?"
+    rf"(?:(?P<area>{_CELL}(?::{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(\[!])|(?P<word>[\w.\\]++|#(?i:REF)!))"
     r"|\[(?:'.|[^\[\]'])*+\]?|'(?:[^']++|'')*+'?"
 )
 _CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
@@ -63,7 +63,7 @@ class Formulas:
 
         def blank_out(piece: re.Match[str]) -> str:
             prefix, area, word = piece.group("sheet", "area", "word")
-            if word == "#REF!" or prefix == "#REF":
+            if any(each and each[0] == "#" for each in (prefix, word)):
                 broken.append("#REF!")
                 return "#REF!"
             if not prefix:
@@ -94,7 +94,9 @@ class Formulas:
             return area  # a name, as TAX2024 is not
         if len(corners) == 2:
             first, last = corners
-            if (first[3], last[3]) == ("1", str(LAST_ROW)) and first[1]:
+            if first == last and first[1] and first[3]:
+                corners = [first]
+            elif (first[3], last[3]) == ("1", str(LAST_ROW)) and first[1]:
                 corners = [(*first[:2], "", ""), (*last[:2], "", "")]
         shapes = []
         for fixed_column, letters, fixed_row, digits in corners:
@@ -114,8 +116,7 @@ class Formulas:
     def _reference(self, sheet: str, axis: str, number: int) -> Reference:
         key = sheet.casefold(), axis, number
         if key not in self._references:
-            shown = {"row": str(number), "column": letters_of(number) if axis == "column" else "", "sheet": sheet}[axis]
-            self._references[key] = Reference(REFERENCE, shown, target=self.label(*key))
+            self._references[key] = Reference(REFERENCE, "", target=self.label(*key))
             self._targets.setdefault(key[:2], []).append(number)
         return self._references[key]
 

@@ -7,7 +7,7 @@ paths and the matching of columns, so a header that is lost, or taken for anothe
 from __future__ import annotations
 
 from collections.abc import Sequence
-from functools import cache
+from functools import lru_cache
 
 from fidelity.domains.spreadsheet.cells import TEXT, Spelling, read_cell
 from fidelity.tree import Kind, Table
@@ -43,7 +43,7 @@ class RowNumber(int):
         return f"row {self:d}"
 
 
-@cache
+@lru_cache(maxsize=1024)
 def letters_of(column: int) -> str:
     """`A` for 1 and `AA` for 27."""
     letters = ""
@@ -53,7 +53,7 @@ def letters_of(column: int) -> str:
     return letters
 
 
-@cache
+@lru_cache(maxsize=1024)
 def column_of(letters: str) -> int:
     column = 0
     for letter in letters.upper():

@@ -71,6 +71,8 @@ def _read(source: Source, default_separator: str) -> Group:
     rows = _rows(source, records, numbers, columns, separator)
     if header is not None:
         rows[header].title = "header"
+        # With no keys, several lines of a title are lost or gained as one.
+        rows[:header] = [row.changed(key=None) if row.key else row for row in rows[:header]]
     _check(source, rows, table, header or 0, usual, max((index + 1 for index in filled if index < usual), default=0))
     top = rows[header or 0]
     heads = [

@@ -2,26 +2,35 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from math import isclose
 
 from fidelity.domains.spreadsheet.cells import (
     AMOUNT,
     DATE,
+    FIGURE_AS_TEXT,
     FORMULA,
     NUMBER,
+    NUMBER_FORMAT,
     TEXT,
     Result,
     Spelling,
     find_spellings,
+    plain_text,
     read_cell,
 )
 from fidelity.domains.spreadsheet.grid import BLANK_COLUMN, BLANK_ROW, COLUMN, ROW, SHEET, Grid
 from fidelity.options import Options
-from fidelity.tree import Group, Node, Number, Side, canonical_number
+from fidelity.tree import Group, Kind, Node, Number, Side, Value
 
 # So few cells may have come or gone by damage, and what they show with them.
 _FEW_WITNESSES = 2
+_NOISE = 1e-13
+_STRINGS = (TEXT, FIGURE_AS_TEXT)
+# Of a family of its own, so that the value in its place is compared with its result and not with it.
+_LOST_FORMULA = Kind(FORMULA.name, "essential")
 
 
 def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
@@ -35,7 +44,9 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
         old, new = _with_fixed_blanks(old, new), _with_fixed_blanks(new, old)
         return old, new, left_out
     if any(is_workbook):
+        workbook = old if is_workbook[0] else new
         left_out.append("sheet name")
+        left_out += {cell.kind.name for cell in _all_cells(workbook) if cell.kind is NUMBER_FORMAT}
         old, new = _in_plain_terms(old, new) if is_workbook[0] else _in_plain_terms(new, old)[::-1]
     old, new = _rejoined(old, new), _rejoined(new, old)
     return old, _respelled(new, old), left_out
@@ -69,20 +80,41 @@ def _with_cells(grid: Grid, replace: Callable[[Node], Node | None]) -> Grid:
     return grid.with_children(list(map(edited, grid.children)))
 
 
+def _all_cells(root: Node) -> Iterator[Node]:
+    return (cell for grid in _grids(root) for cell in _cells(grid))
+
+
+def _with_all_cells(root: Node, replace: Callable[[Node], Node | None]) -> Node:
+    return _with_grids(root, lambda grid: _with_cells(grid, replace))
+
+
 def _with_shared_results(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """Without cached results if one side has none, so that rows which are otherwise equal match at once."""
 
     def without_results(root: Node) -> Node:
-        return _with_grids(
-            root, lambda grid: _with_cells(grid, lambda cell: None if isinstance(cell, Result) else cell)
-        )
+        return _with_all_cells(root, lambda cell: None if isinstance(cell, Result) else cell)
 
-    cached = [
-        any(isinstance(cell, Result) for grid in _grids(root) for cell in _cells(grid)) for root in (seed, candidate)
-    ]
-    if cached[0] == cached[1]:
-        return seed, candidate
-    return (without_results(seed), candidate) if cached[0] else (seed, without_results(candidate))
+    old, new = ([cell for cell in _all_cells(root) if isinstance(cell, Result)] for root in (seed, candidate))
+    if old and new:
+        return seed, _with_results_near(candidate, old)
+    return without_results(seed) if old else seed, without_results(candidate) if new else candidate
+
+
+def _with_results_near(root: Node, others: Iterable[Node]) -> Node:
+    """Each program has its own noise in the last digits of a result, so one that is nearly another's becomes it."""
+    meanings = {cell.meaning for cell in others if isinstance(cell, Value) and cell.form == "number"}
+    numbers = sorted((float(meaning), meaning) for meaning in meanings)
+
+    def snapped(cell: Node) -> Node:
+        if isinstance(cell, Result) and cell.form == "number" and cell.meaning not in meanings:
+            own = float(cell.meaning)
+            index = bisect_left(numbers, (own, ""))
+            for number, meaning in sorted(numbers[max(index - 1, 0) : index + 1], key=lambda each: abs(each[0] - own)):
+                if isclose(own, number, rel_tol=_NOISE):
+                    return cell.changed(meaning=meaning, cell=cell.cell.changed(meaning=meaning))
+        return cell
+
+    return _with_all_cells(root, snapped)
 
 
 def _with_fixed_blanks(root: Node, other: Node) -> Node:
@@ -108,28 +140,27 @@ def _with_fixed_blanks(root: Node, other: Node) -> Node:
 
 def _in_plain_terms(workbook: Node, plain: Node) -> tuple[Node, Node]:
     """A workbook as plain text would hold it, beside what that cannot hold; and the plain text to match."""
-    written = {cell.shown: cell for grid in _grids(plain) for cell in _cells(grid) if cell.shown.startswith("=")}
-    results = {cell.meaning for grid in _grids(workbook) for cell in _cells(grid) if isinstance(cell, Result)}
-    numbers = {cell.meaning for grid in _grids(workbook) for cell in _cells(grid) if cell.kind is NUMBER}
+    written = {cell.shown: cell for cell in _all_cells(plain) if cell.shown.startswith("=")}
+    formats = " ".join({cell.meaning for cell in _all_cells(workbook) if cell.kind is NUMBER_FORMAT})
 
-    def rounded(cell: Node) -> Node:
-        """A result is kept to 15 digits, and the text may have all 17."""
-        if isinstance(cell, Number) and len(cell.meaning) > 16 and "." in cell.meaning and cell.meaning not in numbers:
-            meaning = canonical_number(f"{float(cell.meaning):.15g}")
-            return cell.changed(meaning=meaning) if meaning in results else cell
+    def without_currency(cell: Node) -> Node:
+        """A workbook keeps the sign in its number format."""
+        number, _, sign = cell.meaning.partition(" ")
+        if cell.kind is AMOUNT and sign in formats:
+            return Number(NUMBER, cell.shown, name=cell.name, meaning=number, title=cell.title)
         return cell
 
-    signs = {cell.meaning.partition(" ")[2] for grid in _grids(plain) for cell in _cells(grid) if cell.kind is AMOUNT}
-    workbook = _without_sheets(_with_grids(workbook, lambda grid: _as_plain(grid, written, signs)))
-    return workbook, _with_grids(plain, lambda grid: _with_cells(grid, rounded)) if results else plain
+    plain = _with_all_cells(plain, without_currency)
+    workbook = _with_grids(_with_results_near(workbook, _all_cells(plain)), lambda grid: _as_plain(grid, written))
+    return _without_sheets(_with_all_cells(workbook, without_currency)), plain
 
 
-def _as_plain(grid: Grid, written: dict[str, Node], signs: set[str]) -> Node | None:
+def _as_plain(grid: Grid, written: dict[str, Node]) -> Node | None:
     """Text is read as a CSV's would be, and a formula's result is a cell beside it."""
     texts: dict[str | None, set[str]] = {}
     for cell in _cells(grid):
-        if cell.kind is TEXT:
-            texts.setdefault(cell.name, set()).add(cell.shown)
+        if cell.kind in _STRINGS:
+            texts.setdefault(cell.name, set()).add(plain_text(cell))
     spellings = dict(zip(texts, find_spellings(["\n".join(each) for each in texts.values()], ","), strict=True))
 
     def plain_cells(row: Node) -> Iterator[Node]:
@@ -141,8 +172,12 @@ def _as_plain(grid: Grid, written: dict[str, Node], signs: set[str]) -> Node | N
                 cell = cell.cell.changed(title=cell.title)
             if cell.kind is FORMULA and cell.name in spelled_out:
                 yield written[cell.shown].changed(name=cell.name, title=cell.title)
-            elif cell.kind is TEXT and cell.shown.strip():
-                yield read_cell(cell.shown.strip(), cell.name, cell.title, spellings.get(cell.name, Spelling()))
+            elif cell.kind is NUMBER_FORMAT:
+                continue
+            elif cell.kind is FORMULA:
+                yield cell.changed(kind=_LOST_FORMULA, children=())
+            elif cell.kind in _STRINGS:
+                yield read_cell(plain_text(cell), cell.name, cell.title, spellings.get(cell.name, Spelling()))
             else:
                 yield cell
 
@@ -239,5 +274,5 @@ def _figures(grid: Grid) -> dict[str | None, list[Node]]:
     return columns
 
 
-def _meanings(cells: Sequence[Node] | Iterator[Node]) -> Counter[str]:
+def _meanings(cells: Iterable[Node]) -> Counter[str]:
     return Counter(cell.meaning for cell in cells)

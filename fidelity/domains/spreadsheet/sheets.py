@@ -12,7 +12,7 @@ from fidelity.domains.spreadsheet.formats import NumberFormat, spell_serial
 from fidelity.domains.spreadsheet.formulas import Formulas, SharedFormula
 from fidelity.domains.spreadsheet.grid import Grid, RowNumber, column_of, letters_of
 from fidelity.syntax.dates import read_date
-from fidelity.syntax.office import Element, Package, is_on, local
+from fidelity.syntax.office import Element, Package, children, is_on, local
 from fidelity.tree import NOWHERE, SYNTAX, Column, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 HIDDEN = Kind("hidden state")
@@ -22,6 +22,7 @@ ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # These give another result whenever the workbook is opened.
 _VOLATILE = re.compile(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY|INFO|CELL)\(")
+_LONG_TEXT = 100  # words
 _GENERAL = NumberFormat()
 _HIDDEN_ROW = Value(HIDDEN, "hidden")
 
@@ -42,7 +43,7 @@ def string_of(element: Element) -> str:
     """The text of a shared or inline string, without its phonetic guide."""
     if len(element) == 1 and not len(element[0]):
         return unescaped(element[0].text or "")
-    runs = (run for run in element.iter("{*}t") if (parent := run.getparent()) is None or local(parent) != "rPh")
+    runs = children(element, "t") + children(element, "r/t")
     return unescaped("".join(run.text or "" for run in runs))
 
 
@@ -116,6 +117,7 @@ class Sheet:
         numbers = sorted(self._rows)
         header = self._find_header(numbers)
         keyed = grid.identifies_rows([self._rows[number][0].shown for number in numbers[: 10 * grid.HEAD]])
+        top = numbers[header] if header else 0
 
         def label(axis: str, number: int) -> Hashable:
             return formulas.label(self.name, axis, number) if formulas.has_references else None
@@ -123,7 +125,7 @@ class Sheet:
         rows = []
         for number in sorted({*numbers, *formulas.targets(self.name, "row")}):
             held = self._rows.get(number, [])
-            key = held[0].meaning if held and keyed and not held[0].linked else None
+            key = held[0].meaning if held and keyed and number >= top and not held[0].linked else None
             if held and number in self._hidden:
                 held = [*held, _HIDDEN_ROW]
             kind = grid.ROW if held else grid.BLANK_ROW
@@ -143,9 +145,11 @@ class Sheet:
 
     def _find_header(self, numbers: list[int]) -> int | None:
         top = [[cell for cell in self._rows[number] if cell.kind.family == "cell"] for number in numbers[: grid.HEAD]]
-        header = grid.find_header([["0" if cell.linked else cell.shown.strip() or "0" for cell in row] for row in top])
+        header = grid.find_header(
+            [["0" if cell.linked else cells.plain_text(cell) or "0" for cell in row] for row in top]
+        )
         if header is not None:
-            self._headers.update((cell.name, cell.shown) for cell in top[header])
+            self._headers.update((cell.name, cells.plain_text(cell)) for cell in top[header])
         return header
 
     def _title(self, column: str, aspect: str = "") -> _Title:
@@ -177,6 +181,8 @@ class Sheet:
             elif text:
                 key = text, cell.get("t", "n"), cell.get("s", "0"), column
                 nodes = self._known.get(key) or self._known.setdefault(key, self._plain_cell(*key))
+                if nodes and nodes[0].weight > _LONG_TEXT:
+                    self._book.source.unpack(len(nodes[0].meaning))  # a few bytes repeat a shared string
             else:
                 continue
             if nodes:
@@ -202,12 +208,12 @@ class Sheet:
             self._known[style, column] = [node]
         return self._known[style, column]
 
-    def _value(self, text: str, type_: str, style: str, column: str, digits: int = 17) -> Node | None:
+    def _value(self, text: str, type_: str, style: str, column: str) -> Node | None:
         book, title = self._book, self._title(column)
         if type_ == "n" and (number := _double(text)) is not None:
             if moment := spell_serial(number, book.formats.get(style, _GENERAL), book.from_1904):
                 return Value(cells.DATE, moment, NOWHERE, NOWHERE, column, title=title)
-            shortest = canonical_number(repr(number) if digits == 17 else f"{number:.{digits}g}") or text
+            shortest = canonical_number(repr(number)) or text
             return Number(cells.NUMBER, shortest, NOWHERE, NOWHERE, column, shortest, title=title)
         if type_ == "s":
             if text.isdecimal() and len(text) < 10 and int(text) < len(book.strings):
@@ -225,7 +231,7 @@ class Sheet:
             return Value(cells.DATE, readings[0], name=column, title=title)
         elif type_ == "str":
             text = unescaped(text)
-        return Text(cells.TEXT, text, NOWHERE, NOWHERE, column, title=title) if text.strip() else None
+        return cells.read_string(text.strip(), column, title) if text.strip() else None
 
     def _formula_cell(
         self, element: Element, result: str | None, type_: str, style: str, row: int, column: str
@@ -241,8 +247,7 @@ class Sheet:
             cells.FORMULA, text, self.name, shown=shown, name=column, title=self._title(column)
         )
         nodes = [formula, *self._format(style, column)]
-        # A program works to 15 digits, and each has its own noise beyond them.
-        if result and (value := self._value(result, type_, style, column, 15)):
+        if result and (value := self._value(result, type_, style, column)):
             nodes.append(
                 cells.Result(value, self._title(column, "result"), volatile=bool(_VOLATILE.search(formula.meaning)))
             )

@@ -93,5 +93,6 @@ def _attachments(package: Package, workbook: str, root: Element) -> Iterator[Nod
             for target in list(package.relationships(link.target).values())[:1]:
                 package.ignore(link.target)
                 yield Value(LINKED_WORKBOOK, target.target, name=f"linked workbook {number}")
-    for part in package.related(workbook, "calcChain"):
-        package.ignore(part)
+    package.ignore_related(workbook, "calcChain", "person")
+    for theme in package.related(workbook, "theme"):
+        package.ignore_related(theme, "image")
