@@ -56,16 +56,16 @@ def make_object(
 
 
 def _key_of(fields: dict[str | None, Node]) -> str | None:
-    for name in _ID_FIELDS:
-        if name in fields:
-            field = fields[name]
-            if field.kind is not BOOLEAN and field.kind is not NULL and 0 < len(field.meaning) <= _LONGEST_ID:
-                return f"{name} {field.meaning}" if field.meaning[0].isdigit() else field.meaning
     # A Kubernetes manifest is known by its kind and its name.
     if "kind" in fields and "metadata" in fields:
         for field in fields["metadata"].children:
             if field.name == "name":
                 return f"{fields['kind'].meaning} {field.meaning}"
+    for name in _ID_FIELDS:
+        if name in fields:
+            field = fields[name]
+            if field.kind is not BOOLEAN and field.kind is not NULL and 0 < len(field.meaning) <= _LONGEST_ID:
+                return f"{name} {field.meaning}" if field.meaning[0].isdigit() else field.meaning
     return None
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from itertools import islice
 
 from fidelity.syntax.json import end_of_value
 from fidelity.tree import Source
@@ -28,21 +29,24 @@ _HASHES = r"(?:[ \t]*+(?:#.*+)?+\n)*+"
 _TOML_KEY = r"""(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+')(?:[ \t]*+\.[ \t]*+(?:[\w-]++|"[^"\n]*+"|'[^'\n]*+'))*+"""
 _TOML_HEADER = rf"[ \t]*+\[\[?+[ \t]*+{_TOML_KEY}[ \t]*+\]\]?+[ \t]*+(?:#.*+)?+\n"
 _YAML_KEY = r"""(?:[\w$./-]++|"[^"\n]*+"|'[^'\n]*+'):"""
+_TOML_VALUE = r"""["'\[{]|(?:true|false|inf|nan|[-+]?\d[\w.:+ -]*+)[ \t]*+(?:[#,]|$)"""
 
 # The patterns by which a text is known for this domain at all.
 JSON = (
-    rf"""\A{_SLASHES}(?:(?:\[{_SLASHES})*+\{{{_SLASHES}"[^"\n]*+"\s*+:"""
+    rf"""\A{_SLASHES}(?:(?:\[{_SLASHES})*+\{{{_SLASHES}(?:"[^"\n]*+"\s*+:|\}}\s*+,)"""
     rf"""|(?:\[{_SLASHES})++(?:"[^"\n]*+"|-?[\d.]++)\s*+,)"""
 )
+# A header, and no value that only an INI file would have.
 TOML = (
-    rf"\A{_HASHES}(?:{_TOML_HEADER}{_HASHES})*+[ \t]*+{_TOML_KEY}[ \t]*+=[ \t]*+"
-    r"""(?:["'\[{]|(?:true|false|[-+]?\d[\w.:+-]*+)[ \t]*+(?:#|$))"""
+    rf"\A(?={_HASHES}(?:{_TOML_HEADER}{_HASHES})*+[ \t]*+{_TOML_KEY}[ \t]*+=)(?=(?:.*+\n)*?{_TOML_HEADER})"
+    rf"(?!(?:.*+\n)*?(?:;|[\w.-]++[ \t]*+=[ \t]*+(?!{_TOML_VALUE})).*+\n)"
 )
-# Front matter is not a YAML file: after its second `---` comes something else.
+# Every line is YAML, unlike in a text with front matter. Capitalised keys must nest, unlike speakers or headers.
 YAML = (
-    rf"\A(?!---\n(?:(?!---\n).*+\n)*+---\n(?!{_HASHES}(?:- )?{_YAML_KEY}\s))"
-    rf"{_HASHES}(?:%YAML.*+\n)?+(?:---[ \t]*+\n{_HASHES})?+(?:- )?+{_YAML_KEY}(?:[ \t].*+)?+\n"
-    rf"{_HASHES}(?:[ \t]*+(?:- |{_YAML_KEY}\s)|[ \t]++\S|---\n)"
+    rf"\A(?={_HASHES}(?:%YAML.*+\n)?+(?:---[ \t]*+\n{_HASHES})?+(?:- )?+"
+    rf"(?:(?![A-Z]){_YAML_KEY}\s|(?=[A-Z])(?:.*+\n)*?{_YAML_KEY}\n[ ]++{_YAML_KEY}\s))"
+    rf"(?!---\n(?:(?!---\n).*+\n)*+---\n(?!{_HASHES}{_YAML_KEY}\s))"
+    rf"(?:(?:[ #%\]}}].*+|(?:---|\.\.\.|-|{_YAML_KEY})(?:[ \t].*+)?+)?+\n){{2,}}+(?:.*+\n?)\Z"
 )
 
 _HEAD = 8192
@@ -52,13 +56,21 @@ _TELLING_LINE = re.compile(
     rf"""|(?P<json>[{{\[]|"[^"\n]*+":.*[,{{\[]$)|(?P<yaml>---|[-?]\s|(?:{_YAML_KEY})(?:\s|$)))""",
     re.MULTILINE,
 )
-_FIRST_LINES = re.compile(r"\s*+([{\[].*+)\n\s*+^[{\[]", re.MULTILINE)
-_WHOLE_LINES = re.compile(r"^(?:\{.*\}|\[.*\])$", re.MULTILINE)
+_OPENING_LINE = re.compile(r"^[{\[].*+", re.MULTILINE)
 
 
 def _family(source: Source) -> str | None:
     line = _TELLING_LINE.search(source.text[:_HEAD])
     return line.lastgroup if line else None
+
+
+def _is_stray(source: Source) -> bool:
+    """Whether the file is one of several, and so may well be in none of these formats."""
+    return len(source.siblings) > 1
+
+
+def _holds(pattern: str, source: Source) -> bool:
+    return re.search(pattern, source.text[:_HEAD], re.MULTILINE) is not None
 
 
 def _has_jsonc_name(source: Source) -> bool:
@@ -67,10 +79,11 @@ def _has_jsonc_name(source: Source) -> bool:
 
 def _is_several_lines(source: Source) -> bool:
     """Whether the text begins with values on lines of their own. The first of them may be damaged."""
-    first = _FIRST_LINES.match(source.text)
-    if first is None:
+    lines = [line[0].rstrip() for line in islice(_OPENING_LINE.finditer(source.text), 3)]
+    if len(lines) < 2 or _family(source) != "json" or lines[0].endswith(("{", "[")):
         return False
-    return end_of_value(first[1]) is not None or len(_WHOLE_LINES.findall(source.text[:_HEAD])) > 1
+    whole = [end_of_value(line) == len(line) for line in lines]
+    return whole[0] or (all(whole[1:]) and lines[0].startswith("{"))
 
 
 def is_json(source: Source) -> bool:
@@ -87,10 +100,12 @@ def is_json_lines(source: Source) -> bool:
 
 
 def is_toml(source: Source) -> bool:
-    return _family(source) == "toml"
+    return _holds(TOML, source) if _is_stray(source) else _family(source) == "toml"
 
 
 def is_yaml(source: Source) -> bool:
+    if _is_stray(source):
+        return _holds(YAML, source)
     family = _family(source)
     if family == "json":
         # Flow style, if the seed is YAML. Otherwise JSON is tried first.

@@ -19,10 +19,11 @@ from fidelity.tree import NOWHERE, Group, Node, Number, Source, Value, Verbatim,
 
 # These take the text to be valid, and so are lax.
 _VALID_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
-_VALID_SCALAR = rf"{_VALID_STRING}|[-+.\w]++"
-_NEXT = re.compile(rf"[\s,]*+((?:({_VALID_STRING})\s*+:\s*+)?+(?:({_VALID_SCALAR})|([{{\[])|[}}\]]))")
+_VALID_SCALAR = rf"{_VALID_STRING}|[-+.0-9a-zE]++"
+_MEMBER = rf"(?:({_VALID_STRING})[ \n\t]*+:[ \n\t]*+)?+"
+_NEXT = re.compile(rf"[ \n\t,]*+([}}\]]|{_MEMBER}(?:({_VALID_SCALAR})|([{{\[])))")
 _FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
-_FLAT_PART = re.compile(rf"(?:({_VALID_STRING})\s*+:\s*+)?+({_VALID_SCALAR})")
+_FLAT_PART = re.compile(rf"{_MEMBER}({_VALID_SCALAR})")
 
 # Finds where a value ends, at the speed of C. The hooks spare it building anything.
 _scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
@@ -87,7 +88,11 @@ class ValidReader:
             start = position - len(part)
             name = (names.get(key) or self._name(key)) if key else None
             if literal:
-                node = scalar(literal, start, position, name)
+                # The commonest case, without the cost of two calls.
+                if literal[0] == '"' and "\\" not in literal:
+                    node: Node = Verbatim(STRING, literal[1:-1], start, position, name, shown=literal)
+                else:
+                    node = scalar(literal, start, position, name)
             elif not opener:
                 members = children
                 children, start, name = stack.pop()

@@ -7,12 +7,13 @@ from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
 from fidelity.syntax.data import ARRAY, COMMENT, FAMILY, OBJECT, make_comment, make_object
-from fidelity.syntax.json import read_json
+from fidelity.syntax.json import end_of_value, read_json
 from fidelity.syntax.yaml.anchors import Anchor, without_overridden
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
 from fidelity.tree import RAW, SYNTAX, Group, Node
 
-_DOCUMENT = re.compile(r"^(?:%.*\n)*+(?:---|\.\.\.)(?=\s)|^%(?:.*\n%)*+", re.MULTILINE)
+# Three dots with more data after them are an ellipsis, not the end of a document.
+_DOCUMENT = re.compile(r"^(?:(?:%.*+\n){0,20}+---(?=\s)|\.\.\.(?=\s++(?:---|%|\Z)))", re.MULTILINE)
 _MARKER = re.compile(r"(?:%.*\n)*+(?:---|\.\.\.)(?=\s)")
 _JSON = re.compile(r'\s*+(?:\[\s*+)*+[{\[]\s*+"')
 _CONTENT = re.compile(r"^([ \t]*+)[^\s#]", re.MULTILINE)
@@ -28,6 +29,9 @@ Path = tuple[Hashable, ...]
 
 def recover(builder: Builder, start: int, end: int, message: str) -> list[Node]:
     """The documents of a stretch that is not YAML as a whole."""
+    text = builder.source.text[start:end].strip()
+    if end_of_value(text) == len(text):  # JSON is YAML 1.2, though libyaml refuses its surrogate pairs
+        return read_json(builder.source, start, end)
     return _Recovery(builder, end - start).documents(start, end, message)
 
 
