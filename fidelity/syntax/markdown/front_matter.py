@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.syntax.markdown import kinds
-from fidelity.tree import Node, Source, Verbatim
+from fidelity.tree import SYNTAX, Group, Node, Source
 
 _YAML = re.compile(r"""\n*+---[ \t]*+\n(?=(?:[ \t]*+(?:#.*+)?\n)*+ *+["']?[\w$@][^:\n]*+:\s)""")
 _YAML_END = re.compile(r"^(?:---|\.\.\.)[ \t]*+$", re.MULTILINE)
@@ -15,7 +15,12 @@ _TOML_END = re.compile(r"^\+\+\+[ \t]*+$", re.MULTILINE)
 
 def read_front_matter(source: Source) -> Node | None:
     text = source.text
-    for opener, closer in ((_YAML, _YAML_END), (_TOML, _TOML_END)):
-        if (opening := opener.match(text)) and (closing := closer.search(text, opening.end())):
-            return Verbatim(kinds.FRONT_MATTER, text[opening.end() : closing.start()], 0, closing.end())
-    return None
+    if (opening := _YAML.match(text)) and (closing := _YAML_END.search(text, opening.end())):
+        from fidelity.syntax.yaml import read_yaml as read
+    elif (opening := _TOML.match(text)) and (closing := _TOML_END.search(text, opening.end())):
+        from fidelity.syntax.toml import read_toml as read
+    else:
+        if opening := _YAML.match(text) or _TOML.match(text):
+            source.problem(SYNTAX, "the front matter is not closed", at=opening.span())
+        return None
+    return Group(kinds.FRONT_MATTER, read(source, opening.end(), closing.start()), 0, closing.end())

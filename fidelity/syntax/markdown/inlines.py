@@ -17,11 +17,12 @@ from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Source, Text, 
 from fidelity.tree.words import folded
 
 _MARKUP = re.compile(r"[\\`*_\[<$&~]|  \n|://|www\.")
+_FOOTNOTE_MARK = FOOTNOTE_LABEL + r"(?!\()"
 _TAG = re.compile(TAG)
-_BRACKETED = re.compile(r"\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
+_BRACKETED = re.compile(r"\\.|\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
 _FULL_REFERENCE = re.compile(r"(?<![\w\]])\[([^\[\]]++)\]\[([^\[\]]*+)\]")
 _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z0-9]{1,31});")
-_BARE_ADDRESS = re.compile(r"(?<![^\s(])(?:https?://|www\.)[^\s<]++")
+_BARE_ADDRESS = re.compile(r"(?:(?<![A-Za-z])https?://|(?<![^\s(])www\.)[^\s<\u3000-\u303f\uff00-\uff20]++")
 _EMAIL = re.compile(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
 _LINE_BREAK = re.compile(r"(?i)<br\s*+/?>")
 _PARTS_WORDS = re.compile(r"(?i)</?(?:p|div|ul|ol|li|t[dhr]|hr)\b")
@@ -45,7 +46,9 @@ _BREAK = Value(kinds.LINE_BREAK, "↵")
 class _Parser(InlineParser):
     def __init__(self) -> None:
         super().__init__()
-        self.register("footnote", FOOTNOTE_LABEL + r"(?!\()", _parse_footnote_mark, before="link")
+        # The "!" of "Done![^1]" opens no image.
+        self.specification["link"] = rf"!(?!{_FOOTNOTE_MARK})\[|\["
+        self.register("footnote", _FOOTNOTE_MARK, _parse_footnote_mark, before="link")
         self.register("inline_math", _MATHS, _parse_maths, before="codespan")
         self.register("strikethrough", r"~~(?=[^\s~])", parse_strikethrough, before="link")
 
@@ -137,11 +140,17 @@ class Inlines:
             position = max(position, found + 1)
 
     def _read(self, tokens: Sequence[Token], *, in_link: bool) -> None:
+        words: list[str] = []  # an escape parts the text into tokens, even within an address
         for token in tokens:
+            if token["type"] == "text":
+                self._check_references(token["raw"])
+                words.append(decode_entities(token["raw"]))
+                continue
+            if words:
+                self._words("".join(words), in_link=in_link)
+                words.clear()
             start = self._length
             match token["type"]:
-                case "text":
-                    self._words(decode_entities(token["raw"]), in_link=in_link)
                 case "softbreak":
                     self._write(" ")
                 case "linebreak":
@@ -163,6 +172,7 @@ class Inlines:
                 case style:
                     self._read(token["children"], in_link=in_link)
                     self._mark(start, _STYLES[style])
+        self._words("".join(words), in_link=in_link)
 
     def _write(self, text: str) -> None:
         self._pieces.append(text)
@@ -178,24 +188,25 @@ class Inlines:
                 target = escape_url(f"http://{address}" if address.startswith("www.") else address)
                 start = self._length + found.start()
                 self.marks.append(Mark(start, start + len(address), Value(kinds.LINK, address, meaning=target)))
+        self._write(text)
+
+    def _check_references(self, text: str) -> None:
         if "][" in text:
             for found in _FULL_REFERENCE.finditer(text):
                 if unikey(label := found[2] or found[1]) not in self._labels.links:
                     message = f"the link [{folded(label)}] has no definition"
                     self._undefined.append(Undefined("undefined-link", message, found[0]))
-        self._write(text)
 
     def _link(self, token: Token) -> None:
         start = self._length
         self._read(token["children"], in_link=True)
         url, title = token["attrs"]["url"], token["attrs"].get("title")
-        if start < self._length and url == f"mailto:{self._pieces[-1]}" and _EMAIL.fullmatch(self._pieces[-1]):
-            if len(self._pieces[-1]) == self._length - start and not title and token["type"] == "link":
-                self._labels.used.add(token.get("ref", ""))
-                return  # as the bare address, which GitHub links too
+        if "ref" in token:
+            self._labels.used.add(token["ref"])
+        if _is_plain_mail_link(token):
+            return
         for value in link_values(kinds.LINK if token["type"] == "link" else kinds.IMAGE, url, title):
             if "ref" in token:
-                self._labels.used.add(token["ref"])
                 # With something written here, it weighs as the inline link does.
                 value = Inherited(value, self._labels.links[token["ref"]]["extent"], written="[]")
             self._mark(start, value)
@@ -224,6 +235,14 @@ def link_values(kind: Kind, url: str, title: str | None) -> list[Value]:
     if title:
         values.append(Value(kinds.LINK_TITLE, folded(decode_entities(title))))
     return values
+
+
+def _is_plain_mail_link(token: Token) -> bool:
+    """Whether it says no more than the bare address, which GitHub links too."""
+    scheme, _, address = token["attrs"]["url"].partition(":")
+    if scheme != "mailto" or token["type"] != "link" or token["attrs"].get("title"):
+        return False
+    return token["children"] == [{"type": "text", "raw": address}] and _EMAIL.fullmatch(address) is not None
 
 
 def _without_punctuation(address: str) -> str:

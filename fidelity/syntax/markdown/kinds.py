@@ -7,7 +7,7 @@ from fidelity.tree import Kind
 PROSE = PARAGRAPH
 
 DOCUMENT = Kind("document", ordered=True)
-FRONT_MATTER = Kind("front matter")
+FRONT_MATTER = Kind("front matter", loose=True)
 HEADING = Kind("heading")
 LEVEL = Kind("level")
 QUOTE = Kind("quote", ordered=True)
@@ -24,7 +24,8 @@ CODE_BLOCK = Kind("code block")
 LANGUAGE = Kind("language")
 CODE = Kind("code", "essential")
 MATHS = Kind("maths", "essential")
-HTML = Kind("HTML")
+HTML = Kind("HTML", flows=True)
+PREFORMATTED = Kind("preformatted HTML")
 COMMENT = Kind("comment", "remark")
 
 TABLE = Kind("table", ordered=True)

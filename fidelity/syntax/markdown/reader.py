@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from mistune import unikey
+from mistune.helpers import BLOCK_TAGS
 
 from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.blocks import Token, parse_blocks
@@ -19,6 +20,8 @@ from fidelity.tree.words import folded
 _CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
 _ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
 _KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
+# White space around these is not rendered.
+_BLOCK_TAG = re.compile(rf"(?i)</?(?:{'|'.join(BLOCK_TAGS)}|br)\b[^<>]*+>")
 _LOOSE = Value(kinds.SPACING, "blank lines between items")
 
 
@@ -129,7 +132,17 @@ class _Reader:
             self._source.problem(SYNTAX, "no table, since the header and the dashes under it differ in cells", node)
         elif len(lines) > 1 and all(line.lstrip()[:1] == line.rstrip()[-1:] == "|" for line in lines):
             self._source.problem(SYNTAX, "rows of a table with no header and dashes above them", node)
+        elif (lines[0].strip() == "$$" or lines[-1].strip() == "$$") and "".join(lines).count("$$") == 1:
+            self._source.problem(SYNTAX, "the $$ of a formula has no partner", node)
+        elif lines[-1].endswith(">"):
+            self._check_closers("\n".join(lines), node)
         return node
+
+    def _check_closers(self, text: str, node: Node) -> None:
+        """Without its opening, all that a comment or a `<pre>` held is read as Markdown."""
+        for opener, closer in (("<!--", "-->"), ("<pre", "</pre>"), ("<script", "</script>"), ("<style", "</style>")):
+            if text.endswith(closer) and opener not in text:
+                self._source.problem(SYNTAX, f"{closer} closes nothing", node)
 
     def _heading(self, token: Token) -> Node:
         text = self._text(token)
@@ -200,10 +213,14 @@ class _Reader:
         node: Node
         if html.startswith("<!--") and html.find("-->") == len(html) - 3:
             node = Text(kinds.COMMENT, html[4:-3], *extent)
+        elif _KEEPS_SPACE.search(html):
+            node = Verbatim(kinds.PREFORMATTED, html, *extent)
         else:
-            node = (Verbatim if _KEEPS_SPACE.search(html) else Text)(kinds.HTML, html, *extent)
+            node = Text(kinds.HTML, _BLOCK_TAG.sub(r" \g<0> ", html), *extent)
         if not token["closed"]:
             self._source.problem(SYNTAX, "the HTML block is not closed", node)
+        elif node.kind is kinds.HTML:
+            self._check_closers(html, node)
         return node
 
     def _table(self, token: Token) -> Node:
@@ -241,7 +258,8 @@ def _definitions(tokens: Sequence[Token]) -> Iterator[Token]:
 def _definition(token: Token) -> Node:
     values = link_values(kinds.LINK, token["url"], token.get("title"))
     title = f"link definition [{token['label']}]"
-    return Group(kinds.DEFINITION, values, *token["extent"], name=token["key"].lower(), title=title)
+    start, end = token["extent"]
+    return Group(kinds.DEFINITION, values, start, end, token["key"].lower(), title=title)
 
 
 def _has_gaps(tokens: Sequence[Token]) -> bool:

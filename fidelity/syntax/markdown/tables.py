@@ -23,12 +23,13 @@ def read_table(lines: Sequence[Line], labels: Labels) -> Table:
     source = labels.source
     columns = _columns(lines[0], lines[1][1], labels)
     names = tuple(column.name or "" for column in columns)
+    context = "\n".join(names)
 
     def row(start: int, end: int) -> Node:
         return _row((start, source.text[start:end]), names, labels)
 
     rows = [
-        row(start, start + len(text)) if labels.bear_on(text) else source.record(start, start + len(text), row, names)
+        row(start, start + len(text)) if labels.bear_on(text) else source.record(start, start + len(text), row, context)
         for start, text in lines[2:]
     ]
     return Table(kinds.TABLE, columns, rows, lines[0][0], lines[-1][0] + len(lines[-1][1]))
