@@ -3,24 +3,45 @@
 # ruff: noqa: E501
 # fmt: off
 BUILT_IN = (
-    ('accounting', (), '', (
+    ('accounting', ('ledger', 'hledger', 'beancount'), 'plain-text books: transactions, postings, prices and directives', (
+        ('ledger', ('.ledger', '.ldg'), '^[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}(?:=\\S++)?(?:[ \\t].*+)?\\n(?:[ \\t]++;.*+\\n){0,20}+[ \\t]++(?:[*!]? ?[(\\[]?[^\\W\\d][^\\s:]{0,60}+:[^\\s/]|[^\\W\\d][\\w ]{0,60}(?:  |\\t)[ \\t]*+-?(?:[$€£¥]-?[0-9]|[0-9][0-9,.]*+ [A-Z]{3}$))|^P [0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2} \\S|^account (?i:assets|liabilities|equity|expenses|income|revenues):\\S', False),
+        ('hledger', ('.journal', '.hledger', '.j'), None, False),
+        ('beancount', ('.beancount', '.bean'), '^[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}[ \\t]++(?:(?:open|close|pad|balance)[ \\t]++[A-Z][\\w-]*+:[A-Z0-9]|txn[ \\t]++"|price[ \\t]++[A-Z]\\S*+[ \\t]++[0-9.,]++[ \\t]++[A-Z]|commodity[ \\t]++[A-Z]{2})|^option[ \\t]++"[a-z_]++"[ \\t]++"|^plugin "beancount|^pushtag #|^[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}[ \\t]++[*!][ \\t]++"[^"\\n]*+"(?:[ \\t]++["#^;]|[ \\t]*+$)', False),
     )),
-    ('crystal', (), '', (
+    ('crystal', ('cif', 'mmcif'), 'crystal structures in CIF 1.1, CIF 2.0 and mmCIF', (
+        ('cif', ('.cif', '.cif2', '.mcif', '.mmcif'), '\\A#\\\\#CIF_|^[ \\t]*+(?i:data_)\\S*+(?:\\s++#.*+)*+\\s++(?:_\\w|(?i:loop_\\s|save_\\S))', False),
     )),
-    ('json', (), '', (
+    ('json', ('yaml', 'yml', 'toml', 'jsonl', 'jsonc'), 'data and configuration in JSON, YAML or TOML', (
+        ('json', ('.json', '.webmanifest', '.jsonld', '.har'), '\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)*+\\{(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:"[^"\\n]*+"\\s*+:|\\}\\s*+,)|(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)++(?:"[^"\\n]*+"|-?[\\d.]++)\\s*+,)', True),
+        ('jsonl', ('.jsonl', '.ndjson'), None, True),
+        ('jsonc', ('.jsonc', '.code-workspace', 'tsconfig.json', 'tsconfig.base.json', 'tsconfig.app.json', 'tsconfig.node.json', 'jsconfig.json', 'devcontainer.json', '.eslintrc.json', '.vscode/settings.json', '.vscode/launch.json', '.vscode/tasks.json'), None, True),
+        ('toml', ('.toml',), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)*+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+=)(?=(?:.*+\\n)*?[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n)(?!(?:.*+\\n)*?(?:;|[\\w.-]++[ \\t]*+=[ \\t]*+(?!["\'\\[{]|(?:true|false|inf|nan|[-+]?\\d[\\w.:+ -]*+)[ \\t]*+(?:[#,]|$))).*+\\n)', False),
+        ('yaml', ('.yaml', '.yml'), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:%YAML.*+\\n)?+(?:---[ \\t]*+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)?+(?:- )?+(?:(?![A-Z])(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s|(?=[A-Z])(?:.*+\\n)*?(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\n[ ]++(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?!---\\n(?:(?!---\\n).*+\\n)*+---\\n(?!(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?:(?:[ #%\\]}].*+|(?:---|\\.\\.\\.|-|(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):)(?:[ \\t].*+)?+)?+\\n){2,}+(?:.*+\\n?)\\Z', False),
     )),
-    ('markdown', (), '', (
+    ('markdown', ('md', 'commonmark', 'gfm'), "CommonMark and GitHub's Markdown, with footnotes, maths and front matter", (
+        ('markdown', ('.md', '.markdown', '.mdown', '.mkd'), '^#{1,6} \\S.*\\n\\n|^#{2,6} \\S|^(?:```|~~~)[\\w+-]*$|^\\S.*\\n={3,}$|^\\[\\^[^\\]\\s]{1,50}\\]: |^\\|? ?:?-{3,}+:? ?\\| ?:?-{3}|\\w\\]\\([^\\s()]{1,200}[./][^\\s()]{1,200}\\)', True),
     )),
-    ('musicsheet', (), '', (
+    ('musicsheet', ('music', 'abc', 'musicxml'), 'sheet music: notes, lyrics and markings, by part, bar and beat', (
+        ('abc', ('.abc',), '\\A%abc|^X: ?[0-9]+ *\\n(?:%.*\\n){0,9}[A-Z]:|^[TML]:.*\\nK: ?[A-G]', False),
+        ('musicxml', ('.musicxml', '.xml'), '<(?:!DOCTYPE )?score-(?:part|time)wise[\\s>]', False),
+        ('mxl', ('.mxl',), '\\APK\\x03\\x04(?s:.{26}META-INF/container\\.xml|.*(?:recordare\\.musicxml|\\.musicxml))', False),
+        ('humdrum', ('.krn', '.kern'), '^(?:\\*\\*\\w+\\t)*\\*\\*kern(?:\\t|$)', False),
+        ('mei', ('.mei', '.xml'), '<mei[\\s>]', False),
+        ('midi', ('.mid', '.midi'), '\\AMThd\\0', False),
     )),
-    ('python', (), '', (
+    ('python', ('py',), 'Python modules and packages', (
+        ('python', ('.py', '.pyi', '.pyw'), '\\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
     )),
-    ('spreadsheet', (), '', (
+    ('spreadsheet', ('csv', 'tsv', 'xlsx', 'excel'), 'tables and workbooks, by cell and formula', (
+        ('csv', ('.csv',), '\\A(?:sep=.$|(?:"[^"\\n]*+"|[^\\n\\t,;"#:=<(\\[{]{0,60}+)([,;])[^ \\n].*+\\n.*\\1[^ ])', True),
+        ('tsv', ('.tsv', '.tab'), '\\A[^\\n\\t#:=<(\\[{]{1,60}+\\t.++\\n[^\\n\\t]++\\t', True),
+        ('xlsx', ('.xlsx', '.xlsm', '.xltx', '.xltm'), '\\APK\\x03\\x04(?s:.*?)xl/', False),
     )),
     ('text', ('txt', 'prose', 'plain'), 'prose, and any other text by lines', (
         ('prose', ('.txt', '.text'), None, False),
         ('lines', (), None, False),
     )),
-    ('xml', (), '', (
+    ('xml', ('xsd', 'xslt', 'rss'), 'any XML: elements, attributes and text', (
+        ('xml', ('.xml', '.xsd', '.xsl', '.xslt', '.wsdl', '.rng', '.sch', '.rdf', '.rss', '.atom', '.opml', '.tei', '.dita', '.xbrl', '.xliff', '.xlf', '.tmx', '.csl', '.pom', '.plist', '.xaml', '.resx', '.csproj', '.nuspec', '.bpmn'), '\\A\\s*+<(?:\\?xml|!DOCTYPE\\s|!--|[^\\W\\d][\\w.:-]*+[\\s/>])', True),
     )),
 )

@@ -45,7 +45,9 @@ def likely_domains(name: str | None, content: Content) -> list[str]:
         found = [domain for domain, each in claiming if each._generic or not each._pattern]
         found = found or [domain for domain, _ in claiming]
     elif not found and name is None:
-        found = [domain for domain, _ in fitting]
+        # How a text starts says more than what turns up somewhere in it.
+        found = [domain for domain, each in fitting if (each._pattern or "").startswith(r"\A")]
+        found = found or [domain for domain, _ in fitting]
     elif not found and not is_binary(content):
         # A script's `# comment` is no Markdown heading, but a declaration is XML under any name.
         found = [domain for domain, _ in fitting if head.startswith("<?xml")] or [TEXT]

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import copyreg
+import gc
 from collections.abc import Hashable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from typing import Any
 
 from fidelity.detection import choose_format, detect_domain, is_known_file_name
@@ -46,7 +48,24 @@ def parse(
 
     A `str` is always text; give a file or a folder as a `pathlib.Path`.
     """
-    return read_seed(source, domain, options, "<text>")
+    with collector_paused():
+        return read_seed(source, domain, options, "<text>")
+
+
+@contextmanager
+def collector_paused() -> Iterator[None]:
+    """Trees have no cycles, yet the garbage collector would spend up to half the time looking for some.
+
+    Only the call that paused it resumes it, so that overlapping threads cannot keep it off for ever.
+    """
+    if not gc.isenabled():
+        yield
+        return
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
 
 
 def read_seed(
@@ -92,13 +111,14 @@ def _files(document: Document) -> Files:
 def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Document | None = None) -> Document:
     budget = Budget(options.max_bytes)
     sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
+    shared: dict[str, object] = {}
+    for source in sources:
+        source.siblings, source.shared = sources, shared
     formats = list(_formats(sources, domain, seed._files if seed else ()))
     records = _records_by_format(seed._files if seed else ())
-    shared: dict[str, object] = {}
     for source, format_ in zip(sources, formats, strict=True):
         readable = format_ is not UNKNOWN and (format_.binary or not is_binary(source._content))
         source.format_name = format_.name if readable else None
-        source.siblings, source.shared = sources, shared
         source._seed_records = records.get(format_.name, {})
     parsed = []
     base = 0

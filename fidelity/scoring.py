@@ -12,7 +12,7 @@ from fidelity.detection import TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
 from fidelity.pairing import pair_up
-from fidelity.reading import empty_seed, read_candidate, read_seed
+from fidelity.reading import collector_paused, empty_seed, read_candidate, read_seed
 from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import Document, Problem
@@ -30,11 +30,15 @@ def score(
     Each is text, bytes, a `pathlib.Path` to a file or a folder, a mapping from file names to
     contents, or a `Document`. `domain` may be left out where the seed decides it.
     """
-    original = read_seed(seed, domain, options, "<seed>")
+    with collector_paused():
+        return _score(read_seed(seed, domain, options, "<seed>"), candidate)
+
+
+def _score(original: Document, candidate: Input | Document) -> Report:
     if not original.weight:
         raise empty_seed()
     if original.unparsed > 0.5:
-        warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=2)
+        warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=3)
     try:
         return _compare(original, read_candidate(candidate, original), [])
     except LimitError as error:

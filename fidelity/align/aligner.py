@@ -13,7 +13,7 @@ from fidelity.align.places import Place
 from fidelity.align.position import facing
 from fidelity.align.problems import ProblemMatcher
 from fidelity.align.references import resolve_references
-from fidelity.align.regions import compare_as_text
+from fidelity.align.regions import compare_as_text, has_swallowed
 from fidelity.align.relocation import relocate
 from fidelity.align.siblings import match
 from fidelity.align.tables import align_columns
@@ -44,14 +44,13 @@ class _Aligner:
 
     def run(self, seed: Place, candidate: Place) -> tuple[list[Finding], list[Problem]]:
         self._pending.append((seed, candidate))
-        suspect = self._problems.syntax_differs
         while self._pending:
             while self._pending:
                 self._compare(*self._pending.pop())
             gaps, self._gaps = self._gaps, []
             self._pending += relocate(gaps, self._findings)
             for gap in gaps:
-                compare_as_text(gap, self._findings, suspect=suspect)
+                compare_as_text(gap, self._findings, self._problems.broken)
                 self._close(gap)
         return self._findings.finish(), self._problems.new_problems()
 
@@ -95,6 +94,10 @@ class _Aligner:
             return
         matching = Matching(old, new, seed.node.kind.ordered)
         match(matching)
+        if self._problems.broken:
+            for i, j in matching.pairs():
+                if self._is_misread(old[i], new[j]):
+                    matching.unpair(i)
         reflowed = take_reflowed(matching)
         moved = matching.moved()
         places = {i: (seed.child(i), candidate.child(matching.forward[i])) for i in moved}
@@ -113,7 +116,11 @@ class _Aligner:
 
     def _open(self, gap: Leftovers) -> None:
         """Pair at once what was edited in place. The rest may yet turn up elsewhere."""
-        sure = [(seed, candidate) for seed, candidate in _facing(gap) if _is_edited(seed.node, candidate.node)]
+        sure = [
+            (seed, candidate)
+            for seed, candidate in _facing(gap)
+            if not self._is_misread(seed.node, candidate.node) and _is_edited(seed.node, candidate.node)
+        ]
         if sure:
             self._pending += sure
             gap.drop({place for pair in sure for place in pair})
@@ -132,6 +139,10 @@ class _Aligner:
         gap.drop({place for pair in pairs for place in pair})
         self._findings.deleted(gap.seed)
         self._findings.added(gap.candidate)
+
+    def _is_misread(self, seed: Node, candidate: Node) -> bool:
+        broken = self._problems.broken
+        return has_swallowed(seed, candidate, broken) or has_swallowed(candidate, seed, broken)
 
     def _are_unrelated(self, seed: Node, candidate: Node) -> bool:
         if not isinstance(seed, Group) or not isinstance(candidate, Group):

@@ -50,6 +50,11 @@ def shared(seed: Features, candidate: Features) -> int:
     return len(set(seed).intersection(candidate))
 
 
+def comparable(seed: Features, candidate: Features) -> bool:
+    """Whether their sizes allow them to be alike, so that one huge node is not read for each small one."""
+    return len(seed) <= 8 * len(candidate) and len(candidate) <= 8 * len(seed)
+
+
 def likeness(seed: Features, candidate: Features) -> float:
     """From 0 for nothing in common to 1 for everything."""
     return 2 * shared(seed, candidate) / (len(seed) + len(candidate))

@@ -20,6 +20,7 @@ ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 LEAST = 0.25
 # Fewer records than this that have names or keys are reported one by one, even side by side.
 _KEYED_RUN = 4
+_LONGEST_ORIGIN = 80
 
 
 @dataclass(slots=True)
@@ -155,13 +156,23 @@ class Findings:
             return
         in_seed = _overlap_test([finding.seed for finding in self._found if finding.seed])
         in_candidate = _overlap_test([finding.candidate for finding in self._found if finding.candidate])
-        reported = set()
+        heirs: dict[tuple[Extent, Extent], list[tuple[Place, Place]]] = {}
         for seed, candidate in self._inherited:
-            origins = _origin(seed), _origin(candidate)
-            if origins not in reported and not in_seed(origins[0]) and not in_candidate(origins[1]):
-                reported.add(origins)
-                self.replaced(seed, candidate)
-                self._found[-1].seed, self._found[-1].candidate = origins
+            heirs.setdefault((_origin(seed), _origin(candidate)), []).append((seed, candidate))
+        for origins, pairs in heirs.items():
+            if not in_seed(origins[0]) and not in_candidate(origins[1]):
+                first = min(pairs, key=lambda pair: pair[0].order)
+                self.replaced(*first)
+                finding = self._found[-1]
+                finding.seed, finding.candidate = origins
+                finding.note = _inheritance(first, origins, len(pairs))
+
+
+def _inheritance(pair: tuple[Place, Place], origins: tuple[Extent, Extent], heirs: int) -> str:
+    old, new = (place.document._text(*origin) or "" for place, origin in zip(pair, origins, strict=True))
+    quotable = old and new and max(len(old), len(new)) <= _LONGEST_ORIGIN
+    cause = f"follows from {old.strip()!r}, now {new.strip()!r}" if quotable else "follows from what is written here"
+    return cause if heirs == 1 else f"{cause}; so do {heirs - 1:,} more"
 
 
 def _charge(place: Place | None, weight: float) -> None:

@@ -13,6 +13,7 @@ from fidelity.tree import Node, Text
 
 # Fewer words in a row than this may be the same by chance.
 _PHRASE = 3
+_SENTENCE = 8
 
 
 def take_reflowed(matching: Matching) -> list[Gap]:
@@ -53,7 +54,7 @@ def _absorb(matching: Matching, group: Gap) -> None:
 
 
 def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
-    """The chains of texts in which each shares at least half of its own or of its partner's words."""
+    """The chains of texts in which each shares a sentence with its partner, or half the words of the shorter."""
     old, new = ([node.meaning.split(" ") for node in side] for side in (seed, candidate))
     old_firsts, new_firsts = ([0, *accumulate(map(len, side))] for side in (old, new))
     links: Counter[tuple[int, int]] = Counter()
@@ -67,7 +68,7 @@ def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
             i, j, length = i + step, j + step, length - step
     group = Gap([], [])
     for (i, j), words in links.items():
-        if 2 * words < min(len(old[i]), len(new[j])):
+        if words < _SENTENCE and 2 * words < min(len(old[i]), len(new[j])):
             continue
         if group.seed and i != group.seed[-1] and j != group.candidate[-1]:
             if len(group.seed) + len(group.candidate) > 2:

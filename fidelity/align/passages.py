@@ -89,7 +89,7 @@ class Passage:
         if (word := self.words[start]).strip():
             offset += max(len(word) - len(word.lstrip()), inset[0])
         end_offset = max(end_offset - inset[1], offset + 1) if first == last else end_offset
-        if self.places[first].source is None or self.places[last].source is None:
+        if not (self.places[first].has_source and self.places[last].has_source):
             return self.places[first].extent
         start = self._locate(first, offset)
         return start, max(self._locate(last, end_offset - 1), start) + 1

@@ -100,6 +100,10 @@ class Place:
         return start, end
 
     @property
+    def has_source(self) -> bool:
+        return self.node.start != NOWHERE and self.document._file_at(self.node.start + self.shift).has_lines
+
+    @property
     def source(self) -> str | None:
         """The node's text as its file has it, if it has a stretch of its own."""
         return None if self.node.start == NOWHERE else self.document._text(*self.extent)

@@ -20,11 +20,12 @@ class ProblemMatcher:
         #: The extents of the candidate's nodes that have problems which the seed may have too.
         self.watched = {_node_extent(*each) for each in self._candidate} if self._seed else set()
         self._partners: dict[Extent, Extent] = {}
-
-    @property
-    def syntax_differs(self) -> bool:
-        old, new = (sum(noted.code == SYNTAX for _, noted in side) for side in (self._seed, self._candidate))
-        return old != new
+        old, new = (
+            Counter(noted.node_digest for _, noted in side if noted.code == SYNTAX)
+            for side in (self._seed, self._candidate)
+        )
+        #: The digests of the nodes whose syntax is broken on one side only.
+        self.broken = set((old - new) + (new - old))
 
     def note_pair(self, seed: Place, candidate: Place) -> None:
         if candidate.node.start != NOWHERE and candidate.extent in self.watched:

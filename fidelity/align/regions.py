@@ -3,19 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 
 from fidelity.align import severity
 from fidelity.align.findings import Finding, Findings, path_of
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.places import Extent, Place
 from fidelity.align.sequence import equal_blocks, hunks
-from fidelity.tree import RAW, Group
+from fidelity.tree import RAW, Group, Node
 
-_TOKEN = re.compile(r"\w+(?:[.,]\d+)*|[^\w\s]")
+_TOKEN = re.compile(r"\w+(?:[.,]\d+)*|-+|=+|`+|[^\w\s]")
 _CONTEXT = 30
-# With no raw text to show the damage, a stretch must be this long, and this much the same.
-_LONG = 30
+_SWALLOWED = 3
+# With no broken node to show the damage, a stretch must be this long, and this much the same.
+_LONG = 12
 _NEARLY_THE_SAME = 0.8
 
 
@@ -65,12 +66,22 @@ class _Stretch:
         return self.places[0].document._text(*self.extent(start, end)) or ""
 
 
-def compare_as_text(gap: Leftovers, findings: Findings, *, suspect: bool) -> None:
-    """Report such a stretch in the gap, and take its nodes out. `suspect`: one side has new syntax errors."""
-    raw = [any(place.node.kind is RAW for place in side) for side in (gap.seed, gap.candidate)]
-    if not (any(raw) or suspect) or (all(raw) and len(gap.seed) == len(gap.candidate) == 1):
+def has_swallowed(node: Node, partner: Node, broken: Collection[int]) -> bool:
+    """Whether a broken node is so much larger than its partner that it must hold what came after."""
+    return node.digest in broken and node.weight > partner.weight + _SWALLOWED
+
+
+def compare_as_text(gap: Leftovers, findings: Findings, broken: Collection[int]) -> None:
+    """Report such a stretch in the gap, and take its nodes out.
+
+    `broken` holds the digests of the nodes that have a syntax error on one side only.
+    """
+    if not gap.seed or not gap.candidate or all(place.node.kind is RAW for place in (*gap.seed, *gap.candidate)):
         return
-    seeds, candidates = ([place for place in side if place.source] for side in (gap.seed, gap.candidate))
+    if not broken and not _is_recast(gap):
+        return
+    damaged = any(place.node.digest in broken for place in (*gap.seed, *gap.candidate))
+    seeds, candidates = ([place for place in side if place.has_source] for side in (gap.seed, gap.candidate))
     if not seeds or not candidates:
         return
     seed, candidate = _Stretch(_leading(seeds, candidates)), _Stretch(_leading(candidates, seeds))
@@ -78,7 +89,7 @@ def compare_as_text(gap: Leftovers, findings: Findings, *, suspect: bool) -> Non
         block for block in equal_blocks(seed.tokens, candidate.tokens) if block[2] > 1 or len(candidate.tokens) < 4
     ]
     matched = [[block[side] + step for block in blocks for step in range(block[2])] for side in (0, 1)]
-    if not any(raw) and len(matched[0]) < max(_LONG, _NEARLY_THE_SAME * max(len(seed.tokens), len(candidate.tokens))):
+    if not damaged and len(matched[0]) < max(_LONG, _NEARLY_THE_SAME * max(len(seed.tokens), len(candidate.tokens))):
         return
     seeds, candidates = (
         seed.involved(matched[0], len(candidate.tokens)),
@@ -87,6 +98,17 @@ def compare_as_text(gap: Leftovers, findings: Findings, *, suspect: bool) -> Non
     if seeds and candidates:
         _report(_Stretch(seeds), _Stretch(candidates), findings)
         gap.drop({*seeds, *candidates})
+
+
+def _is_recast(gap: Leftovers) -> bool:
+    """Whether the sides are of wholly different sorts, as a list that was run into a paragraph.
+
+    Content that was turned into a comment is lost, however like its text is.
+    """
+    old, new = ({place.node.kind for place in side} for side in (gap.seed, gap.candidate))
+    if any(all(kind.importance == "remark" for kind in kinds) for kinds in (old, new)):
+        return False
+    return {kind.family for kind in old}.isdisjoint(kind.family for kind in new)
 
 
 def _leading(places: list[Place], others: list[Place]) -> list[Place]:

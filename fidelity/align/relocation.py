@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fidelity.align import severity
-from fidelity.align.features import WRAPPER_DEPTH, features_of, likeness
+from fidelity.align.features import WRAPPER_DEPTH, comparable, features_of, likeness
 from fidelity.align.findings import Finding, Findings, path_of
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.order import out_of_order
@@ -41,7 +41,8 @@ def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place,
     ]
     if not all(tops):
         return []
-    seeds, candidates = (_with_insides(own, others) for own, others in (tops, tops[::-1]))
+    insides = [_insides(own, others) for own, others in (tops, tops[::-1])]
+    seeds, candidates = (_sought(tops[side], tops[1 - side] + insides[1 - side]) + insides[side] for side in (0, 1))
     chooser = _Chooser()
     for seed, candidate in _identical(seeds, candidates, chooser):
         chooser.take(seed, candidate)
@@ -67,11 +68,16 @@ def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place,
     return [_as_named(seed, candidate) for seed, candidate in pairs]
 
 
-def _with_insides(tops: list[_Stray], others: list[_Stray]) -> list[_Stray]:
-    """The strays, and the nodes inside them that could be one of the other side's."""
+def _sought(strays: list[_Stray], others: list[_Stray]) -> list[_Stray]:
+    families = {stray.place.node.kind.family for stray in others} - {RAW.family}
+    return [stray for stray in strays if stray.place.node.kind.family in families]
+
+
+def _insides(tops: list[_Stray], others: list[_Stray]) -> list[_Stray]:
+    """The nodes inside the strays that could be one of the other side's."""
     families = {stray.place.node.kind.family for stray in others}
     least = 0.5 * min(stray.place.node.weight for stray in others)
-    found = [stray for stray in tops if stray.place.node.kind.family in families and stray.place.node.kind is not RAW]
+    found: list[_Stray] = []
     for top in tops:
         level = [top.place]
         for _ in range(WRAPPER_DEPTH):
@@ -169,7 +175,7 @@ def _similar(seeds: list[_Stray], candidates: list[_Stray]) -> Iterator[tuple[_S
     for i, j in likely_pairs(old, new):
         seed, candidate = seeds[i], candidates[j]
         if seed.place.node.kind.family == candidate.place.node.kind.family and _is_plausible(seed, candidate):
-            rating = likeness(old[i], new[j])
+            rating = likeness(old[i], new[j]) if comparable(old[i], new[j]) else 0.0
             if rating >= _ALIKE:
                 # Of nodes that hold nothing but one another, take the one of the same name.
                 rated.append((-rating, seed.place.node.name != candidate.place.node.name, i, j))
@@ -239,7 +245,7 @@ def _shell(wrapper: Place, content: list[Place], is_seed: bool) -> Finding:
 
 def _without(wrapper: Place, content: list[Place]) -> str:
     source = wrapper.source
-    if source is None or any(place.source is None for place in content):
+    if source is None or not all(place.has_source for place in content):
         return f"{wrapper.label or wrapper.node.kind.name} …"
     start = wrapper.extent[0]
     pieces: list[str] = []

@@ -49,8 +49,7 @@ def equal_blocks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> lis
             continue
         found = _aligned(old, new)
         if found is None:
-            # With nothing to hold on to, cut both at their middles.
-            found = _anchors(old, new) or [(len(old) // 2, len(new) // 2, 0)]
+            found = _cuts(old, new)
             for start, end, new_start, new_end in _between(found, len(old), len(new)):
                 if start < end and new_start < new_end:
                     pending.append((i + start, j + new_start, old[start:end], new[new_start:new_end]))
@@ -104,6 +103,14 @@ def _aligned(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Bl
             if 2 * sum(length for _, _, length in found) >= min(end - i, new_end - j):
                 blocks += found
     return blocks
+
+
+def _cuts(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Block]:
+    """Where to divide sequences that are too long: at anchors, or with too few of those, in the middle."""
+    anchors = _anchors(seed, candidate)
+    pieces = _between(anchors, len(seed), len(candidate))
+    largest = max(((end - start) * (new_end - new_start) for start, end, new_start, new_end in pieces), default=0)
+    return anchors if largest < 0.9 * len(seed) * len(candidate) else [(len(seed) // 2, len(candidate) // 2, 0)]
 
 
 def _anchors(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Block]:

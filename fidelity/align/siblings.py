@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Sequence
 
-from fidelity.align.features import Features, likeness, one_wraps_the_other, shared
+from fidelity.align.features import Features, comparable, likeness, one_wraps_the_other, shared
 from fidelity.align.matching import FREE, Matching
 from fidelity.align.sequence import common_ends, equal_blocks
 from fidelity.align.similarity import Rater, best_first, likely_pairs
@@ -162,7 +162,7 @@ def _by_content(matching: Matching, seeds: list[int], candidates: list[int]) -> 
     for i, j in likely:
         if i not in old or j not in new or seed[i].kind.family != candidate[j].kind.family:
             continue
-        rating = rater.rate(old[i], new[j])
+        rating = rater.rate(old[i], new[j]) if comparable(old[i], new[j]) else 0.0
         near = seed_gap[i] is candidate_gap[j]
         if seed[i].key is not None and _key(seed[i]) == _key(candidate[j]):
             rating = max(rating + _SAME_KEY_BONUS, _ALIKE)

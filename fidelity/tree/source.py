@@ -20,6 +20,8 @@ N = TypeVar("N", bound=Node)
 #: The code of a problem that keeps part of a file from being read as its writer meant.
 SYNTAX = "syntax"
 
+_COUNTED_POSITIONS = 8
+
 
 @dataclass(frozen=True, slots=True)
 class Span:
@@ -83,6 +85,7 @@ class Source:
         self._budget = budget or Budget(options.max_bytes)
         self._problems: list[Noted] = []
         self._unparsed = 0.0
+        self._positions_asked = 0
         self._records: dict[Hashable, Node] = {}
         self._seed_records: dict[Hashable, Node] = {}
 
@@ -144,12 +147,20 @@ class Source:
         return [0, *accumulate(len(line) + 1 for line in self.text.split("\n")[:-1])]
 
     def _span(self, file: str, start: int, end: int) -> Span:
-        starts = self.line_starts
-        last = min(max(start, end - 1), len(self.text) - 1)
+        text = self.text
+        last = min(max(start, end - 1), len(text) - 1)
         if last < 0:
             return Span(file, 1, 1)
         start = min(start, last)
-        if last > start and self.text[last] == "\n":
+        if last > start and text[last] == "\n":
             last -= 1
-        line, end_line = bisect_right(starts, start), bisect_right(starts, last)
-        return Span(file, line, end_line, start - starts[line - 1] + 1, last - starts[end_line - 1] + 1)
+        (line, column), (end_line, end_column) = self._position(start), self._position(last)
+        return Span(file, line, end_line, column, end_column)
+
+    def _position(self, offset: int) -> tuple[int, int]:
+        # A report of one or two changes is not worth a table of all the lines.
+        self._positions_asked += 1
+        if self._positions_asked <= _COUNTED_POSITIONS:
+            return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
+        line = bisect_right(self.line_starts, offset)
+        return line, offset - self.line_starts[line - 1] + 1

@@ -114,13 +114,21 @@ class Verbatim(Node):
         self.end = end
         self.name = name
         self.title = title
-        self.meaning = text if text.isascii() else normalize("NFC", text)
+        if text.isascii():
+            # As `_seal`, without the cost of a call.
+            words = len(text.split()) or 1
+            self.meaning = text
+            self.weight = words * kind.unit
+            self.essential = words * kind.essential_unit
+            self.digest = hash((kind.name, name, "verbatim", text))
+        else:
+            self.meaning = normalize("NFC", text)
+            self._seal()
         self.shown = self.meaning if shown is None else shown
-        self._seal()
 
     def _seal(self) -> None:
         kind, text = self.kind, self.meaning
-        words = len(text.split() if text.isascii() else words_of(text)) or 1
+        words = len(words_of(text)) or 1
         self.weight = words * kind.unit
         self.essential = words * kind.essential_unit
         self.digest = hash((kind.name, self.name, "verbatim", text))
