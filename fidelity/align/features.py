@@ -24,7 +24,7 @@ def features_of(root: Node) -> Features:
     while stack:
         node = stack.pop()
         if isinstance(node, Value):
-            if node.kind.unit:
+            if node.weight:
                 found.append(node.digest)
         elif isinstance(node, Group):
             if node.children:

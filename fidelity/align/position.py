@@ -51,6 +51,7 @@ def _chosen(
         best = max(window, key=lambda each: shared(own, known[each]))
         sizes = sorted((len(own), len(known[best])))
         # "... rest unchanged ..." replaces no one paragraph of those that it stands for.
-        if sizes[1] <= _SIZE_RATIO * sizes[0] or containment(own, known[best]) >= 0.5:
+        like_for_like = sizes[1] <= _SIZE_RATIO * sizes[0] and len(many_indexes) <= _SIZE_RATIO * len(few_indexes)
+        if like_for_like or containment(own, known[best]) >= 0.5:
             yield index, many_indexes[best]
             first = best + 1

@@ -130,8 +130,10 @@ def _is_plausible(seed: _Stray, candidate: _Stray) -> bool:
     node = seed.place.node
     identified = isinstance(node, Group) or node.name is not None or node.weight >= _TELLING * node.kind.unit
     if seed.is_top and candidate.is_top:
-        # Siblings have had their chance.
-        return seed.gap.parent is not candidate.gap.parent and identified
+        # Two small things that swapped places are two corruptions. And siblings have had their chance.
+        replaced = all(len(stray.gap.seed) == len(stray.gap.candidate) for stray in (seed, candidate))
+        swapped = replaced and node.weight < _TELLING_INSIDE * node.kind.unit
+        return identified and not swapped and seed.gap.parent is not candidate.gap.parent
     if not seed.is_top and not candidate.is_top:
         return False
     fills_its_wrapper = all(stray.place.node.weight >= _ALIKE * stray.top.node.weight for stray in (seed, candidate))

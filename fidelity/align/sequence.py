@@ -164,6 +164,7 @@ def _gathered(blocks: list[Block], seed: Sequence[Hashable], candidate: Sequence
 
 def _extended(blocks: list[Block], seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Block]:
     """Let each block run on as far as it can, so that of a doubled item the second is the new one."""
+    blocks = [(0, 0, 0), *blocks] if blocks and blocks[0][:2] != (0, 0) else blocks
     for index in range(len(blocks) - 1):
         (i, j, length), (next_i, next_j, next_length) = blocks[index : index + 2]
         if i + length == next_i or j + length == next_j:
@@ -171,4 +172,4 @@ def _extended(blocks: list[Block], seed: Sequence[Hashable], candidate: Sequence
             while step < next_length - 1 and seed[i + length + step] == candidate[j + length + step]:
                 step += 1
             blocks[index : index + 2] = (i, j, length + step), (next_i + step, next_j + step, next_length - step)
-    return blocks
+    return blocks if not blocks or blocks[0][2] else blocks[1:]

@@ -158,6 +158,7 @@ def _by_content(matching: Matching, seeds: list[int], candidates: list[int]) -> 
     candidate_gap = {j: gap for gap in gaps for j in gap.candidate}
     facing = {i: j for gap in gaps if len(gap.seed) == len(gap.candidate) for i, j in zip(*gap, strict=True)}
     likely = dict.fromkeys([*likely_pairs(old, new), *keyed, *facing.items()])
+    by_key = dict(keyed)
     rated = []
     for i, j in likely:
         if i not in old or j not in new or seed[i].kind.family != candidate[j].kind.family:
@@ -168,11 +169,10 @@ def _by_content(matching: Matching, seeds: list[int], candidates: list[int]) -> 
             rating = max(rating + _SAME_KEY_BONUS, _ALIKE)
         elif not _is_telling(matching, seed[i], candidate[j], old[i], new[j], near):
             continue
-        if facing.get(i) == j or (near and i not in facing):
+        if (facing.get(i) == j or (near and i not in facing)) and by_key.get(i, j) == j:
             rating += _SAME_PLACE_BONUS
         if rating >= _ALIKE:
             rated.append((rating, i, j))
-    del likely, seed_gap, candidate_gap, facing
 
     unsure = set()
     for i, j in best_first(rated):

@@ -1,0 +1,100 @@
+"""How long hostile candidates take under a 1 GB memory cap: python tests/benchmarks/hostile.py
+
+Exits 1 if one raises, or if one that is past a limit is not refused within a second. Linux only.
+`--untimed` leaves out the time limit, and the slowest of the long lines.
+"""
+
+import io
+import resource
+import sys
+import time
+import zipfile
+
+import fidelity
+
+MEGABYTE = 1 << 20
+SEEDS = {
+    "a.txt": "Some words.",
+    "a.log": "a line",
+    "a.md": "# Title",
+    "a.json": '{"a": [1]}',
+    "a.yaml": "a: [1]",
+    "a.toml": "a = [1]",
+    "a.xml": "<a>1</a>",
+    "a.csv": "a,b\n1,2",
+    "a.xlsx": "a,b\n1,2",
+    "a.py": "a = [1]",
+    "a.cif": "data_a _b 1",
+    "a.ledger": "2024-01-01 Tea\n  Food  $1\n  Cash",
+    "a.abc": "X:1\nK:C\nCDEF|",
+}
+
+
+def zipped(parts):
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
+        for name, chunks in parts.items():
+            with archive.open(name, "w") as part:
+                part.writelines(chunks)
+    return data.getvalue()
+
+
+def sheet(rows):
+    main = "http://schemas.openxmlformats.org/spreadsheetml/2006/main"
+    office = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
+    links = '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships">{}</Relationships>'
+    link = f'<Relationship Id="r1" Type="{office}/{{}}" Target="{{}}"/>'
+    sheets = '<sheets><sheet name="S" sheetId="1" r:id="r1"/></sheets>'
+    parts = {
+        "_rels/.rels": links.format(link.format("officeDocument", "xl/workbook.xml")),
+        "xl/_rels/workbook.xml.rels": links.format(link.format("worksheet", "worksheets/sheet1.xml")),
+        "xl/workbook.xml": f'<workbook xmlns="{main}" xmlns:r="{office}">{sheets}</workbook>',
+        "xl/worksheets/sheet1.xml": f'<worksheet xmlns="{main}"><dimension ref="A1:XFD1048576"/>'
+        f"<sheetData>{rows}</sheetData></worksheet>",
+    }
+    return zipped({name: [text.encode()] for name, text in parts.items()})
+
+
+def past_a_limit():
+    yield "65 MB", "a.txt", b"a" * (65 * MEGABYTE)
+    yield "a zip bomb of 200 MB", "a.xlsx", zipped({"xl/workbook.xml": [bytes(MEGABYTE)] * 200})
+    yield "a million brackets", "a.json", "[" * MEGABYTE
+    yield "a million brackets", "a.yaml", "[" * MEGABYTE
+    yield "a million brackets", "a.toml", "a = " + "[" * MEGABYTE
+    yield "a million nested elements", "a.xml", "<a>" * MEGABYTE
+
+
+def within_the_limits(long_lines):
+    entities = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(12))
+    yield "entity expansion", "a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]><a>&e12;</a>'
+    aliases = "".join(f"e{level + 1}: &e{level + 1} [{f'*e{level}, ' * 10}]\n" for level in range(12))
+    yield "alias expansion", "a.yaml", f"e0: &e0 ha\n{aliases}"
+    yield "a claim of a million rows", "a.xlsx", sheet('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>')
+    yield "a million empty rows", "a.xlsx", sheet("".join(f'<row r="{row}"/>' for row in range(1, 10**6)))
+    for name in ("a.json", "a.yaml", "a.toml", "a.csv", "a.py", "a.cif", "a.ledger"):
+        yield "1e999999999", name, SEEDS[name][::-1].replace("1", "1e999999999"[::-1], 1)[::-1]
+    for name in long_lines:
+        yield "a line of 10 MB, one word", name, "a" * (10 * MEGABYTE)
+        yield "a line of 10 MB, many words", name, "word and word " * (10 * MEGABYTE // 14)
+
+
+def main(timed):
+    resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
+    failed = False
+    long_lines = [name for name in SEEDS if name != "a.xlsx"] if timed else ["a.txt", "a.json", "a.csv"]
+    for refused, cases in ((True, past_a_limit()), (False, within_the_limits(long_lines))):
+        for what, name, content in cases:
+            seed = fidelity.parse({name.replace("xlsx", "csv"): SEEDS[name]})
+            started = time.perf_counter()
+            report = fidelity.score(seed, {name: content})
+            seconds = time.perf_counter() - started
+            codes = sorted({problem.code for problem in report.problems})
+            wrong = report.intact or "parser-failed" in codes or (refused and codes != ["limit"])
+            wrong |= timed and refused and seconds > 1
+            print(f"{seconds:6.2f} s  {name:9} {what} {codes}{' FAILED' * wrong}", flush=True)
+            failed |= wrong
+    return failed
+
+
+if __name__ == "__main__":
+    sys.exit(main(timed="--untimed" not in sys.argv))
