@@ -15,6 +15,7 @@ _SEPARATORS = "\t;,|"
 _DECLARATION = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\n\t;,| ])')
 _DECIMAL_COMMA = re.compile(r"-?[0-9.]+(?:,[0-9]+)?")
+_OTHER_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|,[0-9]++,")
 _SAMPLE_SIZE = 65_536
 _SAMPLE_LINES = 200
 
@@ -36,6 +37,8 @@ def find_separator(text: str, default: str = ",") -> tuple[str, int]:
         return default, 0
     if list(ratings) == [","] and _is_column_of_decimals(lines):
         return ";", 0
+    if "," in ratings and _has_only_decimal_commas(lines, [each for each in ";\t" if each in ratings]):
+        del ratings[","]
     # One damaged line must not decide, so among those that do nearly as well the header does.
     best = max(ratings.values())
     close = [separator for separator, rating in ratings.items() if rating >= 0.8 * best]
@@ -47,6 +50,12 @@ def find_separator(text: str, default: str = ",") -> tuple[str, int]:
 
 def _is_column_of_decimals(lines: list[str]) -> bool:
     return "," not in lines[0] and sum(bool(_DECIMAL_COMMA.fullmatch(line)) for line in lines) >= 0.8 * (len(lines) - 1)
+
+
+def _has_only_decimal_commas(lines: list[str], separators: list[str]) -> bool:
+    """Whether the lines that have one of these separators have their commas between digits."""
+    rows = [line for line in lines if any(separator in line for separator in separators)]
+    return 2 * len(rows) >= len(lines) and 5 * sum(bool(_OTHER_COMMA.search(row)) for row in rows) <= len(rows)
 
 
 def read_records(text: str, separator: str, start: int = 0) -> Iterator[Record]:

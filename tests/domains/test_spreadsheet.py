@@ -125,6 +125,11 @@ def test_an_ambiguous_date_is_not_guessed():
     assert "2024-04-03 or 2024-03-04" in change.note
 
 
+def test_an_ambiguous_date_may_lose_its_zeros():
+    assert_intact(column("03/04/2024"), column("3/4/2024"), "csv")
+    assert only_change(column("03/04/2024"), column("4/3/2024"), "csv").severity == "critical"
+
+
 def test_the_column_settles_the_order_of_dates():
     seed = column("2024-04-03", "2024-04-25")
     assert_intact(seed, column("03/04/2024", "25/04/2024"), "csv")
@@ -186,6 +191,18 @@ def test_a_file_with_no_header():
 def test_a_title_on_both_sides_leaves_the_header_in_paths():
     seed = "Tool library\n\n" + LOANS
     assert only_change(seed, edited(seed, "1200", "12"), "csv").path == "row 5 > deposit"
+
+
+def test_a_title_does_not_go_with_the_first_column():
+    seed, candidate = written([["Tool library"], *ROWS]), written([["Tool library"], *(row[1:] for row in ROWS)])
+    assert changes(seed, candidate) == [("column loan", "deleted", "critical")]
+    assert len(changes(seed, edited(candidate, "Tool", "Toy"))) == 2
+
+
+def test_the_commas_of_a_title_are_its_own():
+    title = "Tool library, spring\n"
+    assert_intact(title + LOANS, title + written(ROWS, delimiter=";").replace(".", ","), "csv")
+    assert only_change("a,b\nx,1.5\ny,2.5\n", title + "a;b\nx;1,5\ny;2,5\n", "csv").kind == "added"
 
 
 @pytest.mark.parametrize("old", ["hedge", "tile", "jigsaw"])

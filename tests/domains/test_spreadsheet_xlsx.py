@@ -92,7 +92,7 @@ def test_cells_are_those_that_openpyxl_reads():
     for name in ("stall.xlsx", "orchard.xlsx"):
         path = FIXTURES / "spreadsheet" / name
         ours = {
-            (sheet.name, f"{cell.name}{row.title:d}"): cell.shown
+            (sheet.name, f"{cell.name}{row.title:d}"): cell.shown.removeprefix("'")
             for sheet in nodes(fidelity.parse(path), "sheet")
             for row in sheet.children[0].rows
             for cell in row.children

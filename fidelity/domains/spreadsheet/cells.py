@@ -135,5 +135,6 @@ def _date(text: str, name: str | None, title: object, day_first: bool | None) ->
     readings = read_date(text, day_first) if text[-1].isdigit() or ":" in text else ()
     if len(readings) > 1:
         doubt = f"{text} is ambiguous: nothing in its column says whether it is {' or '.join(readings)}"
-        return Ambiguous(DATE, text, name=name, doubt=doubt).changed(title=title)
+        # 3/4/2024 is 03/04/2024, whichever day that is.
+        return Ambiguous(DATE, text, name=name, doubt=doubt).changed(title=title, meaning=" or ".join(readings))
     return Value(DATE, text, NOWHERE, NOWHERE, name, readings[0], title=title) if readings else None

@@ -58,10 +58,16 @@ def _read(source: Source, default_separator: str) -> Group:
     if not records:
         return Group(WORKBOOK, (), 0, len(text))
     table = [fields or [] for _, _, fields in records]
+    usual = _usual_width(table)
+    for start, end, fields in records[:HEAD]:
+        if not fields or len(fields) >= usual:
+            break
+        # A title that was typed above the table has commas of its own.
+        if '"' not in text[start:end] and all(field.startswith(" ") for field in fields[1:]):
+            fields[:] = [text[start:end]]
     header = find_header([[field.strip() for field in fields if field.strip()] for fields in table[:HEAD]])
     headers = [] if header is None else [" ".join(field.split()) for field in table[header]]
-    width = Counter(len(fields) for fields in table[header or 0 :] if fields or len(table) == 1).most_common(1)
-    usual = width[0][0] if width else 0
+    usual = _usual_width(table[header:]) if header else usual
     texts = _texts_by_column(table, usual)
     spellings = find_spellings(texts, separator)
     headers += [""] * (len(texts) - len(headers))
@@ -104,6 +110,11 @@ def _filled_records(text: str, separator: str, start: int) -> tuple[list[Record]
     return records, numbers
 
 
+def _usual_width(table: Sequence[list[str]]) -> int:
+    widths = Counter(map(len, filter(None, table)))
+    return widths.most_common(1)[0][0] if widths else 0
+
+
 def _texts_by_column(table: Sequence[list[str]], usual: int) -> list[str]:
     """The different texts of each column, one to a line."""
     found: list[set[str]] = [set() for _ in range(max(map(len, table)))]
@@ -129,10 +140,12 @@ def _rows(
         cells = [cell for cell in map(_Cells.__getitem__, columns, fields) if cell is not None]
         return Group(ROW, cells, start, end, key=cells[0].meaning if keyed else None)
 
-    rows = []
+    rows: list[Node] = []
     for (start, end, fields), number in zip(records, numbers, strict=True):
         if fields is None:
             row = source.raw(start, end, f"row {number} has a quote that is stray or never closed, or too many fields")
+        elif len(fields) == 1 and len(rows) < HEAD:
+            row = read(start, end)  # a title, which further down would be split into fields
         else:
             row = source.record(start, end, read, context)
         row.title = RowNumber(number)

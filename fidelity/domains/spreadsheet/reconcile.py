@@ -42,13 +42,14 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
     if all(is_workbook):
         old, new = _with_shared_results(old, new)
         old, new = _with_fixed_blanks(old, new), _with_fixed_blanks(new, old)
-        return old, new, left_out
+        return _with_titles_apart(old, new), _with_titles_apart(new, old), left_out
     if any(is_workbook):
         workbook = old if is_workbook[0] else new
         left_out.append("sheet name")
         left_out += {cell.kind.name for cell in _all_cells(workbook) if cell.kind is NUMBER_FORMAT}
         old, new = _in_plain_terms(old, new) if is_workbook[0] else _in_plain_terms(new, old)[::-1]
     old, new = _rejoined(old, new), _rejoined(new, old)
+    old, new = _with_titles_apart(old, new), _with_titles_apart(new, old)
     return old, _respelled(new, old), left_out
 
 
@@ -200,6 +201,30 @@ def _without_sheets(root: Node) -> Node:
         else:
             children.append(_without_sheets(child) if child.kind.name == "file" else child)
     return root.changed(children=children)
+
+
+def _with_titles_apart(root: Node, other: Node) -> Node:
+    """Titles taken out of the first column where that is another one now, since they do not go where it goes."""
+    partners = {id(own): theirs for own, theirs in zip(_grids(root), _grids(other), strict=False)}
+
+    def apart(grid: Grid) -> Node:
+        partner = partners.get(id(grid), grid)
+        titles = _titles(grid)
+        if not titles or len(titles) != len(_titles(partner)) or grid.children[0].key == partner.children[0].key:
+            return grid
+        detached = {
+            id(row): row.with_children([cell.changed(name=None, title="title") for cell in row.children])
+            for row in titles
+        }
+        return grid.with_children([detached.get(id(child), child) for child in grid.children])
+
+    return _with_grids(root, apart)
+
+
+def _titles(grid: Grid) -> list[Node]:
+    """The rows above the header, if they all keep to the first column."""
+    rows = [row for row in grid.rows if row.children][: grid.header] if grid.header else []
+    return rows if all(cell.name == grid.children[0].name for row in rows for cell in row.children) else []
 
 
 def _rejoined(root: Node, other: Node) -> Node:

@@ -135,8 +135,8 @@ class Sheet:
         for number in sorted(filled.union(formulas.targets(self.name, "column"))):
             name = letters_of(number)
             kind = grid.COLUMN if number in filled else grid.BLANK_COLUMN
-            column = Column(kind, name, title=f"column {self._title(name)}", label=label("column", number))
-            columns.append(column.changed(key=self._headers.get(name)))
+            key, title = self._headers.get(name), f"column {self._title(name)}"
+            columns.append(Column(kind, name, key=key, title=title, label=label("column", number)))
         if not rows and not columns:
             return None
         table = Grid(grid.TABLE, columns, rows, title="")
