@@ -11,8 +11,8 @@ from fidelity.tree import Domain, Format
 _PATTERN = (
     r"\A#!.{0,60}\bpython"
     r"|^from [\w.]++ import (?:[(*]|\w++(?:,| as |[ \t]*+(?:#|$)))"
-    r"|^import \w++(?:\.[a-z_]\w*+)*+(?: as \w++|(?:, [\w.]++)*+)$"
-    r"|^(?:async )?def \w++[(\[](?:.{0,300}[:,])?$"
+    r"|^import [a-z_]\w*+(?:[\w.]*+ as \w++|(?:, [\w.]++)*+)$"
+    r"|^(?:async )?def \w++[(\[](?:$|.{0,300}(?:[:,]$|: (?:return\b|pass$|\.\.\.$| #)))"
     r"|^class \w++(?:[(\[].{0,300}[)\]])?:$"
 )
 # A fenced example does not make its page a program.

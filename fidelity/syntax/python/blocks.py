@@ -9,9 +9,10 @@ import re
 from dataclasses import dataclass, field
 
 from fidelity.syntax.python import kinds, literals
-from fidelity.syntax.python.compiling import Context, block_fault
+from fidelity.syntax.python.compiling import OPENERS, Context, block_fault
+from fidelity.syntax.python.leaves import Leaves
 from fidelity.syntax.python.lines import Line, code_of, logical_lines
-from fidelity.syntax.python.statements import definition_name, first_word, note_fault, read_line
+from fidelity.syntax.python.statements import DOES_NOT_COMPILE, definition_name, first_word, note_fault, read_line
 from fidelity.tree import Group, Node, Source
 
 #: The clauses that each clause may follow.
@@ -23,9 +24,12 @@ _FOLLOWS = {
 }
 _AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "def", "class"), "def or class")}
 # Where these stand, a statement may fail to compile although each of its lines does.
-_SPANNING_RULES = re.compile(r"^[ \t]*+(?:nonlocal|global|case|async def|except ?[*:])", re.MULTILINE)
+_SPANNING_RULES = re.compile(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
 _FUTURE = re.compile(r"from\s++__future__\b")
 _LONGEST_COMPILED = 500_000
+_DEEPER_THAN_CODE = 1000
+# Shared tokens save a third of the memory, but a report quotes them less exactly.
+_LARGE_FILE = 200_000
 
 
 @dataclass(slots=True)
@@ -56,6 +60,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
+        self._leaves = Leaves(source.text)
         self._open = [_Block(Context(), indent="")]
         self._comments: list[Line] = []
         #: Neighbouring lines that cannot be read, which make one node and one problem.
@@ -76,6 +81,8 @@ class _Reader:
         self._place_comments()
         self._check_order(self._open[0], "", None)
         self._check_statement()
+        if (null := self._text.find("\0")) >= 0:
+            self._source.problem(DOES_NOT_COMPILE, "does not compile: a null character", at=(null, null + 1))
         return Group(kinds.MODULE, self._open[0].children, 0, len(self._text))
 
     def _add(self, line: Line) -> None:
@@ -92,7 +99,7 @@ class _Reader:
             self._check_statement()
         parsed = None if line.fault else self._parse(line, block.context)
         if parsed is None or not parsed.children:
-            self._broken.append(line._replace(fault=line.fault or (parsed and str(parsed.title))))
+            self._broken.append(line._replace(fault=str(parsed.title) if parsed else line.fault))
             self._statement = None
             return
         nodes = [node.moved(parsed.shift) for node in parsed.children] if parsed.shift else list(parsed.children)
@@ -113,8 +120,14 @@ class _Reader:
             block.children += nodes
 
     def _parse(self, line: Line, context: Context) -> Group:
-        source = self._source
-        return source.record(line.start, line.end, lambda start, end: read_line(source, start, end, context), context)
+        def read(start: int, end: int) -> Group:
+            parsed = read_line(self._source, start, end, context)
+            if len(self._text) > _LARGE_FILE:
+                for node in parsed.children:
+                    self._leaves.share(node)
+            return parsed
+
+        return self._source.record(line.start, line.end, read, context)
 
     def _open_block(self, line: Line, word: str, nodes: list[Node], title: object) -> None:
         parent = self._open[-1]
@@ -128,17 +141,22 @@ class _Reader:
         self._open.append(block)
         self._source.check_depth(len(self._open))
         if any(node.kind is not kinds.COMMENT for node in nodes[1:]):
-            # The body is on the header's line. Comments below it may still be indented into it.
+            # The body is on the header's line, so no later line belongs to it.
             block.indent = line.indent + " " * _DEEPER_THAN_CODE
 
     def _continues_broken(self, line: Line) -> bool:
-        """Whether this line too is broken, and is no statement of its own."""
+        """Whether this line is broken too, or is the rest of the broken statement."""
         first = self._broken[0]
         if _width(line.indent) < _width(first.indent) or definition_name(self._text, line.start):
             return False
-        if definition_name(self._text, first.start) and len(self._broken) == 1 and line.indent == first.indent:
-            return self._text[line.start] in ")]}"
+        if _width(line.indent) > _width(first.indent) and not self._is_like_header(first):
+            return True
         return bool(line.fault) or not self._parse(line, self._open[-1].context).children
+
+    def _is_like_header(self, first: Line) -> bool:
+        last = self._broken[-1]
+        ends_in_colon = self._text[last.end - 1] == ":" and (last is first or self._text[last.start] in ")]}")
+        return ends_in_colon or first_word(self._text, first.start) in OPENERS
 
     def _add_broken(self, following: Line | None) -> None:
         first, last = self._broken[0], self._broken[-1]
@@ -230,7 +248,7 @@ class _Reader:
     def _check_statement(self) -> None:
         """Check the rules that span the lines of the top-level statement that has just ended."""
         lines, self._statement = self._statement, []
-        if not lines or len(lines) == 1 or lines[-1].end - lines[0].start > _LONGEST_COMPILED:
+        if not lines or lines[-1].end - lines[0].start > _LONGEST_COMPILED:
             return
         source, text = self._source, self._text
         start, end = lines[0].start, lines[-1].end
@@ -244,15 +262,12 @@ class _Reader:
         fault = source.record(start, end, check, "rules that span lines").title
         if isinstance(fault, tuple):
             line = lines[fault[0]]
-            source_node = self._open[0].children[-1]
-            note_fault(source, fault[1], source_node, (line.start, line.end))
+            statement = next(node for node in reversed(self._open[0].children) if node.kind is not kinds.COMMENT)
+            note_fault(source, fault[1], statement, (line.start, line.end))
 
     def _fault(self, fault: str, node: Node) -> None:
         note_fault(self._source, fault, node)
         self._statement = None
-
-
-_DEEPER_THAN_CODE = 1000
 
 
 def _inside(context: Context, word: str, is_async: bool) -> Context:

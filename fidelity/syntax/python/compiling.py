@@ -22,8 +22,11 @@ class Context(NamedTuple):
     in_match: bool = False
 
 
+#: The first words of the lines that open a block.
+OPENERS = frozenset("def class if elif else for while with try except finally match case".split())  # noqa: SIM905
+
 #: What must stand before and after a line, by its first word, to make a whole statement of it.
-COMPLETIONS = {
+_COMPLETIONS = {
     "elif": ("if _:_\n", ""),
     "else": ("if _:_\n", ""),
     "try": ("", "\nfinally:_"),
@@ -37,23 +40,26 @@ COMPLETIONS = {
 _SCOPES = {"module": "if _:", "class": "class _:", "def": "def _():", "async def": "async def _():"}
 _NUMBER = r"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|\d[\d_]*(?:\.[\d_]*)?(?:[eE][-+]?\d[\d_]*)?[jJ]?)"
 # `1if x`, `x is 1`, `(1, 2)(3)` and `assert (x, "why")` compile, but with a warning.
+_CRAMPED_NUMBER = re.compile(rf"(?=\d){_NUMBER}(?=and|else|for|i[fns]|not|or)")
 _SUSPECT = re.compile(
-    rf"""(?P<number>{_NUMBER})(?=[aefino])|(?P<is>\bis\b(?:\s++not\b)?)|(?P<assert>\bassert\b(?=\s*+\())"""
-    rf"""|(?P<callee>[])}}"']|\.\.\.|\b(?:None|True|False|__debug__)|{_NUMBER})(?=\s*+[(\[])"""
+    rf"""(?=[])}}"'.\dNTF_ia])(?:"""
+    r"""(?P<is>\bis\b(?:\s++not\b)?)|(?P<assert>\bassert\b(?=\s*+\())"""
+    rf"""|(?P<callee>[])}}"']|\.\.\.|\b(?:None|True|False|__debug__)|{_NUMBER})(?=\s*+[(\[]))"""
 )
-_DEFUSED = {"number": "{} ", "is": "==", "assert": "assert _ and ", "callee": "{} ._"}
-_GENERIC = re.compile(r"(?:(?:async\s++)?def|class|(?<![^;:\s])type)\s++\w++\s*+(?=\[)")
+_DEFUSED = {"is": "==", "assert": "assert _ and ", "callee": "{} ._"}
+_GENERIC = re.compile(r"(?:\b(?:def|class)|(?:^|[;:]\s*+)type)\s++(?!(?:and|or|if|in|is|else|for)\b)\w++\s*+(?=\[)")
+_EMPTIED_STRING = re.compile(r"""(["']) *+\1""")
 _ALIAS = re.compile(r"(?:^|(?<=[;:])\s*+)type\s++(?=\w++\s*+=)")
 _BRACKET = re.compile(r"[][]")
 _STARS = re.compile(r"(?:^|(?<=[,=]))\s*+\*\*?")
-_HANDLER = re.compile(r"(except\b\s*+\*?)((?:(?!\bas\b)[^:()])*+):")
+_DEPENDS_ON_CONTEXT = re.compile(r"return|yield|await|async|break|continue|import|:=")
 _DECLARATION = re.compile(r"\bnonlocal\b")
 
 
 def completed(code: str, word: str) -> tuple[str, int]:
     """A line as a whole statement, and the offset at which the line begins in that."""
-    before, after = COMPLETIONS.get(word, ("", ""))
-    body = "_" if word != "match" and code.rstrip().endswith(":") else ""
+    before, after = _COMPLETIONS.get(word, ("", ""))
+    body = "_" if word in OPENERS and word != "match" and code.rstrip().endswith(":") else ""
     return f"{before}{code}{body}{after}\n", len(before)
 
 
@@ -66,9 +72,11 @@ def line_fault(code: str, word: str, context: Context) -> str | None:
         code = _DECLARATION.sub("global", code)  # whether its names are bound takes the whole function
     if word == "finally":
         code, word = code.replace("finally", "else", 1), "else"
-    lines = completed(code, word)[0].replace("\n", "\n  ")
-    surroundings = f"{_SCOPES[context.scope]}\n {'while' if context.in_loop else 'if'} _:\n  "
-    return _fault(f"{surroundings}{lines}\n{type_parameters}")
+    lines = completed(code, word)[0]
+    if _DEPENDS_ON_CONTEXT.search(code):
+        surroundings = f"{_SCOPES[context.scope]}\n {'while' if context.in_loop else 'if'} _:"
+        lines = surroundings + f"\n{lines}".replace("\n", "\n  ")
+    return _fault(f"{lines}\n{type_parameters}")
 
 
 def expression_fault(code: str) -> str | None:
@@ -106,18 +114,19 @@ def _skeleton(code: str) -> tuple[str, str]:
             depth += 1 if bracket[0] == "[" else -1
             if not depth:
                 inside = _STARS.sub("", code[generic.end() + 1 : bracket.start()])
-                type_parameters = f"def _(*,{_SUSPECT.sub(_defused, inside)}):_"
-                code = code[: generic.end()] + code[bracket.end() :]
+                type_parameters = f"def _(*,{_defused(inside)}):_"
+                code = f"{code[: generic.end()]} {code[bracket.end() :]}"
                 break
+    if code.startswith("case"):  # the keys of a mapping pattern must differ
+        code = _EMPTIED_STRING.sub(lambda string: f"'{string.start()}'", code)
     if "type" in code:
         code = _ALIAS.sub("", code)
-    if code.startswith("except") and (handler := _HANDLER.match(code)) and "," in handler[2]:
-        code = f"{handler[1]}({handler[2]}):{code[handler.end() :]}"
-    return _SUSPECT.sub(_defused, code), type_parameters
+    return _defused(code), type_parameters
 
 
-def _defused(suspect: re.Match[str]) -> str:
-    return _DEFUSED[suspect.lastgroup or ""].format(suspect[0])
+def _defused(code: str) -> str:
+    spaced = _CRAMPED_NUMBER.sub(lambda number: f"{number[0]} ", code)
+    return _SUSPECT.sub(lambda suspect: _DEFUSED[suspect.lastgroup or ""].format(suspect[0]), spaced)
 
 
 def _fault(skeleton: str) -> str | None:

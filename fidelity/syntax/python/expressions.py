@@ -92,7 +92,7 @@ class Expressions:
             elif text in _CONSTANTS:
                 pieces.append(_Piece(Value(kinds.KEYWORD, intern(text), start, end), NEUTRAL, start, end))
             else:
-                node = Value(kinds.KEYWORD if text.isalpha() else kinds.OPERATOR, intern(text), start, end)
+                node = Value(kinds.KEYWORD if text.isidentifier() else kinds.OPERATOR, intern(text), start, end)
                 pieces.append(_Piece(node, binding_of(token, after_operand), start, end))
                 after_operand = False
                 continue

@@ -14,7 +14,10 @@ def _balanced(depth: int) -> str:
     return rf"(?:{plain}|[(\[{{]{_balanced(depth - 1)}[)\]}}])*+" if depth else rf"(?:{plain})*+"
 
 
-_INDENT = re.compile(r"(?:[ \t\f]*+\\?\n)*+([ \t\f]*+)")
+_CONTINUED = r"\\\n(?!\Z)"
+_INDENT = re.compile(
+    rf"(?:{_CONTINUED}|[ \t\f]*+(?:{_CONTINUED}[ \t\f]*+)*+\n)*+([ \t\f]*+)(?:{_CONTINUED}[ \t\f]*+)*+"
+)
 _EASY_LINE = re.compile(rf"{_balanced(3)}(?:#.*+)?(?=\n)")
 _LANDMARK = re.compile(rf"{QUOTE}|#.*|\\\n|[][(){{}}\n]")
 _STRING_OR_COMMENT = re.compile(rf"{QUOTE}|#.*")
@@ -24,6 +27,7 @@ _NEVER_IN_BRACKETS = re.compile(rf"[ \t\f]*+{_ONLY_STATEMENTS}")
 _OPENS_BLOCK = re.compile(r"(?:async|def|class|if|elif|for|while|with|except)\b")
 _LOOKS_LIKE_CODE = re.compile(rf"{_ONLY_STATEMENTS}|(?:if|for|from|async) |[@#]|[\w.]++(?:[(\[]|(?:, \w++)*+ \S?= )")
 _WORD_AFTER_STRING = re.compile(r"(?!(?:if|else|for|in|is|not|and|or|as|async|from)\b|[a-zA-Z]{1,2}[\"'])\w")
+_DEFINITION = re.compile(r"\n([ \t]*+)(?:async def|def|class) \w++[(:\[]")
 _BEFORE_OPENING_QUOTE = re.compile(r"(?::\n[ \t]*+|= ?|\()[a-zA-Z]{0,2}\Z")
 
 
@@ -70,7 +74,7 @@ class _Scanner:
         opened: list[int] = []
         fault = None
         way_out = None
-        doomed = False
+        doomed = after_long_string = False
         opens_block = bool(_OPENS_BLOCK.match(text, start))
         at = start
         while found := _LANDMARK.search(text, at):
@@ -89,12 +93,16 @@ class _Scanner:
             elif mark in ")]}":
                 del opened[-1:]
             elif len(mark) == 3 and mark[0] != "#":
-                literal = self._long_literal(here, mark)
+                is_prose = here - start <= 1 or text[here - 1] == "."
+                literal = self._long_literal(here, mark, indent if is_prose else -1)
                 if literal is None:
                     return self._end_of_prose(at, indent), "a triple-quoted string is never closed"
                 at, fault = literal.end, fault or literal.fault
+                after_long_string = True
             elif mark in "\"'":
                 literal = scan_literal(text, here, mark)
+                if literal.fault and after_long_string:
+                    self.quotes_are_astray = True
                 at, fault = literal.end, fault or literal.fault
         self._unclosed_brackets.update(opened)
         unclosed = f"{text[opened[0]]} is never closed" if opened else "the last line is continued"
@@ -104,14 +112,16 @@ class _Scanner:
         line = _NEXT_LINE.match(self._text, at)
         return line is not None and len(line[1]) <= indent and line[2] not in ")]}"
 
-    def _long_literal(self, at: int, quote: str) -> Literal | None:
+    def _long_literal(self, at: int, quote: str, docstring_indent: int) -> Literal | None:
+        """The triple-quoted string that opens here, or None if it seems to have lost its end."""
         if quote in self._unclosed_quotes:
             return None
         text = self._text
         literal = scan_literal(text, at, quote)
         if not literal.parts:
             self._unclosed_quotes.add(quote)
-            self.quotes_are_astray = True
+            # If this one does open a string, the file was only cut short.
+            self.quotes_are_astray |= not _BEFORE_OPENING_QUOTE.search(text, max(at - 80, 0), at)
             return None
         closing = literal.end - len(quote)
         runs_on = _WORD_AFTER_STRING.match(text, literal.end)
@@ -119,7 +129,10 @@ class _Scanner:
             self.quotes_are_astray = True
         if not self._wary or text.find("\n", at, closing) < 0:
             return literal
-        return None if runs_on or _BEFORE_OPENING_QUOTE.search(text, max(closing - 80, at), closing) else literal
+        if runs_on or _BEFORE_OPENING_QUOTE.search(text, max(closing - 80, at), closing):
+            return None
+        swallows_code = any(len(found[1]) <= docstring_indent for found in _DEFINITION.finditer(text, at, closing))
+        return None if swallows_code else literal
 
     def _end_of_prose(self, at: int, indent: int) -> int:
         """Where the code seems to go on, after a string that is never closed."""
@@ -160,6 +173,5 @@ def code_of(text: str, start: int, end: int) -> Code:
             pieces += [text[at : literal.start], quote, " " * (literal.end - literal.start - 2), quote]
             at = literal.end
     pieces.append(text[at:end])
-    # A backslash before a comment continues nothing.
     code = "".join(pieces).replace("\\\n", "  ").replace("\n", " ").replace("\f", " ")
     return Code(start, code, literals, comments)

@@ -42,7 +42,9 @@ def string(kind: Kind, value: str, shown: str, start: int, end: int) -> Node:
 
 
 def comments(text: str, start: int, end: int) -> list[Node]:
-    return [
-        Text(kinds.COMMENT, f"# {found[0][1:].lstrip()}", *found.span())
-        for found in _COMMENT.finditer(text, start, end)
-    ]
+    return [Text(kinds.COMMENT, _spaced(found[0]), *found.span()) for found in _COMMENT.finditer(text, start, end)]
+
+
+def _spaced(comment: str) -> str:
+    """`#note` as `# note`. In `#!` and `#:` a space would matter."""
+    return comment if comment.startswith(("#!", "#:", "##")) else f"# {comment[1:].lstrip()}"

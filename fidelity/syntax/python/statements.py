@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.syntax.python import kinds, literals
-from fidelity.syntax.python.compiling import Context, line_fault
+from fidelity.syntax.python.compiling import OPENERS, Context, line_fault
 from fidelity.syntax.python.expressions import CLOSING, OPENING, Expressions
 from fidelity.syntax.python.lines import Code, code_of
 from fidelity.syntax.python.strings import Literal, Malformed, dedented, unescaped
@@ -19,10 +19,10 @@ DOES_NOT_COMPILE = "does-not-compile"
 _LINE = Kind("line", ordered=True)
 _FIRST_WORD = re.compile(r"@|(?:async[\s\\]++)?(\w*+)")
 _DEFINITION = re.compile(r"(?:async\s++)?(def|class)\s++(\w++)")
-_OPENERS = frozenset(("def", "class", "if", "elif", "else", "for", "while", "with", "try", "except", "finally"))
 # Tree-sitter's recovery from errors, and Python's compiler, take more than linear time.
 _LONGEST_BROKEN = 2_000
 _LONGEST_PARSED = 200_000
+_MOST_KEYWORDS = 5_000
 _LONGEST_TITLE = 60
 
 
@@ -52,9 +52,9 @@ def read_line(source: Source, start: int, end: int, context: Context) -> Group:
     word = first_word(code.text, 0)
     if (word == "match" and not code.text.rstrip().endswith(":")) or (word == "case" and not context.in_match):
         word = ""
-    opens_block = word in _OPENERS or word in ("match", "case")
+    opens_block = word in OPENERS
     size = len(code.text) - code.text.count(" ")
-    if size > _LONGEST_PARSED:
+    if size > _LONGEST_PARSED or code.text.count("=") > _MOST_KEYWORDS:
         return _as_written(text, code, opens_block)
     fault = line_fault(code.text, word, context)
     tokens = None if fault and size > _LONGEST_BROKEN else tokens_of(code, word, compiles=not fault)
@@ -65,10 +65,10 @@ def read_line(source: Source, start: int, end: int, context: Context) -> Group:
     title = None
     try:
         if opens_block:
-            header, tokens = _split_header(tokens)
+            header, colon, tokens = _split_header(tokens)
             title = definition_name(code.text, 0) or _title(text, start, header[-1].end)
             children = expressions.read(_header_tokens(header, word))
-            nodes.append(Group(kinds.HEADER, children, start, header[-1].end, title=""))
+            nodes.append(Group(kinds.HEADER, children, start, colon.end, title=""))
         nodes += [_statement(text, code, each, expressions) for each in _split_statements(tokens)]
     except Malformed as error:
         return Group(_LINE, (), start, end, title=fault or str(error))
@@ -102,10 +102,10 @@ def _outside_brackets(tokens: list[Token]) -> Iterator[tuple[int, Token]]:
         depth += token.text in OPENING
 
 
-def _split_header(tokens: list[Token]) -> tuple[list[Token], list[Token]]:
+def _split_header(tokens: list[Token]) -> tuple[list[Token], Token, list[Token]]:
     for index, token in _outside_brackets(tokens):
         if token.text == ":" and token.role != "lambda" and index:
-            return tokens[:index], tokens[index + 1 :]
+            return tokens[:index], token, tokens[index + 1 :]
     raise Malformed("expected ':'")
 
 
@@ -175,6 +175,14 @@ def _statement(text: str, code: Code, tokens: list[Token], expressions: Expressi
     if first.text == "(" and len(children) > 1 and children[0].kind is kinds.NAME and children[1].shown == ":":
         # `(x): int` does not go into `__annotations__`, as `x: int` does.
         children[0] = Group(kinds.PARENTHESES, [children[0]], start, children[1].start)
+    if (
+        first.text == "del"
+        and len(children) == 2
+        and children[1].kind is kinds.TUPLE
+        and len(children[1].children) == 1
+    ):
+        (target,) = children[1].children  # `del x,` is `del x`
+        children[1:] = target.children if target.kind is kinds.ITEM else [target]
     assigns = len(children) > 2 and children[1].shown in ("=", ":") and isinstance(children[0], Value)
     key = children[0].shown if assigns else None
     return Group(kinds.STATEMENT, children, start, end, key=key, title=_title(text, start, end))

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 # Tree-sitter takes `type(x).a = 1` for a type alias, and `print >> f, x` for Python 2.
 _MISREAD_NAME = re.compile(r"\btype\b(?!\s++\w++\s*+[=\[])|\bprint(?=\s*+[->(\[+*])")
+_UNPACKING = re.compile(r"(?:^|[,=:;]|\b(?:return|yield|in|for|match)\b)\s*+(\*)\s*+(?=[^*,)\s])")
 _BARE_TUPLES = frozenset(("expression_list", "pattern_list"))
 _WHOLE = frozenset(("string", "identifier", "integer", "float", "ellipsis"))
 _threads = threading.local()
@@ -68,6 +69,12 @@ def tokens_of(code: Code, word: str, *, compiles: bool) -> list[Token] | None:
     root = _parser().parse(whole.encode()).root_node
     if root.has_error and not compiles:
         return None
+    stars: dict[int, int] = {}
+    if root.has_error:
+        # Tree-sitter fails on `x = *[1], 2`, so it reads the line without such stars.
+        stars = {star.end(): star.start(1) for star in _UNPACKING.finditer(plain)}
+        plain = _UNPACKING.sub(lambda star: star[0].replace("*", " "), plain)
+        root = _parser().parse(completed(plain, word)[0].encode()).root_node
     tokens: list[Token] = []
     base, size = code.start, len(text)
     stack: list[tuple[SyntaxNode | None, str]] = [(root, "")]
@@ -79,11 +86,14 @@ def tokens_of(code: Code, word: str, *, compiles: bool) -> list[Token] | None:
         type_ = node.type
         if type_ in _WHOLE or not (children := node.children):
             start, end = node.start_byte - lead, node.end_byte - lead
+            if start in stars and start < end:
+                tokens.append(Token("*", "*", "list_splat", base + stars[start], base + stars[start] + 1))
             if 0 <= start < end <= size:
                 tokens.append(Token(text[start:end], type_, role, base + start, base + end))
             continue
         if type_ in _BARE_TUPLES or (type_ == "expression_statement" and len(children) > 1):
-            tokens.append(implied("(", base + node.start_byte - lead))
+            start = node.start_byte - lead
+            tokens.append(implied("(", base + stars.get(start, start)))
             stack.append((None, ""))
         stack += [(child, type_) for child in reversed(children)]
     if root.has_error:
