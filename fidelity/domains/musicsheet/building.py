@@ -24,6 +24,9 @@ _TIE = Value(kinds.TIE, "tie")
 #: What a node that the text does not spell out is charged against the document's size.
 NODE_BYTES = 256
 
+#: The digest and the offset of each sign that some voice already holds.
+Written = set[tuple[int, int]]
+
 
 class Moment(NamedTuple):
     """A step of a path, worded only if a report needs it."""
@@ -39,7 +42,7 @@ class Moment(NamedTuple):
 
 def build_tune(source: Source, header: Sequence[Node], parts: Sequence[Part], start: int, end: int) -> Group:
     """One piece of music. Fields of different names may come in any order."""
-    written: set[tuple[Kind, int]] = set()
+    written: Written = set()
     voices: list[Node] = []
     for number, part in enumerate(parts, 1):
         title = part.title or (f"part {number}" if len(parts) > 1 else "")
@@ -56,7 +59,7 @@ def titled(tunes: Sequence[Node]) -> list[Node]:
     return [node.changed(title=None) if node.kind is kinds.TUNE else node for node in tunes]
 
 
-def _voices(source: Source, part: Part, title: str, written: set[tuple[Kind, int]]) -> Iterator[Group]:
+def _voices(source: Source, part: Part, title: str, written: Written) -> Iterator[Group]:
     names = {name for bar in part.bars for name in bar.voices} or {""}
     ordered = sorted(names, key=lambda name: (part.staves.get(name, 1), len(name), name))
     source.unpack((len(ordered) - 1) * sum(1 + len(bar.signs) for bar in part.bars) * NODE_BYTES)
@@ -64,9 +67,11 @@ def _voices(source: Source, part: Part, title: str, written: set[tuple[Kind, int
         if bar.directions:
             _attach_directions(bar, ordered, part.staves)
     staves = {part.staves.get(name, 1) for name in ordered}
+    first_bar = part.bars[0].voices.values() if len(part.bars) > 1 else ()
+    upbeat = max((sum(event.length for event in events) for events in first_bar), default=0.0)
     for index, name in enumerate(ordered):
         run = _Run(source, part, name, written, staves if index == 0 else None)
-        nodes = run.read()
+        nodes = run.read(upbeat)
         placed = [event for bar in part.bars for event in bar.voices.get(name, ())]
         start, end = (placed[0].start, placed[-1].end) if placed else (NOWHERE, NOWHERE)
         if index == 0:
@@ -103,9 +108,7 @@ def _attach_directions(bar: Bar, names: Sequence[str], staves: dict[str, int]) -
 class _Run:
     """Lays out one voice. The first of its part is `leading`, and is told which staves have voices."""
 
-    def __init__(
-        self, source: Source, part: Part, name: str, written: set[tuple[Kind, int]], staves: set[int] | None
-    ) -> None:
+    def __init__(self, source: Source, part: Part, name: str, written: Written, staves: set[int] | None) -> None:
         self._source = source
         self._part = part
         self._name = name
@@ -118,7 +121,8 @@ class _Run:
         self._beat = 1.0
         self._overfull: list[tuple[int, str, Node, tuple[int, int]]] = []
 
-    def read(self) -> list[Node]:
+    def read(self, upbeat: float) -> list[Node]:
+        """`upbeat` is the length of the first bar, which is bar 0 if that is less than a full one."""
         bars = self._part.bars
         if self._staff != 1:
             self._nodes.append(Value(kinds.STAFF, str(self._staff)))
@@ -131,9 +135,10 @@ class _Run:
             while signs and signs[-1].time < INSTANT:
                 waiting.append(signs.pop())
             lead_in = 0.0
-            if index == 0:
-                lead_in = self._lead_in(waiting)
-                number = 0 if lead_in else 1
+            if index == 0 and upbeat:
+                full = next((sign.bar_length for sign in reversed(waiting) if sign.node.kind is kinds.METRE), 0.0)
+                if full > upbeat + INSTANT:
+                    lead_in, number = full - upbeat, 0
             label = bar.number or str(number)
             if waiting or index == 0:
                 self._add_signs(waiting, label)
@@ -157,13 +162,6 @@ class _Run:
         if sign.staff is None or sign.staff == self._staff:
             return True
         return self._staves is not None and sign.staff not in self._staves
-
-    def _lead_in(self, signs: Sequence[Sign]) -> float:
-        """How much a first bar that is an upbeat lacks."""
-        full = next((sign.bar_length for sign in reversed(signs) if sign.node.kind is kinds.METRE), 0.0)
-        first = self._part.bars[0]
-        lacking = full - max((sum(event.length for event in events) for events in first.voices.values()), default=full)
-        return lacking if lacking > INSTANT and len(self._part.bars) > 1 else 0.0
 
     def _add_events(self, events: Sequence[Event], signs: list[Sign], bar: str, lead_in: float) -> None:
         time = 0.0
@@ -219,8 +217,8 @@ class _Run:
 
     def _add_once(self, node: Value) -> None:
         """What is written once for several voices is weighed and reported in the first."""
-        if node.start == NOWHERE or (node.kind, node.start) not in self._written:
-            self._written.add((node.kind, node.start))
+        if node.start == NOWHERE or (node.digest, node.start) not in self._written:
+            self._written.add((node.digest, node.start))
             self._nodes.append(node)
         elif node.kind.importance != "remark":
             self._nodes.append(Inherited(node, (node.start, node.end)))
@@ -238,18 +236,15 @@ class _Run:
                 first = last + 1
 
 
-def _contents(event: Event) -> list[Node]:
-    pitches = event.pitches
-    order: Sequence[int] = (0,)
-    if len(pitches) == 1:
-        contents: list[Node] = [pitches[0].node]
-    else:
-        order = sorted(range(len(pitches)), key=lambda index: (pitches[index].height, pitches[index].node.meaning))
-        contents = [pitches[index].node for index in order]
-    if event.duration:
-        contents.append(event.duration)
-    if event.tied:
-        tied = set(event.tied)
-        ranks = [str(rank) for rank, index in enumerate(order, 1) if index in tied]
-        contents.append(_TIE if len(ranks) == len(pitches) else Value(kinds.TIE, f"tie on pitch {', '.join(ranks)}"))
-    return contents + event.marks if event.marks else contents
+def _contents(event: Event) -> tuple[Node, ...]:
+    rest = (event.duration, *event.marks) if event.duration else event.marks
+    if len(event.pitches) == 1:
+        _, node, tied, marks = event.pitches[0]
+        return (node, *rest, *marks, _TIE) if tied else (node, *rest, *marks)
+    pitches = sorted(event.pitches, key=lambda pitch: (pitch.height, pitch.node.meaning))
+    contents = [*(pitch.node for pitch in pitches), *rest]
+    all_tied = all(pitch.tied for pitch in pitches)
+    for rank, pitch in enumerate(pitches, 1):
+        for mark in (*pitch.marks, _TIE) if pitch.tied and not all_tied else pitch.marks:
+            contents.append(mark.changed(name=f"{mark.name or mark.kind.name} of pitch {rank}"))
+    return (*contents, _TIE) if all_tied else tuple(contents)

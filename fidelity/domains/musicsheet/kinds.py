@@ -3,7 +3,7 @@
 from fidelity.tree import Kind
 
 BOOK = Kind("book")
-TUNE = Kind("tune", ordered=True)
+TUNE = Kind("tune", "essential", ordered=True)
 VOICE = Kind("voice", "essential", ordered=True)
 NOTE = Kind("note", record=True)
 
@@ -50,4 +50,7 @@ TUPLET = Kind("tuplet", "remark")
 PRESENTATION = frozenset({DIRECTIVE, ENGRAVING, GRACE_LENGTH, PLAYBACK, RESTATED, STAFF, TUPLET})
 
 #: A file's own records, kept beside what another library made of them.
-TRANSCRIPT = Kind("transcript", optional=True, loose=True)
+TRANSCRIPT = Kind("transcript", optional=True, ordered=True)
+#: One of those records, once it is known to differ in what that library did not read.
+RECORD = Kind("record")
+RECORDS = Kind("records", ordered=True)

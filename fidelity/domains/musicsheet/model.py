@@ -17,10 +17,15 @@ INSTANT = 1e-6
 
 
 class Pitch(NamedTuple):
-    """`height` is a MIDI number, by which a chord is sorted."""
+    """`height` is a MIDI number, by which a chord is sorted.
+
+    marks: what belongs to this pitch and not to its whole chord, such as a fingering.
+    """
 
     height: float
     node: Value
+    tied: bool = False
+    marks: tuple[Node, ...] = ()
 
 
 REST = Pitch(-1, Value(PITCH, "rest"))
@@ -33,7 +38,6 @@ class Event:
     """A note, a chord or a rest. With no pitches it is only its marks, which then stand on their own.
 
     duration: None for a grace note.
-    tied: the indexes of the pitches that are tied to the next note.
     """
 
     start: int
@@ -42,7 +46,6 @@ class Event:
     duration: Value | None
     length: float
     marks: list[Node]
-    tied: tuple[int, ...] = ()
 
 
 class Sign(NamedTuple):

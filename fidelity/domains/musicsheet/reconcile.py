@@ -2,21 +2,84 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import titled
+from fidelity.domains.musicsheet.spelling import height
 from fidelity.options import Options
-from fidelity.tree import Node, Side, rewrite
+from fidelity.tree import Group, Node, Side, rewrite
+
+_TRANSCRIBED = frozenset({"humdrum", "mei", "midi"})
+_PITCH = re.compile(r"([A-G])([#b]*)(-?[0-9]+)")
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     left_out: set[str] = set()
     old, new = (_with_titles(side.root) for side in (seed, candidate))
+    if not _TRANSCRIBED.isdisjoint(seed.formats | candidate.formats):
+        old, new = _settle_transcripts(old, new, left_out)
     if _notations(seed) != _notations(candidate):
         old, new = (_without_presentation(root, left_out) for root in (old, new))
+        if "midi" in seed.formats ^ candidate.formats:
+            old, new = rewrite(old, _as_heard), rewrite(new, _as_heard)
+            left_out.add("spelling of pitches")
     return old, new, sorted(left_out)
+
+
+def _settle_transcripts(seed: Node, candidate: Node, left_out: set[str]) -> tuple[Node, Node]:
+    """Where the music is the same, any record that differs holds something that music21 passed over."""
+    sides = seed, candidate
+    transcripts = [[node for node in root.children if node.kind is kinds.TRANSCRIPT] for root in sides]
+    contents = [[node for node in root.children if node.kind is not kinds.TRANSCRIPT] for root in sides]
+    formats = [{node.name for node in side} for side in transcripts]
+    left_out.update(f"what music21 does not read of {name}" for name in formats[0] ^ formats[1])
+    voices = [Counter(n.digest for tune in side for n in tune.children if n.kind is kinds.VOICE) for side in contents]
+    if voices[0] == voices[1]:
+        old, new = (
+            [
+                record.moved(part.shift)
+                for part in side
+                if part.name in formats[0] & formats[1]
+                for record in part.children
+            ]
+            for side in _surplus(*transcripts)
+        )
+        differing = _surplus(old, new)
+        # If no record differs, their order does.
+        for side, records in zip(contents, differing if any(differing) else (old, new), strict=True):
+            if records:
+                side.append(Group(kinds.RECORDS, [each.changed(kind=kinds.RECORD) for each in records], title=""))
+    return seed.changed(children=contents[0]), candidate.changed(children=contents[1])
+
+
+def _surplus(seed: Sequence[Node], candidate: Sequence[Node]) -> tuple[list[Node], list[Node]]:
+    """The nodes of each side that the other lacks. A common beginning and end are settled first."""
+    shorter = min(len(seed), len(candidate))
+    head = next((i for i in range(shorter) if seed[i].digest != candidate[i].digest), shorter)
+    tail = next((i for i in range(shorter - head) if seed[~i].digest != candidate[~i].digest), shorter - head)
+    old, new = seed[head : len(seed) - tail], candidate[head : len(candidate) - tail]
+    return _lacking(old, new), _lacking(new, old)
+
+
+def _lacking(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
+    left = Counter(node.digest for node in others)
+    lacking = []
+    for node in nodes:
+        left[node.digest] -= 1
+        if left[node.digest] < 0:
+            lacking.append(node)
+    return lacking
+
+
+def _as_heard(node: Node) -> Node:
+    """MIDI cannot tell F# from Gb."""
+    if node.kind is kinds.PITCH and (match := _PITCH.fullmatch(node.meaning)):
+        alter = match[2].count("#") - match[2].count("b")
+        return node.changed(meaning=str(height(match[1], alter, int(match[3]))))
+    return node
 
 
 def _notations(side: Side) -> set[str]:

@@ -30,7 +30,7 @@ NAMES = {
 ACCIDENTAL = r"(?:\^\^|__|=|[_^](?:[0-9]{0,3}/[0-9]{0,3})?)"
 
 _MODES = {name[:3]: name for name in spelling.MODES} | {"": "major", "ion": "major", "m": "minor", "aeo": "minor"}
-_KEY = re.compile(r"([A-G])([#b♯♭]?) *+((?i:(?:maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*+|m(?![a-z]))(?!=))?")
+_KEY = re.compile(r"([A-G])([#b♯♭]?)(?:(?! m=) *+((?i:(?:maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*+|m(?![a-z]))))?")
 _MODE_NAMES = " major minor ionian aeolian mixolydian dorian phrygian lydian locrian"
 _KEY_ACCIDENTAL = re.compile(rf" *+({ACCIDENTAL})([A-Ga-g])")
 _METRE = re.compile(r"\(?([0-9]{1,3}(?:\+[0-9]{1,3}){0,15})\)?/([1-9][0-9]{0,2})")

@@ -17,7 +17,7 @@ from fidelity.tree import NOWHERE, SYNTAX, Inherited, Node, Source, Text, Value
 
 Extent = tuple[int, int]
 
-_LENGTH = r"[0-9]{0,4}(?:/[0-9]{1,4}|/{1,8})?"
+_LENGTH = r"[0-9]{0,4}(?:/[1-9][0-9]{0,3}|/{1,8})?"
 TOKEN = re.compile(
     rf"""[ \t`$\\\xa0]*+(?:
     (?P<note>(?P<accidental>{fields.ACCIDENTAL})?(?P<letter>[A-Ga-g][,']{{0,9}})(?P<length>{_LENGTH}))
@@ -45,7 +45,6 @@ _STYLES = {"||": "double", "|]": "final", "[|": "heavy-light", "[|]": "invisible
 _SLUR_START, _SLUR_END = Value(kinds.SLUR, "slur start"), Value(kinds.SLUR, "slur end")
 _GRACES = {"{": Value(kinds.GRACE, "grace note"), "{/": Value(kinds.GRACE, "slashed grace note")}
 _UNSCALED = (1, 1)
-_FINEST = 10**9
 
 
 @dataclass(slots=True)
@@ -89,6 +88,7 @@ class Voice:
         self._letters: list[str] = []
         self._chord: Event | None = None
         self._chord_lengths: list[str] = []
+        self._marks_before_chord = 0
         self._grace: tuple[Node, Extent] | None = None
         self._tuplet = _UNSCALED
         self._tuplet_left = 0
@@ -129,6 +129,8 @@ class Voice:
         if accidental or self._accidentals or self._held or not (pitch := self._pitches.get(letter)):
             pitch = self._pitch(accidental, letter, (start, end))
         if self._chord:
+            if len(self.marks) > self._marks_before_chord and self.marks[-1].kind is kinds.FINGERING:
+                pitch = pitch._replace(marks=(self.marks.pop(),))
             self._chord.pitches.append(pitch)
             self._chord.end = end
             self._chord_lengths.append(length)
@@ -187,15 +189,18 @@ class Voice:
             self.sung.append((len(self.part.bars), event))
 
     def _set_length(self, event: Event, written: tuple[str, int, int]) -> None:
-        known = self._durations.get(written)
-        if known is None:
-            factor = _factor(written[0]) * Fraction(*written[1:])
-            quarters = (factor * self.settings.unit_length()).limit_denominator(_FINEST)
-            value = Value(kinds.DURATION, spelling.duration_name(quarters))
-            known = self._durations[written] = Inherited(value, self.settings.unit_at, str(factor)), float(quarters)
+        known = self._durations.get(written) or self._duration(written)
         self._time += known[1] - event.length
         event.duration, event.length = known
         self._last_length = written
+
+    def _duration(self, written: tuple[str, int, int]) -> tuple[Value, float]:
+        """From a note's length, and the fraction by which tuplets and broken rhythms scale it."""
+        factor = _factor(written[0]) * Fraction(*written[1:])
+        quarters = factor * self.settings.unit_length()
+        value = Value(kinds.DURATION, spelling.duration_name(quarters))
+        self._durations[written] = Inherited(value, self.settings.unit_at, str(factor)), float(quarters)
+        return self._durations[written]
 
     def _rest(self, token: re.Match[str]) -> None:
         text = token["rest"]
@@ -227,7 +232,7 @@ class Voice:
             self._junk(token)
         else:
             self._chord = Event(*token.span("chord"), [], None, 0.0, [])
-            self._chord_lengths, self._letters = [], []
+            self._chord_lengths, self._letters, self._marks_before_chord = [], [], len(self.marks)
 
     def _chord_end(self, token: re.Match[str]) -> None:
         if self._chord:
@@ -242,30 +247,31 @@ class Voice:
         if not chord.pitches:
             self.add_alone(self._source.raw(chord.start, end, "the chord has no notes"))
             return
-        first, *others = self._chord_lengths
-        for other in others:
-            if _factor(other) != _factor(first):
-                quarters = _factor(other) * _factor(length) * self.settings.unit_length()
-                chord.marks.append(Value(kinds.DURATION, spelling.duration_name(quarters)))
-        self._add(chord, first, _factor(length).as_integer_ratio())
-        if chord.tied:
-            self._held = {self._letters[index]: chord.pitches[index] for index in chord.tied}
+        first, times = self._chord_lengths[0], _factor(length).as_integer_ratio()
+        for index, (own, pitch) in enumerate(zip(self._chord_lengths, chord.pitches, strict=True)):
+            if _factor(own) != _factor(first):
+                chord.pitches[index] = pitch._replace(marks=(*pitch.marks, self._duration((own, *times))[0]))
+        self._add(chord, first, times)
+        self._hold(chord)
 
     def _tie(self, token: re.Match[str]) -> None:
         if self._chord and self._chord.pitches:
-            if len(self._chord.tied) < 100:
-                self._chord.tied += (len(self._chord.pitches) - 1,)
+            self._chord.pitches[-1] = self._chord.pitches[-1]._replace(tied=True)
         elif self._last and self._letters and not self._chord:
-            if len(self._last.tied) < len(self._letters):
-                self._last.tied = tuple(range(len(self._letters)))
-                # A tie carries its accidental over the bar line.
-                self._held = dict(zip(self._letters, self._last.pitches, strict=True))
+            self._last.pitches = [pitch._replace(tied=True) for pitch in self._last.pitches]
+            self._hold(self._last)
+            self._letters = []
         else:
             self._junk(token)
 
+    def _hold(self, event: Event) -> None:
+        """A tie carries its accidental over the bar line."""
+        pairs = zip(self._letters, event.pitches, strict=True)
+        self._held = {letter: Pitch(pitch.height, pitch.node) for letter, pitch in pairs if pitch.tied}
+
     def _broken_rhythm(self, token: re.Match[str]) -> None:
         before = next((event for event in self._events[:-20:-1] if event.duration), None)
-        if before is None or self._last is None or self._grace or self._broken is not _UNSCALED:
+        if before is None or self._last is None or self._grace or self._chord or self._broken is not _UNSCALED:
             self._junk(token)
             return
         parts = 2 ** len(token["broken"])
@@ -297,8 +303,8 @@ class Voice:
     def _quoted(self, token: re.Match[str]) -> None:
         text, (start, end) = fields.unescaped(token["quoted"][1:-1]).strip(), token.span("quoted")
         if text[:1] in "^_<>@":
-            if text[1:].strip():
-                self.marks.append(Text(kinds.WORDS, text[1:], start, end))
+            if text:
+                self.marks.append(Text(kinds.WORDS, text[1:] or text, start, end))
         else:
             self.marks.append(Value(kinds.CHORD_SYMBOL, spelling.chord_name(text), start, end))
 
@@ -386,7 +392,7 @@ READERS: dict[str | None, Callable[[Voice, re.Match[str]], None]] = {
 def _factor(length: str) -> Fraction:
     above, slash, below = length.partition("/")
     divisor = (int(below) if below.isdigit() else 2 ** (len(below) + 1)) if slash else 1
-    return Fraction(int(above or 1), divisor or 1)
+    return Fraction(int(above or 1), divisor)
 
 
 def _numbers(span: str) -> str:

@@ -257,11 +257,11 @@ class _Tune:
                 self._sign(Sign(Value(kinds.TRANSPOSITION, f"{int(value):+} semitones", *at)))
             elif name in ("name", "nm") and self._voice:
                 words = fields.unescaped(value.replace("\\n", " "))
-                if words.strip() and words != self._voice.part.title:
+                node = Text(kinds.PART_NAME, words, *at)
+                # The name is often given again wherever the voice resumes.
+                if words.strip() and not (details and details[0].digest == node.digest):
                     self._voice.part.title = words
-                    details.insert(0, Text(kinds.PART_NAME, words, *at))
-                elif words.strip() and details and details[0].kind is not kinds.PART_NAME:
-                    details.insert(0, Text(kinds.PART_NAME, words, *at))
+                    details.insert(0, node)
             elif name in ("subname", "sname", "snm"):
                 details.append(Text(kinds.ENGRAVING, fields.unescaped(value), *at, "short name"))
             elif name not in ("stem", "stems"):

@@ -116,7 +116,7 @@ def syllable(element: Element, count: int) -> Iterator[Node]:
 
 
 def direction(element: Element) -> list[Node]:
-    marks: list[Node] = []
+    marks = attributes(element, kinds.ENGRAVING, ("directive",))
     for child in element.elements:
         if child.name == "direction-type":
             for each in child.elements:

@@ -16,6 +16,7 @@ from fidelity.syntax.xml import Element
 from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
 
 BAD_VALUE = "bad-value"
+OPEN_TIE = "open-tie"
 WRONG_ACCIDENTAL = "wrong-accidental"
 WRONG_NOTE_TYPE = "wrong-note-type"
 
@@ -50,13 +51,15 @@ class PartReader:
         self._ends: dict[str, float] = {}
         self._last: Event | None = None
         self._last_voice = "1"
-        self._open_ties: set[float] = set()
+        self._open_ties: dict[float, list[tuple[int, int]]] = {}
         self._notes = 0
         self._belied: list[Node] = []
 
     def read(self, measures: Iterable[tuple[str, Element]]) -> None:
         for label, measure in measures:
             self._measure(label, measure)
+        for at in sorted(at for waiting in self._open_ties.values() for at in waiting):
+            self._source.problem(OPEN_TIE, "the tie ends on no note", at=at)
         if len(self._belied) > max(self._notes / 2, 1):
             message = "the divisions do not fit the types of the notes"
             self._source.problem(WRONG_NOTE_TYPE, message, at=self._divisions_at)
@@ -148,6 +151,7 @@ class PartReader:
         bars = self._part.bars
         line = self._bar.closing if location == "right" else bars[-1].closing if bars else self._part.opening
         before = str(line)
+        self._direct(attributes(element, kinds.PLAYBACK, ("location",)))
         for child in element.elements:
             name = child.name
             times = integer(child.get("times", "2"))
@@ -204,13 +208,12 @@ class PartReader:
             pitch = SPACE
         elif hidden:
             found.append(Value(kinds.OTHER, "hidden"))
-        if "stop" in ties and pitch.height not in self._open_ties:
-            found.append(Value(kinds.TIE, "tie from no note"))
-        if "start" in ties:
-            self._open_ties.add(pitch.height)
-        elif ties:
-            self._open_ties.discard(pitch.height)
-        event = Event(element.start, element.end, [pitch], None, 0.0, found, (0,) if "start" in ties else ())
+        if ties:
+            pitch = self._tie(pitch, ties, element, found)
+        if own := tuple(filter(_belongs_to_pitch, found)):
+            pitch = pitch._replace(marks=own)
+            found = [mark for mark in found if not _belongs_to_pitch(mark)]
+        event = Event(element.start, element.end, [pitch], None, 0.0, found)
         steps = self._set_length(event, fields, min(dots, _MOST_DOTS))
         joins = self._last if "chord" in fields else None
         voice = self._last_voice if joins else self._voice(fields.get("voice"))
@@ -223,6 +226,17 @@ class PartReader:
             self._fill(voice, self._time, element.start, element.end).append(event)
             self._ends[voice] = self._time = self._time + steps
             self._last, self._last_voice = event, voice
+
+    def _tie(self, pitch: Pitch, ties: list[str], note: Element, found: list[Node]) -> Pitch:
+        """A tie's end follows from its start, so it is only checked."""
+        waiting = self._open_ties.setdefault(pitch.height, [])
+        if "stop" in ties and waiting:
+            waiting.pop()
+        elif "stop" in ties:
+            found.append(Value(kinds.TIE, "tie from no note"))
+        if "start" in ties:
+            waiting.append((note.start, note.end))
+        return pitch._replace(tied="start" in ties)
 
     def _voice(self, written: Element | None) -> str:
         if written is not None and (name := written.text.strip()):
@@ -305,16 +319,19 @@ class PartReader:
         return length.steps
 
 
+def _belongs_to_pitch(mark: Node) -> bool:
+    return mark.kind is kinds.FINGERING or mark.name in ("string", "fret", "notehead", "accidental")
+
+
 def _join(chord: Event, note: Event) -> None:
-    if note.tied and len(chord.tied) < 100:
-        chord.tied += (len(chord.pitches),)
-    chord.pitches += note.pitches
-    chord.end = note.end
+    pitch = note.pitches[0]
     if note.duration and (chord.duration is None or note.duration.meaning != chord.duration.meaning):
-        chord.marks.append(note.duration)
+        pitch = pitch._replace(marks=(*pitch.marks, note.duration))
+    chord.pitches.append(pitch)
+    chord.end = note.end
     # Some programs repeat a chord's marks on each of its notes.
-    shared = {mark.digest for mark in chord.marks[:50] if mark.kind not in (kinds.FINGERING, kinds.SLUR)}
-    chord.marks += [mark for mark in note.marks if mark.digest not in shared or mark.name]
+    shared = {mark.digest for mark in chord.marks[:50] if mark.kind is not kinds.SLUR}
+    chord.marks += [mark for mark in note.marks if mark.digest not in shared]
 
 
 @lru_cache(maxsize=1024)
