@@ -27,6 +27,7 @@ DATE = Kind("date", "essential", family=FAMILY, step=ITEM)
 COMMENT = Kind("comment", "remark", loose=True)
 
 REPEATED_KEY = "repeated-key"
+HOPELESS = "too many errors to read on"
 
 #: An array of scalars on one line, in YAML or TOML. Its items need no positions, so equal ones are shared.
 ONE_LINE_ARRAY = re.compile(r"\[[^\[\]{}#\n]*+\]")
@@ -35,6 +36,7 @@ ONE_LINE_ARRAY = re.compile(r"\[[^\[\]{}#\n]*+\]")
 _ID_FIELDS = ("id", "_id", "ID", "Id", "uuid", "key", "name", "Name", "slug", "sku", "code", "title")
 _ANY_ID_FIELD = frozenset((*_ID_FIELDS, "metadata"))
 _LONGEST_ID = 60
+_MOST_PROBLEMS = 10_000
 _LONGEST_CONVERTED = 1000
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _MOMENT = re.compile(
@@ -96,6 +98,11 @@ def as_documents(nodes: Sequence[Node]) -> list[Node]:
             node.title = "" if count == 1 else node.key or f"document {number}"
         titled.append(node)
     return titled
+
+
+def is_hopeless(source: Source) -> bool:
+    """Whether there are so many problems that the rest is not worth mending piece by piece."""
+    return len(source._problems) > _MOST_PROBLEMS
 
 
 def make_comment(words: str, start: int, end: int) -> list[Node]:

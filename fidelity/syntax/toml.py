@@ -15,6 +15,7 @@ from fidelity.syntax.data import (
     BOOLEAN,
     DATE,
     FLOAT,
+    HOPELESS,
     NUMBER,
     ONE_LINE_ARRAY,
     REPEATED_KEY,
@@ -22,6 +23,7 @@ from fidelity.syntax.data import (
     as_documents,
     canonical_moment,
     from_base,
+    is_hopeless,
     make_comment,
     make_object,
     unescaped,
@@ -103,7 +105,10 @@ class _Reader:
         while self._skip():
             start = self._position
             self._statement += 1
-            if assignment := _ASSIGNMENT.match(text, start, end):
+            if is_hopeless(self._source):
+                opened[-1].children.append(self._source.raw(start, end, HOPELESS))
+                self._position = end
+            elif assignment := _ASSIGNMENT.match(text, start, end):
                 self._assign(opened[-1], assignment, inline=False)
             elif header := _HEADER.match(text, start, end) or _BAD_HEADER.match(text, start, end):
                 opened = self._header(root, header)
@@ -252,6 +257,8 @@ class _Reader:
     def _next_element(self, closer: str, *, first: bool) -> bool:
         """Go on to the next element of an array or an inline table, or else past its end."""
         text, last, comments = self._text, self._position, len(self._comments)
+        if is_hopeless(self._source):
+            return False
         commas = 0
         after_comma = last
         while self._skip() and text[self._position] == ",":

@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from typing import TYPE_CHECKING
 
-from fidelity.syntax.data import ARRAY, FAMILY, as_documents
+from fidelity.syntax.data import ARRAY, FAMILY, HOPELESS, as_documents, is_hopeless
 from fidelity.syntax.json.valid import ValidReader, end_of_value
 from fidelity.tree import SYNTAX, Group, Node, Source
 
@@ -54,7 +54,10 @@ def read_json_lines(source: Source, start: int = 0, end: int | None = None) -> l
         if end_of_value(line[0]) == position - first:
             items.append(valid.record(first, position, 1))
             continue
-        if (rest := _CONTINUATION.match(text, position, end)) and line[0][0] in "{[":
+        if is_hopeless(source):
+            items.append(source.raw(first, end, HOPELESS))
+            break
+        if line[0][0] in "{[" and (rest := _CONTINUATION.match(text, position, end)):
             position = rest.end()
         reader = reader or _tolerant(source, valid, False)
         found = reader.read(first, position, 1)

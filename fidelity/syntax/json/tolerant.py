@@ -7,7 +7,18 @@ from collections import Counter
 from contextlib import suppress
 from dataclasses import dataclass, field
 
-from fidelity.syntax.data import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING, make_comment, make_object
+from fidelity.syntax.data import (
+    ARRAY,
+    BOOLEAN,
+    HOPELESS,
+    NULL,
+    NUMBER,
+    OBJECT,
+    STRING,
+    is_hopeless,
+    make_comment,
+    make_object,
+)
 from fidelity.syntax.json.valid import RECORD, ValidReader, end_of_value, scalar, string_of
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
@@ -95,7 +106,11 @@ class TolerantReader:
         self._last = start
         while self._skip():
             char = text[self._position]
-            if char in "}]":
+            if is_hopeless(self._source):
+                self._flush_junk()
+                self._add(self._source.raw(self._position, end, HOPELESS))
+                self._position = end
+            elif char in "}]":
                 self._closer(char)
             elif char == ",":
                 self._comma()

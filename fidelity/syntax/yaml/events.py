@@ -20,6 +20,7 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 # What a node counts as when it is expanded: roughly its size in memory.
 _NODE_BYTES = 128
 _CACHED = 4096
+_DEEPEST = 1000
 _COMMENT = re.compile(r"![^\s,]*+|#(.*)")
 # The anchor, the tag and the block header of a scalar, among which comments may stand.
 _BEFORE_SCALAR = re.compile(r"(?:[&!]\S*+\s*+(?:#.*+\s*+)*+)*+(?:[|>].*)?")
@@ -77,6 +78,8 @@ class Builder:
         try:
             yield from iter(_LOADER(self._text).get_event, None)
         except yaml.YAMLError as error:
+            if "nesting depth" in str(getattr(error, "problem", "")):  # libyaml looks ahead, and has its own limit
+                self.source.check_depth(_DEEPEST)
             raise YamlSyntaxError(getattr(error, "problem", None) or getattr(error, "reason", "not YAML")) from None
         except UnicodeError:
             raise YamlSyntaxError("a bad escape") from None

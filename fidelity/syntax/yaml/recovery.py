@@ -6,7 +6,7 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from fidelity.syntax.data import ARRAY, COMMENT, FAMILY, OBJECT, make_comment, make_object
+from fidelity.syntax.data import ARRAY, COMMENT, FAMILY, HOPELESS, OBJECT, is_hopeless, make_comment, make_object
 from fidelity.syntax.json import end_of_value, read_json
 from fidelity.syntax.yaml.anchors import Anchor, without_overridden
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
@@ -50,6 +50,8 @@ class _Recovery:
         cuts = [start, *(match.start() for match in _DOCUMENT.finditer(self._text, start + 1, end)), end]
         documents: list[Node] = []
         for first, last in pairwise(cuts):
+            if is_hopeless(self._source):
+                return [*documents, self._source.raw(first, end, HOPELESS)]
             path = (len(documents),)
             if len(cuts) > 2 and (found := self._attempt(first, last, path, 0)) is not None:
                 documents += found
@@ -121,6 +123,8 @@ class _Recovery:
         entries: list[Node] = []
         columns: set[int] = set()
         for first, last, indent in self._split(start, end, column):
+            if is_hopeless(self._source):
+                return [*entries, self._source.raw(first, end, HOPELESS)]
             found = self._entry(first, last, path, indent, depth)
             if found and found[0].kind is not RAW:
                 if columns and indent not in columns:
