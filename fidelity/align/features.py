@@ -40,14 +40,18 @@ def features_of(root: Node) -> Features:
 
 def distinct(items: Sequence[Hashable]) -> Features:
     """Number the repeats of each item, so that sets of features compare as bags."""
-    if len(set(items)) == len(items):
-        return tuple(items)
-    counts = Counter(items)
-    return (*counts, *(hash((item, repeat)) for item, count in counts.items() for repeat in range(1, count)))
+    features = list(dict.fromkeys(items))
+    if len(features) < len(items):
+        for item, count in Counter(items).items():
+            if count > 1:
+                first = hash((item,))
+                features += range(first, first + count - 1)
+    return tuple(features)
 
 
 def shared(seed: Features, candidate: Features) -> int:
-    return len(set(seed).intersection(candidate))
+    smaller, larger = (seed, candidate) if len(seed) <= len(candidate) else (candidate, seed)
+    return len(set(smaller).intersection(larger))
 
 
 def comparable(seed: Features, candidate: Features) -> bool:

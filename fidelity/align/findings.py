@@ -12,7 +12,7 @@ from fidelity.align import severity
 from fidelity.align.features import features_of
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Heading, Inherited, Value
+from fidelity.tree import Ambiguous, Group, Heading, Inherited, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -85,7 +85,9 @@ class Findings:
         finding.corruption = weight * min(ratio, 1)
         finding.deletion = weight - finding.corruption
         finding.addition = candidate.weight * max(1 - 1 / ratio, 0)
-        finding.note = next((node.doubt for node in (old, new) if isinstance(node, Ambiguous)), None)
+        finding.note = next(
+            (node.doubt for side in (old, new) for node in walk(side) if isinstance(node, Ambiguous)), None
+        )
         self.add(finding, seed)
 
     def renamed(self, seed: Place, candidate: Place) -> None:

@@ -58,10 +58,14 @@ def resolve_references(seed: Node, candidate: Node) -> tuple[Node, Node]:
 
 
 def _relabelled(root: Node, new_label: Callable[[Hashable], Hashable]) -> Node:
+    references: dict[int, Node] = {}  # formulas may share theirs
+
     def relabel(node: Node) -> Node:
         if isinstance(node, Reference):
-            target = new_label(node.target)
-            return node if target == node.target else node.changed(target=target)
+            if id(node) not in references:
+                target = new_label(node.target)
+                references[id(node)] = node if target == node.target else node.changed(target=target)
+            return references[id(node)]
         if node.label is not None and (label := new_label(node.label)) != node.label:
             return node.changed(label=label)
         return node

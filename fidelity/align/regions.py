@@ -15,8 +15,9 @@ from fidelity.tree import RAW, Group, Node
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*|-+|=+|`+|[^\w\s]")
 _CONTEXT = 30
 _SWALLOWED = 3
+_DWARFING = 200
 # With no broken node to show the damage, a stretch must be this long, and this much the same.
-_LONG = 12
+_LONG = 8
 _NEARLY_THE_SAME = 0.8
 
 
@@ -84,12 +85,17 @@ def compare_as_text(gap: Leftovers, findings: Findings, broken: Collection[int])
     seeds, candidates = ([place for place in side if place.has_source] for side in (gap.seed, gap.candidate))
     if not seeds or not candidates:
         return
-    seed, candidate = _Stretch(_leading(seeds, candidates)), _Stretch(_leading(candidates, seeds))
+    seeds, candidates = _leading(seeds, candidates), _leading(candidates, seeds)
+    smaller, larger = sorted((_length(seeds), _length(candidates)))
+    if larger > _DWARFING * (smaller + _DWARFING):
+        return
+    seed, candidate = _Stretch(seeds), _Stretch(candidates)
     blocks = [
         block for block in equal_blocks(seed.tokens, candidate.tokens) if block[2] > 1 or len(candidate.tokens) < 4
     ]
     matched = [[block[side] + step for block in blocks for step in range(block[2])] for side in (0, 1)]
-    if not damaged and len(matched[0]) < max(_LONG, _NEARLY_THE_SAME * max(len(seed.tokens), len(candidate.tokens))):
+    shorter, longer = sorted((len(seed.tokens), len(candidate.tokens)))
+    if not damaged and len(matched[0]) < max(_LONG, _NEARLY_THE_SAME * shorter, longer / 2):
         return
     seeds, candidates = (
         seed.involved(matched[0], len(candidate.tokens)),
@@ -111,9 +117,13 @@ def _is_recast(gap: Leftovers) -> bool:
     return {kind.family for kind in old}.isdisjoint(kind.family for kind in new)
 
 
+def _length(places: list[Place]) -> int:
+    return sum(end - start for start, end in (place.extent for place in places))
+
+
 def _leading(places: list[Place], others: list[Place]) -> list[Place]:
     """As many of the places as could be the others, so that half a record is not sought in a whole lost tail."""
-    room = 3 * sum(end - start for start, end in (place.extent for place in others))
+    room = 3 * _length(others)
     for count, place in enumerate(places, 1):
         room -= place.extent[1] - place.extent[0]
         if room < 0:
@@ -134,7 +144,8 @@ def _report(seed: _Stretch, candidate: _Stretch, findings: Findings) -> None:
         old, new = end - start, new_end - new_start
         if old:
             finding.before, finding.seed = seed.text(start, end), seed.extent(start, end)
-            place = _innermost(place, finding.seed)
+            # A short hunk may have slid across the end of the value that it is about.
+            place = _innermost(place, seed.extent(start, start + 1) if old <= _LONG else finding.seed)
         if new:
             finding.after, finding.candidate = candidate.text(new_start, new_end), candidate.extent(new_start, new_end)
         if not (old and new):

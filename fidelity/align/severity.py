@@ -12,7 +12,7 @@ Severity = Literal["critical", "major", "minor"]
 
 _BY_IMPORTANCE: dict[str, Severity] = {"essential": "critical", "ordinary": "major", "remark": "minor"}
 _WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
-_FIGURE = re.compile(r"\d|\b(?:hundred|thousand|[mb]illion|trillion)", re.IGNORECASE)
+_FIGURE = re.compile(r"\d|[hH]undred|[tT]housand|[mMbB]illion|[tT]rillion|HUNDRED|THOUSAND|[MB]ILLION|TRILLION")
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛", "'")
     | dict.fromkeys("“”„‟", '"')

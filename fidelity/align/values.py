@@ -12,12 +12,16 @@ def agree(seed: Node, candidate: Node, options: Options) -> bool:
         return False
     if isinstance(seed, Ambiguous) or isinstance(candidate, Ambiguous):
         return seed.shown == candidate.shown
-    if seed.form != candidate.form:
+    if seed.form != candidate.form or _digests(seed) != _digests(candidate):
         return False
     if seed.meaning == candidate.meaning:
-        return [each.digest for each in seed.children] == [each.digest for each in candidate.children]
+        return True
     tolerant = options.tolerance or options.relative_tolerance
     return bool(tolerant) and seed.form == "number" and _within_tolerance(seed.meaning, candidate.meaning, options)
+
+
+def _digests(value: Value) -> list[int]:
+    return [child.digest for child in value.children]
 
 
 def both_inherited(seed: Node, candidate: Node) -> bool:
