@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from sys import intern
 
 from fidelity.syntax.xml.doctype import doctype_node
 from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, Element, XmlDocument
@@ -25,7 +26,7 @@ PROCESSING = Kind("processing instruction")
 _KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 _DECLARES = ("xmlns", "xmlns:")
-# An element up to this long is built once, however often its text recurs here or in the seed.
+# A record up to this long, and each field in it, is built once, however often it recurs here or in the seed.
 _RECORD = 1500
 
 
@@ -38,10 +39,11 @@ class Builder:
     def __init__(self, source: Source, document: XmlDocument) -> None:
         self.source = source
         self.document = document
+        self._contexts: dict[tuple[int, int, Setting], tuple[int, int, Setting]] = {}
         self._tolerant = bool(source.options.tolerance or source.options.relative_tolerance)
 
     def build(self) -> Group:
-        """The whole file."""
+        """The whole file. It uses the document's elements up, so read first what else you need from them."""
         children = self.document.children
         nodes = [self._subtree(child, Setting.DATA, reuse=not self.document.mended) for child in children]
         _name_steps(children, nodes)
@@ -54,7 +56,7 @@ class Builder:
     def key_of(self, element: Element) -> str | None:
         """What tells it from its namesakes, in matching and in paths."""
         attributes = element.attributes
-        for name in _KEYS:
+        for name in _KEYS if attributes else ():
             if attributes.get(name):
                 return f"{name.rpartition('}')[2]}={attributes[name]}"
         return None
@@ -66,7 +68,7 @@ class Builder:
         return self._number(ATTRIBUTE, value, start, end, name) or _leaf(ATTRIBUTE, value, start, end, name)
 
     def text(self, element: Element, text: str, start: int, end: int) -> Node | None:
-        """The node of a stretch of text in an element, or None to ignore it."""
+        """The node, which has no name, of a stretch of text in an element; or None to ignore it."""
         if ":" in text and (meaning := resolved_text(element, text)):
             return Value(TEXT, text, start, end, None, meaning)
         return self._number(TEXT, text, start, end, None) or text_node(text, start, end)
@@ -75,54 +77,53 @@ class Builder:
         """With no schema `1.10` may be a version, so it is a number only to a caller who gives a tolerance."""
         return Number(kind, text, start, end, name, text) if self._tolerant and _DECIMAL.fullmatch(text) else None
 
-    def _subtree(self, top: Element, setting: Setting, *, reuse: bool) -> Node:
-        """An element with all below it, built from the leaves up, since it may be too deep for recursion."""
-        built: dict[Element, Node] = {}
-        waiting = []
-        stack = [(top, setting)]
+    def _subtree(self, element: Element, setting: Setting, *, reuse: bool) -> Node:
+        """An element with all below it. It keeps its own stack, since it may be too deep for recursion."""
         source = self.document.text
-        while stack:
-            element, setting = stack.pop()
-            if element.name[0] == "#":
-                built[element] = self._other(element)
-            elif reuse and element.end - element.start <= _RECORD:
-                built[element] = self._record(element, setting)
-            else:
-                pieces, setting = content_of(element, setting, source)
-                if element.children:
-                    waiting.append((element, pieces))
-                    stack += [(child, setting) for child in element.children]
+        fields = not self.document.mended
+        stack: list[tuple[Element, Iterator[Piece], Setting, list[Node]]] = []
+        pieces: Iterator[Piece] = iter((element,))
+        nodes: list[Node] = []
+        while True:
+            for piece in pieces:
+                if not isinstance(piece, Element):
+                    if node := self.text(element, *self._trimmed(*piece)):
+                        node.title = None if element.children else ""
+                        nodes.append(node)
+                elif piece.name[0] == "#":
+                    nodes.append(self._other(piece))
+                elif piece.end - piece.start <= _RECORD and (reuse or (fields and stack and not piece.children)):
+                    nodes.append(self._record(piece, setting))
                 else:
-                    built[element] = self._group(element, pieces, built)
-        for element, pieces in reversed(waiting):
-            built[element] = self._group(element, pieces, built)
-        return built[top]
+                    stack.append((element, pieces, setting, nodes))
+                    content, setting = content_of(piece, setting, source)
+                    element, pieces, nodes = piece, iter(content), self._attributes(piece) if piece.attributes else []
+                    break
+            else:
+                if not stack:
+                    return nodes[0]
+                group = self._group(element, nodes)
+                element, pieces, setting, nodes = stack.pop()
+                nodes.append(group)
 
     def _record(self, element: Element, setting: Setting) -> Node:
-        context = element.scope.key, self.document.context, setting.value
-        return self.source.record(
+        context = element.scope.key, self.document.context, setting
+        context = self._contexts.setdefault(context, context)
+        node = self.source.record(
             element.start, element.end, lambda *_: self._subtree(element, setting, reuse=False), context
         )
+        element.children = ()  # their memory serves for the nodes to come
+        return node
 
-    def _group(self, element: Element, pieces: list[Piece], built: dict[Element, Node]) -> Node:
-        nodes = self._attributes(element) if element.attributes else []
+    def _group(self, element: Element, nodes: list[Node]) -> Node:
         if element.children:
-            _name_steps(element.children, [built[child] for child in element.children])
-        for piece in pieces:
-            if isinstance(piece, Element):
-                nodes.append(built.pop(piece))
-            elif node := self.text(element, *self._trimmed(*piece)):
-                if not element.children:
-                    node.title = ""
-                nodes.append(node)
-        name = f"{{{element.namespace}}}{element.name}" if element.namespace else element.name
-        key = self.key_of(element)
-        declares = element.scope.start == element.start
-        group = (Declaring if declares else Group)(
-            self.kind_of(element), nodes, element.start, element.end, name, key=key, title=element.name
-        )
-        if isinstance(group, Declaring):
-            group.scope = element.scope
+            _name_steps(element.children, nodes)
+        name = intern(f"{{{element.namespace}}}{element.name}") if element.namespace else element.name
+        kind, key = self.kind_of(element), self.key_of(element)
+        if element.scope.start != element.start:
+            return Group(kind, tuple(nodes), element.start, element.end, name, key=key, title=element.name)
+        group = Declaring(kind, tuple(nodes), element.start, element.end, name, key=key, title=element.name)
+        group.scope = element.scope
         return group
 
     def _trimmed(self, text: str, start: int, end: int) -> tuple[str, int, int]:
@@ -136,12 +137,14 @@ class Builder:
         return text, start, end
 
     def _attributes(self, element: Element) -> list[Node]:
-        written = (match for match in attributes_in(self.document.text, element) if match[1][:6] not in _DECLARES)
+        written = list(attributes_in(self.document.text, element))
+        if len(written) > len(element.attributes):
+            written = [match for match in written if match[1][:6] not in ("xmlns", "xmlns:")]
         nodes = []
         for (name, value), match in zip(element.attributes.items(), written, strict=False):
-            if node := self.attribute(element, f"@{name}", value, match.start(1), match.end()):
+            if node := self.attribute(element, intern(f"@{name}"), value, match.start(1), match.end()):
                 if name[0] == "{":
-                    node.title = f"@{match[1]}"
+                    node.title = intern(f"@{match[1]}")
                 nodes.append(node)
         if len(nodes) > 1:
             nodes.sort(key=lambda node: node.name or "")
@@ -173,13 +176,14 @@ def _leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node
 
 def _name_steps(siblings: Sequence[Element], nodes: list[Node]) -> None:
     """Give each element its step in a path: `Line`, `Line 2` or `Line id=a7`. The nodes are the builder's own."""
-    names = [sibling.name for sibling in siblings]
+    names = [sibling.name for sibling in siblings if sibling.name[0] != "#"]
     totals = Counter(names) if len(set(names)) < len(names) else None
     seen: dict[str, int] = {}
-    for name, node in zip(names, nodes, strict=True):
-        if name[0] != "#":
-            seen[name] = number = seen.get(name, 0) + 1
-            if node.key is not None:
-                node.title = f"{name} {node.key}"
-            else:
-                node.title = f"{name} {number}" if totals and totals[name] > 1 else name
+    groups = [node for node in nodes if node.name and node.name[0] not in "@?"]
+    for name, node in zip(names, groups, strict=True):
+        if totals:
+            seen[name] = seen.get(name, 0) + 1
+        if node.key is not None:
+            node.title = f"{name} {node.key}"
+        else:
+            node.title = f"{name} {seen[name]}" if totals and totals[name] > 1 else name

@@ -41,6 +41,7 @@ class Mender:
         self._unclosed: set[Element] = set()
         self._unopened: set[Element] = set()
         self._cut_off: set[Element] = set()
+        self._first_child: dict[Element, str] = {}
         #: The names seen in sound elements of each name.
         self._holds: dict[str, set[str]] = defaultdict(set)
 
@@ -70,6 +71,8 @@ class Mender:
             if type(tag) is not EndTag:
                 if stack:
                     stack[-1][1].add(tag.tag)
+                    if tag.is_element:
+                        self._first_child.setdefault(stack[-1][0], tag.tag)
                 if tag.end == OPEN:
                     stack.append((tag, set()))
                     opened[tag.tag].append(tag)
@@ -148,6 +151,9 @@ class Mender:
         if tag.tag in known or not tag.is_element:
             return False
         if tag.tag == start.tag or (len(stack) > 1 and tag.tag in self._holds.get(stack[-2].tag, ())):
+            return True
+        # `<buyer>`, which holds a `<name>`, is a fellow of the `<seller>` that does.
+        if not known and last is not start and self._first_child.get(start) in self._holds.get(tag.tag, ()):
             return True
         # `<price>12<unit>` is data, where `<p>Take <b>` is prose.
         if last is start and not known and start.text.strip(BLANKS):

@@ -7,6 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from functools import partial
+from sys import intern
 
 from fidelity.syntax.xml.differing import Part, edited
 from fidelity.syntax.xml.elements import Element, Scope
@@ -145,7 +146,7 @@ class _Uses:
         self.declarations: list[_Declaration] = []
         self.suspects: list[_Declaration] = []
         self.counts: Counter[tuple[str, str]] = Counter()
-        self.readdressed: dict[int, dict[str, str]] = defaultdict(dict)
+        self._edits: dict[int, partial[Node]] = {}
         self._parts: list[Part] = []
         differs = {id(part.node) for part in differing}
         in_force: dict[str, list[_Declaration]] = defaultdict(list)
@@ -179,9 +180,17 @@ class _Uses:
             part = self._parts[part.parent]
         return " > ".join(reversed(steps))
 
+    def readdress(self, declaration: _Declaration, address: str) -> None:
+        edit = partial(_readdressed, {declaration.address: address})
+        for number in declaration.users:
+            earlier = self._edits.get(number, edit)
+            if earlier is not edit:  # a value may hold names of several namespaces
+                self._edits[number] = partial(_readdressed, earlier.args[0] | edit.args[0])
+            else:
+                self._edits[number] = edit
+
     def rewritten(self) -> Node:
-        """The tree with the addresses of `readdressed`."""
-        return edited(self._parts, {number: partial(_readdressed, new) for number, new in self.readdressed.items()})
+        return edited(self._parts, self._edits)
 
 
 def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Declaration, _Declaration]]:
@@ -209,8 +218,7 @@ def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Dec
             side.counts[address, local] += count
             if address in lacking[local]:
                 lacking[local][address] -= count
-        for number in declaration.users:
-            side.readdressed[number][own] = address
+        side.readdress(declaration, address)
         counterpart = counterparts.get(address) or _Declaration(address)
         counterpart.kept = address in declared
         yield (counterpart, declaration) if backwards else (declaration, counterpart)
@@ -221,7 +229,7 @@ def _readdressed(addresses: dict[str, str], node: Node) -> Node:
         address = addresses.get(match[1], match[1])
         return f"{{{address}}}{match[2]}" if address else match[2]
 
-    name = node.name and _EXPANDED.sub(expanded, node.name)
+    name = node.name and intern(_EXPANDED.sub(expanded, node.name))
     if isinstance(node, Group):
         # Attributes are kept in the order of their names, and come first.
         children = sorted(

@@ -9,12 +9,14 @@ from xml.parsers import expat
 from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.mending import Mender, is_balanced
-from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag, Scanner, attributes_in
+from fidelity.syntax.xml.tags import BLANKS, MOST_FAULTS, OPEN, EndTag, Scanner, attributes_in
 from fidelity.tree import RAW, SYNTAX, Node, Source, Value, Verbatim
 from fidelity.tree.decoding import decode
 
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*+\n?", re.MULTILINE)
 _FIRST_MARKUP = re.compile(r"^[ \t]*+<[?!\w]|<\?xml ", re.MULTILINE)
+_LONGEST_ADDRESS = 200
+_REMEMBERED_TAGS = 2000
 _INK = re.compile(r"[^ \t\n]")
 
 
@@ -23,12 +25,22 @@ def read_xml(source: Source, member: bytes | None = None) -> XmlDocument:
     return _Reader(source, member).read()
 
 
+def _bounded(address: str) -> str:
+    """A namespace's address is repeated in every name, so a huge one is known by its digest."""
+    if len(address) <= _LONGEST_ADDRESS:
+        return address
+    from hashlib import sha256
+
+    return f"{address[:100]}… {sha256(address.encode()).hexdigest()}"
+
+
 class _Reader:
     def __init__(self, source: Source, member: bytes | None) -> None:
         self._source = source
         self._packed = member is not None
         self._text = source.text if member is None else decode(member)
         self._sound = True
+        self._notes = 0
         self._undeclared: set[str] = set()
         self._entities = Entities(4 * len(self._text) + 2**20, source.unpack, self._note)
         self._scanner = Scanner(self._text, self._entities, self._note, self._raw)
@@ -43,12 +55,16 @@ class _Reader:
         if mended:
             tags = Mender(text, tags, self._note, self._scanner.unparsed).mended(end)
         children = [*before, *self._top_level(self._nested(tags), end), *self._prose(end, len(text))]
+        tags.clear()
         if self._sound:
             self._check(start)
         return XmlDocument(text, children, self._entities.key, mended)
 
     def _note(self, message: str, start: int, end: int) -> None:
         self._sound = False
+        self._notes += 1
+        if self._notes > MOST_FAULTS:
+            return
         # The node is in no tree. It keeps one fault of the seed from excusing another in the candidate.
         self._source.problem(SYNTAX, message, Value(RAW, message), at=None if self._packed else (start, end))
 
@@ -152,10 +168,10 @@ class _Reader:
             prefixed = prefixed or ":" in name
             attributes[name] = self._entities.in_attribute(match[group], match.start(group))
         if spans:
-            declared = {name[6:]: attributes.pop(name) for name in spans}
+            declared = {name[6:]: _bounded(attributes.pop(name)) for name in spans}
             element.scope = Scope(outer, declared, {name[6:]: span for name, span in spans.items()}, element.start)
         element.attributes = self._expanded(attributes, element) if prefixed else attributes
-        if self._sound and not spans:
+        if self._sound and not spans and len(self._attributes) < _REMEMBERED_TAGS:
             self._attributes[key] = element.attributes
 
     def _expanded(self, attributes: dict[str, str], element: Element) -> dict[str, str]:

@@ -14,5 +14,6 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     parts = differing(seed.root, candidate.root)
     old, new = with_declarations_compared(*parts)
     if old is not seed.root:
+        del parts
         parts = differing(old, new)
     return (*cut_alike(*parts), ())

@@ -34,7 +34,12 @@ _DOCTYPE = re.compile(
     rf"""(?:\[(?:[^<\]]++|<!--(?>.*?-->)|<\?(?>.*?\?>)|<![A-Z](?:[^"'<>]++|{_LITERAL})*+>)*+\]\s*+)?>""",
     re.DOTALL,
 )
-_DECLARATION = re.compile(r"""<\?xml(?:\s++(?:version|encoding|standalone)\s*+=\s*+["'][\w.:-]*+["'])++\s*+\?>""")
+_DECLARATION = re.compile(
+    r"""<\?xml\s++version\s*+=\s*+(["'])1\.[0-9]++\1(?:\s++encoding\s*+=\s*+(["'])[A-Za-z][\w.-]*+\2)?"""
+    r"""(?:\s++standalone\s*+=\s*+(["'])(?:yes|no)\3)?\s*+\?>"""
+)
+#: Past this many faults a file is no XML with slips in it, and each further one would only cost time.
+MOST_FAULTS = 5000
 
 
 class EndTag(Element):
@@ -61,6 +66,7 @@ class Scanner:
         self._raw = raw
         self._next: dict[str, int] = {}
         self._expects_doctype = True
+        self._faults = 0
         self._tags: list[Element] = []
 
     def scan(self, position: int, end: int) -> list[Element]:
@@ -70,6 +76,9 @@ class Scanner:
         resolved = self._entities.in_text
         names: dict[str, str] = {}
         while position < end:
+            if self._faults >= MOST_FAULTS:
+                self._add(self.unparsed(position, end, "too many faults to read on"))
+                break
             for match in _TAG.finditer(self._text, position, end):
                 name, inner, closing, closed, tail = match.groups()
                 if tail is None:
@@ -94,6 +103,7 @@ class Scanner:
         return tags
 
     def unparsed(self, start: int, end: int, message: str) -> Element:
+        self._faults += 1
         element = Unparsed(UNPARSED, start, start, end, end, self._text[start:end])
         element.raw = self._raw(start, end, message)
         return element
@@ -101,7 +111,7 @@ class Scanner:
     def _characters(self, position: int, end: int) -> int:
         """Give the last tag the text, CDATA and stray `<` up to the next markup, and say where that is."""
         text, pieces = self._text, []
-        while position < end:
+        while position < end and self._faults < MOST_FAULTS:
             stop = self._find("<", position, end)
             piece = text[position:stop]
             pieces.append(self._entities.in_text(piece, position) if "&" in piece else piece)
@@ -111,6 +121,7 @@ class Scanner:
                 position = close + 3
             elif stop + 1 < end and not (text[stop + 1] in "/!?" or _BROKEN_START.match(text, stop, stop + 2)):
                 self._note("a bare <; write it as &lt;", stop, stop + 1)
+                self._faults += 1
                 pieces.append("<")
                 position = stop + 1
             else:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from enum import Enum
+from collections.abc import Sequence
+from enum import IntEnum
 from textwrap import dedent
 
 from fidelity.syntax.xml.elements import INSTRUCTION, XML_NAMESPACE, Element
@@ -15,9 +16,10 @@ _XSL = "http://www.w3.org/1999/XSL/Transform"
 # Names from XHTML, DocBook, DITA, JATS and TEI, whose DTDs are not read.
 _PREFORMATTED = {"pre", "programlisting", "screen", "literallayout", "codeblock", "preformat", "lines", "eg"}
 _PARAGRAPHS = {"p", "para", "simpara"}
+_STYLES = {"b", "i", "u", "em", "strong", "span", "code", "hi", "emphasis", "bold", "italic"}
 
 
-class Setting(Enum):
+class Setting(IntEnum):
     """What an element stands in."""
 
     DATA = 0
@@ -29,7 +31,7 @@ class Setting(Enum):
 Piece = tuple[str, int, int] | Element
 
 
-def content_of(element: Element, setting: Setting, source: str) -> tuple[list[Piece], Setting]:
+def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequence[Piece], Setting]:
     """The element's children and the text that counts, in order; and the setting of those children."""
     if space := element.attributes.get(_SPACE):
         setting = Setting.PRESERVED if space == "preserve" else Setting.DATA
@@ -38,24 +40,28 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[list[Pi
         text = _alone(element, element.text, setting, source)
         return [(text, element.inner_start, element.inner_end)] if text else [], setting
     own_text = element.own_text
-    mixed = bool(own_text.strip(BLANKS))
+    mixed = bool(own_text.strip(BLANKS)) or (element.name in _PARAGRAPHS and _is_styled(element))
     if mixed and element.name in _PREFORMATTED:
         setting = Setting.PRESERVED
     if not own_text:
-        return list(children), setting
+        return children, setting
     if not mixed and setting is not Setting.PRESERVED and _is_indented(element):
-        return list(children), Setting.DATA
+        return children, Setting.DATA
 
     runs, between = _runs(element)
+    texts = [text for text, _, _ in runs]
+    inline = setting is Setting.PROSE
     if len(runs) == 1:
         texts = [_alone(element, own_text, setting, source)]
-    elif setting is Setting.PRESERVED:
-        texts = [text for text, _, _ in runs]
-    elif mixed:
-        texts = _flowing([text for text, _, _ in runs], inline=setting is Setting.PROSE)
-        setting = Setting.PROSE
-    else:
-        texts = _spaces(element, [text for text, _, _ in runs], between, inline=setting is Setting.PROSE)
+    elif setting is not Setting.PRESERVED:
+        setting = Setting.DATA
+        if not mixed:
+            texts = _spaces(element, texts, between, inline=inline)
+            setting = Setting.PROSE if inline else setting
+        elif not inline and element.name not in _PARAGRAPHS and _is_interrupted(texts):
+            texts = [_flowing([text], inline=False)[0] for text in texts]
+        else:
+            texts, setting = _flowing(texts, inline=inline), Setting.PROSE
     pieces: list[Piece] = []
     for text, (_, start, end), following in zip(texts, runs, between, strict=True):
         if text:
@@ -64,8 +70,19 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[list[Pi
     return pieces, setting
 
 
+def _is_styled(paragraph: Element) -> bool:
+    return all(child.name in _STYLES for child in paragraph.children)
+
+
 def _is_indented(element: Element) -> bool:
     return "\n" in element.text and all("\n" in child.tail or not child.tail for child in element.children)
+
+
+def _is_interrupted(texts: list[str]) -> bool:
+    """Whether these lie between indented elements, among which a few words have strayed: "... and so on ..."."""
+    worded = [text for text in texts if text.strip(BLANKS)]
+    breaks = sum("\n" in text for text in texts) - len(worded)
+    return all("\n" in text for text in worded) and 3 * breaks >= 2 * len(texts)
 
 
 def _runs(element: Element) -> tuple[list[tuple[str, int, int]], list[list[Element]]]:
