@@ -13,12 +13,14 @@ Features = Sequence[Hashable]
 
 # How far below a wrapper its content may lie: `try` > `except` > block > statement.
 WRAPPER_DEPTH = 4
+# This many characters are enough to recognise a text by.
+_TELLING_TEXT = 50_000
 
 
 def features_of(root: Node) -> Features:
     """The node's values and words. Its own name is left out, so that a renamed node is found."""
     if not isinstance(root, Group):
-        return (root.meaning,) if isinstance(root, Value) else distinct(words_of(root.meaning) or [""])
+        return (root.meaning,) if isinstance(root, Value) else distinct(words_of(root.meaning[:_TELLING_TEXT]) or [""])
     found: list[Hashable] = []
     stack = [*reversed(root.children)]
     while stack:
@@ -31,7 +33,7 @@ def features_of(root: Node) -> Features:
                 stack.extend(reversed(node.children))
             else:
                 found.append(node.digest)
-        elif len(words := words_of(node.meaning)) > 1:
+        elif len(words := words_of(node.meaning[:_TELLING_TEXT])) > 1:
             found += words
         else:
             found.append(node.digest)

@@ -9,10 +9,9 @@ from itertools import accumulate
 from typing import Literal
 
 from fidelity.align import severity
-from fidelity.align.features import features_of
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Heading, Inherited, Value, walk
+from fidelity.tree import Ambiguous, Group, Heading, Inherited, Node, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -72,9 +71,7 @@ class Findings:
     def replaced(self, seed: Place, candidate: Place) -> None:
         """Report a node that is wrong as a whole. Much more or less in its place is a surplus."""
         old, new = seed.node, candidate.node
-        ratio = (
-            1 if isinstance(old, Value) and isinstance(new, Value) else len(features_of(new)) / len(features_of(old))
-        )
+        ratio = _size(new) / _size(old)
         if isinstance(old, Group) and isinstance(new, Group) and 0.5 <= ratio <= 2:
             ratio = 1
         # An inherited value weighs nothing until it is the one that is wrong.
@@ -175,6 +172,14 @@ def _inheritance(pair: tuple[Place, Place], origins: tuple[Extent, Extent], heir
     quotable = old and new and max(len(old), len(new)) <= _LONGEST_ORIGIN
     cause = f"follows from {old.strip()!r}, now {new.strip()!r}" if quotable else "follows from what is written here"
     return cause if heirs == 1 else f"{cause}; so do {heirs - 1:,} more"
+
+
+def _size(root: Node) -> float:
+    """How many values and words the node holds, whatever they weigh."""
+    if isinstance(root, Value):
+        return 1
+    leaves = (node for node in walk(root) if node.weight and not (isinstance(node, Group) and node.children))
+    return sum(node.weight / (node.kind.unit or 1) for node in leaves) or 1
 
 
 def _charge(place: Place | None, weight: float) -> None:

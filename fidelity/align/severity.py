@@ -12,7 +12,8 @@ Severity = Literal["critical", "major", "minor"]
 
 _BY_IMPORTANCE: dict[str, Severity] = {"essential": "critical", "ordinary": "major", "remark": "minor"}
 _WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
-_FIGURE = re.compile(r"\d|[hH]undred|[tT]housand|[mMbB]illion|[tT]rillion|HUNDRED|THOUSAND|[MB]ILLION|TRILLION")
+_DIGIT = re.compile(r"\d")
+_SCALES = ("hundred", "thousand", "million", "billion", "trillion")
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛", "'")
     | dict.fromkeys("“”„‟", '"')
@@ -52,7 +53,7 @@ def of_nodes(nodes: Iterable[Node], without: Collection[int] = ()) -> Severity:
 
 
 def _is_text_with_figure(node: Node) -> bool:
-    return not isinstance(node, Value | Group) and _FIGURE.search(node.meaning) is not None
+    return not isinstance(node, Value | Group) and _has_figure(node.meaning)
 
 
 def of_words(kind: Kind, before: str, after: str) -> Severity:
@@ -71,7 +72,11 @@ def _plain(text: str) -> list[str]:
     return _DASHES.sub("-", text.translate(_TYPOGRAPHY)).split()
 
 
+def _has_figure(text: str) -> bool:
+    return _DIGIT.search(text) is not None or any(map(text.lower().__contains__, _SCALES))
+
+
 def _figures(text: str) -> list[str]:
-    if not _FIGURE.search(text):
+    if not _has_figure(text):
         return []
-    return [word.rstrip(".,;:!?\"'").lstrip("\"'") for word in _plain(text) if _FIGURE.search(word)]
+    return [word.rstrip(".,;:!?\"'").lstrip("\"'") for word in _plain(text) if _has_figure(word)]
