@@ -55,6 +55,7 @@ REWRITES = [
     ("x = a < b < c", "x = (a < b < c)", "x = (a < b) < c"),
     ("x = a is not b", "x = a is not (b)", "x = a is (not b)"),
     ("x = lambda a, b,: a, 1", "x = (lambda a, b: a), 1", "x = lambda a, b: (a, 1)"),
+    ("a if b else lambda: (yield)", "a if b else (lambda: (yield))", "a if b else (lambda: (yield a))"),
     ("yield a, b", "(yield (a, b))", "(yield a), b"),
     ("g(a, b)", "g(\n    a,\n  b,\n)", "g((a, b))"),
     ("g(a for a in b)", "g((a for a in b),)", "g([a for a in b])"),

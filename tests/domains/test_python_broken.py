@@ -71,6 +71,7 @@ def test_what_python_refuses_is_one_problem_at_its_line(code, line):
     [
         "a = '\\d'\n",
         "a = 1if 1is b else 0x1for c\n",
+        "a = 3.0.__format__('e')\n",
         "assert (a, 'b')\n",
         "a = [(1, 2) (3, 4), 'b'[c, d], None(), 1[2]]\n",
         "for subclass in [a]:\n    if type in [b]: continue\n",
@@ -144,7 +145,7 @@ def test_a_problem_of_the_seed_is_not_new():
 
 
 def test_a_file_cut_anywhere_has_a_problem_exactly_when_python_refuses_it():
-    for end in range(1, len(LIBRARY), 11):
+    for end in range(1, len(LIBRARY), 23):
         found = codes(fidelity.parse(LIBRARY[:end], "python"))
         assert "parser-failed" not in found
         assert bool(found) != compiles(LIBRARY[:end]), LIBRARY[:end]

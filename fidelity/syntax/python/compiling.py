@@ -38,7 +38,8 @@ _COMPLETIONS = {
 }
 
 _SCOPES = {"module": "if _:", "class": "class _:", "def": "def _():", "async def": "async def _():"}
-_NUMBER = r"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|\d[\d_]*(?:\.[\d_]*)?(?:[eE][-+]?\d[\d_]*)?[jJ]?)"
+_DIGITS = r"\d(?:_?\d)*+"
+_NUMBER = rf"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|{_DIGITS}(?:\.(?:{_DIGITS})?)?(?:[eE][-+]?{_DIGITS})?[jJ]?)"
 # `1if x`, `x is 1`, `(1, 2)(3)` and `assert (x, "why")` compile, but with a warning.
 _CRAMPED_NUMBER = re.compile(rf"(?=\d){_NUMBER}(?=and|else|for|i[fns]|not|or)")
 _SUSPECT = re.compile(

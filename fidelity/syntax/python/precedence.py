@@ -51,6 +51,8 @@ _CLAUSES = frozenset(("if_clause", "for_in_clause", "for_statement"))
 def binding_of(token: Token, after_operand: bool) -> Binding:
     if token.role in _CLAUSES:
         return NEUTRAL
+    if token.role == "lambda" and token.text == ":":
+        return Binding(ATOM, _LOOSEST, _CONDITIONAL)
     if token.role == "union_pattern" and token.text == "|":
         return Binding(_BIT_OR, _BIT_XOR, _BIT_XOR)  # a chain, as `or` is
     if after_operand or token.role in ("is not", "not in"):

@@ -17,7 +17,7 @@ if TYPE_CHECKING:
 _NOT_ASCII = re.compile(r"[^\0-\x7f]")
 # Tree-sitter takes `type(x).a = 1` for a type alias, and `print >> f, x` for Python 2.
 _MISREAD_NAME = re.compile(r"\btype\b(?!\s++\w++\s*+[=\[])|\bprint(?=\s*+[->(\[+*])")
-_UNPACKING = re.compile(r"(?:^|[,=:;]|\b(?:return|yield|in|for|match)\b)\s*+(\*)\s*+(?=[^*,)\s])")
+_UNPACKING = re.compile(r"(?:^|[,=:;(\[{]|\b(?:return|yield|in|for|match)\b)\s*+(\*)\s*+(?=[^*,)\s])")
 _BARE_TUPLES = frozenset(("expression_list", "pattern_list"))
 _WHOLE = frozenset(("string", "identifier", "integer", "float", "ellipsis"))
 _threads = threading.local()
