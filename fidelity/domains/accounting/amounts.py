@@ -79,6 +79,8 @@ def opaque_amount(shown: str) -> Amount:
 
 def read_number(text: str, decimal_mark: str) -> Decimal:
     """The number, in which the mark that is not `decimal_mark` groups digits."""
+    if decimal_mark == "." and len(text) <= LONGEST and text.replace(".", "", 1).isdigit():
+        return Decimal(text)
     match = _NUMBER.fullmatch(text.translate(_SPACING)) if len(text) <= LONGEST else None
     if match:
         whole, _, fraction = match[1].partition(decimal_mark)

@@ -13,46 +13,37 @@ from fidelity.domains.accounting.amounts import (
     Amount,
     UnreadableError,
     amount_of,
-    commodity_node,
     iso_date,
     read_grouped_number,
 )
 from fidelity.domains.accounting.books import Books, outermost_first, root_of
 from fidelity.domains.accounting.entries import Entry, Posting, Rate, rate_node, transaction_node
-from fidelity.domains.accounting.order import note_prices
+from fidelity.domains.accounting.leaves import Leaves
+from fidelity.domains.accounting.order import note_lots, note_plugins, note_prices
 from fidelity.domains.accounting.remarks import add_comment_lines
-from fidelity.domains.accounting.transactions import description_nodes
+from fidelity.domains.accounting.tokens import (
+    ACCOUNT_PATTERN,
+    CURRENCY_PATTERN,
+    LINE_PATTERN,
+    PLAIN_NUMBER_PATTERN,
+    Tokens,
+)
 from fidelity.tree import NOWHERE, SYNTAX, Group, Node, Source, Text, Value
 
 _MARKERS = ";*:#!&?%"
-_DATE = r"[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
-# A string may run over lines, but one that is left open must not swallow the entries after it.
-_IN_STRING = r'(?:[^"\\\n]++|\\.)*+'
-_STRING = rf'"{_IN_STRING}(?:\\?\n(?!{_DATE} ){_IN_STRING}){{0,64}}+"'
-_LINE = rf'(?:[^"\n;]++|{_STRING})*+.*+'
 _RECORD = re.compile(
     rf"^(?:(?P<comment>(?:[ \t]*+;|[{_MARKERS}]).*+(?:\n[{_MARKERS}].*+)*+)"
-    rf"|(?P<entry>(?=\S){_LINE}(?:\n[ \t]++(?=\S){_LINE})*+)|[ \t]++\S.*+)",
+    rf"|(?P<entry>(?=\S){LINE_PATTERN}(?:\n[ \t]++(?=\S){LINE_PATTERN})*+)|[ \t]++\S.*+)",
     re.MULTILINE,
 )
-_LINES = re.compile(rf"(?=\S){_LINE}")
-_ACCOUNT = r'[^\s:a-z0-9"#^;{}@,(~-][^\s:"#^;{}@,]*+(?::[^\s:";{}@,]++)++'
-_CURRENCY = r"(?:[A-Z]|/[0-9]*+[A-Z])[A-Z0-9'._-]*+(?![a-z:])"
-_PLAIN_NUMBER = r"[-+]?[0-9][0-9,]*+(?:\.[0-9]*+)?"
-_OPERAND = r"[-+( \t]{0,99}+\.?[0-9](?:[0-9.]|,(?=[0-9]{3}(?![0-9])))*+(?:[ \t]*+\))*+"
-_EXPRESSION = rf"{_OPERAND}(?:[ \t]*+[-+*/]{_OPERAND})*+"
-_TOKEN = re.compile(
-    rf"\s*+(?:(?P<string>{_STRING})|(?P<date>{_DATE}(?![0-9]))|(?P<account>{_ACCOUNT})|(?P<currency>{_CURRENCY})"
-    rf"|(?P<number>{_EXPRESSION})"
-    r"|(?P<tag>#[\w/.-]++)|(?P<link>\^[\w/.-]++)|(?P<key>[a-z][\w-]*+:)|(?P<word>[a-z]++)"
-    r"|(?P<comment>;.*+)|(?P<sign>@@|\{\{|\}\}|\S))"
+_LINES = re.compile(rf"(?=\S){LINE_PATTERN}")
+_SIMPLE_POSTING = re.compile(
+    rf"({ACCOUNT_PATTERN})(?:[ \t]++({PLAIN_NUMBER_PATTERN})[ \t]++({CURRENCY_PATTERN}))?[ \t]*+"
 )
-_SIMPLE_POSTING = re.compile(rf"({_ACCOUNT})(?:[ \t]++({_PLAIN_NUMBER})[ \t]++({_CURRENCY}))?[ \t]*+")
-_SIMPLE_NUMBER = re.compile(_PLAIN_NUMBER)
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_SIMPLE_NUMBER = re.compile(PLAIN_NUMBER_PATTERN)
+_BY_AGE = re.compile('"[FL]IFO"')
 _INCLUDE = re.compile(r'^include[ \t]*+"([^"\n]++)"', re.MULTILINE)
 
-_FLAGS = frozenset("*!&#?%ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 #: The strings that each directive takes, after its account if it has one.
 _STRINGS = {
     "open": ("booking",),
@@ -80,56 +71,14 @@ def _read_files(books: Books, sources: Sequence[Source]) -> None:
         if source.index not in books.opened:
             books.read_run(source, partial(_read_file, books, 0))
     note_prices(books)
+    note_plugins(books)
+    if any(_BY_AGE.search(source.text) for source in sources):
+        note_lots(books)
 
 
 def _read_file(books: Books, depth: int, source: Source) -> None:
     source.check_depth(depth)
     _File(books, source, depth).read()
-
-
-class _Tokens:
-    """The tokens of one line, without its comment."""
-
-    def __init__(self, line: str, start: int) -> None:
-        self.start, self.end = start, start + len(line)
-        self.comments: list[Node] = []
-        self._left = [(match.lastgroup, match[0].lstrip()) for match in _TOKEN.finditer(line.rstrip())]
-        if self._left[-1][0] == "comment":
-            comment = self._left.pop()[1]
-            if comment.strip("; \t"):
-                self.comments.append(Text(kinds.COMMENT, comment.lstrip(";"), self.end - len(comment), self.end))
-        self._left.reverse()
-
-    def __bool__(self) -> bool:
-        return bool(self._left)
-
-    def take(self, sort: str, *texts: str) -> str | None:
-        """The next token, if it is of this sort, and one of these texts if any are given."""
-        if self._left and self._left[-1][0] == sort and (not texts or self._left[-1][1] in texts):
-            return self._left.pop()[1]
-        return None
-
-    def need(self, sort: str, *texts: str) -> str:
-        token = self.take(sort, *texts)
-        if token is None:
-            raise UnreadableError(f"expected {texts[0] if texts else f'the {sort}'}")
-        return token
-
-    def string(self) -> str | None:
-        token = self.take("string")
-        return token and _ESCAPE.sub(lambda match: " " if match[1] in "ntr" else match[1], token[1:-1])
-
-    def flag(self) -> str | None:
-        return self._left.pop()[1] if self._left and self._left[-1][1] in _FLAGS else None
-
-    def labels(self) -> Iterator[Node]:
-        while token := self.take("tag") or self.take("link"):
-            yield Value(kinds.TAG if token[0] == "#" else kinds.LINK, token, self.start, self.end, meaning=token[1:])
-
-    def finish(self) -> list[Node]:
-        if self._left:
-            raise UnreadableError(f"did not expect {self._left[-1][1][:40]}")
-        return self.comments
 
 
 class _File:
@@ -139,8 +88,7 @@ class _File:
         #: What `pushtag` and `pushmeta` add to each transaction, with the directive.
         self._pushed: list[tuple[Node, Node]] = []
         self._used: list[Node] = []
-        self._accounts: dict[str, Value] = {}
-        self._commodities: dict[str, Value] = {}
+        self._leaves = Leaves()
 
     def read(self) -> None:
         source, records = self._source, self._records
@@ -166,10 +114,9 @@ class _File:
 
     def _dated(self, start: int, end: int) -> Node:
         first, *lines = self._lines(start, end)
-        tokens = _Tokens(*first)
+        tokens = Tokens(*first)
         try:
-            written = tokens.need("date")
-            date = Value(kinds.DATE, written, meaning=iso_date(written))
+            date = self._leaves.date(kinds.DATE, tokens.need("date"))
             if flag := tokens.flag() or (tokens.take("word", "txn") and "*"):
                 return self._transaction(date, flag, tokens, lines, end)
             keyword = tokens.take("word", *_DATED)
@@ -181,7 +128,7 @@ class _File:
 
     def _undated(self, start: int, end: int) -> None:
         first, *lines = self._lines(start, end) or [("?", start)]
-        tokens = _Tokens(*first)
+        tokens = Tokens(*first)
         try:
             keyword = tokens.take("word", *_UNDATED)
             if keyword is None:
@@ -212,7 +159,7 @@ class _File:
         raise UnreadableError("this was never pushed")
 
     def _directive(
-        self, keyword: str, dates: list[Node], tokens: _Tokens, lines: Sequence[tuple[str, int]], end: int
+        self, keyword: str, dates: list[Node], tokens: Tokens, lines: Sequence[tuple[str, int]], end: int
     ) -> Node:
         fields = list(self._fields(keyword, tokens))
         # An `open` is what a journal calls an `account` directive.
@@ -220,7 +167,7 @@ class _File:
         children = [name, *dates, *fields, *tokens.finish()]
         for line in lines:
             try:
-                children += self._annotations(_Tokens(*line))
+                children += self._annotations(Tokens(*line))
             except UnreadableError as error:
                 children.append(self._source.raw(line[1], line[1] + len(line[0]), str(error)))
         title = " ".join(
@@ -228,9 +175,9 @@ class _File:
         )
         return Group(kinds.DIRECTIVE, children, tokens.start, end, key=title)
 
-    def _fields(self, keyword: str, tokens: _Tokens) -> Iterator[Node]:
+    def _fields(self, keyword: str, tokens: Tokens) -> Iterator[Node]:
         if keyword in _WITH_ACCOUNT:
-            yield self._account(tokens.need("account"))
+            yield self._leaves.account(tokens.need("account"))
         if keyword == "open":
             while currency := tokens.take("currency"):
                 yield Value(kinds.ALLOWED, currency)
@@ -243,7 +190,7 @@ class _File:
                 yield self._amount(tokens.need("number"), "").number.changed(name="tolerance")
             yield from self._amount(number, tokens.need("currency"))[2:]
         elif keyword in ("commodity", "price"):
-            yield self._commodity(tokens.need("currency"))
+            yield self._leaves.commodity(tokens.need("currency"))
             if keyword == "price":
                 yield Group(kinds.PRICE, self._amount(tokens.need("number"), tokens.need("currency"))[2:], title="")
         elif keyword in ("pushtag", "poptag"):
@@ -263,7 +210,7 @@ class _File:
             position += 1
             yield self._value(tokens, f"value {position}")
 
-    def _value(self, tokens: _Tokens, name: str) -> Node:
+    def _value(self, tokens: Tokens, name: str) -> Node:
         """A value of metadata, or of a custom directive."""
         start, end = tokens.start, tokens.end
         if (text := tokens.string()) is not None:
@@ -279,15 +226,15 @@ class _File:
             tokens.finish()
         return Value(kinds.METADATA, token or "", start, end, name, token or "NULL")
 
-    def _annotations(self, tokens: _Tokens) -> list[Node]:
+    def _annotations(self, tokens: Tokens) -> list[Node]:
         """An indented line that is no posting."""
         key = tokens.take("key")
         return [*([self._value(tokens, key[:-1])] if key else tokens.labels()), *tokens.finish()]
 
-    def _transaction(self, date: Value, flag: str, tokens: _Tokens, lines: Sequence[tuple[str, int]], end: int) -> Node:
+    def _transaction(self, date: Value, flag: str, tokens: Tokens, lines: Sequence[tuple[str, int]], end: int) -> Node:
         first, second = tokens.string(), tokens.string()
         payee, narration = ("", (first or "").strip()) if second is None else ((first or "").strip(), second.strip())
-        details = [date, Value(kinds.STATUS, flag), *description_nodes(payee, narration, tokens.start, tokens.end)]
+        details = [date, Value(kinds.STATUS, flag), *self._leaves.description(payee, narration)]
         details += [*tokens.labels(), *tokens.finish()]
         entry = Entry(kinds.TRANSACTION, tokens.start, end, f"{date.meaning} {payee or narration}".rstrip(), details)
         for line, start in lines:
@@ -295,16 +242,16 @@ class _File:
             try:
                 if simple := _SIMPLE_POSTING.fullmatch(line):
                     amount = self._amount(simple[2], simple[3]) if simple[2] else None
-                    entry.postings.append(Posting(self._account(simple[1]), start, line_end, [], amount))
+                    entry.postings.append(Posting(self._leaves.account(simple[1]), start, line_end, [], amount))
                 elif line[0] in ";^" or line[0].islower() or (line[0] == "#" and line[1:2].strip()):
-                    nodes = self._annotations(_Tokens(line, start))
+                    nodes = self._annotations(Tokens(line, start))
                     if entry.postings and line[0] not in "#^":
                         entry.postings[-1].details += nodes
                         entry.postings[-1].end = line_end
                     else:
                         details += nodes
                 else:
-                    entry.postings.append(self._posting(_Tokens(line, start)))
+                    entry.postings.append(self._posting(Tokens(line, start), date.meaning))
             except UnreadableError as error:
                 details.append(self._source.raw(start, line_end, str(error)))
                 entry.damaged = True
@@ -321,13 +268,13 @@ class _File:
                 details.append(node)
                 self._used.append(directive)
 
-    def _posting(self, tokens: _Tokens) -> Posting:
+    def _posting(self, tokens: Tokens, today: str) -> Posting:
         flag = tokens.flag()
         details: list[Node] = [Value(kinds.STATUS, flag)] if flag else []
-        posting = Posting(self._account(tokens.need("account")), tokens.start, tokens.end, details)
+        posting = Posting(self._leaves.account(tokens.need("account")), tokens.start, tokens.end, details)
         posting.amount = self._partial_amount(tokens, posting)
         if opening := tokens.take("sign", "{", "{{"):
-            details.append(self._cost(tokens, opening, posting))
+            details.append(self._cost(tokens, opening, posting, today))
         if sign := tokens.take("sign", "@", "@@"):
             unknown = posting.unknown
             amount = self._partial_amount(tokens, posting) or self._missing("")
@@ -340,7 +287,7 @@ class _File:
         details += tokens.finish()
         return posting
 
-    def _partial_amount(self, tokens: _Tokens, posting: Posting) -> Amount | None:
+    def _partial_amount(self, tokens: Tokens, posting: Posting) -> Amount | None:
         """An amount, of which beancount lets either half be left for it to work out."""
         number, currency = tokens.take("number"), tokens.take("currency")
         if number is None:
@@ -349,14 +296,14 @@ class _File:
         return self._amount(number, currency or "")
 
     def _missing(self, currency: str) -> Amount:
-        return Amount(None, 0, Value(kinds.AMOUNT, "no number"), self._commodity(currency))
+        return Amount(None, 0, Value(kinds.AMOUNT, "no number"), self._leaves.commodity(currency))
 
-    def _cost(self, tokens: _Tokens, opening: str, posting: Posting) -> Node:
+    def _cost(self, tokens: Tokens, opening: str, posting: Posting, today: str) -> Node:
         lot: list[Node] = []
         cost = None
         while not tokens.take("sign", "}" * len(opening)):
             if date := tokens.take("date"):
-                lot.append(Value(kinds.DATE, date, meaning=iso_date(date)))
+                lot.append(self._leaves.date(kinds.DATE, date))
             elif (label := tokens.string()) is not None:
                 lot.append(Text(kinds.FIELD, label, name="label"))
             elif tokens.take("sign", "*"):
@@ -366,11 +313,14 @@ class _File:
                     raise UnreadableError("the cost is not closed")
                 cost = self._cost_amount(tokens, opening == "{{", posting)
         posting.rate = cost
+        if cost and posting.amount and (posting.amount.quantity or 0) > 0:
+            # A lot that is bought bears the date of its transaction, unless it is given another.
+            lot = [node for node in lot if node.kind is not kinds.DATE or node.meaning != today]
         # Without a number, the cost is that of the lots which the account holds.
         posting.unknown = posting.unknown or cost is None
         return rate_node(kinds.COST, cost, posting, lot) if cost else Group(kinds.COST, lot)
 
-    def _cost_amount(self, tokens: _Tokens, total: bool, posting: Posting) -> Rate:
+    def _cost_amount(self, tokens: Tokens, total: bool, posting: Posting) -> Rate:
         each = tokens.take("number")
         lump = tokens.need("number") if tokens.take("sign", "#") else None
         currency = tokens.need("currency") if each is None or lump else tokens.take("currency") or ""
@@ -381,17 +331,13 @@ class _File:
         if not units:
             raise UnreadableError("a total cost needs a number of units")
         quantity = EXACT.fma(_evaluate(each or "0")[0], units.copy_abs(), _evaluate(lump)[0])
-        return Rate(amount_of(f"{each or ''} # {lump} {currency}".lstrip(), quantity, self._commodity(currency)), True)
-
-    def _account(self, name: str) -> Value:
-        return self._accounts.get(name) or self._accounts.setdefault(name, Value(kinds.ACCOUNT, name))
-
-    def _commodity(self, name: str) -> Value:
-        return self._commodities.get(name) or self._commodities.setdefault(name, commodity_node(name))
+        return Rate(
+            amount_of(f"{each or ''} # {lump} {currency}".lstrip(), quantity, self._leaves.commodity(currency)), True
+        )
 
     def _amount(self, number: str, currency: str) -> Amount:
         quantity, places = _evaluate(number)
-        return amount_of(f"{number} {currency}".rstrip(), quantity, self._commodity(currency), places)
+        return amount_of(f"{number} {currency}".rstrip(), quantity, self._leaves.commodity(currency), places)
 
 
 def _identity(node: Node) -> object:

@@ -16,6 +16,8 @@ _GLOB = re.compile(r"[*?\[]")
 # What matching one name against a pattern is charged, in bytes of the document's limit.
 _MATCH_COST = 32
 
+_Read = Callable[[Source], None]
+
 
 class Slot(NamedTuple):
     """Where a record stands."""
@@ -75,14 +77,14 @@ class Books:
             found = []
         return [each for each in found if each is not source]
 
-    def read_run(self, source: Source, read: Callable[[Source], None]) -> None:
+    def read_run(self, source: Source, read: _Read) -> None:
         """Read a file that no other includes."""
         self.runs.append([])
         self._in_run = set()
         self._read(source, read)
 
-    def follow(self, source: Source, include: Node, path: str, read: Callable[[Source], None]) -> None:
-        """Read the files that an include names, at this point of `source`."""
+    def follow(self, source: Source, include: Node, path: str, read: _Read, repeat: _Read | None = None) -> None:
+        """Read the files that an include names, at this point of `source`, or `repeat` those read before."""
         targets = self.targets(source, path)
         self.partial = self.partial or not targets
         for target in targets:
@@ -90,6 +92,8 @@ class Books:
             self.included.add(_path(target))
             if target.index in self._in_run and self.has_transactions(target):
                 source.problem("repeated-include", f"{target.name} is included again, so it counts twice", include)
+            if repeat and target.index in self.opened:
+                repeat(target)
             self._end_stretch(source)
             self._read(target, read)
 
@@ -98,7 +102,7 @@ class Books:
         source.unpack(len(records))
         return any(record.kind is TRANSACTION for record in records)
 
-    def _read(self, source: Source, read: Callable[[Source], None]) -> None:
+    def _read(self, source: Source, read: _Read) -> None:
         self._in_run.add(source.index)
         if source.index not in self.opened:
             self.opened.add(source.index)

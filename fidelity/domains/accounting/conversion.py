@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.accounting import kinds
-from fidelity.domains.accounting.order import keyword_of
+from fidelity.domains.accounting.records import keyword_of
 from fidelity.tree import Group, Kind, Node, Text, Value, rewrite, walk
 
 _CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₩": "KRW", "₽": "RUB", "₪": "ILS", "₿": "BTC"}

@@ -17,6 +17,8 @@ Sums = dict[str, Decimal]
 
 UNBALANCED = "unbalanced-transaction"
 
+# The precision of a commodity that a transaction names in prices only.
+_CENTS = 2
 _VIRTUAL = {"(": Value(VIRTUAL, "(unbalanced)"), "[": Value(VIRTUAL, "[balanced]")}
 _UNKNOWN = Value(AMOUNT, "unknown"), Value(COMMODITY, "unknown")
 
@@ -105,24 +107,25 @@ def settled_node(node: Unsettled, amounts: Mapping[int, Sums], source: Source, d
 
 def _children(
     entry: Entry, dialect: Dialect, origin: Extent, assigned: Mapping[int, Sums]
-) -> tuple[list[Node], str | None]:
+) -> tuple[Sequence[Node], str | None]:
     children = list(entry.details)
     inferred, fault = ({}, None) if entry.kind is RULE else _balance(entry, dialect, assigned)
     for index, posting in enumerate(entry.postings):
         account = posting.account
         details = [_VIRTUAL[posting.bracket], *posting.details] if posting.bracket else posting.details
         if amount := posting.amount:
-            parts = [account, amount.number, amount.commodity, *details]
+            parts: tuple[Node, ...] = (account, amount.number, amount.commodity, *details)
             children.append(Group(POSTING, parts, posting.start, posting.end, key=account.meaning))
             continue
         sums = inferred.get(index) or assigned.get(index)
         values = [_amount_nodes(*each) for each in sorted(sums.items())] if sums else [_UNKNOWN]
-        for number, commodity in values:
-            parts = [account, Inherited(number, origin), Inherited(commodity, origin), *details]
+        for count, (number, commodity) in enumerate(values):
+            if count == 1:
+                # An amount in several commodities is a posting for each, as it would be written out.
+                account, details = Inherited(account, origin), details[: bool(posting.bracket)]
+            parts = (account, Inherited(number, origin), Inherited(commodity, origin), *details)
             children.append(Group(POSTING, parts, posting.start, posting.end, key=account.meaning))
-            # An amount in several commodities is a posting for each, as it would be written out.
-            account, details = Inherited(account, origin), details[: bool(posting.bracket)]
-    return children, fault
+    return tuple(children), fault
 
 
 def _amount_nodes(commodity: str, quantity: Decimal) -> tuple[Value, Value]:
@@ -133,7 +136,10 @@ def _balance(entry: Entry, dialect: Dialect, assigned: Mapping[int, Sums]) -> tu
     """The elided amounts, by the index of their postings, and what is wrong with the sums."""
     postings = entry.postings
     if not postings:
-        return {}, None if entry.damaged else "the transaction has no postings"
+        # hledger lets such a transaction stand as a note. Elsewhere it is what is left of one that was cut off.
+        return {}, None if entry.damaged or dialect == "hledger" else "the transaction has no postings"
+    if len(postings) == 2 and not entry.damaged and (owed := _counterpart(*postings)):
+        return {1: owed}, None
     pools = [list(range(len(postings)))]
     if any(posting.bracket for posting in postings):
         pools = [[index for index in pools[0] if postings[index].bracket == bracket] for bracket in ("", "[")]
@@ -161,6 +167,14 @@ def _balance(entry: Entry, dialect: Dialect, assigned: Mapping[int, Sums]) -> tu
                 owed = _rounded(owed, _places(members, dialect))
             inferred[elided[0]] = owed or {min(sums): ZERO}
     return inferred, fault
+
+
+def _counterpart(first: Posting, second: Posting) -> Sums | None:
+    """The elided amount in the commonest transaction, which is worth a short cut."""
+    amount = first.amount
+    if amount is None or amount.quantity is None or first.rate or first.unknown or first.bracket or second.bracket:
+        return None
+    return {amount.commodity.meaning: EXACT.minus(amount.quantity)} if _is_elided(second) else None
 
 
 def _is_elided(posting: Posting) -> bool:
@@ -214,7 +228,7 @@ def _residue(sums: Sums, postings: Sequence[Posting], dialect: Dialect) -> str |
     places = _places(postings, dialect)
     if dialect != "beancount":
         rates = [posting.rate.amount for posting in postings if posting.rate]
-        places = {rate.commodity.meaning: rate.places for rate in rates} | places
+        places = {rate.commodity.meaning: min(rate.places, _CENTS) for rate in rates} | places
     left = {
         commodity: quantity
         for commodity, quantity in sums.items()

@@ -7,19 +7,19 @@ from collections.abc import Sequence
 from functools import partial
 
 from fidelity.domains.accounting import kinds
+from fidelity.domains.accounting.aliases import Alias, Aliases, Setting
 from fidelity.domains.accounting.amounts import UnreadableError
+from fidelity.domains.accounting.balances import settle_balances
 from fidelity.domains.accounting.books import Books, outermost_first, root_of
 from fidelity.domains.accounting.entries import Dialect
-from fidelity.domains.accounting.order import note_prices, settle_balances
+from fidelity.domains.accounting.order import note_prices
 from fidelity.domains.accounting.patterns import bounded_pattern
 from fidelity.domains.accounting.remarks import JOURNAL_DATE, add_comment_lines, note_nodes
 from fidelity.domains.accounting.scope import (
     AMOUNT_PATTERN,
     SYMBOL,
-    Alias,
     Applied,
     Scope,
-    Setting,
     evident_mark,
     whole_amount,
 )
@@ -50,7 +50,9 @@ _YEAR = re.compile(r"[0-9]{4}")
 
 _SYNONYMS = {"P": "price", "Y": "year", "apply year": "year", "A": "bucket", "def": "define"}
 # Those that are kept as they are written, and change nothing in how the rest is read here.
-_PLAIN = ("payee", "tag", "define", "assert", "check", "eval", "expr", "value", "import", "capture", "--", *"NCioIObh")
+_PLAIN = re.compile(
+    r"payee|tag|define|assert|check|eval|expr|value|import|capture|(?:account|payee)-rewrite|--|[NCioIObh]"
+)
 
 
 def read_journal(source: Source) -> Group:
@@ -59,15 +61,12 @@ def read_journal(source: Source) -> Group:
 
 def _read_files(books: Books, sources: Sequence[Source]) -> None:
     sources = outermost_first(books, sources, _INCLUDE)
-    # A file of directives alone, which nothing includes, heads the others, as on a command line.
-    if len(sources) > 1:
-        heads = [each for each in sources if not _HAS_TRANSACTION.search(each.text) and not _INCLUDE.search(each.text)]
-        linked = any(_INCLUDE.search(each.text) for each in sources)
-    else:
-        heads, linked = [], False
+    # Where no include gives an order, a file of directives alone heads the others.
+    unlinked = len(sources) > 1 and not any(_INCLUDE.search(source.text) for source in sources)
+    heads = [source for source in sources if unlinked and not _HAS_TRANSACTION.search(source.text)]
     dialect: Dialect = "hledger" if sources[0].format_name == "hledger" else "ledger"
     scope = Scope(dialect, sources[0], _decimal_commas(sources) if dialect == "ledger" else {})
-    for source in () if linked else heads:
+    for source in heads:
         scope = scope.inside(source)
         books.read_run(source, partial(_read_file, books, scope, 0))
     for source in sources:
@@ -157,18 +156,19 @@ class _Directive:
             self._end()
             if self.notes or self.options:
                 records.append(self._node([]))
-        elif not self.argument and keyword not in _PLAIN:
+        elif not self.argument and not _PLAIN.fullmatch(keyword):
             raise UnreadableError("not a transaction or a directive")
         elif keyword == "include":
             records.append(self._node([self._field("file")]))
-            self.books.follow(self.scope.source, records[-1], self.argument.strip('"'), self._read_included)
+            path = self.argument.strip('"')
+            self.books.follow(self.scope.source, records[-1], path, self._read_included, self.scope.repeat)
         elif keyword == "price":
             records.append(self._price())
         elif keyword == "account":
             records.append(self._account())
         elif keyword == "commodity":
             records.append(self._commodity())
-        elif keyword in _PLAIN:
+        elif _PLAIN.fullmatch(keyword):
             records.append(self._node([self._field()] if self.argument else []))
         else:
             records.append(self._shorthand())
@@ -202,7 +202,7 @@ class _Directive:
         amount, end = amount_at(scope, self.argument, match.end())
         if end < len(self.argument):
             raise UnreadableError("cannot read the amount")
-        date, commodity = scope.date(kinds.DATE, match[1]), scope.commodity(match[4])
+        date, commodity = scope.date(kinds.DATE, match[1]), scope.leaves.commodity(match[4])
         fields = [date, commodity, Group(kinds.PRICE, [amount.number, amount.commodity], title="")]
         time = ":".join(part.zfill(2) for part in f"{match[2] or '0:0'}:0".split(":")[:3]) + (match[3] or "")
         if time != "00:00:00":
@@ -216,7 +216,7 @@ class _Directive:
         node = self._node([account, *([Text(kinds.FIELD, rest)] if rest else [])], account.meaning)
         for word, rest, _, _ in self.options if scope.dialect == "ledger" else ():
             if word == "alias" and rest:
-                scope.aliases.append(Alias(rest, self._setting(account.meaning, node)))
+                scope.aliases.add(Alias(rest, self._setting(account.meaning, node)))
                 scope.changed()
             elif word == "default":
                 scope.bucket = self._setting(account.meaning, node)
@@ -231,7 +231,7 @@ class _Directive:
         for word, rest, _, _ in self.options:
             if word == "format" and (sample := AMOUNT_PATTERN.fullmatch(rest)):
                 self._declare(sample)
-        commodity = self.scope.commodity(symbol)
+        commodity = self.scope.leaves.commodity(symbol)
         return self._node([commodity, *fields], commodity.meaning)
 
     def _declare(self, sample: re.Match[str]) -> str:
@@ -248,7 +248,8 @@ class _Directive:
         scope, keyword, argument = self.scope, self.keyword, self.argument
         if keyword == "alias":
             return self._alias()
-        node = self._node([self._field()])
+        names_account = keyword in ("apply account", "bucket")
+        node = self._node([Value(kinds.ACCOUNT, argument) if names_account else self._field()])
         setting = self._setting(argument, node)
         if keyword == "year" and _YEAR.fullmatch(argument):
             if self.written == "apply year":
@@ -289,14 +290,14 @@ class _Directive:
             scope.source.unpack(len(target))
         node = self._node([Value(kinds.FIELD, name, name="name"), Value(kinds.ACCOUNT, target)], name)
         pattern = bounded_pattern(name[1:-1]) if name[0] == name[-1] == "/" else None
-        scope.aliases.append(Alias(name, self._setting(target, node), pattern))
+        scope.aliases.add(Alias(name, self._setting(target, node), pattern))
         return node
 
     def _end(self) -> None:
         scope, words = self.scope, self.argument.split()
         what = [word for word in words if word != "apply"]
         if what == ["aliases"]:
-            scope.aliases = []
+            scope.aliases = Aliases()
         elif scope.applied and what in ([], [scope.applied[-1].what]):
             block = scope.applied.pop()
             if block.what == "year":

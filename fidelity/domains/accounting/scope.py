@@ -7,11 +7,11 @@ from copy import copy
 from decimal import Decimal
 from typing import NamedTuple
 
+from fidelity.domains.accounting.aliases import Alias, Aliases, Setting
 from fidelity.domains.accounting.amounts import (
     Amount,
     UnreadableError,
     amount_of,
-    commodity_node,
     iso_date,
     opaque_amount,
     read_grouped_number,
@@ -19,7 +19,7 @@ from fidelity.domains.accounting.amounts import (
 )
 from fidelity.domains.accounting.entries import Dialect
 from fidelity.domains.accounting.kinds import ACCOUNT, COMMODITY
-from fidelity.domains.accounting.patterns import LONGEST_NAME, search_cost
+from fidelity.domains.accounting.leaves import Leaves
 from fidelity.tree import Inherited, Kind, Node, Source, Value
 
 SYMBOL = r'"[^"\n]*+"|[^\s0-9"+\-.,;@*=(){}\[\]]++'
@@ -32,24 +32,7 @@ AMOUNT_PATTERN = re.compile(
     rf"([-+]?){_GAP}(?:({SYMBOL}){_GAP}([-+]?){_GAP}({_NUMBER})|({_NUMBER})(?:{_GAP}({SYMBOL}))?)"
 )
 
-_GROUP_NUMBER = re.compile(r"\\([0-9])")
 _THREE_DIGITS = re.compile(r"[0-9]{3}")
-
-
-class Setting(NamedTuple):
-    """A shorthand in force, with the directive that set it and the file that holds that."""
-
-    value: str
-    directive: Node
-    source: Source
-
-
-class Alias(NamedTuple):
-    """pattern: for a name between slashes, what `bounded_pattern` gave."""
-
-    name: str
-    setting: Setting
-    pattern: tuple[re.Pattern[str], int] | None = None
 
 
 class Applied(NamedTuple):
@@ -66,7 +49,7 @@ class Scope:
     def __init__(self, dialect: Dialect, source: Source, marks: dict[str, str]) -> None:
         self.dialect = dialect
         self.source = source
-        self.aliases: list[Alias] = []
+        self.aliases = Aliases()
         self.applied: list[Applied] = []
         self.year: Setting | None = None
         self.default_commodity: Setting | None = None
@@ -77,9 +60,10 @@ class Scope:
         #: The shorthands that changed the record being read, and a number in it that hledger has to guess at.
         self.used: list[Setting] = []
         self.doubtful = ""
+        self._left_by: dict[int, tuple[list[Alias], Setting | None]] = {}
         self._accounts: dict[str, tuple[Value, list[Setting]]] = {}
         self._amounts: dict[str, Amount] = {}
-        self._commodities: dict[str, Value] = {}
+        self.leaves = Leaves()
         #: What a record's text depends on, or None if it may use a shorthand, and so cannot be reused.
         self.context: int | None = None
         self._marks_digest = hash(tuple(sorted(marks.items())))
@@ -98,17 +82,28 @@ class Scope:
 
     def inside(self, source: Source) -> Scope:
         """The scope at the top of another file."""
-        source.unpack(8 * (len(self.aliases) + len(self.applied)))
+        source.unpack(16 * (len(self.aliases) + len(self.applied)))
         inner = copy(self)
-        inner.source, inner.aliases, inner.applied = source, list(self.aliases), list(self.applied)
+        inner.source, inner.aliases, inner.applied = source, Aliases(self.aliases), list(self.applied)
         inner.changed()
         return inner
 
     def resume(self, inner: Scope) -> None:
         """Go on after an included file. Ledger keeps what that set, and hledger its commodities only."""
         if self.dialect == "ledger":
+            added = list(inner.aliases)[len(self.aliases) :]
+            self._left_by[inner.source.index] = added, None if inner.bucket is self.bucket else inner.bucket
             self.aliases, self.bucket = inner.aliases, inner.bucket
         self.keep_marks(inner)
+
+    def repeat(self, source: Source) -> None:
+        """Take what a file sets, where it is included once more."""
+        aliases, bucket = self._left_by.get(source.index, ((), None))
+        source.unpack(16 * len(aliases))
+        for alias in aliases:
+            self.aliases.add(alias)
+        self.bucket = bucket or self.bucket
+        self.changed()
 
     def keep_marks(self, inner: Scope) -> None:
         self._marks_digest = inner._marks_digest
@@ -121,9 +116,9 @@ class Scope:
 
     def date(self, kind: Kind, text: str, year: str = "") -> Value:
         """`year` is that of the transaction, for a second date that has none."""
+        if len(text) > len("01-01"):
+            return self.leaves.date(kind, text)
         meaning = iso_date(text)
-        if len(meaning) > len("01-01"):
-            return Value(kind, text, meaning=meaning)
         if year:
             return Value(kind, text, meaning=iso_date(f"{year}-{meaning}"))
         if self.year is None:
@@ -150,47 +145,13 @@ class Scope:
     def _full_name(self, name: str) -> tuple[str, list[Setting]]:
         if self.context is not None:
             return name, []
-        self.source.unpack(4 * len(self.aliases))
+        if self.dialect == "ledger" and (expanded := self.aliases.expanded_once(name)):
+            return expanded
         parents = [each.setting for each in self.applied if each.what == "account"]
         full = ":".join([*(parent.value for parent in parents), name])
-        if self.dialect == "ledger":
-            # Ledger expands one alias, of the name as written or of its first part.
-            for wanted in (name, name.partition(":")[0]):
-                for alias in reversed(self.aliases):
-                    if alias.name == wanted:
-                        return alias.setting.value + name[len(wanted) :], [alias.setting]
-        for alias in reversed(self.aliases):
-            if self.dialect == "ledger" and alias.name[0] != "/" and ":" not in alias.name:
-                continue
-            if (renamed := self._renamed(full, alias)) != full:
-                self.source.unpack(len(renamed))
-                full = renamed
-                parents.append(alias.setting)
-        return full, parents
-
-    def _renamed(self, name: str, alias: Alias) -> str:
-        target = alias.setting.value
-        if alias.name[0] != "/":
-            fits = name.startswith(alias.name) and name[len(alias.name) :][:1] in ("", ":")
-            return target + name[len(alias.name) :] if fits else name
-        if alias.pattern is None or len(name) > LONGEST_NAME:
-            # It may apply, so the name must differ from one that it does not reach.
-            return f"{name} (under alias {alias.name})"
-        pattern, power = alias.pattern
-        self.source.unpack(search_cost(name, power))
-
-        def replacement(match: re.Match[str]) -> str:
-            self.source.unpack(len(target) * (1 + len(name) * ("\\" in target)))
-            groups = (match[0], *match.groups(""))
-            return _GROUP_NUMBER.sub(lambda number: "".join(groups[int(number[1]) :][:1]), target)
-
-        return pattern.sub(replacement, name)
-
-    def commodity(self, symbol: str) -> Value:
-        node = self._commodities.get(symbol)
-        if node is None:
-            node = self._commodities[symbol] = commodity_node(symbol.strip('"'))
-        return node
+        # What ledger would pass over shows that the file is hledger's, whatever its name.
+        full, settings = self.aliases.expanded_in_turn(full, self.source, top_level=self.dialect == "hledger")
+        return full, parents + settings
 
     def amount(self, match: re.Match[str], *, may_default: bool = True) -> Amount:
         """The amount that `AMOUNT_PATTERN` matched."""
@@ -199,7 +160,7 @@ class Scope:
             return known
         sign, before, inner_sign, digits, bare, after = match.groups("")
         used = len(self.used)
-        commodity = self.commodity(before or after)
+        commodity = self.leaves.commodity(before or after)
         if not commodity.meaning and may_default and (default := self.default_commodity):
             self.used.append(default)
             commodity = self.inherited(Value(COMMODITY, default.value), default, "")
@@ -217,10 +178,10 @@ class Scope:
         result = evaluate(shown, self.number)
         if result is None:
             return opaque_amount(shown)
-        return amount_of(shown, result.quantity, self.commodity(result.commodity), result.places)
+        return amount_of(shown, result.quantity, self.leaves.commodity(result.commodity), result.places)
 
     def number(self, text: str, commodity: str) -> Decimal:
-        if "," not in text and "." not in text:
+        if "," not in text and ("." not in text or self._is_plain(text, commodity)):
             return read_number(text, ".")
         mark = evident_mark(text)
         if mark is None:
@@ -232,6 +193,9 @@ class Scope:
             if guessed and not self.decimal_mark:
                 self.doubtful = text
         return (read_grouped_number if self.dialect == "ledger" else read_number)(text, mark)
+
+    def _is_plain(self, text: str, commodity: str) -> bool:
+        return not self.decimal_mark and self.marks.get(commodity) != "," and text.count(".") == 1
 
     def _mark_of_lone(self, lone: str, after: str, commodity: str) -> tuple[str, bool]:
         """The decimal mark for a number with one mark in it, and whether that is likely not what was meant."""

@@ -29,6 +29,7 @@ _LOT_FIRST = re.compile(rf'(?:({JOURNAL_DATE})[ \t]*+(?:,|(?=\}})))?[ \t]*+(?:"(
 
 _STATUS = {mark: Value(kinds.STATUS, mark) for mark in "*!"}
 _TIMES = Value(kinds.MULTIPLIER, "*")
+_CHECKS = ("assert ", "check ", "expr ", "eval ")
 _CLOSING = {"(": ")", "[": "]"}
 
 
@@ -36,13 +37,6 @@ def split_note(line: str) -> tuple[str, str]:
     """A line without its comment, and the comment."""
     match = _NOTE.search(line) if ";" in line else None
     return (line[: match.start()], line[match.end() :]) if match else (line, "")
-
-
-def description_nodes(payee: str, narration: str, start: int, end: int) -> list[Node]:
-    if not payee:
-        return [Text(kinds.DESCRIPTION, narration, start, end)] if narration else []
-    nodes: list[Node] = [Text(kinds.PAYEE, payee, start, end)]
-    return [*nodes, Text(kinds.NARRATION, narration, start, end)] if narration else nodes
 
 
 def read_transaction(scope: Scope, start: int, end: int) -> Node:
@@ -59,7 +53,11 @@ def read_transaction(scope: Scope, start: int, end: int) -> Node:
         notes += note_nodes(note, position - len(note), position, partial(scope.date, year=year))
     for line in lines:
         start, position = position + 1, position + 1 + len(line)
-        if match := _POSTING.fullmatch(line):
+        match = _POSTING.fullmatch(line)
+        if match and match[2].startswith(_CHECKS) and scope.dialect == "ledger":
+            entry.details.append(Text(kinds.FIELD, line, start, position, title="check"))
+            continue
+        if match:
             try:
                 posting, note = _posting(scope, entry, match, start, position)
             except UnreadableError as error:
@@ -110,7 +108,7 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
     text, note = split_note(text)
     payee, bar, narration = text.partition("|")
     payee, narration = payee.strip(), narration.strip()
-    details += description_nodes(*((payee, narration) if bar else ("", payee)), start, line_end)
+    details += scope.leaves.description(payee, narration) if bar else scope.leaves.description("", payee)
     title = f"{date.meaning} {payee or narration}".rstrip()
     return Entry(kinds.TRANSACTION, start, end, title, details), year, note
 
