@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fidelity.domains.crystal.blocks import looped, tables_of
+from fidelity.domains.crystal.blocks import looped, loops_of, one_block, tables_of, unlooped
 from fidelity.domains.crystal.reader import BLOCK, FRAME, VERSION
 from fidelity.options import Options
 from fidelity.tree import Kind, Node, Side, Table
@@ -14,38 +15,23 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     if seed.root.digest == candidate.root.digest:
         return seed.root, candidate.root, ()
     left_out: set[str] = set()
-    old, new = _without_versions(_joined(seed.root), _joined(candidate.root), left_out)
+    old, new = _without_versions(_joined(seed.root, candidate.root), _joined(candidate.root, seed.root), left_out)
     old, new = _evened(old, new, BLOCK, options.symmetry, left_out)
     return old, new, sorted(left_out)
 
 
-def _joined(root: Node) -> Node:
-    """Blocks of one name as one block, unless they disagree: two files' `data_global` may be two crystals."""
+def _joined(root: Node, other: Node) -> Node:
+    """A block that was split over files, where the other side has it in one piece."""
     parts: dict[str | None, list[Node]] = {}
     for child in root.children:
         if child.kind is BLOCK:
             parts.setdefault(child.name, []).append(child)
+    counts = Counter(child.name for child in other.children if child.kind is BLOCK)
     whole: dict[int, Node | None] = {}
-    for same in parts.values():
-        if len(same) > 1 and (block := _one_block(same)):
+    for name, same in parts.items():
+        if len(same) > 1 and counts[name] == 1 and (block := one_block(same)):
             whole |= {id(part): None for part in same} | {id(same[0]): block}
     return root.with_children([whole.get(id(child), child) for child in root.children]) if whole else root
-
-
-def _one_block(parts: Sequence[Node]) -> Node | None:
-    children: list[Node] = []
-    said: dict[str | None, int] = {}
-    for part in parts:
-        earlier = set(said.values())
-        for child in part.children:
-            names = [column.name for column in child.columns] if isinstance(child, Table) else [child.name]
-            if any(said.setdefault(name, child.digest) != child.digest for name in names if name is not None):
-                return None
-            # What each file repeats, such as the cell, counts once.
-            if child.digest not in earlier:
-                children.append(child.moved(part.shift - parts[0].shift))
-    distinct = len({part.digest for part in parts}) == len(parts)
-    return parts[0].changed(children=children) if distinct else None
 
 
 def _without_versions(seed: Node, candidate: Node, left_out: set[str]) -> tuple[Node, Node]:
@@ -66,6 +52,7 @@ def _evened(seed: Node, candidate: Node, kind: Kind, symmetry: bool, left_out: s
     old, new = list(seed.children), list(candidate.children)
     pairs = list(_pairs(old, new, kind))
     for i, j in pairs:
+        old[i], new[j] = _without_lone_rows(old[i], new[j]), _without_lone_rows(new[j], old[i])
         old[i], new[j] = _with_loops_of(old[i], new[j]), _with_loops_of(new[j], old[i])
         old[i], new[j] = _evened(old[i], new[j], FRAME, symmetry, left_out)
         if symmetry:
@@ -93,8 +80,31 @@ def _pairs(seed: Sequence[Node], candidate: Sequence[Node], kind: Kind) -> Itera
     yield from zip(unnamed, sorted(j for partners in named.values() for j in partners), strict=False)
 
 
+def _without_lone_rows(block: Node, other: Node) -> Node:
+    """A loop of one row stays a loop only where the other side groups its tags in the same way."""
+    own, others = _holders(block), _holders(other)
+
+    def keep(table: Table) -> bool:
+        partners = {id(others[name]): others[name] for name in _names(table) if name in others}.values()
+        return len(partners) < 2 and all(
+            isinstance(partner, Table) and all(own.get(name, table) is table for name in _names(partner))
+            for partner in partners
+        )
+
+    return unlooped(block, keep)
+
+
+def _names(child: Node) -> list[str | None]:
+    return [column.name for column in child.columns] if isinstance(child, Table) else [child.name]
+
+
+def _holders(block: Node) -> dict[str | None, Node]:
+    """The item or the loop that each tag is in."""
+    return {name: child for child in block.children for name in _names(child)}
+
+
 def _with_loops_of(block: Node, other: Node) -> Node:
     """Tags that stand singly here and in a loop there are a loop that has one row left."""
     own = {child.digest for child in block.children}
     tables = [table for table in tables_of(other) if table.digest not in own]
-    return looped(block, {column.name: number for number, table in enumerate(tables) for column in table.columns})
+    return looped(block, loops_of(tables))

@@ -69,7 +69,7 @@ def read_table(scanner: Scanner, loop: Loop, rows: Sequence[Row], operators: Ope
     def read_row(start: int, end: int) -> Node:
         line = text[start:end]
         try:
-            if "\n" not in line and (all_plain or is_plain(scanner, start, end)):
+            if len(rows) > 1 and "\n" not in line and (all_plain or is_plain(scanner, start, end)):
                 found = zip(split_line(line), fields, known, strict=True)
                 cells = [cells.get(token) or shared(token, field, cells) for token, field, cells in found]
             else:
@@ -85,8 +85,9 @@ def read_table(scanner: Scanner, loop: Loop, rows: Sequence[Row], operators: Ope
         if size != len(fields):
             node: Node = Text(_RAGGED_ROW, text[start:end], start, end)
             source.problem(RAGGED_LOOP, f"a row of {layout.category} has {size} values for {len(fields)} tags", node)
-        elif operators and _may_have_code(text[start:end], fields):
-            node = read_row(start, end)  # its meaning depends on more than its text
+        elif len(rows) == 1 or (operators and _may_have_code(text[start:end], fields)):
+            # A lone row's cells may have to stand as items, and a code means more than its text says.
+            node = read_row(start, end)
         else:
             node = source.record(start, end, read_row, context)
         nodes.append(node)

@@ -76,7 +76,7 @@ def _component(part: str) -> tuple[Row, int] | None:
 def _in_parts(number: str, denominator: str | None) -> int | None:
     whole, _, decimals = number.partition(".")
     decimals = decimals.rstrip("0")
-    digits, scale = int(f"0{whole}{decimals}"), 10 ** len(decimals) * int(denominator or 1)
+    digits, scale = int(f"0{whole}{decimals}"), int((denominator or "1") + "0" * len(decimals))
     if not scale:
         return None
     if not digits * PARTS % scale:

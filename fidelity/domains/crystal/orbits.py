@@ -118,7 +118,7 @@ class Orbit:
         self._slack = symmetry.reach @ site.slack
         self._rounding = ((symmetry.reach > 0) * site.rounding).max(axis=2)
         #: The images that no site has been found at.
-        self.open = np.ones(len(images), dtype=bool)
+        self.open: Array = np.ones(len(images), dtype=bool)
 
     def take(self, image: int) -> None:
         self.open &= _apart(self.images, self.images[image]).max(axis=1) > _SAME_PLACE

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import islice
 
 from fidelity.domains.crystal import tags
 from fidelity.domains.crystal.loops import RAGGED_LOOP, read_table
@@ -132,19 +131,11 @@ class _Contents:
                 source.problem(SYNTAX, "a loop with no values", table)
             return table
 
-        if self._is_one_row(loop):
-            for tag, (start, end) in zip(loop.tags, self._scanner.values(loop.body, loop.end), strict=True):
-                self._item(Item(tag.text, start, start, end))
-            return
         if operators:
             node = read_loop(loop.start, loop.end)
         else:
             node = source.record(loop.start, loop.end, read_loop, self._scanner.cif2)
         self._add(node, [(tag.text, tag.start) for tag in loop.tags])
-
-    def _is_one_row(self, loop: Loop) -> bool:
-        values = self._scanner.values(loop.body, loop.end)
-        return sum(1 for _ in islice(values, len(loop.tags) + 1)) == len(loop.tags)
 
     def _add(self, node: Node, its_tags: list[tuple[str, int]]) -> None:
         self.nodes.append(node)

@@ -19,6 +19,8 @@ from fidelity.domains.crystal.scanner import SHORT_VALUE, Loop, Scanner
 
 _LOOK = re.compile(r"([?.])$|([-+]?[0-9]++)$|([-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?(?:\([0-9]++\))?)$|()")
 _NULL = 1
+# What a row that does not keep to its lines costs, beside the 1 for each value that looks out of place.
+_OFF_LINE = 2
 _NOT_PLAIN = {False: re.compile(r"\n;|#"), True: re.compile(r"\n;|[#\[{]|'''|\"\"\"")}
 # How many lines are enough to judge a layout by, and how many one row may take in a regular one.
 _SAMPLE = 50
@@ -95,7 +97,7 @@ class _Values:
         if all_alike and usual % width and width % usual and (not total % width or self._are_rows(usual, width)):
             return None
         layouts = [self._by_layout(layout, width) for layout in self._layouts(width)]
-        regular = [cuts for cuts in layouts if cuts is not None]
+        regular = [cuts for cuts in reversed(layouts) if cuts is not None]
         if regular:
             return min(regular, key=lambda cuts: sum(last - first != width for first, last in pairwise(cuts)))
         return [0, *self._around_one_fault(0, total, width)]
@@ -142,7 +144,7 @@ class _Values:
             odd = line = line + len(layout)
             cuts.append(lines[line])
             regular += width
-        return cuts + self._between(odd, line, width) if 3 * regular >= len(self.starts) else None
+        return [*cuts, *self._between(odd, line, width)] if 3 * regular >= len(self.starts) else None
 
     def _between(self, line: int, end_line: int, width: int) -> Sequence[int]:
         counts = self._counts[line:end_line]
@@ -161,13 +163,16 @@ class _Values:
         if count < 2 and 2 * spare <= width:
             return [last]
         opens_line = set(self._lines[bisect_left(self._lines, first) : bisect_right(self._lines, last)])
+        # Where rows run on with no regard to lines, a row that happens to begin one says nothing.
+        lined = 4 * len(opens_line.intersection([*head[1:], *tail[:-1]])) >= 3 * (count - 1)
+
+        def astray(start: int, end: int) -> int:
+            return _OFF_LINE * lined * ((start not in opens_line) + (end not in opens_line))
 
         def costs(cuts: range) -> list[int]:
             """Up to each row: the cost of the rows so far."""
             steps = (
-                (self._distance(cut - width, cut, width) if cut > cuts[0] else 0)
-                + (cut not in opens_line)
-                + (cut + width not in opens_line)
+                (self._distance(cut - width, cut, width) if cut > cuts[0] else 0) + astray(cut, cut + width)
                 for cut in cuts[:-1]
             )
             return [0, *accumulate(steps)]
@@ -179,6 +184,7 @@ class _Values:
             """That of leaving out what lies between `kept` rows from the start and the tail's row `resumed`."""
             kept, resumed = choice
             total = before[kept] + after[-1] - after[resumed] + (resumed - kept) * (usual / 2 + 0.5)
+            total += astray(head[kept], tail[resumed])
             if 0 < resumed < count:
                 total -= self._distance(tail[resumed - 1], tail[resumed], width)
             if kept and resumed < count:

@@ -23,15 +23,19 @@ _NEXT = re.compile(rf"{_GAP}(\S+)", _FLAGS)
 _SKIP = re.compile(_GAP, _FLAGS)
 _VALUE_OR_COMMENT = re.compile(rf"#.*|{_SHORT}", _FLAGS)
 _IS_RESERVED = re.compile(_RESERVED, _FLAGS)
-_RESERVED_LINE = re.compile(rf"^[ \t]*+(?:{_RESERVED})", _FLAGS)
+_STATEMENT = rf"(?={_RESERVED})\S++(?:[ \t]++(?>{_SHORT}))?[ \t]*+(?:#.*)?$"
+_STATEMENT_LINE = re.compile(rf"^[ \t]*+{_STATEMENT}", _FLAGS)
+_UNINDENTED_STATEMENT = re.compile(rf"^{_STATEMENT}", _FLAGS)
 _PLAIN_ITEM = re.compile(
     rf"""(_\S*+)\s++(?![#;\[{{]|'''|\"\"\"|{_RESERVED})((?>{_SHORT}))(?={_GAP}(?:{_RESERVED}|\Z))""", _FLAGS
 )
 _ENDS_IN_TAG = re.compile(r"[ \t]*_\S+", _FLAGS)
 _LONG_OPENING = {False: "^;", True: "^;|[\\[{]|'''|\"\"\""}
 _OPENS_LONG = {cif2: re.compile(opening, _FLAGS) for cif2, opening in _LONG_OPENING.items()}
+# Bare values with nothing special in them, taken a line at a time for speed.
+_BARE_VALUES = r"""[^_'"#;\[{\n]+(?<=\S)(?!\S)"""
 _SHORT_VALUES = {
-    cif2: re.compile(rf"(?:{_GAP}(?!{opening}|{_RESERVED})(?>{_SHORT}))*+", _FLAGS)
+    cif2: re.compile(rf"(?:{_GAP}(?>{_BARE_VALUES}|(?!{opening}|{_RESERVED})(?:{_SHORT})))*+", _FLAGS)
     for cif2, opening in _LONG_OPENING.items()
 }
 _NESTED = re.compile(rf"""{_GAP}('''|\"\"\"|'[^'\n]*+'|"[^"\n]*+"|[\[\]{{}}]|[^\s\[\]{{}}]++)""", _FLAGS)
@@ -225,10 +229,13 @@ class Scanner:
         close = text.find("\n;", start)
         if close >= 0 and not self._semicolon_lost and text[close + 2].isspace():
             return close + 2
-        statement = _RESERVED_LINE.search(text, start, len(text) if close < 0 else close)
-        if close >= 0 and (text[close + 2].isspace() or (self.cif2 and text[close + 2] in "]}")):
-            if not (statement and self._semicolon_lost and self._opens_field(start, close)):
-                return close + 2
+        # In a file that was cut off, an indented tag is more likely one that the text speaks of.
+        statement = (
+            _STATEMENT_LINE.search(text, start, close) if close >= 0 else _UNINDENTED_STATEMENT.search(text, start)
+        )
+        may_close = close >= 0 and (text[close + 2].isspace() or (self.cif2 and text[close + 2] in "]}"))
+        if may_close and not (statement and self._semicolon_lost and self._opens_field(start, close)):
+            return close + 2
         self._semicolon_lost = False
         limit = statement.start() if statement else len(text) if close < 0 else close
         return start + len(text[start:limit].rstrip())
@@ -236,5 +243,8 @@ class Scanner:
     def _opens_field(self, start: int, close: int) -> bool:
         """Whether the semicolon that seems to close a field stands where one would open."""
         last_line = self.text[start:close].rstrip().rpartition("\n")[2]
+        if _ENDS_IN_TAG.fullmatch(last_line):
+            return True
         following = _NEXT.match(self.text, close + 2)
-        return bool(_ENDS_IN_TAG.fullmatch(last_line) or (following and not _IS_RESERVED.match(following[1])))
+        holds_statement = _UNINDENTED_STATEMENT.search(self.text, start, close)
+        return bool(holds_statement and following and not _IS_RESERVED.match(following[1]))

@@ -19,6 +19,7 @@ SpaceGroup = frozenset[Operator]
 P1: SpaceGroup = frozenset([IDENTITY])
 
 _LARGEST = 192
+_ORIGIN_STEPS = 24
 _SYSTEMS = ("triclinic", "monoclinic", "orthorhombic", "tetragonal", "trigonal", "hexagonal", "cubic")
 _LAST_NUMBERS = (2, 15, 74, 142, 167, 194, 230)
 
@@ -93,8 +94,23 @@ def _called(tag: str, value: str) -> list[_Setting]:
     symbol = next((_compact(short) for name, short in full.items() if _compact(name) == symbol), symbol)
     # Older tables write the cubic groups with no bar: Fm3m.
     spellings = symbol, re.sub(r"^([pif][mnad])3", r"\1-3", symbol)
+    settings = [setting for setting in settings if not colon or setting.choice == colon + choice]
     found = [setting for setting in settings if setting.symbol in spellings or setting.short_symbol in spellings]
-    return [setting for setting in found if setting.choice == colon + choice or not colon]
+    # Five groups were renamed for their double glide planes: Cmca is Cmce.
+    return found or [setting for setting in settings if _with_double_glide(setting.symbol, symbol)]
+
+
+def _with_double_glide(first: str, second: str) -> bool:
+    """Whether two symbols differ only in that one has `e` for the glide parallel to the centred face."""
+    if len(first) != 4 or len(second) != 4 or first[0] not in "abc":
+        return False
+    place = 1 + "abc".index(first[0])
+    glides = {first[place], second[place]}
+    return (
+        "e" in glides
+        and glides < set("abce")
+        and first[:place] + first[place + 1 :] == second[:place] + second[place + 1 :]
+    )
 
 
 def groups_called(tag: str, value: str, rhombohedral_axes: bool) -> list[SpaceGroup]:
@@ -108,7 +124,23 @@ def groups_called(tag: str, value: str, rhombohedral_axes: bool) -> list[SpaceGr
 
 def describes(tag: str, value: str, group: SpaceGroup) -> bool:
     """Whether a symbol, a number or a crystal system is true of these operators."""
-    return any(len(setting.operators) == len(group) and setting.group == group for setting in _called(tag, value))
+    groups = [setting.group for setting in _called(tag, value) if len(setting.operators) == len(group)]
+    fixes_origin = tag == tags.HALL or value.rstrip().endswith((":1", ":2"))
+    return group in groups or (not fixes_origin and any(_differ_in_origin(each, group) for each in groups))
+
+
+def _differ_in_origin(tabulated: SpaceGroup, group: SpaceGroup) -> bool:
+    """Whether moving the origin makes one of the other. Quartz is often published so."""
+    if {operator.rotation for operator in tabulated} != {operator.rotation for operator in group}:
+        return False
+    import numpy as np
+
+    origins = np.indices((_ORIGIN_STEPS,) * 3).reshape(3, -1).T * (PARTS // _ORIGIN_STEPS)
+    for rotation, translation in group:
+        moved = (origins @ np.array(rotation).T - origins + translation) % PARTS
+        allowed = np.array([operator.translation for operator in tabulated if operator.rotation == rotation])
+        origins = origins[(moved[:, None] == allowed).all(axis=2).any(axis=1)]
+    return len(origins) > 0
 
 
 @lru_cache(maxsize=64)

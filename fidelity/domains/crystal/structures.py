@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 
 from fidelity.domains.crystal import tags
-from fidelity.domains.crystal.blocks import looped, tables_of
+from fidelity.domains.crystal.blocks import looped, tables_of, unlooped
 from fidelity.domains.crystal.operators import read_operator
 from fidelity.domains.crystal.orbits import AXES, Site, is_plain_number
 from fidelity.domains.crystal.space_groups import SpaceGroup, groups_called, is_group
@@ -21,6 +21,7 @@ _LOOPS = ("atom_site_aniso_", "atom_site_", "space_group_symop_")
 
 class Structure:
     def __init__(self, block: Node) -> None:
+        block = unlooped(block)
         loops: dict[str | None, int] = {
             child.name: next(number for number, prefix in enumerate(_LOOPS) if child.name.startswith(prefix))
             for child in block.children

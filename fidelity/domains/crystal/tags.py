@@ -6,7 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 from functools import lru_cache
-from os.path import commonprefix
+from itertools import takewhile
 from typing import Literal, NamedTuple
 
 OPERATOR = "space_group_symop_operation_xyz"
@@ -106,7 +106,8 @@ def category_of(tags: Sequence[str]) -> str:
             said[known[1]] += 1
     if said:
         return min(said, key=lambda category: (-said[category], category))
-    return commonprefix([tag[1:].lower() for tag in tags]).rpartition("_")[0] or "loop"
+    words = zip(*(tag[1:].lower().split("_")[:-1] for tag in tags), strict=False)
+    return "_".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, words)) or "loop"
 
 
 def short_title(tag: str, category: str) -> str:

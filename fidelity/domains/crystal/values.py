@@ -85,9 +85,7 @@ def read_token(
         if cif2 and quote in content:
             raise Malformed("in CIF 2.0 a string cannot hold its own quote")
         node = _string(field, content, start, end, operators)
-        if node.shown in ("", "?", "."):
-            node.shown = token
-        return node
+        return node.changed(shown=token) if node.shown in ("", "?", ".") else node
     if cif2 and _BRACKET.search(token):
         raise Malformed("in CIF 2.0 a value with brackets needs quotes")
     return _string(field, token, start, end, operators)
