@@ -59,6 +59,7 @@ class Settings:
     unit_at: Extent = (NOWHERE, NOWHERE)
     octaves: int = 0
     clef_octaves: int = 0
+    octaves_at: Extent | None = None
     propagation: str = "pitch"
     symbols: dict[str, str] = field(default_factory=SHORTHAND.copy)
 
@@ -155,6 +156,8 @@ class Voice:
             return self._held[letter]
         else:
             alter, origin = self._accidentals.get(scope) or (settings.key.alters[step], settings.key_at)
+        if settings.octaves_at and (accidental or not alter):
+            origin = settings.octaves_at
         node = Inherited(Value(kinds.PITCH, spelling.pitch_name(step, alter, octave)), origin, written)
         pitch = Pitch(spelling.height(step, alter, octave), node)
         if not accidental and scope not in self._accidentals:

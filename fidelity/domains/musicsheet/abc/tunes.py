@@ -247,12 +247,13 @@ class _Tune:
         for name, value in fields.properties(text):
             if name in ("clef", "cl") or value is None:
                 if clef := fields.read_clef(value or name):
-                    settings.clef_octaves = clef[1]
+                    if clef[1] != settings.clef_octaves:
+                        settings.clef_octaves, settings.octaves_at = clef[1], at
                     self._sign(Sign(Value(kinds.CLEF, clef[0], *at)))
                 else:
                     details.append(Value(kinds.OTHER, value or name, *at, title="property"))
             elif name == "octave" and _SMALL_NUMBER.fullmatch(value):
-                settings.octaves = int(value)
+                settings.octaves, settings.octaves_at = int(value), at
             elif name in ("transpose", "t") and _SMALL_NUMBER.fullmatch(value):
                 self._sign(Sign(Value(kinds.TRANSPOSITION, f"{int(value):+} semitones", *at)))
             elif name in ("name", "nm") and self._voice:

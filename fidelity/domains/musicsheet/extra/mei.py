@@ -48,7 +48,13 @@ def read_mei(source: Source) -> Group:
         elif element.is_element and element.name not in _LAYOUT_ELEMENTS:
             records.append(_record(element, targets))
 
+    definitions = [(element.start, element.end) for element in everything if element.name == "scoreDef"]
+
+    defined = {"KeySignature", "TimeSignature"} | (set() if counts["clef"] else {"Clef"})
+
     def locate(element: Any) -> tuple[int, int]:
+        if len(definitions) == 1 and defined.intersection(element.classes):
+            return definitions[0]
         return places.get(element.id) or nowhere(element)
 
     with music21_for("MEI") as music21:

@@ -58,7 +58,7 @@ def notations(element: Element) -> Iterator[Node]:
             yield _fermata(child)
         elif name == "dynamics":
             yield from _dynamics(child)
-        elif name == "tuplet":
+        elif name == "tuplet" and child.get("type") in ("start", "stop"):
             if child.get("type") == "start":
                 yield Value(kinds.TUPLET, "tuplet", *at)
         elif name == "arpeggiate":

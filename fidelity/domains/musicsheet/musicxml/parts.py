@@ -159,6 +159,8 @@ class PartReader:
                 # The thick line of a repeat goes with its dots.
                 if not element.find("repeat"):
                     line.style = _STYLES.get(text_of(child), text_of(child)) or line.style
+                elif text_of(child) not in ("regular", "heavy-light", "light-heavy"):
+                    self._direct([kept(child, kinds.ENGRAVING)])
             elif name == "repeat" and child.get("direction") == "forward":
                 line.opens_repeat = True
             elif name == "repeat" and child.get("direction") == "backward" and times:
@@ -169,7 +171,7 @@ class PartReader:
                 if printed and printed.replace(".", "").replace(" ", "") != line.ending:
                     self._direct([Value(kinds.ENGRAVING, printed, child.start, child.end, "ending text")])
             elif name == "ending":
-                self._direct([Value(kinds.ENGRAVING, child.get("type"), child.start, child.end, "ending bracket")])
+                self._direct([kept(child, kinds.ENGRAVING)])
             else:
                 self._direct([marks.bar_line_mark(child)])
         if str(line) != before:
@@ -194,7 +196,7 @@ class PartReader:
             elif name == "lyric":
                 verses += 1
                 found += marks.syllable(child, verses)
-            elif name == "tie":
+            elif name == "tie" and child.get("type") in ("start", "stop"):
                 ties.append(child.get("type"))
             elif name == "notehead":
                 found += marks.unless_plain(child, kinds.OTHER, "normal")
@@ -221,6 +223,8 @@ class PartReader:
         if self._part.staves.setdefault(voice, staff) != staff:
             found.append(Value(kinds.STAFF, str(staff)))
         if joins:
+            if "voice" in fields and text_of(fields["voice"]) != voice:
+                found.append(kept(fields["voice"]))
             _join(joins, event)
         else:
             self._fill(voice, self._time, element.start, element.end).append(event)
