@@ -115,6 +115,7 @@ def test_the_twin_fixtures():
         ("opened, and\n", "opened, and\n\n", "Letter to members > paragraph 1 > break", "added", "minor"),
         ("fare.\n\n", "fare.\n", "Letter to members > paragraph 2 > break", "deleted", "minor"),
         ("1. Replace", "2. Replace", "Outlook > list > first number", "corrupted", "major"),
+        ("> A ferry", "A ferry", "Outlook > quote", "deleted", "major"),
         ("2. Train six more deckhands.\n", "", "Outlook > list > item 2", "deleted", "major"),
     ],
 )
@@ -148,6 +149,16 @@ def test_a_changed_definition_is_one_change_where_it_is_written():
     change = only_change(seed, "\n\n" + edited(seed, "/old", "/new"), "markdown")
     assert (change.before, change.after, change.severity) == ("/old", "/new", "critical")
     assert (change.seed.line, change.candidate.line) == (5, 7)
+
+
+@pytest.mark.parametrize(("old", "new"), [("```sh\n", ""), ("make\n```\n", "make\n")], ids=["opening", "closing"])
+def test_a_lost_fence_does_not_cost_the_text_after_it(old, new):
+    seed = "```sh\nmake\n```\n\n" + REPORT[REPORT.index("# Annual") : REPORT.index("[^count]:")]
+    seed = re.sub(r"\[\^\w+\]", "", seed)
+    report = score(seed, edited(seed, old, new))
+    assert [change.kind for change in report.changes] == ["deleted"]
+    assert codes(report) == ["syntax"]
+    assert report.retention > 0.95
 
 
 def test_a_dropped_column_is_one_change():
