@@ -47,13 +47,16 @@ def parse(arguments: Namespace) -> Outcome:
 
 
 def domains(_: Namespace) -> Outcome:
+    import textwrap
+
     lines = []
+    wrapper = textwrap.TextWrapper(100, " " * 16, " " * 16, break_on_hyphens=False)
     for domain in fidelity.list_domains():
         aliases = f" (also: {', '.join(domain.aliases)})" if domain.aliases else ""
         formats = (
             f"{each.name} ({' '.join(each.suffixes)})" if each.suffixes else each.name for each in domain.formats
         )
-        lines += [f"{domain.name:<13} {domain.summary}{aliases}", f"{'':<13}   {', '.join(formats)}"]
+        lines += [f"{domain.name:<13} {domain.summary}{aliases}", *wrapper.wrap(", ".join(formats))]
     return 0, lines
 
 

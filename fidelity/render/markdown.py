@@ -55,7 +55,7 @@ def _marked(pieces: list[Piece], tag: str) -> str:
 
 def _code(text: str) -> str:
     """A code span: the one place where no markup, link, mention or formula comes alive."""
-    if not (text := printable(text)):
+    if not (text := printable(text.replace("\n", "↵"))):
         return ""
     fence = "`" * (1 + max(map(len, re.findall("`+", text)), default=0))
     pad = " " if text.strip() and (text[0] in "` " or text[-1] in "` ") else ""

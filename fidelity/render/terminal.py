@@ -36,8 +36,8 @@ def _change(change: Change, folders: Folders, colour: bool) -> Iterator[str]:
     path = _painted(printable(change.path), "bold", colour)
     yield f"{what}  {printable(wording.location(change, folders))}  {path}"
     for sign, pieces in zip("-+", wording.sides(change), strict=True):
-        if pieces:
-            yield f"  {_painted(sign, sign, colour)} {_marked(pieces, sign, colour)}"
+        for line in _marked(pieces, sign, colour).split("\n") if pieces else ():
+            yield f"  {_painted(sign, sign, colour)} {line}".rstrip(" ")
     if change.kind == "moved" and change.seed and change.seed.line:
         yield f"  from {printable(wording.place(change.seed, folders.seed))}"
     if change.note:
@@ -45,11 +45,15 @@ def _change(change: Change, folders: Folders, colour: bool) -> Iterator[str]:
 
 
 def _marked(pieces: list[Piece], sign: str, colour: bool) -> str:
-    if colour:
-        return "".join(f"\x1b[{_COLOURS[sign]};4m{text}\x1b[0m" if differs else text for text, differs in pieces)
-    if len(pieces) == 1 and pieces[0].text.strip() == pieces[0].text:
+    if len(pieces) == 1 and pieces[0].text.strip():
         return pieces[0].text
-    return "".join(_BRACKETS[sign].format(text) if differs else text for text, differs in pieces)
+    mark = f"\x1b[{_COLOURS[sign]};4m{{}}\x1b[0m" if colour else _BRACKETS[sign]
+    marked = []
+    for text, differs in pieces:
+        # A line break that is itself the difference must show.
+        lines = text.split("\n") if text.strip("\n") else [text.replace("\n", "↵")]
+        marked.append("\n".join(line and mark.format(line) for line in lines) if differs else text)
+    return "".join(marked)
 
 
 def _painted(text: str, role: str, colour: bool) -> str:

@@ -19,6 +19,7 @@ _TOKEN = re.compile(r"\s+|\w+(?:[.,]\d+)*|.", re.DOTALL)
 _LONGEST_SAME = 70
 _LONGEST_DIFFERENT = 160
 _MOST_PIECES = 13
+_MOST_LINES = 6
 _JOINERS = "\u200c\u200d"  # scripts and emoji need these
 
 
@@ -142,8 +143,9 @@ def _shortened(pieces: list[Piece]) -> list[Piece]:
 
 
 def _clipped(text: str, longest: int) -> str:
-    if len(text) > longest:
-        lines = text.count("\n") + 1
-        middle = f" … ({lines:,} lines) … " if lines > 3 else " … "
-        text = text[: longest * 2 // 3] + middle + text[-longest // 3 :]
-    return printable(text.replace("\n", "↵"))
+    """The ends of a long text, each line printable."""
+    lines = text.split("\n")
+    if len(lines) > _MOST_LINES:
+        lines[_MOST_LINES - 2 : -1] = [f"… ({len(lines) - _MOST_LINES + 1:,} more lines)"]
+    ends = (line if len(line) <= longest else f"{line[: longest * 2 // 3]} … {line[-longest // 3 :]}" for line in lines)
+    return "\n".join(map(printable, ends))
