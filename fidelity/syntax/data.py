@@ -8,6 +8,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
+from contextlib import suppress
+from datetime import UTC, datetime
 from unicodedata import normalize
 
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source, Text
@@ -123,14 +125,17 @@ def from_base(digits: str, base: int) -> str:
 
 
 def canonical_moment(text: str) -> str | None:
-    """One spelling for a date, a time or both; None for any other text. The offset is kept, as content."""
+    """One spelling for a date, a time or both; None for any other text. An instant with an offset is given in UTC."""
     match = _MOMENT.fullmatch(text)
     if match is None or not text:
         return None
     year, month, day, hour, minute, second, fraction, utc, sign, hours, minutes = match.groups("")
-    parts = [f"{year}-{month:0>2}-{day:0>2}"] if year else []
-    if hour:
-        offset = f"{sign}{hours:0>2}:{minutes or '00'}" if sign else ""
-        zone = "Z" if utc or offset[1:] == "00:00" else offset
-        parts.append(f"{hour:0>2}:{minute}:{second or '00'}{('.' + fraction).rstrip('0').rstrip('.')}{zone}")
-    return "T".join(parts)
+    day = f"{year}-{month:0>2}-{day:0>2}" if year else ""
+    if not hour:
+        return day
+    moment = f"{day}T{hour:0>2}:{minute}".removeprefix("T")
+    zone = "Z" if utc else f"{sign}{hours:0>2}:{minutes or '00'}" if sign else ""
+    if day and sign:
+        with suppress(ValueError, OverflowError):
+            moment, zone = datetime.fromisoformat(moment + zone).astimezone(UTC).isoformat()[:16], "Z"
+    return f"{moment}:{second or '00'}{('.' + fraction).rstrip('0').rstrip('.')}{zone}"

@@ -67,8 +67,9 @@ def test_a_broken_member_costs_only_itself(name, old, new, path):
 
 
 @pytest.mark.parametrize("name", ["gauges.json", "ferries.jsonl", "kiln.yaml", "kiln.toml"])
-def test_chatter_and_a_fence_are_additions(name):
-    report = fidelity.score(FOLDER / name, f"Here is the file.\n\n```\n{text_of(name)}```\n")
+@pytest.mark.parametrize("chatter", ["Here is the file.", "Output:"])
+def test_chatter_and_a_fence_are_additions(name, chatter):
+    report = fidelity.score(FOLDER / name, f"{chatter}\n\n```\n{text_of(name)}```\n")
     assert report.retention == 1
     assert {change.kind for change in report.changes} == {"added"}
     assert set(codes(report)) == {"syntax"}

@@ -53,14 +53,18 @@ _HEAD = 8192
 # The first line that shows a format decides, so that chatter before the data does not.
 _TELLING_LINE = re.compile(
     rf"""^[ \t]*+(?:(?P<toml>{_TOML_KEY}[ \t]*+=|(?!\[+(?:true|false|null|[-\d."]))(?={_TOML_HEADER}))"""
-    rf"""|(?P<json>[{{\[]|"[^"\n]*+":.*[,{{\[]$)|(?P<yaml>---|[-?]\s|(?:{_YAML_KEY})(?:\s|$)))""",
+    rf"""|(?P<json>[{{\[]|"[^"\n]*+":.*[,{{\[]$)|(?P<yaml>---|[-?]\s|{_YAML_KEY}(?=\s|$)))""",
     re.MULTILINE,
 )
+# "Output:" before a fence or an unindented bracket is chatter, and no YAML key.
+_LEAD_IN = re.compile(r"[^\n]*+\n++(?:```.*+\n|(?=[{\[]))")
 _OPENING_LINE = re.compile(r"^[{\[].*+", re.MULTILINE)
 
 
 def _family(source: Source) -> str | None:
     line = _TELLING_LINE.search(source.text[:_HEAD])
+    if line and line.lastgroup == "yaml" and (lead := _LEAD_IN.match(source.text, line.end(), _HEAD)):
+        line = _TELLING_LINE.search(source.text, lead.end(), _HEAD) or line
     return line.lastgroup if line else None
 
 
