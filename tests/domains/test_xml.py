@@ -6,6 +6,9 @@ from lxml import etree
 from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
 
 import fidelity
+from fidelity.syntax.xml import read_xml
+from fidelity.syntax.xml.builder import ATTRIBUTE, Builder
+from fidelity.tree import Kind, Number, Source
 
 INVOICE = (FIXTURES / "xml/invoice.xml").read_text(encoding="utf-8")
 HANDBOOK = (FIXTURES / "xml/handbook.xml").read_text(encoding="utf-8")
@@ -23,6 +26,8 @@ def score(seed, candidate):
     [
         ('<a x="1" y="2"/>', "<a  y='2'\n x = '1'></a >", '<a x="2" y="1"/>'),
         ("<a>x &lt; é</a>", "<a><![CDATA[x <]]> &#xE9;</a>", "<a><![CDATA[x &lt;]]> é</a>"),
+        ('<a x="é">é</a>', '<a x="e&#x301;">e&#x301;</a>', '<a x="é">e</a>'),
+        ("<a><?p x?></a>", "<a><?p\n  x ?></a>", "<a><?p \u00a0x?></a>"),
         ('<a x="1 2"/>', '<a x="1\n2"/>', '<a x="1&#10;2"/>'),
         ("<a/>", '<?xml version="1.0" standalone="yes"?>\n<a/>', "<?style sheet?><a/>"),
         ("<a><b>1</b><c>2</c></a>", "<a>\n\t<b>1</b>\n\n\t<c>2</c>\n</a>", "<a><c>2</c><b>1</b></a>"),
@@ -133,6 +138,33 @@ def test_words_among_indented_elements_leave_those_alone():
     candidate = re.sub(r"(?s)<InvoiceLine>.*</InvoiceLine>", "... lines unchanged ...", INVOICE)
     report = score(INVOICE, candidate)
     assert {change.path.split()[2] for change in report.changes} == {"InvoiceLine", "text"}
+
+
+def test_split_over_files():
+    seed = '<log v="1"><e>a</e><e>b</e><e>c</e><e>d</e></log>'
+    parts = {"1.xml": '<log v="1"><e>a</e><e>b</e></log>', "2.xml": '<log v="1"><e>c</e><e>d</e></log>'}
+    assert_intact(seed, parts, "xml")
+    (change,) = score(seed, parts | {"2.xml": parts["2.xml"].replace(">d", ">x")}).changes
+    assert (change.path, change.candidate.file) == ("log > e 4", "2.xml")
+
+
+def test_a_vocabulary_adjusts_the_builder():
+    places = Kind("places")
+
+    class Places(Builder):
+        def kind_of(self, element):
+            return places if element.name == "places" else super().kind_of(element)
+
+        def attribute(self, element, name, value, start, end):
+            return None if name == "@saved" else Number(ATTRIBUTE, value, start, end, name)
+
+    def digest(text):
+        source = Source(None, text, fidelity.Options())
+        return Places(source, read_xml(source)).build().digest
+
+    seed = digest('<places saved="1"><at x="1.50"/><at x="2"/></places>')
+    assert seed == digest('<places saved="2"><at x="2"/><at x="1.5"/></places>')
+    assert seed != digest('<places saved="1"><at x="1.51"/><at x="2"/></places>')
 
 
 def test_a_tolerance_applies_to_numbers():

@@ -17,6 +17,8 @@ from fidelity.tree.words import words_of
 
 DOCUMENT = Kind("document", ordered=True)
 ELEMENT = Kind("element", ordered=True)
+# Files with one root are parts of one document.
+ROOT = Kind(ELEMENT.name, ordered=True, joins=True)
 ATTRIBUTE = Kind("attribute", "essential", loose=True)
 TEXT = Kind("text", "essential")
 SPACE = Kind("space")
@@ -24,6 +26,7 @@ REMARK = Kind("comment", "remark")
 PROCESSING = Kind("processing instruction")
 
 _KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
+_BLANK = re.compile(f"[{BLANKS}]")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 _DECLARES = ("xmlns", "xmlns:")
 # A record up to this long, and each field in it, is built once, however often it recurs here or in the seed.
@@ -46,6 +49,7 @@ class Builder:
         """The whole file. It uses the document's elements up, so read first what else you need from them."""
         children = self.document.children
         nodes = [self._subtree(child, Setting.DATA, reuse=not self.document.mended) for child in children]
+        nodes = [node.changed(kind=ROOT) if node.kind is ELEMENT else node for node in nodes]
         _name_steps(children, nodes)
         return Group(DOCUMENT, nodes, 0, len(self.document.text))
 
@@ -156,8 +160,8 @@ class Builder:
         if element.name == COMMENT:
             return Text(REMARK, element.text, element.start, element.end)
         if element.name == INSTRUCTION:
-            target, *data = element.text.split(None, 1) or [""]
-            return Verbatim(PROCESSING, "".join(data).strip(), element.start, element.end, f"?{target}")
+            target, *data = _BLANK.split(element.text, maxsplit=1)
+            return Verbatim(PROCESSING, "".join(data).strip(BLANKS), element.start, element.end, f"?{target}")
         return doctype_node(element, REMARK)
 
 

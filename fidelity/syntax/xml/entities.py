@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from unicodedata import normalize
 
 _REFERENCE = re.compile(r"&(?:#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});|([^\s&;<>#\"']++);)?")
 _DECLARATION = re.compile(
@@ -44,11 +45,14 @@ class Entities:
                 self._declared.setdefault(match[1], value and _REFERENCE.sub(lambda m: _character(m) or m[0], value))
 
     def in_text(self, text: str, start: int) -> str:
-        return _REFERENCE.sub(lambda match: self._resolved(match, start, str), text)
+        # The rest of the file is in NFC already.
+        return normalize("NFC", _REFERENCE.sub(lambda match: self._resolved(match, start, str), text))
 
     def in_attribute(self, value: str, start: int) -> str:
         value = _spaced(value)
-        return _REFERENCE.sub(lambda match: self._resolved(match, start, _spaced), value) if "&" in value else value
+        if "&" not in value:
+            return value
+        return normalize("NFC", _REFERENCE.sub(lambda match: self._resolved(match, start, _spaced), value))
 
     def _resolved(self, match: re.Match[str], start: int, normalised: Callable[[str], str]) -> str:
         name = match[3]

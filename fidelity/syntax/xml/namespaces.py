@@ -16,6 +16,7 @@ from fidelity.tree import NOWHERE, Group, Kind, Node, Value
 NAMESPACE = Kind("namespace", "essential", loose=True)
 
 _PREFIXED = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*+):(?=[^\W\d]|\*)")
+_WORD = re.compile(r"[^ \t\n]+")
 _QNAME = re.compile(r"[^\W\d][\w.-]*+:[^\W\d][\w.-]*+")
 _EXPANDED = re.compile(r"\{([^{}]*+)\}([^\W\d][\w.-]*+|\*)")
 _XSI_TYPE = "@{http://www.w3.org/2001/XMLSchema-instance}type"
@@ -43,9 +44,11 @@ def resolved_attribute(element: Element, name: str, value: str) -> str | None:
     scope = element.scope
     if name == _XSI_TYPE or (name in _TYPE_NAMES and element.namespace in _SCHEMAS):
         default = f"{{{scope.default}}}" if scope.default else ""
-        return " ".join(_resolved(word, scope) or word if ":" in word else default + word for word in value.split())
+        return " ".join(
+            _resolved(word, scope) or word if ":" in word else default + word for word in _WORD.findall(value)
+        )
     if name in _PREFIX_LISTS:
-        return " ".join(f"{{{address}}}*" if (address := scope.get(word)) else word for word in value.split())
+        return " ".join(f"{{{address}}}*" if (address := scope.get(word)) else word for word in _WORD.findall(value))
     return _resolved(value, scope) if ":" in value else None
 
 

@@ -50,7 +50,7 @@ class _Reader:
         text = self._text
         start, end = self._markup_extent()
         before = self._prose(0, start)
-        tags = self._scanner.scan(start, end)
+        tags = self._scanner.scan(start, end, self._source.check_depth)
         mended = not is_balanced(tags)
         if mended:
             tags = Mender(text, tags, self._note, self._scanner.unparsed).mended(end)

@@ -69,12 +69,13 @@ class Scanner:
         self._faults = 0
         self._tags: list[Element] = []
 
-    def scan(self, position: int, end: int) -> list[Element]:
+    def scan(self, position: int, end: int, check_depth: Callable[[int], None]) -> list[Element]:
         """The tags between two offsets. The first is an empty one, whose tail is the text before all others."""
         tags = self._tags = [Element(UNPARSED, position, position, position, position)]
         position = self._characters(position, end)
         resolved = self._entities.in_text
         names: dict[str, str] = {}
+        depth = 0
         while position < end:
             if self._faults >= MOST_FAULTS:
                 self._add(self.unparsed(position, end, "too many faults to read on"))
@@ -87,6 +88,7 @@ class Scanner:
                 start, stop = match.start(), match.start(5)
                 if name is None:
                     tag: Element = EndTag(closed, start, start, start, stop)
+                    depth -= 1
                 elif inner is None:
                     tag = Element(names.setdefault(name, name), start, stop, stop, stop)
                 else:
@@ -95,9 +97,14 @@ class Scanner:
                         inner = resolved(inner, inner_start)
                     name = names.setdefault(name, name)
                     tag = Element(name, start, inner_start, inner_end, stop if closing else OPEN, inner)
+                    if not closing and (depth := depth + 1) > MOST_FAULTS:
+                        check_depth(depth - MOST_FAULTS)  # too deep, however many end tags are supplied
                 if tail:
                     tag.tail = resolved(tail, stop) if "&" in tail else tail
                 tags.append(tag)
+                if depth < -MOST_FAULTS:
+                    position, self._faults = match.end(), MOST_FAULTS
+                    break
             else:
                 break
         return tags
