@@ -221,6 +221,7 @@ class Builder:
         if anchor is None:
             node: Node = Value(ALIAS, f"*{name}", start, end)
             if all(each.anchor != name for each in self._stack):  # a collection may hold itself
+                node = node.changed(shown=f"*{name} (undefined)")
                 self.source.problem(UNDEFINED_ALIAS, f"no anchor is named {name[:60]!r}", node)
         else:
             self.source.unpack(anchor.size)
