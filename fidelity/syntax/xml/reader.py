@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections import deque
 from collections.abc import Mapping
-from xml.parsers import expat
+from contextlib import suppress
 
 from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
@@ -15,6 +16,8 @@ from fidelity.tree.decoding import decode
 
 _FENCE = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*+\n?", re.MULTILINE)
 _FIRST_MARKUP = re.compile(r"^[ \t]*+<[?!\w]|<\?xml ", re.MULTILINE)
+_CHUNK = 2**16
+_LIMITS_OF_LXML = ("ERR_RESOURCE_LIMIT", "ERR_INTERNAL_ERROR", "ERR_NO_MEMORY")
 _LONGEST_ADDRESS = 200
 _REMEMBERED_TAGS = 2000
 _INK = re.compile(r"[^ \t\n]")
@@ -186,13 +189,37 @@ class _Reader:
         return expanded
 
     def _check(self, start: int) -> None:
-        """Let expat find what does not hinder reading, but is not XML: a control character, `--` in a comment."""
-        data = self._text[start:].encode()
-        parser = expat.ParserCreate("utf-8")
-        if b"<!ENTITY" in data:
-            parser.DefaultHandler = id  # with this handler set, expat expands no entities in content
-        try:
-            parser.Parse(data, True)
-        except expat.ExpatError as error:
-            at = start + len(data[: max(parser.ErrorByteIndex, 0)].decode(errors="ignore"))
-            self._note(expat.ErrorString(error.code), at, at + 1)
+        """Note what does not hinder reading, but is not XML: a control character, `--` in a comment."""
+        text = self._text[start:]
+        if fault := _first_fault(text):
+            line, message = fault
+            at = start + sum(len(each) + 1 for each in text.split("\n")[: line - 1])
+            self._note(f"not well-formed: {message}", at, at + 1)
+
+
+def _first_fault(text: str) -> tuple[int, str] | None:
+    """The line and the message of the first error that lxml finds fatal."""
+    from lxml import etree
+
+    data = text.encode()
+    # Only a long file needs events, to drop the tree as it grows.
+    parser = etree.XMLPullParser(
+        ("end",) if len(data) > _CHUNK else ("pi",),
+        encoding="utf-8",
+        resolve_entities=False,
+        load_dtd=False,
+        no_network=True,
+        huge_tree=True,
+    )
+    with suppress(etree.XMLSyntaxError):
+        for offset in range(0, len(data), _CHUNK):
+            parser.feed(data[offset : offset + _CHUNK])
+            for _, last in deque(parser.read_events(), maxlen=1):
+                for ancestor in last.iterancestors():
+                    del ancestor[:-1]
+        parser.close()
+    for error in parser.feed_error_log.filter_from_fatals():
+        if error.type_name in _LIMITS_OF_LXML:
+            break
+        return error.line, error.message.strip()
+    return None
