@@ -107,11 +107,16 @@ class Package:
             pass
         return root
 
-    def stream(self, part: str, tag: str | None) -> Iterator[Element]:
-        """Each element with this local name as it is completed, to be cleared by the caller; and last the root."""
+    def stream(self, part: str, tag: str | None, skip: re.Pattern[bytes] | None = None) -> Iterator[Element]:
+        """Each element with this local name as it is completed, to be cleared by the caller; and last the root.
+
+        `skip` matches markup that says nothing, and is much quicker to cut out than to parse.
+        """
         data = self.data(part)
         if data is None:
             return
+        if skip and b"<![CDATA[" not in data:
+            data = skip.sub(b"", data)
         events = etree.iterparse(
             io.BytesIO(data),
             tag=f"{{*}}{tag or 'none'}",

@@ -318,3 +318,9 @@ def test_entities_are_not_expanded():
 def test_a_sheet_that_claims_a_million_rows():
     cell = '<row r="{0}"><c r="A{0}"><v>1</v></c></row>'
     assert_intact(with_cells(cell.format(1) + '<row r="1048576" ht="9"/>'), with_cells(cell.format(1_000_000)))
+
+
+def test_empty_rows_still_count_for_the_rows_after_them():
+    empty = '<row r="1"/><row r="2"><c r="A2" s="0"/></row><row r="3"></row>'
+    seed, candidate = (with_cells(f"{empty}<row><c><v>{n}</v></c></row>") for n in (1, 2))
+    assert only_change(seed, candidate).path == "Sheet > row 4 > A"

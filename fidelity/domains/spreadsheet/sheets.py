@@ -22,6 +22,8 @@ ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
 _ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
 # These give another result whenever the workbook is opened.
 _VOLATILE = re.compile(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY|INFO|CELL)\(")
+# All but the last of a run, from which a row with no number of its own would count on.
+_EMPTY_ROWS = re.compile(rb'(?:<row r="[^<>]*+(?:(?<=/)>|>\s*+(?:<c [^<>]*+(?<=/)>\s*+)*+</row>)\s*+(?=<row r="))++')
 _LONG_TEXT = 100  # words
 _GENERAL = NumberFormat()
 _HIDDEN_ROW = Value(HIDDEN, "hidden")
@@ -84,7 +86,7 @@ class Sheet:
     def read(self, part: str) -> Element | None:
         """Read the rows, and give the rest of the part."""
         number = 0
-        for element in self._book.package.stream(part, "row"):
+        for element in self._book.package.stream(part, "row", _EMPTY_ROWS):
             parent = element.getparent()
             if parent is None:
                 return element
