@@ -33,7 +33,7 @@ def _read_bytes(source: Source) -> Group:
 
 def _read_unknown(source: Source) -> Group:
     root = _read_bytes(source) if is_binary(source._content) else read_lines(source)
-    source._unparsed += root.weight
+    source._weight_as_plain_text = root.weight
     return root
 
 
@@ -173,15 +173,14 @@ def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Gr
     except SourceError as error:
         if not forgiving:
             raise SourceError(f"cannot read {name} as {format_.name}: {error}") from error
-        source._problems.clear()
+        source.forget_problems(0)
         source.problem(SYNTAX, f"cannot be read as {format_.name}: {error}")
         return Group(LINES, ())
     except FidelityError:
         raise
     except Exception as error:  # a fault in a parser must not stop a pipeline, nor pass unseen
-        source._problems.clear()
+        source.forget_problems(0)
         source.problem(PARSER_FAILED, f"the {format_.name} parser failed ({type(error).__name__}: {error})")
-        source._unparsed = 0.0
         return _read_unknown(source)
 
 

@@ -154,7 +154,7 @@ class _Fixture:
     def _points_at(self, report: fidelity.Report, line: int, token: str) -> bool:
         """A changed label may be reported where it is used, so any line with the same token will do."""
         for span in (span for change in report.changes for span in (change.seed, change.candidate)):
-            if span and span.line and span.end_line and span.end_line - span.line < _WIDEST:
+            if span and span.line and span.end_line and (span.end_line - span.line < _WIDEST or span.line == line):
                 covered = "\n".join(self._lines[span.line - 1 : span.end_line])
                 if span.line <= line <= span.end_line or (not token.isdigit() and token in _TOKEN.findall(covered)):
                     return True
@@ -162,10 +162,12 @@ class _Fixture:
 
     def _truncated(self) -> Iterator[tuple[str, str]]:
         whole: str | bytes = self._text or self._data
+        last_line = self._text.rfind("\n", 0, self._tokens[-1].start()) if self._tokens else 0
         for length in _some(range(1, len(whole)), _CUTS):
             report = self._score(whole[:length])
             what = f"cut after {length} of {len(whole)} characters"
-            if report.intact and (not self._text or (self._tokens and self._tokens[-1].start() >= length)):
+            # What the last line loses may be implied anyway, as a last posting's amount is.
+            if report.intact and (not self._text or length < last_line):
                 yield "truncated", f"{what}, it is intact"
             # The record at the cut may be corrupted, which near the end is all that is lost.
             elif report.corruption > max(report.deletion, 0.1):

@@ -13,7 +13,12 @@ from fidelity.builtin import BUILT_IN
 from fidelity.testing import ConformanceError, check_domain
 
 # What each domain's page lists as ignored, as far as its fixtures have it.
-IGNORED = {}
+XML_DECLARATION = r"<\?xml .*?\?>"
+IGNORED = {
+    "accounting": r"^D [\d.,]+",  # the digits of a sample amount
+    "markdown": r"(?<=\n)[2-9](?=[.)] )",  # the numbers of a list, after its first
+    "xml": XML_DECLARATION,
+}
 
 
 @pytest.mark.parametrize("domain", [name for name, *_ in BUILT_IN])

@@ -19,7 +19,7 @@ from fidelity.align.siblings import match
 from fidelity.align.tables import align_columns
 from fidelity.align.text import compare_texts
 from fidelity.align.values import agree, both_inherited
-from fidelity.tree import Document, Group, Node, Problem, Table, Text, Value, Verbatim, walk
+from fidelity.tree import RAW, Document, Group, Node, Problem, Table, Text, Value, Verbatim, walk
 
 # Two records in one place that share less than this are different records.
 _UNRELATED = 0.25
@@ -153,8 +153,11 @@ class _Aligner:
             return False
         if isinstance(seed, Table) and isinstance(candidate, Table):
             return False  # a new header renames every cell
+        nodes = [list(walk(side)) for side in (seed, candidate)]
+        if any(node.kind is RAW for side in nodes for node in side):
+            return False  # its text may well be the other's
         # Features do not know of tolerance and inheritance.
-        values = [[node for node in walk(side) if isinstance(node, Value)] for side in (seed, candidate)]
+        values = [[node for node in side if isinstance(node, Value)] for side in nodes]
         same = sum(agree(a, b, self._options) or both_inherited(a, b) for a, b in zip(*values, strict=False))
         return same < _UNRELATED * min(len(old), len(new))
 

@@ -48,6 +48,8 @@ class Noted(NamedTuple):
     at: tuple[int, int]
     node_at: tuple[int, int]
     node_digest: int
+    #: The weight of the node, if it is raw text.
+    unparsed: float = 0.0
 
 
 class Budget:
@@ -84,7 +86,7 @@ class Source:
         self._content = content
         self._budget = budget or Budget(options.max_bytes)
         self._problems: list[Noted] = []
-        self._unparsed = 0.0
+        self._weight_as_plain_text = 0.0
         self._positions_asked = 0
         self._records: dict[Hashable, Node] = {}
         self._seed_records: dict[Hashable, Node] = {}
@@ -105,14 +107,22 @@ class Source:
         node_at = (node.start, node.end) if node else (NOWHERE, NOWHERE)
         self._problems.append(Noted(code, message, at or node_at, node_at, node.digest if node else 0))
 
+    @property
+    def problem_count(self) -> int:
+        return len(self._problems)
+
+    def forget_problems(self, count: int) -> None:
+        """Go back to when `problem_count` was this, after an attempt at reading that failed."""
+        del self._problems[count:]
+
     def raw(self, start: int, end: int, message: str) -> Node:
         """Keep `text[start:end]`, which cannot be parsed, as a node, and note why."""
         text = self.text[start:end]
         start += len(text) - len(text.lstrip())
         text = text.strip()
         node = Verbatim(RAW, text, start, start + len(text))
-        self._unparsed += node.weight
-        self.problem(SYNTAX, message, node)
+        at = node.start, node.end
+        self._problems.append(Noted(SYNTAX, message, at, at, node.digest, node.weight))
         return node
 
     def record(self, start: int, end: int, read: Callable[[int, int], N], context: Hashable = None) -> N:
@@ -140,6 +150,10 @@ class Source:
     def unpack(self, size: int) -> None:
         """Count bytes that are about to be unzipped or expanded, and refuse past the limit."""
         self._budget.spend(size)
+
+    @property
+    def _unparsed(self) -> float:
+        return self._weight_as_plain_text + sum(noted.unparsed for noted in self._problems)
 
     @cached_property
     def line_starts(self) -> list[int]:
