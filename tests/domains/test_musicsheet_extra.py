@@ -51,7 +51,7 @@ def test_what_music21_passes_over_is_still_a_change(seed, candidate):
 
 def test_midi_cannot_tell_a_sharp_from_a_flat():
     assert [node.meaning for node in nodes(fidelity.parse(MIDI), "pitch")] == ["C4", "D4", "E4", "F#4", "G4"]
-    abc = "X:1\nM:2/4\nL:1/8\nQ:1/4=120\nK:C\nCD E2|_G2 =G2|]\n"
+    abc = "X:1\nM:2/4\nL:1/8\nQ:1/4=120\nK:C\nCD E2|_G2 =G2|\n"
     assert_intact(abc, MIDI)
     assert only_change(edited(abc, "_G2", "F2"), MIDI).path == "bar 2 > beat 1 > pitch"
 

@@ -7,6 +7,7 @@ so a lost bar line is one change, though every later note is then in another bar
 from __future__ import annotations
 
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 from typing import NamedTuple
@@ -244,7 +245,12 @@ def _contents(event: Event) -> tuple[Node, ...]:
     pitches = sorted(event.pitches, key=lambda pitch: (pitch.height, pitch.node.meaning))
     contents = [*(pitch.node for pitch in pitches), *rest]
     all_tied = all(pitch.tied for pitch in pitches)
-    for rank, pitch in enumerate(pitches, 1):
+    letters: Counter[str] = Counter()
+    for pitch in pitches:
+        # Known by its letter, a pitch keeps its marks when its octave or accidental changes.
+        letter = pitch.node.meaning[:1]
+        letters[letter] += 1
+        owner = letter if letters[letter] == 1 else f"{letter} #{letters[letter]}"
         for mark in (*pitch.marks, _TIE) if pitch.tied and not all_tied else pitch.marks:
-            contents.append(mark.changed(name=f"{mark.name or mark.kind.name} of pitch {rank}"))
+            contents.append(mark.changed(name=f"{mark.name or mark.kind.name} of {owner}"))
     return (*contents, _TIE) if all_tied else tuple(contents)

@@ -8,12 +8,11 @@ from typing import Any
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
-from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
-from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
-from fidelity.errors import SourceError
+from fidelity.domains.musicsheet.extra.library import music21_for
+from fidelity.domains.musicsheet.extra.performance import parts_of
 from fidelity.tree import SYNTAX, Group, Source, Value
 
-# A few bytes can ask for years of silence, and music21 makes a bar of rests for all of it.
+# A few bytes can ask for years of silence, which would all be bars of rests.
 _FREE_BARS = 200
 
 
@@ -22,13 +21,8 @@ def read_midi(source: Source) -> Group:
         file = music21.midi.MidiFile()
         file.readstr(source.data)
         tracks = [sorted(_events(track, file.ticksPerQuarterNote)) for track in file.tracks]
-        metres = [each.data for track in file.tracks for each in track.events if _name(each) == "time signature"]
-        check_metre(*(number for data in metres for number in (data[0], 2 ** data[1])))
-        shortest_bar = min((Fraction(4 * data[0], 2 ** data[1]) for data in metres), default=4)
-        longest = max((track[-1][0] for track in tracks if track), default=0)
-        if longest / min(shortest_bar, 4) * len(tracks) > _FREE_BARS + len(source.data):
-            raise SourceError("it lasts for more bars than it has bytes")
-        parts = parts_of(music21.midi.translate.midiFileToStream(file), nowhere)
+        timed = [list(_timed(track, file.ticksPerQuarterNote)) for track in file.tracks]
+        parts = parts_of(timed, _FREE_BARS + len(source.data))
     if _chunks_end(source.data) != len(source.data):
         source.problem(SYNTAX, "the file does not end where its last track does")
     records = [
@@ -51,12 +45,17 @@ def _name(event: Any) -> str:
     return str(getattr(event.type, "name", event.type)).lower().replace("_", " ")
 
 
-def _events(track: Any, ticks_per_quarter: int) -> Iterator[tuple[Fraction, str]]:
+def _timed(track: Any, ticks_per_quarter: int) -> Iterator[tuple[float, str, Any]]:
     ticks = 0
     for event in track.events:
         if event.isDeltaTime():
             ticks += event.time
-            continue
+        else:
+            yield ticks / ticks_per_quarter, _name(event), event
+
+
+def _events(track: Any, ticks_per_quarter: int) -> Iterator[tuple[Fraction, str]]:
+    for ticks, _, event in _timed(track, 1):
         if event.isNoteOff():
             what = f"note off {event.pitch}, channel {event.channel}"
         elif isinstance(event.data, bytes):
@@ -64,4 +63,4 @@ def _events(track: Any, ticks_per_quarter: int) -> Iterator[tuple[Fraction, str]
         else:
             values = " ".join(str(each) for each in (event.parameter1, event.parameter2) if each is not None)
             what = f"{_name(event)} {values}, channel {event.channel}"
-        yield Fraction(ticks, ticks_per_quarter), what
+        yield Fraction(int(ticks), ticks_per_quarter), what
