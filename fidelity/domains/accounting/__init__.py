@@ -20,9 +20,9 @@ from fidelity.tree import Domain, Format, Group, Source
 _DATE = r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
 _ACCOUNT = r"[*!]? ?[(\[]?[^\W\d][^\s:]{0,60}+:[^\s/]"
 _JOURNAL = (
-    rf"^{_DATE}(?:=\S++)?(?:[ \t].*+)?\n(?:[ \t]++;.*+\n){{0,20}}+[ \t]++(?:{_ACCOUNT}|"
-    r"[^\W\d][\w ]{0,60}(?:  |\t)[ \t]*+-?(?:[$€£¥]-?[0-9]|[0-9][0-9,.]*+ [A-Z]{3}$))"
-    rf"|^P {_DATE} \S|^account (?i:assets|liabilities|equity|expenses|income|revenues):\S"
+    rf"^(?:{_DATE}|[0-9]{{1,2}}/[0-9]{{1,2}})(?:=\S++)?(?:[ \t].*+)?\n(?:[ \t]++;.*+\n){{0,20}}+[ \t]++(?:{_ACCOUNT}|"
+    r"\([\w ]{1,60}\)  ++-?[$0-9]|[^\W\d][\w ]{0,60}(?:  |\t)[ \t]*+-?(?:[$€£¥]-?[0-9]|[0-9][0-9,.]*+ [A-Z]{3}$))"
+    rf"|^P {_DATE} \S|^decimal-mark [.,]$|^account (?i:assets|liabilities|equity|expenses|income|revenues):\S"
 )
 _ONLY_BEANCOUNT = (
     rf'^{_DATE}[ \t]++(?:(?:open|close|pad|balance)[ \t]++[A-Z][\w-]*+:[A-Z0-9]|txn[ \t]++"'

@@ -105,6 +105,7 @@ def iso_date(text: str) -> str:
         if len(parts) == 2:
             return date(2000, int(parts[0]), int(parts[1])).isoformat()[5:]
         year, month, day = parts
-        return date(int(year), int(month), int(day)).isoformat()
+        # Python has no year 0, which hledger's users give to prices that always hold.
+        return year + date(int(year) or 2000, int(month), int(day)).isoformat()[4:]
     except ValueError:
         raise UnreadableError(f"there is no date {text}") from None

@@ -29,4 +29,4 @@ def bounded_pattern(text: str) -> tuple[re.Pattern[str], int] | None:
 
 def search_cost(name: str, power: int) -> int:
     """What a search is charged, in bytes of the document's limit."""
-    return 64 + int(len(name) ** power) // 256
+    return 192 + int(len(name) ** power) // 256
