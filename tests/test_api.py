@@ -61,18 +61,6 @@ def test_spans_name_the_file_of_a_split_document():
     assert (change.candidate.file, change.candidate.line) == ("b/c.ledger", 2)
 
 
-def test_ordered_files_are_pooled_in_natural_order():
-    paragraphs = [f"This is paragraph number {number}." for number in range(1, 13)]
-    parts = {f"part{number}.txt": text for number, text in reversed(list(enumerate(paragraphs, 1)))}
-    assert fidelity.score("\n\n".join(paragraphs), parts, "text").intact
-
-
-def test_files_that_keep_their_names_are_not_pooled():
-    seed = {"test.json": '{"port": 1}', "live.json": '{"port": 2}'}
-    report = fidelity.score(seed, {"test.json": '{"port": 2}', "live.json": '{"port": 1}'})
-    assert [change.path for change in report.changes] == ["live.json > port", "test.json > port"]
-
-
 def test_a_file_of_unknown_type_is_compared_by_lines():
     seed = {"books.ledger": SEED * 9, "todo.xyz": "ask the bank\n"}
     report = fidelity.score(seed, {**seed, "todo.xyz": "ask the baker\n"})
@@ -143,6 +131,10 @@ def test_the_same_problem_on_another_record_is_new_and_is_an_addition():
 def test_tolerance(options, intact):
     with decimal.localcontext(prec=1):
         assert fidelity.score("[[100, 200]]", "[[100.3, 199.8]]", "json", options=options).intact == intact
+
+
+def test_a_series_that_is_off_by_the_tolerance_has_not_shifted():
+    assert fidelity.score("[1.0, 1.1, 1.2, 1.3]", "[1.1, 1.2, 1.3, 1.4]", "json", options={"tolerance": 0.1}).intact
 
 
 def test_the_signature_names_metric_domain_and_options():

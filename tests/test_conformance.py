@@ -17,6 +17,17 @@ XML_DECLARATION = r"<\?xml .*?\?>"
 IGNORED = {
     "accounting": r"^D [\d.,]+",  # the digits of a sample amount
     "markdown": r"(?<=\n)[2-9](?=[.)] )",  # the numbers of a list, after its first
+    "musicsheet": "|".join(
+        [
+            XML_DECLARATION,
+            r"^X:.*|^%abc.*|^%%pagewidth.*",  # ABC's tune numbers, version and layout
+            r"(?<==)\d+\b|<measure number=\"\d+\"",  # bar numbers
+            r"<defaults>.*</defaults>|\b(?:version|page|placement|default-[xy]|xml:id|xmlns)=\"[^\"]*\"",
+            r"<fermata type=\"upright\"",
+            # These are noticed, but at the notes that they affect.
+            r"^[UV]:\S+$|\*\*kern|<slur startid.*|<part id=.*|<staff n=.*?>",
+        ]
+    ),
     "xml": XML_DECLARATION,
 }
 

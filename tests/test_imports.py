@@ -20,6 +20,7 @@ LAYERS = [
     {"syntax", "align", "registry", "sources"},
     {"domains", "detection"},
     {"reading"},
+    {"pooling"},
     {"pairing", "report"},
     {"scoring"},
     {"__init__"},

@@ -57,3 +57,8 @@ def test_identical_records_are_told_apart_by_their_links(seed):
     assert toy.score(original, graph(rng, links, rng.sample(range(30), 30)), "toy-bag").intact
     links[29] = 29
     assert not toy.score(original, graph(rng, links, rng.sample(range(30), 30)), "toy-bag").intact
+
+
+def test_an_unrelated_edit_does_not_hide_a_label_that_was_taken_twice():
+    candidate = [PEOPLE[0], PEOPLE[1], "Cy@1: born=1840 mother=@1 father=@2", "Di: born=1851"]
+    assert [change.path for change in toy.score([*PEOPLE, "Di: born=1850"], candidate).changes] == ["Cy", "Di > born"]

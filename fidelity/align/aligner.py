@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
+from functools import partial
 
 from fidelity.align.features import containment, features_of, one_wraps_the_other
 from fidelity.align.findings import Finding, Findings
@@ -15,10 +16,10 @@ from fidelity.align.problems import ProblemMatcher
 from fidelity.align.references import resolve_references
 from fidelity.align.regions import compare_as_text, has_swallowed
 from fidelity.align.relocation import relocate
-from fidelity.align.siblings import match
+from fidelity.align.siblings import match, match_ends
 from fidelity.align.tables import align_columns
 from fidelity.align.text import compare_texts
-from fidelity.align.values import agree, both_inherited
+from fidelity.align.values import agree, agree_throughout, both_inherited
 from fidelity.tree import RAW, Document, Group, Node, Problem, Table, Text, Value, Verbatim, walk
 
 # Two records in one place that share less than this are different records.
@@ -93,6 +94,8 @@ class _Aligner:
             self._pending += [(seed.child(index), candidate.child(index)) for index in edited]
             return
         matching = Matching(old, new, seed.node.kind.ordered)
+        if self._options.tolerance or self._options.relative_tolerance:
+            match_ends(matching, partial(agree_throughout, options=self._options))
         match(matching)
         if self._problems.broken:
             for i, j in matching.pairs():

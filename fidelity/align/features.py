@@ -75,7 +75,13 @@ def one_wraps_the_other(seed: Node, candidate: Node) -> bool:
     """Whether something inside one is more like the other than it is itself."""
     if (seed.name is not None or seed.key is not None) and (seed.name, seed.key) == (candidate.name, candidate.key):
         return False
+    if len(seed.children) > 1 and _shape(seed) == _shape(candidate):
+        return False
     return _wraps(candidate, seed) or _wraps(seed, candidate)
+
+
+def _shape(node: Node) -> list[tuple[str, str | None]]:
+    return [(each.kind.name, each.name) for each in (node, *node.children)]
 
 
 def _wraps(wrapper: Node, content: Node) -> bool:

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from typing import Literal
 
 from fidelity.align import severity
+from fidelity.align.inheritance import unexplained
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Heading, Inherited, Node, Value, walk
+from fidelity.tree import Ambiguous, Group, Heading, Node, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -19,7 +18,6 @@ ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 LEAST = 0.25
 # Fewer records than this that have names or keys are reported one by one, even side by side.
 _KEYED_RUN = 4
-_LONGEST_ORIGIN = 80
 
 
 @dataclass(slots=True)
@@ -85,6 +83,8 @@ class Findings:
         finding.note = next(
             (node.doubt for side in (old, new) for node in walk(side) if isinstance(node, Ambiguous)), None
         )
+        if old.linked and finding.before == finding.after:
+            finding.note = "it is written the same, but points to something else now"
         self.add(finding, seed)
 
     def renamed(self, seed: Place, candidate: Place) -> None:
@@ -126,15 +126,12 @@ class Findings:
         self._inherited.append((seed, candidate))
 
     def relinked(self, seed: Place, candidate: Place) -> None:
-        """Report a pair of which only one has the references, unless any other change may explain that."""
+        """Report a pair of which only one has the references, unless it has changed anyway."""
         self._relinked.append((seed, candidate))
 
     def finish(self) -> list[Finding]:
         self._settle_inherited()
-        for seed, candidate in () if self._found else self._relinked:
-            finding = _between(seed, candidate, "major", seed.quote, candidate.quote)
-            finding.note = "what pointed here now points elsewhere"
-            self.add(finding, seed)
+        self._settle_relinked()
         for finding, places, share in sorted(self._late, key=lambda late: -len(late[0].order)):
             for place in places:
                 weight = share(max(place.weight - place.lost, 0.0))
@@ -153,25 +150,23 @@ class Findings:
     def _settle_inherited(self) -> None:
         if not self._inherited:
             return
-        in_seed = _overlap_test([finding.seed for finding in self._found if finding.seed])
-        in_candidate = _overlap_test([finding.candidate for finding in self._found if finding.candidate])
-        heirs: dict[tuple[Extent, Extent], list[tuple[Place, Place]]] = {}
-        for seed, candidate in self._inherited:
-            heirs.setdefault((_origin(seed), _origin(candidate)), []).append((seed, candidate))
-        for origins, pairs in heirs.items():
-            if not in_seed(origins[0]) and not in_candidate(origins[1]):
-                first = min(pairs, key=lambda pair: pair[0].order)
-                self.replaced(*first)
-                finding = self._found[-1]
+        reported = [(finding.seed, finding.candidate) for finding in self._found]
+        for pair, origins, note in unexplained(self._inherited, reported):
+            self.replaced(*pair)
+            finding = self._found[-1]
+            finding.note = note
+            if origins:
                 finding.seed, finding.candidate = origins
-                finding.note = _inheritance(first, origins, len(pairs))
 
-
-def _inheritance(pair: tuple[Place, Place], origins: tuple[Extent, Extent], heirs: int) -> str:
-    old, new = (place.document._text(*origin) or "" for place, origin in zip(pair, origins, strict=True))
-    quotable = old and new and max(len(old), len(new)) <= _LONGEST_ORIGIN
-    cause = f"follows from {old.strip()!r}, now {new.strip()!r}" if quotable else "follows from what is written here"
-    return cause if heirs == 1 else f"{cause}; so do {heirs - 1:,} more"
+    def _settle_relinked(self) -> None:
+        if not self._relinked:
+            return
+        changed = {finding.order[:depth] for finding in self._found for depth in range(1, len(finding.order) + 1)}
+        for seed, candidate in self._relinked:
+            if seed.order not in changed:
+                finding = _between(seed, candidate, "major", seed.quote, candidate.quote)
+                finding.note = "other references lead here now"
+                self.add(finding, seed)
 
 
 def _size(root: Node) -> float:
@@ -249,21 +244,3 @@ def _runs(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
             yield run
         else:
             yield from ([place] for place in run)
-
-
-def _origin(place: Place) -> Extent:
-    assert isinstance(place.node, Inherited)
-    start, end = place.node.origin
-    shift = place.shift + place.node.shift
-    return start + shift, end + shift
-
-
-def _overlap_test(extents: list[Extent]) -> Callable[[Extent], bool]:
-    extents.sort()
-    reach = list(accumulate((end for _, end in extents), max))
-
-    def overlaps(extent: Extent) -> bool:
-        before = bisect_left(extents, (extent[1], -1))
-        return before > 0 and reach[before - 1] > extent[0]
-
-    return overlaps

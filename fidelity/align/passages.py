@@ -14,6 +14,8 @@ from fidelity.tree import Verbatim
 from fidelity.tree.words import word_pattern, words_of
 
 _PIECE = re.compile(r"\w+|\S")
+_CHARACTER = re.compile(r"\S")
+_BLOB = re.compile(r"\b\w{200}")
 _SPACE = r"[\t\x0b-\r\x1c- ]"
 
 
@@ -120,8 +122,9 @@ def _locator(text: str, source: str) -> Callable[[int], int]:
         shift = source.replace("\n", " ").find(text, 0, len(text) + 100)
     if shift >= 0:
         return lambda offset: offset + shift
-    pieces, found = list(_PIECE.finditer(text)), list(_PIECE.finditer(source))
-    blocks = equal_blocks([piece[0] for piece in pieces], [piece[0] for piece in found])
+    piece = _CHARACTER if len(text) < 100_000 and _BLOB.search(text) else _PIECE
+    pieces, found = list(piece.finditer(text)), list(piece.finditer(source))
+    blocks = equal_blocks([each[0] for each in pieces], [each[0] for each in found])
     starts = [pieces[i + step].start() for i, _, length in blocks for step in range(length)]
     places = [found[j + step].start() for _, j, length in blocks for step in range(length)]
 

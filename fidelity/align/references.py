@@ -85,7 +85,9 @@ def _graph(root: Node, blind_root: Node) -> _Graph:
             if not node.linked or isinstance(node, Column):
                 continue
             if isinstance(node, Reference):
-                role = hash((blind_parent.digest, blind.digest, index if parent.kind.ordered else 0))
+                role = hash(
+                    (blind_parent.digest, blind.digest, index if parent.kind.ordered else 0, holder == node.target)
+                )
                 graph.links.append((holder, role, node.target))
                 continue
             if node.label is not None and node.label not in graph.targets:

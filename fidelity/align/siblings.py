@@ -29,9 +29,22 @@ def match(matching: Matching) -> None:
         step(matching, seeds, candidates)
 
 
+def match_ends(matching: Matching, equal: Callable[[Node, Node], bool]) -> None:
+    """Pair from both ends inwards, as long as the siblings are `equal`: a series may be a little off throughout."""
+    seeds, candidates = range(len(matching.seed)), range(len(matching.candidate))
+    for pairs in (zip(seeds, candidates, strict=False), zip(reversed(seeds), reversed(candidates), strict=False)):
+        for i, j in pairs:
+            if FREE == matching.forward[i] == matching.backward[j] and equal(matching.seed[i], matching.candidate[j]):
+                matching.pair(i, j)
+            else:
+                break
+
+
 def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
     old = [matching.seed[i].digest for i in seeds]
     new = [matching.candidate[j].digest for j in candidates]
+    if matching.ordered and len(old) == len(new) and _essentials_in_place(matching, seeds, candidates):
+        return
     if len(set(old)) < len(old) or len(set(new)) < len(new):
         _in_sequence(matching, seeds, candidates, old, new)
         seeds, candidates = matching.free()
@@ -41,6 +54,23 @@ def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> N
     for i in seeds:
         if same := waiting.get(matching.seed[i].digest):
             matching.pair(i, same.pop())
+
+
+def _essentials_in_place(matching: Matching, seeds: list[int], candidates: list[int]) -> bool:
+    """Pair by position if no essential value differs then: an accent passed to the next note, and no note moved."""
+
+    def essentials(record: Node) -> list[int]:
+        return [child.digest for child in record.children if child.essential]
+
+    for i, j in zip(seeds, candidates, strict=True):
+        seed, candidate = matching.seed[i], matching.candidate[j]
+        if seed.digest != candidate.digest:
+            same = seed.kind is candidate.kind and seed.kind.record and seed.key == candidate.key
+            if not same or len(found := essentials(seed)) < 2 or found != essentials(candidate):
+                return False
+    for i, j in zip(seeds, candidates, strict=True):
+        matching.pair(i, j)
+    return True
 
 
 def _in_sequence(matching: Matching, seeds: list[int], candidates: list[int], old: list[int], new: list[int]) -> None:

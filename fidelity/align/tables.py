@@ -90,7 +90,8 @@ def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Pl
     pairs = matching.pairs()
     old_rows = _with_columns(old, dict.fromkeys(old_columns[i].name for i in gone))
     names = {new_columns[j].name: old_columns[i].name for i, j in pairs if new_columns[j].name != old_columns[i].name}
-    new_rows = _with_columns(new, names | dict.fromkeys(new_columns[j].name for j in fresh))
+    # A row that has only new columns is a new row.
+    new_rows = _with_columns(new, names | dict.fromkeys(new_columns[j].name for j in fresh), keep_emptied=True)
     seed_rows, candidate_rows = _rows(seed, old_rows), _rows(candidate, new_rows)
 
     lost = _weights(seed, seed_rows, old_strips, gone)
@@ -136,7 +137,9 @@ def _rows(table: Place, rows: Sequence[Node]) -> Place:
     return table.holding(group)
 
 
-def _with_columns(table: Table, names: Mapping[str | None, str | None]) -> Sequence[Node]:
+def _with_columns(
+    table: Table, names: Mapping[str | None, str | None], *, keep_emptied: bool = False
+) -> Sequence[Node]:
     """The rows, with the cells of the given columns renamed, or removed for None."""
     if not names:
         return table.rows
@@ -155,6 +158,8 @@ def _with_columns(table: Table, names: Mapping[str | None, str | None]) -> Seque
         if cells:
             untitled = row.title is None and row.key is None
             rows.append(row.changed(children=cells, title=f"{row.kind.name} {number}" if untitled else row.title))
+        elif keep_emptied:
+            rows.append(row)
     return rows
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fidelity.options import Options
-from fidelity.tree import Ambiguous, Inherited, Node, Value
+from fidelity.tree import Ambiguous, Group, Inherited, Node, Value
 
 
 def agree(seed: Node, candidate: Node, options: Options) -> bool:
@@ -22,6 +22,24 @@ def agree(seed: Node, candidate: Node, options: Options) -> bool:
 
 def _digests(value: Value) -> list[int]:
     return [child.digest for child in value.children]
+
+
+def agree_throughout(seed: Node, candidate: Node, options: Options) -> bool:
+    """Whether two trees of one shape differ only within the tolerances."""
+    stack = [(seed, candidate)]
+    while stack:
+        old, new = stack.pop()
+        if old.digest == new.digest or (old.name == new.name and agree(old, new, options)):
+            continue
+        alike = isinstance(old, Group) and (old.kind, old.name, len(old.children)) == (
+            new.kind,
+            new.name,
+            len(new.children),
+        )
+        if not alike:
+            return False
+        stack += zip(old.children, new.children, strict=True)
+    return True
 
 
 def both_inherited(seed: Node, candidate: Node) -> bool:

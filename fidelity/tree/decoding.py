@@ -39,7 +39,11 @@ def decode(content: str | bytes) -> str:
 
 def is_binary(content: str | bytes) -> bool:
     """Whether the content is no text in any encoding that `decode` knows."""
-    return isinstance(content, bytes) and b"\0" in content[:_HEAD] and _wide_encoding(content) is None
+    if isinstance(content, str):
+        return False
+    # A stray NUL or two is damage to a text.
+    nuls = content.count(0, 0, _HEAD)
+    return nuls > min(3, len(content) // 20) and _wide_encoding(content) is None
 
 
 def _decoded(data: bytes) -> str:

@@ -55,8 +55,8 @@ class Domain:
     """A kind of document. The first format is the one assumed when nothing says otherwise.
 
     files: what several files are. `pooled`: one heap of records. `named`: each file is a record
-        with its name as its key. `either`: named where the seed has several files and the
-        candidate keeps one of their names, and else pooled.
+        with its name as its key. `either`: files that keep their names are named, and those
+        that were split or merged are pooled.
     reconcile: brings two trees to common terms, where that takes knowledge of both.
     """
 

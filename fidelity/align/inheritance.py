@@ -1,0 +1,88 @@
+"""Decide where a changed inherited value is reported: not at all, at its origin, or where it stands."""
+
+from __future__ import annotations
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence
+from itertools import accumulate
+from typing import NamedTuple
+
+from fidelity.align.places import Extent, Place
+from fidelity.tree import Document, Inherited
+
+Pair = tuple[Place, Place]
+#: Where a finding lies in the seed, and where in the candidate.
+Sides = tuple[Extent | None, Extent | None]
+
+_LONGEST_QUOTED = 80
+_MOST_SEARCHES = 100
+
+
+class Unexplained(NamedTuple):
+    """A pair to report, at `origins` if it stands for all their heirs."""
+
+    pair: Pair
+    origins: tuple[Extent, Extent] | None
+    note: str
+
+
+def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Unexplained]:
+    """The differing heirs that no reported change to their origin accounts for."""
+    heirs: dict[tuple[Extent, Extent], list[Pair]] = {}
+    for seed, candidate in pairs:
+        heirs.setdefault((_origin(seed), _origin(candidate)), []).append((seed, candidate))
+    in_seed, in_candidate = _Index(reported, 0), _Index(reported, 1)
+    searches = 0
+    for origins, same in heirs.items():
+        # A change to only one of the origins does not say why the heir went over to the other.
+        if any(new is None or _overlap(new, origins[1]) for _, new in in_seed.overlapping(origins[0])):
+            continue
+        if any(old is None for old, _ in in_candidate.overlapping(origins[1])):
+            continue
+        documents = same[0][0].document, same[0][1].document
+        old_text, new_text = (each._text(*origin) or "" for each, origin in zip(documents, origins, strict=True))
+        quotable = old_text and new_text and max(len(old_text), len(new_text)) <= _LONGEST_QUOTED
+        note = f"follows from {old_text.strip()!r}, now {new_text.strip()!r}" if quotable else "is not written out"
+        searches += 1
+        if searches <= _MOST_SEARCHES and old_text != new_text and _both_stand(documents, old_text, new_text):
+            yield from (Unexplained(pair, None, note) for pair in same)
+        else:
+            note += f"; {len(same) - 1:,} more like it" if len(same) > 1 else ""
+            yield Unexplained(min(same, key=lambda pair: pair[0].order), origins, note)
+
+
+def _origin(place: Place) -> Extent:
+    assert isinstance(place.node, Inherited)
+    start, end = place.node.origin
+    shift = place.shift + place.node.shift
+    return start + shift, end + shift
+
+
+def _both_stand(documents: tuple[Document, Document], *texts: str) -> bool:
+    """Whether neither origin was edited, so that it is the heir that went from one to the other."""
+    old, new = (
+        [sum(file.source.text.count(text) for file in document._files if file.has_lines) for text in texts]
+        for document in documents
+    )
+    return all(texts) and old == new
+
+
+def _overlap(first: Extent, second: Extent) -> bool:
+    return first[0] < second[1] and second[0] < first[1]
+
+
+class _Index:
+    """The findings, by their extents on one side."""
+
+    def __init__(self, reported: Sequence[Sides], side: int) -> None:
+        self._entries = sorted(
+            ((extent, each) for each in reported if (extent := each[side])), key=lambda entry: entry[0]
+        )
+        self._reach = list(accumulate((extent[1] for extent, _ in self._entries), max))
+
+    def overlapping(self, extent: Extent) -> Iterator[Sides]:
+        index = bisect_left(self._entries, extent[1], key=lambda entry: entry[0][0]) - 1
+        while index >= 0 and self._reach[index] > extent[0]:
+            if _overlap(self._entries[index][0], extent):
+                yield self._entries[index][1]
+            index -= 1
