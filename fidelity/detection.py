@@ -15,6 +15,7 @@ from fidelity.tree.decoding import decode, is_binary
 TEXT = "text"
 
 _HEAD = 8192
+_BACKUP = re.compile(r"(?:\.(?:bak|orig|old)|~)$")
 
 
 def detect_domain(files: Files) -> str:
@@ -60,11 +61,14 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
     None means a file of unknown type, which a file that stands alone never is.
     """
     claiming = [each for each in domain.formats if _has_suffix(source.name, each.suffixes)]
+    # Such a format is for files of any name, so the candidate's name says nothing against it.
+    if alone and preferred and preferred in domain.formats and not (preferred.suffixes or preferred.pattern):
+        return preferred
     if len(claiming) == 1:
         return claiming[0]
     formats = claiming or domain.formats
     head = _head(source._content)
-    binary = is_binary(source._content)
+    binary = source._binary
 
     def fits(each: Format) -> bool:
         if binary and not each.binary:
@@ -95,7 +99,7 @@ def _is_aside(name: str | None, domains: list[str]) -> bool:
 
 
 def _has_suffix(name: str | None, suffixes: Sequence[str]) -> bool:
-    return name is not None and name.lower().endswith(tuple(suffixes))
+    return name is not None and _BACKUP.sub("", name.lower()).endswith(tuple(suffixes))
 
 
 def _holds(pattern: str | None, head: str) -> bool:

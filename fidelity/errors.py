@@ -18,7 +18,8 @@ class LimitError(SourceError):
         self.value = value
 
     def __str__(self) -> str:
-        return f"past the limit {self.limit}={self.value}; raise it with Options({self.limit}=...)"
+        flag = "--" + self.limit.replace("_", "-")
+        return f"past the limit {self.limit}={self.value}; raise it with Options({self.limit}=...) or {flag}"
 
 
 class DomainError(FidelityError):

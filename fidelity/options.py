@@ -27,7 +27,7 @@ class Options:
     def __post_init__(self) -> None:
         for name in ("tolerance", "relative_tolerance"):
             value = getattr(self, name)
-            if type(value) not in (int, float) or not 0 <= value < float("inf"):
+            if isinstance(value, bool) or not hasattr(value, "__float__") or value != value or not 0 <= value < 1e308:
                 raise OptionError(f"{name} must be a number, 0 or more, not {value!r}")
             object.__setattr__(self, name, float(value))
         for name in ("max_bytes", "max_files", "max_depth"):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import posixpath
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
+from unicodedata import normalize
 
 from fidelity.reading import UNKNOWN
 from fidelity.tree import Document, Group, Kind, Node, Table
@@ -19,6 +20,8 @@ def roots_of(seed: Document, candidate: Document) -> tuple[Node, Node]:
     old, new = seed._files, candidate._files
     if len(old) == len(new) == 1:
         return old[0].root, new[0].root
+    if not candidate.weight:
+        new = ()
     mode = seed._domain.files
     if mode == "pooled":
         return _pooled(old, new), _pooled(new, old)
@@ -44,9 +47,14 @@ def is_read(file: File) -> bool:
 def _by_name(seed: Sequence[File], candidate: Sequence[File], *, stems: bool) -> tuple[Named, Named]:
     """Each side's files by a name that leaves out what does not identify them."""
     sides = seed, candidate
-    names = [[file.name for file in side] for side in sides]
+    names = [[normalize("NFC", file.name) for file in side] for side in sides]
+    for own, others in ((0, 1), (1, 0)):
+        if not stems and len(sides[own]) == 1 and sides[own][0].source.name is None and sides[others]:
+            # Bare text stands for the file that is nearest to it in size.
+            distances = [abs(_weight(file) - _weight(sides[own][0])) for file in sides[others]]
+            names[own] = [names[others][distances.index(min(distances))]]
     # `a.json` saved as `a.yaml` is the same file.
-    short = [list(map(_stem, side)) for side in sides]
+    short = [list(map(_stem, *side)) for side in zip(sides, names, strict=True)]
     if stems and all(len(set(side)) == len(side) for side in short):
         names = short
     # So is `a.json` in a folder that holds the whole document.
@@ -55,9 +63,9 @@ def _by_name(seed: Sequence[File], candidate: Sequence[File], *, stems: bool) ->
     return dict(zip(names[0], seed, strict=True)), dict(zip(names[1], candidate, strict=True))
 
 
-def _stem(file: File) -> str:
-    stem, suffix = posixpath.splitext(file.name)
-    return stem if suffix.lower() in file.format.suffixes else file.name
+def _stem(file: File, name: str) -> str:
+    stem, suffix = posixpath.splitext(name)
+    return stem if suffix.lower() in file.format.suffixes else name
 
 
 def _without_common_folder(names: list[str]) -> list[str]:

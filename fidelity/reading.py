@@ -6,6 +6,7 @@ import copyreg
 import gc
 from collections.abc import Hashable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from operator import is_
 from typing import Any
 
 from fidelity.detection import choose_format, detect_domain, is_known_file_name
@@ -15,7 +16,6 @@ from fidelity.registry import get_domain
 from fidelity.sources import Files, Input, files_of
 from fidelity.syntax.lines import LINES, read_lines
 from fidelity.tree import SYNTAX, Document, Domain, Format, Group, Kind, Node, Source
-from fidelity.tree.decoding import is_binary
 from fidelity.tree.document import File
 from fidelity.tree.source import Budget
 
@@ -32,7 +32,7 @@ def _read_bytes(source: Source) -> Group:
 
 
 def _read_unknown(source: Source) -> Group:
-    root = _read_bytes(source) if is_binary(source._content) else read_lines(source)
+    root = _read_bytes(source) if source._binary else read_lines(source)
     source._weight_as_plain_text = root.weight
     return root
 
@@ -77,7 +77,7 @@ def read_seed(
         return given if chosen == given._options else _read(_files(given), given._domain, chosen, unnamed)
     chosen = as_options(options)
     named = None if domain is None else get_domain(domain)
-    if isinstance(given, str) and is_known_file_name(given):
+    if isinstance(given, str) and is_known_file_name(given[:300].strip()):
         raise SourceError(f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})")
     files = files_of(given, chosen)
     if named is None and not any(content.strip() for _, content in files):
@@ -90,7 +90,8 @@ def read_candidate(given: Input | Document, seed: Document) -> Document:
     if not isinstance(given, Document):
         return _read(files_of(given, seed._options), seed._domain, seed._options, "<candidate>", seed)
     _check_domain(given, seed._domain)
-    if given._options == seed._options:
+    formats = _formats([file.source for file in given._files], seed._domain, seed._files)
+    if given._options == seed._options and all(map(is_, formats, (file.format for file in given._files))):
         return given
     return _read(_files(given), seed._domain, seed._options, "<candidate>", seed)
 
@@ -117,7 +118,7 @@ def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Do
     formats = list(_formats(sources, domain, seed._files if seed else ()))
     records = _records_by_format(seed._files if seed else ())
     for source, format_ in zip(sources, formats, strict=True):
-        readable = format_ is not UNKNOWN and (format_.binary or not is_binary(source._content))
+        readable = format_ is not UNKNOWN and (format_.binary or not source._binary)
         source.format_name = format_.name if readable else None
         source._seed_records = records.get(format_.name, {})
     parsed = []
@@ -125,7 +126,7 @@ def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Do
     for source, format_ in zip(sources, formats, strict=True):
         name = source.name or unnamed
         root = _parse(source, format_, name, forgiving=seed is not None)
-        has_lines = not format_.binary and not is_binary(source._content)
+        has_lines = not format_.binary and not source._binary
         parsed.append(File(name, source, format_, root, base, has_lines))
         base += (len(source.text) if has_lines else max(root.end, 0)) + 1
     for source in sources:
@@ -158,7 +159,7 @@ def _records_by_format(files: Sequence[File]) -> dict[str, dict[Hashable, Node]]
 
 
 def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Group:
-    binary = is_binary(source._content)
+    binary = source._binary
     if not source._content or not (binary or format_.binary or source.text.strip()):
         return Group(LINES, ())
     try:

@@ -12,7 +12,7 @@ from fidelity.detection import TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
 from fidelity.pairing import pair_up
-from fidelity.reading import collector_paused, empty_seed, read_candidate, read_seed
+from fidelity.reading import UNKNOWN, collector_paused, empty_seed, read_candidate, read_seed
 from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import Document, Problem
@@ -37,12 +37,16 @@ def score(
 def _score(original: Document, candidate: Input | Document) -> Report:
     if not original.weight:
         raise empty_seed()
-    if original.unparsed > 0.5:
+    # A README beside a small program is no sign of a wrong domain.
+    files = [file for file in original._files if file.format is not UNKNOWN] or original._files
+    if 2 * sum(file.source._unparsed for file in files) > sum(file.root.weight for file in files):
         warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=3)
     try:
         return _compare(original, read_candidate(candidate, original), [])
     except LimitError as error:
         refusal = Problem("limit", f"the candidate is {error}", None)
+    except RecursionError:
+        refusal = Problem("limit", f"the candidate is {LimitError('max_depth', original._options.max_depth)}", None)
     return _compare(original, read_candidate({}, original), [refusal])
 
 
@@ -71,7 +75,7 @@ def _changes(findings: Sequence[Finding], seed: Document, candidate: Document) -
             severity=finding.severity,
             before=finding.before,
             after=finding.after,
-            weight=finding.deletion + finding.corruption + finding.addition,
+            weight=finding.weight,
             seed=finding.seed and seed._span(*finding.seed),
             candidate=finding.candidate and candidate._span(*finding.candidate),
             context=finding.context,

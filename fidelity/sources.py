@@ -66,7 +66,8 @@ def _natural(name: str) -> tuple[list[tuple[int, str]], str]:
 def _read_path(path: Path, options: Options) -> Files:
     try:
         if not path.is_dir():
-            return [(path.name, _read_file(path, options.max_bytes, options))]
+            # The name of a pipe, such as /dev/fd/63, says nothing.
+            return [(path.name if path.is_file() else None, _read_file(path, options.max_bytes, options))]
         files: Files = []
         room = options.max_bytes
         inside = path.resolve()

@@ -71,3 +71,65 @@ def test_a_stray_nul_costs_one_cell():
 def test_a_group_is_not_the_wrapper_of_its_own_counterpart():
     change = only_change("range(1, n + 1)", "range(1, n + 2)", "python")
     assert (change.before, change.after) == ("1", "2")
+
+
+@pytest.mark.parametrize("new", ["privileged: true", "cache: {size: 9}"])
+def test_another_key_with_other_content_is_a_deletion_and_an_addition(new):
+    report = fidelity.score("name: shop\ndb: {host: a, port: 1}\n", f"name: shop\n{new}\n", "yaml")
+    assert {(change.kind, change.path) for change in report.changes} == {
+        ("deleted", "db"),
+        ("added", new.split(":")[0]),
+    }
+
+
+def test_a_whole_document_is_not_one_replaced_record():
+    report = fidelity.score("width: 1\nheight: 2\n", "width: 4\nheight: 5\n", "yaml")
+    assert [change.path for change in report.changes] == ["width", "height"]
+
+
+def test_a_wrapper_with_a_new_field_deletes_nothing():
+    report = fidelity.score('{"a": {"x": 1, "y": 2, "z": 3}}', '{"w": {"a": {"x": 1, "y": 2, "z": 3}, "admin": true}}')
+    assert {change.kind for change in report.changes} == {"added"}
+    assert "admin" in "".join(change.path + change.after for change in report.changes)
+
+
+def test_a_problem_that_passes_to_another_node_is_new():
+    report = fidelity.score("<r><a>x & y</a><b>z &amp; w</b></r>", "<r><a>x &amp; y</a><b>z & w</b></r>", "xml")
+    assert [problem.code for problem in report.problems] == ["syntax"]
+
+
+def test_a_moved_column_is_charged_only_on_the_rows_that_remain():
+    seed = "id,name,sum\n" + "".join(f"{number},n{number},{number}00\n" for number in range(1, 30))
+    report = fidelity.score(seed, "name,id,sum\nn1,1,100\nn2,2,200\n", "csv")
+    assert (report.deletion, report.corruption) == pytest.approx((0.9, 0.1 / 6))
+
+
+def test_paragraphs_broken_anew_keep_all_their_words():
+    words = [f"word{number}" for number in range(130)]
+    seed, candidate = ("\n\n".join(" ".join(words[i : i + size]) for i in range(0, 130, size)) for size in (10, 13))
+    report = fidelity.score(seed, candidate, "text")
+    assert [change.severity for change in report.changes] == ["minor"] * (12 + 9)
+
+
+def test_a_break_that_shifts_by_one_word_is_minor():
+    report = fidelity.score("a b c d e f g h\n\ni j k l m n o p", "a b c d e f g\n\nh i j k l m n o p", "text")
+    assert {change.severity for change in report.changes} == {"minor"}
+
+
+def test_a_join_does_not_hide_that_text_left_its_section():
+    first, second = "Payment is due within thirty days of the date.", "Late payment carries interest at the usual rate."
+    report = fidelity.score(f"{first}\n\n## Old title\n\n{second}\n", f"{first} {second}\n\n## Other name\n", "md")
+    assert any(second in (change.before or "") for change in report.changes)
+
+
+def test_a_document_in_a_fence_after_chatter_is_retained():
+    seed = "# Title\n\nThe first paragraph has a good many words in it.\n\nThe second closes with the figure 12.\n"
+    report = fidelity.score(seed, f"Here is the file:\n\n```markdown\n{seed}```\n", "md")
+    assert (report.retention, report.intact) == (1, False)
+
+
+def test_a_lost_fence_does_not_hide_lost_indentation():
+    seed = "Intro text here.\n\n```py\nif a:\n    b()\n    c()\nd()\n```\n\nAfter text is here.\n"
+    unfenced = seed.replace("d()\n```", "d()")
+    counts = [len(fidelity.score(seed, each, "md").changes) for each in (unfenced, unfenced.replace("    c()", "c()"))]
+    assert counts == [1, 2]

@@ -117,7 +117,7 @@ def test_markup_in_a_key_stays_text_in_markdown(run):
         (("score", "seed.txt", "nowhere.txt"), "no such file or folder: nowhere.txt"),
         ((*SCORE, "--domain", "nonsense"), "unknown domain 'nonsense'"),
         ((*SCORE, "--format", "pdf"), "invalid choice"),
-        ((*SCORE, "--max-bytes", "5"), "raise it with --max-bytes"),
+        ((*SCORE, "--max-bytes", "5"), "or --max-bytes"),
         ((*SCORE, "--tolerance", "-1"), "tolerance must be"),
         (("score", "-", "-"), "only one of the two"),
         (("score", "seed.txt"), "CANDIDATE"),

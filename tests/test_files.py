@@ -65,3 +65,33 @@ def test_ordered_files_are_pooled_in_natural_order():
     paragraphs = [f"This is paragraph number {number}." for number in range(1, 13)]
     parts = {f"part{number}.txt": text for number, text in reversed(list(enumerate(paragraphs, 1)))}
     assert fidelity.score("\n\n".join(paragraphs), parts, "text").intact
+
+
+@pytest.mark.parametrize("data", [b"%PDF\xe2\xe3\r\x89\x01\r\n\xff", b"\x01\0\r\0\x05\0\x07\0"])
+def test_line_ends_count_in_a_binary_file(data):
+    assert not fidelity.score({"a.json": PORT, "b": data}, {"a.json": PORT, "b": data.replace(b"\r", b"\n")}).intact
+
+
+@pytest.mark.parametrize("names", [("a.txt.bak", "a.txt"), ("a.conf", "a.txt"), ("a.txt", "a.conf")])
+def test_one_file_pairs_whatever_its_name(names):
+    seed, candidate = ({name: "One two\nthree.\n"} for name in names)
+    assert fidelity.score(seed, candidate).intact
+    assert fidelity.score(seed, fidelity.parse(candidate)).intact
+
+
+def test_a_backup_is_in_the_format_of_its_original():
+    assert fidelity.parse({"a.yaml.orig": "a: 1"}).formats == {"a.yaml.orig": "yaml"}
+
+
+@pytest.mark.parametrize("seed", [{"a.json": PORT, "b.json": PORT, "c.sh": "x"}, {"a.py": "x = 1", "__init__.py": ""}])
+def test_an_empty_candidate_deletes_every_file(seed):
+    assert fidelity.score(seed, "").deletion == fidelity.score(seed, dict.fromkeys(seed, "")).deletion == 1
+
+
+def test_bare_text_stands_for_one_module_of_a_package():
+    report = fidelity.score("x = 1\n", {"a.py": "x = 1\n", "b.py": "y = f(2)\n"}, "python")
+    assert summary(report) == [("b.py", "added", "critical")]
+
+
+def test_a_name_may_be_decomposed():
+    assert fidelity.score({"caf\u00e9.py": "x = 1", "b.py": "y"}, {"cafe\u0301.py": "x = 1", "b.py": "y"}).intact

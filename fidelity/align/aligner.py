@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import partial
 
-from fidelity.align.features import containment, features_of, one_wraps_the_other
+from fidelity.align.features import containment, features_of
 from fidelity.align.findings import Finding, Findings
 from fidelity.align.flow import take_reflowed
+from fidelity.align.kinship import are_other_fields, are_other_records, is_edited
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.matching import Matching
 from fidelity.align.places import Place
@@ -20,10 +21,8 @@ from fidelity.align.siblings import match, match_ends
 from fidelity.align.tables import align_columns
 from fidelity.align.text import compare_texts
 from fidelity.align.values import agree, agree_throughout, both_inherited
-from fidelity.tree import RAW, Document, Group, Node, Problem, Table, Text, Value, Verbatim, walk
+from fidelity.tree import Document, Group, Node, Problem, Table, Text, Value, Verbatim
 
-# Two records in one place that share less than this are different records.
-_UNRELATED = 0.25
 _FIELDS = 200
 
 
@@ -122,7 +121,7 @@ class _Aligner:
         sure = [
             (seed, candidate)
             for seed, candidate in _facing(gap)
-            if not self._is_misread(seed.node, candidate.node) and _is_edited(seed.node, candidate.node)
+            if not self._is_misread(seed.node, candidate.node) and is_edited(seed.node, candidate.node)
         ]
         if sure:
             self._pending += sure
@@ -132,9 +131,9 @@ class _Aligner:
 
     def _close(self, gap: Leftovers) -> None:
         """What stands in another's place replaced it, and the rest was deleted or added."""
-        pairs = _facing(gap)
+        pairs = [pair for pair in _facing(gap) if not are_other_fields(*pair, self._options)]
         for seed, candidate in pairs:
-            if self._are_unrelated(seed.node, candidate.node):
+            if are_other_records(seed, candidate, self._options):
                 self._problems.note_pair(seed, candidate)
                 self._findings.replaced(seed, candidate)
             else:
@@ -146,23 +145,6 @@ class _Aligner:
     def _is_misread(self, seed: Node, candidate: Node) -> bool:
         broken = self._problems.broken
         return has_swallowed(seed, candidate, broken) or has_swallowed(candidate, seed, broken)
-
-    def _are_unrelated(self, seed: Node, candidate: Node) -> bool:
-        if not isinstance(seed, Group) or not isinstance(candidate, Group):
-            return False
-        old, new = features_of(seed), features_of(candidate)
-        renamed = seed.name != candidate.name
-        if containment(old, new) >= _UNRELATED or (min(len(old), len(new)) < 2 and not renamed):
-            return False
-        if isinstance(seed, Table) and isinstance(candidate, Table):
-            return False  # a new header renames every cell
-        nodes = [list(walk(side)) for side in (seed, candidate)]
-        if any(node.kind is RAW for side in nodes for node in side):
-            return False  # its text may well be the other's
-        # Features do not know of tolerance and inheritance.
-        values = [[node for node in side if isinstance(node, Value)] for side in nodes]
-        same = sum(agree(a, b, self._options) or both_inherited(a, b) for a, b in zip(*values, strict=False))
-        return same < _UNRELATED * min(len(old), len(new))
 
 
 def _edited_fields(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int] | None:
@@ -184,14 +166,3 @@ def _facing(gap: Leftovers) -> list[tuple[Place, Place]]:
         return []
     pairs = facing([place.node for place in gap.seed], [place.node for place in gap.candidate])
     return [(gap.seed[i], gap.candidate[j]) for i, j in pairs]
-
-
-def _is_edited(seed: Node, candidate: Node) -> bool:
-    if seed.kind.family != candidate.kind.family:
-        return False
-    if isinstance(seed, Group) and isinstance(candidate, Group):
-        # Most children being the same says enough, and spares reading a large subtree.
-        same = {child.digest for child in candidate.children}
-        if 2 * sum(child.weight for child in seed.children if child.digest in same) >= seed.weight:
-            return True
-    return containment(features_of(seed), features_of(candidate)) >= 0.5 and not one_wraps_the_other(seed, candidate)

@@ -36,13 +36,16 @@ class Finding:
     note: str | None = None
     order: tuple[int, ...] = ()
 
+    @property
+    def weight(self) -> float:
+        return self.deletion + self.corruption + self.addition
+
 
 class Findings:
     def __init__(self) -> None:
         self._found: list[Finding] = []
         self._inherited: list[tuple[Place, Place]] = []
         self._relinked: list[tuple[Place, Place]] = []
-        # These take their weight from what the changes inside their nodes leave.
         self._late: list[tuple[Finding, Sequence[Place], Callable[[float], float]]] = []
 
     def add(self, finding: Finding, place: Place) -> None:
@@ -66,17 +69,17 @@ class Findings:
             finding.addition = sum(place.weight for place in run)
             self.add(finding, run[0])
 
-    def replaced(self, seed: Place, candidate: Place) -> None:
+    def replaced(self, seed: Place, candidate: Place) -> Finding:
         """Report a node that is wrong as a whole. Much more or less in its place is a surplus."""
         old, new = seed.node, candidate.node
-        ratio = _size(new) / _size(old)
+        ratio = _count(new) / _count(old)
         if isinstance(old, Group) and isinstance(new, Group) and 0.5 <= ratio <= 2:
             ratio = 1
         # An inherited value weighs nothing until it is the one that is wrong.
         weight = seed.weight or old.kind.unit
         finding = _between(seed, candidate, severity.of_nodes([old, new]), seed.quote, candidate.quote)
-        if old.name != new.name and not isinstance(old, Group):
-            finding.before, finding.after = (f"{place.label}: {place.quote}" for place in (seed, candidate))
+        if old.name != new.name:
+            finding.before, finding.after = _with_name(seed), _with_name(candidate)
         finding.corruption = weight * min(ratio, 1)
         finding.deletion = weight - finding.corruption
         finding.addition = candidate.weight * max(1 - 1 / ratio, 0)
@@ -86,6 +89,7 @@ class Findings:
         if old.linked and finding.before == finding.after:
             finding.note = "it is written the same, but points to something else now"
         self.add(finding, seed)
+        return finding
 
     def renamed(self, seed: Place, candidate: Place) -> None:
         """Report a node whose name or kind is another, apart from what it holds."""
@@ -97,7 +101,7 @@ class Findings:
         finding = _between(seed, candidate, severity.worst(map(severity.of_kind, (old.kind, new.kind))), *names)
         finding.seed, finding.candidate = _opening(seed), _opening(candidate)
         self.add(finding, seed)
-        self._late.append((finding, [seed], lambda left: min(left, old.kind.unit)))
+        self.weigh_later(finding, [seed], lambda left: min(left, old.kind.unit))
 
     def moved(self, pairs: Sequence[tuple[Place, Place]]) -> None:
         """Report nodes that stand elsewhere, those that moved together as one."""
@@ -119,7 +123,11 @@ class Findings:
         finding.before, finding.after = _quote(seeds), _quote(candidates)
         finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
         self.add(finding, seeds[0])
-        self._late.append((finding, seeds, lambda left: left / 2))
+        self.weigh_later(finding, seeds, lambda left: left / 2)
+
+    def weigh_later(self, finding: Finding, places: Sequence[Place], share: Callable[[float], float]) -> None:
+        """Give a finding, as corruption, a share of the weight that the changes inside the places leave."""
+        self._late.append((finding, places, share))
 
     def inherited(self, seed: Place, candidate: Place) -> None:
         """Report a value that both sides inherit, unless the change where it is written is reported."""
@@ -138,7 +146,7 @@ class Findings:
                 finding.corruption += weight
                 _charge(place, weight)
         for finding in self._found:
-            if (lacking := LEAST - finding.deletion - finding.corruption - finding.addition) > 0:
+            if (lacking := LEAST - finding.weight) > 0:
                 if finding.kind == "added":
                     finding.addition += lacking
                 elif finding.kind == "deleted":
@@ -152,8 +160,7 @@ class Findings:
             return
         reported = [(finding.seed, finding.candidate) for finding in self._found]
         for pair, origins, note in unexplained(self._inherited, reported):
-            self.replaced(*pair)
-            finding = self._found[-1]
+            finding = self.replaced(*pair)
             finding.note = note
             if origins:
                 finding.seed, finding.candidate = origins
@@ -169,7 +176,12 @@ class Findings:
                 self.add(finding, seed)
 
 
-def _size(root: Node) -> float:
+def _with_name(place: Place) -> str:
+    name, quote = place.node.name, place.quote
+    return quote if name is None or (isinstance(place.node, Group) and name in quote) else f"{place.label}: {quote}"
+
+
+def _count(root: Node) -> float:
     """How many values and words the node holds, whatever they weigh."""
     if isinstance(root, Value):
         return 1

@@ -5,7 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from fidelity.align.matching import ABSORBED, FREE, Gap, Matching
 from fidelity.align.sequence import equal_blocks
@@ -19,21 +19,27 @@ _SENTENCE = 8
 def take_reflowed(matching: Matching) -> list[Gap]:
     """The groups of paragraphs that hold the same words with other breaks, taken out of the matching."""
     seed, candidate = matching.seed, matching.candidate
+    growth = {
+        i: seed[i].weight - candidate[j].weight for i, j in matching.pairs() if seed[i].digest != candidate[j].digest
+    }
+    # The larger half of a split paragraph will have been paired with the whole.
+    resized = {i for i, change in growth.items() if change and _flows(seed[i])}
+    # Where a break has shifted, one paragraph gains what the next loses.
+    shifted = {i for i in resized if i + 1 in resized and growth[i] * growth[i + 1] < 0}
     seeds, candidates = matching.free()
-    if not any(_flows(seed[i]) for i in seeds) and not any(_flows(candidate[j]) for j in candidates):
+    if not (shifted or any(_flows(seed[i]) for i in seeds) or any(_flows(candidate[j]) for j in candidates)):
         return []
     moved = set(matching.moved())
-    # The larger half of a split paragraph will have been paired with the whole.
-    resized = [
-        i for i, j in matching.pairs() if seed[i].weight != candidate[j].weight and _flows(seed[i]) and i not in moved
-    ]
     groups = []
-    for gap in matching.gaps(moved, resized):
+    for gap in matching.gaps(moved, resized - moved):
         old, new = [i for i in gap.seed if _flows(seed[i])], [j for j in gap.candidate if _flows(candidate[j])]
         unmatched = any(matching.forward[i] == FREE for i in old) or any(matching.backward[j] == FREE for j in new)
-        if old and new and len(old) + len(new) > 2 and unmatched:
-            for group in _linked([seed[i] for i in old], [candidate[j] for j in new]):
-                groups.append(Gap([old[i] for i in group.seed], [new[j] for j in group.candidate]))
+        if old and new and len(old) + len(new) > 2 and (unmatched or not shifted.isdisjoint(old)):
+            families = {seed[i].kind.family for i in gap.seed} & {candidate[j].kind.family for j in gap.candidate}
+            for linked in _linked([seed[i] for i in old], [candidate[j] for j in new]):
+                group = Gap([old[i] for i in linked.seed], [new[j] for j in linked.candidate])
+                if _is_unbroken(group.seed, seed, families) and _is_unbroken(group.candidate, candidate, families):
+                    groups.append(group)
     for group in groups:
         _absorb(matching, group)
     return groups
@@ -41,6 +47,12 @@ def take_reflowed(matching: Matching) -> list[Gap]:
 
 def _flows(node: Node) -> bool:
     return node.kind.flows and isinstance(node, Text)
+
+
+def _is_unbroken(indexes: list[int], nodes: Sequence[Node], families: set[str]) -> bool:
+    """Whether nothing stands between them that the other side may have too, and that words would have passed."""
+    between = (nodes[index] for first, last in pairwise(indexes) for index in range(first + 1, last))
+    return all(node.kind.loose or node.kind.family not in families for node in between)
 
 
 def _absorb(matching: Matching, group: Gap) -> None:
@@ -59,13 +71,16 @@ def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
     old_firsts, new_firsts = ([0, *accumulate(map(len, side))] for side in (old, new))
     links: Counter[tuple[int, int]] = Counter()
     for i, j, length in equal_blocks(*([word for words in side for word in words] for side in (old, new))):
-        whole_length = length
-        while length:
+        start, end = i, i + length
+        while i < end:
             first, second = bisect_right(old_firsts, i) - 1, bisect_right(new_firsts, j) - 1
-            step = min(length, old_firsts[first + 1] - i, new_firsts[second + 1] - j)
-            if step >= _PHRASE or (whole_length > step == min(len(old[first]), len(new[second]))):
+            step = min(end - i, old_firsts[first + 1] - i, new_firsts[second + 1] - j)
+            # Even one word is no chance if the same words run on to both sides of it.
+            if (i > start or i == 0) and (i + step < end or end == old_firsts[-1]) and length > step:
+                links[first, second] += _SENTENCE
+            elif step >= _PHRASE or length > step == min(len(old[first]), len(new[second])):
                 links[first, second] += step
-            i, j, length = i + step, j + step, length - step
+            i, j = i + step, j + step
     group = Gap([], [])
     for (i, j), words in links.items():
         if words < _SENTENCE and 2 * words < min(len(old[i]), len(new[j])):

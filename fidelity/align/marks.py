@@ -66,7 +66,7 @@ def match_marks(
             _fold(mark, reported[edit], "deletion")
         else:
             findings.deleted([mark.place])
-    reverse = [Hunk(*edit[2:], *edit[:2]) for edit in edits]
+    reverse = [edit.inverse() for edit in edits]
     for mark in free.values():
         if (edit := _going_with(mark, candidate, reverse)) is not None:
             _fold(mark, reported[edit], "addition")

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Sequence
 
-from fidelity.tree import NOWHERE, Document, Group, Heading, Node, Text, walk
+from fidelity.tree import NOWHERE, Column, Document, Group, Heading, Node, Text, walk
 from fidelity.tree.words import folded
 
 #: Offsets in the document.
@@ -74,7 +74,8 @@ class Place:
         indexes = []
         place = self.twin or self
         while place.parent:
-            indexes.append(place.index)
+            # Rows are aligned without the columns before them, and so count from 0 too.
+            indexes.append(place.index - len(place.parent.node.children) * isinstance(place.node, Column))
             place = place.parent.twin or place.parent
         return tuple(reversed(indexes))
 

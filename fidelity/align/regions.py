@@ -10,7 +10,7 @@ from fidelity.align.findings import Finding, Findings, path_of
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.places import Extent, Place
 from fidelity.align.sequence import equal_blocks, hunks
-from fidelity.tree import RAW, Group, Node
+from fidelity.tree import RAW, Group, Node, Verbatim
 
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*|-+|=+|`+|[^\w\s]")
 _CONTEXT = 30
@@ -107,14 +107,17 @@ def compare_as_text(gap: Leftovers, findings: Findings, broken: Collection[int])
 
 
 def _is_recast(gap: Leftovers) -> bool:
-    """Whether the sides are of wholly different sorts, as a list that was run into a paragraph.
+    """Whether the bulk of one side is of a sort that the other lacks, as a list that was run into a paragraph.
 
     Content that was turned into a comment is lost, however like its text is.
     """
-    old, new = ({place.node.kind for place in side} for side in (gap.seed, gap.candidate))
-    if any(all(kind.importance == "remark" for kind in kinds) for kinds in (old, new)):
+    old, new = (max((place.node for place in side), key=lambda node: node.weight) for side in (gap.seed, gap.candidate))
+    if "remark" in (old.kind.importance, new.kind.importance):
         return False
-    return {kind.family for kind in old}.isdisjoint(kind.family for kind in new)
+    return any(
+        all(place.node.kind.family != node.kind.family for place in others)
+        for node, others in ((old, gap.candidate), (new, gap.seed))
+    )
 
 
 def _length(places: list[Place]) -> int:
@@ -138,6 +141,8 @@ def _report(seed: _Stretch, candidate: _Stretch, findings: Findings) -> None:
         finding = Finding("corrupted", path_of(first), "major", first.quote, other.quote, first.extent, other.extent)
         finding.note = "the same words are no longer read the same way"
         findings.add(finding, first)
+    else:
+        _report_spacing(seed, candidate, findings)
     for start, end, new_start, new_end in differences:
         place = seed.places[seed.owners[min(start, len(seed.tokens) - 1)]]
         finding = Finding("corrupted", "", "major", note="compared as text")
@@ -163,6 +168,22 @@ def _report(seed: _Stretch, candidate: _Stretch, findings: Findings) -> None:
         )
         finding.context = _context(side.places[0], first_offset, last_offset)
         findings.add(finding, place)
+
+
+def _report_spacing(seed: _Stretch, candidate: _Stretch, findings: Findings) -> None:
+    """Tokens leave out white space, which counts in the seed's verbatim text."""
+    for i, j, length in equal_blocks(seed.tokens, candidate.tokens):
+        for step in range(length - 1):
+            before, after = seed.text(i + step, i + step + 2), candidate.text(j + step, j + step + 2)
+            if before != after and seed.owners[i + step] == seed.owners[i + step + 1]:
+                extent = seed.extent(i + step, i + step + 2)
+                place = _innermost(seed.places[seed.owners[i + step]], extent)
+                if isinstance(place.node, Verbatim):
+                    finding = Finding("corrupted", path_of(place), severity.of_kind(place.node.kind), before, after)
+                    finding.seed, finding.candidate = extent, candidate.extent(j + step, j + step + 2)
+                    finding.note = "the first place where the white space differs"
+                    findings.add(finding, place)
+                    return
 
 
 def _innermost(place: Place, extent: Extent) -> Place:

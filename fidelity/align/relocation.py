@@ -179,14 +179,20 @@ def _similar(seeds: list[_Stray], candidates: list[_Stray]) -> Iterator[tuple[_S
         if seed.place.node.kind.family == candidate.place.node.kind.family and _is_plausible(seed, candidate):
             rating = likeness(old[i], new[j]) if comparable(old[i], new[j]) else 0.0
             if rating >= _ALIKE:
-                # Of nodes that hold nothing but one another, take the one of the same name.
+                # Of nodes that hold little but one another, take the one of the same children and name.
+                rating += _same_children(seed.place.node, candidate.place.node)
                 rated.append((-rating, seed.place.node.name != candidate.place.node.name, i, j))
     for *_, i, j in sorted(rated):
         yield seeds[i], candidates[j]
 
 
 def _has_substance(node: Node) -> bool:
-    return node.weight >= _TELLING * node.kind.unit > 0
+    return node.weight >= _TELLING * node.kind.unit > 0 or node.kind.flows
+
+
+def _same_children(seed: Node, candidate: Node) -> float:
+    digests = {child.digest for child in candidate.children}
+    return sum(child.digest in digests for child in seed.children) / (len(seed.children) or 1)
 
 
 def _wrapped_in_place(pairs: list[tuple[_Stray, _Stray]]) -> set[Place]:

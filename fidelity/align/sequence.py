@@ -24,6 +24,9 @@ class Hunk(NamedTuple):
     new_start: int
     new_end: int
 
+    def inverse(self) -> Hunk:
+        return Hunk(self.new_start, self.new_end, self.start, self.end)
+
 
 def common_ends(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> tuple[int, int]:
     """How many items are the same at the start, and how many more at the end."""

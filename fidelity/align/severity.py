@@ -11,7 +11,7 @@ from fidelity.tree import Group, Kind, Node, Value
 Severity = Literal["critical", "major", "minor"]
 
 _BY_IMPORTANCE: dict[str, Severity] = {"essential": "critical", "ordinary": "major", "remark": "minor"}
-_WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
+WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
 _DIGIT = re.compile(r"\d")
 _SCALES = ("hundred", "thousand", "million", "billion", "trillion")
 _TYPOGRAPHY = str.maketrans(
@@ -29,7 +29,7 @@ def of_kind(kind: Kind) -> Severity:
 
 
 def worst(severities: Iterable[Severity]) -> Severity:
-    return min(severities, key=_WORST_FIRST.index, default="minor")
+    return min(severities, key=WORST_FIRST.index, default="minor")
 
 
 def of_nodes(nodes: Iterable[Node], without: Collection[int] = ()) -> Severity:

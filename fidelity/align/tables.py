@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Hashable, Mapping, Sequence
+from functools import partial
+from operator import mul
 
 from fidelity.align import severity
 from fidelity.align.features import Features, distinct
@@ -117,7 +119,8 @@ def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Pl
         j = matching.forward[i]
         finding = _column_finding("moved", seed.child(i), old_strips[i], candidate.child(j), new_strips[j])
         finding.severity = severity.of_kind(old_columns[i].kind)
-        finding.corruption = (old_columns[i].weight + old_strips[i].weight) / 2
+        share = (old_columns[i].weight + old_strips[i].weight) / (seed_rows.weight or 1) / 2
+        findings.weigh_later(finding, [seed_rows], partial(mul, share))
         findings.add(finding, seed.child(i))
     return seed_rows, candidate_rows, _headers(seed, candidate, pairs, findings)
 

@@ -195,7 +195,7 @@ def _report_breaks(seed: Passage, candidate: Passage, differences: list[Hunk], f
             )
             finding.context, finding.seed = _around(seed, holder)
             findings.add(finding, place)
-    reverse = [Hunk(*hunk[2:], *hunk[:2]) for hunk in differences]
+    reverse = [hunk.inverse() for hunk in differences]
     for index in new_breaks:
         place = seed.places[seed.holder(counterpart(candidate.firsts[index], reverse)[0])]
         finding = Finding("added", joined(path_of(place), "break"), "minor", None, "¶", note="split here")

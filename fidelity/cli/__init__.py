@@ -9,7 +9,7 @@ import warnings
 from collections.abc import Sequence
 
 from fidelity.cli.arguments import UsageError, parser
-from fidelity.errors import FidelityError, FidelityWarning, LimitError
+from fidelity.errors import FidelityError, FidelityWarning
 from fidelity.render.wording import printable
 
 _TROUBLE = 2
@@ -28,8 +28,6 @@ def main(argv: Sequence[str] | None = None) -> int:
         for warning in caught:
             _say(f"warning: {warning.message}")
         _write(lines)
-    except LimitError as error:
-        _say(f"error: past the limit of {error.value:,}; raise it with --{error.limit.replace('_', '-')}")
     except (FidelityError, UsageError, OSError) as error:
         _say(f"error: {error}")
     except KeyboardInterrupt:

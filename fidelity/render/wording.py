@@ -8,13 +8,13 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.align.sequence import hunks
+from fidelity.align.severity import WORST_FIRST
 from fidelity.report import Change, Report
 from fidelity.tree import Span
 
 #: How many changes, and how many problems, a report lists before it sums up the rest.
 LISTED = 20
 
-_SEVERITIES = ("critical", "major", "minor")
 _TOKEN = re.compile(r"\s+|\w+(?:[.,]\d+)*|.", re.DOTALL)
 _LONGEST_SAME = 70
 _LONGEST_DIFFERENT = 160
@@ -76,7 +76,7 @@ def caveats(report: Report) -> list[str]:
 
 
 def worst_first(changes: Sequence[Change]) -> list[Change]:
-    return sorted(changes, key=lambda change: (_SEVERITIES.index(change.severity), -change.weight))
+    return sorted(changes, key=lambda change: (WORST_FIRST.index(change.severity), -change.weight))
 
 
 def summed_up(changes: Sequence[Change]) -> str:

@@ -19,6 +19,7 @@ _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) fo
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _HEAD = 4096
+_CONTROLS = bytes(range(32)).translate(None, b"\t\n\v\f\r\x1a\x1b")
 
 
 def decode(content: str | bytes) -> str:
@@ -41,9 +42,16 @@ def is_binary(content: str | bytes) -> bool:
     """Whether the content is no text in any encoding that `decode` knows."""
     if isinstance(content, str):
         return False
+    if _wide_encoding(content):
+        return False
     # A stray NUL or two is damage to a text.
-    nuls = content.count(0, 0, _HEAD)
-    return nuls > min(3, len(content) // 20) and _wide_encoding(content) is None
+    few = min(3, len(content) // 20)
+    head = content[:_HEAD]
+    return content.count(0) > few or (len(head) - len(head.translate(None, _CONTROLS)) > few and not _is_utf8(head))
+
+
+def _is_utf8(head: bytes) -> bool:
+    return "\ufffd" not in head.decode(errors="replace")[:-1]
 
 
 def _decoded(data: bytes) -> str:
@@ -77,5 +85,8 @@ def _wide_encoding(data: bytes) -> str | None:
     if b"\0" in head:
         even, odd = head[::2].count(0), head[1::2].count(0)
         if max(even, odd) > len(head) / 4 and min(even, odd) <= max(even, odd) / 16:
-            return "utf-16-le" if odd > even else "utf-16-be"
+            # Small 16-bit numbers have their zeros in the same places.
+            encoding = "utf-16-le" if odd > even else "utf-16-be"
+            narrow = head.decode(encoding, "ignore").encode("ascii", "ignore")
+            return encoding if narrow == narrow.translate(None, _CONTROLS) else None
     return None

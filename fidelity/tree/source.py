@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar, cast
 
 from fidelity.errors import LimitError
 from fidelity.options import Options
-from fidelity.tree.decoding import decode
+from fidelity.tree.decoding import decode, is_binary
 from fidelity.tree.nodes import NOWHERE, Node
 from fidelity.tree.texts import RAW, Verbatim
 
@@ -95,6 +95,10 @@ class Source:
     def text(self) -> str:
         """The content decoded, in NFC, with no BOM, with `\\n` between lines and once at the end."""
         return decode(self._content)
+
+    @cached_property
+    def _binary(self) -> bool:
+        return is_binary(self._content)
 
     @property
     def data(self) -> bytes:

@@ -1,0 +1,58 @@
+"""What two nodes that stand in each other's place are to one another."""
+
+from __future__ import annotations
+
+from fidelity.align.features import containment, features_of, one_wraps_the_other
+from fidelity.align.places import Place
+from fidelity.align.values import agree, both_inherited
+from fidelity.options import Options
+from fidelity.tree import RAW, Group, Node, Table, Value, walk
+
+_EDITED = 0.5
+_RELATED = 0.25
+
+
+def is_edited(seed: Node, candidate: Node) -> bool:
+    """Whether the candidate is surely the seed with some changes."""
+    if seed.kind.family != candidate.kind.family:
+        return False
+    if isinstance(seed, Group) and isinstance(candidate, Group):
+        # Most children being the same says enough, and spares reading a large subtree.
+        same = {child.digest for child in candidate.children}
+        if sum(child.weight for child in seed.children if child.digest in same) >= _EDITED * seed.weight:
+            return True
+    alike = containment(features_of(seed), features_of(candidate)) >= _EDITED
+    return alike and not one_wraps_the_other(seed, candidate)
+
+
+def are_other_fields(seed: Place, candidate: Place, options: Options) -> bool:
+    """Whether they have other names and other content, where their place means nothing."""
+    old, new = seed.node, candidate.node
+    if None in (old.name, new.name) or old.name == new.name or (seed.parent and seed.parent.node.kind.ordered):
+        return False
+    fields = [{child.name for child in node.children} - {None} for node in (old, new)]
+    if (fields[0] and fields[0] == fields[1]) or agree(old, new, options):
+        return False  # like records, by their ids
+    return containment(features_of(old), features_of(new)) < _RELATED
+
+
+def are_other_records(seed: Place, candidate: Place, options: Options) -> bool:
+    """Whether they share so little that one change says more than a list of their differences."""
+    old, new = seed.node, candidate.node
+    if not isinstance(old, Group) or not isinstance(new, Group) or isinstance(old, Table):
+        return False  # a new header renames every cell of a table
+    if not seed.label:
+        return False  # this is the document itself
+    features = features_of(old), features_of(new)
+    fewest = min(map(len, features))
+    if containment(*features) >= _RELATED or (fewest < 2 and old.name == new.name):
+        return False
+    nodes = list(walk(old)), list(walk(new))
+    if any(node.kind is RAW for side in nodes for node in side):
+        return False  # its text may well be the other's
+    # Features do not know of tolerance and inheritance.
+    values = ([node for node in side if isinstance(node, Value)] for side in nodes)
+    same = sum(
+        agree(first, second, options) or both_inherited(first, second) for first, second in zip(*values, strict=False)
+    )
+    return same < _RELATED * fewest
