@@ -16,13 +16,27 @@ def is_edited(seed: Node, candidate: Node) -> bool:
     """Whether the candidate is surely the seed with some changes."""
     if seed.kind.family != candidate.kind.family:
         return False
-    if isinstance(seed, Group) and isinstance(candidate, Group):
-        # Most children being the same says enough, and spares reading a large subtree.
-        same = {child.digest for child in candidate.children}
-        if sum(child.weight for child in seed.children if child.digest in same) >= _EDITED * seed.weight:
-            return True
+    if _mostly_identical(seed, candidate):
+        return True
     alike = containment(features_of(seed), features_of(candidate)) >= _EDITED
     return alike and not one_wraps_the_other(seed, candidate)
+
+
+def _mostly_identical(seed: Node, candidate: Node) -> bool:
+    """Whether equal digests account for most of the seed, which spares reading a large subtree."""
+    lacking = _EDITED * seed.weight
+    while isinstance(seed, Group) and isinstance(candidate, Group):
+        old, new = ({child.digest: child for child in side.children} for side in (seed, candidate))
+        lacking -= sum(child.weight for child in seed.children if child.digest in new)
+        if lacking <= 0:
+            return True
+        gone, fresh = old.keys() - new.keys(), new.keys() - old.keys()
+        if len(gone) != 1 or len(fresh) != 1:
+            break
+        seed, candidate = old[gone.pop()], new[fresh.pop()]
+        if seed.kind is not candidate.kind or seed.name != candidate.name:
+            break
+    return False
 
 
 def are_other_fields(seed: Place, candidate: Place, options: Options) -> bool:
