@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from functools import partial
 
 from fidelity.align.features import containment, features_of
 from fidelity.align.findings import Finding, Findings
 from fidelity.align.flow import take_reflowed
-from fidelity.align.kinship import are_other_fields, are_other_records, is_edited
+from fidelity.align.kinship import are_other_fields, are_other_records, edited_in_place, is_edited
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.matching import Matching
 from fidelity.align.places import Place
@@ -21,9 +20,7 @@ from fidelity.align.siblings import match, match_ends
 from fidelity.align.tables import align_columns
 from fidelity.align.text import compare_texts
 from fidelity.align.values import agree, agree_throughout, both_inherited
-from fidelity.tree import Document, Group, Node, Problem, Table, Text, Value, Verbatim
-
-_FIELDS = 200
+from fidelity.tree import Document, Group, Node, Problem, Table, Text, Verbatim
 
 
 def align(
@@ -88,9 +85,9 @@ class _Aligner:
             seed, candidate, headers = align_columns(seed, candidate, self._findings)
             self._pending += headers
         old, new = seed.node.children, candidate.node.children
-        watching = bool(self._problems.watched)
-        if not watching and (edited := _edited_fields(old, new)) is not None:
-            self._pending += [(seed.child(index), candidate.child(index)) for index in edited]
+        watched = self._problems.watched_children(candidate)
+        if not self._problems.broken and (edited := edited_in_place(old, new)) is not None:
+            self._pending += [(seed.child(index), candidate.child(index)) for index in sorted({*edited, *watched})]
             return
         matching = Matching(old, new, seed.node.kind.ordered)
         if self._options.tolerance or self._options.relative_tolerance:
@@ -111,7 +108,7 @@ class _Aligner:
             self._pending += compare_texts(seeds, candidates, self._findings)
         done = {group.seed[0] for group in reflowed}
         for i, j in enumerate(matching.forward):
-            if j >= 0 and (watching or old[i].digest != new[j].digest) and i not in done:
+            if j >= 0 and (old[i].digest != new[j].digest or j in watched) and i not in done:
                 self._pending.append(places.get(i) or (seed.child(i), candidate.child(j)))
         for gap in matching.gaps(moved):
             self._open(Leftovers(seed, list(map(seed.child, gap.seed)), list(map(candidate.child, gap.candidate))))
@@ -145,20 +142,6 @@ class _Aligner:
     def _is_misread(self, seed: Node, candidate: Node) -> bool:
         broken = self._problems.broken
         return has_swallowed(seed, candidate, broken) or has_swallowed(candidate, seed, broken)
-
-
-def _edited_fields(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int] | None:
-    """The indexes that differ, if the two are plainly one record with some values edited."""
-    if len(seed) != len(candidate) or len(seed) > _FIELDS:
-        return None
-    edited = [index for index, node in enumerate(seed) if node.digest != candidate[index].digest]
-    for index in edited:
-        old, new = seed[index], candidate[index]
-        if old.kind is not new.kind or old.name != new.name or (old.name is None and not isinstance(old, Value)):
-            return None
-    if len(edited) == 1 and not seed[edited[0]].children:
-        return edited
-    return edited if len({(node.kind, node.name) for node in seed}) == len(seed) else None
 
 
 def _facing(gap: Leftovers) -> list[tuple[Place, Place]]:

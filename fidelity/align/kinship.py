@@ -2,14 +2,34 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 from fidelity.align.features import containment, features_of, one_wraps_the_other
 from fidelity.align.places import Place
 from fidelity.align.values import agree, both_inherited
 from fidelity.options import Options
 from fidelity.tree import RAW, Group, Node, Table, Value, walk
 
+_FIELDS = 200
 _EDITED = 0.5
 _RELATED = 0.25
+
+
+def edited_in_place(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int] | None:
+    """The indexes that differ, if the siblings plainly pair by position: the usual case, which needs no matching."""
+    if len(seed) != len(candidate):
+        return None
+    edited = [index for index, node in enumerate(seed) if node.digest != candidate[index].digest]
+    pairs = [(seed[index], candidate[index]) for index in edited[:_FIELDS]]
+    if len(edited) > _FIELDS or any(old.kind is not new.kind or old.name != new.name for old, new in pairs):
+        return None
+    if len(pairs) == 1:
+        old, new = pairs[0]
+        leaf = isinstance(old, Value) or (old.name is not None and not old.children)
+        if leaf or (old.key is not None and old.key == new.key) or (old.name is None and is_edited(old, new)):
+            return edited
+    fields = all(old.name is not None or isinstance(old, Value) for old, _ in pairs)
+    return edited if fields and len({(node.kind, node.name) for node in seed}) == len(seed) else None
 
 
 def is_edited(seed: Node, candidate: Node) -> bool:

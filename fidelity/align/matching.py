@@ -67,6 +67,8 @@ class Matching:
     def gaps(self, moved: Collection[int], reopened: Collection[int] = ()) -> list[Gap]:
         """The gaps between pairs that did not move. The pairs of the `reopened` seeds count as unmatched."""
         seeds, candidates = self.free()
+        if not (seeds or candidates or reopened):
+            return []
         if reopened:
             seeds = sorted([*seeds, *reopened])
             candidates = sorted([*candidates, *(self.forward[i] for i in reopened)])

@@ -142,11 +142,10 @@ def extent_over(places: Sequence[Place]) -> Extent:
 
 def labels_of(siblings: Sequence[Node]) -> list[str]:
     """What a path calls each sibling: its title, name or key, or else its kind and number."""
-    kinds = Counter(node.kind.step or node.kind.name for node in siblings)
+    kinds: Counter[str] | None = None
     numbers: dict[str, int] = {}
     seen: dict[str, int] = {}
     sections: list[tuple[int, str]] = []
-    outlined = any(isinstance(node, Heading) for node in siblings)
     labels = []
     for node in siblings:
         kind = node.kind.step or node.kind.name
@@ -158,17 +157,18 @@ def labels_of(siblings: Sequence[Node]) -> list[str]:
         elif isinstance(node.key, str) and node.key:
             label = _short(node.key)
         else:
+            kinds = kinds or Counter(each.kind.step or each.kind.name for each in siblings)
             label = kind if kinds[kind] == 1 and not node.kind.step else f"{kind} {number}"
-        if outlined and not node.kind.loose:
-            if isinstance(node, Heading):
-                sections = [section for section in sections if section[0] < node.level]
-            label = joined(sections[-1][1] if sections else "", label)
+        if sections and isinstance(node, Heading):
+            sections = [section for section in sections if section[0] < node.level]
+        if sections and not node.kind.loose:
+            label = joined(sections[-1][1], label)
         if label in seen and label:
             seen[label] += 1
             label = f"{label} #{seen[label]}"
         else:
             seen[label] = 1
-        if outlined and isinstance(node, Heading):
+        if isinstance(node, Heading):
             sections.append((node.level, label))
             numbers = {}
         labels.append(label)

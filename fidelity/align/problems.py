@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
+from collections.abc import Collection
 from operator import attrgetter
 
 from fidelity.align.places import Extent, Place
@@ -27,6 +28,14 @@ class ProblemMatcher:
         #: The extents of the candidate's nodes that have problems which the seed may have too.
         self.watched = {_node_extent(*each) for each in self._candidate} if self._seed else set()
         self._partners: dict[Extent, Extent] = {}
+
+    def watched_children(self, candidate: Place) -> Collection[int]:
+        """The indexes of the children to pair even if they are unchanged."""
+        if not self.watched:
+            return ()
+        shift = candidate.shift + candidate.node.shift
+        children = enumerate(candidate.node.children)
+        return {index for index, child in children if (child.start + shift, child.end + shift) in self.watched}
 
     def note_pair(self, seed: Place, candidate: Place) -> None:
         if candidate.node.start != NOWHERE and candidate.extent in self.watched:
