@@ -12,7 +12,8 @@ from contextlib import suppress
 from datetime import UTC, datetime
 from unicodedata import normalize
 
-from fidelity.tree import NOWHERE, Group, Kind, Node, Source, Text
+from fidelity.syntax.comments import Comment
+from fidelity.tree import NOWHERE, Group, Kind, Node, Source
 
 FAMILY = "data"
 ITEM = "item"
@@ -26,7 +27,6 @@ FLOAT = Kind("float", "essential", family=FAMILY, step=ITEM)
 BOOLEAN = Kind("boolean", "essential", family=FAMILY, step=ITEM)
 NULL = Kind("null", "essential", family=FAMILY, step=ITEM)
 DATE = Kind("date", "essential", family=FAMILY, step=ITEM)
-COMMENT = Kind("comment", "remark", loose=True)
 
 REPEATED_KEY = "repeated-key"
 HOPELESS = "too many errors to read on"
@@ -104,12 +104,12 @@ def as_documents(nodes: Sequence[Node]) -> list[Node]:
 
 def is_hopeless(source: Source) -> bool:
     """Whether there are so many problems that the rest is not worth mending piece by piece."""
-    return len(source._problems) > _MOST_PROBLEMS
+    return source.problem_count > _MOST_PROBLEMS
 
 
 def make_comment(words: str, start: int, end: int) -> list[Node]:
     """The comment, or nothing if it is blank."""
-    return [Text(COMMENT, words, start, end)] if words.strip() else []
+    return [Comment(words, start, end)] if words.strip() else []
 
 
 def unescaped(text: str) -> str:

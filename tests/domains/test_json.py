@@ -215,3 +215,9 @@ def test_repeated_keys_are_kept_in_their_order(suffix, template):
     assert codes(fidelity.parse(seed)) == ["repeated-key"]
     assert fidelity.score(seed, seed).intact
     assert fidelity.score(seed, swapped).changes
+
+
+def test_the_key_on_of_a_workflow_is_a_string():
+    assert_intact("on: push\n", '"on": push\n', "yaml")
+    assert only_change("on: push\n", "true: push\n", "yaml").path == "on"
+    assert not fidelity.score("lamp:\n  'on': 1\n", "lamp:\n  on: 1\n", "yaml").intact

@@ -1,7 +1,7 @@
 """Data in JSON, JSON Lines, JSONC, YAML or TOML, all read to one model.
 
 Content: keys, values and their types, the order of arrays and documents, tags, and comments.
-Ignored: the order of keys, quoting, escapes, layout, the names of anchors, and where a comment stands.
+Ignored: the order of keys, quoting, escapes, layout, the names of anchors, and how a comment is wrapped.
 
 https://www.rfc-editor.org/rfc/rfc8259, https://yaml.org/spec/1.2.2/, https://toml.io/en/v1.0.0
 """
@@ -9,6 +9,7 @@ https://www.rfc-editor.org/rfc/rfc8259, https://yaml.org/spec/1.2.2/, https://to
 from __future__ import annotations
 
 from fidelity.domains.json import sniffing
+from fidelity.domains.json.comments import note_subjects
 from fidelity.domains.json.reconcile import reconcile
 from fidelity.syntax.json import read_json, read_json_lines
 from fidelity.syntax.yaml import read_yaml
@@ -18,6 +19,7 @@ DATA = Kind("data", ordered=True)
 
 
 def _file(source: Source, nodes: list[Node]) -> Group:
+    note_subjects(source, nodes)
     return Group(DATA, nodes, 0, len(source.text))
 
 

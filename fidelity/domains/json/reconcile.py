@@ -1,10 +1,12 @@
-"""What can be settled only with both documents in hand: types that one format lacks, and shared anchors."""
+"""What can be settled only with both documents in hand: comments, types that one format lacks, and anchors."""
 
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from fidelity.domains.json.comments import identities
 from fidelity.options import Options
+from fidelity.syntax.comments import reconcile_comments
 from fidelity.syntax.data import ARRAY, DATE, FAMILY, FLOAT, NUMBER, STRING, canonical_moment
 from fidelity.syntax.yaml.anchors import ALIAS, Aliased, Anchor
 from fidelity.tree import Group, Node, Side, Value, rewrite, walk
@@ -13,7 +15,7 @@ _JSON = frozenset(("json", "jsonc", "jsonl"))
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new = seed.root, candidate.root
+    old, new = _with_comments_reconciled(seed.root, candidate.root)
     if old.digest == new.digest:
         return old, new, ()
     formats = seed.formats, candidate.formats
@@ -28,6 +30,18 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     elif seed.formats <= _JSON and not candidate.formats <= _JSON:
         new, old = _in_json_types(new, old, left_out)
     return old, new, sorted(left_out)
+
+
+def _with_comments_reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    """Comments lie in the root, or in its children where those are files."""
+    if any(node.kind.family == FAMILY for node in seed.children):
+        return reconcile_comments(seed, candidate, identities)
+    old, new = list(seed.children), list(candidate.children)
+    files = {file.name: index for index, file in enumerate(new) if isinstance(file, Group)}
+    for i, file in enumerate(old):
+        if isinstance(file, Group) and (j := files.get(file.name)) is not None:
+            old[i], new[j] = reconcile_comments(file, new[j], identities)
+    return reconcile_comments(seed.with_children(old), candidate.with_children(new), identities)
 
 
 def _with_string_keys(root: Node, left_out: set[str]) -> Node:

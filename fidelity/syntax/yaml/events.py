@@ -67,11 +67,12 @@ class Builder:
         self._text = " " * column + source.text[start:end]
         self._offset = start - column
         self._path = path
-        problems, comments = len(source._problems), len(self.comments)
+        problems, comments = source.problem_count, len(self.comments)
         try:
             return self._documents(self._events())
         except YamlSyntaxError:
-            del source._problems[problems:], self.comments[comments:]
+            source.forget_problems(problems)
+            del self.comments[comments:]
             raise
 
     def _events(self) -> Iterator[Any]:
@@ -148,10 +149,11 @@ class Builder:
             top.children.append(node)
             top.key = None
         elif not top.kind.ordered:
-            if kind is not STRING:
+            # Every workflow file has this key at its top, and means the word.
+            if kind is not STRING and (shown != "on" or self._depth() > 2):
                 self._place(make_scalar(kind, meaning, shown, start, end, None))
             else:
-                top.key = _MERGE if shown == "<<" else unescaped(meaning), None, start
+                top.key = _MERGE if shown == "<<" else unescaped(value), None, start
         elif top.shares_items:
             if shown not in self._leaves:
                 if len(self._leaves) > _CACHED:

@@ -6,7 +6,8 @@ import re
 from collections.abc import Hashable, Iterator
 from itertools import pairwise
 
-from fidelity.syntax.data import ARRAY, COMMENT, FAMILY, HOPELESS, OBJECT, is_hopeless, make_comment, make_object
+from fidelity.syntax.comments import COMMENT
+from fidelity.syntax.data import ARRAY, FAMILY, HOPELESS, OBJECT, is_hopeless, make_comment, make_object
 from fidelity.syntax.json import end_of_value, read_json
 from fidelity.syntax.yaml.anchors import Anchor, without_overridden
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
@@ -42,16 +43,16 @@ class _Recovery:
         self._text = builder.source.text
         self._budget = _ATTEMPTS * size + _LEAST_BUDGET
         self._message = ""
+        self._found_error = False
 
     def documents(self, start: int, end: int, message: str) -> list[Node]:
         self._message = message
-        problems = len(self._source._problems)
         self._builder.anchors = {}
         cuts = [start, *(match.start() for match in _DOCUMENT.finditer(self._text, start + 1, end)), end]
         documents: list[Node] = []
         for first, last in pairwise(cuts):
             if is_hopeless(self._source):
-                return [*documents, self._source.raw(first, end, HOPELESS)]
+                return [*documents, self._raw(first, end, HOPELESS)]
             path = (len(documents),)
             if len(cuts) > 2 and (found := self._attempt(first, last, path, 0)) is not None:
                 documents += found
@@ -59,13 +60,23 @@ class _Recovery:
             if marker := _MARKER.match(self._text, first, last):
                 first = marker.end()
             if _JSON.match(self._text, first, last):
+                problems = self._source.problem_count
                 for node in read_json(self._source, first, last):
                     (self._builder.comments if node.kind is COMMENT else documents).append(node)
+                self._found_error |= self._source.problem_count > problems
             else:
                 documents += self._collection(self._entries(first, last, path, 0), None, path)
-        if all(noted.code != SYNTAX for noted in self._source._problems[problems:]):
-            self._source.problem(SYNTAX, message, at=(start, end))
+        if not self._found_error:
+            self._error(message, at=(start, end))
         return documents
+
+    def _error(self, message: str, node: Node | None = None, at: tuple[int, int] | None = None) -> None:
+        self._found_error = True
+        self._source.problem(SYNTAX, message, node, at)
+
+    def _raw(self, start: int, end: int, message: str) -> Node:
+        self._found_error = True
+        return self._source.raw(start, end, message)
 
     def _attempt(self, start: int, end: int, path: Path, column: int) -> list[Node] | None:
         self._budget -= end - start
@@ -95,7 +106,7 @@ class _Recovery:
             else:
                 yield first, line.start(), indent
             if "\t" in line[1]:
-                self._source.problem(SYNTAX, "a tab in the indentation", at=line.span(1))
+                self._error("a tab in the indentation", at=line.span(1))
             first, indent, takes_items = here, width, self._takes_items(here, end)
         if first < 0:
             self._keep_comments(start, end)
@@ -124,11 +135,11 @@ class _Recovery:
         columns: set[int] = set()
         for first, last, indent in self._split(start, end, column):
             if is_hopeless(self._source):
-                return [*entries, self._source.raw(first, end, HOPELESS)]
+                return [*entries, self._raw(first, end, HOPELESS)]
             found = self._entry(first, last, path, indent, depth)
             if found and found[0].kind is not RAW:
                 if columns and indent not in columns:
-                    self._source.problem(SYNTAX, "indented unlike the entries before it", found[0])
+                    self._error("indented unlike the entries before it", found[0])
                 columns.add(indent)
             entries += found
         return entries
@@ -144,7 +155,7 @@ class _Recovery:
         if found is not None:
             self._message = "neither a key nor an item"
         if found is not None or self._budget < 0:
-            return [self._source.raw(start, start + len(text[start:end].rstrip()), self._message)]
+            return [self._raw(start, start + len(text[start:end].rstrip()), self._message)]
         message = self._message
         if item:
             inner = self._entries(item.end(), end, (*path, 0), column + item.end() - start, depth + 1)
@@ -153,7 +164,7 @@ class _Recovery:
         head = self._attempt(start, line_end, path, column) if text[line_end:end].strip() else None
         if not head or head[0].kind is not OBJECT or len(head[0].children) != 1:
             del self._builder.comments[comments:]
-            return [self._source.raw(start, line_end, message), *self._entries(line_end, end, path, 0, depth + 1)]
+            return [self._raw(start, line_end, message), *self._entries(line_end, end, path, 0, depth + 1)]
         member = head[0].children[0]
         if key := _KEY_ALONE.match(text, start, end):
             inner = self._entries(line_end, end, (*path, member.name), 0, depth + 1)
@@ -161,7 +172,7 @@ class _Recovery:
         # What is indented under a scalar has lost its key, or its own indentation.
         rest = self._entries(line_end, end, path, 0, depth + 1)
         if rest and rest[0].kind is not RAW:
-            self._source.problem(SYNTAX, message, rest[0])
+            self._error(message, rest[0])
         return [member, *rest]
 
     def _collection(
@@ -176,7 +187,7 @@ class _Recovery:
         end = max(entry.end for entry in entries)
         named = sum(value.name is not None for value in values)
         if 0 < named < len(values):
-            self._source.problem(SYNTAX, "keys and items are mixed", at=(start, end))
+            self._error("keys and items are mixed", at=(start, end))
         if 2 * named >= len(values):
             node = make_object(self._source, without_overridden(entries), start, end, name)
         else:
