@@ -253,11 +253,40 @@ def test_a_comment_block_holds_no_transactions():
 def test_each_program_reads_a_lone_comma_its_own_way():
     assert_intact(paid("$1,200"), paid("$1200"), "ledger")
     report = score(hledger(paid("$1200")), hledger(paid("$1,200")))
-    assert (len(report.changes), codes(report)) == (1, ["ambiguous-number"])
+    assert (len(report.changes), codes(report)) == (0, ["ambiguous-number"])
     declared = "commodity $1,000.00\n"
     assert_intact(hledger(declared + paid("$1200")), hledger(declared + paid("$1,200")))
     learned = paid("2,50 €")
     assert_intact(learned + paid("1.200 €"), learned + paid("1200 €"), "ledger")
+
+
+@pytest.mark.parametrize(
+    ("other", "written", "meant", "mistaken"),
+    [
+        ("$5", "$1,200", "$1,200.00", "$1.20"),
+        ("2.50 EUR", "1,200 EUR", "1200 EUR", "1.2 EUR"),
+        ("2,50 EUR", "1,200 EUR", "1,2 EUR", "1200 EUR"),
+        ("5 EUR", "1,459 EUR", "1.459 EUR", "1459 EUR"),
+        ("$2,50", "$1,200", "$1,2", "$1200"),
+        ("$2.50", "$0,125", "$0.125", "$125"),
+    ],
+)
+def test_other_amounts_show_what_a_lone_comma_means_in_hledger(other, written, meant, mistaken):
+    seed, same, wrong = (hledger(paid(other, "2024-03-01 Inn") + paid(each)) for each in (written, meant, mistaken))
+    assert score(seed, same).intact
+    assert summary(score(seed, wrong)) == [("2024-03-02 Shop > Expenses:Food > amount", "corrupted", "critical")]
+
+
+def test_a_lone_comma_in_a_price_is_a_problem_in_hledger():
+    seed = "P 2024-03-01 GOLD $1200\n"
+    assert codes(score(hledger(seed), hledger(edited(seed, "1200", "1,200")))) == ["ambiguous-number"]
+
+
+@pytest.mark.parametrize("wrong", ["03/02/2024", "2024-02-30"])
+def test_a_date_that_is_none_is_one_change(wrong):
+    report = score(LEDGER, edited(LEDGER, "2024-03-02 Rent", f"{wrong} Rent"))
+    assert summary(report) == [("2024-03-02 Rent > date", "corrupted", "critical")]
+    assert codes(report) == ["syntax"]
 
 
 EARLY, LATE = paid("$5", "2024-03-01 Early"), paid("$7", "2024-03-02 Late")

@@ -9,7 +9,9 @@ from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
 from typing import NamedTuple
 
-from fidelity.domains.accounting.kinds import BOOKS, COMMENT, DIRECTIVE, TRANSACTION
+from fidelity.domains.accounting.kinds import BOOKS, DIRECTIVE, TRANSACTION
+from fidelity.domains.accounting.remarks import note_subjects
+from fidelity.syntax.comments import COMMENT
 from fidelity.tree import Group, Node, Source
 
 _GLOB = re.compile(r"[*?\[]")
@@ -156,6 +158,7 @@ def root_of(source: Source, formats: Sequence[str], read: Callable[[Books, Seque
         books = source.shared[formats[0]] = Books(sources or [source])
         read(books, sources or [source])
         books.close()
+    note_subjects(source, books.records[source.index])
     root = Root(BOOKS, books.records[source.index], 0, len(source.text))
     root.books = books
     return root

@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, canonical, spelled
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY, POSTING, RULE, TRANSACTION, VIRTUAL
+from fidelity.domains.accounting.remarks import with_comments_joined
 from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value
 
 Dialect = Literal["ledger", "hledger", "beancount"]
@@ -50,7 +51,7 @@ class Posting:
 
 @dataclass(slots=True)
 class Entry:
-    """damaged: one of its lines could not be read."""
+    """damaged: one of its lines could not be read. misdated: its date is none."""
 
     kind: Kind
     start: int
@@ -59,6 +60,7 @@ class Entry:
     details: list[Node]
     postings: list[Posting] = field(default_factory=list)
     damaged: bool = False
+    misdated: bool = False
 
 
 class Unsettled(Group):
@@ -82,6 +84,10 @@ def rate_node(kind: Kind, rate: Rate, posting: Posting, details: Sequence[Node] 
 
 def transaction_node(entry: Entry, source: Source, dialect: Dialect) -> Group:
     """The entry's node, with its problem noted."""
+    if source.text.count(";", entry.start, entry.end) > 1:
+        entry.details = with_comments_joined(entry.details)
+        for posting in entry.postings:
+            posting.details = with_comments_joined(posting.details)
     children, fault = _children(entry, dialect, (entry.start, entry.end), {})
     if entry.kind is TRANSACTION and any(posting.assigned for posting in entry.postings):
         unsettled = Unsettled(entry.kind, children, entry.start, entry.end, key=entry.title)

@@ -21,6 +21,7 @@ from fidelity.domains.accounting.scope import (
     Applied,
     Scope,
     evident_mark,
+    symbol_and_digits,
     whole_amount,
 )
 from fidelity.domains.accounting.transactions import amount_at, read_transaction, split_note
@@ -44,6 +45,8 @@ _PRICE = re.compile(
 _INCLUDE = re.compile(r"^[!@]?include[ \t]++([^;\n]++)", re.MULTILINE)
 _HAS_TRANSACTION = re.compile(r"^[0-9]", re.MULTILINE)
 _DECIMAL_COMMA = re.compile(r",(?<=[0-9],)(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
+_DECIMAL_POINT = re.compile(r"\.(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
+_LONE_COMMA = re.compile(r",[0-9]{3}(?![0-9.,])")
 _ASSERTION = re.compile(r"\n[ \t][^\n;=]*+=")
 _POSTED = re.compile(r"^[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)", re.MULTILINE)
 _YEAR = re.compile(r"[0-9]{4}")
@@ -65,7 +68,7 @@ def _read_files(books: Books, sources: Sequence[Source]) -> None:
     unlinked = len(sources) > 1 and not any(_INCLUDE.search(source.text) for source in sources)
     heads = [source for source in sources if unlinked and not _HAS_TRANSACTION.search(source.text)]
     dialect: Dialect = "hledger" if sources[0].format_name == "hledger" else "ledger"
-    scope = Scope(dialect, sources[0], _decimal_commas(sources) if dialect == "ledger" else {})
+    scope = Scope(dialect, sources[0], _shown_marks(sources))
     for source in heads:
         scope = scope.inside(source)
         books.read_run(source, partial(_read_file, books, scope, 0))
@@ -79,14 +82,19 @@ def _read_files(books: Books, sources: Sequence[Source]) -> None:
     note_prices(books)
 
 
-def _decimal_commas(sources: Sequence[Source]) -> dict[str, str]:
-    """The commodities whose amounts show a decimal comma, from which ledger learns to read `1.000`."""
-    marks = {}
+def _shown_marks(sources: Sequence[Source]) -> dict[str, str]:
+    """The decimal mark that each commodity's amounts show, by which `1,200` and `1.200` are read. A comma prevails."""
+    marks: dict[str, str] = {}
+    doubtful = sources[0].format_name == "hledger" and any(_LONE_COMMA.search(source.text) for source in sources)
     for source in sources:
-        if _DECIMAL_COMMA.search(source.text):
+        if doubtful or _DECIMAL_COMMA.search(source.text):
             for posted in _POSTED.finditer(source.text):
-                if (amount := AMOUNT_PATTERN.match(posted[1])) and _DECIMAL_COMMA.search(amount[4] or amount[5]):
-                    marks[(amount[2] or amount[6] or "").strip('"')] = ","
+                if amount := AMOUNT_PATTERN.match(posted[1]):
+                    symbol, digits = symbol_and_digits(amount)
+                    if _DECIMAL_COMMA.search(digits):
+                        marks[symbol] = ","
+                    elif doubtful and _DECIMAL_POINT.search(digits):
+                        marks.setdefault(symbol, ".")
     return marks
 
 
@@ -163,7 +171,9 @@ class _Directive:
             path = self.argument.strip('"')
             self.books.follow(self.scope.source, records[-1], path, self._read_included, self.scope.repeat)
         elif keyword == "price":
+            self.scope.doubtful = ""
             records.append(self._price())
+            self.scope.note_doubt(records[-1])
         elif keyword == "account":
             records.append(self._account())
         elif keyword == "commodity":
@@ -236,7 +246,7 @@ class _Directive:
 
     def _declare(self, sample: re.Match[str]) -> str:
         """Learn a commodity's decimal mark from a sample amount, and return its symbol."""
-        symbol, digits = (sample[2] or sample[6] or "").strip('"'), sample[4] or sample[5]
+        symbol, digits = symbol_and_digits(sample)
         mark = evident_mark(digits) or next((mark for mark in ".," if mark in digits), None)
         grouped = self.scope.dialect == "ledger" and digits[-4:-3] == "," and "." not in digits
         if mark and not grouped:

@@ -35,5 +35,4 @@ FIELD = Kind("value")
 OPERATOR = Kind("operator")
 ALLOWED = Kind("allowed commodity")
 
-COMMENT = Kind("comment", "remark")
 STYLE = Kind("format", "remark")

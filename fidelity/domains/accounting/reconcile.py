@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.books import Books, Outcome, Root
 from fidelity.domains.accounting.order import rule_outcomes
 from fidelity.options import Options
+from fidelity.syntax.comments import COMMENT, reconcile_comments
 from fidelity.tree import Node, Side, Value
 
 _Outcomes = Mapping[tuple[int, str], Sequence[Outcome]]
@@ -36,7 +37,11 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
             _surplus(new, old, counts[1], counts[0], translated[1], is_seed=False),
         )
         roots = [_without(roots[0], surplus[0], counts[1]), _without(roots[1], surplus[1], counts[0])]
-    return roots[0], roots[1], sorted(left_out)
+    return *reconcile_comments(roots[0], roots[1], _keys), sorted(left_out)
+
+
+def _keys(root: Node) -> list[Hashable]:
+    return [record.key for record in root.children]
 
 
 def _surplus(
@@ -73,7 +78,7 @@ def _without(root: Node, surplus: Counter[int], others: Counter[int]) -> Node:
         surplus[record.digest] -= 1
         if record.digest not in others and record.kind is kinds.DIRECTIVE:
             # The line goes, but not a comment on it.
-            kept += [child.moved(record.shift) for child in record.children if child.kind is kinds.COMMENT]
+            kept += [child.moved(record.shift) for child in record.children if child.kind is COMMENT]
     return root.changed(children=kept[::-1])
 
 

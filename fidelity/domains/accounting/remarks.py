@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 from fidelity.domains.accounting.amounts import UnreadableError
-from fidelity.domains.accounting.kinds import COMMENT, DATE, METADATA, SECOND_DATE, TAG
+from fidelity.domains.accounting.kinds import DATE, METADATA, SECOND_DATE, TAG, TRANSACTION
+from fidelity.syntax.comments import AT_THE_END, COMMENT, Comment, Subject, end_of_header, has_blank_line
 from fidelity.tree import Kind, Node, Source, Text, Value
 
 JOURNAL_DATE = r"(?:[0-9]{4}[-/.])?[0-9]{1,2}[-/.][0-9]{1,2}"
@@ -18,6 +19,8 @@ _FIRST_KEY = re.compile(rf"(?<![^\s,]){_KEY}")
 _NEXT_KEY = re.compile(rf",[ \t]*+{_KEY}")
 _DATE_KEYS = {"date": DATE, "date2": SECOND_DATE}
 _DATE = re.compile(JOURNAL_DATE)
+# An outline heading, or a banner such as `; === March ===`.
+_HEADING = re.compile(r"\*|[;#][ \t]*+[-=*#;]{2}")
 
 DateReader = Callable[[Kind, str], Value]
 
@@ -27,8 +30,37 @@ def add_comment_lines(records: list[Node], source: Source, start: int, end: int,
     for line in source.text[start:end].split("\n"):
         words = line.lstrip().lstrip(markers)
         if words and not words.isspace():
-            records.append(Text(COMMENT, words, start, start + len(line)))
+            comment = Comment(words, start, start + len(line))
+            comment.continues = bool(records) and records[-1].end == start - 1
+            records.append(comment)
         start += len(line) + 1
+
+
+def note_subjects(source: Source, records: Sequence[Node]) -> None:
+    """Tell each comment between a file's records which of them comes next."""
+    text = source.text
+    header = end_of_header(text)
+    below: Node | None = None
+    next_start, touches = len(text), False
+    for record in reversed(records):
+        if not isinstance(record, Comment):
+            below, touches = record, record.kind is TRANSACTION
+        elif below is None:
+            record.subject = AT_THE_END
+        else:
+            touches = touches and not has_blank_line(text, record.end, next_start)
+            close = touches and record.start >= header and not _HEADING.match(text, record.start)
+            record.subject = Subject((below.key,), below.key, close) if below.key else Subject()
+        next_start = record.start
+
+
+def with_comments_joined(nodes: list[Node]) -> list[Node]:
+    """The comment lines of a transaction or a posting as one text, so that they may be wrapped anew."""
+    lines = [node for node in nodes if node.kind is COMMENT]
+    if len(lines) < 2:
+        return nodes
+    joined = Text(COMMENT, " ".join(line.shown for line in lines), lines[0].start, lines[-1].end)
+    return [*(node for node in nodes if node.kind is not COMMENT), joined]
 
 
 def note_nodes(note: str, start: int, end: int, read_date: DateReader) -> list[Node]:

@@ -33,6 +33,9 @@ AMOUNT_PATTERN = re.compile(
 )
 
 _THREE_DIGITS = re.compile(r"[0-9]{3}")
+_GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+# Currencies that are written with a decimal point, unless the books show otherwise.
+_WITH_POINT = ("$", "£", "¥", "₹")
 
 
 class Applied(NamedTuple):
@@ -46,7 +49,7 @@ class Applied(NamedTuple):
 class Scope:
     """Whoever changes a setting calls `changed`."""
 
-    def __init__(self, dialect: Dialect, source: Source, marks: dict[str, str]) -> None:
+    def __init__(self, dialect: Dialect, source: Source, shown_marks: dict[str, str]) -> None:
         self.dialect = dialect
         self.source = source
         self.aliases = Aliases()
@@ -55,8 +58,9 @@ class Scope:
         self.default_commodity: Setting | None = None
         self.decimal_mark: Setting | None = None
         self.bucket: Setting | None = None
-        #: The decimal mark of each commodity that has shown one.
-        self.marks = marks
+        #: The decimal mark of each commodity that the reader knows of. Ledger learns it from the amounts too.
+        self.marks = shown_marks if dialect == "ledger" else {}
+        self._shown_marks = shown_marks
         #: The shorthands that changed the record being read, and a number in it that hledger has to guess at.
         self.used: list[Setting] = []
         self.doubtful = ""
@@ -66,7 +70,7 @@ class Scope:
         self.leaves = Leaves()
         #: What a record's text depends on, or None if it may use a shorthand, and so cannot be reused.
         self.context: int | None = None
-        self._marks_digest = hash(tuple(sorted(marks.items())))
+        self._marks_digest = hash(tuple(sorted(shown_marks.items())))
         self.changed()
 
     def changed(self) -> None:
@@ -185,26 +189,37 @@ class Scope:
             return read_number(text, ".")
         mark = evident_mark(text)
         if mark is None:
-            lone = "," if "," in text else "."
-            mark, guessed = self._mark_of_lone(lone, text.partition(lone)[2], commodity)
-            if self.decimal_mark and self.decimal_mark.value != mark:
+            mark, guessed = self._mark_of_lone(text, commodity)
+            if self.decimal_mark and (guessed or self.decimal_mark.value != mark):
                 self.used.append(self.decimal_mark)
                 return read_number(text, self.decimal_mark.value)
-            if guessed and not self.decimal_mark:
+            if guessed:
                 self.doubtful = text
         return (read_grouped_number if self.dialect == "ledger" else read_number)(text, mark)
+
+    def note_doubt(self, record: Node) -> None:
+        """Warn of a number in the record just read that hledger may mistake."""
+        if self.doubtful:
+            message = f"hledger reads the comma in {self.doubtful} as a decimal mark; declare the mark or the commodity"
+            self.source.problem("ambiguous-number", message, record)
 
     def _is_plain(self, text: str, commodity: str) -> bool:
         return not self.decimal_mark and self.marks.get(commodity) != "," and text.count(".") == 1
 
-    def _mark_of_lone(self, lone: str, after: str, commodity: str) -> tuple[str, bool]:
-        """The decimal mark for a number with one mark in it, and whether that is likely not what was meant."""
-        may_group = _THREE_DIGITS.fullmatch(after) is not None
+    def _mark_of_lone(self, text: str, commodity: str) -> tuple[str, bool]:
+        """The decimal mark for a number with one mark in it, and whether hledger may mistake what was meant."""
+        lone = "," if "," in text else "."
+        after = text.partition(lone)[2]
         if self.dialect == "ledger":
+            may_group = _THREE_DIGITS.fullmatch(after)
             return self.marks.get(commodity, ".") if may_group else lone, False
         if commodity in self.marks and after:
             return self.marks[commodity], False
-        return lone, may_group and lone == ","
+        if not _GROUPED.fullmatch(text):
+            return lone, False
+        # hledger takes this comma for a decimal mark. Where its writer plainly did not, the writer is followed.
+        meant = self._shown_marks.get(commodity, "." if commodity in _WITH_POINT else None)
+        return meant or ",", meant != ","
 
 
 def evident_mark(number: str) -> str | None:
@@ -215,6 +230,11 @@ def evident_mark(number: str) -> str | None:
     if commas + points > 1:
         return "." if commas else ","
     return None
+
+
+def symbol_and_digits(amount: re.Match[str]) -> tuple[str, str]:
+    """Of an amount that `AMOUNT_PATTERN` matched."""
+    return (amount[2] or amount[6] or "").strip('"'), amount[4] or amount[5]
 
 
 def whole_amount(text: str) -> re.Match[str]:

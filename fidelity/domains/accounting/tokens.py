@@ -9,6 +9,7 @@ from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.amounts import (
     UnreadableError,
 )
+from fidelity.syntax.comments import COMMENT
 from fidelity.tree import Node, Text, Value
 
 _DATE = r"[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
@@ -41,7 +42,7 @@ class Tokens:
         if self._left[-1][0] == "comment":
             comment = self._left.pop()[1]
             if comment.strip("; \t"):
-                self.comments.append(Text(kinds.COMMENT, comment.lstrip(";"), self.end - len(comment), self.end))
+                self.comments.append(Text(COMMENT, comment.lstrip(";"), self.end - len(comment), self.end))
         self._left.reverse()
 
     def __bool__(self) -> bool:

@@ -10,11 +10,12 @@ from fidelity.domains.accounting.amounts import Amount, UnreadableError
 from fidelity.domains.accounting.entries import Entry, Posting, Rate, rate_node, transaction_node
 from fidelity.domains.accounting.remarks import JOURNAL_DATE, note_nodes
 from fidelity.domains.accounting.scope import AMOUNT_PATTERN, Scope
-from fidelity.tree import Group, Node, Text, Value
+from fidelity.tree import SYNTAX, Group, Node, Text, Value
 
 _HEADER = re.compile(
-    rf"({JOURNAL_DATE})(?:=({JOURNAL_DATE}))?(?![^ \t;*!])[ \t]*+([*!]?)[ \t]*+(?:\(([^()]*+)\)[ \t]*+)?(.*)"
+    rf"([0-9]++[-/.][-/.0-9]++)(?:=({JOURNAL_DATE}))?(?![^ \t;*!])[ \t]*+([*!]?)[ \t]*+(?:\(([^()]*+)\)[ \t]*+)?(.*)"
 )
+_DATE = re.compile(JOURNAL_DATE)
 # An account's name may hold single spaces. Two, or a tab, end it.
 _POSTING = re.compile(r"[ \t]++([*!]?)[ \t]*+([^ \t;][^ \t]*+(?: [^ \t;][^ \t]*+)*+)[ \t]*+(.*)")
 _NOTE = re.compile(r"(?<![^ \t]);")
@@ -78,9 +79,9 @@ def read_transaction(scope: Scope, start: int, end: int) -> Node:
     if scope.context is None and entry.kind is kinds.TRANSACTION:
         _apply_shorthands(scope, entry)
     node = transaction_node(entry, source, scope.dialect)
-    if scope.doubtful:
-        message = f"hledger reads the comma in {scope.doubtful} as a decimal mark; declare the mark or the commodity"
-        source.problem("ambiguous-number", message, node)
+    scope.note_doubt(node)
+    if entry.misdated:
+        source.problem(SYNTAX, f"{entry.details[0].shown[:40]} is not a date", node, (start, start + len(header)))
     return node
 
 
@@ -96,8 +97,9 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
     if match is None:
         raise UnreadableError("not a date")
     first, second, status, code, text = match.groups()
-    date = scope.date(kinds.DATE, first)
-    year = date.meaning[:-6]
+    known = _date(scope, first)
+    # A wrong date, such as 01/07/2024, costs only itself.
+    date, year = (known, known.meaning[:-6]) if known else (Value(kinds.DATE, first), "")
     details: list[Node] = [date]
     if second:
         details.append(scope.date(kinds.SECOND_DATE, second, year))
@@ -110,7 +112,14 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
     payee, narration = payee.strip(), narration.strip()
     details += scope.leaves.description(payee, narration) if bar else scope.leaves.description("", payee)
     title = f"{date.meaning} {payee or narration}".rstrip()
-    return Entry(kinds.TRANSACTION, start, end, title, details), year, note
+    return Entry(kinds.TRANSACTION, start, end, title, details, misdated=known is None), year, note
+
+
+def _date(scope: Scope, text: str) -> Value | None:
+    try:
+        return scope.date(kinds.DATE, text) if _DATE.fullmatch(text) else None
+    except UnreadableError:
+        return None
 
 
 def _posting(scope: Scope, entry: Entry, match: re.Match[str], start: int, end: int) -> tuple[Posting, str]:
