@@ -9,6 +9,9 @@ _MONTH_NAMES = "january february march april may june july august september octo
 _MONTHS = {"sept": 9} | {
     spelling: number for number, name in enumerate(_MONTH_NAMES.split(), 1) for spelling in (name, name[:3])
 }
+_WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
+_WEEKDAYS = {spelling: number for number, name in enumerate(_WEEKDAY_NAMES.split()) for spelling in (name, name[:3])}
+_WEEKDAY = re.compile(rf"(?ai)({'|'.join(_WEEKDAYS)})\.?,? ")
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
 _TIME = r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])(?:[.,](?P<part>[0-9]{1,9}))?)?"
 _CLOCK = re.compile(rf"{_TIME}(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: ?(?P<zone>Z|UTC|[-+][01][0-9](?::?[0-5][0-9])?))?")
@@ -19,7 +22,7 @@ _NAMED = (
     re.compile(rf"{_DAY}\.?[-/ ](?P<month>[A-Za-z]{{3,9}})\.?,?[-/ ]{_YEAR}"),
     re.compile(rf"(?P<month>[A-Za-z]{{3,9}})\.?[- ]{_DAY},?[- ](?P<year>[0-9]{{4}})"),
 )
-_ORDERED = re.compile(r"^([0-9]{1,2})([-/.])([0-9]{1,2})\2(?:[0-9]{2}){1,2}(?![^\s,T])", re.MULTILINE)
+_ORDERED = re.compile(r"\n([0-9]{1,2}+)([-/.])([0-9]{1,2}+)\2(?:[0-9]{2}){1,2}(?![^\s,T])")
 _BEFORE_TIME = re.compile(r"T|,? +")
 # As spreadsheets have it, 29 is 2029 and 30 is 1930.
 _LAST_SHORT_YEAR = 29
@@ -30,13 +33,18 @@ def read_date(text: str, day_first: bool | None = None) -> tuple[str, ...]:
     """The readings of a date, a time or both: none if it is neither, two if it is ambiguous.
 
     `day_first` decides only what could be read both ways. With points, the day is first unless it says otherwise.
+    With the wrong day of the week before it, a date is none.
     """
     if len(text) > _LONGEST:
         return ()
     if ":" in text and (clock := _CLOCK.fullmatch(text)):
         time = _time_of(clock)
         return (spell_time(*time) + (clock["zone"] or ""),) if time else ()
+    if weekday := _WEEKDAY.match(text):
+        text = text[weekday.end() :]
     days, end = _days(text, day_first)
+    if weekday:
+        days = [day for day in days if day.weekday() == _WEEKDAYS[weekday[1].lower()]]
     if end == len(text) or not days:
         return tuple(day.isoformat() for day in days)
     gap = _BEFORE_TIME.match(text, end)
@@ -52,7 +60,7 @@ def read_date(text: str, day_first: bool | None = None) -> tuple[str, ...]:
 def count_date_orders(lines: str) -> tuple[int, int, int]:
     """How many lines are dates that show the day to come first, that show the month to, and that could be either."""
     day_first = month_first = either = 0
-    for first, _, second in _ORDERED.findall(lines):
+    for first, _, second in _ORDERED.findall(f"\n{lines}"):
         a, b = int(first), int(second)
         day_first += b <= 12 < a <= 31
         month_first += a <= 12 < b <= 31

@@ -13,7 +13,7 @@ Record = tuple[int, int, list[str] | None]
 # Rarest in running text first, which settles a draw.
 _SEPARATORS = "\t;,|"
 _DECLARATION = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
-_QUOTED = re.compile(r'(?<![^\n\t;,| ])"(?:[^"]++|"")*+"(?![^\n\t;,| ])')
+_QUOTED = re.compile(r'"(?<![^\n\t;,| ]")(?:[^"]++|"")*+"(?![^\n\t;,| ])')
 _DECIMAL_COMMA = re.compile(r"-?[0-9.]+(?:,[0-9]+)?")
 _OTHER_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|,[0-9]++,")
 _SAMPLE_SIZE = 65_536
@@ -29,7 +29,7 @@ def find_separator(text: str, default: str = ",") -> tuple[str, int]:
     ratings = {}
     widths = {}
     for separator in _SEPARATORS:
-        counts = Counter(line.count(separator) for line in lines if separator in line)
+        counts = Counter([line.count(separator) for line in lines if separator in line])
         if counts and 4 * counts.total() >= len(lines):
             widths[separator], regular = counts.most_common(1)[0]
             ratings[separator] = counts.total() + regular
@@ -54,7 +54,7 @@ def _is_column_of_decimals(lines: list[str]) -> bool:
 
 def _has_only_decimal_commas(lines: list[str], separators: list[str]) -> bool:
     """Whether the lines that have one of these separators have their commas between digits."""
-    rows = [line for line in lines if any(separator in line for separator in separators)]
+    rows = [line for line in lines if any(map(line.__contains__, separators))] if separators else []
     return 2 * len(rows) >= len(lines) and 5 * sum(bool(_OTHER_COMMA.search(row)) for row in rows) <= len(rows)
 
 

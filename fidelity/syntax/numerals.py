@@ -19,6 +19,7 @@ class Numeral(NamedTuple):
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥€₹₩₽₺₪])"
 _GAP = "[ \u00a0\u202f]?"
 _PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?")
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})++(?:\.[0-9]++)?")
 _WRITTEN = re.compile(
     rf"(?P<open>\()?(?P<sign>[-+−])?(?:(?P<before>{_CURRENCY}){_GAP}(?P<inner>[-−(])?)?"
     r"(?P<digits>[.,]?[0-9]++(?:[.,'’ \u00a0\u202f][0-9]++)*+)(?P<exponent>[eE][-+]?[0-9]{1,9})?"
@@ -35,6 +36,7 @@ _DIGITS = {
 _NOT_DIGIT = re.compile(r"[^0-9]")
 _AROUND = r"[^\w\n.,]{0,4}"
 _DOUBTFUL = re.compile(rf"^{_AROUND}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_AROUND}$", re.MULTILINE)
+_THREE_DECIMALS = {mark: re.compile(rf"\{mark}[0-9]{{3}}(?![0-9])") for mark in ".,"}
 _TELLING = {
     mark: re.compile(
         rf"^{_AROUND}(?:(?:[0-9]++[{gap}])*+[0-9]++[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}+)"
@@ -55,6 +57,8 @@ def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
     """
     if decimal_mark == "." and _PLAIN.fullmatch(text):
         return Numeral(canonical_number(text) or text)
+    if decimal_mark == "." and _THOUSANDS.fullmatch(text):
+        return Numeral(canonical_number(text.replace(",", "")) or text)
     match = _WRITTEN.fullmatch(text)
     if match is None:
         return None
@@ -75,7 +79,8 @@ def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
 
 def needs_decimal_mark(lines: str) -> bool:
     """Whether any line is a number such as `1,234`, whose mark may part decimals or thousands."""
-    return _DOUBTFUL.search(lines) is not None
+    # These begin with a literal, and so rule out most columns much sooner.
+    return any(each.search(lines) for each in _THREE_DECIMALS.values()) and _DOUBTFUL.search(lines) is not None
 
 
 def count_decimal_marks(columns: Iterable[str]) -> tuple[int, int]:

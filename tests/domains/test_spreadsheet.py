@@ -260,3 +260,19 @@ def test_a_csv_loads_no_xml_library():
     loaded = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True, check=True).stdout.split()
     assert "fidelity.syntax.delimited" in loaded
     assert not {"lxml", "openpyxl"} & set(loaded)
+
+
+def test_a_date_may_have_its_day_of_the_week():
+    assert_intact(LOANS, edited(LOANS, "2025-04-13", '"Sunday, April 13, 2025"'), "csv")
+    assert only_change(LOANS, edited(LOANS, "2025-04-13", "Mon 13 Apr 2025"), "csv").severity == "critical"
+
+
+def test_the_parts_of_a_table_may_have_any_names():
+    assert_intact(LOANS, {"spring.csv": written(ROWS[:4]), "may.csv": written(ROWS[:1] + ROWS[4:])}, "csv")
+    mixed = {"odd.csv": written(ROWS[:1] + ROWS[1::2]), "even.csv": written(ROWS[::2])}
+    assert {change.kind for change in fidelity.score(LOANS, mixed, "csv").changes} == {"moved"}
+
+
+def test_a_line_break_lost_from_a_cell_is_minor():
+    report = fidelity.score(edited(LOANS, "ladder, long", "ladder,\nlong"), LOANS, "csv")
+    assert summary(report) == [("row 4 > tool > line break", "deleted", "minor")]

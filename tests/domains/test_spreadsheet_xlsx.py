@@ -324,3 +324,29 @@ def test_empty_rows_still_count_for_the_rows_after_them():
     empty = '<row r="1"/><row r="2"><c r="A2" s="0"/></row><row r="3"></row>'
     seed, candidate = (with_cells(f"{empty}<row><c><v>{n}</v></c></row>") for n in (1, 2))
     assert only_change(seed, candidate).path == "Sheet > row 4 > A"
+
+
+def with_total(formula, down=0, right=0):
+    workbook = openpyxl.Workbook()
+    for number, row in enumerate([("Total", formula), *ITEMS], 1):
+        for column, value in enumerate(row, 1):
+            workbook.active.cell(number + down, column + right, value)
+    return saved(workbook)
+
+
+@pytest.mark.parametrize(
+    ("old", "followed", "repointed", "shift"),
+    [
+        ("=B20", "=B22", "=B30", {"down": 2}),
+        ("=SUM(B2:B100)", "=SUM(B4:B102)", "=SUM(B4:B10)", {"down": 2}),
+        ("=F2", "=G2", "=K2", {"right": 1}),
+    ],
+)
+def test_a_reference_to_a_blank_must_shift_as_its_neighbours_do(old, followed, repointed, shift):
+    assert_intact(with_total(old), with_total(followed, **shift))
+    change = only_change(with_total(old), with_total(repointed, **shift))
+    assert (change.before, change.after, change.severity) == (old, repointed, "critical")
+
+
+def test_a_cell_of_two_lines_is_the_same_in_a_csv():
+    assert_intact(with_cells('<row><c t="inlineStr"><is><t>Jam\njar</t></is></c></row>'), {"a.csv": '"Jam\njar"\n'})

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fidelity.syntax.dates import count_date_orders, read_date
 from fidelity.syntax.numerals import count_decimal_marks, needs_decimal_mark, read_numeral
-from fidelity.tree import NOWHERE, Ambiguous, Kind, Node, Number, Text, Value
+from fidelity.tree import NOWHERE, Ambiguous, Kind, Mark, Node, Number, Text, Value
 
 TEXT = Kind("text", family="cell")
 NUMBER = Kind("number", "essential", family="cell")
@@ -29,11 +29,13 @@ BROKEN_REFERENCE = "broken-reference"
 _ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"))
 # Most cells show at a glance what they are. Three decimals do not, for they may be thousands.
 _SHAPES = re.compile(
-    r"(?P<canonical>0|-?[1-9][0-9]{0,18}+(?:\.(?![0-9]{3}\Z)[0-9]{0,19}[1-9])?|-?0\.[0-9]{0,19}[1-9])"
+    r"(?P<canonical>-?[1-9][0-9]{0,18}+(?:\.(?![0-9]{3}\Z)[0-9]{1,20}+(?<!0))?|-?0\.[0-9]{1,20}+(?<!0)|0)"
     r"|(?P<date>[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8]))"
     r"|(?P<boolean>(?ai:true|false))"
     r"|[^0-9]++|[A-Za-z]++[0-9]++|#DIV/0!"
 )
+_BREAK = Value(Kind("line break", "remark"), "↵")
+_LINE_BREAKS = re.compile(r"\n\s*+")
 _LONGEST_VALUE = 400
 # Cells that disagree settle nothing, unless one side has this many times as many.
 _MAJORITY = 3
@@ -103,19 +105,24 @@ def read_cell(text: str, name: str | None, title: object, spelling: Spelling) ->
         return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title=title)
     elif text in _ERRORS:
         return Value(ERROR, text, NOWHERE, NOWHERE, name, title=title)
-    return Text(TEXT, text, NOWHERE, NOWHERE, name, title=title)
+    return _text(text, name, title)
 
 
 def read_string(text: str, name: str | None, title: object) -> Node:
     """A cell that a workbook declares to be text."""
     if text[-1].isdigit() and read_cell(text, name, title, Spelling()).kind is not TEXT:
         return Value(FIGURE_AS_TEXT, f"'{text}", NOWHERE, NOWHERE, name, text, title=title)
-    return Text(TEXT, text, NOWHERE, NOWHERE, name, title=title)
+    return _text(text, name, title)
 
 
 def plain_text(cell: Node) -> str:
     """A workbook's cell as plain text has it."""
     return cell.meaning if cell.kind is FIGURE_AS_TEXT else cell.shown
+
+
+def _text(text: str, name: str | None, title: object) -> Node:
+    marks = [Mark(gap.start(), gap.start(), _BREAK) for gap in _LINE_BREAKS.finditer(text)] if "\n" in text else ()
+    return Text(TEXT, text, NOWHERE, NOWHERE, name, marks=marks, title=title)
 
 
 def _number(text: str, name: str | None, title: object, decimal_mark: str | None) -> Node | None:

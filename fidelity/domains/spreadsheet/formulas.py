@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable
+from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -15,6 +15,9 @@ if TYPE_CHECKING:
     from openpyxl.formula.translate import Translator
 
 REFERENCE = Kind("reference", "essential")
+
+#: The index of the file, the sheet, `row`, `column` or `sheet`, and the number.
+Label = tuple[int, str, str, int]
 
 LAST_ROW = 1_048_576
 LAST_COLUMN = 16_384
@@ -48,7 +51,7 @@ class Formulas:
     def has_references(self) -> bool:
         return bool(self._references)
 
-    def label(self, sheet: str, axis: str, number: int = 0) -> Hashable:
+    def label(self, sheet: str, axis: str, number: int = 0) -> Label:
         return self._source.index, sheet.casefold(), axis, number
 
     def targets(self, sheet: str, axis: str) -> list[int]:

@@ -6,11 +6,11 @@ paths and the matching of columns, so a header that is lost, or taken for anothe
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import lru_cache
 
 from fidelity.domains.spreadsheet.cells import TEXT, Spelling, read_cell
-from fidelity.tree import Kind, Table
+from fidelity.tree import Group, Kind, Node, Table
 
 WORKBOOK = Kind("workbook", ordered=True)
 SHEET = Kind("sheet")
@@ -75,3 +75,39 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
 def identifies_rows(first_cells: Sequence[str]) -> bool:
     """Whether the first column tells the rows apart, and so may serve as their key."""
     return 10 * len(set(first_cells)) >= 9 * len(first_cells)
+
+
+def grids_of(root: Node) -> Iterator[Grid]:
+    for child in root.children:
+        if isinstance(child, Grid):
+            yield child
+        elif isinstance(child, Group):
+            yield from grids_of(child)
+
+
+def with_grids(root: Node, replace: Callable[[Grid], Node | None]) -> Node:
+    if next(grids_of(root), None) is None:
+        return root
+    return root.with_children(
+        [replace(child) if isinstance(child, Grid) else with_grids(child, replace) for child in root.children]
+    )
+
+
+def cells_of(grid: Grid) -> Iterator[Node]:
+    return (cell for row in grid.children for cell in row.children)
+
+
+def with_cells(grid: Grid, replace: Callable[[Node], Node | None]) -> Grid:
+    def edited(row: Node) -> Node:
+        cells = list(map(replace, row.children))
+        return row if cells == row.children or not cells else row.with_children(cells)
+
+    return grid.with_children(list(map(edited, grid.children)))
+
+
+def all_cells(root: Node) -> Iterator[Node]:
+    return (cell for grid in grids_of(root) for cell in cells_of(grid))
+
+
+def with_all_cells(root: Node, replace: Callable[[Node], Node | None]) -> Node:
+    return with_grids(root, lambda grid: with_cells(grid, replace))

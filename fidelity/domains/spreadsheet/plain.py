@@ -5,8 +5,9 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Sequence
+from operator import getitem
 
-from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE, Spelling, find_spellings, read_cell
+from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE, NUMBER, Spelling, find_spellings, read_cell
 from fidelity.domains.spreadsheet.grid import (
     COLUMN,
     HEAD,
@@ -20,12 +21,13 @@ from fidelity.domains.spreadsheet.grid import (
     letters_of,
 )
 from fidelity.syntax.delimited import Record, find_separator, read_records
-from fidelity.tree import Column, Group, Node, Source
+from fidelity.tree import NOWHERE, Column, Group, Node, Number, Source
 
 RAGGED_ROW = "ragged-row"
 
 # Four times a workbook's. Each column has a cost of its own, and no real table is this wide.
 _WIDEST = 16_384 * 4
+_LONG_NUMBER = 20  # digits
 
 
 def read_csv(source: Source) -> Group:
@@ -39,6 +41,8 @@ def read_tsv(source: Source) -> Group:
 class _Cells(dict[str, Node | None]):
     """The cells of one column by their text, each made once. None stands for a blank."""
 
+    __slots__ = ("header", "name", "spelling", "title")
+
     def __init__(self, index: int, header: str, spelling: Spelling) -> None:
         self.name = letters_of(index + 1)
         self.header = header
@@ -46,8 +50,13 @@ class _Cells(dict[str, Node | None]):
         self.spelling = spelling
 
     def __missing__(self, field: str) -> Node | None:
-        text = field.strip()
-        cell = self[field] = read_cell(text, self.name, self.title, self.spelling) if text else None
+        cell: Node | None = None
+        if field.isdigit() and field[0] != "0" and field.isascii() and len(field) < _LONG_NUMBER:
+            # As `read_cell`, without its cost: this is the commonest cell.
+            cell = Number(NUMBER, field, NOWHERE, NOWHERE, self.name, field, title=self.title)
+        elif text := field.strip():
+            cell = read_cell(text, self.name, self.title, self.spelling)
+        self[field] = cell
         return cell
 
 
@@ -59,13 +68,8 @@ def _read(source: Source, default_separator: str) -> Group:
         return Group(WORKBOOK, (), 0, len(text))
     table = [fields or [] for _, _, fields in records]
     usual = _usual_width(table)
-    for start, end, fields in records[:HEAD]:
-        if not fields or len(fields) >= usual:
-            break
-        # A title that was typed above the table has commas of its own.
-        if '"' not in text[start:end] and all(field.startswith(" ") for field in fields[1:]):
-            fields[:] = [text[start:end]]
-    header = find_header([[field.strip() for field in fields if field.strip()] for fields in table[:HEAD]])
+    _rejoin_titles(text, records, usual)
+    header = find_header([[*filter(None, map(str.strip, fields))] for fields in table[:HEAD]])
     headers = [] if header is None else [" ".join(field.split()) for field in table[header]]
     usual = _usual_width(table[header:]) if header else usual
     texts = _texts_by_column(table, usual)
@@ -82,11 +86,11 @@ def _read(source: Source, default_separator: str) -> Group:
     _check(source, rows, table, header or 0, usual, max((index + 1 for index in filled if index < usual), default=0))
     top = rows[header or 0]
     heads = [
-        Column(COLUMN, each.name, title=f"column {each.header or each.name}").changed(
-            key=each.header or None, start=top.start, end=top.end
-        )
+        Column(COLUMN, each.name, key=each.header or None, title=f"column {each.header or each.name}")
         for each in map(columns.__getitem__, filled)
     ]
+    for head in heads:
+        head.start, head.end = top.start, top.end
     grid = Grid(TABLE, heads, rows, rows[0].start, rows[-1].end, title="")
     grid.header = header
     grid.spellings = {column.name: column.spelling for column in columns}
@@ -110,6 +114,15 @@ def _filled_records(text: str, separator: str, start: int) -> tuple[list[Record]
     return records, numbers
 
 
+def _rejoin_titles(text: str, records: list[Record], usual: int) -> None:
+    """A title that was typed above the table is one field, though it have commas of its own."""
+    for start, end, fields in records[:HEAD]:
+        if not fields or len(fields) >= usual:
+            break
+        if '"' not in text[start:end] and all(field.startswith(" ") for field in fields[1:]):
+            fields[:] = [text[start:end]]
+
+
 def _usual_width(table: Sequence[list[str]]) -> int:
     widths = Counter(map(len, filter(None, table)))
     return widths.most_common(1)[0][0] if widths else 0
@@ -118,7 +131,7 @@ def _usual_width(table: Sequence[list[str]]) -> int:
 def _texts_by_column(table: Sequence[list[str]], usual: int) -> list[str]:
     """The different texts of each column, one to a line."""
     found: list[set[str]] = [set() for _ in range(max(map(len, table)))]
-    for texts, fields in zip(found, zip(*(row for row in table if len(row) == usual), strict=True), strict=False):
+    for texts, fields in zip(found, zip(*[row for row in table if len(row) == usual], strict=True), strict=False):
         texts.update(fields)
     for row in table:
         if len(row) != usual:
@@ -137,7 +150,7 @@ def _rows(
 
     def read(start: int, end: int) -> Node:
         assert fields
-        cells = [cell for cell in map(_Cells.__getitem__, columns, fields) if cell is not None]
+        cells = [*filter(None, map(getitem, columns, fields))]
         return Group(ROW, cells, start, end, key=cells[0].meaning if keyed else None)
 
     rows: list[Node] = []
