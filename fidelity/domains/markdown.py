@@ -6,13 +6,37 @@ front matter and unused definitions. Ignored are wrapping, the choice among mark
 same, list numbers after the first, and the labels and places of footnotes and used link definitions.
 """
 
-from fidelity.tree import Domain, Format, Group, Source
+from collections.abc import Sequence
+
+from fidelity.options import Options
+from fidelity.tree import Domain, Format, Group, Node, Side, Source, rewrite
 
 
 def _read(source: Source) -> Group:
     from fidelity.syntax.markdown import read_markdown
 
     return read_markdown(source)
+
+
+def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    return _with_pages_apart(seed.root), _with_pages_apart(candidate.root), ()
+
+
+def _with_pages_apart(root: Node) -> Node:
+    """A file that is compared by its name is a page of its own, whose links do not work from another file."""
+    from fidelity.syntax.markdown.labels import Borrowed
+
+    def noted(node: Node) -> Node:
+        if not isinstance(node, Borrowed):
+            return node
+        text = f"{node.shown} (defined in another file)"
+        return node.changed(shown=text, meaning=text)
+
+    if not any(child.kind.name == "file" for child in root.children):
+        return root
+    return root.with_children(
+        [rewrite(child, noted) if child.kind.name == "file" else child for child in root.children]
+    )
 
 
 _SIGNS = (
@@ -25,4 +49,5 @@ DOMAIN = Domain(
     [Format("markdown", _read, (".md", ".markdown", ".mdown", ".mkd"), pattern=_SIGNS, generic=True)],
     aliases=("md", "commonmark", "gfm"),
     summary="CommonMark and GitHub's Markdown, with footnotes, maths and front matter",
+    reconcile=_reconcile,
 )

@@ -229,3 +229,55 @@ def test_hostile_repetition(piece):
 def test_nesting_past_the_limit_is_refused():
     with pytest.raises(fidelity.LimitError, match="max_depth"):
         fidelity.parse("> " * 5000 + "a", "markdown")
+
+
+OPENING = "# Ferries\n\nFares rose[^fare], says [the board][board].\n\n"
+CLOSING = "## Notes\n\nThat is all.\n\n[board]: https://ferry.example/board\n[^fare]: By a tenth.\n"
+
+
+def test_one_part_may_hold_the_definitions_of_another():
+    assert_intact(OPENING + CLOSING, {"1.md": OPENING, "2.md": CLOSING}, "markdown")
+
+
+@pytest.mark.parametrize(("old", "new", "severity"), [("e/board", "e/bored", "critical"), ("tenth", "fifth", "major")])
+def test_a_definition_in_another_part_is_still_compared(old, new, severity):
+    change = only_change(OPENING + CLOSING, {"1.md": OPENING, "2.md": edited(CLOSING, old, new)}, "markdown")
+    assert (change.kind, change.severity) == ("corrupted", severity)
+
+
+def test_a_page_does_not_take_the_footnote_of_another_that_stands_alone():
+    pages = {"a.md": "Boats[^1].\n\n[^1]: Two.\n", "b.md": "Ports[^1].\n\n[^1]: Five.\n"}
+    assert codes(score(pages, pages | {"a.md": "Boats[^1].\n"})) == ["undefined-footnote"]
+
+
+def test_a_page_that_lost_a_definition_is_damaged_though_another_has_it():
+    definition = "\n[board]: https://ferry.example/board\n"
+    pages = {"a.md": "See [it][board].\n" + definition, "b.md": "Ports.\n" + definition}
+    report = score(pages, pages | {"a.md": "See [it][board].\n"})
+    assert "https://ferry.example/board (defined in another file)" in [change.after for change in report.changes]
+
+
+BANNER = '<p align="center"><a href="https://ferry.example/">Home &amp; dry</a> <img alt="Boat" src="boat.png"></p>\n'
+
+
+@pytest.mark.parametrize("before", ["", "Text "], ids=["block", "inline"])
+@pytest.mark.parametrize(("old", "new"), [("example/", "example/x"), ("boat.png", "boat.jpg")])
+def test_a_target_in_html_is_essential(before, old, new):
+    assert only_change(before + BANNER, before + edited(BANNER, old, new), "markdown").severity == "critical"
+
+
+@pytest.mark.parametrize(
+    ("old", "new"), [("center", "left"), ("Home", "Away"), ("Boat", "boat"), ("&amp;", "&amp;amp;")]
+)
+def test_the_rest_of_an_html_block_is_ordinary(old, new):
+    assert only_change(BANNER, edited(BANNER, old, new), "markdown").severity == "major"
+
+
+@pytest.mark.parametrize("before", ["", "Text "], ids=["block", "inline"])
+def test_html_in_another_spelling(before):
+    other = "<P ALIGN=center><a href='https://ferry.example/'>Home & dry</a> <img src=boat.png alt='Boat' /></p>\n"
+    assert_intact(before + BANNER, before + other, "markdown")
+
+
+def test_an_escaped_tag_is_no_tag():
+    assert not score("<div>&lt;b&gt;</div>\n", "<div><b></div>\n").intact

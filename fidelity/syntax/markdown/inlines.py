@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from html.entities import html5
 from re import Match
 from typing import NamedTuple
 
@@ -13,20 +12,19 @@ from mistune.plugins.formatting import parse_strikethrough
 
 from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, TAG, Token
-from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Source, Text, Value
+from fidelity.syntax.markdown.html import decode_entities, has_target, spell_tag
+from fidelity.syntax.markdown.labels import Borrowed, Labels
+from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Text, Value
 from fidelity.tree.words import folded
 
 _MARKUP = re.compile(r"[\\`*_\[<$&~]|  \n|://|www\.")
 _FOOTNOTE_MARK = FOOTNOTE_LABEL + r"(?!\()"
 _TAG = re.compile(TAG)
-_BRACKETED = re.compile(r"\\.|\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
 _FULL_REFERENCE = re.compile(r"(?<![\w\]])\[([^\[\]]++)\]\[([^\[\]]*+)\]")
-_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z0-9]{1,31});")
 _BARE_ADDRESS = re.compile(r"(?:(?<![A-Za-z])https?://|(?<![^\s(])www\.)[^\s<\u3000-\u303f\uff00-\uff20]++")
 _EMAIL = re.compile(r"[\w.+-]++@[\w-]++(?:\.[\w-]++)++")
 _LINE_BREAK = re.compile(r"(?i)<br\s*+/?>")
 _PARTS_WORDS = re.compile(r"(?i)</?(?:p|div|ul|ol|li|t[dhr]|hr)\b")
-_LINKS = re.compile(r"(?i)\s(?:href|src)\s*+=")
 
 # Pandoc's rule, under which "$5 and $6" is no formula. Code and links bind more tightly.
 _FORMULA = r"(?:[^$`\\\]]++|\\[\s\S]|\](?!\())++"
@@ -74,37 +72,6 @@ def _parse_maths(_: InlineParser, match: Match[str], state: InlineState) -> int:
 
 
 _PARSER = _Parser()
-
-
-def decode_entities(text: str) -> str:
-    return _ENTITY.sub(_character, text) if "&" in text else text
-
-
-def _character(entity: Match[str]) -> str:
-    if not (entity[1] or entity[2]):
-        return html5.get(entity[0][1:], entity[0])
-    code = int(entity[1]) if entity[1] else int(entity[2], 16)
-    return chr(code) if 0 < code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF else "\ufffd"
-
-
-class Labels:
-    """What a file defines, and which of its link definitions have been used."""
-
-    def __init__(self, source: Source) -> None:
-        self.source = source
-        #: The first definition of each label, with its `extent`.
-        self.links: dict[str, Token] = {}
-        self.footnotes: dict[str, Token] = {}
-        self.used: set[str] = set()
-
-    def footnote(self, label: str) -> tuple[int, str]:
-        return self.source.index, unikey(label)
-
-    def bear_on(self, text: str) -> bool:
-        """Whether the reading of this text may depend on the rest of the file."""
-        if "[^" in text:
-            return True
-        return bool(self.links) and "[" in text and any(unikey(each) in self.links for each in _BRACKETED.findall(text))
 
 
 class Undefined(NamedTuple):
@@ -201,14 +168,17 @@ class Inlines:
         start = self._length
         self._read(token["children"], in_link=True)
         url, title = token["attrs"]["url"], token["attrs"].get("title")
-        if "ref" in token:
-            self._labels.used.add(token["ref"])
+        definition = self._labels.links[token["ref"]] if "ref" in token else None
+        if definition:
+            definition["used"] = True
         if _is_plain_mail_link(token):
             return
         for value in link_values(kinds.LINK if token["type"] == "link" else kinds.IMAGE, url, title):
-            if "ref" in token:
+            if definition and definition["file"] != self._labels.source.index:
+                value = Borrowed(value.kind, value.shown)
+            elif definition:
                 # With something written here, it weighs as the inline link does.
-                value = Inherited(value, self._labels.links[token["ref"]]["extent"], written="[]")
+                value = Inherited(value, definition["extent"], written="[]")
             self._mark(start, value)
 
     def _footnote_mark(self, written: str) -> None:
@@ -225,7 +195,8 @@ class Inlines:
             self._mark(self._length, _BREAK)
             self._write(" ")
         else:
-            self._mark(self._length, Value(kinds.LINKING_TAG if _LINKS.search(html) else kinds.TAG, folded(html)))
+            tag = spell_tag(html)
+            self._mark(self._length, Value(kinds.LINKING_TAG if has_target(tag) else kinds.TAG, tag))
             if _PARTS_WORDS.match(html):
                 self._write(" ")
 

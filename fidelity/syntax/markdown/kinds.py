@@ -25,7 +25,7 @@ LANGUAGE = Kind("language")
 CODE = Kind("code", "essential")
 MATHS = Kind("maths", "essential")
 HTML = Kind("HTML", flows=True)
-PREFORMATTED = Kind("preformatted HTML")
+PREFORMATTED = Kind("preformatted HTML", "essential")
 COMMENT = Kind("comment", "remark")
 
 TABLE = Kind("table", ordered=True)

@@ -5,14 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
+from typing import cast
 
 from mistune import unikey
-from mistune.helpers import BLOCK_TAGS
 
 from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.blocks import Token, parse_blocks
 from fidelity.syntax.markdown.front_matter import read_front_matter
-from fidelity.syntax.markdown.inlines import Inlines, Labels, decode_entities, is_too_dense, link_values
+from fidelity.syntax.markdown.html import decode_entities, read_html
+from fidelity.syntax.markdown.inlines import Inlines, is_too_dense, link_values
+from fidelity.syntax.markdown.labels import Labels
 from fidelity.syntax.markdown.tables import read_table
 from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, Verbatim
 from fidelity.tree.words import folded
@@ -20,46 +22,52 @@ from fidelity.tree.words import folded
 _CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
 _ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
 _KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
-# White space around these is not rendered.
-_BLOCK_TAG = re.compile(rf"(?i)</?(?:{'|'.join(BLOCK_TAGS)}|br)\b[^<>]*+>")
 _LOOSE = Value(kinds.SPACING, "blank lines between items")
+_ROOTS = "markdown roots"
 
 
 def read_markdown(source: Source) -> Group:
-    """A whole file."""
-    front_matter = read_front_matter(source)
-    blocks = [front_matter, *read_blocks(source, front_matter.end)] if front_matter else read_blocks(source)
-    return Group(kinds.DOCUMENT, blocks, 0, len(source.text))
+    """A whole file. Those of one document are read together, since one may hold the definitions of another."""
+    if _ROOTS not in source.shared:
+        sources = [each for each in source.siblings if each.format_name == source.format_name] or [source]
+        source.shared[_ROOTS] = _read_files(sources)
+    return cast("dict[int, Group]", source.shared[_ROOTS])[source.index]
 
 
-def read_blocks(source: Source, start: int = 0, end: int | None = None) -> list[Node]:
-    """The blocks of `source.text[start:end]`, followed by its footnotes and its unused link definitions."""
-    return _Reader(source, start, source.text[start:end]).read()
+def _read_files(sources: Sequence[Source]) -> dict[int, Group]:
+    fronts = [read_front_matter(source) for source in sources]
+    readers = [_Reader(source, front.end if front else 0) for source, front in zip(sources, fronts, strict=True)]
+    if len(readers) > 1:
+        Labels.share([reader.labels for reader in readers])
+    bodies = [reader.read() for reader in readers]
+    roots = {}
+    for source, front, reader, body in zip(sources, fronts, readers, bodies, strict=True):
+        children = [*filter(None, [front]), *body, *reader.unused_definitions()]
+        roots[source.index] = Group(kinds.DOCUMENT, children, 0, len(source.text))
+    return roots
 
 
 class _Reader:
-    def __init__(self, source: Source, start: int, text: str) -> None:
+    def __init__(self, source: Source, start: int) -> None:
+        text = source.text[start:]
         self._source = source
-        self._labels = Labels(source)
         self._has_tabs = "\t" in text
         self._lines = text.removesuffix("\n").split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=start))
+        lines = [line.expandtabs(4) for line in self._lines] if self._has_tabs else self._lines
+        self._tokens = parse_blocks(lines, source.check_depth)
+        self._definitions = list(_definitions(self._tokens))
+        for token in self._definitions:
+            token["extent"] = self._extent(token)
+        self.labels = Labels(source, self._definitions)
 
     def read(self) -> list[Node]:
-        lines = [line.expandtabs(4) for line in self._lines] if self._has_tabs else self._lines
-        tokens = parse_blocks(lines, self._source.check_depth)
-        definitions = list(_definitions(tokens))
-        links = [token for token in definitions if token["type"] == "definition"]
-        footnotes = [token for token in definitions if token["type"] == "footnote"]
-        for token in links:
-            token["extent"] = self._extent(token)
-            self._labels.links.setdefault(token["key"], token)
-        for token in footnotes:
-            self._labels.footnotes.setdefault(unikey(token["label"]), token)
-        nodes = self._blocks(tokens)
-        nodes += map(self._footnote, footnotes)
-        used = {id(self._labels.links.get(key)) for key in self._labels.used}
-        return nodes + [_definition(token) for token in links if id(token) not in used]
+        """The blocks, followed by the footnotes."""
+        footnotes = (token for token in self._definitions if token["type"] == "footnote")
+        return [*self._blocks(self._tokens), *map(self._footnote, footnotes)]
+
+    def unused_definitions(self) -> list[Node]:
+        return [_definition(each) for each in self._definitions if each["type"] == "definition" and "used" not in each]
 
     def _written(self, line: int, tail: str) -> str:
         """The end of a line as the source has it, given that end with its tabs expanded."""
@@ -110,14 +118,14 @@ class _Reader:
         def read(start: int, end: int) -> Node:
             if is_too_dense(text):
                 return self._source.raw(start, end, "too much markup for one paragraph")
-            inlines = Inlines(text, self._labels)
+            inlines = Inlines(text, self.labels)
             if inlines.is_formula:
                 return Text(kinds.MATHS, inlines.text, start, end)
             node = Text(kinds.PROSE, inlines.text, start, end, marks=inlines.marks, title=title)
             inlines.note_problems(node)
             return node
 
-        if self._labels.bear_on(text):
+        if self.labels.bear_on(text):
             return read(start, end)
         return self._source.record(start, end, read, (title, len(text)))
 
@@ -168,7 +176,7 @@ class _Reader:
         blocks = token["children"]
         children: list[Node] = []
         box = self._opening(blocks, _CHECKBOX)
-        if box and not (box[0][1] in self._labels.links or (box[0][1] == "x" and "X" in self._labels.links)):
+        if box and not (box[0][1] in self.labels.links or (box[0][1] == "x" and "X" in self.labels.links)):
             children.append(Value(kinds.CHECKBOX, f"[{box[0][1].lower()}]", box[1], box[1] + 3))
             blocks = _without_opening(blocks, box[0].end())
         return Group(kinds.ITEM, children + self._blocks(blocks, nested=True), *self._extent(token))
@@ -216,7 +224,7 @@ class _Reader:
         elif _KEEPS_SPACE.search(html):
             node = Verbatim(kinds.PREFORMATTED, html, *extent)
         else:
-            node = Text(kinds.HTML, _BLOCK_TAG.sub(r" \g<0> ", html), *extent)
+            node = read_html(html, *extent)
         if not token["closed"]:
             self._source.problem(SYNTAX, "the HTML block is not closed", node)
         elif node.kind is kinds.HTML:
@@ -229,17 +237,17 @@ class _Reader:
         if any(map(is_too_dense, lines)):
             return self._source.raw(*self._extent(token), "too much markup for one row")
         starts = (self._start(line, tail) for line, tail in enumerate(tails, token["line"]))
-        return read_table(list(zip(starts, lines, strict=True)), self._labels)
+        return read_table(list(zip(starts, lines, strict=True)), self.labels)
 
     def _footnote(self, token: Token) -> Node:
         label = token["label"]
-        first = self._labels.footnotes[unikey(label)] is token
+        first = self.labels.footnotes[unikey(label)] is token
         node = Group(
             kinds.FOOTNOTE,
             self._blocks(token["children"], nested=True),
-            *self._extent(token),
+            *token["extent"],
             title=f"footnote [^{label}]",
-            label=self._labels.footnote(label) if first else None,
+            label=self.labels.footnote(label) if first else None,
         )
         if not first:
             self._source.problem("repeated-footnote", f"the footnote [^{label}] is defined twice", node)

@@ -7,7 +7,8 @@ from collections.abc import Iterator, Sequence
 
 from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.blocks import cells_of
-from fidelity.syntax.markdown.inlines import Inlines, Labels
+from fidelity.syntax.markdown.inlines import Inlines
+from fidelity.syntax.markdown.labels import Labels
 from fidelity.tree import Column, Group, Mark, Node, Number, Table, Text, Value, canonical_number
 from fidelity.tree.words import folded
 
