@@ -318,3 +318,42 @@ def test_no_damage_breaks_the_parser(seed):
     for start in range(1, len(seed), 23):
         for candidate in (seed[:start], seed[:start] + rng.choice(splinters) + seed[start + rng.randrange(9) :]):
             assert "parser-failed" not in codes(fidelity.score(original, candidate))
+
+
+def crystal(name, length, operator):
+    return f"""data_{name}
+_cell_length_a {length}
+_cell_angle_alpha 90
+loop_ _symmetry_equiv_pos_as_xyz
+x,y,z
+{operator}
+loop_ _geom_bond_atom_site_label_1 _geom_bond_distance _geom_bond_site_symmetry_2
+Na1 {length / 2} 2_655
+Na2 2.5 1_555
+"""
+
+
+SALTS = crystal("one", 5.5, "-x,-y,z") + crystal("two", 6.25, "-x,y,-z") + crystal("three", 7, "x,-y,-z")
+
+
+@pytest.mark.parametrize("names", [["two"], ["three"], ["two", "three"]])
+def test_a_lost_data_line_is_one_change(names):
+    report = fidelity.score(SALTS, re.sub(rf"data_({'|'.join(names)})\n", "", SALTS))
+    assert summary(report) == [(f"data_{name}", "corrupted", "major") for name in names]
+    assert codes(report) == ["repeated-tag"]
+
+
+def test_a_lost_data_line_between_blocks_with_other_tags_is_still_a_change():
+    seed = "data_global\n_journal_year 2031\n" + SALTS
+    change = only_change(seed, edited(seed, "data_one\n", ""))
+    assert (change.before, change.after, change.seed.line) == ("data_one", "(no data_ line)", 3)
+
+
+def test_a_misspelt_data_line_hides_no_other_change():
+    report = fidelity.score(SALTS, edited(edited(SALTS, "data_two", "dta_two"), "6.25", "6.3"))
+    assert [change.after for change in report.changes] == ["dta_two", "(no data_ line)", "6.3"]
+
+
+def test_a_lost_block_is_not_taken_for_a_lost_data_line():
+    report = fidelity.score(SALTS, edited(SALTS, crystal("two", 6.25, "-x,y,-z"), ""))
+    assert summary(report) == [("data_two", "deleted", "critical")]

@@ -14,6 +14,11 @@ def tables_of(block: Node) -> list[Table]:
     return [child for child in block.children if isinstance(child, Table)]
 
 
+def names_of(child: Node) -> list[str | None]:
+    """The tags of an item or a loop."""
+    return [column.name for column in child.columns] if isinstance(child, Table) else [child.name]
+
+
 def loops_of(tables: Iterable[Table]) -> dict[str | None, int]:
     """For each name of a column, the number of its table."""
     return {column.name: number for number, table in enumerate(tables) for column in table.columns}
@@ -70,7 +75,7 @@ def one_block(parts: Sequence[Node]) -> Node | None:
     slots: dict[Hashable, list[Node]] = {}
     for part in parts:
         for child in looped(part, loops).children:
-            slot = frozenset(column.name for column in child.columns) if isinstance(child, Table) else child.name
+            slot = frozenset(names_of(child)) if isinstance(child, Table) else child.name
             slots.setdefault(slot or id(child), []).append(child.moved(part.shift - parts[0].shift))
     children = []
     for same in slots.values():

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fidelity.domains.crystal.blocks import looped, loops_of, one_block, tables_of, unlooped
+from fidelity.domains.crystal.blocks import looped, loops_of, names_of, one_block, tables_of, unlooped
+from fidelity.domains.crystal.boundaries import parted
 from fidelity.domains.crystal.reader import BLOCK, FRAME, VERSION
 from fidelity.options import Options
 from fidelity.tree import Kind, Node, Side, Table
@@ -16,6 +17,7 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
         return seed.root, candidate.root, ()
     left_out: set[str] = set()
     old, new = _without_versions(_joined(seed.root, candidate.root), _joined(candidate.root, seed.root), left_out)
+    old, new = parted(old, new), parted(new, old)
     old, new = _evened(old, new, BLOCK, options.symmetry, left_out)
     return old, new, sorted(left_out)
 
@@ -85,22 +87,18 @@ def _without_lone_rows(block: Node, other: Node) -> Node:
     own, others = _holders(block), _holders(other)
 
     def keep(table: Table) -> bool:
-        partners = {id(others[name]): others[name] for name in _names(table) if name in others}.values()
+        partners = {id(others[name]): others[name] for name in names_of(table) if name in others}.values()
         return len(partners) < 2 and all(
-            isinstance(partner, Table) and all(own.get(name, table) is table for name in _names(partner))
+            isinstance(partner, Table) and all(own.get(name, table) is table for name in names_of(partner))
             for partner in partners
         )
 
     return unlooped(block, keep)
 
 
-def _names(child: Node) -> list[str | None]:
-    return [column.name for column in child.columns] if isinstance(child, Table) else [child.name]
-
-
 def _holders(block: Node) -> dict[str | None, Node]:
     """The item or the loop that each tag is in."""
-    return {name: child for child in block.children for name in _names(child)}
+    return {name: child for child in block.children for name in names_of(child)}
 
 
 def _with_loops_of(block: Node, other: Node) -> Node:

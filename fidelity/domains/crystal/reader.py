@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -93,6 +94,7 @@ class _Contents:
         self._source = scanner.source
         self._statements = statements
         self._tags: set[str] = set()
+        self._repeats: list[tuple[str, int, Node]] = []
         self.nodes: list[Node] = []
         for statement in statements:
             if isinstance(statement, Item):
@@ -101,12 +103,14 @@ class _Contents:
                 self._loop(statement)
             elif isinstance(statement, Stray):
                 self.nodes.append(self._source.raw(statement.start, statement.end, statement.message))
+        if self._repeats:
+            self._note_repeats()
 
     def _item(self, item: Item) -> None:
         field = tags.field_of(item.tag)
         if field.name == tags.LABEL:
             field = field._replace(essential=not self._has_elements)
-        operators = self._operators if field.reading == "code" else None
+        operators = self._operators_at(item.start) if field.reading == "code" else None
         try:
             node = read_value(self._scanner, field, item.value, item.end, operators)
             node.start = item.start
@@ -117,7 +121,8 @@ class _Contents:
     def _loop(self, loop: Loop) -> None:
         source = self._source
         written = [tag.text for tag in loop.tags]
-        operators = self._operators if any(tags.field_of(tag).reading == "code" for tag in written) else None
+        has_codes = any(tags.field_of(tag).reading == "code" for tag in written)
+        operators = self._operators_at(loop.start) if has_codes else None
 
         def read_loop(start: int, end: int) -> Node:
             rows = rows_of(self._scanner, loop)
@@ -141,36 +146,46 @@ class _Contents:
         self.nodes.append(node)
         for tag, start in its_tags:
             if tag.casefold() in self._tags:
-                self._source.problem("repeated-tag", f"{tag} is there twice", node, (start, start + 1))
+                self._repeats.append((tag, start, node))
             self._tags.add(tag.casefold())
+
+    def _note_repeats(self) -> None:
+        """As one problem, for many have one cause: the loss of a `data_` line."""
+        (tag, start, node), *others = self._repeats
+        message = f"{tag} is there twice" + (f", and {len(others)} more after it" if others else "")
+        self._source.problem("repeated-tag", message, node, (start, start + 1))
 
     @cached_property
     def _has_elements(self) -> bool:
         return any(tags.ELEMENT in _names(statement) for statement in self._statements)
 
     @cached_property
-    def _operators(self) -> Operators:
-        """With no column of ids, an operator's number is its place in the loop."""
-        scanner = self._scanner
-        for statement in self._statements:
-            names = _names(statement)
-            if tags.OPERATOR not in names:
-                continue
-            if isinstance(statement, Loop):
-                rows = [list(scanner.values(row.start, row.end)) for row in rows_of(scanner, statement) or ()]
-            elif isinstance(statement, Item):
-                rows = [[(statement.value, statement.end)]]
-            numbered = {}
-            for number, row in enumerate(rows, 1):
-                cells = {
-                    name: scanner.text[start:end].strip("'\"; \n")
-                    for name, (start, end) in zip(names, row, strict=False)
-                }
-                if len(row) == len(names) and (operator := read_operator(cells[tags.OPERATOR])):
-                    numbered[cells.get(tags.OPERATOR_ID, str(number))] = operator
-            return Operators(numbered, (statement.start, statement.end))
+    def _operator_lists(self) -> list[tuple[int, Operators]]:
+        listed = [each for each in self._statements if isinstance(each, Item | Loop) and tags.OPERATOR in _names(each)]
         start = self._statements[0].start
-        return Operators({}, (start, start + 1))
+        return [(each.start, _read_operators(self._scanner, each)) for each in listed] or [
+            (start, Operators({}, (start, start + 1)))
+        ]
+
+    def _operators_at(self, position: int) -> Operators:
+        """Blocks that ran together have several lists of operators, each for the codes that follow it."""
+        index = bisect_left(self._operator_lists, position, key=lambda each: each[0])
+        return self._operator_lists[max(index - 1, 0)][1]
+
+
+def _read_operators(scanner: Scanner, statement: Item | Loop) -> Operators:
+    """With no column of ids, an operator's number is its place in the loop."""
+    names = _names(statement)
+    if isinstance(statement, Loop):
+        rows = [list(scanner.values(row.start, row.end)) for row in rows_of(scanner, statement) or ()]
+    else:
+        rows = [[(statement.value, statement.end)]]
+    numbered = {}
+    for number, row in enumerate(rows, 1):
+        cells = {name: scanner.text[start:end].strip("'\"; \n") for name, (start, end) in zip(names, row, strict=False)}
+        if len(row) == len(names) and (operator := read_operator(cells[tags.OPERATOR])):
+            numbered[cells.get(tags.OPERATOR_ID, str(number))] = operator
+    return Operators(numbered, (statement.start, statement.end))
 
 
 def _names(statement: Statement) -> list[str]:
