@@ -1,4 +1,4 @@
-"""Sheet music: MusicXML and ABC, and through music21 Humdrum, MEI and MIDI.
+"""Sheet music: MusicXML, ABC and LilyPond, and through music21 Humdrum, MEI and MIDI.
 
 Every format is read to the same model: tunes that hold voices, each a run of signs, notes and bar
 lines. Pitches, durations, keys and metres are essential. Lyrics, ties, slurs, chord symbols,
@@ -50,6 +50,12 @@ DOMAIN = Domain(
             verbose=True,
         ),
         Format(
+            "lilypond",
+            _reader("lilypond.book", "read_lilypond"),
+            (".ly", ".ily"),
+            pattern=r'^[ \t]*\\(?:version *"[12]\.|score *\{|new (?:Piano)?Staff\b)|^(?:\w+ *= *)?\\relative(?: [a-z]+[\',]*)?\s*\{',
+        ),
+        Format(
             "humdrum",
             _reader("extra.humdrum", "read_humdrum"),
             (".krn", ".kern"),
@@ -66,7 +72,7 @@ DOMAIN = Domain(
             verbose=True,
         ),
     ],
-    aliases=("music", "abc", "musicxml"),
+    aliases=("music", "abc", "musicxml", "lilypond"),
     summary="sheet music: notes, lyrics and markings, by part, bar and beat",
     files="pooled",
     reconcile=reconcile,

@@ -151,7 +151,7 @@ class _Run:
             waiting = list(reversed(signs))
             if index < len(bars) - 1 or str(bar.closing):
                 self._add_bar_line(bar.closing, Moment(label, None, "bar line"))
-            if limit and length > max(limit, self._bar_length) + INSTANT:
+            if limit and self._part.bar_lines_written and length > max(limit, self._bar_length) + INSTANT:
                 self._overfull.append((index, label, self._nodes[-1], (events[0].start, events[-1].end)))
             number += 1
         if waiting:

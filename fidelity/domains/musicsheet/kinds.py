@@ -43,11 +43,14 @@ ENGRAVING = Kind("engraving", "remark")
 GRACE_LENGTH = Kind("grace length", "remark")
 PLAYBACK = Kind("playback", "remark")
 RESTATED = Kind("restated sign", "remark", family="sign")
+SETTINGS = Kind("settings", "remark", ordered=True, loose=True)
 STAFF = Kind("staff", "remark")
 TUPLET = Kind("tuplet", "remark")
+#: An upbeat or a silence in LilyPond, which other formats show by their bar lines.
+TIMING = Kind("timing", "essential")
 
 #: Presentation that each format words in its own way, so that it is compared only within one.
-PRESENTATION = frozenset({DIRECTIVE, ENGRAVING, GRACE_LENGTH, PLAYBACK, RESTATED, STAFF, TUPLET})
+PRESENTATION = frozenset({DIRECTIVE, ENGRAVING, GRACE_LENGTH, PLAYBACK, RESTATED, SETTINGS, STAFF, TUPLET})
 
 #: A file's own records, kept beside what another library made of them.
 TRANSCRIPT = Kind("transcript", optional=True, ordered=True)

@@ -31,6 +31,8 @@ class Pitch(NamedTuple):
 REST = Pitch(-1, Value(PITCH, "rest"))
 #: Time that passes with nothing printed.
 SPACE = Pitch(-1, Value(PITCH, "space"))
+#: A space that is not written, and only fills up a bar.
+PADDING = Pitch(-1, Value(PITCH, "space"))
 
 
 @dataclass(slots=True)
@@ -111,6 +113,7 @@ class Part:
     title: how paths call it.
     details: its name, its instrument and the like.
     staves: the staff of each voice that is not on the first.
+    bar_lines_written: if not, they follow from the metre, and a note may cross one.
     """
 
     title: str = ""
@@ -118,6 +121,7 @@ class Part:
     opening: BarLine = field(default_factory=BarLine)
     bars: list[Bar] = field(default_factory=list)
     staves: dict[str, int] = field(default_factory=dict)
+    bar_lines_written: bool = True
 
 
 def lyric(words: str, verse: str, start: int, end: int, *, hyphen: bool, held: bool = False) -> Node:

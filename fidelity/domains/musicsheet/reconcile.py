@@ -8,6 +8,7 @@ from collections.abc import Sequence
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import titled
+from fidelity.domains.musicsheet.model import PADDING
 from fidelity.domains.musicsheet.spelling import height
 from fidelity.options import Options
 from fidelity.tree import Group, Node, Side, rewrite
@@ -21,6 +22,8 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     old, new = (_with_titles(side.root) for side in (seed, candidate))
     if not _TRANSCRIBED.isdisjoint(seed.formats | candidate.formats):
         old, new = _settle_transcripts(old, new, left_out)
+    if seed.formats == candidate.formats == {"lilypond"}:
+        old, new = _as_written(old), _as_written(new)
     if _notations(seed) != _notations(candidate):
         old, new = (_without_presentation(root, left_out) for root in (old, new))
         if "midi" in seed.formats ^ candidate.formats:
@@ -74,6 +77,19 @@ def _lacking(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
     return lacking
 
 
+def _as_written(node: Node) -> Node:
+    """LilyPond's plain bar lines follow from the durations, so one wrong duration would move them all."""
+    if node.kind is kinds.VOICE and any(child.kind is kinds.NOTE for child in node.children):
+        return node.changed(children=[child for child in node.children if not _follows_from_metre(child)])
+    if node.kind is kinds.TUNE or any(child.kind is kinds.TUNE for child in node.children):
+        return node.changed(children=[_as_written(child) for child in node.children])
+    return node
+
+
+def _follows_from_metre(node: Node) -> bool:
+    return node.children[0] is PADDING.node if node.kind is kinds.NOTE else node.meaning == "bar line"
+
+
 def _as_heard(node: Node) -> Node:
     """MIDI cannot tell F# from Gb."""
     if node.kind is kinds.PITCH and (match := _PITCH.fullmatch(node.meaning)):
@@ -97,7 +113,7 @@ def _without_presentation(root: Node, left_out: set[str]) -> Node:
         if node.kind in kinds.PRESENTATION:
             left_out.add(node.kind.name)
             return None
-        if node.kind is kinds.WRITTEN_AS:
+        if node.kind in (kinds.WRITTEN_AS, kinds.TIMING):
             return None
         return _said_once(node, left_out) if node.kind is kinds.TUNE else node
 

@@ -1,0 +1,263 @@
+"""A file's scores, headers, settings and variables."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass, field
+
+from fidelity.domains.musicsheet import kinds
+from fidelity.domains.musicsheet.building import build_tune, titled
+from fidelity.domains.musicsheet.lilypond import names
+from fidelity.domains.musicsheet.lilypond.bars import parts_of
+from fidelity.domains.musicsheet.lilypond.commands import CommandParser
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music, Note, Variable
+from fidelity.domains.musicsheet.lilypond.lyrics import lay_lyrics
+from fidelity.domains.musicsheet.lilypond.performer import Performer
+from fidelity.domains.musicsheet.lilypond.scanner import NAME, Token
+from fidelity.domains.musicsheet.lilypond.staves import Singer
+from fidelity.domains.musicsheet.model import Part
+from fidelity.tree import Group, Node, Source, Value
+
+_LANGUAGE = re.compile(r'^[^%\n]*?\\(?:language|include)\s*+"(\w+)(?:\.ly)?"', re.MULTILINE)
+_ASSIGNMENT = re.compile(rf'({NAME}(?:\.[\w-]++)*+|"[^"\n]*+")\s*+=(?![\',])')
+_MEASURE = re.compile(r"\s*+-?[0-9.]++(?:\s*+\\(?:mm|cm|in|pt)\b)?")
+_OUTPUTS = ("\\layout", "\\midi", "\\paper")
+_FIELDS = {"copyright": "rights", "poet": "lyricist"}
+
+
+@dataclass(slots=True)
+class _Score:
+    start: int
+    end: int = 0
+    music: list[Music] = field(default_factory=list)
+    header: list[Node] = field(default_factory=list)
+    outputs: set[str] = field(default_factory=set)
+    #: How many notes its own text has.
+    notes: int = 0
+
+
+def read_lilypond(source: Source) -> Group:
+    return Group(kinds.BOOK, titled(_Book(source).read()), 0, len(source.text))
+
+
+class _Book:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._parser = CommandParser(source)
+        self._scanner = self._parser.scanner
+        self._header: list[Node] = []
+        self._scores: list[_Score] = []
+        self._variables: list[Variable] = []
+        self._played: set[int] = set()
+
+    def read(self) -> list[Node]:
+        self._guess_language()
+        self._read_top_level()
+        printed = any(score.outputs != {"\\midi"} for score in self._scores)
+        tunes: list[tuple[_Score, list[Part]]] = []
+        for score in self._scores:
+            # A score that only plays the printed one again is a setting, not more music.
+            if printed and score.outputs == {"\\midi"} and not score.notes:
+                self._header.append(self._scanner.settings(score.start, score.end, "\\score for MIDI"))
+            else:
+                tunes.append((score, self._perform(score.music, score.header)))
+        tunes = tunes or [(_Score(0), [])]
+        self._keep_unused(tunes[-1][1])
+        first = tunes[0][0]
+        first.header += [*self._header, *self._scanner.comments.values()]
+        first.start, first.end = 0, len(self._source.text) if len(tunes) == 1 else first.end
+        return [build_tune(self._source, score.header, parts, score.start, score.end) for score, parts in tunes]
+
+    def _guess_language(self) -> None:
+        text = self._source.text
+        if not any(names.language_of(match[1]) for match in _LANGUAGE.finditer(text)):
+            language = names.likely_language(text)
+            if language != names.DEFAULT_LANGUAGE:
+                self._parser.set_language(language)
+                self._scanner.complain(f'the notes are in {language}, but \\language "{language}" is missing', 0, 1)
+
+    def _read_top_level(self) -> None:
+        scanner = self._scanner
+        books: list[Token] = []
+        while (token := scanner.peek()).kind != "end":
+            if token.text in ("\\book", "\\bookpart"):
+                self._header.append(Value(kinds.DIRECTIVE, scanner.take().text, token.start, token.end))
+                books += filter(None, [scanner.accept("open")])
+            elif token.kind == "close" and books:
+                scanner.take()
+                books.pop()
+            elif token.text == "\\score":
+                self._score()
+            elif not self._definition(token, self._header) and not self._assignment(token):
+                self._loose_music(token, in_book=bool(books))
+        for token in books:
+            scanner.complain("the book is not closed", token.start, token.end)
+
+    def _definition(self, token: Token, header: list[Node]) -> bool:
+        scanner = self._scanner
+        if token.text == "\\header":
+            scanner.take()
+            self._fields(token, header)
+        elif token.text in _OUTPUTS:
+            scanner.take()
+            scanner.skip_block()
+            header.append(scanner.settings(token.start, scanner.at, token.text))
+        else:
+            return False
+        return True
+
+    def _fields(self, keyword: Token, header: list[Node]) -> None:
+        scanner, parser = self._scanner, self._parser
+        opened = scanner.accept("open")
+        while (token := scanner.peek()).kind not in ("close", "end") and token.text not in ("\\score", *_OUTPUTS):
+            scanner.at = token.start
+            if not (assignment := scanner.match(_ASSIGNMENT)):
+                scanner.take()
+                known = token.kind in ("scheme", "command", "string")
+                header += [scanner.generic(token.start, token.end)] if known else parser.junk(token).nodes
+                continue
+            name = assignment[1]
+            nodes = parser.text(kinds.FIELD, _FIELDS.get(name, name))
+            if nodes is None:
+                value = scanner.peek()
+                if value.kind == "open" or value.text in ("\\relative", "\\lyricmode", "\\transpose", "<<"):
+                    scanner.at = token.start
+                    break
+                scanner.accept("scheme", "command", "number")
+                nodes = [scanner.generic(token.start, scanner.at)]
+            header += [node.changed(start=token.start) if node.start >= token.start else node for node in nodes]
+            parser.defined.add(name)
+        if not scanner.accept("close") or not opened:
+            scanner.complain("the header lacks a brace", keyword.start, keyword.end)
+
+    def _assignment(self, token: Token) -> bool:
+        scanner, parser = self._scanner, self._parser
+        scanner.at = token.start
+        if not (assignment := scanner.match(_ASSIGNMENT)):
+            return False
+        notes, syllables, parser.uses = parser.notes, parser.syllables, []
+        value: Music | None = None
+        if (nodes := parser.text(kinds.WORDS)) is not None:
+            value = Marks(nodes)
+        elif scanner.accept("\\header", "\\score", "\\book", "\\bookpart", *_OUTPUTS):
+            scanner.skip_block()
+        elif not scanner.accept("scheme") and not scanner.match(_MEASURE):
+            items = [parser.music()]
+            # A function that is not known may take the music after it.
+            while self._goes_on(items[-1]) and (item := parser.next_item()):
+                items.append(item)
+            value = items[0] if len(items) == 1 else Block(items)
+        name, at = assignment[1].strip('"'), (token.start, scanner.at)
+        variable = Variable(name, at, value, parser.notes - notes, parser.syllables - syllables, parser.uses)
+        self._variables.append(variable)
+        parser.variables[name] = variable
+        parser.defined.add(name)
+        return True
+
+    def _goes_on(self, item: Music) -> bool:
+        scanner = self._scanner
+        token = scanner.peek()
+        if token.text == "\\addlyrics":
+            return True
+        unfinished = isinstance(item, Marks) or (isinstance(item, Command) and not item.music)
+        return unfinished and "\n" not in scanner.text[scanner.at : token.start]
+
+    def _score(self) -> None:
+        scanner, parser = self._scanner, self._parser
+        keyword = scanner.take()
+        score = _Score(keyword.start, notes=-parser.notes)
+        opened = scanner.accept("open")
+        while True:
+            token = scanner.peek()
+            if self._definition(token, score.header):
+                score.outputs |= {token.text} - {"\\header"}
+            elif token.text == ">>":
+                score.header += parser.junk(scanner.take()).nodes
+            elif item := parser.next_item():
+                score.music.append(item)
+            else:
+                break
+        if not scanner.accept("close") or not opened:
+            scanner.complain("the score lacks a brace", keyword.start, keyword.end)
+        score.end, score.notes = scanner.at, score.notes + parser.notes
+        self._scores.append(score)
+        parser.last_block = None
+
+    def _loose_music(self, first: Token, *, in_book: bool) -> None:
+        """Music outside `\\score` is a score, unless it is the rest of a block that was closed too soon."""
+        scanner, parser = self._scanner, self._parser
+        block, notes = parser.last_block, parser.notes
+        items: list[tuple[Music, int, int]] = []
+        while not _ASSIGNMENT.match(scanner.text, start := scanner.peek().start) and (item := parser.next_item()):
+            items.append((item, start, scanner.at))
+        stray = None if in_book and items else scanner.accept("close", ">>")
+        if stray or any(isinstance(item, Note) for item, _, _ in items):
+            where = stray or first
+            scanner.complain("a brace is missing, or closes too soon", where.start, where.end)
+            if block:
+                block.items += [item for item, _, _ in items]
+                parser.last_block = block
+                if self._variables:
+                    self._variables[-1].notes += parser.notes - notes
+            elif items:
+                self._scores.append(_Score(first.start, scanner.at, [item for item, _, _ in items]))
+            return
+        for item, start, end in items:
+            if isinstance(item, Marks):
+                self._header += item.nodes
+            elif isinstance(item, Command) and item.name == "addlyrics" and self._scores:
+                self._scores[-1].music.append(item)
+                self._scores[-1].end = end
+            elif isinstance(item, Variable) and isinstance(item.value, Marks):
+                item.used = True
+                self._header += item.value.nodes
+            elif not isinstance(item, Block) or item.items:
+                self._scores.append(_Score(start, end, [item]))
+
+    def _perform(self, music: list[Music], header: list[Node]) -> list[Part]:
+        performer = Performer(self._source, self._played)
+        performer.perform(music)
+        for singer, verse in performer.verses:
+            found = performer.singers.get(singer) if isinstance(singer, str) else singer
+            left = lay_lyrics(verse, found or Singer())
+            if found is None and singer:
+                left.append(Value(kinds.ENGRAVING, str(singer), name="voice of lyrics"))
+            header += left
+        return parts_of(self._source, performer.instruments)
+
+    def _keep_unused(self, parts: list[Part]) -> None:
+        """Notes that no score plays are still read as notes, so that a file cut before its score keeps them."""
+        named = {used for variable in self._variables for used in variable.uses}
+        outermost = [variable for variable in self._variables if variable not in named]
+        for variable in (*outermost, *reversed(self._variables)):
+            if self._has_unplayed_music(variable):
+                label = Value(kinds.OTHER, variable.name, variable.at[0], variable.at[0] + 1, "unused variable")
+                for part in self._perform([variable], self._header):
+                    if start := _first_offset(part):
+                        part.title = part.title or variable.name
+                        part.details.append(label)
+                        self._source.unpack(len(parts) * 16)
+                        later = (index for index, other in enumerate(parts) if _first_offset(other) > start)
+                        parts.insert(next(later, len(parts)), part)
+                    else:
+                        part.details.append(label)
+                        self._header += [*part.details, *(each.node for bar in part.bars for each in bar.directions)]
+        for variable in self._variables:
+            if not variable.used:
+                self._header.append(self._scanner.settings(*variable.at, variable.name))
+
+    def _has_unplayed_music(self, variable: Variable) -> bool:
+        seen, waiting = {variable}, [variable]
+        while waiting:
+            each = waiting.pop()
+            if not each.used:
+                if each.value and (each.notes or each.syllables):
+                    return True
+                self._source.unpack(len(each.uses) * 16)
+                waiting += [used for used in each.uses if used not in seen]
+                seen.update(each.uses)
+        return False
+
+
+def _first_offset(part: Part) -> int:
+    return next((events[0].start for bar in part.bars for events in bar.voices.values() if events), 0)

@@ -1,0 +1,434 @@
+"""Plays a score's expressions out, note by note, on staves."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from fractions import Fraction
+from functools import lru_cache
+
+from fidelity.domains.musicsheet import kinds, spelling
+from fidelity.domains.musicsheet.building import NODE_BYTES
+from fidelity.domains.musicsheet.lilypond import names
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music, Note, Tone, Variable
+from fidelity.domains.musicsheet.lilypond.pitches import Register
+from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread, instant
+from fidelity.domains.musicsheet.model import REST, SPACE, BarLine, Event, Pitch, Sign
+from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
+
+#: The pitch of a rest that fills whole bars, by which it is known when they are cut.
+BAR_REST = Pitch(-1, Value(kinds.PITCH, "rest"))
+
+_KEYBOARDS = ("PianoStaff", "GrandStaff")
+_STAFFLESS = ("Lyrics", "ChordNames", "Dynamics", "FiguredBass", "FretBoards", "Devnull")
+_SLURS = {"(": Value(kinds.SLUR, "slur start"), ")": Value(kinds.SLUR, "slur end")}
+_PHRASING = Value(kinds.ENGRAVING, "phrasing slur")
+
+
+class Performer:
+    """`played` holds the offsets of what the file has played before."""
+
+    def __init__(self, source: Source, played: set[int]) -> None:
+        self.instruments = [Instrument()]
+        self.singers: dict[str, Singer] = {}
+        #: Each verse, with its singer or the name of one.
+        self.verses: list[tuple[Singer | str, list[Music]]] = []
+        self._source = source
+        self._played = played
+        self._register = Register()
+        self._time = 0.0
+        self._thread = self._new_thread(self.instruments[0], 1, (NOWHERE, NOWHERE))
+        self._singer = self._last_singer = Singer()
+        self._staves: dict[str, tuple[Instrument, int]] = {}
+        self._keyboard: Instrument | None = None
+        self._in_staff = False
+        self._verse: list[Music] | None = None
+        self._scale: tuple[Fraction, Extent] | None = None
+        self._grace: Node | None = None
+        self._last: Event | None = None
+        self._last_pitches: dict[str, list[Pitch]] = {}
+        self._beams_join = False
+        self._depth = 0
+
+    def perform(self, music: Sequence[Music]) -> None:
+        for item in music:
+            self._play(item)
+        self._close(self._thread)
+
+    def _play(self, item: Music) -> None:
+        self._source.unpack(NODE_BYTES // 4)
+        if isinstance(item, Note):
+            self._note(item)
+        elif isinstance(item, Marks):
+            self._mark(item.nodes, after=item.after)
+        elif isinstance(item, Command) and not item.music:
+            if self._verse is not None and item.name in ("syllable", "--", "__", "skip", "ignoreMelismata"):
+                self._verse.append(item)
+            else:
+                self._command(item)
+        else:
+            self._depth += 1
+            self._source.check_depth(self._depth // 2)
+            if isinstance(item, Command):
+                self._command(item)
+            elif isinstance(item, Variable):
+                item.used = True
+                self._play(item.value or Block([]))
+            elif item.simultaneous and self._verse is None:
+                self._together(item.items)
+            else:
+                for each in item.items:
+                    self._play(each)
+            self._depth -= 1
+
+    def _command(self, command: Command) -> None:
+        if command.nodes and command.name not in ("new", "context", "part name", "syllable"):
+            self._mark(command.nodes)
+        if action := _ACTIONS.get(command.name):
+            action(self, command)
+        else:
+            for music in command.music:
+                self._play(music)
+
+    def _mark(self, nodes: Sequence[Node], *, after: bool = False) -> None:
+        nodes = [self._once(node) for node in nodes]
+        if self._verse is not None:
+            self._verse.append(Marks(nodes))
+        elif after and self._last:
+            self._last.marks += nodes
+        else:
+            self._thread.waiting += nodes
+
+    def _once(self, node: Node) -> Node:
+        """What a variable or a repeat plays again is reported where it is written, once."""
+        if node.start in self._played and type(node) is Value:
+            self._source.unpack(NODE_BYTES)
+            return Inherited(node, (node.start, node.end), "again")
+        self._played.add(node.start)
+        return node
+
+    def _note(self, note: Note) -> None:
+        at, sort, thread = (note.start, note.end), note.sort, self._thread
+        again = note.start in self._played
+        self._played.add(note.start)
+        quarters, written, origin = note.length
+        if self._scale:
+            quarters *= self._scale[0]
+        name, length = _duration(quarters.numerator, quarters.denominator)
+        event = Event(note.start, note.end, [], None, 0.0, thread.waiting)
+        thread.waiting = []
+        if sort == "chord symbol":
+            event.marks.append(Value(kinds.CHORD_SYMBOL, self._register.chord(note.tones, note.quality), *at))
+        elif sort != "s":
+            event.pitches = self._pitches(note)
+            thread.sounds = True
+            if again:
+                self._source.unpack(NODE_BYTES * (1 + len(event.pitches)))
+            if again and sort != "R":
+                event.pitches = [each._replace(node=Inherited(each.node, at, "again")) for each in event.pitches]
+            if self._grace:
+                event.marks += [self._grace, Value(kinds.GRACE_LENGTH, written or name)]
+            else:
+                value = _duration_node(written or name)
+                follows = again or origin[0] < note.start
+                if self._scale and not follows:
+                    event.duration = Inherited(value, self._scale[1], str(note.length.quarters))
+                else:
+                    event.duration = Inherited(value, origin, "carried") if follows else value
+                event.length = length
+                if event.pitches[0].height != -1:
+                    singer = self._last_singer = self._singer
+                    singer.notes.append((event, singer.slurred or singer.tied or singer.beamed or singer.melisma))
+                    singer.tied = False
+        if written and not event.pitches:
+            event.marks.append(Value(kinds.DURATION, written, *origin))
+        thread.events.append((self._time, event))
+        self._last = event
+        if not self._grace:
+            self._time += length
+        for index, item in note.inner or ():
+            self._inside_chord(event, index, item)
+
+    def _pitches(self, note: Note) -> list[Pitch]:
+        sort, last = note.sort, self._last_pitches
+        if not sort:
+            pitches = last["again"] = self._register.pitches(note.tones)
+            if len(pitches) > 1:
+                last["q"] = pitches
+            return list(pitches)
+        if sort in ("r", "R"):
+            return [REST if sort == "r" else BAR_REST]
+        if sort in last:
+            return list(last[sort])
+        return [Pitch(0, Value(kinds.PITCH, sort[1:] if sort[0] == "?" else f"unpitched {sort}"))]
+
+    def _inside_chord(self, chord: Event, index: int, item: Music) -> None:
+        pitch = chord.pitches[index] if 0 <= index < len(chord.pitches) else None
+        if pitch and isinstance(item, Command) and item.name == "~":
+            chord.pitches[index] = pitch._replace(tied=True)
+        elif pitch and isinstance(item, Marks) and item.after and len(pitch.marks) < 9:
+            chord.pitches[index] = pitch._replace(marks=(*pitch.marks, *item.nodes))
+        elif isinstance(item, Marks):
+            chord.marks += item.nodes
+        else:
+            self._play(item)
+
+    def _after_note(self, command: Command) -> None:
+        name, last, singer = command.name, self._last, self._singer
+        if name in ("[", "]"):
+            singer.beamed = name == "[" and self._beams_join and not self._grace
+        elif name[-1] in _SLURS:
+            self._mark([_SLURS[name[-1]].changed(start=command.at[0], end=command.at[1])], after=True)
+            if name == "\\(":
+                self._mark([_PHRASING], after=True)
+            elif name in _SLURS and not (self._grace and name == "("):
+                singer.slurred = name == "("
+        elif not last or not last.pitches:
+            self._mark([Value(kinds.ENGRAVING, name, *command.at)], after=True)
+        elif name == "~":
+            last.pitches = [pitch._replace(tied=True) for pitch in last.pitches]
+            singer.tied = not self._grace
+        else:
+            last.marks.append(Value(kinds.ENGRAVING, last.pitches[0].node.shown, *command.at, "place of rest"))
+            last.pitches = [REST]
+            if singer.notes and singer.notes[-1][0] is last:
+                singer.notes.pop()
+
+    def _new_thread(self, instrument: Instrument, staff: int, at: Extent) -> Thread:
+        instrument.threads.append(Thread(instrument, staff, self._time, self._time, at))
+        return instrument.threads[-1]
+
+    def _close(self, thread: Thread) -> None:
+        thread.end = max(thread.end, self._time)
+        if thread.waiting:
+            thread.events.append((self._time, Event(*thread.at, [], None, 0.0, thread.waiting)))
+            thread.waiting = []
+
+    @contextmanager
+    def _branch(self, instrument: Instrument, staff: int, at: Extent) -> Iterator[Thread]:
+        outer = self._thread
+        thread = self._thread = self._new_thread(instrument, staff, at)
+        yield thread
+        self._thread = outer
+
+    def _together(self, items: Sequence[Music]) -> None:
+        """The first branch with notes carries the voice on; the others are voices of their own."""
+        branches: list[list[Music]] = [[]]
+        divided = any(isinstance(item, Command) and item.name == "\\\\" for item in items)
+        for item in items:
+            follows = (isinstance(item, Marks) and item.after) or (
+                isinstance(item, Command) and item.name in ("addlyrics", "~", "(", ")", "[", "]")
+            )
+            if isinstance(item, Command) and item.name == "\\\\":
+                branches.append([])
+            elif follows and branches[-1]:
+                branches[-1][-1] = Block([branches[-1][-1], item])
+            elif divided:
+                branches[-1].append(item)
+            else:
+                branches.append([item])
+        outer, singer, start = self._thread, self._singer, self._time
+        end, carried = start, False
+        for branch in filter(None, branches):
+            self._time, self._singer = start, Singer() if divided else singer
+            with self._branch(outer.instrument, outer.staff, outer.at) as thread:
+                self._play(branch[0] if len(branch) == 1 else Block(branch, simultaneous=True))
+            if thread.sounds and not carried:
+                thread.events[0][1].marks += outer.waiting
+                outer.events += thread.events
+                outer.checks += thread.checks
+                outer.waiting, outer.sounds, carried = thread.waiting, True, True
+                thread.events, thread.checks, thread.sounds = [], [], False
+                outer.end = self._time
+            elif thread.events or thread.waiting:
+                self._close(thread)
+            end = max(end, self._time)
+        self._time, self._singer = end, singer
+
+    def _context(self, command: Command) -> None:
+        sort, label, outer = command.text, command.label, self._thread
+        saved = self._singer, self._keyboard, self._in_staff, self._beams_join
+        instrument, staff = outer.instrument, outer.staff
+        is_voice = sort.endswith("Voice")
+        if sort in _KEYBOARDS:
+            instrument = self._keyboard = Instrument()
+            self.instruments.append(instrument)
+        elif (sort.endswith("Staff") and sort != "ChoirStaff") or (
+            is_voice and not self._in_staff and not outer.sounds
+        ):
+            if command.name == "context" and label in self._staves:
+                instrument, staff = self._staves[label]
+            elif command.name == "new" or label or not self._in_staff:
+                instrument = self._keyboard or Instrument()
+                if not self._keyboard:
+                    self.instruments.append(instrument)
+                staff = instrument.staves = instrument.staves + 1
+                if label:
+                    self._staves[label] = instrument, staff
+                self._singer = Singer()
+            self._in_staff = True
+        elif sort in _STAFFLESS and sort != "ChordNames" and not self._in_staff:
+            instrument = self.instruments[-1]
+        if is_voice and (label or command.name == "new"):
+            self._singer = self.singers.setdefault(label, Singer()) if label else Singer()
+        instrument.details += map(self._once, command.nodes)
+        if instrument is outer.instrument and staff == outer.staff and sort not in _STAFFLESS:
+            self._play(command.music[0])
+        else:
+            with self._branch(instrument, staff, command.at) as thread:
+                self._play(command.music[0])
+                self._close(thread)
+        self._singer, self._keyboard, self._in_staff, self._beams_join = saved
+
+    def _lyrics(self, command: Command) -> None:
+        outer, self._verse = self._verse, []
+        self.verses.append((command.label if command.name == "lyricsto" else self._last_singer, self._verse))
+        self._play(command.music[0])
+        self._verse = outer
+
+    def _stray_lyric(self, command: Command) -> None:
+        if not self.verses or self.verses[-1][0] != "":
+            self.verses.append(("", []))
+        self.verses[-1][1].append(command)
+
+    def _octaves(self, command: Command) -> None:
+        outer, self._register = self._register, self._register.within(command)
+        self._play(command.music[0])
+        self._register = outer
+
+    def _tuplet(self, command: Command) -> None:
+        outer = self._scale
+        scale = command.number * (outer[0] if outer else 1)
+        self._scale = (scale if max(scale.as_integer_ratio()) < 10**12 else Fraction(1)), command.at
+        self._play(command.music[0])
+        self._scale = outer
+
+    def _graces(self, command: Command) -> None:
+        name, outer = command.name, self._grace
+        self._grace = Value(kinds.GRACE, "grace note" if name in ("grace", "appoggiatura") else "slashed grace note")
+        # Marks that were waiting are for the main note.
+        thread = self._thread
+        waiting, thread.waiting = thread.waiting, []
+        if name in ("acciaccatura", "appoggiatura"):
+            thread.waiting.append(Value(kinds.ENGRAVING, name, *command.at))
+        self._play(command.music[0])
+        thread.waiting += waiting
+        self._grace = outer
+
+    def _repeat(self, command: Command) -> None:
+        count, (body, *endings) = int(command.number), command.music
+        if command.text == "tremolo":
+            self._tuplet(command)
+        elif command.text in ("unfold", "percent"):
+            # The octaves are those of the text, which is read only once.
+            references = [self._register.reference]
+            for turn in range(max(count, len(endings), 1)):
+                ending = max(turn - max(count - len(endings), 0), 0)
+                for index in (0, ending + 1) if endings else (0,):
+                    self._register.reference = references[index]
+                    self._play(command.music[index])
+                    if len(references) == index + 1:
+                        references.append(self._register.reference)
+        else:
+            if self._time:
+                self._line(command.at).opens_repeat = True
+            self._play(body)
+            first = max(count - len(endings), 0) + 1
+            self._source.unpack(first * 8)
+            for index, music in enumerate(endings):
+                turns = range(1, first + 1) if index == 0 else [first + index]
+                self._line(command.at).ending = ",".join(map(str, turns))
+                self._play(music)
+                if index < len(endings) - 1 or index == 0:
+                    self._line(command.at).plays = 2 if count >= len(endings) > 1 else count
+            if not endings:
+                self._line(command.at).plays = count or 1
+
+    def _line(self, at: Extent) -> BarLine:
+        self._source.unpack(NODE_BYTES)
+        return self._thread.instrument.lines.setdefault(instant(self._time), BarLine(*at))
+
+    def _bar(self, command: Command) -> None:
+        text, line = command.text, self._line(command.at)
+        line.start, line.end = command.at
+        if len(text) > 1 and ":" in (text[0], text[-1]):
+            line.plays = line.plays or 2 * (text[0] == ":")
+            line.opens_repeat |= text[-1] == ":"
+        else:
+            line.style = names.BAR_STYLES.get(text, text)
+
+    def _sign(self, command: Command) -> None:
+        name, at, staff = command.name, command.at, self._thread.staff
+        if name == "time":
+            beat = 4 / int(command.text.partition("/")[2])
+            sign = Sign(Value(kinds.METRE, command.text, *at), self._time, None, float(command.number), beat)
+        elif name == "key":
+            sign = Sign(Value(kinds.KEY, self._register.key(command.tones[0], command.text), *at), self._time, staff)
+        elif name == "clef":
+            sign = Sign(Value(kinds.CLEF, names.clef_name(command.text), *at), self._time, staff)
+        else:
+            semitones = Register().pitches(command.tones)[0].height - 60
+            sign = Sign(Value(kinds.TRANSPOSITION, f"{semitones:+g} semitones", *at), self._time, staff)
+        self._source.unpack(NODE_BYTES)
+        self._thread.instrument.signs.append(sign)
+
+    def _timing(self, command: Command) -> None:
+        instrument = self._thread.instrument
+        if command.name in ("partial", "cadenzaOn", "cadenzaOff"):
+            instrument.timing.append((self._time, command))
+        else:
+            instrument.unmeasured = True
+
+    def _switch(self, command: Command) -> None:
+        if command.name.startswith("melisma"):
+            self._singer.melisma = command.name == "melisma"
+        else:
+            self._beams_join = command.name != "autoBeamOn" and not command.text
+
+    def _skip(self, command: Command) -> None:
+        self._time += float(command.number * (self._scale[0] if self._scale else 1))
+        self._thread.events.append((self._time, Event(*command.at, [], None, 0.0, [])))
+
+    def _check(self, command: Command) -> None:
+        if self._verse is None:
+            self._thread.checks.append((self._time, command.at))
+
+    def _octave_check(self, command: Command) -> None:
+        tone: Tone = command.tones[0]
+        self._register.check(tone)
+
+    def _name_part(self, command: Command) -> None:
+        self._thread.instrument.details += command.nodes
+
+
+@lru_cache(maxsize=512)
+def _duration(above: int, below: int) -> tuple[str, float]:
+    return spelling.duration_name(Fraction(above, below)), above / below
+
+
+@lru_cache(maxsize=512)
+def _duration_node(name: str) -> Value:
+    return Value(kinds.DURATION, name)
+
+
+_ACTIONS: dict[str, Callable[[Performer, Command], None]] = {
+    name: action
+    for commands, action in (
+        ("~ ( ) \\( \\) [ ] rest", Performer._after_note),
+        ("|", Performer._check),
+        ("new context", Performer._context),
+        ("lyricsto addlyrics", Performer._lyrics),
+        ("syllable -- __", Performer._stray_lyric),
+        ("relative fixed absolute transpose", Performer._octaves),
+        ("octaveCheck", Performer._octave_check),
+        ("tuplet", Performer._tuplet),
+        ("grace acciaccatura appoggiatura slashedGrace", Performer._graces),
+        ("repeat", Performer._repeat),
+        ("bar", Performer._bar),
+        ("key time clef transposition", Performer._sign),
+        ("partial cadenzaOn cadenzaOff measureLength measurePosition timing", Performer._timing),
+        ("melisma melismaEnd autoBeamOn autoBeamOff autoBeaming", Performer._switch),
+        ("skip", Performer._skip),
+    )
+    for name in commands.split()
+} | {"part name": Performer._name_part}
