@@ -350,3 +350,14 @@ def test_a_reference_to_a_blank_must_shift_as_its_neighbours_do(old, followed, r
 
 def test_a_cell_of_two_lines_is_the_same_in_a_csv():
     assert_intact(with_cells('<row><c t="inlineStr"><is><t>Jam\njar</t></is></c></row>'), {"a.csv": '"Jam\njar"\n'})
+
+
+def test_a_sheet_added_in_front_leaves_the_titles_of_the_others_alone():
+    workbook = openpyxl.Workbook()
+    for name in ("Jars", "Pots"):
+        sheet = workbook.create_sheet(name)
+        for row in [("Stock list",), (name, "Count", "Price"), *ITEMS]:
+            sheet.append(row)
+    seed = saved(workbook)
+    workbook.create_sheet("Cover", 0)["A1"] = "Draft"
+    assert summary(fidelity.score(seed, saved(workbook))) == [("Cover", "added", "major")]

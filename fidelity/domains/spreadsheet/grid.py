@@ -6,7 +6,7 @@ paths and the matching of columns, so a header that is lost, or taken for anothe
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from fidelity.domains.spreadsheet.cells import TEXT, Spelling, read_cell
@@ -78,11 +78,38 @@ def identifies_rows(first_cells: Sequence[str]) -> bool:
 
 
 def grids_of(root: Node) -> Iterator[Grid]:
+    return (grid for grid, _ in _named_grids(root, ()))
+
+
+def _named_grids(root: Node, names: tuple[str | None, ...]) -> Iterator[tuple[Grid, Hashable]]:
+    """Each table, with the names of its file and its sheet."""
     for child in root.children:
         if isinstance(child, Grid):
-            yield child
+            yield child, names
         elif isinstance(child, Group):
-            yield from grids_of(child)
+            yield from _named_grids(child, (*names, child.name))
+
+
+def partners_of(root: Node, other: Node) -> dict[int, Grid]:
+    """By each table's id, the other side's table of the same name, or else with the same header, or else in turn."""
+    own, theirs = (
+        {
+            id(grid): (grid, (name, tuple(each.key for each in grid.columns), None))
+            for grid, name in _named_grids(side, ())
+        }
+        for side in (root, other)
+    )
+    partners: dict[int, Grid] = {}
+    for level in range(3):
+        waiting: dict[Hashable, list[Grid]] = {}
+        for grid, traits in reversed(theirs.values()):
+            waiting.setdefault(traits[level], []).append(grid)
+        for key, (_, traits) in own.items():
+            # Tables that were pooled have no name.
+            if key not in partners and traits[level] != () and (alike := waiting.get(traits[level])):
+                partners[key] = alike.pop()
+                del theirs[id(partners[key])]
+    return partners
 
 
 def with_grids(root: Node, replace: Callable[[Grid], Node | None]) -> Node:

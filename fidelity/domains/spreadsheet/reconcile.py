@@ -21,7 +21,7 @@ from fidelity.domains.spreadsheet.cells import (
     plain_text,
     read_cell,
 )
-from fidelity.domains.spreadsheet.grid import SHEET, Grid, all_cells, cells_of, grids_of, with_all_cells, with_grids
+from fidelity.domains.spreadsheet.grid import SHEET, Grid, all_cells, cells_of, partners_of, with_all_cells, with_grids
 from fidelity.domains.spreadsheet.respelling import respelled
 from fidelity.options import Options
 from fidelity.tree import Kind, Node, Number, Side, Value
@@ -147,7 +147,7 @@ def _without_sheets(root: Node) -> Node:
 
 def _with_titles_apart(root: Node, other: Node) -> Node:
     """Titles taken out of the first column where that is another one now, since they do not go where it goes."""
-    partners = {id(own): theirs for own, theirs in zip(grids_of(root), grids_of(other), strict=False)}
+    partners = partners_of(root, other)
 
     def apart(grid: Grid) -> Node:
         partner = partners.get(id(grid), grid)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from fidelity.domains.spreadsheet.cells import AMOUNT, DATE, NUMBER, read_cell
-from fidelity.domains.spreadsheet.grid import Grid, cells_of, grids_of, with_cells, with_grids
+from fidelity.domains.spreadsheet.grid import Grid, cells_of, grids_of, partners_of, with_cells, with_grids
 from fidelity.tree import Node
 
 # So few cells may have come or gone by damage, and what they show with them.
@@ -18,7 +18,7 @@ def respelled(candidate: Node, seed: Node) -> Node:
 
     The one date that settled a column's order may be the one that was damaged. That is one change.
     """
-    partners = {id(new): old for old, new in zip(grids_of(seed), grids_of(candidate), strict=False)}
+    partners = partners_of(candidate, seed)
     if all(_readings(partners.get(id(grid), grid)) == _readings(grid) for grid in grids_of(candidate)):
         return candidate
     return with_grids(candidate, lambda grid: _respelled_grid(grid, partners.get(id(grid), grid)))
