@@ -232,17 +232,20 @@ def test_nesting_past_the_limit_is_refused():
 
 
 OPENING = "# Ferries\n\nFares rose[^fare], says [the board][board].\n\n"
-CLOSING = "## Notes\n\nThat is all.\n\n[board]: https://ferry.example/board\n[^fare]: By a tenth.\n"
+CLOSING = "## Notes\n\nAsk [board].\n\n[board]: https://ferry.example/board\n[^fare]: By a tenth.\n"
 
 
 def test_one_part_may_hold_the_definitions_of_another():
     assert_intact(OPENING + CLOSING, {"1.md": OPENING, "2.md": CLOSING}, "markdown")
 
 
-@pytest.mark.parametrize(("old", "new", "severity"), [("e/board", "e/bored", "critical"), ("tenth", "fifth", "major")])
-def test_a_definition_in_another_part_is_still_compared(old, new, severity):
-    change = only_change(OPENING + CLOSING, {"1.md": OPENING, "2.md": edited(CLOSING, old, new)}, "markdown")
-    assert (change.kind, change.severity) == ("corrupted", severity)
+def test_definitions_in_another_part_are_still_compared():
+    closing = edited(edited(CLOSING, "e/board", "e/bored"), "tenth", "fifth")
+    assert summary(score(OPENING + CLOSING, {"1.md": OPENING, "2.md": closing})) == [
+        ("Ferries > paragraph 1 > link", "corrupted", "critical"),
+        ("Ferries > Notes > paragraph 1 > link", "corrupted", "critical"),
+        ("footnote [^fare] > word 3", "corrupted", "major"),
+    ]
 
 
 def test_a_page_does_not_take_the_footnote_of_another_that_stands_alone():

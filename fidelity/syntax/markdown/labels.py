@@ -8,9 +8,10 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from mistune import unikey
 
-from fidelity.syntax.markdown.blocks import Token
+from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, Token
 from fidelity.tree import Source, Value
 
+_FOOTNOTE = re.compile(FOOTNOTE_LABEL)
 _BRACKETED = re.compile(r"\\.|\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
 
 
@@ -48,17 +49,17 @@ class Labels:
 
     @staticmethod
     def share(files: Sequence[Labels]) -> None:
-        """Let all use the definitions of each file that is a part of something, not a page that stands alone."""
+        """Let each file use the definitions of the others where it has none of its own."""
         links: dict[str, Token] = {}
         footnotes: dict[str, Token] = {}
         for file in reversed(files):
-            if file._defines_more_than_it_uses():
-                links |= file._own_links
+            links |= file._own_links
+            # Pages that stand alone all have a [^1], and none is another's.
+            if file._has_unmarked_footnote():
                 footnotes |= file._own_footnotes
         for file in files if links or footnotes else ():
             file.links, file.footnotes = ChainMap(file._own_links, links), ChainMap(file._own_footnotes, footnotes)
 
-    def _defines_more_than_it_uses(self) -> bool:
-        keys = [*self._own_links, *(f"^{key}" for key in self._own_footnotes)]
-        mentions = Counter(map(unikey, _BRACKETED.findall(self.source.text) if keys else ()))
-        return any(mentions[key] < 2 for key in keys)
+    def _has_unmarked_footnote(self) -> bool:
+        mentions = Counter(map(unikey, _FOOTNOTE.findall(self.source.text)))
+        return any(mentions[key] < 2 for key in self._own_footnotes)
