@@ -35,6 +35,7 @@ class Subject(NamedTuple):
     close: bool = False
 
 
+UNKNOWN = Subject()
 AT_THE_END = Subject((_END,), _END)
 
 
@@ -46,7 +47,7 @@ class Comment(Text):
     def __init__(self, words: str, start: int, end: int) -> None:
         super().__init__(COMMENT, words, start, end)
         self.continues = False
-        self.subject = Subject()
+        self.subject = UNKNOWN
 
 
 def has_blank_line(text: str, start: int, end: int) -> bool:
@@ -71,6 +72,8 @@ def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> t
     """The two roots, in which the wrapping of comments is no difference and their subject is one."""
     old: _Children = list(seed.children)
     new: _Children = list(candidate.children)
+    if _are_alike(_comments(old), _comments(new)):
+        return seed, candidate
     _join_blocks(old, new)
 
     @cache
@@ -83,6 +86,13 @@ def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> t
         if any(each.close for each in subjects) and all(each.records[0] in on_both_sides() for each in subjects):
             old[i], new[j] = _with_place(before, "before"), _with_place(after, "after")
     return _with_children(seed, old), _with_children(candidate, new)
+
+
+def _are_alike(old: Sequence[_Line], new: Sequence[_Line]) -> bool:
+    return len(old) == len(new) and all(
+        before.digest == after.digest and before.subject.records == after.subject.records
+        for (_, before), (_, after) in zip(old, new, strict=True)
+    )
 
 
 def _with_children(root: Node, children: _Children) -> Node:

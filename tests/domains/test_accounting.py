@@ -286,7 +286,9 @@ def test_a_lone_comma_in_a_price_is_a_problem_in_hledger():
 def test_a_date_that_is_none_is_one_change(wrong):
     report = score(LEDGER, edited(LEDGER, "2024-03-02 Rent", f"{wrong} Rent"))
     assert summary(report) == [("2024-03-02 Rent > date", "corrupted", "critical")]
-    assert codes(report) == ["syntax"]
+    assert [(each.code, each.span.line) for each in report.problems] == [("syntax", report.changes[0].seed.line)]
+    checked = paid("$5 = $5", "2024-03-01 Inn") + paid("$5 = $10")
+    assert codes(score(hledger(checked), hledger(edited(checked, "2024-03-02", wrong)))) == ["syntax"]
 
 
 EARLY, LATE = paid("$5", "2024-03-01 Early"), paid("$7", "2024-03-02 Late")

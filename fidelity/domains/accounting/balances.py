@@ -14,7 +14,7 @@ from fidelity.domains.accounting.books import Books, Outcome, Slot
 from fidelity.domains.accounting.entries import Dialect, Sums, Unsettled, settled_node
 from fidelity.domains.accounting.patterns import LONGEST_NAME
 from fidelity.domains.accounting.records import child_of, date_of, postings_of, quantity_of
-from fidelity.tree import Inherited, Node
+from fidelity.tree import Ambiguous, Inherited, Node
 
 # How many files' next transactions of one day are tried, to find the order that their assertions imply.
 _TRIED = 16
@@ -63,12 +63,15 @@ def _steps(slots: Sequence[Slot], dialect: Dialect) -> list[_Step]:
     if dialect == "ledger":
         return [_Step(date_of(slot.node), slot, postings_of(slot.node)) for slot in slots]
     steps = []
+    date = ""
     for slot in slots:
+        # A transaction whose date is none is taken where it stands.
+        date = date if isinstance(slot.node.children[0], Ambiguous) else date_of(slot.node)
         days: dict[str, list[Node]] = {}
         for posting in postings_of(slot.node):
             own = None if isinstance(slot.node, Unsettled) else child_of(posting, kinds.DATE)
-            days.setdefault(own.meaning if own else date_of(slot.node), []).append(posting)
-        steps += [_Step(date, slot, postings) for date, postings in days.items()]
+            days.setdefault(own.meaning if own else date, []).append(posting)
+        steps += [_Step(day, slot, postings) for day, postings in days.items()]
     return sorted(steps, key=lambda step: step.date)
 
 

@@ -51,7 +51,7 @@ class Posting:
 
 @dataclass(slots=True)
 class Entry:
-    """damaged: one of its lines could not be read. misdated: its date is none."""
+    """damaged: one of its lines could not be read."""
 
     kind: Kind
     start: int
@@ -60,7 +60,6 @@ class Entry:
     details: list[Node]
     postings: list[Posting] = field(default_factory=list)
     damaged: bool = False
-    misdated: bool = False
 
 
 class Unsettled(Group):

@@ -7,7 +7,7 @@ from collections.abc import Callable, Sequence
 
 from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.kinds import DATE, METADATA, SECOND_DATE, TAG, TRANSACTION
-from fidelity.syntax.comments import AT_THE_END, COMMENT, Comment, Subject, end_of_header, has_blank_line
+from fidelity.syntax.comments import AT_THE_END, COMMENT, UNKNOWN, Comment, Subject, end_of_header, has_blank_line
 from fidelity.tree import Kind, Node, Source, Text, Value
 
 JOURNAL_DATE = r"(?:[0-9]{4}[-/.])?[0-9]{1,2}[-/.][0-9]{1,2}"
@@ -50,7 +50,7 @@ def note_subjects(source: Source, records: Sequence[Node]) -> None:
         else:
             touches = touches and not has_blank_line(text, record.end, next_start)
             close = touches and record.start >= header and not _HEADING.match(text, record.start)
-            record.subject = Subject((below.key,), below.key, close) if below.key else Subject()
+            record.subject = Subject((below.key,), below.key, close) if below.key else UNKNOWN
         next_start = record.start
 
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from contextlib import suppress
 from functools import partial
 
 from fidelity.domains.accounting import kinds
@@ -10,7 +11,7 @@ from fidelity.domains.accounting.amounts import Amount, UnreadableError
 from fidelity.domains.accounting.entries import Entry, Posting, Rate, rate_node, transaction_node
 from fidelity.domains.accounting.remarks import JOURNAL_DATE, note_nodes
 from fidelity.domains.accounting.scope import AMOUNT_PATTERN, Scope
-from fidelity.tree import SYNTAX, Group, Node, Text, Value
+from fidelity.tree import SYNTAX, Ambiguous, Group, Node, Text, Value
 
 _HEADER = re.compile(
     rf"([0-9]++[-/.][-/.0-9]++)(?:=({JOURNAL_DATE}))?(?![^ \t;*!])[ \t]*+([*!]?)[ \t]*+(?:\(([^()]*+)\)[ \t]*+)?(.*)"
@@ -80,8 +81,10 @@ def read_transaction(scope: Scope, start: int, end: int) -> Node:
         _apply_shorthands(scope, entry)
     node = transaction_node(entry, source, scope.dialect)
     scope.note_doubt(node)
-    if entry.misdated:
-        source.problem(SYNTAX, f"{entry.details[0].shown[:40]} is not a date", node, (start, start + len(header)))
+    if isinstance(entry.details[0], Ambiguous):
+        source.problem(
+            SYNTAX, f"{entry.details[0].shown[:40]} is not a date", node, (entry.start, entry.start + len(header))
+        )
     return node
 
 
@@ -97,9 +100,8 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
     if match is None:
         raise UnreadableError("not a date")
     first, second, status, code, text = match.groups()
-    known = _date(scope, first)
-    # A wrong date, such as 01/07/2024, costs only itself.
-    date, year = (known, known.meaning[:-6]) if known else (Value(kinds.DATE, first), "")
+    date = _date(scope, first)
+    year = "" if isinstance(date, Ambiguous) else date.meaning[:-6]
     details: list[Node] = [date]
     if second:
         details.append(scope.date(kinds.SECOND_DATE, second, year))
@@ -112,14 +114,17 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
     payee, narration = payee.strip(), narration.strip()
     details += scope.leaves.description(payee, narration) if bar else scope.leaves.description("", payee)
     title = f"{date.meaning} {payee or narration}".rstrip()
-    return Entry(kinds.TRANSACTION, start, end, title, details, misdated=known is None), year, note
+    return Entry(kinds.TRANSACTION, start, end, title, details), year, note
 
 
-def _date(scope: Scope, text: str) -> Value | None:
-    try:
-        return scope.date(kinds.DATE, text) if _DATE.fullmatch(text) else None
-    except UnreadableError:
-        return None
+def _date(scope: Scope, text: str) -> Value:
+    """A wrong date, such as 01/07/2024, is kept as written, so that it costs only itself."""
+    if _DATE.fullmatch(text):
+        with suppress(UnreadableError):
+            return scope.date(kinds.DATE, text)
+    return Ambiguous(
+        kinds.DATE, text, doubt="it is not a day given by year, month and day, so it is compared as written"
+    )
 
 
 def _posting(scope: Scope, entry: Entry, match: re.Match[str], start: int, end: int) -> tuple[Posting, str]:
