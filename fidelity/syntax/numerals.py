@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from typing import NamedTuple
 
@@ -41,11 +42,11 @@ _TELLING = {
     mark: re.compile(
         rf"^{_AROUND}(?:(?:[0-9]++[{gap}])*+[0-9]++[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}+)"
         rf"|(?:0|[0-9]{{4,}}+|[0-9]{{1,3}}(?:[{gap} \u00a0\u202f][0-9]{{3}})++)[{mark}][0-9]{{3}}"
-        rf"|[1-9][0-9]{{0,2}}(?:[{gap}][0-9]{{3}}){{2,}}+){_AROUND}$",
-        re.MULTILINE,
+        rf"|[1-9][0-9]{{0,2}}(?:[{gap}][0-9]{{3}}){{2,}}+){_AROUND}$"
     )
     for mark, gap in ((".", ","), (",", "."))
 }
+_AS_ONES = str.maketrans("23456789", "11111111")
 # A plus before this many digits makes a telephone number.
 _TELEPHONE = 8
 
@@ -85,5 +86,7 @@ def needs_decimal_mark(lines: str) -> bool:
 
 def count_decimal_marks(columns: Iterable[str]) -> tuple[int, int]:
     """How many lines of the texts are numbers that show the decimal mark to be a point, and a comma."""
-    lines = "\n".join(columns)
-    return len(_TELLING["."].findall(lines)), len(_TELLING[","].findall(lines))
+    # Which digits they are is no matter, so the many lines come to few shapes.
+    shapes = Counter("\n".join(columns).translate(_AS_ONES).split("\n"))
+    points, commas = (sum(map(shapes.__getitem__, filter(_TELLING[mark].match, shapes))) for mark in ".,")
+    return points, commas
