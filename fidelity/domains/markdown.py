@@ -9,7 +9,7 @@ same, list numbers after the first, and the labels and places of footnotes and u
 from collections.abc import Sequence
 
 from fidelity.options import Options
-from fidelity.tree import Domain, Format, Group, Node, Side, Source, rewrite
+from fidelity.tree import FILE, Domain, Format, Group, Node, Side, Source, rewrite
 
 
 def _read(source: Source) -> Group:
@@ -32,11 +32,9 @@ def _with_pages_apart(root: Node) -> Node:
         text = f"{node.shown} (defined in another file)"
         return node.changed(shown=text, meaning=text)
 
-    if not any(child.kind.name == "file" for child in root.children):
+    if not any(child.kind.name == FILE for child in root.children):
         return root
-    return root.with_children(
-        [rewrite(child, noted) if child.kind.name == "file" else child for child in root.children]
-    )
+    return root.with_children([rewrite(child, noted) if child.kind.name == FILE else child for child in root.children])
 
 
 _SIGNS = (

@@ -24,7 +24,7 @@ from fidelity.domains.spreadsheet.cells import (
 from fidelity.domains.spreadsheet.grid import SHEET, Grid, all_cells, cells_of, partners_of, with_all_cells, with_grids
 from fidelity.domains.spreadsheet.respelling import respelled
 from fidelity.options import Options
-from fidelity.tree import Kind, Node, Number, Side, Value
+from fidelity.tree import FILE, Kind, Node, Number, Side, Value
 
 _NOISE = 1e-13
 _STRINGS = (TEXT, FIGURE_AS_TEXT)
@@ -141,7 +141,7 @@ def _without_sheets(root: Node) -> Node:
                 own = "" if isinstance(node, Grid) else f" > {node.title or node.name or node.kind.name}"
                 children.append(node.moved(child.shift).changed(title=f"{child.name}{own}", start=-1, end=-1))
         else:
-            children.append(_without_sheets(child) if child.kind.name == "file" else child)
+            children.append(_without_sheets(child) if child.kind.name == FILE else child)
     return root.changed(children=children)
 
 
