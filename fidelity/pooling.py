@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from unicodedata import normalize
 
 from fidelity.reading import UNKNOWN
-from fidelity.tree import Document, Group, Kind, Node, Table
+from fidelity.tree import FILE, Document, Group, Kind, Node, Table
 from fidelity.tree.document import File
 
 FILES = Kind("files")
@@ -125,12 +125,12 @@ def _records(files: Named, *others: Node) -> Group:
 
 
 def _as_record(file: File, name: str) -> Node:
-    kind = Kind("file", file.root.kind.importance, ordered=file.root.kind.ordered, loose=True)
+    kind = Kind(FILE, file.root.kind.importance, ordered=file.root.kind.ordered, loose=True)
     return file.root.moved(file.base).changed(kind=kind, name=name, title=file.name)
 
 
 def _pooled(files: Sequence[File], other_side: Sequence[File]) -> Node:
-    roots = [file.root.moved(file.base) for file in files if is_read(file)]
+    roots = [file.root.moved(file.base) for file in _in_order(files, other_side) if is_read(file)]
     others = [_as_record(file, file.name) for file in files if file.format is UNKNOWN and file.root.children]
     if not roots:
         return Group(FILES, others)
@@ -141,6 +141,22 @@ def _pooled(files: Sequence[File], other_side: Sequence[File]) -> Node:
     }
     pool = _joined(roots, lambda node: (node.kind.name, node.name) in single)
     return pool.changed(children=[*pool.children, *others]) if others else pool
+
+
+def _in_order(files: Sequence[File], other_side: Sequence[File]) -> Sequence[File]:
+    """The parts of one file in the order that it has them, unless their names are numbered."""
+    whole = [file for file in other_side if is_read(file)]
+    if len(files) < 2 or len(whole) != 1 or not whole[0].root.kind.ordered:
+        return files
+    if sum(any(map(str.isdigit, posixpath.basename(file.name))) for file in files) > 1:
+        return files
+    places = {node.digest: index for index, node in enumerate(whole[0].root.children)}
+
+    def middle(file: File) -> int:
+        found = sorted(places[node.digest] for node in file.root.children if node.digest in places)
+        return found[len(found) // 2] if found else len(places)
+
+    return sorted(files, key=middle)
 
 
 def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: True) -> Node:

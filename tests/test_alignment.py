@@ -124,7 +124,8 @@ def test_a_join_does_not_hide_that_text_left_its_section():
 
 def test_a_document_in_a_fence_after_chatter_is_retained():
     seed = "# Title\n\nThe first paragraph has a good many words in it.\n\nThe second closes with the figure 12.\n"
-    report = fidelity.score(seed, f"Here is the file:\n\n```markdown\n{seed}```\n", "md")
+    seed += "\n```sh\nmake all\n```\n"
+    report = fidelity.score(seed, f"Here is the file:\n\n````markdown\n{seed}````\n", "md")
     assert (report.retention, report.intact) == (1, False)
 
 

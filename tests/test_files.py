@@ -13,6 +13,7 @@ README = {"README.md": "Read these in order.\n"}
     ("seed", "candidate"),
     [
         ({"book.md": ONE + TWO}, {"a.md": ONE, "b.md": TWO}),
+        ({"book.md": ONE + TWO}, {"start.md": ONE, "end.md": TWO}),
         ({"book.md": ONE + TWO}, {"book.md": ONE, "more.md": TWO}),
         ({**README, "book.md": ONE + TWO}, {**README, "a.md": ONE, "b.md": TWO}),
         ({"a.md": ONE, "b.md": TWO}, {"part1.md": ONE, "part2.md": TWO}),
@@ -34,6 +35,7 @@ PORT = '{"port": 80, "x": 1}'
     [
         ({"a.json": '{"p": 1}', "b.json": '{"p": 2}'}, {"out/a.json": '{"p": 2}', "out/b.json": '{"p": 1}'}),
         ({"a.json": '{"p": 1}', "b.json": '{"p": 2}'}, {"c.json": '{"p": 2}', "d.json": '{"p": 1}'}),
+        ({"book.md": ONE + TWO}, {"part1.md": TWO, "part2.md": ONE}),
         ({"a.json": PORT, "b.json": PORT}, {"c.json": PORT}),
         ({"a.json": PORT, "b.json": '{"port": 80, "y": 2}'}, {"c.json": PORT, "d.json": '{"y": 2}'}),
         ({"a.json": PORT}, {"a.json": "", "backup.json": PORT}),

@@ -43,7 +43,11 @@ class _Aligner:
         self._pending.append((seed, candidate))
         while self._pending:
             while self._pending:
-                self._compare(*self._pending.pop())
+                pair = self._pending.pop()
+                waiting = len(self._pending)
+                self._compare(*pair)
+                # Depth first, and the first child first.
+                self._pending[waiting:] = self._pending[waiting:][::-1]
             gaps, self._gaps = self._gaps, []
             self._pending += relocate(gaps, self._findings)
             for gap in gaps:

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.align import severity
-from fidelity.align.inheritance import unexplained
+from fidelity.align.inheritance import explains, unexplained
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
 from fidelity.align.severity import Severity
 from fidelity.tree import Ambiguous, Group, Heading, Node, Value, walk
@@ -131,7 +131,10 @@ class Findings:
 
     def inherited(self, seed: Place, candidate: Place) -> None:
         """Report a value that both sides inherit, unless the change where it is written is reported."""
-        self._inherited.append((seed, candidate))
+        # Most follow from the change just before them, and need not be kept until the end.
+        last = self._found[-1] if self._found else None
+        if not (last and explains((last.seed, last.candidate), (seed, candidate))):
+            self._inherited.append((seed, candidate))
 
     def relinked(self, seed: Place, candidate: Place) -> None:
         """Report a pair of which only one has the references, unless it has changed anyway."""

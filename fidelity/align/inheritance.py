@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
-from itertools import accumulate
+from itertools import accumulate, chain
 from typing import NamedTuple
 
 from fidelity.align.places import Extent, Place
@@ -26,6 +26,18 @@ class Unexplained(NamedTuple):
     note: str
 
 
+def explains(sides: Sides, pair: Pair) -> bool:
+    """Whether a finding accounts for the difference between two heirs."""
+    return _explains(sides, (_origin(pair[0]), _origin(pair[1])))
+
+
+def _explains(sides: Sides, origins: tuple[Extent, Extent]) -> bool:
+    # A change to only one of the origins does not say why the heir went over to the other.
+    return any(sides) and all(
+        side is None or _overlap(side, origin) for side, origin in zip(sides, origins, strict=True)
+    )
+
+
 def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Unexplained]:
     """The differing heirs that no reported change to their origin accounts for."""
     heirs: dict[tuple[Extent, Extent], list[Pair]] = {}
@@ -34,10 +46,8 @@ def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Un
     in_seed, in_candidate = _Index(reported, 0), _Index(reported, 1)
     searches = 0
     for origins, same in heirs.items():
-        # A change to only one of the origins does not say why the heir went over to the other.
-        if any(new is None or _overlap(new, origins[1]) for _, new in in_seed.overlapping(origins[0])):
-            continue
-        if any(old is None for old, _ in in_candidate.overlapping(origins[1])):
+        nearby = chain(in_seed.overlapping(origins[0]), in_candidate.overlapping(origins[1]))
+        if any(_explains(sides, origins) for sides in nearby):
             continue
         documents = same[0][0].document, same[0][1].document
         old_text, new_text = (each._text(*origin) or "" for each, origin in zip(documents, origins, strict=True))

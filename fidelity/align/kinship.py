@@ -11,6 +11,7 @@ from fidelity.options import Options
 from fidelity.tree import RAW, Group, Node, Table, Value, walk
 
 _FIELDS = 200
+_SWOLLEN = 3
 _EDITED = 0.5
 _RELATED = 0.25
 
@@ -38,14 +39,20 @@ def is_edited(seed: Node, candidate: Node) -> bool:
         return False
     if _mostly_identical(seed, candidate):
         return True
+    if candidate.weight > _SWOLLEN * (seed.weight + 1):
+        return False  # it may hold the seed's neighbours too
     alike = containment(features_of(seed), features_of(candidate)) >= _EDITED
     return alike and not one_wraps_the_other(seed, candidate)
 
 
 def _mostly_identical(seed: Node, candidate: Node) -> bool:
-    """Whether equal digests account for most of the seed, which spares reading a large subtree."""
+    """Whether equal digests account for most of the seed, or for its headers, which spares reading a large subtree."""
     lacking = _EDITED * seed.weight
     while isinstance(seed, Group) and isinstance(candidate, Group):
+        if isinstance(seed, Table) and isinstance(candidate, Table):
+            columns = [[(column.digest, column.key) for column in table.columns] for table in (seed, candidate)]
+            if columns[0] == columns[1] and any(column.children or column.key for column in seed.columns):
+                return True
         old, new = ({child.digest: child for child in side.children} for side in (seed, candidate))
         lacking -= sum(child.weight for child in seed.children if child.digest in new)
         if lacking <= 0:

@@ -1,7 +1,7 @@
 """The canonical tree, and all that a parser needs to build one."""
 
 from fidelity.tree.document import Document, Problem
-from fidelity.tree.domain import Domain, Format, Side
+from fidelity.tree.domain import FILE, Domain, Format, Side
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Column, Group, Heading, Node, Table
 from fidelity.tree.numbers import canonical_number
@@ -11,6 +11,7 @@ from fidelity.tree.texts import RAW, Mark, Text, Verbatim
 from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Reference, Value
 
 __all__ = [
+    "FILE",
     "NOWHERE",
     "RAW",
     "SYNTAX",

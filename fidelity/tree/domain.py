@@ -39,6 +39,10 @@ class Format:
     presentation: Sequence[str] = ()
 
 
+#: The name of the kind that a whole file has, where files are records.
+FILE = "file"
+
+
 class Side(NamedTuple):
     """One document of a pair, about to be aligned."""
 

@@ -3,6 +3,7 @@
 Each pair is scored in a process of its own. Exits 1 if a target is missed. Linux only.
 """
 
+import ctypes
 import json
 import pickle
 import re
@@ -28,6 +29,9 @@ def measure(path):
 
     tiny, (domain, seed, candidate, edited), variant = pickle.loads(Path(path).read_bytes())
     fidelity.score(tiny[1], tiny[2], domain)
+    # Memory that was used and freed so far would hide as much of the small pair's.
+    ctypes.CDLL(None).malloc_trim(0)
+    Path("/proc/self/clear_refs").write_text("5")
     before = resident("VmRSS")
     started = time.process_time()
     report = fidelity.score(seed, candidate, domain)
