@@ -53,7 +53,8 @@ DOMAIN = Domain(
             "lilypond",
             _reader("lilypond.book", "read_lilypond"),
             (".ly", ".ily"),
-            pattern=r'^[ \t]*\\(?:version *"[12]\.|score *\{|new (?:Piano)?Staff\b)|^(?:\w+ *= *)?\\relative(?: [a-z]+[\',]*)?\s*\{',
+            pattern=r'^[ \t]*\\(?:version *"[12]\.|score *\{|new (?:Piano)?Staff\b)'
+            r"|^(?:\w+ *= *)?\\relative(?: [a-z]+[\',]*)?\s*\{",
         ),
         Format(
             "humdrum",

@@ -48,6 +48,8 @@ STAFF = Kind("staff", "remark")
 TUPLET = Kind("tuplet", "remark")
 #: An upbeat or a silence in LilyPond, which other formats show by their bar lines.
 TIMING = Kind("timing", "essential")
+#: A repeat or a `\bar` in the voice where LilyPond has it. Other formats see the bar lines that it makes.
+BAR_SIGN = Kind("bar sign")
 
 #: Presentation that each format words in its own way, so that it is compared only within one.
 PRESENTATION = frozenset({DIRECTIVE, ENGRAVING, GRACE_LENGTH, PLAYBACK, RESTATED, SETTINGS, STAFF, TUPLET})

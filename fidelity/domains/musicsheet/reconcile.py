@@ -78,7 +78,7 @@ def _lacking(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
 
 
 def _as_written(node: Node) -> Node:
-    """LilyPond's plain bar lines follow from the durations, so one wrong duration would move them all."""
+    """LilyPond's bar lines follow from the durations, so one wrong duration would move them all."""
     if node.kind is kinds.VOICE and any(child.kind is kinds.NOTE for child in node.children):
         return node.changed(children=[child for child in node.children if not _follows_from_metre(child)])
     if node.kind is kinds.TUNE or any(child.kind is kinds.TUNE for child in node.children):
@@ -87,7 +87,7 @@ def _as_written(node: Node) -> Node:
 
 
 def _follows_from_metre(node: Node) -> bool:
-    return node.children[0] is PADDING.node if node.kind is kinds.NOTE else node.meaning == "bar line"
+    return node.children[0] is PADDING.node if node.kind is kinds.NOTE else node.kind is kinds.BAR_LINE
 
 
 def _as_heard(node: Node) -> Node:
@@ -113,7 +113,7 @@ def _without_presentation(root: Node, left_out: set[str]) -> Node:
         if node.kind in kinds.PRESENTATION:
             left_out.add(node.kind.name)
             return None
-        if node.kind in (kinds.WRITTEN_AS, kinds.TIMING):
+        if node.kind in (kinds.WRITTEN_AS, kinds.TIMING, kinds.BAR_SIGN):
             return None
         return _said_once(node, left_out) if node.kind is kinds.TUNE else node
 

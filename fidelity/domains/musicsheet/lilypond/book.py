@@ -18,6 +18,8 @@ from fidelity.domains.musicsheet.lilypond.staves import Singer
 from fidelity.domains.musicsheet.model import Part
 from fidelity.tree import Group, Node, Source, Value
 
+MISSING_LANGUAGE = "missing-language"
+
 _LANGUAGE = re.compile(r'^[^%\n]*?\\(?:language|include)\s*+"(\w+)(?:\.ly)?"', re.MULTILINE)
 _ASSIGNMENT = re.compile(rf'({NAME}(?:\.[\w-]++)*+|"[^"\n]*+")\s*+=(?![\',])')
 _MEASURE = re.compile(r"\s*+-?[0-9.]++(?:\s*+\\(?:mm|cm|in|pt)\b)?")
@@ -74,7 +76,8 @@ class _Book:
             language = names.likely_language(text)
             if language != names.DEFAULT_LANGUAGE:
                 self._parser.set_language(language)
-                self._scanner.complain(f'the notes are in {language}, but \\language "{language}" is missing', 0, 1)
+                message = f'the notes are in {language}, but \\language "{language}" is missing'
+                self._source.problem(MISSING_LANGUAGE, message, at=(0, 1))
 
     def _read_top_level(self) -> None:
         scanner = self._scanner
@@ -124,6 +127,7 @@ class _Book:
                     scanner.at = token.start
                     break
                 scanner.accept("scheme", "command", "number")
+                scanner.skip_block()
                 nodes = [scanner.generic(token.start, scanner.at)]
             header += [node.changed(start=token.start) if node.start >= token.start else node for node in nodes]
             parser.defined.add(name)
@@ -193,7 +197,9 @@ class _Book:
         stray = None if in_book and items else scanner.accept("close", ">>")
         if stray or any(isinstance(item, Note) for item, _, _ in items):
             where = stray or first
-            scanner.complain("a brace is missing, or closes too soon", where.start, where.end)
+            # A file that is made to be included may stand inside another's braces.
+            if stray or block or not (self._source.name or "").endswith(".ily"):
+                scanner.complain("a brace is missing, or closes too soon", where.start, where.end)
             if block:
                 block.items += [item for item, _, _ in items]
                 parser.last_block = block

@@ -19,10 +19,12 @@ _COUNT = re.compile(r"\s*+#?([0-9]{1,9})(?![0-9])")
 _RATE = re.compile(r"\s*+=\s*+#?([0-9]++(?: *- *[0-9]++)?)")
 _CLEF_OCTAVE = re.compile(r"[_^][0-9]+")
 _PROPERTY = re.compile(rf"\s*+({NAME}(?:\s*+\.\s*+{NAME})*+)(?: ++[a-z][\w.-]*+(?= *+=))?")
+_SETTINGS = re.compile(rf"\{{\s*+(?:{NAME}\s*+=(?![',])|\\context\s*+\{{)")
 _SIGNED = re.compile(r"\s*+-?[0-9.]*[0-9](?:/[0-9]+)?")
 _MODES = {"lyricmode": "lyrics", "chordmode": "chords", "drummode": "drums", "notemode": "notes"}
 _SHORT_CONTEXTS = {"lyrics": ("Lyrics", "lyrics"), "chords": ("ChordNames", "chords"), "drums": ("DrumStaff", "drums")}
 _PART_NAMES = ("instrumentName", "instrument")
+_PART_NAME = re.compile(r"(?:(?:Piano|Grand|Tab|Drum|Rhythmic)?Staff\s*\.\s*)?instrument(?:Name)?")
 #: They bear on the lyrics or on the bars, besides being kept.
 _SWITCHES = frozenset(("autoBeamOff", "autoBeamOn", "melisma", "melismaEnd", "cadenzaOn", "cadenzaOff"))
 _WATCHED = frozenset(("autoBeaming", "ignoreMelismata", "measureLength", "measurePosition", "timing"))
@@ -64,7 +66,11 @@ class CommandParser(Parser):
                     pass
             elif is_name and self.mode == "notes" and "\n" not in scanner.text[scanner.at : token.start]:
                 scanner.match(_PROPERTY)
+                if scanner.accept("="):
+                    self._value()
             else:
+                if _SETTINGS.match(scanner.text, token.start):
+                    scanner.skip_block()
                 return Marks([self._kept(command)])
 
     def _with_pitches(self, command: Command) -> Music:
@@ -269,9 +275,9 @@ class CommandParser(Parser):
         while scanner.accept("scheme"):
             pass
         if scanner.accept("="):
-            if name in _PART_NAMES and (nodes := self.text(kinds.PART_NAME)):
+            if path and _PART_NAME.fullmatch(path[1]) and (nodes := self.text(kinds.PART_NAME)):
                 return Command("part name", self._here(command), nodes=nodes)
-            if name == "stanza" and (nodes := self.text(kinds.WORDS, "stanza")):
+            if path and path[1] == "stanza" and (nodes := self.text(kinds.WORDS, "stanza")):
                 return Marks(nodes)
             self._value()
         kept = self._kept(command)

@@ -18,6 +18,7 @@ class Tone(NamedTuple):
     alter: float
     octave: int
     checked: int | None = None
+    misspelt: str = ""
 
 
 class Length(NamedTuple):

@@ -16,15 +16,17 @@ _WITHOUT_TEXT = re.compile(
     r"draw-.*|(?:double|semi|sesqui)?(?:sharp|flat)|natural|fermata|segno|coda|filled-box|triangle|beam|arrow-head|"
     r"fret-diagram.*|harp-pedal|lookup|mark(?:letter|alphabet)|.*-digit|table-of-contents|.*-string|simple)"
 )
+_ASSIGNED = re.compile(r"[ \t]*+=")
 _OF_TWO = ("\\combine", "\\fraction", "\\put-adjacent")
 
 
 def read_text(scanner: Scanner, variables: Container[str], kind: Kind, name: str | None = None) -> list[Node] | None:
     """The text that stands next, if one does."""
     first = scanner.peek()
+    style: list[str] = []
     if first.kind == "string" or first.text.startswith('#"'):
         scanner.take()
-        words, style = [first.content], []
+        words = [first.content]
     elif first.text in MARKUP_COMMANDS:
         scanner.take()
         words, style = _markup(scanner, variables)
@@ -45,7 +47,8 @@ def _markup(scanner: Scanner, variables: Container[str]) -> tuple[list[str], lis
         token = scanner.take(MARKUP)
         kind, text = token.kind, token.text
         fresh = scanner.text[token.start - 1] == "\n" and FRESH_START.match(scanner.text, token.start)
-        if kind == "end" or (kind == "close" and not depth) or (fresh and (kind == "word" or depth < 2)):
+        ends = not depth and (kind == "close" or (kind == "word" and _ASSIGNED.match(scanner.text, token.end)))
+        if kind == "end" or ends or (fresh and (kind == "word" or depth < 2)):
             if depth or kind == "end":
                 scanner.complain("the markup is not closed", start, start + 1)
             scanner.at = token.start

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Mapping
 from functools import cache
+from operator import eq
 
 from fidelity.domains.musicsheet import kinds, spelling
+from fidelity.domains.musicsheet.model import BarLine
 from fidelity.tree import Kind
 
 STEPS = "CDEFGAB"
@@ -70,8 +73,9 @@ MARKS: dict[str, tuple[Kind, str]] = {
     **dict.fromkeys((">", "decr"), (kinds.DYNAMIC, "diminuendo")),
     **dict.fromkeys(("!", "endcr", "enddecr"), (kinds.DYNAMIC, "hairpin end")),
 }
-BAR_STYLES = {"|": "", "||": "double", "|.": "final", ".|": "heavy-light", "": "invisible"}
+_BAR_STYLES = {"|": "", "||": "double", "|.": "final", ".|": "heavy-light", "": "invisible"}
 
+_REPEAT = re.compile(r":[|.]++:?|[|.]++:")
 _CLEF = re.compile(r"([a-zA-Z]+)(?:([_^])(8|15))?")
 _CLEFS = {"violin": "treble", "G": "treble", "F": "bass", "C": "alto", "mezzosoprano": "mezzo", "french": "G1"}
 _CHORDS = {"maj": "maj7", "7+": "maj7", "m7.5-": "m7b5", "m7+": "mmaj7", "1.5": "5", "5+": "aug", "7.5+": "aug7"}
@@ -119,6 +123,17 @@ def clef_name(written: str) -> str:
         return written
     octaves = int(match[3] or 0) // 7 * (-1 if match[2] == "_" else 1)
     return spelling.clef_name(_CLEFS.get(match[1], match[1]), None, octaves)
+
+
+def bar_line(written: str, at: tuple[int, int]) -> BarLine:
+    if _REPEAT.fullmatch(written):
+        return BarLine(*at, plays=2 * (written[0] == ":"), opens_repeat=written[-1] == ":")
+    return BarLine(*at, style=_BAR_STYLES.get(written, written))
+
+
+def nearest_name(word: str, names: Mapping[str, tuple[int, float]]) -> str:
+    """The note that a misspelt one was probably meant to be, so that the next keeps its octave."""
+    return max(names, key=lambda name: (name[0] == word[0], sum(map(eq, name, word)), len(name) == len(word)))
 
 
 def chord_quality(modifiers: str) -> str:

@@ -7,15 +7,17 @@ from fractions import Fraction
 from functools import lru_cache
 
 from fidelity.domains.musicsheet import kinds, spelling
+from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.lilypond import names
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Length, Marks, Music, Note, Tone, Variable
 from fidelity.domains.musicsheet.lilypond.markup import read_text
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, LYRICS, NAME, NOTES, Scanner, Token
 from fidelity.tree import NOWHERE, Kind, Node, Source, Value
 
-_OCTAVE = re.compile(r"(?: *+([',]++))?[!?]*+(?:=([',]*+))?")
+_OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
 _DURATION = re.compile(
-    r"[ \t]*+((?:[0-9]{1,9}+|\\(?:breve|longa|maxima)\b)(?: *+\.){0,9}+(?: *+\* *+[0-9]{1,6}+(?: *+/ *+[0-9]{1,6}+)?){0,4})"
+    r"[ \t]*+((?:[0-9]{1,9}+|\\(?:breve|longa|maxima)\b)"
+    r"(?: *+\.){0,9}+(?: *+\* *+[0-9]{1,6}+(?: *+/ *+[0-9]{1,6}+)?){0,4})"
 )
 _CHORD = re.compile(rf"(?::([a-z0-9.^+-]*+))?(?:/\+?({NAME})[',]*+)?")
 _TREMOLO = re.compile(r"[0-9]*+")
@@ -83,7 +85,7 @@ class Parser:
         """A pitch that is a command's argument."""
         if self.scanner.peek().text not in self.names:
             return None
-        return self._tone(self.scanner.take().text)
+        return self._tone(self.scanner.take())
 
     def length(self) -> Length | None:
         if not (match := self.scanner.match(_DURATION)):
@@ -151,24 +153,25 @@ class Parser:
         _, text, start, _ = token
         if self.mode == "lyrics":
             return self._syllable(token)
-        if text in self.names and self.mode != "drums":
-            self.notes += 1
-            note = self._note(start, [self._tone(text)])
-            if self.mode == "chords":
-                self._chord_symbol(note)
-            return note
         if text in ("r", "R", "s", "q") or self.mode == "drums":
+            self.notes += self.mode == "drums"
             return self._note(start, [], text)
-        # It is most likely a misspelt note, which still takes its time.
-        self.scanner.match(_OCTAVE)
-        self.scanner.complain(f"{text[:20]!r} is not a note", start, token.end)
-        return self._note(start, [], "?" + self.scanner.text[start : self.scanner.at])
+        self.notes += 1
+        note = self._note(start, [self._tone(token)])
+        if self.mode == "chords":
+            self._chord_symbol(note)
+        return note
 
-    def _tone(self, name: str) -> Tone:
+    def _tone(self, token: Token) -> Tone:
         match = self.scanner.match(_OCTAVE)
         assert match
         marks, checked = match.groups()
-        return Tone(*self.names[name], _octaves(marks) if marks else 0, None if checked is None else _octaves(checked))
+        octaves = _octaves(marks) if marks else 0, None if checked is None else _octaves(checked)
+        if pitch := self.names.get(token.text):
+            return Tone(*pitch, *octaves)
+        self.scanner.complain(f"{token.text[:20]!r} is not a note", token.start, token.end)
+        self.source.unpack(NODE_BYTES)
+        return Tone(*self.names[names.nearest_name(token.text, self.names)], *octaves, token.text + match[0])
 
     def _note(self, start: int, tones: list[Tone], sort: str = "") -> Note:
         self._length = self.length() or self._length
@@ -189,13 +192,10 @@ class Parser:
         drums: list[str] = []
         inner: list[tuple[int, Music]] = []
         while (token := scanner.take()).text != ">":
-            if token.text in self.names:
-                tones.append(self._tone(token.text))
-            elif token.kind == "word" and self.mode == "drums":
+            if token.kind == "word" and self.mode == "drums":
                 drums.append(token.text)
             elif token.kind == "word":
-                scanner.match(_OCTAVE)
-                inner.append((-1, self.junk(token)))
+                tones.append(self._tone(token))
             else:
                 scanner.at = token.start
                 ends = token.kind in ("number", "open") or token.text in ("<", "<<", "|")
@@ -239,6 +239,8 @@ class Parser:
             return self.junk(token)
         if len(text) == 2:
             return self._mark(names.SCRIPTS[text[1]], start, end)
+        if script := scanner.accept(*names.SCRIPTS):
+            return self._mark(names.SCRIPTS[script.text], start, script.end)
         if finger := scanner.accept("number"):
             return Marks([Value(kinds.FINGERING, finger.text, start, finger.end)], after=True)
         if (nodes := self.text(kinds.WORDS)) is not None:

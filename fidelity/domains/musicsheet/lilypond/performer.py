@@ -10,10 +10,10 @@ from functools import lru_cache
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.lilypond import names
-from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music, Note, Tone, Variable
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music, Note, Variable
 from fidelity.domains.musicsheet.lilypond.pitches import Register
 from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread, instant
-from fidelity.domains.musicsheet.model import REST, SPACE, BarLine, Event, Pitch, Sign
+from fidelity.domains.musicsheet.model import REST, BarLine, Event, Pitch, Sign
 from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
 
 #: The pitch of a rest that fills whole bars, by which it is known when they are cut.
@@ -101,7 +101,7 @@ class Performer:
 
     def _once(self, node: Node) -> Node:
         """What a variable or a repeat plays again is reported where it is written, once."""
-        if node.start in self._played and type(node) is Value:
+        if node.start in self._played and type(node) is Value and node.start != NOWHERE:
             self._source.unpack(NODE_BYTES)
             return Inherited(node, (node.start, node.end), "again")
         self._played.add(node.start)
@@ -160,7 +160,7 @@ class Performer:
             return [REST if sort == "r" else BAR_REST]
         if sort in last:
             return list(last[sort])
-        return [Pitch(0, Value(kinds.PITCH, sort[1:] if sort[0] == "?" else f"unpitched {sort}"))]
+        return [Pitch(0, Value(kinds.PITCH, f"unpitched {sort}"))]
 
     def _inside_chord(self, chord: Event, index: int, item: Music) -> None:
         pitch = chord.pitches[index] if 0 <= index < len(chord.pitches) else None
@@ -228,21 +228,29 @@ class Performer:
             else:
                 branches.append([item])
         outer, singer, start = self._thread, self._singer, self._time
-        end, carried = start, False
+        end, opening = start, len(outer.events)
+        carried, marks, outer.waiting = False, outer.waiting, []
         for branch in filter(None, branches):
             self._time, self._singer = start, Singer() if divided else singer
             with self._branch(outer.instrument, outer.staff, outer.at) as thread:
                 self._play(branch[0] if len(branch) == 1 else Block(branch, simultaneous=True))
             if thread.sounds and not carried:
-                thread.events[0][1].marks += outer.waiting
                 outer.events += thread.events
                 outer.checks += thread.checks
                 outer.waiting, outer.sounds, carried = thread.waiting, True, True
                 thread.events, thread.checks, thread.sounds = [], [], False
                 outer.end = self._time
-            elif thread.events or thread.waiting:
+            elif thread.events:
                 self._close(thread)
+            else:
+                marks += thread.waiting
             end = max(end, self._time)
+        if carried:
+            outer.events[opening][1].marks += marks
+        elif end > start and marks:
+            outer.events.append((start, Event(*outer.at, [], None, 0.0, marks)))
+        else:
+            outer.waiting = marks
         self._time, self._singer = end, singer
 
     def _context(self, command: Command) -> None:
@@ -330,32 +338,29 @@ class Performer:
                     if len(references) == index + 1:
                         references.append(self._register.reference)
         else:
-            if self._time:
-                self._line(command.at).opens_repeat = True
+            self._line(BarLine(*command.at, opens_repeat=True))
             self._play(body)
             first = max(count - len(endings), 0) + 1
             self._source.unpack(first * 8)
             for index, music in enumerate(endings):
                 turns = range(1, first + 1) if index == 0 else [first + index]
-                self._line(command.at).ending = ",".join(map(str, turns))
+                self._line(BarLine(*command.at, ending=",".join(map(str, turns))))
                 self._play(music)
                 if index < len(endings) - 1 or index == 0:
-                    self._line(command.at).plays = 2 if count >= len(endings) > 1 else count
+                    self._line(BarLine(*command.at, plays=2 if count >= len(endings) > 1 else count))
             if not endings:
-                self._line(command.at).plays = count or 1
+                self._line(BarLine(*command.at, plays=count or 1))
 
-    def _line(self, at: Extent) -> BarLine:
+    def _line(self, new: BarLine) -> None:
         self._source.unpack(NODE_BYTES)
-        return self._thread.instrument.lines.setdefault(instant(self._time), BarLine(*at))
+        self._mark([Value(kinds.BAR_SIGN, str(new) or "plain", new.start, new.end)])
+        line = self._thread.instrument.lines.setdefault(instant(self._time), new)
+        line.style, line.ending = new.style or line.style, new.ending or line.ending
+        line.plays = new.plays or line.plays
+        line.opens_repeat |= new.opens_repeat
 
     def _bar(self, command: Command) -> None:
-        text, line = command.text, self._line(command.at)
-        line.start, line.end = command.at
-        if len(text) > 1 and ":" in (text[0], text[-1]):
-            line.plays = line.plays or 2 * (text[0] == ":")
-            line.opens_repeat |= text[-1] == ":"
-        else:
-            line.style = names.BAR_STYLES.get(text, text)
+        self._line(names.bar_line(command.text, command.at))
 
     def _sign(self, command: Command) -> None:
         name, at, staff = command.name, command.at, self._thread.staff
@@ -394,8 +399,7 @@ class Performer:
             self._thread.checks.append((self._time, command.at))
 
     def _octave_check(self, command: Command) -> None:
-        tone: Tone = command.tones[0]
-        self._register.check(tone)
+        self._register.check(command.tones[0])
 
     def _name_part(self, command: Command) -> None:
         self._thread.instrument.details += command.nodes

@@ -44,7 +44,7 @@ class Register:
         """In a chord each note follows the one before, and the next note follows the first."""
         pitches: list[Pitch] = []
         previous = self.reference
-        for step, alter, octave, checked in tones:
+        for step, alter, octave, checked, misspelt in tones:
             if previous is None:
                 place = 7 * (3 + octave + self.octaves) + step
             else:
@@ -53,7 +53,9 @@ class Register:
                 if not pitches:
                     self.reference = place
             pitch = _pitch(place, alter)
-            if self.transposed_at:
+            if misspelt:
+                pitch = Pitch(pitch.height, Value(kinds.PITCH, misspelt))
+            elif self.transposed_at:
                 moved = _pitch(*self._transposed(place, alter))
                 pitch = Pitch(moved.height, Inherited(moved.node, self.transposed_at, pitch.node.meaning))
             pitches.append(pitch)
@@ -73,6 +75,8 @@ class Register:
         return spelling.chord_name("/".join([root + quality, *bass]))
 
     def _letter(self, tone: Tone) -> str:
+        if tone.misspelt:
+            return tone.misspelt
         place, alter = self._transposed(tone.step, tone.alter)
         return STEPS[place % 7] + spelling.accidental(alter)
 

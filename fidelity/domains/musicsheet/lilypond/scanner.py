@@ -28,8 +28,8 @@ MARKUP = re.compile(rf'\s*+(?:{_COMMON}|(?P<word>[^\s{{}}\\"\#$]++|\\)|(?P<junk>
 #: What can only begin something new, so that all that is still open was left so by mistake.
 FRESH_START = re.compile(rf"^{NAME}[ \t]*+=(?![',])|\\(?:score|book|bookpart)\b", re.MULTILINE)
 
-_ATOM = re.compile(rf"[#'`,@]*+(?:(?P<list>\(|(?<=#)\{{)|{_STRING}|[^\s(){{}}\"]++)|\s++(?=[-0-9('\"])")
-_IN_LIST = re.compile(rf'#\\.|;.*|"(?:[^"\\]++|\\(?s:.))*+"|(\(|#\{{)|(\)|#\}})')
+_ATOM = re.compile(rf"(?:' ++)?[#'`,@]*+(?:(?P<list>\(|(?<=#)\{{)|{_STRING}|[^\s(){{}}\"]++)|\s++(?=[-0-9('\"])")
+_IN_LIST = re.compile(r'#\\.|;.*|"(?:[^"\\]++|\\(?s:.))*+"|(\(|#\{)|(\)|#\})')
 _IN_EMBEDDED = re.compile(rf"%.*|{_STRING}|(#\{{)|(#\}})")
 _SCHEME_WORD = re.compile(r'"(?:[^"\\]++|\\(?s:.))*+"|[()]|[^\s()"]++|"')
 _ESCAPE = re.compile(r'\\([\\"nt])')
