@@ -30,8 +30,9 @@ TEXT = "Café Müller sold 12 crêpes for £4.50 — “très bon”.\n\nThe end
         "\ufeff" + TEXT,
         unicodedata.normalize("NFD", TEXT),
         TEXT.rstrip() + "\n\n\n",
+        TEXT + "\x1a",
     ],
-    ids=range(11),
+    ids=range(12),
 )
 @pytest.mark.parametrize("name", ["a.txt", "a.log", "a.md"])
 def test_however_it_was_saved(name, saved):

@@ -82,7 +82,7 @@ class _Aligner:
         elif both_inherited(old, new) and not renamed:
             self._findings.inherited(seed, candidate)
         else:
-            self._findings.replaced(seed, candidate)
+            self._findings.wrong_value(seed, candidate)
 
     def _compare_groups(self, seed: Place, candidate: Place) -> None:
         if isinstance(seed.node, Table) and isinstance(candidate.node, Table):

@@ -9,6 +9,8 @@ from typing import Literal
 from fidelity.align import severity
 from fidelity.align.inheritance import explains, unexplained
 from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
+from fidelity.align.runs import Wrong, runs_of
+from fidelity.align.sequence import common_ends
 from fidelity.align.severity import Severity
 from fidelity.tree import Ambiguous, Group, Heading, Node, Value, walk
 
@@ -45,6 +47,7 @@ class Findings:
     def __init__(self) -> None:
         self._found: list[Finding] = []
         self._inherited: list[tuple[Place, Place]] = []
+        self._wrong: list[Wrong] = []
         self._relinked: list[tuple[Place, Place]] = []
         self._late: list[tuple[Finding, Sequence[Place], Callable[[float], float]]] = []
 
@@ -90,6 +93,12 @@ class Findings:
             finding.note = "it is written the same, but points to something else now"
         self.add(finding, seed)
         return finding
+
+    def wrong_value(self, seed: Place, candidate: Place) -> None:
+        """As `replaced`, for a leaf that may be one of a run."""
+        if seed.node.kind.runs and seed.node.kind is candidate.node.kind:
+            self._wrong.append(Wrong(seed, candidate, len(self._found)))
+        self.replaced(seed, candidate)
 
     def renamed(self, seed: Place, candidate: Place) -> None:
         """Report a node whose name or kind is another, apart from what it holds."""
@@ -148,6 +157,7 @@ class Findings:
                 weight = share(max(place.weight - place.lost, 0.0))
                 finding.corruption += weight
                 _charge(place, weight)
+        self._join_runs()
         for finding in self._found:
             if (lacking := LEAST - finding.weight) > 0:
                 if finding.kind == "added":
@@ -157,6 +167,18 @@ class Findings:
                 else:
                     finding.corruption += lacking
         return sorted(self._found, key=lambda finding: finding.order)
+
+    def _join_runs(self) -> None:
+        joined = set()
+        for run in runs_of(self._wrong):
+            first, *others = parts = [self._found[each.finding] for each in run]
+            seeds, candidates = [each.seed for each in run], [each.candidate for each in run]
+            first.path = _range(first.path, others[-1].path)
+            first.before, first.after = (" ".join(place.quote for place in side) for side in (seeds, candidates))
+            first.seed, first.candidate = extent_over(seeds), extent_over(candidates)
+            first.corruption = sum(part.corruption for part in parts)
+            joined |= {each.finding for each in run[1:]}
+        self._found = [finding for index, finding in enumerate(self._found) if index not in joined]
 
     def _settle_inherited(self) -> None:
         if not self._inherited:
@@ -215,14 +237,17 @@ def _opening(place: Place) -> Extent:
 
 def _whole(kind: ChangeKind, run: Sequence[Place]) -> Finding:
     path = path_of(run[0])
-    if len(run) > 1:
-        first, last = run[0].label.split(SEPARATOR), run[-1].label.split(SEPARATOR)
-        while len(last) > 1 and first and first[0] == last[0]:
-            first, last = first[1:], last[1:]
-        # A heading's path already stands for its whole section.
-        if first or not isinstance(run[0].node, Heading) or not _ends_section(run):
-            path = f"{path} … {SEPARATOR.join(last)}"
+    # A heading's path already stands for its whole section.
+    if len(run) > 1 and not (run[-1].label.startswith(run[0].label + SEPARATOR) and _ends_section(run)):
+        path = _range(path, path_of(run[-1]))
     return Finding(kind, path, severity.of_nodes(place.node for place in run))
+
+
+def _range(first: str, last: str) -> str:
+    """From one path to another, without repeating the steps that they start with."""
+    steps = last.split(SEPARATOR)
+    shared, _ = common_ends(first.split(SEPARATOR), steps[:-1])
+    return f"{first} … {SEPARATOR.join(steps[shared:])}"
 
 
 def _ends_section(run: Sequence[Place]) -> bool:

@@ -107,7 +107,7 @@ def compare_as_text(gap: Leftovers, findings: Findings, broken: Collection[int])
 
 
 def _is_recast(gap: Leftovers) -> bool:
-    """Whether the bulk of one side is of a sort that the other lacks, as a list that was run into a paragraph.
+    """Whether the bulk of one side is of a sort that the other hardly has, as a list that was run into a paragraph.
 
     Content that was turned into a comment is lost, however like its text is.
     """
@@ -115,7 +115,7 @@ def _is_recast(gap: Leftovers) -> bool:
     if "remark" in (old.kind.importance, new.kind.importance):
         return False
     return any(
-        all(place.node.kind.family != node.kind.family for place in others)
+        node.weight > 3 * sum(place.node.weight for place in others if place.node.kind.family == node.kind.family)
         for node, others in ((old, gap.candidate), (new, gap.seed))
     )
 

@@ -30,6 +30,7 @@ def decode(content: str | bytes) -> str:
         if isinstance(content, str):
             # Half a surrogate pair cannot be encoded again, which parsers in C would need.
             text = _SURROGATE.sub(lambda half: f"\ufffd{ord(half[0]):x}", text)
+    text = text.removesuffix("\x1a")  # how DOS ends a file
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
     if text.endswith("\n") and not text.endswith("\n\n") and len(text) > 1:

@@ -22,6 +22,7 @@ class Kind:
     flows: this text is a paragraph, which may be split or joined with its neighbours.
     joins: groups of this kind and one name, in several files, are parts of one group.
     optional: compared only where both sides have it, and of no weight (a cached result).
+    runs: where this value is wrong in record after record, that is one change (a transposed passage).
     family: kinds of one family may take each other's place. By default a kind is alone.
     step: kinds with one step are numbered together in paths: `item 1`, `item 2`.
     """
@@ -37,6 +38,7 @@ class Kind:
         "optional",
         "ordered",
         "record",
+        "runs",
         "step",
         "unit",
     )
@@ -52,6 +54,7 @@ class Kind:
         flows: bool = False,
         joins: bool = False,
         optional: bool = False,
+        runs: bool = False,
         family: str | None = None,
         step: str | None = None,
     ) -> None:
@@ -66,6 +69,7 @@ class Kind:
         self.joins = joins
         self.optional = optional
         self.family = family or name
+        self.runs = runs
         self.step = step
         self.unit = 0.0 if optional else _UNITS[importance]
         self.essential_unit = self.unit if importance == "essential" else 0.0
