@@ -25,7 +25,6 @@ class Value(Node):
         end: int = NOWHERE,
         name: str | None = None,
         meaning: str | None = None,
-        *,
         title: object = None,
     ) -> None:
         if meaning is None:

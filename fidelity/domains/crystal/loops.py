@@ -63,7 +63,7 @@ def read_table(scanner: Scanner, loop: Loop, rows: Sequence[Row], operators: Ope
     all_plain = is_plain(scanner, loop.body, loop.end)
 
     def shared(token: str, field: Field, cells: dict[str, Node]) -> Node:
-        cells[token] = node = read_token(token, field, cif2, operators=operators)
+        cells[token] = node = read_token(token, field, cif2, NOWHERE, NOWHERE, operators)
         return node
 
     def read_row(start: int, end: int) -> Node:

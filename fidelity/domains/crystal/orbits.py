@@ -205,7 +205,10 @@ def _restated(row: Node, image: Node, expected: Mapping[str | None, _Expected], 
             shown = f"{canonical_number(f'{value:.8f}')}" + (f" (from {source.shown})" if source else "")
             cell = own[name]
             cell = Number(cell.kind, shown, cell.start, cell.end, name, number, title=cell.title)
-            own[name] = Measured(cell, source.children[0]) if source and source.children else cell
+            if source and source.children:
+                measured = Measured(cell.kind, cell.shown, cell.start, cell.end, cell.name, cell.meaning, cell.title)
+                cell = measured.with_uncertainty(source.children[0])
+            own[name] = cell
     return Restated(row.changed(children=list(own.values())), image.changed(children=list(others.values())), agrees)
 
 

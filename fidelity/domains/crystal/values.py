@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import lru_cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fidelity.domains.crystal.operators import Operator, read_operator
 from fidelity.domains.crystal.scanner import Extent, Scanner
@@ -43,11 +43,11 @@ class Measured(Number):
 
     __slots__ = ("children",)
 
-    def __init__(self, number: Number, uncertainty: Node) -> None:
-        super().__init__(number.kind, number.shown, number.start, number.end, number.name, number.meaning)
-        self.title = number.title
+    def with_uncertainty(self, uncertainty: Node) -> Self:
+        """Completes a new one."""
         self.children = (uncertainty,)
-        self._seal()
+        self.digest = hash((self.digest, uncertainty.digest))
+        return self
 
     def _seal(self) -> None:
         super()._seal()
@@ -111,20 +111,20 @@ def _string(field: Field, content: str, start: int, end: int, operators: Operato
         lines = "\n".join(line.rstrip(" \t") for line in content.split("\n"))
         return Verbatim(kind, lines.strip("\n"), start, end, name, title=title)
     content = content.strip(" \t\n")
-    if operators and (code := _CODE.fullmatch(content)) and (reading == "code" or "_" in content):
+    if operators and (reading == "code" or "_" in content) and (code := _CODE.fullmatch(content)):
         return _symmetry_code(Value(kind, content, start, end, name, title=title), code, operators)
     if content[:1] in "0123456789+-.":
-        number = canonical_number(content)
+        number = None if content.endswith(")") else canonical_number(content)
         # The identifiers 0018811 and 1E10 are no spellings of 18811 and 10000000000.
         if number is not None and (reading != "identifier" or number == content):
-            return Number(kind, content, start, end, name, content if number == content else number, title=title)
+            return Number(kind, content, start, end, name, content if number == content else number, title)
         if (measured := _MEASURED.fullmatch(content)) and (number := canonical_number(measured[1])):
             uncertainty = _uncertainty(measured[4], int(measured[3] or 0) - len(measured[2] or ""))
-            return Measured(Number(kind, content, start, end, name, number, title=title), uncertainty)
+            return Measured(kind, content, start, end, name, number, title).with_uncertainty(uncertainty)
     if "," in content and (operator := read_operator(content)):
         return Value(kind, content, start, end, name, str(operator), title=title)
     if " " not in content and "\n" not in content and "\t" not in content:
-        return Value(kind, content, start, end, name, title=title)
+        return Value(kind, content, start, end, name, content, title)
     if reading == "sequence":
         return Value(kind, "".join(content.split()), start, end, name, title=title)
     if reading == "symbol" or essential:

@@ -98,9 +98,9 @@ def read_cell(text: str, name: str | None, title: object, spelling: Spelling) ->
             if cell:
                 return cell
     elif shape.lastgroup == "canonical":
-        return Number(NUMBER, text, NOWHERE, NOWHERE, name, text, title=title)
+        return Number(NUMBER, text, NOWHERE, NOWHERE, name, text, title)
     elif shape.lastgroup == "date":
-        return Value(DATE, text, NOWHERE, NOWHERE, name, text, title=title)
+        return Value(DATE, text, NOWHERE, NOWHERE, name, text, title)
     elif shape.lastgroup == "boolean":
         return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title=title)
     elif text in _ERRORS:

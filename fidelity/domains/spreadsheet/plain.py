@@ -53,7 +53,7 @@ class _Cells(dict[str, Node | None]):
         cell: Node | None = None
         if field.isdigit() and field[0] != "0" and field.isascii() and len(field) < _LONG_NUMBER:
             # As `read_cell`, without its cost: this is the commonest cell.
-            cell = Number(NUMBER, field, NOWHERE, NOWHERE, self.name, field, title=self.title)
+            cell = Number(NUMBER, field, NOWHERE, NOWHERE, self.name, field, self.title)
         elif text := field.strip():
             cell = read_cell(text, self.name, self.title, self.spelling)
         self[field] = cell
