@@ -252,3 +252,22 @@ def test_pitches_and_durations_are_those_that_music21_reads(text, format_):
         for each in stream.recurse().notes.getElementsNotOfClass("Harmony")
         for pitch in each.pitches
     ]
+
+
+def test_the_order_of_two_chord_symbols_counts():
+    assert not fidelity.score(tune('"G""Em"B4|'), tune('"Em""G"B4|'), "music").intact
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("<words>poco</words><words>rit.</words>", "<words>rit.</words><words>poco</words>"),
+        ("<words>rit.</words>", "<words print-object='no'>rit.</words>"),
+        ("<wedge type='diminuendo'/>", "<wedge type='diminuendo' niente='yes'/>"),
+    ],
+)
+def test_a_changed_direction_is_noticed(old, new):
+    seed, candidate = (
+        score(f"<direction><direction-type>{each}</direction-type></direction>{note('C')}") for each in (old, new)
+    )
+    assert not fidelity.score(seed, candidate, "music").intact

@@ -237,8 +237,19 @@ class _Run:
                 first = last + 1
 
 
+def _numbered(marks: list[Node]) -> list[Node]:
+    """Marks are in no order, but the second of two chord symbols is the alternative."""
+    numbered, symbols = [], 0
+    for mark in marks:
+        is_symbol = mark.kind is kinds.CHORD_SYMBOL and mark.name is None
+        symbols += is_symbol
+        numbered.append(mark.changed(name=f"chord symbol #{symbols}") if is_symbol and symbols > 1 else mark)
+    return numbered
+
+
 def _contents(event: Event) -> tuple[Node, ...]:
-    rest = (event.duration, *event.marks) if event.duration else event.marks
+    own = _numbered(event.marks) if len(event.marks) > 1 else event.marks
+    rest = (event.duration, *own) if event.duration else own
     if len(event.pitches) == 1:
         _, node, tied, marks = event.pitches[0]
         return (node, *rest, *marks, _TIE) if tied else (node, *rest, *marks)

@@ -4,67 +4,21 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import lru_cache
 
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.abc import fields
-from fidelity.domains.musicsheet.abc.decorations import SHORTHAND, decoration
+from fidelity.domains.musicsheet.abc.decorations import decoration
+from fidelity.domains.musicsheet.abc.settings import Extent, Settings
+from fidelity.domains.musicsheet.abc.tokens import factor_of, passes_of
 from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.model import REST, SPACE, Bar, Event, Part, Pitch, Sign
 from fidelity.tree import NOWHERE, SYNTAX, Inherited, Node, Source, Text, Value
 
-Extent = tuple[int, int]
-
-_LENGTH = r"[0-9]{0,4}(?:/[1-9][0-9]{0,3}|/{1,8})?"
-TOKEN = re.compile(
-    rf"""[ \t`$\\\xa0]*+(?:
-    (?P<note>(?P<accidental>{fields.ACCIDENTAL})?(?P<letter>[A-Ga-g][,']{{0,9}})(?P<length>{_LENGTH}))
-    |(?P<field>\[[A-Za-z]:[^\]\[]*+\])
-    |(?P<bar>(?P<line>\.?(?:\[\|\]|:*+\[?\|[|:]*+(?:\][|:]*+)?|::++)|\[(?=[0-9]))
-        (?P<ending>[0-9]{{1,2}}(?:[-,][0-9]{{1,2}}){{0,9}})?)
-    |(?P<quoted>"(?:[^"\\]|\\.)*+")
-    |(?P<rest>[zx]{_LENGTH})
-    |(?P<tuplet>\([1-9][0-9]?(?::[0-9]{{0,2}}){{0,2}})
-    |(?P<slur>\.?\([,']?|\))
-    |(?P<tie>\.?-)
-    |(?P<broken>>{{1,3}}|<{{1,3}})
-    |(?P<chord>\[)
-    |(?P<chord_end>\]{_LENGTH})
-    |(?P<graces>\{{/?|\}})
-    |(?P<named>![^!\s|]{{1,40}}!|\+[^+\s|]{{1,40}}\+)
-    |(?P<bar_rest>[ZX][0-9]{{0,6}})
-    |(?P<symbol>[.~H-Wh-w])
-    |(?P<overlay>&)
-    |(?P<spacing>y[0-9]{{0,3}}|!|\Z)
-    |(?P<junk>"[^|]*+|.[^\sA-Ga-gz|"\[\](){{}}_^=!:]*+))""",
-    re.VERBOSE,
-)
 _STYLES = {"||": "double", "|]": "final", "[|": "heavy-light", "[|]": "invisible"}
 _SLUR_START, _SLUR_END = Value(kinds.SLUR, "slur start"), Value(kinds.SLUR, "slur end")
 _GRACES = {"{": Value(kinds.GRACE, "grace note"), "{/": Value(kinds.GRACE, "slashed grace note")}
 _UNSCALED = (1, 1)
-
-
-@dataclass(slots=True)
-class Settings:
-    """What fields have set so far. Each `_at` is where, so that a change to it is reported there."""
-
-    key: fields.Key = fields.NO_KEY
-    key_at: Extent = (NOWHERE, NOWHERE)
-    metre: fields.Metre = fields.FREE_METRE
-    metre_at: Extent = (NOWHERE, NOWHERE)
-    unit: Fraction | None = None
-    unit_at: Extent = (NOWHERE, NOWHERE)
-    octaves: int = 0
-    clef_octaves: int = 0
-    octaves_at: Extent | None = None
-    propagation: str = "pitch"
-    symbols: dict[str, str] = field(default_factory=SHORTHAND.copy)
-
-    def unit_length(self) -> Fraction:
-        return self.unit or (Fraction(1, 4) if 0 < self.metre.length < 3 else Fraction(1, 2))
 
 
 class Voice:
@@ -168,7 +122,7 @@ class Voice:
         self._events.append(event)
         self._last = event
         if self._grace:
-            printed = spelling.duration_name(_factor(length) * Fraction(*times) / 2)
+            printed = spelling.duration_name(factor_of(length) * Fraction(*times) / 2)
             event.marks += [self._grace[0], Value(kinds.GRACE_LENGTH, printed)]
             # A slur may begin on a grace note; the other marks wait for the main note.
             while self.marks and self.marks[-1] is _SLUR_START:
@@ -199,7 +153,7 @@ class Voice:
 
     def _duration(self, written: tuple[str, int, int]) -> tuple[Value, float]:
         """From a note's length, and the fraction by which tuplets and broken rhythms scale it."""
-        factor = _factor(written[0]) * Fraction(*written[1:])
+        factor = factor_of(written[0]) * Fraction(*written[1:])
         quarters = factor * self.settings.unit_length()
         value = Value(kinds.DURATION, spelling.duration_name(quarters))
         self._durations[written] = Inherited(value, self.settings.unit_at, str(factor)), float(quarters)
@@ -250,9 +204,9 @@ class Voice:
         if not chord.pitches:
             self.add_alone(self._source.raw(chord.start, end, "the chord has no notes"))
             return
-        first, times = self._chord_lengths[0], _factor(length).as_integer_ratio()
+        first, times = self._chord_lengths[0], factor_of(length).as_integer_ratio()
         for index, (own, pitch) in enumerate(zip(self._chord_lengths, chord.pitches, strict=True)):
-            if _factor(own) != _factor(first):
+            if factor_of(own) != factor_of(first):
                 chord.pitches[index] = pitch._replace(marks=(*pitch.marks, self._duration((own, *times))[0]))
         self._add(chord, first, times)
         self._hold(chord)
@@ -357,7 +311,7 @@ class Voice:
         if ":" not in text and text not in ("|", "["):
             line.style = _STYLES.get(text, text)
         if ending:
-            line.ending = ",".join(filter(None, (line.ending[:200], *map(_numbers, ending.split(",")))))
+            line.ending = ",".join(filter(None, (line.ending[:200], *map(passes_of, ending.split(",")))))
 
     def _close_bar(self) -> None:
         if self._events:
@@ -389,16 +343,3 @@ READERS: dict[str | None, Callable[[Voice, re.Match[str]], None]] = {
     "overlay": Voice._overlay,
     "junk": Voice._junk,
 }
-
-
-@lru_cache(maxsize=256)
-def _factor(length: str) -> Fraction:
-    above, slash, below = length.partition("/")
-    divisor = (int(below) if below.isdigit() else 2 ** (len(below) + 1)) if slash else 1
-    return Fraction(int(above or 1), divisor)
-
-
-def _numbers(span: str) -> str:
-    """The passes `1-3` as `1,2,3`."""
-    first, *others = map(int, span.split("-"))
-    return ",".join(map(str, range(first, others[0] + 1))) if len(others) == 1 and first < others[0] else span

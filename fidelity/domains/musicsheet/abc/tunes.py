@@ -9,7 +9,9 @@ from dataclasses import replace
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.abc import fields
 from fidelity.domains.musicsheet.abc.lyrics import lay_lyrics
-from fidelity.domains.musicsheet.abc.music import READERS, TOKEN, Extent, Settings, Voice
+from fidelity.domains.musicsheet.abc.music import READERS, Voice
+from fidelity.domains.musicsheet.abc.settings import Extent, Settings
+from fidelity.domains.musicsheet.abc.tokens import TOKEN
 from fidelity.domains.musicsheet.building import NODE_BYTES, build_tune, titled
 from fidelity.domains.musicsheet.model import Sign
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from dataclasses import dataclass, field
+from itertools import accumulate
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune, titled
@@ -50,7 +52,7 @@ class _Book:
         self._header: list[Node] = []
         self._scores: list[_Score] = []
         self._variables: list[Variable] = []
-        self._played: set[int] = set()
+        self._played: set[object] = set()
 
     def read(self) -> list[Node]:
         self._guess_language()
@@ -148,7 +150,7 @@ class _Book:
         elif not scanner.accept("scheme") and not scanner.match(_MEASURE):
             items = [parser.music()]
             # A function that is not known may take the music after it.
-            while self._goes_on(items[-1]) and (item := parser.next_item()):
+            while self._goes_on(items[0]) and (item := parser.next_item()):
                 items.append(item)
             value = items[0] if len(items) == 1 else Block(items)
         name, at = assignment[1].strip('"'), (token.start, scanner.at)
@@ -158,13 +160,14 @@ class _Book:
         parser.defined.add(name)
         return True
 
-    def _goes_on(self, item: Music) -> bool:
+    def _goes_on(self, first: Music) -> bool:
         scanner = self._scanner
         token = scanner.peek()
         if token.text == "\\addlyrics":
             return True
-        unfinished = isinstance(item, Marks) or (isinstance(item, Command) and not item.music)
-        return unfinished and "\n" not in scanner.text[scanner.at : token.start]
+        unfinished = isinstance(first, Marks) or (isinstance(first, Command) and not first.music)
+        same_line = "\n" not in scanner.text[scanner.at : token.start]
+        return unfinished and same_line and not _ASSIGNMENT.match(scanner.text, token.start)
 
     def _score(self) -> None:
         scanner, parser = self._scanner, self._parser
@@ -234,6 +237,7 @@ class _Book:
     def _keep_unused(self, parts: list[Part]) -> None:
         """Notes that no score plays are still read as notes, so that a file cut before its score keeps them."""
         named = {used for variable in self._variables for used in variable.uses}
+        offsets = list(accumulate(map(_first_offset, parts), max))
         outermost = [variable for variable in self._variables if variable not in named]
         for variable in (*outermost, *reversed(self._variables)):
             if self._has_unplayed_music(variable):
@@ -242,9 +246,9 @@ class _Book:
                     if start := _first_offset(part):
                         part.title = part.title or variable.name
                         part.details.append(label)
-                        self._source.unpack(len(parts) * 16)
-                        later = (index for index, other in enumerate(parts) if _first_offset(other) > start)
-                        parts.insert(next(later, len(parts)), part)
+                        index = bisect_right(offsets, start)
+                        offsets.insert(index, start)
+                        parts.insert(index, part)
                     else:
                         part.details.append(label)
                         self._header += [*part.details, *(each.node for bar in part.bars for each in bar.directions)]
@@ -259,7 +263,7 @@ class _Book:
             if not each.used:
                 if each.value and (each.notes or each.syllables):
                     return True
-                self._source.unpack(len(each.uses) * 16)
+                self._source.unpack(len(each.uses) * 64)
                 waiting += [used for used in each.uses if used not in seen]
                 seen.update(each.uses)
         return False

@@ -60,7 +60,7 @@ def _markup(scanner: Scanner, variables: Container[str]) -> tuple[list[str], lis
             if style and (depth or kind == "open"):
                 style.append(text)
         elif kind == "scheme":
-            style.append(scanner.generic(token.start, token.end).shown)
+            style.append(" ".join(text.split()))
             whole = len(style) == 1
         elif kind == "command":
             style.append(text)

@@ -19,6 +19,11 @@ _DURATION = re.compile(
     r"[ \t]*+((?:[0-9]{1,9}+|\\(?:breve|longa|maxima)\b)"
     r"(?: *+\.){0,9}+(?: *+\* *+[0-9]{1,6}+(?: *+/ *+[0-9]{1,6}+)?){0,4})"
 )
+# Most notes are no more than this, and are read in one step.
+_PLAIN_NOTE = re.compile(
+    r"\s*+([a-z]++)([',]*+)([0-9]{1,3}+\.{0,3}+)?+"
+    r"(?![\w!?]|[-_][^\W\d_]|[ \t]*+(?:[*',.=0-9]|\\(?:breve|longa|maxima)))"
+)
 _CHORD = re.compile(rf"(?::([a-z0-9.^+-]*+))?(?:/\+?({NAME})[',]*+)?")
 _TREMOLO = re.compile(r"[0-9]*+")
 _LONG = {"\\breve": Fraction(8), "\\longa": Fraction(16), "\\maxima": Fraction(32)}
@@ -51,6 +56,15 @@ class Parser:
     def next_item(self) -> Music | None:
         """The next expression. None, with nothing taken, where the music around it ends."""
         scanner = self.scanner
+        if self.mode == "notes" and (plain := _PLAIN_NOTE.match(scanner.text, scanner.at)):
+            name, marks, written = plain.groups()
+            quarters = _quarters(written) if written else self._length.quarters
+            if quarters is not None and (pitch := self.names.get(name)):
+                if written:
+                    self._length = Length(quarters, "", plain.span(3))
+                self.notes += 1
+                scanner.at = plain.end()
+                return Note(plain.start(1), scanner.at, [_plain_tone(pitch, marks)], self._length)
         token = scanner.take(LYRICS if self.mode == "lyrics" else NOTES)
         kind, text, start, _ = token
         if kind == "word":
@@ -248,6 +262,11 @@ class Parser:
         if scanner.peek().kind == "word" or not (item := self.next_item()):
             return self.junk(token)
         return Marks(item.nodes, after=True) if isinstance(item, Marks) else item
+
+
+@lru_cache(maxsize=512)
+def _plain_tone(pitch: tuple[int, float], marks: str) -> Tone:
+    return Tone(*pitch, _octaves(marks))
 
 
 def _octaves(marks: str) -> int:

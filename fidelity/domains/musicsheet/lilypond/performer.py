@@ -2,52 +2,37 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import lru_cache
 
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.lilypond import names
+from fidelity.domains.musicsheet.lilypond.ensemble import Ensemble
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music, Note, Variable
 from fidelity.domains.musicsheet.lilypond.pitches import Register
-from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread, instant
+from fidelity.domains.musicsheet.lilypond.staves import Singer, instant
 from fidelity.domains.musicsheet.model import REST, BarLine, Event, Pitch, Sign
-from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
+from fidelity.tree import Inherited, Node, Source, Value
 
 #: The pitch of a rest that fills whole bars, by which it is known when they are cut.
 BAR_REST = Pitch(-1, Value(kinds.PITCH, "rest"))
 
-_KEYBOARDS = ("PianoStaff", "GrandStaff")
-_STAFFLESS = ("Lyrics", "ChordNames", "Dynamics", "FiguredBass", "FretBoards", "Devnull")
 _SLURS = {"(": Value(kinds.SLUR, "slur start"), ")": Value(kinds.SLUR, "slur end")}
 _PHRASING = Value(kinds.ENGRAVING, "phrasing slur")
 
 
-class Performer:
-    """`played` holds the offsets of what the file has played before."""
-
-    def __init__(self, source: Source, played: set[int]) -> None:
-        self.instruments = [Instrument()]
-        self.singers: dict[str, Singer] = {}
+class Performer(Ensemble):
+    def __init__(self, source: Source, played: set[object]) -> None:
+        super().__init__(source, played)
         #: Each verse, with its singer or the name of one.
         self.verses: list[tuple[Singer | str, list[Music]]] = []
-        self._source = source
-        self._played = played
         self._register = Register()
-        self._time = 0.0
-        self._thread = self._new_thread(self.instruments[0], 1, (NOWHERE, NOWHERE))
-        self._singer = self._last_singer = Singer()
-        self._staves: dict[str, tuple[Instrument, int]] = {}
-        self._keyboard: Instrument | None = None
-        self._in_staff = False
-        self._verse: list[Music] | None = None
         self._scale: tuple[Fraction, Extent] | None = None
         self._grace: Node | None = None
         self._last: Event | None = None
         self._last_pitches: dict[str, list[Pitch]] = {}
-        self._beams_join = False
         self._depth = 0
 
     def perform(self, music: Sequence[Music]) -> None:
@@ -99,22 +84,16 @@ class Performer:
         else:
             self._thread.waiting += nodes
 
-    def _once(self, node: Node) -> Node:
-        """What a variable or a repeat plays again is reported where it is written, once."""
-        if node.start in self._played and type(node) is Value and node.start != NOWHERE:
-            self._source.unpack(NODE_BYTES)
-            return Inherited(node, (node.start, node.end), "again")
-        self._played.add(node.start)
-        return node
-
     def _note(self, note: Note) -> None:
         at, sort, thread = (note.start, note.end), note.sort, self._thread
-        again = note.start in self._played
-        self._played.add(note.start)
+        # In another transposition it is another note, whose pitch follows from that.
+        played = (note.start, self._register.transposed_at)
+        again = played in self._played
+        self._played.add(played)
         quarters, written, origin = note.length
         if self._scale:
             quarters *= self._scale[0]
-        name, length = _duration(quarters.numerator, quarters.denominator)
+        name, length = _duration(*quarters.as_integer_ratio())
         event = Event(note.start, note.end, [], None, 0.0, thread.waiting)
         thread.waiting = []
         if sort == "chord symbol":
@@ -179,9 +158,9 @@ class Performer:
             singer.beamed = name == "[" and self._beams_join and not self._grace
         elif name[-1] in _SLURS:
             self._mark([_SLURS[name[-1]].changed(start=command.at[0], end=command.at[1])], after=True)
-            if name == "\\(":
+            if name not in _SLURS:
                 self._mark([_PHRASING], after=True)
-            elif name in _SLURS and not (self._grace and name == "("):
+            elif not (self._grace and name == "("):
                 singer.slurred = name == "("
         elif not last or not last.pitches:
             self._mark([Value(kinds.ENGRAVING, name, *command.at)], after=True)
@@ -193,100 +172,6 @@ class Performer:
             last.pitches = [REST]
             if singer.notes and singer.notes[-1][0] is last:
                 singer.notes.pop()
-
-    def _new_thread(self, instrument: Instrument, staff: int, at: Extent) -> Thread:
-        instrument.threads.append(Thread(instrument, staff, self._time, self._time, at))
-        return instrument.threads[-1]
-
-    def _close(self, thread: Thread) -> None:
-        thread.end = max(thread.end, self._time)
-        if thread.waiting:
-            thread.events.append((self._time, Event(*thread.at, [], None, 0.0, thread.waiting)))
-            thread.waiting = []
-
-    @contextmanager
-    def _branch(self, instrument: Instrument, staff: int, at: Extent) -> Iterator[Thread]:
-        outer = self._thread
-        thread = self._thread = self._new_thread(instrument, staff, at)
-        yield thread
-        self._thread = outer
-
-    def _together(self, items: Sequence[Music]) -> None:
-        """The first branch with notes carries the voice on; the others are voices of their own."""
-        branches: list[list[Music]] = [[]]
-        divided = any(isinstance(item, Command) and item.name == "\\\\" for item in items)
-        for item in items:
-            follows = (isinstance(item, Marks) and item.after) or (
-                isinstance(item, Command) and item.name in ("addlyrics", "~", "(", ")", "[", "]")
-            )
-            if isinstance(item, Command) and item.name == "\\\\":
-                branches.append([])
-            elif follows and branches[-1]:
-                branches[-1][-1] = Block([branches[-1][-1], item])
-            elif divided:
-                branches[-1].append(item)
-            else:
-                branches.append([item])
-        outer, singer, start = self._thread, self._singer, self._time
-        end, opening = start, len(outer.events)
-        carried, marks, outer.waiting = False, outer.waiting, []
-        for branch in filter(None, branches):
-            self._time, self._singer = start, Singer() if divided else singer
-            with self._branch(outer.instrument, outer.staff, outer.at) as thread:
-                self._play(branch[0] if len(branch) == 1 else Block(branch, simultaneous=True))
-            if thread.sounds and not carried:
-                outer.events += thread.events
-                outer.checks += thread.checks
-                outer.waiting, outer.sounds, carried = thread.waiting, True, True
-                thread.events, thread.checks, thread.sounds = [], [], False
-                outer.end = self._time
-            elif thread.events:
-                self._close(thread)
-            else:
-                marks += thread.waiting
-            end = max(end, self._time)
-        if carried:
-            outer.events[opening][1].marks += marks
-        elif end > start and marks:
-            outer.events.append((start, Event(*outer.at, [], None, 0.0, marks)))
-        else:
-            outer.waiting = marks
-        self._time, self._singer = end, singer
-
-    def _context(self, command: Command) -> None:
-        sort, label, outer = command.text, command.label, self._thread
-        saved = self._singer, self._keyboard, self._in_staff, self._beams_join
-        instrument, staff = outer.instrument, outer.staff
-        is_voice = sort.endswith("Voice")
-        if sort in _KEYBOARDS:
-            instrument = self._keyboard = Instrument()
-            self.instruments.append(instrument)
-        elif (sort.endswith("Staff") and sort != "ChoirStaff") or (
-            is_voice and not self._in_staff and not outer.sounds
-        ):
-            if command.name == "context" and label in self._staves:
-                instrument, staff = self._staves[label]
-            elif command.name == "new" or label or not self._in_staff:
-                instrument = self._keyboard or Instrument()
-                if not self._keyboard:
-                    self.instruments.append(instrument)
-                staff = instrument.staves = instrument.staves + 1
-                if label:
-                    self._staves[label] = instrument, staff
-                self._singer = Singer()
-            self._in_staff = True
-        elif sort in _STAFFLESS and sort != "ChordNames" and not self._in_staff:
-            instrument = self.instruments[-1]
-        if is_voice and (label or command.name == "new"):
-            self._singer = self.singers.setdefault(label, Singer()) if label else Singer()
-        instrument.details += map(self._once, command.nodes)
-        if instrument is outer.instrument and staff == outer.staff and sort not in _STAFFLESS:
-            self._play(command.music[0])
-        else:
-            with self._branch(instrument, staff, command.at) as thread:
-                self._play(command.music[0])
-                self._close(thread)
-        self._singer, self._keyboard, self._in_staff, self._beams_join = saved
 
     def _lyrics(self, command: Command) -> None:
         outer, self._verse = self._verse, []

@@ -32,6 +32,7 @@ _ATOM = re.compile(rf"(?:' ++)?[#'`,@]*+(?:(?P<list>\(|(?<=#)\{{)|{_STRING}|[^\s
 _IN_LIST = re.compile(r'#\\.|;.*|"(?:[^"\\]++|\\(?s:.))*+"|(\(|#\{)|(\)|#\})')
 _IN_EMBEDDED = re.compile(rf"%.*|{_STRING}|(#\{{)|(#\}})")
 _SCHEME_WORD = re.compile(r'"(?:[^"\\]++|\\(?s:.))*+"|[()]|[^\s()"]++|"')
+_ONE_COMMAND = re.compile(r"\\[A-Za-z]+")
 _ESCAPE = re.compile(r'\\([\\"nt])')
 _STATEMENTS = frozenset(
     "\\" + name for name in ("context", "override", "revert", "consists", "remove", "set", "new", "tempo", "accepts")
@@ -63,8 +64,12 @@ class Scanner:
         self.comments: dict[int, Node] = {}
         self._scheme_ends: dict[int, int] = {}
         self._complaints: set[int] = set()
+        self._peeked: tuple[int, re.Pattern[str], Token] | None = None
 
     def take(self, mode: re.Pattern[str] = NOTES) -> Token:
+        if (peeked := self._peeked) and peeked[0] == self.at and peeked[1] is mode:
+            self.at = peeked[2].end
+            return peeked[2]
         while True:
             match = mode.match(self.text, self.at)
             assert match
@@ -80,16 +85,15 @@ class Scanner:
     def peek(self, mode: re.Pattern[str] = NOTES) -> Token:
         at = self.at
         token = self.take(mode)
-        self.at = at
+        self.at, self._peeked = at, (at, mode, token)
         return token
 
     def accept(self, *wanted: str) -> Token | None:
         """Take the next token if its text or its kind is wanted."""
-        at = self.at
-        token = self.take()
+        token = self.peek()
         if token.kind in wanted or (token.kind != "word" and token.text in wanted):
+            self.at = token.end
             return token
-        self.at = at
         return None
 
     def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
@@ -117,6 +121,8 @@ class Scanner:
 
     def generic(self, start: int, end: int, kind: Kind = kinds.ENGRAVING) -> Value:
         """The text as one value, in which spacing and comments mean nothing."""
+        if _ONE_COMMAND.fullmatch(self.text, start, end):
+            return Value(kind, self.text[start:end], start, end)
         return _joined(list(self._tokens(start, end)), kind) or Value(kind, "", start, end)
 
     def settings(self, start: int, end: int, title: str) -> Node:

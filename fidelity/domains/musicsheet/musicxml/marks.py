@@ -121,11 +121,23 @@ def direction(element: Element) -> list[Node]:
         if child.name == "direction-type":
             for each in child.elements:
                 marks += _direction_type(each)
+                marks += [Value(kinds.ENGRAVING, word, each.start, each.end) for word in _variants(each)]
         elif child.name not in ("offset", "staff", "voice", "sound"):
             marks.append(kept(child))
+    # One text is written as several where its font changes.
+    if len(words := [mark for mark in marks if mark.kind is kinds.WORDS]) > 1:
+        marks = [mark for mark in marks if mark.kind is not kinds.WORDS]
+        marks.append(Text(kinds.WORDS, " ".join(each.shown for each in words), words[0].start, words[-1].end))
     for each in element.findall("sound"):
         marks += sound(each, next((mark for mark in marks if mark.kind is kinds.TEMPO), None))
     return marks
+
+
+def _variants(element: Element) -> Iterator[str]:
+    if element.get("print-object") == "no":
+        yield "not printed"
+    if element.get("niente") == "yes":
+        yield "niente"
 
 
 def _direction_type(element: Element) -> Iterator[Node]:
@@ -163,6 +175,7 @@ def sound(element: Element, printed: Node | None = None) -> list[Node]:
         name = spelling.tempo_name(Fraction(1), canonical_number(tempo) or tempo)
         if printed is None:
             marks.append(Value(kinds.TEMPO, name, element.start, element.end))
+            marks.append(Value(kinds.ENGRAVING, "not printed", element.start, element.end, "metronome mark"))
         elif not _same_speed(printed.meaning, tempo):
             marks.append(Value(kinds.PLAYBACK, name, element.start, element.end, "played tempo"))
     return marks

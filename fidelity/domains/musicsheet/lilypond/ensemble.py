@@ -1,0 +1,138 @@
+"""Which staff and which voice the music that is being played belongs to."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+
+from fidelity.domains.musicsheet.building import NODE_BYTES
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music
+from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread
+from fidelity.domains.musicsheet.model import Event
+from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
+
+_KEYBOARDS = ("PianoStaff", "GrandStaff")
+_STAFFLESS = ("Lyrics", "ChordNames", "Dynamics", "FiguredBass", "FretBoards", "Devnull")
+
+
+class Ensemble:
+    """`played` holds the offsets of what the file has played before."""
+
+    def __init__(self, source: Source, played: set[object]) -> None:
+        self.instruments = [Instrument()]
+        self.singers: dict[str, Singer] = {}
+        self._source = source
+        self._played = played
+        self._time = 0.0
+        self._thread = self._new_thread(self.instruments[0], 1, (NOWHERE, NOWHERE))
+        self._singer = self._last_singer = Singer()
+        self._staves: dict[str, tuple[Instrument, int]] = {}
+        self._keyboard: Instrument | None = None
+        self._in_staff = False
+        self._verse: list[Music] | None = None
+        self._beams_join = False
+
+    def _play(self, item: Music) -> None:
+        raise NotImplementedError
+
+    def _once(self, node: Node) -> Node:
+        """What a variable or a repeat plays again is reported where it is written, once."""
+        if node.start in self._played and type(node) is Value and node.start != NOWHERE:
+            self._source.unpack(NODE_BYTES)
+            return Inherited(node, (node.start, node.end), "again")
+        self._played.add(node.start)
+        return node
+
+    def _new_thread(self, instrument: Instrument, staff: int, at: Extent) -> Thread:
+        instrument.threads.append(Thread(instrument, staff, self._time, self._time, at))
+        return instrument.threads[-1]
+
+    def _close(self, thread: Thread) -> None:
+        thread.end = max(thread.end, self._time)
+        if thread.waiting:
+            thread.events.append((self._time, Event(*thread.at, [], None, 0.0, thread.waiting)))
+            thread.waiting = []
+
+    @contextmanager
+    def _branch(self, instrument: Instrument, staff: int, at: Extent) -> Iterator[Thread]:
+        outer = self._thread
+        thread = self._thread = self._new_thread(instrument, staff, at)
+        yield thread
+        self._thread = outer
+
+    def _together(self, items: Sequence[Music]) -> None:
+        """The first branch with notes carries the voice on; the others are voices of their own."""
+        branches: list[list[Music]] = [[]]
+        divided = any(isinstance(item, Command) and item.name == "\\\\" for item in items)
+        for item in items:
+            follows = (isinstance(item, Marks) and item.after) or (
+                isinstance(item, Command) and item.name in ("addlyrics", "~", "(", ")", "[", "]")
+            )
+            if isinstance(item, Command) and item.name == "\\\\":
+                branches.append([])
+            elif follows and branches[-1]:
+                branches[-1][-1] = Block([branches[-1][-1], item])
+            elif divided:
+                branches[-1].append(item)
+            else:
+                branches.append([item])
+        outer, singer, start = self._thread, self._singer, self._time
+        end, opening = start, len(outer.events)
+        carried, marks, outer.waiting = False, outer.waiting, []
+        for branch in filter(None, branches):
+            self._time, self._singer = start, Singer() if divided else singer
+            with self._branch(outer.instrument, outer.staff, outer.at) as thread:
+                self._play(branch[0] if len(branch) == 1 else Block(branch, simultaneous=True))
+            if thread.sounds and not carried:
+                outer.events += thread.events
+                outer.checks += thread.checks
+                outer.waiting, outer.sounds, carried = thread.waiting, True, True
+                thread.events, thread.checks, thread.sounds = [], [], False
+                outer.end = self._time
+            elif thread.events:
+                self._close(thread)
+            else:
+                marks += thread.waiting
+            end = max(end, self._time)
+        if carried:
+            outer.events[opening][1].marks += marks
+        elif end > start and marks:
+            outer.events.append((start, Event(*outer.at, [], None, 0.0, marks)))
+        else:
+            outer.waiting = marks
+        self._time, self._singer = end, singer
+
+    def _context(self, command: Command) -> None:
+        sort, label, outer = command.text, command.label, self._thread
+        saved = self._singer, self._keyboard, self._in_staff, self._beams_join
+        instrument, staff = outer.instrument, outer.staff
+        is_voice = sort.endswith("Voice")
+        if sort in _KEYBOARDS:
+            instrument = self._keyboard = Instrument()
+            self.instruments.append(instrument)
+        elif (sort.endswith("Staff") and sort != "ChoirStaff") or (
+            is_voice and not self._in_staff and not outer.sounds
+        ):
+            if command.name == "context" and label in self._staves:
+                instrument, staff = self._staves[label]
+            elif command.name == "new" or label or not self._in_staff:
+                instrument = self._keyboard or Instrument()
+                if not self._keyboard:
+                    self.instruments.append(instrument)
+                staff = instrument.staves = instrument.staves + 1
+                if label:
+                    self._staves[label] = instrument, staff
+                self._singer = Singer()
+            self._in_staff = True
+        elif sort in _STAFFLESS and sort != "ChordNames" and not self._in_staff:
+            instrument = self.instruments[-1]
+        if is_voice and (label or command.name == "new"):
+            self._singer = self.singers.setdefault(label, Singer()) if label else Singer()
+        instrument.details += map(self._once, command.nodes)
+        if instrument is outer.instrument and staff == outer.staff and sort not in _STAFFLESS:
+            self._play(command.music[0])
+        else:
+            with self._branch(instrument, staff, command.at) as thread:
+                self._play(command.music[0])
+                self._close(thread)
+        self._singer, self._keyboard, self._in_staff, self._beams_join = saved
