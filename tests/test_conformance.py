@@ -21,6 +21,7 @@ IGNORED = {
         [
             XML_DECLARATION,
             r"^X:.*|^%abc.*|^%%pagewidth.*",  # ABC's tune numbers, version and layout
+            r"(?<=^\\version )\S+",  # LilyPond's
             r"(?<==)\d+\b|<measure number=\"\d+\"",  # bar numbers
             r"<defaults>.*</defaults>|\b(?:version|page|placement|default-[xy]|xml:id|xmlns)=\"[^\"]*\"",
             r"<fermata type=\"upright\"",
