@@ -57,6 +57,8 @@ def test_pitches(text, pitches):
     ("seed", "same", "other"),
     [
         (r"\relative c' { c4 d g, }", "{ c'4 d' g }", "{ c'4 d' g' }"),
+        (r"\lyrics { la4 lo8 }", r'\new Lyrics \lyricmode { "la"4 lo8 }', r"\lyrics { la8 lo4 }"),
+        ('{ c^"arco" }', "{ c^arco }", "{ c^pizz }"),
         ("{ c8 d e4 f }", "{ c8 d8 e4 f4 }", "{ c8 d e f }"),
         ("{ cis bes }", r'\language "english" { cs b-flat }', r'\language "english" { cs b }'),
         (r"a = { c d } { \a \a }", "{ c d c d }", "{ c d }"),
@@ -87,6 +89,7 @@ def test_same_and_not(seed, same, other):
     [
         (r"{ \partial 4 g4 c'1 }", "G,|C4|"),
         (r"{ c'1 << { e'2 f' } \\ { c'1 } >> }", "C4|E2 F2 & C4|"),
+        (r"<< \chords { r2 g } { a'2 g' } >>", '"N.C."A2 "G"G2|'),
         (r"{ c'1 \repeat volta 2 { d'2 } e'2 }", "C4|:D2:|E2|"),
         (r"<< \chords { a2:m7 g:7/b } { a'2 g' } >>", '"Am7"A2 "G7/B"G2|'),
         (r"{ c'2( d') e'1 } \addlyrics { far __ off }", "(C2 D2)|E4|\nw:far_ off"),
@@ -146,6 +149,11 @@ def test_a_syntax_error_costs_little(old, new):
     report = fidelity.score(LANTERN, edited(LANTERN, old, new))
     assert "syntax" in codes(report)
     assert report.score > 0.93
+
+
+@pytest.mark.parametrize(("old", "new"), [("\\lyricmode", "\\lyrikmode"), ("\\layout", "\\layaut")])
+def test_a_misspelt_command_does_not_turn_its_braces_into_notes(old, new):
+    assert 0.93 < fidelity.score(LANTERN, edited(LANTERN, old, new)).score < 1
 
 
 def test_a_file_cut_before_its_score_keeps_its_notes():

@@ -19,7 +19,11 @@ _COUNT = re.compile(r"\s*+#?([0-9]{1,9})(?![0-9])")
 _RATE = re.compile(r"\s*+=\s*+#?([0-9]++(?: *- *[0-9]++)?)")
 _CLEF_OCTAVE = re.compile(r"[_^][0-9]+")
 _PROPERTY = re.compile(rf"\s*+({NAME}(?:\s*+\.\s*+{NAME})*+)(?: ++[a-z][\w.-]*+(?= *+=))?")
-_SETTINGS = re.compile(rf"\{{\s*+(?:{NAME}\s*+=(?![',])|\\context\s*+\{{)")
+# How the braces after an unknown command begin, if they hold settings or markup, and if they hold lyrics.
+_NO_MUSIC = re.compile(
+    rf"\{{\s*+(?:{NAME}\s*+=(?![',])|\\context\s*+\{{|(?:\{{\s*+)?\\(?:bold|italic|line|column|center-column|concat)\b)"
+)
+_SUNG = re.compile(r"\{[^{}%]{0,300}?[^\W\d]{2} -- ")
 _SIGNED = re.compile(r"\s*+-?[0-9.]*[0-9](?:/[0-9]+)?")
 _MODES = {"lyricmode": "lyrics", "chordmode": "chords", "drummode": "drums", "notemode": "notes"}
 _SHORT_CONTEXTS = {"lyrics": ("Lyrics", "lyrics"), "chords": ("ChordNames", "chords"), "drums": ("DrumStaff", "drums")}
@@ -69,8 +73,10 @@ class CommandParser(Parser):
                 if scanner.accept("="):
                     self._value()
             else:
-                if _SETTINGS.match(scanner.text, token.start):
+                if _NO_MUSIC.match(scanner.text, token.start):
                     scanner.skip_block()
+                elif _SUNG.match(scanner.text, token.start):
+                    return Block([Marks([self._kept(command)]), self.music("lyrics")])
                 return Marks([self._kept(command)])
 
     def _with_pitches(self, command: Command) -> Music:
@@ -263,7 +269,8 @@ class CommandParser(Parser):
             first = nodes[0]
             is_text = first.kind is kinds.WORDS
             return Marks([Value(kinds.SECTION, first.shown, first.start, first.end) if is_text else first, *nodes[1:]])
-        self.scanner.accept("\\default", "scheme", "number")
+        if self.scanner.peek().text not in self.names:
+            self.scanner.accept("\\default", "scheme", "number", "word")
         return Marks([self.scanner.generic(*self._here(command), kinds.SECTION)])
 
     def _property(self, command: Command) -> Music:

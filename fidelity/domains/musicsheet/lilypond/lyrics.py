@@ -22,8 +22,8 @@ def lay_lyrics(verse: Sequence[Music], singer: Singer) -> list[Node]:
             waiting += item.nodes
         if not isinstance(item, Command):
             continue
-        waiting += item.nodes
         if item.name == "ignoreMelismata":
+            waiting += item.nodes
             every_note = bool(item.text)
         elif item.name in ("syllable", "skip"):
             while index < len(notes) and notes[index][1] and not every_note:
@@ -33,7 +33,7 @@ def lay_lyrics(verse: Sequence[Music], singer: Singer) -> list[Node]:
                 continue
             marks = notes[index][0].marks
             index += 1
-            marks += waiting
+            marks += [*waiting, *item.nodes]
             waiting = []
             if item.name == "skip":
                 marks.append(Value(kinds.ENGRAVING, item.text, *item.at, "skipped syllable"))
@@ -47,4 +47,7 @@ def lay_lyrics(verse: Sequence[Music], singer: Singer) -> list[Node]:
         words = " ".join(each.text.strip() or ("_" if each.name == "syllable" else each.name) for each in surplus)
         words = words.replace(" --", "-").replace(" __", "_")
         waiting.append(Text(kinds.LYRIC, words, surplus[0].at[0], surplus[-1].at[1], "lyric with no note"))
+        # With no notes to go under, the lengths of the syllables are what places them.
+        if lengths := [f"{index}: {node.shown}" for index, each in enumerate(surplus, 1) for node in each.nodes]:
+            waiting.append(Value(kinds.ENGRAVING, ", ".join(lengths), waiting[-1].start, waiting[-1].end, "syllables"))
     return waiting

@@ -12,7 +12,7 @@ from fidelity.domains.musicsheet.lilypond import names
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Length, Marks, Music, Note, Tone, Variable
 from fidelity.domains.musicsheet.lilypond.markup import read_text
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, LYRICS, NAME, NOTES, Scanner, Token
-from fidelity.tree import NOWHERE, Kind, Node, Source, Value
+from fidelity.tree import NOWHERE, Kind, Node, Source, Text, Value
 
 _OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
 _DURATION = re.compile(
@@ -167,6 +167,8 @@ class Parser:
         _, text, start, _ = token
         if self.mode == "lyrics":
             return self._syllable(token)
+        if text in ("r", "R") and self.mode == "chords":
+            return self._note(start, [], "chord symbol")
         if text in ("r", "R", "s", "q") or self.mode == "drums":
             self.notes += self.mode == "drums"
             return self._note(start, [], text)
@@ -259,6 +261,8 @@ class Parser:
             return Marks([Value(kinds.FINGERING, finger.text, start, finger.end)], after=True)
         if (nodes := self.text(kinds.WORDS)) is not None:
             return Marks(nodes, after=True)
+        if scanner.peek().text not in self.names and (word := scanner.accept("word")):
+            return Marks([Text(kinds.WORDS, word.text, start, word.end)], after=True)
         if scanner.peek().kind == "word" or not (item := self.next_item()):
             return self.junk(token)
         return Marks(item.nodes, after=True) if isinstance(item, Marks) else item

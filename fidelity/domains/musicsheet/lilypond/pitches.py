@@ -71,6 +71,8 @@ class Register:
         return f"{self._letter(tonic)} {mode}"
 
     def chord(self, tones: Sequence[Tone], quality: str) -> str:
+        if not tones:
+            return "N.C."
         root, *bass = map(self._letter, tones)
         return spelling.chord_name("/".join([root + quality, *bass]))
 
