@@ -9,7 +9,7 @@ from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Deci
 from typing import NamedTuple
 
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY
-from fidelity.tree import Inherited, Number, Value, canonical_number
+from fidelity.tree import NOWHERE, Inherited, Number, Value, canonical_number
 
 
 def _context(digits: int) -> Context:
@@ -51,6 +51,11 @@ def canonical(quantity: Decimal) -> str:
     return canonical_number(EXACT.to_sci_string(quantity)) or ""
 
 
+def negated(number: str) -> str:
+    """The opposite of a number in canonical form."""
+    return number[1:] if number[0] == "-" else number if number == "0" else f"-{number}"
+
+
 def places_of(quantity: Decimal) -> int:
     return max(-int(quantity.as_tuple().exponent), 0)
 
@@ -70,6 +75,12 @@ def commodity_node(name: str) -> Value:
 def amount_of(shown: str, quantity: Decimal, commodity: Value, places: int | None = None) -> Amount:
     number = Number(AMOUNT, shown, meaning=canonical(quantity))
     return Amount(quantity, places_of(quantity) if places is None else places, number, commodity)
+
+
+def amount_as_written(shown: str, number: str, commodity: Value) -> Amount:
+    """As `amount_of`, for a number such as `-12.50`, whose spelling gives its places and its meaning."""
+    node = Number(AMOUNT, shown, NOWHERE, NOWHERE, None, canonical_number(number))
+    return Amount(Decimal(number), len(number.partition(".")[2]), node, commodity)
 
 
 def opaque_amount(shown: str) -> Amount:
@@ -100,8 +111,13 @@ def read_grouped_number(text: str, decimal_mark: str = ".") -> Decimal:
 
 def iso_date(text: str) -> str:
     """`2024/3/2` as `2024-03-02`, and `3/2` as `03-02`."""
-    parts = _DATE_SEPARATOR.split(text)
     try:
+        if len(text) == len("2024-03-02") and text[4] == text[7] and text[0] != "0":
+            # Most dates are in this form already, but for their separator.
+            padded = text.replace(text[4], "-")
+            date.fromisoformat(padded)
+            return padded
+        parts = _DATE_SEPARATOR.split(text)
         if len(parts) == 2:
             return date(2000, int(parts[0]), int(parts[1])).isoformat()[5:]
         year, month, day = parts

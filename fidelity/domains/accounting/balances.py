@@ -114,6 +114,8 @@ class _Balances:
             for posting in postings_of(record):
                 if assertion := _assertion(posting, dialect):
                     self._sums[self._view(posting, assertion)] = {}
+        self._accounts = {account for account, _ in self._sums}
+        self._has_inclusive = any(counted == "inclusive" for _, counted in self._sums)
         for record in records:
             if record.kind is kinds.RULE:
                 self._unknown.update(view for posting in postings_of(record) for view in self._views_of(posting))
@@ -125,6 +127,8 @@ class _Balances:
 
     def _views_of(self, posting: Node) -> list[_View]:
         account = posting.children[0].meaning
+        if account not in self._accounts and not self._has_inclusive:
+            return []
         virtual = len(posting.children) > 3 and posting.children[3].kind is kinds.VIRTUAL
         if (views := self._views.get((account, virtual))) is None:
             ends = [end for end, mark in enumerate(account[:LONGEST_NAME]) if mark == ":"]

@@ -118,10 +118,12 @@ class Books:
             self.runs[-1].append((source, start, end))
 
     def slots(self, run: Sequence[tuple[Source, int, int]]) -> Iterator[Slot]:
+        """Those of all but the comments."""
         for source, start, end in run:
             records = self.records[source.index]
             for position in range(start, end):
-                yield Slot(source, records, position)
+                if records[position].kind is not COMMENT:
+                    yield Slot(source, records, position)
 
     def note(self, identity: int, name: str, outcome: Outcome) -> None:
         self.outcomes.setdefault((identity, name), []).append(outcome)

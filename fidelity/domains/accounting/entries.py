@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from typing import Literal, NamedTuple
 
-from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, canonical, spelled
+from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, canonical, negated, spelled
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY, POSTING, RULE, TRANSACTION, VIRTUAL
 from fidelity.domains.accounting.remarks import with_comments_joined
 from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value
@@ -87,6 +87,8 @@ def transaction_node(entry: Entry, source: Source, dialect: Dialect) -> Group:
         entry.details = with_comments_joined(entry.details)
         for posting in entry.postings:
             posting.details = with_comments_joined(posting.details)
+    if plain := _plain_children(entry):
+        return Group(entry.kind, plain, entry.start, entry.end, key=entry.title)
     children, fault = _children(entry, dialect, (entry.start, entry.end), {})
     if entry.kind is TRANSACTION and any(posting.assigned for posting in entry.postings):
         unsettled = Unsettled(entry.kind, children, entry.start, entry.end, key=entry.title)
@@ -108,6 +110,36 @@ def settled_node(node: Unsettled, amounts: Mapping[int, Sums], source: Source, d
     if fault:
         source.problem(UNBALANCED, fault, settled)
     return settled
+
+
+def _plain_children(entry: Entry) -> Sequence[Node] | None:
+    """The commonest transaction is worth a short cut: an amount, and its opposite, written or elided."""
+    if len(entry.postings) != 2 or entry.damaged or entry.kind is RULE:
+        return None
+    first, second = entry.postings
+    amount, other = first.amount, second.amount
+    if amount is None or amount.quantity is None or not _is_plain(first) or second.bracket or second.assigned:
+        return None
+    owed = EXACT.minus(amount.quantity)
+    if other is None:
+        origin = entry.start, entry.end
+        shown = spelled(owed, amount.commodity.meaning)
+        number: Value = Inherited(Number(AMOUNT, shown, meaning=negated(amount.number.meaning)), origin)
+        commodity: Value = Inherited(amount.commodity, origin)
+    elif other.quantity == owed and other.commodity is amount.commodity and _is_plain(second):
+        number, commodity = other.number, other.commodity
+    else:
+        return None
+    return (*entry.details, _posting(first, amount.number, amount.commodity), _posting(second, number, commodity))
+
+
+def _is_plain(posting: Posting) -> bool:
+    return not (posting.bracket or posting.rate or posting.unknown)
+
+
+def _posting(posting: Posting, number: Value, commodity: Value) -> Group:
+    parts = (posting.account, number, commodity, *posting.details)
+    return Group(POSTING, parts, posting.start, posting.end, key=posting.account.meaning)
 
 
 def _children(
@@ -143,8 +175,6 @@ def _balance(entry: Entry, dialect: Dialect, assigned: Mapping[int, Sums]) -> tu
     if not postings:
         # hledger lets such a transaction stand as a note. Elsewhere it is what is left of one that was cut off.
         return {}, None if entry.damaged or dialect == "hledger" else "the transaction has no postings"
-    if len(postings) == 2 and not entry.damaged and (owed := _counterpart(*postings)):
-        return {1: owed}, None
     pools = [list(range(len(postings)))]
     if any(posting.bracket for posting in postings):
         pools = [[index for index in pools[0] if postings[index].bracket == bracket] for bracket in ("", "[")]
@@ -172,14 +202,6 @@ def _balance(entry: Entry, dialect: Dialect, assigned: Mapping[int, Sums]) -> tu
                 owed = _rounded(owed, _places(members, dialect))
             inferred[elided[0]] = owed or {min(sums): ZERO}
     return inferred, fault
-
-
-def _counterpart(first: Posting, second: Posting) -> Sums | None:
-    """The elided amount in the commonest transaction, which is worth a short cut."""
-    amount = first.amount
-    if amount is None or amount.quantity is None or first.rate or first.unknown or first.bracket or second.bracket:
-        return None
-    return {amount.commodity.meaning: EXACT.minus(amount.quantity)} if _is_elided(second) else None
 
 
 def _is_elided(posting: Posting) -> bool:

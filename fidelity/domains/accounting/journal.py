@@ -11,44 +11,44 @@ from fidelity.domains.accounting.aliases import Alias, Aliases, Setting
 from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.balances import settle_balances
 from fidelity.domains.accounting.books import Books, outermost_first, root_of
+from fidelity.domains.accounting.commodities import declare_mark, plain_commodity, plain_price, price_fields
 from fidelity.domains.accounting.entries import Dialect
 from fidelity.domains.accounting.order import note_prices
 from fidelity.domains.accounting.patterns import bounded_pattern
-from fidelity.domains.accounting.remarks import JOURNAL_DATE, add_comment_lines, note_nodes
+from fidelity.domains.accounting.remarks import add_comment_lines, note_nodes
 from fidelity.domains.accounting.scope import (
     AMOUNT_PATTERN,
-    SYMBOL,
     Applied,
     Scope,
-    evident_mark,
     symbol_and_digits,
     whole_amount,
 )
-from fidelity.domains.accounting.transactions import amount_at, read_transaction, split_note
+from fidelity.domains.accounting.transactions import read_transaction, split_note
 from fidelity.tree import NOWHERE, Group, Node, Source, Text, Value, Verbatim
 
 _MARKERS = ";#*%|"
+_ALONE = r"(?=\n(?![ \t]++\S))"
 _RECORD = re.compile(
     r"^(?:(?P<transaction>[0-9=~].*+(?:\n[ \t]++\S.*+)*+)"
     r"|(?P<comment>[ \t]*+[;#*%|].*+(?:\n[;#*%|].*+)*+)"
     r"|[!@]?(?P<word>comment|test)(?![^ \t\n])(?P<block>.*+(?:\n(?![!@]?end[ \t]++(?:comment|test)\b).*+)*+)"
     r"(?:\n[!@]?end[ \t]++\w++(?P<after>.*+))?"
     r"|(?P<python>python[ \t]*+(?:\n++[ \t].*+)++)"
+    # Price lists and commodity lists run to thousands of lines, so their plainest forms skip `_Directive`.
+    rf"|(?P<price>P ++[0-9][^;\n]*+){_ALONE}"
+    rf"|(?P<commodity>commodity ++(?P<sample>[^;\s]++(?: [^;\s]++)*+)){_ALONE}"
     r"|(?P<directive>\S.*+(?:\n[ \t]++\S.*+)*+)"
     r"|[ \t]++\S.*+)",
     re.MULTILINE,
 )
 _KEYWORD = re.compile(r"[!@]?(apply[ \t]++\S++|[YD](?=[^A-Za-z])|--|\S++)[ \t]*+")
-_PRICE = re.compile(
-    rf"({JOURNAL_DATE})[ \t]++(?:([0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}})?)([-+][0-9]{{4}})?[ \t]++)?({SYMBOL})[ \t]*+"
-)
 _INCLUDE = re.compile(r"^[!@]?include[ \t]++([^;\n]++)", re.MULTILINE)
 _HAS_TRANSACTION = re.compile(r"^[0-9]", re.MULTILINE)
 _DECIMAL_COMMA = re.compile(r",(?<=[0-9],)(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
 _DECIMAL_POINT = re.compile(r"\.(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
 _LONE_COMMA = re.compile(r",[0-9]{3}(?![0-9.,])")
 _ASSERTION = re.compile(r"\n[ \t][^\n;=]*+=")
-_POSTED = re.compile(r"^[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)", re.MULTILINE)
+_POSTED = re.compile(r"\n[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)")
 _YEAR = re.compile(r"[0-9]{4}")
 
 _SYNONYMS = {"P": "price", "Y": "year", "apply year": "year", "A": "bucket", "def": "define"}
@@ -88,8 +88,8 @@ def _shown_marks(sources: Sequence[Source]) -> dict[str, str]:
     doubtful = sources[0].format_name == "hledger" and any(_LONE_COMMA.search(source.text) for source in sources)
     for source in sources:
         if doubtful or _DECIMAL_COMMA.search(source.text):
-            for posted in _POSTED.finditer(source.text):
-                if amount := AMOUNT_PATTERN.match(posted[1]):
+            for posted in dict.fromkeys(_POSTED.findall(f"\n{source.text}")):
+                if ("," in posted or (doubtful and "." in posted)) and (amount := AMOUNT_PATTERN.match(posted)):
                     symbol, digits = symbol_and_digits(amount)
                     if _DECIMAL_COMMA.search(digits):
                         marks[symbol] = ","
@@ -102,6 +102,7 @@ def _read_file(books: Books, scope: Scope, depth: int, source: Source) -> None:
     source.check_depth(depth)
     records = books.records[source.index]
     read = partial(read_transaction, scope)
+    read_price, read_commodity = partial(plain_price, scope), partial(plain_commodity, scope)
     for match in _RECORD.finditer(source.text):
         start, end = match.span()
         what = match.lastgroup
@@ -111,9 +112,15 @@ def _read_file(books: Books, scope: Scope, depth: int, source: Source) -> None:
             )
         elif what == "comment":
             add_comment_lines(records, source, start, end, _MARKERS)
-        elif what == "directive":
+        elif what in ("price", "commodity", "directive"):
             try:
-                _Directive(books, scope, start, end, depth).read(records)
+                if what == "price" and scope.context is not None:
+                    records.append(source.record(start, end, read_price, scope.context))
+                elif what == "commodity" and (sample := AMOUNT_PATTERN.fullmatch(match["sample"])):
+                    declare_mark(scope, sample)
+                    records.append(source.record(start, end, read_commodity))
+                else:
+                    _Directive(books, scope, start, end, depth).read(records)
             except UnreadableError as error:
                 records.append(source.raw(start, end, str(error)))
         elif what == "python":
@@ -172,7 +179,8 @@ class _Directive:
             self.books.follow(self.scope.source, records[-1], path, self._read_included, self.scope.repeat)
         elif keyword == "price":
             self.scope.doubtful = ""
-            records.append(self._price())
+            fields = price_fields(self.scope, self.argument)
+            records.append(self._node(fields, f"{fields[0].meaning} {fields[1].meaning}"))
             self.scope.note_doubt(records[-1])
         elif keyword == "account":
             records.append(self._account())
@@ -204,21 +212,6 @@ class _Directive:
         _read_file(self.books, inner, self.depth + 1, source)
         self.scope.resume(inner)
 
-    def _price(self) -> Node:
-        scope = self.scope
-        match = _PRICE.match(self.argument)
-        if match is None:
-            raise UnreadableError("a price needs a date, a commodity and an amount")
-        amount, end = amount_at(scope, self.argument, match.end())
-        if end < len(self.argument):
-            raise UnreadableError("cannot read the amount")
-        date, commodity = scope.date(kinds.DATE, match[1]), scope.leaves.commodity(match[4])
-        fields = [date, commodity, Group(kinds.PRICE, [amount.number, amount.commodity], title="")]
-        time = ":".join(part.zfill(2) for part in f"{match[2] or '0:0'}:0".split(":")[:3]) + (match[3] or "")
-        if time != "00:00:00":
-            fields.append(Value(kinds.FIELD, match[2] + (match[3] or ""), name="time", meaning=time))
-        return self._node(fields, f"{date.meaning} {commodity.meaning}")
-
     def _account(self) -> Node:
         scope = self.scope
         name, _, rest = self.argument.replace("\t", "  ").partition("  ")
@@ -236,22 +229,13 @@ class _Directive:
     def _commodity(self) -> Node:
         symbol, fields = self.argument, []
         if sample := AMOUNT_PATTERN.fullmatch(self.argument):
-            symbol = self._declare(sample)
+            symbol = declare_mark(self.scope, sample)
             fields.append(Text(kinds.STYLE, self.argument, self.start, self.line_end, "format"))
         for word, rest, _, _ in self.options:
             if word == "format" and (sample := AMOUNT_PATTERN.fullmatch(rest)):
-                self._declare(sample)
+                declare_mark(self.scope, sample)
         commodity = self.scope.leaves.commodity(symbol)
         return self._node([commodity, *fields], commodity.meaning)
-
-    def _declare(self, sample: re.Match[str]) -> str:
-        """Learn a commodity's decimal mark from a sample amount, and return its symbol."""
-        symbol, digits = symbol_and_digits(sample)
-        mark = evident_mark(digits) or next((mark for mark in ".," if mark in digits), None)
-        grouped = self.scope.dialect == "ledger" and digits[-4:-3] == "," and "." not in digits
-        if mark and not grouped:
-            self.scope.declare_mark(symbol, mark)
-        return symbol
 
     def _shorthand(self) -> Node:
         """A directive that lets later records be written more briefly."""
@@ -268,7 +252,7 @@ class _Directive:
         elif keyword == "decimal-mark" and argument in (".", ","):
             scope.decimal_mark = setting
         elif keyword == "D":
-            symbol = self._declare(whole_amount(argument))
+            symbol = declare_mark(scope, whole_amount(argument))
             # Ledger takes only the style from it, and leaves a bare number bare.
             if scope.dialect == "hledger":
                 scope.default_commodity = self._setting(symbol, node)

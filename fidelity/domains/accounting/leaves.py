@@ -22,7 +22,8 @@ class Leaves:
         return self._accounts.get(name) or self._accounts.setdefault(name, Value(kinds.ACCOUNT, name))
 
     def commodity(self, symbol: str) -> Value:
-        return self._commodities.get(symbol) or self._commodities.setdefault(symbol, commodity_node(symbol.strip('"')))
+        name = symbol.strip('"')
+        return self._commodities.get(name) or self._commodities.setdefault(name, commodity_node(name))
 
     def description(self, payee: str, narration: str) -> list[Node]:
         """A payee and a narration, or with no payee a plain description."""

@@ -24,11 +24,11 @@ def note_prices(books: Books) -> None:
         rivals: dict[tuple[str, ...], list[Node]] = {}
         for record in _records(books, run, kinds.DIRECTIVE):
             if keyword_of(record) == "price":
-                _, date, commodity, price, *rest = record.children
-                times = (each.meaning for each in rest if each.name == "time")
-                rivals.setdefault((date.meaning, commodity.meaning, price.children[1].meaning, *times), []).append(
-                    record
-                )
+                fields = record.children
+                key: tuple[str, ...] = fields[1].meaning, fields[2].meaning, fields[3].children[1].meaning
+                if len(fields) > 4:
+                    key += tuple(each.meaning for each in fields[4:] if each.name == "time")
+                rivals.setdefault(key, []).append(record)
         for records in rivals.values():
             if len(records) > 1:
                 digests = [record.digest for record in records]
@@ -88,7 +88,10 @@ def _records(books: Books, run: Sequence[tuple[Source, int, int]], kind: Kind) -
 def rule_outcomes(books: Books) -> dict[tuple[int, str], list[Outcome]]:
     """For each transaction, the rules that stand too late to reach it. Only ledger heeds their place."""
     outcomes: dict[tuple[int, str], list[Outcome]] = {}
-    runs = [[slot.node for slot in books.slots(run)] for run in books.runs]
+    runs = [
+        [record for source, start, end in run for record in books.records[source.index][start:end]]
+        for run in books.runs
+    ]
     basis = sum({record.digest for run in runs for record in run if _is_rule(record)})
     budget = _MATCHED
     for run in runs if basis else ():

@@ -17,7 +17,10 @@ def keyword_of(record: Node) -> str:
 
 
 def child_of(node: Node, kind: Kind) -> Node | None:
-    return next((child for child in node.children if child.kind is kind), None)
+    for child in node.children:
+        if child.kind is kind:
+            return child
+    return None
 
 
 def postings_of(record: Node) -> list[Node]:

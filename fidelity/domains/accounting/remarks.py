@@ -27,13 +27,16 @@ DateReader = Callable[[Kind, str], Value]
 
 def add_comment_lines(records: list[Node], source: Source, start: int, end: int, markers: str) -> None:
     """Each line as a record of its own, since sorting a ledger may part a comment from the next."""
+    previous_end = records[-1].end if records else None
     for line in source.text[start:end].split("\n"):
+        end = start + len(line)
         words = line.lstrip().lstrip(markers)
         if words and not words.isspace():
-            comment = Comment(words, start, start + len(line))
-            comment.continues = bool(records) and records[-1].end == start - 1
+            comment = Comment(words, start, end)
+            comment.continues = previous_end == start - 1
             records.append(comment)
-        start += len(line) + 1
+            previous_end = end
+        start = end + 1
 
 
 def note_subjects(source: Source, records: Sequence[Node]) -> None:
@@ -42,15 +45,18 @@ def note_subjects(source: Source, records: Sequence[Node]) -> None:
     header = end_of_header(text)
     below: Node | None = None
     next_start, touches = len(text), False
+    subject = UNKNOWN
     for record in reversed(records):
         if not isinstance(record, Comment):
             below, touches = record, record.kind is TRANSACTION
         elif below is None:
             record.subject = AT_THE_END
         else:
-            touches = touches and not has_blank_line(text, record.end, next_start)
+            touches = touches and (next_start - record.end < 2 or not has_blank_line(text, record.end, next_start))
             close = touches and record.start >= header and not _HEADING.match(text, record.start)
-            record.subject = Subject((below.key,), below.key, close) if below.key else UNKNOWN
+            if subject.shown != below.key or subject.close != close:
+                subject = Subject((below.key,), below.key, close) if below.key else UNKNOWN
+            record.subject = subject
         next_start = record.start
 
 

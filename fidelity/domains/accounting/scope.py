@@ -11,6 +11,7 @@ from fidelity.domains.accounting.aliases import Alias, Aliases, Setting
 from fidelity.domains.accounting.amounts import (
     Amount,
     UnreadableError,
+    amount_as_written,
     amount_of,
     iso_date,
     opaque_amount,
@@ -32,6 +33,9 @@ AMOUNT_PATTERN = re.compile(
     rf"([-+]?){_GAP}(?:({SYMBOL}){_GAP}([-+]?){_GAP}({_NUMBER})|({_NUMBER})(?:{_GAP}({SYMBOL}))?)"
 )
 
+_CACHED = 10_000
+# The commonest numbers, whose marks leave no doubt unless the books have a decimal comma.
+_PLAIN_NUMBER = re.compile(r"[0-9]{1,30}+(?:(?:,[0-9]{3}){0,9}+\.[0-9]{1,30}+)?+")
 _THREE_DIGITS = re.compile(r"[0-9]{3}")
 _GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
 # Currencies that are written with a decimal point, unless the books show otherwise.
@@ -66,7 +70,8 @@ class Scope:
         self.doubtful = ""
         self._left_by: dict[int, tuple[list[Alias], Setting | None]] = {}
         self._accounts: dict[str, tuple[Value, list[Setting]]] = {}
-        self._amounts: dict[str, Amount] = {}
+        #: The amounts read so far that owe nothing to a shorthand, by their spelling.
+        self.amounts: dict[str, Amount] = {}
         self.leaves = Leaves()
         #: What a record's text depends on, or None if it may use a shorthand, and so cannot be reused.
         self.context: int | None = None
@@ -74,7 +79,7 @@ class Scope:
         self.changed()
 
     def changed(self) -> None:
-        self._accounts, self._amounts = {}, {}
+        self._accounts, self.amounts = {}, {}
         shorthands = self.aliases, self.applied, self.year, self.default_commodity, self.decimal_mark, self.bucket
         self.context = None if any(shorthands) else hash((self.dialect, self._marks_digest))
 
@@ -82,7 +87,9 @@ class Scope:
         if self.marks.get(commodity) != mark:
             self.marks[commodity] = mark
             self._marks_digest = hash((self._marks_digest, commodity, mark))
-            self.changed()
+            self.amounts = {}
+            if self.context is not None:
+                self.context = hash((self.dialect, self._marks_digest))
 
     def inside(self, source: Source) -> Scope:
         """The scope at the top of another file."""
@@ -160,8 +167,10 @@ class Scope:
     def amount(self, match: re.Match[str], *, may_default: bool = True) -> Amount:
         """The amount that `AMOUNT_PATTERN` matched."""
         shown = match[0]
-        if may_default and (known := self._amounts.get(shown)):
+        if may_default and (known := self.amounts.get(shown)):
             return known
+        if may_default and (plain := self.plain_amount(match)):
+            return plain
         sign, before, inner_sign, digits, bare, after = match.groups("")
         used = len(self.used)
         commodity = self.leaves.commodity(before or after)
@@ -172,8 +181,23 @@ class Scope:
         if (sign == "-") != (inner_sign == "-"):
             quantity = quantity.copy_negate()
         amount = amount_of(shown, quantity, commodity)
-        if may_default and len(self.used) == used and not self.doubtful and len(self._amounts) < 10_000:
-            self._amounts[shown] = amount
+        if may_default and len(self.used) == used and not self.doubtful and len(self.amounts) < _CACHED:
+            self.amounts[shown] = amount
+        return amount
+
+    def plain_amount(self, match: re.Match[str]) -> Amount | None:
+        """As `amount`, where no directive has a say and the marks leave no doubt; else None."""
+        sign, before, inner_sign, digits, bare, after = match.groups("")
+        digits = digits or bare
+        if self.decimal_mark or self.default_commodity or not _PLAIN_NUMBER.fullmatch(digits):
+            return None
+        commodity = self.leaves.commodity(before or after)
+        if self.marks.get(commodity.meaning) == ",":
+            return None
+        sign = "-" if (sign == "-") != (inner_sign == "-") else ""
+        amount = amount_as_written(match[0], sign + digits.replace(",", ""), commodity)
+        if len(self.amounts) < _CACHED:
+            self.amounts[match[0]] = amount
         return amount
 
     def expression(self, shown: str) -> Amount:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from contextlib import suppress
 from functools import partial
 
 from fidelity.domains.accounting import kinds
@@ -19,6 +18,10 @@ _HEADER = re.compile(
 _DATE = re.compile(JOURNAL_DATE)
 # An account's name may hold single spaces. Two, or a tab, end it.
 _POSTING = re.compile(r"[ \t]++([*!]?)[ \t]*+([^ \t;][^ \t]*+(?: [^ \t;][^ \t]*+)*+)[ \t]*+(.*)")
+# Most postings are an account and at most an amount, with no status, brackets, price or comment.
+_PLAIN_POSTING = re.compile(
+    r"[ \t]++(?!assert |check |expr |eval )(\w[^ \t;]*+(?: [^ \t;]++)*+)(?:[ \t]++([^;=@{]*+))?+"
+)
 _NOTE = re.compile(r"(?<![^ \t]);")
 _BEFORE_NOTE = re.compile(r'(?:[^";]++|"[^"]*+")*+')
 _PARENTHESES = re.compile(r'"[^"]*+"|[()]')
@@ -55,6 +58,15 @@ def read_transaction(scope: Scope, start: int, end: int) -> Node:
         notes += note_nodes(note, position - len(note), position, partial(scope.date, year=year))
     for line in lines:
         start, position = position + 1, position + 1 + len(line)
+        if (plain := _PLAIN_POSTING.fullmatch(line)) and entry.kind is not kinds.RULE:
+            name, written = plain.groups("")
+            amount = scope.amounts.get(written)
+            if amount is None and (number := AMOUNT_PATTERN.fullmatch(written)):
+                amount = scope.plain_amount(number)
+            if amount or not written:
+                notes = []
+                entry.postings.append(Posting(scope.account(name), start + plain.start(1), position, notes, amount))
+                continue
         match = _POSTING.fullmatch(line)
         if match and match[2].startswith(_CHECKS) and scope.dialect == "ledger":
             entry.details.append(Text(kinds.FIELD, line, start, position, title="check"))
@@ -109,7 +121,7 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
         details.append(_STATUS[status])
     if code and not code.isspace():
         details.append(Value(kinds.CODE, code.strip(), start, line_end))
-    text, note = split_note(text)
+    text, note = split_note(text) if ";" in text else (text, "")
     payee, bar, narration = text.partition("|")
     payee, narration = payee.strip(), narration.strip()
     details += scope.leaves.description(payee, narration) if bar else scope.leaves.description("", payee)
@@ -119,9 +131,11 @@ def _entry(scope: Scope, header: str, start: int, end: int) -> tuple[Entry, str,
 
 def _date(scope: Scope, text: str) -> Value:
     """A wrong date, such as 01/07/2024, is kept as written, so that it costs only itself."""
-    if _DATE.fullmatch(text):
-        with suppress(UnreadableError):
+    try:
+        if _DATE.fullmatch(text):
             return scope.date(kinds.DATE, text)
+    except UnreadableError:
+        pass
     return Ambiguous(
         kinds.DATE, text, doubt="it is not a day given by year, month and day, so it is compared as written"
     )
