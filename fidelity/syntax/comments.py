@@ -72,15 +72,17 @@ def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> t
     """The two roots, in which the wrapping of comments is no difference and their subject is one."""
     old: _Children = list(seed.children)
     new: _Children = list(candidate.children)
-    if _are_alike(_comments(old), _comments(new)):
+    lines = _comments(old), _comments(new)
+    if _are_alike(*lines):
         return seed, candidate
-    _join_blocks(old, new)
+    if _join_blocks(old, new, *lines):
+        lines = _comments(old), _comments(new)
 
     @cache
     def on_both_sides() -> set[Hashable]:
         return {*identities(seed)}.intersection(identities(candidate)) | {_END}
 
-    for (i, before), (j, after) in _displaced(old, new):
+    for (i, before), (j, after) in _displaced(*lines):
         subjects = before.subject, after.subject
         # A record that was lost or renamed is reported as that, and its comment has not moved.
         if any(each.close for each in subjects) and all(each.records[0] in on_both_sides() for each in subjects):
@@ -103,32 +105,38 @@ def _comments(children: _Children) -> list[_Line]:
     return [(index, child) for index, child in enumerate(children) if type(child) is Comment]
 
 
-def _blocks(children: _Children) -> dict[str, list[_Block]]:
+def _blocks(lines: Sequence[_Line]) -> dict[str, list[_Block]]:
     """The runs of comment lines, by their words."""
     blocks: list[_Block] = []
-    for index, comment in _comments(children):
-        if comment.continues and blocks and blocks[-1][-1][0] == index - 1:
-            blocks[-1].append((index, comment))
+    previous = None
+    for line in lines:
+        index, comment = line
+        if comment.continues and previous == index - 1:
+            blocks[-1].append(line)
         else:
-            blocks.append([(index, comment)])
+            blocks.append([line])
+        previous = index
     by_words: dict[str, list[_Block]] = {}
     for block in blocks:
-        by_words.setdefault(" ".join(comment.meaning for _, comment in block), []).append(block)
+        by_words.setdefault(" ".join([comment.meaning for _, comment in block]), []).append(block)
     return by_words
 
 
-def _join_blocks(old: _Children, new: _Children) -> None:
-    """Make one node of each block whose words both sides have, if its lines or its subject differ."""
-    others = _blocks(new)
-    for words, blocks in _blocks(old).items():
+def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new_lines: Sequence[_Line]) -> bool:
+    """Make one node of each block whose words both sides have, if its lines or its subject differ. Say if any did."""
+    others = _blocks(new_lines)
+    joined = False
+    for words, blocks in _blocks(old_lines).items():
         for before, after in zip(blocks, others.get(words, ()), strict=False):
             if _outline(before) != _outline(after):
                 _join(old, before)
                 _join(new, after)
+                joined = True
+    return joined
 
 
 def _outline(block: _Block) -> list[object]:
-    return [block[0][1].subject.records, *(comment.digest for _, comment in block)]
+    return [block[0][1].subject.records, [comment.digest for _, comment in block]]
 
 
 def _join(children: _Children, block: _Block) -> None:
@@ -138,9 +146,8 @@ def _join(children: _Children, block: _Block) -> None:
     children[index : index + len(block)] = [joined, *[None] * (len(block) - 1)]
 
 
-def _displaced(old: _Children, new: _Children) -> Iterable[tuple[_Line, _Line]]:
+def _displaced(before: Sequence[_Line], after: Sequence[_Line]) -> Iterable[tuple[_Line, _Line]]:
     """Pairs of equal comments, each at a record where the other side has no such comment."""
-    before, after = _comments(old), _comments(new)
     arrived: dict[int, _Block] = {}
     for entry in reversed(_unmatched(after, before)):
         arrived.setdefault(entry[1].digest, []).append(entry)
@@ -154,7 +161,9 @@ def _unmatched(own: Sequence[_Line], others: Sequence[_Line]) -> _Block:
     return [
         (index, comment)
         for index, comment in own
-        if comment.subject.records and not any((comment.digest, record) in taken for record in comment.subject.records)
+        if (records := comment.subject.records)
+        and (comment.digest, records[0]) not in taken
+        and not any((comment.digest, record) in taken for record in records[1:])
     ]
 
 

@@ -51,6 +51,8 @@ def make_object(
     source: Source, members: list[Node], start: int, end: int, name: str | None, kind: Kind = OBJECT
 ) -> Group:
     """An object. One that has no name, being an item, gets a key from a field that looks like an id."""
+    if name is not None and len(members) < 2:
+        return Group(kind, members, start, end, name)
     fields = {member.name: member for member in members}
     if len(fields) < len(members):
         members = _with_repeats_numbered(source, members, (start, end))

@@ -10,7 +10,7 @@ from __future__ import annotations
 
 from fidelity.domains.json import sniffing
 from fidelity.domains.json.comments import note_subjects
-from fidelity.domains.json.reconcile import reconcile
+from fidelity.domains.json.reconcile import Unaliased, reconcile
 from fidelity.syntax.json import read_json, read_json_lines
 from fidelity.syntax.yaml import read_yaml
 from fidelity.tree import Domain, Format, Group, Kind, Node, Source
@@ -20,7 +20,9 @@ DATA = Kind("data", ordered=True)
 
 def _file(source: Source, nodes: list[Node]) -> Group:
     note_subjects(source, nodes)
-    return Group(DATA, nodes, 0, len(source.text))
+    text = source.text
+    may_alias = len(source.siblings) > 1 or ("&" in text and "*" in text)
+    return (Group if may_alias else Unaliased)(DATA, nodes, 0, len(text))
 
 
 def _parse_toml(source: Source) -> Group:

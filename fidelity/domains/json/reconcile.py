@@ -14,6 +14,12 @@ from fidelity.tree import Group, Node, Side, Value, rewrite, walk
 _JSON = frozenset(("json", "jsonc", "jsonl"))
 
 
+class Unaliased(Group):
+    """The root of a document that cannot hold an alias, and so need not be searched for one."""
+
+    __slots__ = ()
+
+
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     old, new = _with_comments_reconciled(seed.root, candidate.root)
     if old.digest == new.digest:
@@ -119,6 +125,8 @@ def _with_changed_anchors_folded(seed: Node, candidate: Node) -> tuple[Node, Nod
 
 
 def _anchors(root: Node) -> dict[Hashable, Anchor]:
+    if isinstance(root, Unaliased):
+        return {}
     kinds = dict.fromkeys(node.kind for node in walk(root))
     return {kind.anchor.place: kind.anchor for kind in kinds if isinstance(kind, Aliased) and kind.anchor}
 

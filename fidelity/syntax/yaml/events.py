@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from typing import Any
 
 import yaml
@@ -37,10 +37,10 @@ class _Open:
 
     kind: Kind
     start: int
+    children: list[Node]
     anchor: str | None = None
     size: int = 0
     shares_items: bool = False
-    children: list[Node] = field(default_factory=list)
     #: The name, the title and the start of the member whose value comes next.
     key: tuple[str, str | None, int] | None = None
     merges: bool = False
@@ -54,8 +54,11 @@ class Builder:
         self.source = source
         self.comments: list[Node] = []
         self.anchors: dict[str, Anchor] = {}
+        self.has_merges = False
         self._version: tuple[int, int] | None = None
         self._leaves: dict[str, Node] = {}
+        #: Keys that are strings wherever they stand, by their spelling.
+        self._names: dict[str, str] = {}
         self._size = 0
 
     def read(self, start: int, end: int, path: tuple[Hashable, ...] = (), column: int = 0) -> list[Node]:
@@ -67,17 +70,18 @@ class Builder:
         self._text = " " * column + source.text[start:end]
         self._offset = start - column
         self._path = path
+        self._outer_depth = len(path[1:])
         problems, comments = source.problem_count, len(self.comments)
         try:
-            return self._documents(self._events())
+            return self._parse()
         except YamlSyntaxError:
             source.forget_problems(problems)
             del self.comments[comments:]
             raise
 
-    def _events(self) -> Iterator[Any]:
+    def _parse(self) -> list[Node]:
         try:
-            yield from iter(_LOADER(self._text).get_event, None)
+            return self._documents(iter(_LOADER(self._text).get_event, None))
         except yaml.YAMLError as error:
             if "nesting depth" in str(getattr(error, "problem", "")):  # libyaml looks ahead, and has its own limit
                 self.source.check_depth(_DEEPEST)
@@ -87,17 +91,24 @@ class Builder:
 
     def _documents(self, events: Iterator[Any]) -> list[Node]:
         text, offset = self._text, self._offset
-        top = _Open(ARRAY, offset)
+        top = _Open(ARRAY, offset, [])
         stack = self._stack = [top]
-        has_comments = "#" in text
+        names = self._names
         done = last = 0
+        next_hash = text.find("#")
         for event in events:
             form = type(event)
             if form is yaml.ScalarEvent:
                 start, end = event.start_mark.index, event.end_mark.index
-                if has_comments:
+                if 0 <= next_hash < end:
                     self._note_comments(done, start, end)
-                    done = end
+                    next_hash = text.find("#", end)
+                done = end
+                if top.key is None and not top.kind.ordered and (name := names.get(text[start:end])):
+                    # Half of all scalars are keys, and most of those have been seen before.
+                    top.key, last = (name, None, start + offset), end
+                    self._size += _NODE_BYTES + len(name)
+                    continue
                 shown = text[start:end].rstrip() if event.style or event.anchor else text[start:end]
                 last = start + len(shown) if shown else max(last, start)
                 if shown or len(stack) > 1:
@@ -116,7 +127,8 @@ class Builder:
                 self._version = event.version
                 self.anchors = {}
                 self._leaves.clear()
-        if has_comments:
+                names.clear()
+        if next_hash >= 0:
             self._note_comments(done, len(text), len(text))
         return top.children
 
@@ -154,6 +166,8 @@ class Builder:
                 self._place(make_scalar(kind, meaning, shown, start, end, None))
             else:
                 top.key = _MERGE if shown == "<<" else unescaped(value), None, start
+                if shown == value == top.key[0] != "on" and len(self._names) < _CACHED:
+                    self._names[shown] = shown
         elif top.shares_items:
             if shown not in self._leaves:
                 if len(self._leaves) > _CACHED:
@@ -175,7 +189,7 @@ class Builder:
             top.key = None
             if name == _MERGE and (members := merged_members(node)) is not None:
                 top.children += members
-                top.merges = True
+                top.merges = self.has_merges = True
             elif isinstance(node, Group):
                 top.children.append(node.changed(name=name, title=title, start=start, key=None))
             else:
@@ -183,13 +197,14 @@ class Builder:
 
     def _depth(self) -> int:
         """That of a collection which opened now."""
-        return len(self._path[1:]) + len(self._stack)
+        return self._outer_depth + len(self._stack)
 
     def _open(self, event: Any, kind: Kind) -> _Open:
         self.source.check_depth(self._depth())
-        start = event.start_mark.index
-        opened = _Open(tagged(kind, event.tag) if event.tag else kind, start + self._offset, event.anchor, self._size)
-        opened.shares_items = bool(kind is ARRAY and event.flow_style and ONE_LINE_ARRAY.match(self._text, start))
+        start, tag = event.start_mark.index, event.tag
+        opened = _Open(tagged(kind, tag) if tag else kind, start + self._offset, [], event.anchor, self._size)
+        if kind is ARRAY and event.flow_style and ONE_LINE_ARRAY.match(self._text, start):
+            opened.shares_items = True
         self._size += _NODE_BYTES
         self._stack.append(opened)
         return opened
@@ -197,7 +212,8 @@ class Builder:
     def _close(self, end: int) -> None:
         closed = self._stack.pop()
         top = self._stack[-1]
-        top.height = max(top.height, closed.height + 1)
+        if top.height <= closed.height:
+            top.height = closed.height + 1
         key = None if closed.anchor or not top.key or top.key[0] == _MERGE else top.key
         name, title, start = key or (None, None, closed.start)
         if closed.kind.ordered:
