@@ -213,3 +213,32 @@ def test_what_changes_the_canonical_form_is_never_intact(text):
         report = fidelity.score(seed, candidate)
         assert set(codes(report)) <= {"syntax"}
         assert not report.intact or canonical(candidate) == expected, candidate[at - 30 : at + 30]
+
+
+@pytest.mark.parametrize("document", [INVOICE, HANDBOOK, SCHEMA], ids=["invoice", "handbook", "schema"])
+def test_preserve_lost_or_gained_at_the_root_is_one_change(document):
+    preserved = re.sub(r"^<[\w:]+", r'\g<0> xml:space="preserve"', document, count=1, flags=re.MULTILINE)
+    for kind, pair in (("deleted", (preserved, document)), ("added", (document, preserved))):
+        (change,) = score(*pair).changes
+        assert (change.kind, change.path.rpartition(" > ")[2], change.severity) == (kind, "@xml:space", "critical")
+
+
+def test_lost_preserve_hides_no_other_change():
+    seed = '<a xml:space="preserve">\n <b> 1</b>\n <c>2</c>\n <d xml:space="preserve">\n<e/></d>\n</a>'
+    candidate = '<a>\n <b>1</b>\n <c>3</c>\n <d xml:space="preserve"><e/></d>\n</a>'
+    paths = {change.path for change in score(seed, candidate).changes}
+    assert paths == {"a > @xml:space", "a > b", "a > c", "a > d > space"}
+
+
+def test_words_under_changed_markup_are_retained_beside_another_edit():
+    marked = "<d><p>The tide turns at six, and <b>small boats</b> leave at 7 each day.</p></d>"
+    plain = "<d><p>The tide turns at six, and small boats leave at 8 each day.</p></d>"
+    for kind, pair, path in (("deleted", (marked, plain), "d > p > text 2"), ("added", (plain, marked), "d > p")):
+        found = {(change.kind, change.path, change.severity) for change in score(*pair).changes}
+        assert found == {(kind, "d > p > b", "major"), ("corrupted", path, "critical")}
+
+
+def test_a_lost_footnote_leaves_the_text_around_it():
+    seed = "<p>The tide<note>see the table</note> turns at six, and boats leave then.</p>"
+    (change,) = score(seed, "<p>The tide turns at six, and boats leave then.</p>").changes
+    assert (change.kind, change.path) == ("deleted", "p > note")

@@ -28,7 +28,6 @@ PROCESSING = Kind("processing instruction")
 _KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
 _BLANK = re.compile(f"[{BLANKS}]")
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
-_DECLARES = ("xmlns", "xmlns:")
 # A record up to this long, and each field in it, is built once, however often it recurs here or in the seed.
 _RECORD = 1500
 
@@ -169,6 +168,10 @@ def text_node(text: str, start: int, end: int) -> Node:
     if not text.strip(BLANKS):
         return Verbatim(SPACE, text, start, end, shown=repr(text))
     return _leaf(TEXT, text, start, end, None)
+
+
+def is_stretch(node: Node) -> bool:
+    return node.kind is TEXT or node.kind is SPACE
 
 
 def _leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:

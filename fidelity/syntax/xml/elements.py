@@ -15,6 +15,7 @@ DOCTYPE = "#doctype"
 UNPARSED = "#unparsed"
 
 XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
+XML_SPACE = f"{{{XML_NAMESPACE}}}space"
 _NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 
 

@@ -6,14 +6,17 @@ from fidelity.options import Options
 from fidelity.syntax.xml.differing import differing
 from fidelity.syntax.xml.inline import cut_alike
 from fidelity.syntax.xml.namespaces import with_declarations_compared
+from fidelity.syntax.xml.preserving import with_one_rule_for_space
 from fidelity.tree import Node, Side
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, tuple[()]]:
-    """Report a changed namespace once, and keep the words under changed inline markup."""
-    parts = differing(seed.root, candidate.root)
-    old, new = with_declarations_compared(*parts)
-    if old is not seed.root:
-        del parts
-        parts = differing(old, new)
-    return (*cut_alike(*parts), ())
+    """Report a changed namespace or `xml:space` once, and keep the words under changed inline markup."""
+    old, new = seed.root, candidate.root
+    parts = None
+    for step in (with_declarations_compared, with_one_rule_for_space, cut_alike):
+        parts = parts or differing(old, new)
+        old, new = step(*parts)
+        if old is not parts[0][0].node or new is not parts[1][0].node:
+            parts = None
+    return old, new, ()

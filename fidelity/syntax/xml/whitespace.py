@@ -7,11 +7,10 @@ from collections.abc import Sequence
 from enum import IntEnum
 from textwrap import dedent
 
-from fidelity.syntax.xml.elements import INSTRUCTION, XML_NAMESPACE, Element
+from fidelity.syntax.xml.elements import INSTRUCTION, XML_SPACE, Element
 from fidelity.syntax.xml.tags import BLANKS
 
 _RUN = re.compile(r"[ \t\n\r]+")
-_SPACE = f"{{{XML_NAMESPACE}}}space"
 _XSL = "http://www.w3.org/1999/XSL/Transform"
 # Names from XHTML, DocBook, DITA, JATS and TEI, whose DTDs are not read.
 _PREFORMATTED = {"pre", "programlisting", "screen", "literallayout", "codeblock", "preformat", "lines", "eg"}
@@ -33,7 +32,7 @@ Piece = tuple[str, int, int] | Element
 
 def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequence[Piece], Setting]:
     """The element's children and the text that counts, in order; and the setting of those children."""
-    if space := element.attributes.get(_SPACE):
+    if space := element.attributes.get(XML_SPACE):
         setting = Setting.PRESERVED if space == "preserve" else Setting.DATA
     children = element.children
     if not children:
