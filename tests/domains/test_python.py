@@ -98,7 +98,8 @@ def test_definitions_and_numbers_are_those_that_ast_reads():
     document = fidelity.parse(code, "python")
     found = list(ast.walk(ast.parse(code)))
     definitions = [node for node in found if isinstance(node, ast.FunctionDef | ast.AsyncFunctionDef | ast.ClassDef)]
-    ours = [(node.key.split()[1], code.count("\n", 0, node.start) + 1) for node in nodes(document, "block") if node.key]
+    blocks = [node for node in nodes(document, "block") if (node.key or "").startswith(("def ", "class "))]
+    ours = [(node.key.split()[1], code.count("\n", 0, node.start) + 1) for node in blocks]
     assert sorted(ours) == sorted((node.name, [*node.decorator_list, node][0].lineno) for node in definitions)
     integers = [node.value for node in found if isinstance(node, ast.Constant) and type(node.value) is int]
     assert sorted(int(node.meaning) for node in nodes(document, "integer")) == sorted(integers)
@@ -194,3 +195,16 @@ def test_bare_text_is_detected(code):
 @pytest.mark.parametrize("text", ["import Foundation\n", "def sow(bed)\nend\n", "```python\nimport os\n```\n"])
 def test_other_text_is_not_taken_for_python(text):
     assert fidelity.parse({"notes": text}).domain != "python"
+
+
+@pytest.mark.parametrize(
+    ("names", "kind", "before", "after"),
+    [
+        ("Any", "deleted", "Optional", None),
+        ("(Any, List, Optional,)", "added", None, "List"),
+        ("Any, Optional,", "added", None, ","),
+    ],
+)
+def test_an_imported_name_comes_and_goes_without_its_comma(names, kind, before, after):
+    (change,) = fidelity.score("from typing import Any, Optional", f"from typing import {names}", "python").changes
+    assert (change.kind, change.before, change.after) == (kind, before, after)

@@ -172,3 +172,11 @@ def test_threads_agree():
     with ThreadPoolExecutor(4) as pool:
         reports = list(pool.map(lambda _: fidelity.score(LIBRARY, candidate, "python").to_dict(), range(8)))
     assert reports == [fidelity.score(LIBRARY, candidate, "python").to_dict()] * 8
+
+
+def test_a_block_that_is_cut_off_is_still_known_by_its_header():
+    kept = "def sell(stock, item, n):\n    if stock[item] < n:\n"
+    seed = kept + '        raise ValueError(f"only {stock[item]} left of {item}")\n    stock[item] -= n\n'
+    changes = fidelity.score(seed, kept, "python").changes
+    assert [change.kind for change in changes] == ["deleted", "deleted"]
+    assert changes[0].path.startswith("def sell > if stock[item] < n > raise")

@@ -22,6 +22,8 @@ _FOLLOWS = {
     "except": ("try", "except"),
     "finally": ("try", "except", "try else"),
 }
+#: Blocks that are known by their header, whatever becomes of their body.
+_WITH_SUBJECT = frozenset(("if", "elif", "while", "for", "with", "match", "case"))
 _AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "def", "class"), "def or class")}
 # Where these stand, a statement may fail to compile although each of its lines does.
 _SPANNING_RULES = re.compile(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
@@ -131,10 +133,12 @@ class _Reader:
 
     def _open_block(self, line: Line, word: str, nodes: list[Node], title: object) -> None:
         parent = self._open[-1]
-        key = definition_name(self._text, line.start)
+        name = definition_name(self._text, line.start)
         block = _Block(_inside(parent.context, word, self._text.startswith("async", line.start)), nodes)
-        block.header, block.title, block.key = nodes[0], title, key
-        if key and parent.decorated is not None:
+        block.header, block.title, block.key = nodes[0], title, name
+        if word in _WITH_SUBJECT:
+            block.key = str(title)
+        if name and parent.decorated is not None:
             block.children = parent.children[parent.decorated :] + nodes
             del parent.children[parent.decorated :]
         parent.decorated = None

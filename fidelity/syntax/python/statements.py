@@ -152,7 +152,7 @@ def _declaring(tokens: list[Token], index: int) -> list[Token]:
 
 
 def _without_parentheses(tokens: list[Token], start: int) -> list[Token]:
-    """Without the parentheses round all that follows `with` or `import`, which make no tuple."""
+    """Without the parentheses round all that follows `with`, which make no tuple."""
     rest = tokens[start:]
     if len(rest) < 3 or rest[0].text != "(" or sum(1 for _ in _outside_brackets(rest)) > 2:
         return tokens
@@ -165,7 +165,7 @@ def _without_parentheses(tokens: list[Token], start: int) -> list[Token]:
 def _statement(text: str, code: Code, tokens: list[Token], expressions: Expressions) -> Node:
     start, end = tokens[0].start, tokens[-1].end
     first = tokens[0]
-    if first.text == "from":
+    if first.text in ("from", "import"):
         tokens = _import_tokens(tokens)
     elif first.type == "type":
         tokens = _declaring(tokens, 2)
@@ -189,8 +189,9 @@ def _statement(text: str, code: Code, tokens: list[Token], expressions: Expressi
 
 
 def _import_tokens(tokens: list[Token]) -> list[Token]:
-    after = next((index + 1 for index, token in enumerate(tokens) if token.text == "import"), len(tokens))
-    return _without_parentheses(tokens, after)
+    """Without the parentheses and commas, so that a name comes and goes alone."""
+    dangling = tokens[-1:] if tokens[-1].text == "," else []
+    return [token for token in tokens if token.text not in ("(", ")", ",")] + dangling
 
 
 def _docstring(text: str, run: list[Literal]) -> Node:
