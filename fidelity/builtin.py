@@ -21,10 +21,11 @@ BUILT_IN = (
     ('markdown', ('md', 'commonmark', 'gfm'), "CommonMark and GitHub's Markdown, with footnotes, maths and front matter", (
         ('markdown', ('.md', '.markdown', '.mdown', '.mkd'), '^#{1,6} \\S.*\\n\\n|^#{2,6} \\S|^(?:```|~~~)[\\w+-]*$|^\\S.*\\n={3,}$|^\\[\\^[^\\]\\s]{1,50}\\]: |^\\|? ?:?-{3,}+:? ?\\| ?:?-{3}|\\w\\]\\([^\\s()]{1,200}[./][^\\s()]{1,200}\\)', True),
     )),
-    ('musicsheet', ('music', 'abc', 'musicxml'), 'sheet music: notes, lyrics and markings, by part, bar and beat', (
+    ('musicsheet', ('music', 'abc', 'musicxml', 'lilypond'), 'sheet music: notes, lyrics and markings, by part, bar and beat', (
         ('abc', ('.abc',), '\\A%abc|^X: ?[0-9]+ *\\n(?:%.*\\n){0,9}[A-Z]:|^[TML]:.*\\nK: ?[A-G]', False),
         ('musicxml', ('.musicxml', '.xml'), '<(?:!DOCTYPE )?score-(?:part|time)wise[\\s>]', False),
         ('mxl', ('.mxl',), '\\APK\\x03\\x04(?s:.{26}META-INF/container\\.xml|.*(?:recordare\\.musicxml|\\.musicxml))', False),
+        ('lilypond', ('.ly', '.ily'), '^[ \\t]*\\\\(?:version *"[12]\\.|score *\\{|new (?:Piano)?Staff\\b)|^(?:\\w+ *= *)?\\\\relative(?: [a-z]+[\\\',]*)?\\s*\\{', False),
         ('humdrum', ('.krn', '.kern'), '^(?:\\*\\*\\w+\\t)*\\*\\*kern(?:\\t|$)', False),
         ('mei', ('.mei', '.xml'), '<mei[\\s>]', False),
         ('midi', ('.mid', '.midi'), '\\AMThd\\0', False),

@@ -162,7 +162,10 @@ def _in_order(files: Sequence[File], other_side: Sequence[File]) -> Sequence[Fil
 def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: True) -> Node:
     """One group with the children of all the parts, among which like-named groups are joined in turn."""
     children = [
-        [child.moved(part.shift) if child.start >= 0 or child.children else child for child in part.children]
+        [
+            child.moved(part.shift) if part.shift and (child.start >= 0 or child.children) else child
+            for child in part.children
+        ]
         for part in parts
     ]
     if isinstance(parts[0], Table):

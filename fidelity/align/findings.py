@@ -2,24 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.align import severity
 from fidelity.align.inheritance import explains, unexplained
-from fidelity.align.places import SEPARATOR, Extent, Place, extent_over
-from fidelity.align.runs import Wrong, runs_of
-from fidelity.align.sequence import common_ends
+from fidelity.align.places import Extent, Place, extent_over, path_of
+from fidelity.align.runs import Wrong, follows, path_of_run, path_range, quote_of_run, runs_of_siblings, runs_of_values
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Heading, Node, Value, walk
+from fidelity.tree import Ambiguous, Group, Node, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
 #: The least that any change weighs.
 LEAST = 0.25
-# Fewer records than this that have names or keys are reported one by one, even side by side.
-_KEYED_RUN = 4
 
 
 @dataclass(slots=True)
@@ -59,16 +56,16 @@ class Findings:
 
     def deleted(self, places: Sequence[Place]) -> None:
         """Report siblings that are gone, neighbours as one run."""
-        for run in _runs(places):
+        for run in runs_of_siblings(places):
             finding = _whole("deleted", run)
-            finding.before, finding.seed = _quote(run), extent_over(run)
+            finding.before, finding.seed = quote_of_run(run), extent_over(run)
             finding.deletion = sum(place.weight for place in run)
             self.add(finding, run[0])
 
     def added(self, places: Sequence[Place]) -> None:
-        for run in _runs(places):
+        for run in runs_of_siblings(places):
             finding = _whole("added", run)
-            finding.after, finding.candidate = _quote(run), extent_over(run)
+            finding.after, finding.candidate = quote_of_run(run), extent_over(run)
             finding.addition = sum(place.weight for place in run)
             self.add(finding, run[0])
 
@@ -116,7 +113,7 @@ class Findings:
         """Report nodes that stand elsewhere, those that moved together as one."""
         start = 0
         for end in range(1, len(pairs) + 1):
-            if end == len(pairs) or not all(map(_follows, pairs[end - 1], pairs[end])):
+            if end == len(pairs) or not all(map(follows, pairs[end - 1], pairs[end])):
                 seeds, candidates = zip(*pairs[start:end], strict=True)
                 self._moved_run(seeds, candidates)
                 start = end
@@ -129,7 +126,7 @@ class Findings:
             finding.severity = "critical" if essential else "major"
         if parents[1] and parents[1].twin is not parents[0] and parents[1].path != (parents[0] and parents[0].path):
             finding.note = f"now in {parents[1].path or 'the top level'}"
-        finding.before, finding.after = _quote(seeds), _quote(candidates)
+        finding.before, finding.after = quote_of_run(seeds), quote_of_run(candidates)
         finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
         self.add(finding, seeds[0])
         self.weigh_later(finding, seeds, lambda left: left / 2)
@@ -170,10 +167,10 @@ class Findings:
 
     def _join_runs(self) -> None:
         joined = set()
-        for run in runs_of(self._wrong):
+        for run in runs_of_values(self._wrong):
             first, *others = parts = [self._found[each.finding] for each in run]
             seeds, candidates = [each.seed for each in run], [each.candidate for each in run]
-            first.path = _range(first.path, others[-1].path)
+            first.path = path_range(first.path, others[-1].path)
             first.before, first.after = (" ".join(place.quote for place in side) for side in (seeds, candidates))
             first.seed, first.candidate = extent_over(seeds), extent_over(candidates)
             first.corruption = sum(part.corruption for part in parts)
@@ -188,7 +185,9 @@ class Findings:
             finding = self.replaced(*pair)
             finding.note = note
             if origins:
-                finding.seed, finding.candidate = origins
+                # A default was written nowhere.
+                sides = zip(origins, (finding.seed, finding.candidate), strict=True)
+                finding.seed, finding.candidate = (origin if origin[0] >= 0 else own for origin, own in sides)
 
     def _settle_relinked(self) -> None:
         if not self._relinked:
@@ -224,10 +223,6 @@ def _between(seed: Place, candidate: Place, how_bad: Severity, before: str, afte
     return Finding("corrupted", path_of(seed), how_bad, before, after, seed.extent, candidate.extent)
 
 
-def path_of(place: Place) -> str:
-    return place.path or place.node.kind.name
-
-
 def _opening(place: Place) -> Extent:
     """The first line of a node, where its name stands."""
     start, end = place.extent
@@ -236,51 +231,4 @@ def _opening(place: Place) -> Extent:
 
 
 def _whole(kind: ChangeKind, run: Sequence[Place]) -> Finding:
-    path = path_of(run[0])
-    # A heading's path already stands for its whole section.
-    if len(run) > 1 and not (run[-1].label.startswith(run[0].label + SEPARATOR) and _ends_section(run)):
-        path = _range(path, path_of(run[-1]))
-    return Finding(kind, path, severity.of_nodes(place.node for place in run))
-
-
-def _range(first: str, last: str) -> str:
-    """From one path to another, without repeating the steps that they start with."""
-    steps = last.split(SEPARATOR)
-    shared, _ = common_ends(first.split(SEPARATOR), steps[:-1])
-    return f"{first} … {SEPARATOR.join(steps[shared:])}"
-
-
-def _ends_section(run: Sequence[Place]) -> bool:
-    heading, last = run[0].node, run[-1]
-    following = last.parent.node.children[last.index + 1 : last.index + 2] if last.parent else ()
-    return isinstance(heading, Heading) and all(
-        isinstance(node, Heading) and node.level <= heading.level for node in following
-    )
-
-
-def _quote(run: Sequence[Place]) -> str:
-    if len(run) == 1:
-        return run[0].quote
-    between = run[0].document._text(run[0].extent[0], run[1].extent[0])
-    return (" " if between and "\n" not in between else "\n").join(place.quote for place in run)
-
-
-def _follows(first: Place, second: Place) -> bool:
-    return first.parent is second.parent and first.index + 1 == second.index
-
-
-def _runs(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
-    start = 0
-    for end in range(1, len(places) + 1):
-        if end < len(places) and _follows(places[end - 1], places[end]):
-            continue
-        run, start = [place for place in places[start:end] if not place.node.kind.optional], end
-        if not run:
-            continue
-        parent = run[0].parent
-        in_sequence = parent is not None and parent.node.kind.ordered
-        anonymous = in_sequence and all(place.node.key is None and place.node.name is None for place in run)
-        if len(run) >= _KEYED_RUN or anonymous or isinstance(run[0].node, Heading):
-            yield run
-        else:
-            yield from ([place] for place in run)
+    return Finding(kind, path_of_run(run), severity.of_nodes(place.node for place in run))

@@ -7,9 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.align import severity
-from fidelity.align.findings import Finding, Findings, path_of
+from fidelity.align.findings import Finding, Findings
 from fidelity.align.passages import Passage
-from fidelity.align.places import Place
+from fidelity.align.places import Place, path_of
 from fidelity.align.sequence import Hunk, counterpart
 from fidelity.align.severity import Severity
 from fidelity.tree import Text, Value

@@ -121,6 +121,10 @@ class Place:
         return described(node)
 
 
+def path_of(place: Place) -> str:
+    return place.path or place.node.kind.name
+
+
 def described(group: Node) -> str:
     values = [node.shown for node in walk(group) if node.shown and node.kind.unit]
     return ", ".join(values) or group.name or group.kind.name

@@ -6,9 +6,9 @@ import re
 from collections.abc import Collection, Sequence
 
 from fidelity.align import severity
-from fidelity.align.findings import Finding, Findings, path_of
+from fidelity.align.findings import Finding, Findings
 from fidelity.align.leftovers import Leftovers
-from fidelity.align.places import Extent, Place
+from fidelity.align.places import Extent, Place, path_of
 from fidelity.align.sequence import equal_blocks, hunks
 from fidelity.tree import RAW, Group, Node, Verbatim
 

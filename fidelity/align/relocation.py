@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from fidelity.align import severity
 from fidelity.align.features import WRAPPER_DEPTH, comparable, features_of, likeness
-from fidelity.align.findings import Finding, Findings, path_of
+from fidelity.align.findings import Finding, Findings
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.order import out_of_order
-from fidelity.align.places import Place
+from fidelity.align.places import Place, path_of
 from fidelity.align.similarity import likely_pairs
 from fidelity.tree import RAW, Group, Node
 

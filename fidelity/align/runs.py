@@ -1,12 +1,16 @@
-"""Join the findings for one value that is wrong in record after record, as the pitches of a transposed passage."""
+"""Neighbours that changed alike, reported as one: a lost tail, or the pitches of a transposed passage."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fidelity.align.places import Place
+from fidelity.align.places import SEPARATOR, Place, extent_over, path_of
+from fidelity.align.sequence import common_ends
+from fidelity.tree import Heading
 
+# Fewer records than this that have names or keys are reported one by one, even side by side.
+_KEYED_RUN = 4
 _SHORTEST = 3
 _SKIPPED = 2  # records in a row whose value may be right, as a rest among shifted notes
 
@@ -19,7 +23,7 @@ class Wrong(NamedTuple):
     finding: int
 
 
-def runs_of(wrong: Sequence[Wrong]) -> Iterator[list[Wrong]]:
+def runs_of_values(wrong: Sequence[Wrong]) -> Iterator[list[Wrong]]:
     by_kind: dict[tuple[str, str | None], list[list[Wrong]]] = {}
     for each in sorted(wrong, key=lambda each: each.seed.order):
         runs = by_kind.setdefault((each.seed.node.kind.name, each.seed.node.name), [])
@@ -36,3 +40,58 @@ def _is_next(value: Place, following: Place) -> bool:
         return False
     between = first.parent.node.children[first.index + 1 : second.index]
     return sum(any(child.kind is value.node.kind for child in record.children) for record in between) <= _SKIPPED
+
+
+def path_of_run(run: Sequence[Place]) -> str:
+    # A heading's path already stands for its whole section.
+    if len(run) == 1 or (run[-1].label.startswith(run[0].label + SEPARATOR) and _ends_section(run)):
+        return path_of(run[0])
+    return path_range(path_of(run[0]), path_of(run[-1]))
+
+
+def path_range(first: str, last: str) -> str:
+    """From one path to another, without repeating the steps that they start with."""
+    steps = last.split(SEPARATOR)
+    shared, _ = common_ends(first.split(SEPARATOR), steps[:-1])
+    return f"{first} … {SEPARATOR.join(steps[shared:])}"
+
+
+def _ends_section(run: Sequence[Place]) -> bool:
+    heading, last = run[0].node, run[-1]
+    following = last.parent.node.children[last.index + 1 : last.index + 2] if last.parent else ()
+    return isinstance(heading, Heading) and all(
+        isinstance(node, Heading) and node.level <= heading.level for node in following
+    )
+
+
+def quote_of_run(run: Sequence[Place]) -> str:
+    if len(run) == 1:
+        return run[0].quote
+    between = run[0].document._text(run[0].extent[0], run[1].extent[0])
+    if between and "\n" not in between:
+        # Within a line, such as the tokens of an expression, the source has the best spacing.
+        source = run[0].document._text(*extent_over(run)) or ""
+        quotes = [place.quote for place in run]
+        return source if "".join(source.split()) == "".join("".join(quotes).split()) else " ".join(quotes)
+    return "\n".join(place.quote for place in run)
+
+
+def follows(first: Place, second: Place) -> bool:
+    return first.parent is second.parent and first.index + 1 == second.index
+
+
+def runs_of_siblings(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
+    start = 0
+    for end in range(1, len(places) + 1):
+        if end < len(places) and follows(places[end - 1], places[end]):
+            continue
+        run, start = [place for place in places[start:end] if not place.node.kind.optional], end
+        if not run:
+            continue
+        parent = run[0].parent
+        in_sequence = parent is not None and parent.node.kind.ordered
+        anonymous = in_sequence and all(place.node.key is None and place.node.name is None for place in run)
+        if len(run) >= _KEYED_RUN or anonymous or isinstance(run[0].node, Heading):
+            yield run
+        else:
+            yield from ([place] for place in run)

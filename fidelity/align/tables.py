@@ -9,9 +9,9 @@ from operator import mul
 
 from fidelity.align import severity
 from fidelity.align.features import Features, distinct
-from fidelity.align.findings import ChangeKind, Finding, Findings, path_of
+from fidelity.align.findings import ChangeKind, Finding, Findings
 from fidelity.align.matching import Matching
-from fidelity.align.places import Place, described
+from fidelity.align.places import Place, described, path_of
 from fidelity.align.position import facing
 from fidelity.align.siblings import match
 from fidelity.tree import Column, Group, Node, Table

@@ -6,10 +6,10 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from fidelity.align import severity
-from fidelity.align.findings import LEAST, Finding, Findings, path_of
+from fidelity.align.findings import LEAST, Finding, Findings
 from fidelity.align.marks import match_marks
 from fidelity.align.passages import Passage
-from fidelity.align.places import Place, joined
+from fidelity.align.places import Place, joined, path_of
 from fidelity.align.sequence import Hunk, common_ends, counterpart, hunks
 
 # A field of up to this many words is shown whole, as one change.

@@ -29,7 +29,8 @@ def decode(content: str | bytes) -> str:
         text = normalize("NFC", text.lstrip("\ufeff"))
         if isinstance(content, str):
             # Half a surrogate pair cannot be encoded again, which parsers in C would need.
-            text = _SURROGATE.sub(lambda half: f"\ufffd{ord(half[0]):x}", text)
+            # A private character keeps the halves apart.
+            text = _SURROGATE.sub(lambda half: "\ufffd" + chr(ord(half[0]) + 0x800), text)
     text = text.removesuffix("\x1a")  # how DOS ends a file
     if "\r" in text:
         text = text.replace("\r\n", "\n").replace("\r", "\n")
