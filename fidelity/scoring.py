@@ -55,10 +55,11 @@ def _compare(seed: Document, candidate: Document, problems: list[Problem]) -> Re
     findings, new_problems = align(pair.seed, pair.candidate, seed, candidate)
     problems = problems + new_problems
     weight = pair.seed.weight or 1.0
+    numbers = shares(findings, len(problems), weight)
     return Report(
         domain=seed.domain,
         signature=signature(seed.domain, seed._options),
-        **shares(findings, len(problems), weight),
+        **numbers,
         weight=weight,
         unparsed=seed.unparsed,
         changes=tuple(_changes(findings, seed, candidate)),
@@ -67,8 +68,12 @@ def _compare(seed: Document, candidate: Document, problems: list[Problem]) -> Re
     )
 
 
-def _changes(findings: Sequence[Finding], seed: Document, candidate: Document) -> Iterator[Change]:
-    for finding, path in zip(findings, _unique_paths(findings), strict=True):
+def _changes(findings: list[Finding], seed: Document, candidate: Document) -> Iterator[Change]:
+    """Uses the findings up, so that a report of 100,000 changes is not in memory twice."""
+    paths = _unique_paths(findings)
+    findings.reverse()
+    for path in paths:
+        finding = findings.pop()
         yield Change(
             kind=finding.kind,
             path=path,

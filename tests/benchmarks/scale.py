@@ -7,6 +7,7 @@ import ctypes
 import json
 import pickle
 import re
+import statistics
 import subprocess
 import sys
 import tempfile
@@ -16,7 +17,7 @@ from pathlib import Path
 from documents import FORMATS, VARIANTS, pair
 
 TIME_GROWTH, MEMORY_GROWTH, MEMORY_PER_BYTE = 13, 11, 50
-ROUNDS = 3
+SCHEDULE = (1, 5), (10, 1), (1, 5)
 
 
 def resident(field):
@@ -42,15 +43,17 @@ def measure(path):
     print(json.dumps([seconds, resident("VmHWM") - before]))
 
 
-def run(format_, size, variant):
+def run(format_, size, variant, rounds):
+    """The time and the memory of each round, and the size of the input."""
     documents = pair(format_, size, variant)
     with tempfile.NamedTemporaryFile() as file:
         pickle.dump((pair(format_, 1000 if format_ == "prose" else 20, "all edited"), documents, variant), file)
         file.flush()
         command = [sys.executable, __file__, "--measure", file.name]
-        rounds = [json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout) for _ in range(ROUNDS)]
-    seconds, memory = map(min, zip(*rounds, strict=True))
-    return seconds, memory, sum(len(content) for side in documents[1:3] for content in side.values())
+        results = [
+            json.loads(subprocess.run(command, stdout=subprocess.PIPE, check=True).stdout) for _ in range(rounds)
+        ]
+    return [(*result, sum(len(content) for side in documents[1:3] for content in side.values())) for result in results]
 
 
 def main(formats):
@@ -60,7 +63,9 @@ def main(formats):
     for format_ in formats or FORMATS:
         size = 100_000 if format_ == "prose" else 10_000
         for variant in VARIANTS:
-            small, large = run(format_, size, variant), run(format_, 10 * size, variant)
+            # Ten small pairs around one large, so that a machine whose speed drifts treats both alike.
+            before, [large], after = (run(format_, size * times, variant, rounds) for times, rounds in SCHEDULE)
+            small = [statistics.mean(column) for column in zip(*before, *after, strict=True)]
             ratios = large[0] / small[0], large[1] / small[1], large[1] / large[2]
             limits = TIME_GROWTH, MEMORY_GROWTH, MEMORY_PER_BYTE
             missed |= any(ratio > limit for ratio, limit in zip(ratios, limits, strict=True))
