@@ -1,44 +1,48 @@
 """What did this edit do to my document?
 
 `score(seed, candidate)` reports retention, deletion and corruption, with every change located.
-Only the names in `__all__` are public.
+Only the names in `__all__` are public. Each is loaded when it is first used.
 """
 
-from fidelity.errors import (
-    DomainError,
-    FidelityError,
-    FidelityWarning,
-    LimitError,
-    MissingExtraError,
-    OptionError,
-    SourceError,
-)
-from fidelity.options import Options
-from fidelity.reading import parse
-from fidelity.registry import DomainInfo, list_domains, register
-from fidelity.report import Change, Report
-from fidelity.scoring import score
-from fidelity.tree import (
-    Column,
-    Document,
-    Domain,
-    Format,
-    Group,
-    Heading,
-    Inherited,
-    Kind,
-    Mark,
-    Node,
-    Number,
-    Problem,
-    Reference,
-    Source,
-    Span,
-    Table,
-    Text,
-    Value,
-    Verbatim,
-)
+# Not from `typing`, which takes about as long to import as Python takes to start.
+TYPE_CHECKING = False
+
+if TYPE_CHECKING:
+    from fidelity.errors import (
+        DomainError,
+        FidelityError,
+        FidelityWarning,
+        LimitError,
+        MissingExtraError,
+        OptionError,
+        SourceError,
+    )
+    from fidelity.options import Options
+    from fidelity.reading import parse
+    from fidelity.registry import DomainInfo, list_domains, register
+    from fidelity.report import Change, Report
+    from fidelity.scoring import score
+    from fidelity.tree import (
+        Column,
+        Document,
+        Domain,
+        Format,
+        Group,
+        Heading,
+        Inherited,
+        Kind,
+        Mark,
+        Node,
+        Number,
+        Problem,
+        Reference,
+        Source,
+        Span,
+        Table,
+        Text,
+        Value,
+        Verbatim,
+    )
 
 __version__ = "0.1.0"
 
@@ -78,3 +82,22 @@ __all__ = [
     "register",
     "score",
 ]
+
+# Each stands after those that it imports, so that threads take their import locks in one order.
+_HOMES = ("errors", "options", "tree", "registry", "reading", "report", "scoring")
+
+# Hidden from type checkers, which would let any misspelt name through.
+if not TYPE_CHECKING:
+
+    def __getattr__(name: str) -> object:
+        if name not in __all__:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        from importlib import import_module
+
+        modules = (import_module(f"{__name__}.{home}") for home in _HOMES)
+        value = globals()[name] = next(getattr(module, name) for module in modules if hasattr(module, name))
+        return value
+
+
+def __dir__() -> list[str]:
+    return sorted({*globals(), *__all__})

@@ -6,7 +6,7 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from support import FIXTURES, ROOT
 
 import fidelity
 
@@ -101,8 +101,33 @@ def loaded_by(code):
     )
 
 
-def test_importing_and_listing_load_no_parser():
-    loaded = loaded_by("fidelity.list_domains()")
+def test_importing_loads_nothing_until_a_name_is_used():
+    assert [name for name in loaded_by("assert 'score' in dir(fidelity)") if "fidelity." in name] == []
+
+
+def test_each_public_name_loads_and_no_other():
+    assert [getattr(fidelity, name).__name__ for name in fidelity.__all__] == fidelity.__all__
+    with pytest.raises(AttributeError, match="no attribute 'read_seed'"):
+        fidelity.read_seed  # noqa: B018
+
+
+def test_threads_may_be_the_first_to_use_the_package():
+    """Each loads what it needs while the others do."""
+    files = {path.suffix: path for path in sorted(FIXTURES.glob("*/*")) if path.is_file()}
+    suffixes = (".abc", ".cif", ".csv", ".json", ".ledger", ".md", ".musicxml", ".py", ".xlsx", ".xml", ".yaml")
+    code = f"""
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+sys.setswitchinterval(1e-5)
+paths = list(map(Path, {[str(files[suffix]) for suffix in suffixes]!r}))
+with ThreadPoolExecutor(len(paths)) as pool:
+    assert not any(pool.map(lambda path: fidelity.parse(path).unparsed, paths))
+"""
+    assert {"lxml", "mistune", "tree_sitter", "yaml"} <= loaded_by(code)
+
+
+def test_the_public_names_and_listing_load_no_parser():
+    loaded = loaded_by("from fidelity import *; list_domains()")
     assert not loaded & LIBRARIES
     assert not [name for name in loaded if name.startswith("fidelity.domains")]
 

@@ -3,6 +3,7 @@
 Run it where the project is installed from a wheel. Exits 1 if a target is missed.
 """
 
+import math
 import subprocess
 import sys
 import tempfile
@@ -19,9 +20,10 @@ def main(folder):
     commands = {
         "a bare interpreter": (["-c", "pass"], 0, 1),
         "`import fidelity`": (["-c", "import fidelity"], 0, 4),
+        "`from fidelity import score`": (["-c", "from fidelity import score"], 0, math.inf),
         "`fidelity score`, 28 transactions": (["-m", "fidelity", "score", "seed.ledger", "candidate.ledger"], 1, 15),
     }
-    best = dict.fromkeys(commands, float("inf"))
+    best = dict.fromkeys(commands, math.inf)
     for _ in range(ROUNDS):
         for name, (arguments, status, _) in commands.items():
             started = time.perf_counter()
