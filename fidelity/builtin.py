@@ -39,8 +39,8 @@ BUILT_IN = (
         ('xlsx', ('.xlsx', '.xlsm', '.xltx', '.xltm'), '\\APK\\x03\\x04(?s:.*?)xl/', False),
     )),
     ('text', ('txt', 'prose', 'plain'), 'prose, and any other text by lines', (
-        ('prose', ('.txt', '.text'), None, False),
         ('lines', (), None, False),
+        ('prose', ('.txt', '.text'), None, False),
     )),
     ('xml', ('xsd', 'xslt', 'rss'), 'any XML: elements, attributes and text', (
         ('xml', ('.xml', '.xsd', '.xsl', '.xslt', '.wsdl', '.rng', '.sch', '.rdf', '.rss', '.atom', '.opml', '.tei', '.dita', '.xbrl', '.xliff', '.xlf', '.tmx', '.csl', '.pom', '.plist', '.xaml', '.resx', '.csproj', '.nuspec', '.bpmn'), '\\A\\s*+<(?:\\?xml|!DOCTYPE\\s|!--|[^\\W\\d][\\w.:-]*+[\\s/>])', True),

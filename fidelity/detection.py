@@ -16,6 +16,8 @@ TEXT = "text"
 
 _HEAD = 8192
 _BACKUP = re.compile(r"(?:\.(?:bak|orig|old)|~)$")
+# Up to four words, or any number after the start of a path.
+_FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+")
 
 
 def detect_domain(files: Files) -> str:
@@ -62,10 +64,12 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
     """
     claiming = [each for each in domain.formats if _has_suffix(source.name, each.suffixes)]
     # Such a format is for files of any name, so the candidate's name says nothing against it.
-    if alone and preferred and preferred in domain.formats and not (preferred.suffixes or preferred.pattern):
+    general = [each for each in domain.formats if not (each.suffixes or each.pattern)]
+    if alone and preferred in general:
         return preferred
     if len(claiming) == 1:
-        return claiming[0]
+        (only,) = claiming
+        return general[0] if general and only is not preferred and only.sniff and not only.sniff(source) else only
     formats = claiming or domain.formats
     head = _head(source._content)
     binary = source._binary
@@ -89,7 +93,7 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
 
 def is_known_file_name(text: str) -> bool:
     """Whether the text is just the name of a file in one of the formats."""
-    if len(text) > 260 or not re.fullmatch(r"(?:[\w.~:\\/-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+)", text):
+    if len(text) > 260 or not _FILE_NAME.fullmatch(text):
         return False
     return any(_has_suffix(text, each.suffixes) for info in list_domains() for each in info.formats)
 

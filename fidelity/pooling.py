@@ -81,7 +81,14 @@ def _kept_names(seed: Named, candidate: Named) -> set[str]:
     flowed = gained * rest < 0 and 2 * abs(gained) >= abs(rest)
     if not flowed or not all(_weight(candidate[name]) or not _weight(seed[name]) for name in shared):
         return shared
+    # `deny.json` emptied into `allow.json` was no part of it, as `allow-2.json` would have been.
+    if gained > 0 and not all(_is_numbered(name) or any(map(name.startswith, shared)) for name in seed.keys() - shared):
+        return shared
     return {name for name in shared if _weight(seed[name]) == _weight(candidate[name])}
+
+
+def _is_numbered(name: str) -> bool:
+    return any(map(str.isdigit, posixpath.basename(name)))
 
 
 def _weight(file: File) -> float:
@@ -97,7 +104,8 @@ def _are_parts(seed: Sequence[File], candidate: Sequence[File]) -> bool:
         if len(set(digests)) < len(digests):
             return False
     if 1 in (len(seed), len(candidate)):
-        return True
+        # A part that equals the whole leaves nothing for the others to be parts of.
+        return {file.root.digest for file in seed}.isdisjoint(file.root.digest for file in candidate)
     for side in (seed, candidate):
         values: dict[tuple[str | None, ...], int] = {}
         for path, digest in (field for file in side for field in dict(_fields(file.root)).items()):
@@ -148,7 +156,7 @@ def _in_order(files: Sequence[File], other_side: Sequence[File]) -> Sequence[Fil
     whole = [file for file in other_side if is_read(file)]
     if len(files) < 2 or len(whole) != 1 or not whole[0].root.kind.ordered:
         return files
-    if sum(any(map(str.isdigit, posixpath.basename(file.name))) for file in files) > 1:
+    if sum(_is_numbered(file.name) for file in files) > 1:
         return files
     places = {node.digest: index for index, node in enumerate(whole[0].root.children)}
 
@@ -193,5 +201,8 @@ def _slot(node: Node) -> object:
         return None if node.name is None else node.digest
     if not node.kind.joins:
         return None
-    columns = tuple(column.digest for column in node.columns) if isinstance(node, Table) else None
-    return node.kind.name, node.name, columns
+    if isinstance(node, Table):
+        return node.kind.name, node.name, tuple(column.digest for column in node.columns)
+    # An attribute holds for all that is in its part, so each part must have it.
+    attributes = frozenset(child.name for child in node.children if child.kind.loose and child.name)
+    return node.kind.name, node.name, attributes if node.kind.ordered else None

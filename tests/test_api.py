@@ -156,6 +156,7 @@ def test_a_document_keeps_its_options():
         ((" \n", SEED), fidelity.SourceError, "the seed is empty"),
         (({}, SEED), fidelity.SourceError, "the seed is empty"),
         (("books.ledger", SEED), fidelity.SourceError, r"pass Path\('books.ledger'\)"),
+        (("My Books (2).ledger", SEED), fidelity.SourceError, "pass Path"),
         (("data/2024/books.ledger", SEED, "text"), fidelity.SourceError, "pass Path"),
         ((Path("missing.ledger"), SEED), fidelity.SourceError, "no such file or folder: missing.ledger"),
         ((SEED, Path("missing.ledger")), fidelity.SourceError, "no such file or folder: missing.ledger"),

@@ -14,7 +14,8 @@ README = {"README.md": "Read these in order.\n"}
     [
         ({"book.md": ONE + TWO}, {"a.md": ONE, "b.md": TWO}),
         ({"book.md": ONE + TWO}, {"start.md": ONE, "end.md": TWO}),
-        ({"book.md": ONE + TWO}, {"book.md": ONE, "more.md": TWO}),
+        ({"book.md": ONE + TWO}, {"book.md": ONE, "book-appendix.md": TWO}),
+        ({"book.md": ONE + TWO}, {"book.md": ONE, "part2.md": TWO}),
         ({**README, "book.md": ONE + TWO}, {**README, "a.md": ONE, "b.md": TWO}),
         ({"a.md": ONE, "b.md": TWO}, {"part1.md": ONE, "part2.md": TWO}),
         ({"a.json": '{"x": 1}', "b.json": '{"x": 2}'}, {"a.yaml": "x: 1", "b.toml": "x = 2"}),
@@ -38,6 +39,9 @@ PORT = '{"port": 80, "x": 1}'
         ({"book.md": ONE + TWO}, {"part1.md": TWO, "part2.md": ONE}),
         ({"a.json": PORT, "b.json": PORT}, {"c.json": PORT}),
         ({"a.json": PORT, "b.json": '{"port": 80, "y": 2}'}, {"c.json": PORT, "d.json": '{"y": 2}'}),
+        ({"base.json": PORT, "live.json": '{"port": 80}'}, {"all.json": PORT}),
+        ({"allow.json": '["ann", "bo"]', "deny.json": '["eve"]'}, {"allow.json": '["ann", "bo", "eve"]'}),
+        ({"a.xml": '<r unit="kg"><a/><b/></r>'}, {"1.xml": '<r unit="kg"><a/></r>', "2.xml": "<r><b/></r>"}),
         ({"a.json": PORT}, {"a.json": "", "backup.json": PORT}),
         ({"a.json": PORT, ".env.example": "K=1"}, {"a.json": PORT, ".env.production": "K=1"}),
         ({"a.json": PORT, "v1.0/LICENSE": "Free"}, {"a.json": PORT, "v1.2/NOTICE": "Free"}),
@@ -46,6 +50,10 @@ PORT = '{"port": 80, "x": 1}'
 )
 def test_content_in_the_wrong_file(seed, candidate):
     assert not fidelity.score(seed, candidate).intact
+
+
+def test_the_rest_of_a_file_may_go_to_a_new_one_of_any_name():
+    assert fidelity.score({"book.md": ONE + TWO}, {"book.md": ONE, "more.md": TWO}).intact
 
 
 def test_a_copy_of_a_file_is_an_addition():

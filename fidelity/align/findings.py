@@ -11,7 +11,7 @@ from fidelity.align.inheritance import explains, unexplained
 from fidelity.align.places import Extent, Place, extent_over, path_of
 from fidelity.align.runs import Wrong, follows, path_of_run, path_range, quote_of_run, runs_of_siblings, runs_of_values
 from fidelity.align.severity import Severity
-from fidelity.tree import Ambiguous, Group, Node, Value, walk
+from fidelity.tree import Ambiguous, Group, Node, Number, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -88,6 +88,8 @@ class Findings:
         )
         if old.linked and finding.before == finding.after:
             finding.note = "it is written the same, but points to something else now"
+        elif finding.before == finding.after and isinstance(old, Number) and isinstance(new, Number):
+            finding.note = f"it is written the same, but read as {old.meaning} before and as {new.meaning} now"
         self.add(finding, seed)
         return finding
 

@@ -412,3 +412,9 @@ def test_lark_is_imported_only_for_an_expression():
     code = "import sys, fidelity; fidelity.parse(sys.argv[1], 'ledger'); print('lark' in sys.modules)"
     for amount, expected in (("$30", "False"), ("($10 * 3)", "True")):
         assert subprocess.check_output([sys.executable, "-c", code, paid(amount)], text=True).strip() == expected
+
+
+def test_a_price_turned_into_a_total_says_so():
+    seed = "2024-01-09 Broker\n  Assets:Shares  10 ACME @ $185.00\n  Assets:Bank\n"
+    change = only_change(seed, edited(seed, "@", "@@"), "ledger")
+    assert (change.before, change.after) == ("$185.00", "$185.00 in all")

@@ -357,3 +357,7 @@ def test_a_misspelt_data_line_hides_no_other_change():
 def test_a_lost_block_is_not_taken_for_a_lost_data_line():
     report = fidelity.score(SALTS, edited(SALTS, crystal("two", 6.25, "-x,y,-z"), ""))
     assert summary(report) == [("data_two", "deleted", "critical")]
+
+
+def test_a_loop_with_no_values_that_ends_in_a_hash():
+    assert codes(fidelity.parse("data_a\nloop_\n_b\n_c#", "cif")) == ["syntax"]

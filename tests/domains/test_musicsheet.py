@@ -271,3 +271,10 @@ def test_a_changed_direction_is_noticed(old, new):
         score(f"<direction><direction-type>{each}</direction-type></direction>{note('C')}") for each in (old, new)
     )
     assert not fidelity.score(seed, candidate, "music").intact
+
+
+def test_the_dividers_of_musicxml_are_not_compared_with_another_format():
+    abc, xml = ((FIXTURES / f"musicsheet/lantern.{suffix}").read_text("utf-8") for suffix in ("abc", "musicxml"))
+    divided = xml.replace("</measure>", "</measure><!--===== Measure 2 =====--><!--=====-->", 1)
+    assert_intact(abc, divided, "music")
+    assert not fidelity.score(abc, edited(divided, "Measure 2", "Ask the choir"), "music").intact

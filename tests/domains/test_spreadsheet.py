@@ -276,3 +276,13 @@ def test_the_parts_of_a_table_may_have_any_names():
 def test_a_line_break_lost_from_a_cell_is_minor():
     report = fidelity.score(edited(LOANS, "ladder, long", "ladder,\nlong"), LOANS, "csv")
     assert summary(report) == [("row 4 > tool > line break", "deleted", "minor")]
+
+
+def test_a_file_cut_in_pieces_has_its_header_in_the_first():
+    assert_intact(LOANS, {"part1.csv": written(ROWS[:4]), "part2.csv": written(ROWS[4:])}, "csv")
+
+
+def test_another_separator_without_its_decimal_mark():
+    change = only_change("item;kg\nflour;1,250\n", 'item,kg\nflour,"1,250"\n', "csv")
+    assert change.severity == "critical"
+    assert "1.25 before and as 1250 now" in change.note

@@ -361,3 +361,56 @@ def test_a_sheet_added_in_front_leaves_the_titles_of_the_others_alone():
     seed = saved(workbook)
     workbook.create_sheet("Cover", 0)["A1"] = "Draft"
     assert summary(fidelity.score(seed, saved(workbook))) == [("Cover", "added", "major")]
+
+
+def with_sheets(formats=(), **sheets):
+    workbook = openpyxl.Workbook()
+    workbook.remove(workbook.active)
+    for name, rows in sheets.items():
+        sheet = workbook.create_sheet(name)
+        for row in rows:
+            sheet.append(row)
+    for address, code in formats:
+        sheet[address].number_format = code
+    return {"book.xlsx": saved(workbook)}
+
+
+def test_a_file_that_is_named_after_a_sheet_must_hold_that_sheet():
+    book = with_sheets(Income=[("month", "sum"), ("May", 10)], Costs=[("month", "sum"), ("May", 3)])
+    income, costs = "month,sum\nMay,10\n", "month,sum\nMay,3\n"
+    assert_intact(book, {"book - income.csv": income, "book - costs.csv": costs})
+    swapped = fidelity.score({"Income.csv": costs, "Costs.csv": income}, book)
+    assert [change.path for change in swapped.changes] == ["Costs > row 2 > sum", "Income > row 2 > sum"]
+    assert not fidelity.score(book, {"all.csv": income + "May,3\n"}).intact
+
+
+def test_a_currency_is_that_of_the_cells_own_format():
+    book = with_sheets([("B1", '"$"0.00'), ("B2", "0.00 [$€-407]")], Prices=[("pen", 5), ("ink", 7)])
+    assert_intact(book, {"a.csv": "pen,$5.00\nink,7 €\n"})
+    assert_intact(book, {"a.csv": "pen,5\nink,7\n"})
+    swapped = fidelity.score(book, {"a.csv": "pen,€5\nink,$7\n"})
+    assert [(change.before, change.after) for change in swapped.changes] == [("$5", "€5"), ("€7", "$7")]
+
+
+@pytest.mark.parametrize(
+    ("formula", "shifted", "intact"),
+    [
+        ('VLOOKUP("pen",A1:C3,3,FALSE)', 'VLOOKUP("pen",A1:D4,3,FALSE)', False),
+        ('VLOOKUP("pen",A1:C3,2,FALSE)', 'VLOOKUP("pen",A1:D4,2,FALSE)', True),
+        ('HLOOKUP(LOWER("Pen"),$A$1:$C$3,3)', 'HLOOKUP(LOWER("Pen"),$A$1:$D$4,3)', False),
+        ("INDEX(B1:B3,3)", "INDEX(B1:B4,3)", False),
+        ("INDEX(A1:C1,3)", "INDEX(A1:D1,3)", False),
+        ("INDEX(A1:C3,2,2)", "INDEX(A1:D4,2,2)", True),
+        ('INDEX(B1:B3,MATCH("nib",A1:A3,0))', 'INDEX(B1:B4,MATCH("nib",A1:A4,0))', True),
+        ("OFFSET(A1,0,2)", "OFFSET(A1,0,2)", False),
+        ("OFFSET(A1,1,1)", "OFFSET(A1,1,1)", True),
+        ('INDIRECT("Stock!B3")', 'INDIRECT("Stock!B3")', False),
+        ('INDIRECT("B2")', 'INDIRECT("B2")', True),
+    ],
+)
+def test_a_count_does_not_follow_its_cells(formula, shifted, intact):
+    """A blank row goes in before the third, and a blank column before C."""
+    seed = [("pen", 1, 2), ("ink", 3, 4), ("nib", 5, 6), ("found", f"={formula}")]
+    candidate = [("pen", 1, None, 2), ("ink", 3, None, 4), (), ("nib", 5, None, 6), ("found", f"={shifted}")]
+    changes = summary(fidelity.score(with_sheets(Stock=seed), with_sheets(Stock=candidate)))
+    assert changes == ([] if intact else [("Stock > row 4 > B", "corrupted", "critical")])

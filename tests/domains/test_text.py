@@ -21,6 +21,25 @@ def test_prose_may_be_wrapped_anew(width):
     assert_intact(STORY, "\n\n\n".join(paragraphs), "text")
 
 
+@pytest.mark.parametrize("width", [8, 12, 17, 25])
+def test_a_line_may_end_at_a_hyphen_or_a_dash(width):
+    seed = "A well-known, up-to-date plan--so they say--for pre- and post-war years."
+    assert_intact(seed, textwrap.fill(seed, width, break_long_words=False), "text")
+    assert_intact("It rained—again.", "It rained—\n  again.", "text")
+
+
+def test_a_space_after_a_hyphen_is_a_change_within_a_line():
+    change = only_change("An up-to-date and well-known plan.", "An up-to-\ndate and well- known plan.", "text")
+    assert (change.before, change.after, change.candidate.line) == ("well-known", "well- known", 2)
+
+
+@pytest.mark.parametrize("name", ["requirements.txt", "requirements/dev.txt", "src/CMakeLists.txt", "robots.txt"])
+def test_a_txt_file_that_a_program_reads_keeps_its_lines(name):
+    seed = {name: "# pinned\nlark==1\n"}
+    assert not fidelity.score(seed, {name: "# pinned lark==1\n"}).intact
+    assert fidelity.score(seed, {"reply.txt": seed[name]}).intact
+
+
 def test_a_script_without_spaces_may_be_wrapped_anywhere():
     assert_intact(STORY, edited(STORY, "音が", "音\nが"), "text")
 

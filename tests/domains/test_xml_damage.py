@@ -108,3 +108,9 @@ def test_a_flood_of_faults_is_kept_as_text():
     document = fidelity.parse("<a>" + "< " * 50_000 + "last</a>", "xml")
     assert len(document.problems) < 6000
     assert list(nodes(document))[-1].shown.endswith("last</a>")
+
+
+def test_white_space_before_the_declaration_is_a_problem():
+    seed = '<?xml version="1.0"?>\n<a>1</a>'
+    assert codes(fidelity.score(seed, f"\n{seed}")) == ["syntax"]
+    assert fidelity.score(seed, "\n<a>1</a>").intact

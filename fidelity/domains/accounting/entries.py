@@ -73,11 +73,12 @@ class Unsettled(Group):
 def rate_node(kind: Kind, rate: Rate, posting: Posting, details: Sequence[Node] = ()) -> Group:
     """A total is compared by what it comes to for each unit, so `@@ $20` for ten is `@ $2`."""
     number, units = rate.amount.number, posting.amount and posting.amount.quantity
+    total = f"{number.shown} in all"
     if rate.total and units and rate.amount.quantity is not None:
         each = canonical(ROUNDED.divide(rate.amount.quantity, units.copy_abs()))
-        number = Inherited(Number(AMOUNT, number.shown, meaning=each), (posting.start, posting.end), number.meaning)
+        number = Inherited(Number(AMOUNT, total, meaning=each), (posting.start, posting.end), number.meaning)
     elif rate.total:
-        number = Value(AMOUNT, number.shown, meaning=f"{number.meaning} in all")
+        number = Value(AMOUNT, total, meaning=f"{number.meaning} in all")
     return Group(kind, [number, rate.amount.commodity, *details])
 
 

@@ -90,7 +90,7 @@ class _Values:
     def cuts(self, width: int) -> Sequence[int] | None:
         total = len(self.starts)
         by_count = range(0, total + 1, width)
-        if not total % width and (width == 1 or not self._lines_say_otherwise(width)):
+        if not total % width and (width == 1 or not total or not self._lines_say_otherwise(width)):
             return by_count
         usual, times = Counter(self._counts).most_common(1)[0]
         all_alike = times > 1 and times >= len(self._counts) - 1

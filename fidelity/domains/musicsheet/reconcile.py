@@ -14,6 +14,8 @@ from fidelity.options import Options
 from fidelity.tree import Group, Node, Side, rewrite
 
 _TRANSCRIBED = frozenset({"humdrum", "mei", "midi"})
+# As Finale and music21 write between the parts and the bars.
+_DIVIDER = re.compile(r"=+(?: (?:Part|Measure) \S+ =+)?")
 _PITCH = re.compile(r"([A-G])([#b]*)(-?[0-9]+)")
 
 
@@ -112,6 +114,9 @@ def _without_presentation(root: Node, left_out: set[str]) -> Node:
     def content(node: Node) -> Node | None:
         if node.kind in kinds.PRESENTATION:
             left_out.add(node.kind.name)
+            return None
+        if node.kind is kinds.COMMENT and _DIVIDER.fullmatch(node.meaning):
+            left_out.add("dividers in comments")
             return None
         if node.kind in (kinds.WRITTEN_AS, kinds.TIMING, kinds.BAR_SIGN):
             return None

@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE
+from fidelity.domains.spreadsheet.counting import counted_areas
 from fidelity.domains.spreadsheet.grid import column_of
 from fidelity.tree import NOWHERE, Formula, Kind, Reference, Source, canonical_number
 
@@ -82,6 +83,8 @@ class Formulas:
             return "_" * len(sheets) + "!" + (self._area(area, sheets[0], references) if area else word)
 
         meaning = _normalised(_PIECE.sub(blank_out, text))
+        for area in counted_areas(text):
+            _PIECE.sub(blank_out, area)
         formula = Formula(kind, shown or text, NOWHERE, NOWHERE, name, meaning=meaning, references=references)
         formula.title = title
         if broken:

@@ -26,10 +26,11 @@ HEAD = 30
 
 
 class Grid(Table):
-    """A table that knows which of its rows is the header, and how its columns were read."""
+    """A table that knows which of its rows is the header, how its columns were read, and its sheet or file."""
 
-    __slots__ = ("header", "spellings")
+    __slots__ = ("header", "home", "spellings")
 
+    home: str
     header: int | None
     spellings: dict[str | None, Spelling]
 

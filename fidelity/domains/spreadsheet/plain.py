@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import posixpath
 import sys
 from collections import Counter
 from collections.abc import Sequence
@@ -92,7 +93,7 @@ def _read(source: Source, default_separator: str) -> Group:
     for head in heads:
         head.start, head.end = top.start, top.end
     grid = Grid(TABLE, heads, rows, rows[0].start, rows[-1].end, title="")
-    grid.header = header
+    grid.header, grid.home = header, posixpath.splitext(posixpath.basename(source.name or ""))[0]
     grid.spellings = {column.name: column.spelling for column in columns}
     return Group(WORKBOOK, [grid], 0, len(text))
 

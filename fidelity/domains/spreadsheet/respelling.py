@@ -38,6 +38,8 @@ def _respelled_grid(grid: Grid, seed: Grid) -> Grid:
         own, theirs = grid.spellings.get(column.name), seed.spellings.get(name)
         if not own or not theirs or own[:2] == theirs[:2] or min(own.witnesses, theirs.witnesses) > _FEW_WITNESSES:
             continue
+        if not own.witnesses and not theirs.witnesses and None in (own.decimal_mark, theirs.decimal_mark):
+            continue  # it is the separators that differ, and no cell was damaged
         cells = new.get(column.name, [])
         others = [read_cell(cell.shown, cell.name, cell.title, theirs) for cell in cells]
         # Only what is written as in the seed speaks for the seed's reading.

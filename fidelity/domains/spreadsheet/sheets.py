@@ -142,7 +142,7 @@ class Sheet:
         if not rows and not columns:
             return None
         table = Grid(grid.TABLE, columns, rows, title="")
-        table.header, table.spellings = header, {}
+        table.header, table.home, table.spellings = header, self.name, {}
         return table
 
     def _find_header(self, numbers: list[int]) -> int | None:

@@ -1,6 +1,6 @@
 """The kinds of node in a Markdown document."""
 
-from fidelity.syntax.lines import PARAGRAPH
+from fidelity.syntax.prose import PARAGRAPH
 from fidelity.tree import Kind
 
 #: The words of every block are of one kind, so that they are retained when they change their block.

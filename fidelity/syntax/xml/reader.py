@@ -60,7 +60,8 @@ class _Reader:
         children = [*before, *self._top_level(self._nested(tags), end), *self._prose(end, len(text))]
         tags.clear()
         if self._sound:
-            self._check(start)
+            # Even white space before the declaration stops every XML reader.
+            self._check(start if before else 0)
         return XmlDocument(text, children, self._entities.key, mended)
 
     def _note(self, message: str, start: int, end: int) -> None:
