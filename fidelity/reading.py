@@ -169,7 +169,7 @@ def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Gr
         return format_.parse(source)
     except RecursionError:
         raise LimitError("max_depth", source.options.max_depth) from None
-    except LimitError:
+    except (LimitError, MemoryError):
         raise
     except SourceError as error:
         if not forgiving:

@@ -17,6 +17,9 @@ from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import Document, Problem
 
+# Made beforehand, since there is no room for it when it is needed.
+_OUT_OF_MEMORY = Problem("limit", "the comparison needs more memory than this process may have", None)
+
 
 def score(
     seed: Input | Document,
@@ -47,6 +50,8 @@ def _score(original: Document, candidate: Input | Document) -> Report:
         refusal = Problem("limit", f"the candidate is {error}", None)
     except RecursionError:
         refusal = Problem("limit", f"the candidate is {LimitError('max_depth', original._options.max_depth)}", None)
+    except MemoryError:
+        refusal = _OUT_OF_MEMORY
     return _compare(original, read_candidate({}, original), [refusal])
 
 

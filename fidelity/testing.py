@@ -46,7 +46,7 @@ def check_domain(
 
     fixtures: paths of sound documents. Those with one stem (`a.json`, `a.yaml`) must be equivalent.
     ignored: a regular expression, with `^` at each line, for the text that is ignored on purpose.
-    edits: how many words and numbers of each file to change, at most; one at a time.
+    edits: how many changes to each file's words and numbers to try, at most; one at a time.
     """
     __tracebackhide__ = True
     if os.environ.get(_IN_REPLAY):
@@ -134,12 +134,12 @@ class _Fixture:
         )
 
     def _edited(self) -> Iterator[tuple[str, str]]:
-        tokens = _some(self._tokens, self._edits)
-        for number, token in enumerate(tokens):
-            candidate = self._text[: token.start()] + _another(token[0]) + self._text[token.end() :]
+        edits = _some([(token, other) for token in self._tokens for other in _others(token[0])], self._edits)
+        for number, (token, other) in enumerate(edits):
+            candidate = self._text[: token.start()] + other + self._text[token.end() :]
             report = self._score(candidate)
             line = self._text.count("\n", 0, token.start()) + 1
-            what = f"{token[0]!r} changed to {_another(token[0])!r} on line {line}"
+            what = f"{token[0]!r} changed to {other!r} on line {line}"
             if report.intact:
                 yield "noticed", f"{what} is not noticed, nor declared ignored"
             elif not report.problems and not self._points_at(report, line, token[0]):
@@ -148,7 +148,7 @@ class _Fixture:
                     f"{what} is reported at {[str(change.candidate or change.seed) for change in report.changes]}",
                 )
             yield from self._soundness(report, candidate, what)
-            if number % (len(tokens) // _REPLAYED + 1) == 0:
+            if number % (len(edits) // _REPLAYED + 1) == 0:
                 self.replayed.append(({self._name: self._data}, {self._name: candidate}))
 
     def _points_at(self, report: fidelity.Report, line: int, token: str) -> bool:
@@ -205,13 +205,18 @@ def _some(items: Sequence[T], count: int) -> Sequence[T]:
     )
 
 
-def _another(token: str) -> str:
-    """A token of the same length that differs in more than its case."""
-    if token.isdigit():
-        return f"{int(token[0]) % 8 + 1}{token[1:]}"
-    middle = len(token) // 2
-    letter = "x" if token[middle].lower() == "q" else "q"
-    return token[:middle] + (letter.upper() if token[middle].isupper() else letter) + token[middle + 1 :]
+def _others(token: str) -> list[str]:
+    """The token with one character changed, and with its last, which a parser that rounds or cuts would lose."""
+    indexes = sorted({0 if token.isdigit() else len(token) // 2, len(token) - 1})
+    return [token[:index] + _another(token[index]) + token[index + 1 :] for index in indexes]
+
+
+def _another(character: str) -> str:
+    """One that differs in more than its case."""
+    if character.isdecimal():
+        return str(int(character) % 8 + 1)
+    letter = "x" if character.lower() == "q" else "q"
+    return letter.upper() if character.isupper() else letter
 
 
 def _equivalence(domain: str, paths: Sequence[Path]) -> Iterator[str]:

@@ -134,3 +134,49 @@ def test_a_lost_fence_does_not_hide_lost_indentation():
     unfenced = seed.replace("d()\n```", "d()")
     counts = [len(fidelity.score(seed, each, "md").changes) for each in (unfenced, unfenced.replace("    c()", "c()"))]
     assert counts == [1, 2]
+
+
+def tools(*columns, markdown=False):
+    rows = [
+        {"item": f"tool{chr(97 + n)}", "note": "kept in the shed", "count": n + 1, "price": 1000 + n} for n in range(20)
+    ]
+    lines = [columns, *[["-"] * len(columns)] * markdown, *([row[name] for name in columns] for row in rows)]
+    return {"a.md" if markdown else "a.csv": "".join("|".join(map(str, line)) + "\n" for line in lines)}
+
+
+@pytest.mark.parametrize("markdown", [False, True])
+@pytest.mark.parametrize(("dropped", "weight"), [("item", 1), ("note", 4), ("price", 2.5)])
+def test_a_dropped_column_weighs_what_its_cells_did(markdown, dropped, weight):
+    """Five words in a row make its two numbers weigh five together. A header weighs one."""
+    columns = ["item", "note", "count", "price"]
+    rest = [name for name in columns if name != dropped]
+    change = only_change(tools(*columns, markdown=markdown), tools(*rest, markdown=markdown))
+    assert change.weight == pytest.approx(20 * weight + 1)
+
+
+def test_a_new_column_may_outweigh_its_table():
+    seed, candidate = (
+        tools("item", "count", "price", markdown=True),
+        tools("item", "note", "count", "price", markdown=True),
+    )
+    assert summary(fidelity.score(seed, candidate)) == [("table > column note", "added", "major")]
+
+
+def tune(bars):
+    return {"a.abc": "X:1\nM:4/4\nL:1/4\nK:C\n" + "".join(f"{bar}|" for bar in bars.split())}
+
+
+@pytest.mark.parametrize("bars", ["CDEF dBGD EGBe FAce", "CDEF dBGD FAce EGBe", "CDEF FAce EGBe dBGD"])
+def test_a_moved_bar_is_one_move(bars):
+    assert only_change(tune("CDEF EGBe dBGD FAce GGGG"), tune(f"{bars} GGGG")).kind == "moved"
+
+
+def test_the_notes_of_a_lost_bar_did_not_move_to_a_new_one():
+    report = fidelity.score(tune("CDEF GABc cBAG FEDG CEGc DFAd"), tune("CDEF CDEF GABc cBAG CEGc DFAd"))
+    assert sorted(change.kind for change in report.changes) == ["added", "deleted"]
+
+
+def test_an_item_that_is_split_keeps_its_words():
+    whole, split = "- The ferry was late. Nobody seemed to mind.\n", "- The ferry was late.\n- Nobody seemed to mind.\n"
+    assert summary(fidelity.score(whole, split, "markdown")) == [("list > item > break", "added", "minor")]
+    assert summary(fidelity.score(split, whole, "markdown")) == [("list > item 2 > break", "deleted", "minor")]

@@ -165,3 +165,14 @@ def test_hostile_files_end_within_a_gigabyte():
     script = ROOT / "tests" / "benchmarks" / "hostile.py"
     result = subprocess.run([sys.executable, script, "--untimed"], capture_output=True, text=True)
     assert result.returncode == 0, result.stdout + result.stderr
+
+
+def test_running_out_of_memory_is_a_limit():
+    def read(source):
+        if "huge" in source.text:
+            raise MemoryError
+        return fidelity.Group(fidelity.Kind("all"), [fidelity.Text(fidelity.Kind("words"), source.text, 0, 4)])
+
+    fidelity.register(fidelity.Domain("hungry", [fidelity.Format("hungry", read, (".hungry",))]))
+    report = fidelity.score("tiny", "huge", "hungry")
+    assert (report.score, codes(report)) == (0, ["limit"])

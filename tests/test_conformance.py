@@ -54,6 +54,7 @@ def stock(name, fields=lambda line: zip(NAMES, line[0].split(), strict=False), p
 
 SOUND = stock("sound")
 DROPS_A_FIELD = stock("drops", fields=lambda line: zip(NAMES[:2], line[0].split(), strict=False))
+CUTS_VALUES = stock("cuts", fields=lambda line: zip(NAMES, (each[:3] for each in line[0].split()), strict=False))
 MISPLACES = stock("misplaces", place=lambda line: (0, 1))
 CRASHES = stock("crashes", fields=lambda line: zip(NAMES, line[0].split(), strict=True))
 USES_A_SET = stock("unsteady", fields=lambda line: zip(NAMES, set(line[0].split()), strict=False))
@@ -79,6 +80,7 @@ def test_a_sound_domain_passes(fixture):
     ("domain", "failure"),
     [
         (DROPS_A_FIELD, "noticed: shed.stock: 'ekar' changed to 'ekqr' on line 1 is not noticed"),
+        (CUTS_VALUES, "noticed: shed.stock: 'rake' changed to 'rakq' on line 1 is not noticed"),
         (MISPLACES, "located: shed.stock: 'hoe' changed to 'hqe' on line 2"),
         (CRASHES, "parsed: shed.stock: cut after 1 of"),
         (USES_A_SET, "deterministic: the reports differ"),

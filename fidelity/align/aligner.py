@@ -6,7 +6,7 @@ from functools import partial
 
 from fidelity.align.features import containment, features_of
 from fidelity.align.findings import Finding, Findings
-from fidelity.align.flow import take_reflowed
+from fidelity.align.flow import take_reflowed, text_of
 from fidelity.align.kinship import are_other_fields, are_other_records, edited_in_place, is_edited
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.matching import Matching
@@ -106,7 +106,8 @@ class _Aligner:
         places = {i: (seed.child(i), candidate.child(matching.forward[i])) for i in moved}
         self._findings.moved(list(places.values()))
         for group in reflowed:
-            seeds, candidates = list(map(seed.child, group.seed)), list(map(candidate.child, group.candidate))
+            seeds = [text_of(seed.child(i)) for i in group.seed]
+            candidates = [text_of(candidate.child(j)) for j in group.candidate]
             for place in candidates:
                 place.twin = seeds[0]
             self._pending += compare_texts(seeds, candidates, self._findings)

@@ -9,7 +9,15 @@ from typing import Literal
 from fidelity.align import severity
 from fidelity.align.inheritance import explains, unexplained
 from fidelity.align.places import Extent, Place, extent_over, path_of
-from fidelity.align.runs import Wrong, follows, path_of_run, path_range, quote_of_run, runs_of_siblings, runs_of_values
+from fidelity.align.runs import (
+    Wrong,
+    path_of_run,
+    path_range,
+    quote_of_run,
+    runs_of_moves,
+    runs_of_siblings,
+    runs_of_values,
+)
 from fidelity.align.severity import Severity
 from fidelity.tree import Ambiguous, Group, Node, Number, Value, walk
 
@@ -113,12 +121,8 @@ class Findings:
 
     def moved(self, pairs: Sequence[tuple[Place, Place]]) -> None:
         """Report nodes that stand elsewhere, those that moved together as one."""
-        start = 0
-        for end in range(1, len(pairs) + 1):
-            if end == len(pairs) or not all(map(follows, pairs[end - 1], pairs[end])):
-                seeds, candidates = zip(*pairs[start:end], strict=True)
-                self._moved_run(seeds, candidates)
-                start = end
+        for seeds, candidates in runs_of_moves(pairs):
+            self._moved_run(seeds, candidates)
 
     def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place]) -> None:
         finding = _whole("moved", seeds)

@@ -8,8 +8,9 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from fidelity.align.matching import ABSORBED, FREE, Gap, Matching
+from fidelity.align.places import Place
 from fidelity.align.sequence import equal_blocks
-from fidelity.tree import Node, Text
+from fidelity.tree import Group, Node, Text
 
 # Fewer words in a row than this may be the same by chance.
 _PHRASE = 3
@@ -38,6 +39,9 @@ def take_reflowed(matching: Matching) -> list[Gap]:
             families = {seed[i].kind.family for i in gap.seed} & {candidate[j].kind.family for j in gap.candidate}
             for linked in _linked([seed[i] for i in old], [candidate[j] for j in new]):
                 group = Gap([old[i] for i in linked.seed], [new[j] for j in linked.candidate])
+                nodes = [*(seed[i] for i in group.seed), *(candidate[j] for j in group.candidate)]
+                if len({isinstance(node, Group) and (node.kind.name, node.name) for node in nodes}) > 1:
+                    continue  # the change from one sort of holder to another must not pass unseen
                 if _is_unbroken(group.seed, seed, families) and _is_unbroken(group.candidate, candidate, families):
                     groups.append(group)
     for group in groups:
@@ -45,8 +49,20 @@ def take_reflowed(matching: Matching) -> list[Gap]:
     return groups
 
 
+def text_of(place: Place) -> Place:
+    """The text of a paragraph that `take_reflowed` gave."""
+    return place.child(0) if isinstance(place.node, Group) else place
+
+
 def _flows(node: Node) -> bool:
+    """Whether it is a paragraph, or a group such as a list's item that flows and holds one paragraph alone."""
+    if node.kind.flows and isinstance(node, Group) and len(node.children) == 1:
+        node = node.children[0]
     return node.kind.flows and isinstance(node, Text)
+
+
+def _words(node: Node) -> list[str]:
+    return (node.children[0] if isinstance(node, Group) else node).meaning.split(" ")
 
 
 def _is_unbroken(indexes: list[int], nodes: Sequence[Node], families: set[str]) -> bool:
@@ -67,7 +83,7 @@ def _absorb(matching: Matching, group: Gap) -> None:
 
 def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
     """The chains of texts in which each shares a sentence with its partner, or half the words of the shorter."""
-    old, new = ([node.meaning.split(" ") for node in side] for side in (seed, candidate))
+    old, new = ([_words(node) for node in side] for side in (seed, candidate))
     old_firsts, new_firsts = ([0, *accumulate(map(len, side))] for side in (old, new))
     links: Counter[tuple[int, int]] = Counter()
     for i, j, length in equal_blocks(*([word for words in side for word in words] for side in (old, new))):

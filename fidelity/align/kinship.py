@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from fidelity.align.features import containment, features_of, one_wraps_the_other
 from fidelity.align.places import Place
@@ -53,6 +53,8 @@ def _mostly_identical(seed: Node, candidate: Node) -> bool:
             columns = [[(column.digest, column.key) for column in table.columns] for table in (seed, candidate)]
             if columns[0] == columns[1] and any(column.children or column.key for column in seed.columns):
                 return True
+            if 2 * len(_headers(seed) & _headers(candidate)) > len(seed.columns):
+                return True
         old, new = ({child.digest: child for child in side.children} for side in (seed, candidate))
         lacking -= sum(child.weight for child in seed.children if child.digest in new)
         if lacking <= 0:
@@ -64,6 +66,11 @@ def _mostly_identical(seed: Node, candidate: Node) -> bool:
         if seed.kind is not candidate.kind or seed.name != candidate.name:
             break
     return False
+
+
+def _headers(table: Table) -> set[Hashable]:
+    headers = (column.key or "".join(node.meaning for node in column.children) for column in table.columns)
+    return set(filter(None, headers))
 
 
 def are_other_fields(seed: Place, candidate: Place, options: Options) -> bool:

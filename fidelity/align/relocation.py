@@ -187,7 +187,7 @@ def _similar(seeds: list[_Stray], candidates: list[_Stray]) -> Iterator[tuple[_S
 
 
 def _has_substance(node: Node) -> bool:
-    return node.weight >= _TELLING * node.kind.unit > 0 or node.kind.flows
+    return node.weight >= _TELLING * node.kind.unit > 0 or (node.kind.flows and not isinstance(node, Group))
 
 
 def _same_children(seed: Node, candidate: Node) -> float:

@@ -95,3 +95,38 @@ def runs_of_siblings(places: Sequence[Place]) -> Iterator[Sequence[Place]]:
             yield run
         else:
             yield from ([place] for place in run)
+
+
+_Move = tuple[list[Place], list[Place]]
+
+
+def runs_of_moves(pairs: Sequence[tuple[Place, Place]]) -> list[_Move]:
+    """The nodes that moved together, on each side."""
+    runs: list[_Move] = []
+    for seed, candidate in pairs:
+        if not (runs and follows(runs[-1][0][-1], seed) and follows(runs[-1][1][-1], candidate)):
+            runs.append(([], []))
+        runs[-1][0].append(seed)
+        runs[-1][1].append(candidate)
+    joined: list[_Move] = []
+    for run in runs:
+        if joined and _is_rotated(joined[-1], run):
+            joined[-1] = joined[-1][0] + run[0], run[1] + joined[-1][1]
+        else:
+            joined.append(run)
+    return joined
+
+
+def _is_rotated(first: _Move, second: _Move) -> bool:
+    """Whether they are one run whose end was taken for a like neighbour's: `a b |` that arrived as `| a b`."""
+    if not (follows(first[0][-1], second[0][0]) and follows(second[1][-1], first[1][0])):
+        return False
+    return any(
+        _is_beside(head[0], -1, tail[-1]) or _is_beside(tail[-1], 1, head[0])
+        for head, tail in ((first[0], second[0]), (second[1], first[1]))
+    )
+
+
+def _is_beside(place: Place, step: int, like: Place) -> bool:
+    siblings = place.parent.node.children if place.parent else ()
+    return 0 <= place.index + step < len(siblings) and siblings[place.index + step].digest == like.node.digest

@@ -7,6 +7,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 
 from fidelity.align.features import Features, comparable, likeness, one_wraps_the_other, shared
 from fidelity.align.matching import FREE, Matching
+from fidelity.align.phrases import PHRASE, match_runs, without_chance
 from fidelity.align.sequence import common_ends, equal_blocks
 from fidelity.align.similarity import Rater, best_first, likely_pairs
 from fidelity.tree import Node, Value
@@ -46,8 +47,12 @@ def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> N
     if matching.ordered and len(old) == len(new) and _essentials_in_place(matching, seeds, candidates):
         return
     if len(set(old)) < len(old) or len(set(new)) < len(new):
-        _in_sequence(matching, seeds, candidates, old, new)
-        seeds, candidates = matching.free()
+        counts = Counter(old), Counter(new)
+        _in_sequence(matching, seeds, candidates, old, new, counts)
+        if matching.ordered:
+            match_runs(matching, *counts)
+        edited = matching.ordered and counts[0] != counts[1]
+        seeds, candidates = without_chance(matching, *counts) if edited else matching.free()
     waiting: dict[int, list[int]] = {}
     for j in reversed(candidates):
         waiting.setdefault(matching.candidate[j].digest, []).append(j)
@@ -73,16 +78,25 @@ def _essentials_in_place(matching: Matching, seeds: list[int], candidates: list[
     return True
 
 
-def _in_sequence(matching: Matching, seeds: list[int], candidates: list[int], old: list[int], new: list[int]) -> None:
+def _in_sequence(
+    matching: Matching,
+    seeds: list[int],
+    candidates: list[int],
+    old: list[int],
+    new: list[int],
+    counts: tuple[Counter[int], Counter[int]],
+) -> None:
     """Which of several identical records is which, only their neighbours can say."""
     blocks = equal_blocks(old, new)
-    counts = Counter(old), Counter(new)
     edited = matching.ordered and counts[0] != counts[1]
     head, tail = common_ends(old, new)
     middle = slice(head, -tail or None)
     mostly_changed = 2 * (sum(length for _, _, length in blocks) - head - tail) < len(old) - head - tail
     if edited and mostly_changed and _all_in_place(matching, seeds[middle], candidates[middle]):
         blocks = [(0, 0, head), (len(old) - tail, len(new) - tail, tail)]
+    elif matching.ordered and not edited:
+        # All is still there, so a few records that are in line by chance must not break up a run that moved.
+        blocks = [block for block in blocks if block[2] >= PHRASE or block[0] in (0, len(old) - tail)]
     for start, new_start, length in blocks:
         for offset in range(length):
             matching.pair(seeds[start + offset], candidates[new_start + offset])

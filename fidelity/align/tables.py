@@ -96,8 +96,8 @@ def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Pl
     new_rows = _with_columns(new, names | dict.fromkeys(new_columns[j].name for j in fresh), keep_emptied=True)
     seed_rows, candidate_rows = _rows(seed, old_rows), _rows(candidate, new_rows)
 
-    lost = _weights(seed, seed_rows, old_strips, gone)
-    gained = _weights(candidate, candidate_rows, new_strips, fresh)
+    lost = _weights(seed, seed_rows, gone)
+    gained = _weights(candidate, candidate_rows, fresh)
     for i, j in replaced:
         finding = _column_finding("corrupted", seed.child(i), old_strips[i], candidate.child(j), new_strips[j])
         finding.corruption = lost.pop(i)
@@ -160,21 +160,35 @@ def _with_columns(
                 cells.append(renamed.get(id(cell)) or renamed.setdefault(id(cell), cell.changed(name=names[cell.name])))
         if cells:
             untitled = row.title is None and row.key is None
-            rows.append(row.changed(children=cells, title=f"{row.kind.name} {number}" if untitled else row.title))
+            rest = row.changed(children=cells, title=f"{row.kind.name} {number}" if untitled else row.title)
+            # The cells weigh what they did, or one number would take over the weight of another that is gone.
+            rest.scale = row.scale
+            rest.weight = sum(_weight_in(row, cell) for cell in cells)
+            rest.essential = row.scale * sum(cell.essential for cell in cells)
+            rows.append(rest)
         elif keep_emptied:
             rows.append(row)
     return rows
 
 
-def _weights(table: Place, rows: Place, strips: Sequence[Strip], columns: list[int]) -> dict[int, float]:
+def _weight_in(row: Node, cell: Node) -> float:
+    return cell.weight + cell.essential * (row.scale - 1)
+
+
+def _weights(table: Place, rows: Place, columns: list[int]) -> dict[int, float]:
     """Share among the columns the weight that the table has and its remaining rows have not."""
     if not columns:
         return {}
     assert isinstance(table.node, Table)
     cells = sum(row.weight for row in table.node.rows) - sum(row.weight for row in rows.node.children)
-    own = {index: strips[index].weight if strips[index].children else 0.0 for index in columns}
+    names = {index: table.node.children[index].name for index in columns}
+    own = dict.fromkeys(names.values(), 0.0)
+    for row in table.node.rows:
+        for cell in row.children:
+            if cell.name in own:
+                own[cell.name] += _weight_in(row, cell)
     total = sum(own.values()) or 1
-    return {index: table.child(index).weight + cells * weight / total for index, weight in own.items()}
+    return {index: table.child(index).weight + cells * own[name] / total for index, name in names.items()}
 
 
 def _column_finding(

@@ -10,10 +10,10 @@ from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
-from unicodedata import normalize
 
 from fidelity.syntax.comments import Comment
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source
+from fidelity.tree.decoding import composed
 
 FAMILY = "data"
 ITEM = "item"
@@ -118,7 +118,7 @@ def unescaped(text: str) -> str:
     """Text that escapes gave, in the form that a source's text has: in NFC, and with no half of a surrogate pair."""
     if text.isascii():
         return text
-    return normalize("NFC", _SURROGATE.sub(lambda half: f"\ufffd{ord(half[0]):x}", text))
+    return composed(_SURROGATE.sub(lambda half: f"\ufffd{ord(half[0]):x}", text))
 
 
 def from_base(digits: str, base: int) -> str:

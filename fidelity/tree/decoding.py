@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from unicodedata import normalize
+from unicodedata import category, normalize
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -18,6 +18,9 @@ _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)|(?:#[^\n]*\n)?#[^\
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
 _SURROGATE = re.compile("[\ud800-\udfff]")
+_JOINER = "\u034f"
+_SIGN = rf"[^\w\s\x00-\x7f{_JOINER}]"
+_LONG_RUN = re.compile(rf"{_SIGN}{{100}}(?={_SIGN})")
 _HEAD = 4096
 _CONTROLS = bytes(range(32)).translate(None, b"\t\n\v\f\r\x1a\x1b")
 
@@ -26,7 +29,7 @@ def decode(content: str | bytes) -> str:
     """The text in NFC, with no BOM, with `\\n` between lines and once at the end."""
     text = content if isinstance(content, str) else _decoded(content)
     if not text.isascii():
-        text = normalize("NFC", text.lstrip("\ufeff"))
+        text = composed(text.lstrip("\ufeff"))
         if isinstance(content, str):
             # Half a surrogate pair cannot be encoded again, which parsers in C would need.
             # A private character keeps the halves apart.
@@ -38,6 +41,15 @@ def decode(content: str | bytes) -> str:
         return text
     text = text.rstrip("\n")
     return text and text + "\n"
+
+
+def composed(text: str) -> str:
+    """The text in NFC. Sorting a run of accents takes quadratic time, so a joiner parts one that no language has."""
+    if text.isascii():
+        return text
+    if len(text) > 100:
+        text = _LONG_RUN.sub(lambda run: run[0] + _JOINER * category(run[0][-1]).startswith("M"), text)
+    return normalize("NFC", text)
 
 
 def is_binary(content: str | bytes) -> bool:

@@ -19,7 +19,8 @@ class Kind:
     ordered: the order of a group's children carries meaning.
     loose: this node's position means nothing, even in an ordered parent (an XML attribute).
     record: the essential values in this group weigh at least as much as the rest of it.
-    flows: this text is a paragraph, which may be split or joined with its neighbours.
+    flows: this text is a paragraph, which may be split or joined with its neighbours. So may a
+        group of this kind that holds only such a text.
     joins: groups of this kind and one name, in several files, are parts of one group.
     optional: compared only where both sides have it, and of no weight (a cached result).
     runs: where this value is wrong in record after record, that is one change (a transposed passage).

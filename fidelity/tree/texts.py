@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from typing import NamedTuple, Self
-from unicodedata import normalize
 
+from fidelity.tree.decoding import composed
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Node
 from fidelity.tree.words import folded, words_of
@@ -52,7 +52,7 @@ class Text(Node):
             words = text.split()
             self.shown = self.meaning = " ".join(words)
         else:
-            self.shown = folded(normalize("NFC", text))
+            self.shown = folded(composed(text))
             words = words_of(self.shown)
             self.meaning = " ".join(words)
         self._weigh(len(words))
@@ -82,7 +82,7 @@ def _laid_over(text: str, marks: Sequence[Mark]) -> tuple[list[Node], list[tuple
     ink: dict[int, int] = {}
     done = count = 0
     for offset in sorted({offset for mark in marks for offset in mark[:2]}):
-        count += sum(map(len, words_of(normalize("NFC", text[done:offset]))))
+        count += sum(map(len, words_of(composed(text[done:offset]))))
         ink[offset], done = count, offset
     placed = [((ink[start], ink[end]), node) for start, end, node in marks]
     # Bold in italics is italics in bold, but two marks of no width keep their order.
@@ -122,7 +122,7 @@ class Verbatim(Node):
             self.essential = words * kind.essential_unit
             self.digest = hash((kind.name, name, "verbatim", text))
         else:
-            self.meaning = normalize("NFC", text)
+            self.meaning = composed(text)
             self._seal()
         self.shown = self.meaning if shown is None else shown
 

@@ -58,15 +58,23 @@ def sheet(rows):
 def past_a_limit():
     yield "65 MB", "a.txt", b"a" * (65 * MEGABYTE)
     yield "a zip bomb of 200 MB", "a.xlsx", zipped({"xl/workbook.xml": [bytes(MEGABYTE)] * 200})
-    yield "a million brackets", "a.json", "[" * MEGABYTE
     yield "a million brackets", "a.yaml", "[" * MEGABYTE
     yield "a million brackets", "a.toml", "a = " + "[" * MEGABYTE
+    yield "ten million brackets", "a.json", "[" * (10 * MEGABYTE)
+    yield "ten million brackets", "a.py", "a = " + "[" * (10 * MEGABYTE)
+    yield "five million nested quotes", "a.md", "> " * (5 * MEGABYTE)
     yield "a million nested elements", "a.xml", "<a>" * MEGABYTE
 
 
 def within_the_limits(long_lines):
     entities = "".join(f'<!ENTITY e{level + 1} "{f"&e{level};" * 10}">' for level in range(12))
     yield "entity expansion", "a.xml", f'<!DOCTYPE a [<!ENTITY e0 "ha">{entities}]><a>&e12;</a>'
+    yield (
+        "a long entity, used often",
+        "a.xml",
+        f'<!DOCTYPE a [<!ENTITY e "{"ha " * 70_000}">]><a>{"<b>&e;</b>" * 1000}</a>',
+    )
+    yield "a million accents on one letter", "a.txt", "a" + "\u0301\u0323" * (MEGABYTE // 2)
     aliases = "".join(f"e{level + 1}: &e{level + 1} [{f'*e{level}, ' * 10}]\n" for level in range(12))
     yield "alias expansion", "a.yaml", f"e0: &e0 ha\n{aliases}"
     yield "a claim of a million rows", "a.xlsx", sheet('<row r="1048576"><c r="XFD1048576"><v>1</v></c></row>')

@@ -155,16 +155,19 @@ def test_a_file_cut_anywhere_has_a_problem_exactly_when_python_refuses_it():
     "code",
     [
         "x = (\n" * 3000,
-        "[" * 9000 + "]" * 9000,
         "-" * 50_000 + "1",
-        'f"{' * 3000,
         '\\"""\n' * 3000,
         "a" + ".b" * 50_000,
     ],
-    ids=["unclosed", "nested", "signs", "fields", "quotes", "attributes"],
+    ids=["unclosed", "signs", "quotes", "attributes"],
 )
 def test_extreme_input_is_one_problem(code):
     assert codes(fidelity.score(LIBRARY, code, "python")) == ["syntax"]
+
+
+@pytest.mark.parametrize("code", ["[" * 9000 + "]" * 9000, 'f"{' * 3000], ids=["nested", "fields"])
+def test_deep_nesting_is_past_the_limit(code):
+    assert codes(fidelity.score(LIBRARY, code, "python")) == ["limit"]
 
 
 def test_threads_agree():

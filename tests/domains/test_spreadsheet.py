@@ -203,6 +203,8 @@ def test_the_commas_of_a_title_are_its_own():
     title = "Tool library, spring\n"
     assert_intact(title + LOANS, title + written(ROWS, delimiter=";").replace(".", ","), "csv")
     assert only_change("a,b\nx,1.5\ny,2.5\n", title + "a;b\nx;1,5\ny;2,5\n", "csv").kind == "added"
+    report = fidelity.score("a,b\nx,1.5\ny,2.5\n", "Loans, March, 2024\na,b\nx,1.5\ny,2.5\n", "csv")
+    assert ([change.kind for change in report.changes], report.problems) == (["added"], ())
 
 
 @pytest.mark.parametrize("old", ["hedge", "tile", "jigsaw"])

@@ -117,8 +117,9 @@ def _filled_records(text: str, separator: str, start: int) -> tuple[list[Record]
 
 def _rejoin_titles(text: str, records: list[Record], usual: int) -> None:
     """A title that was typed above the table is one field, though it have commas of its own."""
+    is_spaced = any(field.startswith(" ") for field in (records[-1][2] or ())[1:])
     for start, end, fields in records[:HEAD]:
-        if not fields or len(fields) >= usual:
+        if not fields or len(fields) == usual or (len(fields) > usual and is_spaced):
             break
         if '"' not in text[start:end] and all(field.startswith(" ") for field in fields[1:]):
             fields[:] = [text[start:end]]

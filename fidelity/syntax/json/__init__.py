@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 __all__ = ["end_of_value", "read_json", "read_json_lines"]
 
 _BLANKS = " \t\n"
+_KEY = re.compile(r'"[^"\\\n]*+"\s*+:')
+_OPENING = re.compile(rf"(?:\s*+(?:\[|\{{\s*+{_KEY.pattern})){{1,10000}}+")
 _LINE = re.compile(r"[^ \t\n](?:[^\n]*[^ \t\n])?")
 # What goes on from a broken record: an indented line, or one that begins with a key or a closing bracket.
 _CONTINUATION = re.compile(r'(?:\n++(?:[ \t}\]]|"[^"\n]*+"[ \t]*+:)[^\n]*+)*+')
@@ -33,6 +35,9 @@ def read_json(source: Source, start: int = 0, end: int | None = None, *, comment
     valid = ValidReader(source)
     if end_of_value(text, first) == last:
         return as_documents([valid.record(start + first, start + last, 0)])
+    # Mending begins by counting all the brackets, which is slow where there are millions.
+    if opening := _OPENING.match(text):
+        source.check_depth(sum(map(_KEY.sub("", opening[0]).count, "[{")))
     reader = _tolerant(source, valid, comments)
     nodes = reader.read(start, start + len(text), 0)
     values = [node for node in nodes if node.kind.family == FAMILY]

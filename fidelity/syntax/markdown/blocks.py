@@ -36,6 +36,7 @@ _HTML = (
 _IS_HTML = re.compile(_HTML)
 _IS_LONE_TAG = re.compile(rf" *+(?:{TAG}) *+$")
 _QUOTE_MARK = re.compile(r" {0,3}> ?")
+_CONTAINER_MARK = re.compile(rf" {{0,3}}> ?|(?!{_RULE}){_MARKER} ")
 _INTERRUPTS = re.compile(
     rf" {{0,3}}(?:>|#{{1,6}}(?: |$)|`{{3,}}+[^`]*+$|~~~|{FOOTNOTE_LABEL}:)|{_RULE}|{_MARKER}|{_HTML}"
 )
@@ -45,6 +46,7 @@ _DELIMITER = re.compile(r" *+:?-++:? *+")
 
 # A link definition with a longer title than this is read as a paragraph.
 _DEFINITION_LINES = 12
+_LONG_LINE = 10_000
 
 
 class _State(BlockState):
@@ -92,6 +94,7 @@ class _Parser(BlockParser):
         "atx_heading": r" {0,3}(?P<atx_1>#{1,6})(?= |$)",
         "setex_heading": r" {0,3}(?=(?P<setext_1>[=-]))(?:=++|-++) *+$",
         "thematic_break": _RULE,
+        "block_quote": r" {0,3}>",
         "table": r" {0,3}(?!- )(?=[-:| ]*?-)[-: ]*+\|[-:| ]*+$",
         "list": _MARKER,
         "footnote": rf" {{0,3}}{FOOTNOTE_LABEL}: *+",
@@ -254,8 +257,9 @@ class _Parser(BlockParser):
         return state.after(item["end"] - item["line"])
 
     def _container(self, type_: str, state: _State, lines: list[str], lazy: set[int]) -> Token:
+        # Each level copies its lines, so those that a long line opens are counted at once.
+        state.env["check_depth"](state.level + 1 + (_levels(lines[0]) if len(lines[0]) > _LONG_LINE else 0))
         child = _State(lines, state.first + state.index, lazy, state)
-        state.env["check_depth"](child.level)
         gathered = len(child.src)
         self.read(child)
         state.env["patience"] -= gathered - child.cursor
@@ -266,6 +270,14 @@ class _Parser(BlockParser):
             "end": child.first + child.index,
             "opening": state.lines[state.index],
         }
+
+
+def _levels(line: str) -> int:
+    """How many quotes and items, at least, the line opens."""
+    level = at = 0
+    while at < _LONG_LINE and (mark := _CONTAINER_MARK.match(line, at)):
+        level, at = level + 1, mark.end()
+    return level
 
 
 def _indented(

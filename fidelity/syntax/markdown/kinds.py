@@ -17,7 +17,7 @@ RULE = Kind("rule", "remark")
 LIST = Kind("list", ordered=True)
 FIRST_NUMBER = Kind("first number", loose=True)
 SPACING = Kind("spacing", "remark", loose=True)
-ITEM = Kind("item", ordered=True)
+ITEM = Kind("item", ordered=True, flows=True)
 CHECKBOX = Kind("checkbox", loose=True)
 
 CODE_BLOCK = Kind("code block")

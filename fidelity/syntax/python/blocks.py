@@ -72,7 +72,7 @@ class _Reader:
         self._futures_allowed = True
 
     def read(self) -> Group:
-        for line in logical_lines(self._text):
+        for line in logical_lines(self._text, self._source.check_depth):
             if self._text[line.start] == "#":
                 self._comments.append(line)
             else:

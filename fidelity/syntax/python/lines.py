@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from typing import NamedTuple
 
 from fidelity.syntax.python.strings import QUOTE, Literal, scan_literal
@@ -40,16 +41,17 @@ class Line(NamedTuple):
     fault: str | None = None
 
 
-def logical_lines(text: str) -> list[Line]:
-    scanner = _Scanner(text, wary=False)
+def logical_lines(text: str, check_depth: Callable[[int], None]) -> list[Line]:
+    scanner = _Scanner(text, check_depth, wary=False)
     lines = scanner.lines()
-    return _Scanner(text, wary=True).lines() if scanner.quotes_are_astray else lines
+    return _Scanner(text, check_depth, wary=True).lines() if scanner.quotes_are_astray else lines
 
 
 class _Scanner:
     """`wary`: a triple quote is known to be lost, so one that looks like an opening closes nothing."""
 
-    def __init__(self, text: str, *, wary: bool) -> None:
+    def __init__(self, text: str, check_depth: Callable[[int], None], *, wary: bool) -> None:
+        self._check_depth = check_depth
         self._text = text
         self._wary = wary
         self.quotes_are_astray = False
@@ -72,6 +74,8 @@ class _Scanner:
     def _end_of(self, start: int, indent: int) -> tuple[int, str | None]:
         text = self._text
         opened: list[int] = []
+        # Brackets of earlier lines may have been left open by damage, and be no nesting.
+        earlier = 0
         fault = None
         way_out = None
         doomed = after_long_string = False
@@ -82,6 +86,7 @@ class _Scanner:
             if mark == "\n":
                 if not opened:
                     return here, fault
+                earlier = len(opened)
                 if way_out is None and ((opens_block and text[here - 1] == ":") or self._starts_anew(at, indent)):
                     way_out = here
                 if (doomed and way_out) or _NEVER_IN_BRACKETS.match(text, at):
@@ -89,6 +94,7 @@ class _Scanner:
                     break
             elif mark in "([{":
                 opened.append(here)
+                self._check_depth(len(opened) - earlier)
                 doomed = doomed or here in self._unclosed_brackets
             elif mark in ")]}":
                 del opened[-1:]

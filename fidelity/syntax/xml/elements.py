@@ -142,7 +142,7 @@ class XmlDocument(NamedTuple):
     text: what the offsets count in.
     children: the root, and the comments, instructions, DOCTYPE and unparsed text around it.
     context: stands for the entities declared; fit for the `context` of `Source.record`.
-    mended: tags had to be supplied, so an element's content may depend on text outside it.
+    mended: tags had to be supplied, or entities expanded only in part, so like text may be read differently.
     """
 
     text: str

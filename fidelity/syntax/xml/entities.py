@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from unicodedata import normalize
+
+from fidelity.tree.decoding import composed
 
 _REFERENCE = re.compile(r"&(?:#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});|([^\s&;<>#\"']++);)?")
 _DECLARATION = re.compile(
@@ -31,6 +32,7 @@ class Entities:
         self._declared: dict[str, str | None] = {}
         self._expanded: dict[str, str | None] = {}
         self._open_ended = False
+        self.exhausted = False
 
     @property
     def key(self) -> int:
@@ -46,13 +48,13 @@ class Entities:
 
     def in_text(self, text: str, start: int) -> str:
         # The rest of the file is in NFC already.
-        return normalize("NFC", _REFERENCE.sub(lambda match: self._resolved(match, start, str), text))
+        return composed(_REFERENCE.sub(lambda match: self._resolved(match, start, str), text))
 
     def in_attribute(self, value: str, start: int) -> str:
         value = _spaced(value)
         if "&" not in value:
             return value
-        return normalize("NFC", _REFERENCE.sub(lambda match: self._resolved(match, start, _spaced), value))
+        return composed(_REFERENCE.sub(lambda match: self._resolved(match, start, _spaced), value))
 
     def _resolved(self, match: re.Match[str], start: int, normalised: Callable[[str], str]) -> str:
         name = match[3]
@@ -76,6 +78,7 @@ class Entities:
                 self._expanded[name] = _REFERENCE.sub(lambda match: self._nested(match, depth + 1), declared)
         value = self._expanded[name]
         if value is None or len(value) > self._allowance:
+            self.exhausted |= value is not None
             return None
         self._allowance -= len(value)
         self._spend(len(value))

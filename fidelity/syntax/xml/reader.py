@@ -62,7 +62,7 @@ class _Reader:
         if self._sound:
             # Even white space before the declaration stops every XML reader.
             self._check(start if before else 0)
-        return XmlDocument(text, children, self._entities.key, mended)
+        return XmlDocument(text, children, self._entities.key, mended or self._entities.exhausted)
 
     def _note(self, message: str, start: int, end: int) -> None:
         self._sound = False

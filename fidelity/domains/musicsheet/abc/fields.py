@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 from fractions import Fraction
 from typing import NamedTuple
-from unicodedata import normalize
 
 from fidelity.domains.musicsheet import spelling
 from fidelity.tree import canonical_number
+from fidelity.tree.decoding import composed
 
 NAMES = {
     "A": "area",
@@ -153,7 +153,7 @@ def properties(text: str) -> list[tuple[str, str | None]]:
 
 
 def unescaped(text: str) -> str:
-    return normalize("NFC", _ESCAPE.sub(_character, text)) if "\\" in text or "&" in text else text
+    return composed(_ESCAPE.sub(_character, text)) if "\\" in text or "&" in text else text
 
 
 def _character(escape: re.Match[str]) -> str:
