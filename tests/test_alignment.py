@@ -137,9 +137,7 @@ def test_a_lost_fence_does_not_hide_lost_indentation():
 
 
 def tools(*columns, markdown=False):
-    rows = [
-        {"item": f"tool{chr(97 + n)}", "note": "kept in the shed", "count": n + 1, "price": 1000 + n} for n in range(20)
-    ]
+    rows = [{"item": f"tool{chr(97 + n)}", "note": "in the old shed", "count": n, "price": 900 + n} for n in range(20)]
     lines = [columns, *[["-"] * len(columns)] * markdown, *([row[name] for name in columns] for row in rows)]
     return {"a.md" if markdown else "a.csv": "".join("|".join(map(str, line)) + "\n" for line in lines)}
 

@@ -84,3 +84,9 @@ def test_without_the_extra_the_error_names_it(monkeypatch):
     monkeypatch.setitem(sys.modules, "music21", None)
     with pytest.raises(MissingExtraError, match=r"\[music\]"):
         fidelity.parse(KERN)
+
+
+def test_an_endless_humdrum_token_is_refused():
+    seed = {"a.krn": "**kern\n4c\n*-\n"}
+    (problem,) = fidelity.score(seed, {"a.krn": f"**kern\n{'9' * 200_000}c\n*-\n"}).problems
+    assert "more than 1000 characters" in problem.message

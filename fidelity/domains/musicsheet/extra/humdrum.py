@@ -9,6 +9,7 @@ from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
+from fidelity.errors import SourceError
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 
 _FIELDS = {"OTL": "title", "COM": "composer", "LYR": "lyricist", "YEC": "rights"}
@@ -17,6 +18,8 @@ _REFERENCE = re.compile(r"!!!([^\s:!]+):(.*)")
 _NOTE = re.compile(r"[^\w!*=]{0,9}[0-9]{1,9}[.%0-9]{0,9}[A-Ga-gr]")
 _BEAMS_AND_STEMS = str.maketrans("", "", "LJKk/\\")
 _METRE = re.compile(r"\*M([0-9]++)/([0-9]++)")
+# music21 takes quadratic time over a token.
+_LONGEST_TOKEN = 1000
 _BAR_NUMBER = re.compile(r"(?<==)[0-9]+[a-z]?")
 
 
@@ -36,6 +39,8 @@ def read_humdrum(source: Source) -> Group:
     for metre in _METRE.findall(source.text):
         check_metre(*metre)
     lines = [record for record in records if not record.shown.startswith("!")]
+    if any(len(token) > _LONGEST_TOKEN for line in lines for token in line.shown.split("\t")):
+        raise SourceError(f"a token has more than {_LONGEST_TOKEN} characters")
 
     def locate(element: Any) -> tuple[int, int]:
         # music21 keeps the number of an object's line as its priority.
