@@ -17,7 +17,7 @@ def read_archive(source: Source) -> dict[str, bytes]:
     """The content of each member, by its name."""
     try:
         with zipfile.ZipFile(io.BytesIO(source.data)) as archive:
-            members = [member for member in archive.infolist() if not member.is_dir()]
+            members = [member for member in archive.infolist() if not member.filename.endswith("/")]
             if len(members) > source.options.max_files:
                 raise LimitError("max_files", source.options.max_files)
             source.unpack(sum(member.file_size for member in members))

@@ -175,3 +175,7 @@ def test_problems():
 def test_expansion_is_bounded(text):
     with pytest.raises(fidelity.LimitError):
         fidelity.parse(ly(text), options={"max_bytes": 100_000})
+
+
+def test_an_endless_number_is_one_problem():
+    assert codes(fidelity.score({"a.ly": "{ c4 d }"}, {"a.ly": f"{{ c4 d{'9' * 5000} }}"})) == ["syntax"]

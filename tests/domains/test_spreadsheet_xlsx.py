@@ -414,3 +414,11 @@ def test_a_count_does_not_follow_its_cells(formula, shifted, intact):
     candidate = [("pen", 1, None, 2), ("ink", 3, None, 4), (), ("nib", 5, None, 6), ("found", f"={shifted}")]
     changes = summary(fidelity.score(with_sheets(Stock=seed), with_sheets(Stock=candidate)))
     assert changes == ([] if intact else [("Stock > row 4 > B", "corrupted", "critical")])
+
+
+def test_a_part_with_no_name_is_kept():
+    data = io.BytesIO(STALL)
+    with zipfile.ZipFile(data, "a") as archive:
+        archive.writestr("nameless", "x")
+    report = fidelity.score(STALL, data.getvalue().replace(b"nameless", b"\0ameless"))
+    assert ([change.kind for change in report.changes], codes(report)) == (["added"], [])

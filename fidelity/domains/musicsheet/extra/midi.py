@@ -22,7 +22,7 @@ def read_midi(source: Source) -> Group:
         file.readstr(source.data)
         tracks = [sorted(_events(track, file.ticksPerQuarterNote)) for track in file.tracks]
         timed = [list(_timed(track, file.ticksPerQuarterNote)) for track in file.tracks]
-        parts = parts_of(timed, _FREE_BARS + len(source.data))
+        parts = parts_of(timed, _FREE_BARS + 4 * sum(map(len, timed)))
     if _chunks_end(source.data) != len(source.data):
         source.problem(SYNTAX, "the file does not end where its last track does")
     records = [

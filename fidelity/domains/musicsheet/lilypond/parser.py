@@ -16,7 +16,7 @@ from fidelity.tree import NOWHERE, Kind, Node, Source, Text, Value
 
 _OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
 _DURATION = re.compile(
-    r"[ \t]*+((?:[0-9]{1,9}+|\\(?:breve|longa|maxima)\b)"
+    r"[ \t]*+((?:[0-9]{1,9}+(?![0-9])|\\(?:breve|longa|maxima)\b)"
     r"(?: *+\.){0,9}+(?: *+\* *+[0-9]{1,6}+(?: *+/ *+[0-9]{1,6}+)?){0,4})"
 )
 # Most notes are no more than this, and are read in one step.
