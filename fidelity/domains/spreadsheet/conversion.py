@@ -19,14 +19,7 @@ from fidelity.domains.spreadsheet.cells import (
     plain_text,
     read_cell,
 )
-from fidelity.domains.spreadsheet.grid import (
-    SHEET,
-    Grid,
-    all_cells,
-    cells_of,
-    grids_of,
-    with_grids,
-)
+from fidelity.domains.spreadsheet.grid import SHEET, Grid, all_cells, cells_of, grids_of, with_grids
 from fidelity.domains.spreadsheet.results import with_results_near
 from fidelity.tree import FILE, Kind, Node, Number, Value
 

@@ -6,9 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.spreadsheet.blanks import with_traceable_blanks
-from fidelity.domains.spreadsheet.cells import (
-    NUMBER_FORMAT,
-)
+from fidelity.domains.spreadsheet.cells import NUMBER_FORMAT
 from fidelity.domains.spreadsheet.conversion import in_plain_terms
 from fidelity.domains.spreadsheet.grid import Grid, all_cells, partners_of, with_grids
 from fidelity.domains.spreadsheet.respelling import respelled

@@ -6,13 +6,8 @@ from bisect import bisect_left
 from collections.abc import Iterable
 from math import isclose
 
-from fidelity.domains.spreadsheet.cells import (
-    Result,
-)
-from fidelity.domains.spreadsheet.grid import (
-    all_cells,
-    with_all_cells,
-)
+from fidelity.domains.spreadsheet.cells import Result
+from fidelity.domains.spreadsheet.grid import all_cells, with_all_cells
 from fidelity.tree import Node, Value
 
 _NOISE = 1e-13
