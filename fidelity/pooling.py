@@ -203,6 +203,8 @@ def _slot(node: Node) -> object:
         return None
     if isinstance(node, Table):
         return node.kind.name, node.name, tuple(column.digest for column in node.columns)
+    if not node.kind.ordered:
+        return node.kind.name, node.name, None
     # An attribute holds for all that is in its part, so each part must have it.
     attributes = frozenset(child.name for child in node.children if child.kind.loose and child.name)
-    return node.kind.name, node.name, attributes if node.kind.ordered else None
+    return node.kind.name, node.name, attributes

@@ -54,15 +54,14 @@ def text_of(place: Place) -> Place:
     return place.child(0) if isinstance(place.node, Group) else place
 
 
+def _unwrapped(node: Node) -> Node:
+    """A group that flows, such as a list's item, stands for its only child."""
+    return node.children[0] if node.kind.flows and isinstance(node, Group) and len(node.children) == 1 else node
+
+
 def _flows(node: Node) -> bool:
-    """Whether it is a paragraph, or a group such as a list's item that flows and holds one paragraph alone."""
-    if node.kind.flows and isinstance(node, Group) and len(node.children) == 1:
-        node = node.children[0]
+    node = _unwrapped(node)
     return node.kind.flows and isinstance(node, Text)
-
-
-def _words(node: Node) -> list[str]:
-    return (node.children[0] if isinstance(node, Group) else node).meaning.split(" ")
 
 
 def _is_unbroken(indexes: list[int], nodes: Sequence[Node], families: set[str]) -> bool:
@@ -83,7 +82,7 @@ def _absorb(matching: Matching, group: Gap) -> None:
 
 def _linked(seed: Sequence[Node], candidate: Sequence[Node]) -> Iterator[Gap]:
     """The chains of texts in which each shares a sentence with its partner, or half the words of the shorter."""
-    old, new = ([_words(node) for node in side] for side in (seed, candidate))
+    old, new = ([_unwrapped(node).meaning.split(" ") for node in side] for side in (seed, candidate))
     old_firsts, new_firsts = ([0, *accumulate(map(len, side))] for side in (old, new))
     links: Counter[tuple[int, int]] = Counter()
     for i, j, length in equal_blocks(*([word for words in side for word in words] for side in (old, new))):

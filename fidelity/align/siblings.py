@@ -47,12 +47,7 @@ def _by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> N
     if matching.ordered and len(old) == len(new) and _essentials_in_place(matching, seeds, candidates):
         return
     if len(set(old)) < len(old) or len(set(new)) < len(new):
-        counts = Counter(old), Counter(new)
-        _in_sequence(matching, seeds, candidates, old, new, counts)
-        if matching.ordered:
-            match_runs(matching, *counts)
-        edited = matching.ordered and counts[0] != counts[1]
-        seeds, candidates = without_chance(matching, *counts) if edited else matching.free()
+        seeds, candidates = _in_sequence(matching, seeds, candidates, old, new)
     waiting: dict[int, list[int]] = {}
     for j in reversed(candidates):
         waiting.setdefault(matching.candidate[j].digest, []).append(j)
@@ -79,15 +74,11 @@ def _essentials_in_place(matching: Matching, seeds: list[int], candidates: list[
 
 
 def _in_sequence(
-    matching: Matching,
-    seeds: list[int],
-    candidates: list[int],
-    old: list[int],
-    new: list[int],
-    counts: tuple[Counter[int], Counter[int]],
-) -> None:
-    """Which of several identical records is which, only their neighbours can say."""
+    matching: Matching, seeds: list[int], candidates: list[int], old: list[int], new: list[int]
+) -> tuple[list[int], list[int]]:
+    """Which of several identical records is which, only their neighbours can say. Gives those still to pair."""
     blocks = equal_blocks(old, new)
+    counts = Counter(old), Counter(new)
     edited = matching.ordered and counts[0] != counts[1]
     head, tail = common_ends(old, new)
     middle = slice(head, -tail or None)
@@ -102,6 +93,9 @@ def _in_sequence(
             matching.pair(seeds[start + offset], candidates[new_start + offset])
     if edited:
         _repeats_in_place(matching, *counts)
+    if matching.ordered:
+        match_runs(matching, *counts)
+    return without_chance(matching, *counts) if edited else matching.free()
 
 
 def _all_in_place(matching: Matching, seeds: list[int], candidates: list[int]) -> bool:
