@@ -82,10 +82,9 @@ def test_a_wrong_import_is_caught(module, source):
 
 
 def test_the_aligner_names_no_domain():
-    # "text" is also a sort of node.
-    names = "|".join(
-        path.stem for path in (PACKAGE / "domains").iterdir() if path.stem[0] != "_" and path.stem != "text"
-    )
+    everyday = {"text", "word"}
+    domains = {path.stem for path in (PACKAGE / "domains").iterdir() if path.stem[0] != "_"}
+    names = "|".join(domains - everyday)
     for path in (PACKAGE / "align").glob("*.py"):
         assert not re.search(rf"(?i)\b({names})\b", path.read_text("utf-8")), path
 

@@ -19,7 +19,7 @@ PLACE = Kind("place", "remark")
 _END = "the end of the file"
 _QUOTED = 40
 _BLANK_LINE = re.compile(r"\n[ \t]*+\n")
-_HEADER = re.compile(r"\s*+(?:---\n++)?+(?:/\*(?s:.*?)\*/|(?:(?:[;#%|]|//).*+\n)*+)")
+_HEADER = re.compile(r"\s*+(?:---\n++)?+(?:/\*(?s:.*?)\*/|(?:(?:[;#%|]|//|-- ).*+\n)*+)")
 
 
 class Subject(NamedTuple):
