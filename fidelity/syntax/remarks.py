@@ -8,7 +8,9 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
+from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from typing import NamedTuple
 
 from fidelity.options import Options
 from fidelity.syntax.comments import (
@@ -25,13 +27,18 @@ from fidelity.tree import FILE, Group, Node, Side, Source
 _LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++")
 # A banner says nothing of the line below it.
 _BANNER = re.compile(r"[ \t]*+[-=#*]{2}")
-_DEEPEST = 4
+# What may part two lines of one comment: lines that hold only markers. A row of them is a banner's edge.
+_BARE_LINES = re.compile(r"(?:\n[ \t]*+[-#/;*]++[ \t]*+(?=\n))*+\n[ \t]*+")
+_RULE_BELOW = re.compile(r"\n[ \t]*+[-#/;*]{4,}+[ \t]*+\n")
+_DEEPEST = 8
+# Looking no further than this for a line's start or a blank line keeps the time linear.
+_NEAR = 1000
 
 
 def place_comments(source: Source, spans: Iterable[tuple[int, int]], records: Sequence[Node]) -> list[Node]:
     """A node for each line of the comments at `spans`, which include their markers.
 
-    Both are in the order of the file. Add the nodes to its root, and give the domain `reconcile_remarks`.
+    The spans are in the order of the file. Add the nodes to its root, and give the domain `reconcile_remarks`.
     """
     text = source.text
     comments = [comment for start, end in spans for comment in _lines(text, start, end)]
@@ -41,17 +48,20 @@ def place_comments(source: Source, spans: Iterable[tuple[int, int]], records: Se
     header = end_of_header(text)
     below: Comment | None = None
     for comment in reversed(comments):
-        line = text.rfind("\n", max(comment.start - 1000, 0), comment.start) + 1
-        if text[max(line, comment.start - 1000) : comment.start].strip():
+        near = max(comment.start - _NEAR, 0)
+        line = text.rfind("\n", near, comment.start) + 1 or near
+        if text[line : comment.start].strip():
             comment.subject = subjects.beside(line, comment.start)
             below = None
             continue
-        if below and below.start == comment.end + 1 + _indent(text, comment.end + 1, below.start):
-            below.continues = True
+        if below and (gap := _BARE_LINES.fullmatch(text, comment.end, below.start)):
+            below.continues = gap[0].count("\n") == 1
             subject = below.subject
         else:
             subject = subjects.below(text, comment.end)
-        if subject.close and (comment.start < header or _BANNER.match(comment.shown)):
+        if subject.close and (
+            comment.start < header or _BANNER.match(comment.shown) or _RULE_BELOW.match(text, comment.end)
+        ):
             subject = subject._replace(close=False)
         comment.subject, below = subject, comment
     return list(comments)
@@ -88,70 +98,114 @@ def _lines(text: str, start: int, end: int) -> Iterator[Comment]:
         start += len(line) + 1
 
 
-def _indent(text: str, start: int, end: int) -> int:
-    """The number of blanks from `start` to `end`, or -1 if anything else is there."""
-    return -1 if end - start > 1000 or text[start:end].strip(" \t") else end - start
+class _Member(NamedTuple):
+    """A node, with its offsets as its siblings count them, and what tells it from them."""
+
+    start: int
+    end: int
+    node: Node
+    identity: Hashable
+
+
+def _members(siblings: Sequence[Node]) -> list[_Member]:
+    """The siblings, with the children in place of each group that paths leave out."""
+    found = []
+    stack = [(node, 0) for node in reversed(siblings)]
+    while stack:
+        node, shift = stack.pop()
+        if node.title == "" and node.name is None and isinstance(node, Group):
+            stack += [(child, shift + node.shift) for child in reversed(node.children)]
+        else:
+            found.append((node.moved(shift) if shift and node.start >= 0 else node, _called(node)))
+    counts = Counter(called for _, called in found)
+    # An item of a list, or one of several namesakes, is known only by its content.
+    return [
+        _Member(node.start, node.end, node, called if called and counts[called] == 1 else node.digest)
+        for node, called in found
+    ]
 
 
 def _called(node: Node) -> Hashable:
-    return node.name if node.name is not None else node.key
+    called = node.name if node.name is not None else node.key
+    return None if called is None else (node.kind.name, called)
 
 
 def _identities(root: Node) -> Iterator[Hashable]:
     stack: list[tuple[tuple[Hashable, ...], Node]] = [((), root)]
     while stack:
         path, parent = stack.pop()
-        for node in parent.children:
-            if (called := _called(node)) is not None:
-                yield (identity := (*path, (node.kind.name, called)))
-                if isinstance(node, Group) and len(identity) < _DEEPEST:
-                    stack.append((identity, node))
+        for member in _members(parent.children):
+            yield (identity := (*path, member.identity))
+            if isinstance(member.node, Group) and len(identity) < _DEEPEST:
+                stack.append((identity, member.node))
+
+
+class _Shown(NamedTuple):
+    """A subject's path, which is worded only if a report needs it."""
+
+    path: Sequence[_Member]
+
+    def __str__(self) -> str:
+        nodes = (member.node for member in self.path)
+        return " > ".join(
+            str(each.title or each.name or each.key or each.shown[:40] or each.kind.name) for each in nodes
+        )
 
 
 class _Subjects:
-    """Finds the innermost record or field, of those with a name or a key, at a place in the text."""
+    """Finds the innermost record or field at a place in the text."""
 
     def __init__(self, records: Sequence[Node]) -> None:
         self._records = records
-        self._members: dict[int, tuple[list[Node], list[int]]] = {}
+        self._members: dict[int, tuple[list[_Member], list[int]]] = {}
 
     def beside(self, line: int, offset: int) -> Subject:
-        """For a comment after the code on a line."""
-        return self._find(offset, line)[0]
+        """For a comment after the code on a line. It may speak of all that the line opens, from the outside in."""
+        path: list[_Member] = []
+        siblings, shift, opened = self._records, 0, 0
+        while siblings and len(path) < _DEEPEST:
+            members, starts = self._in_order(siblings)
+            index = bisect_left(starts, offset - shift)
+            if not index or (member := members[index - 1]).end + shift <= line:
+                break
+            path.append(member)
+            opened += member.start + shift >= line
+            siblings, shift = _fields(member.node), shift + member.node.shift
+        return _subject(path, max(opened, 1), close=True)
 
     def below(self, text: str, offset: int) -> Subject:
         """For a comment on a line of its own."""
-        subject, start = self._find(offset, None)
-        return subject._replace(close=not has_blank_line(text, offset, start)) if start >= offset else subject
-
-    def _find(self, offset: int, line: int | None) -> tuple[Subject, int]:
-        """The subject, and where it starts if it comes after the offset."""
-        path: list[Node] = []
-        siblings, shift, start = self._records, 0, -1
-        while len(path) < _DEEPEST:
+        path: list[_Member] = []
+        siblings, shift = self._records, 0
+        while siblings and len(path) < _DEEPEST:
             members, starts = self._in_order(siblings)
             index = bisect_left(starts, offset - shift)
-            if index and members[index - 1].end + shift > (offset if line is None else line):
-                path.append(node := members[index - 1])
-                if not isinstance(node, Group) or (line is not None and node.start + shift >= line):
-                    break
-                siblings, shift = node.children, shift + node.shift
-                continue
-            if line is None and index < len(members):
-                path.append(members[index])
+            if index and (member := members[index - 1]).end + shift > offset:
+                path.append(member)
+                siblings, shift = _fields(member.node), shift + member.node.shift
+            elif index < len(members):
                 start = starts[index] + shift
-            elif line is None and not path:
-                return AT_THE_END, start
-            break
-        named = next((depth for depth, node in enumerate(path) if _called(node) is None), len(path))
-        if not named:
-            return UNKNOWN, -1
-        identity = tuple((node.kind.name, _called(node)) for node in path[:named])
-        shown = " > ".join(str(node.title or _called(node)) for node in path[:named])
-        return Subject((identity,), shown, line is not None), start
+                close = start - offset < _NEAR and not has_blank_line(text, offset, start)
+                return _subject([*path, members[index]], 1, close=close)
+            else:
+                break
+        return _subject(path, 1, close=False) if path else AT_THE_END
 
-    def _in_order(self, siblings: Sequence[Node]) -> tuple[list[Node], list[int]]:
+    def _in_order(self, siblings: Sequence[Node]) -> tuple[list[_Member], list[int]]:
         if id(siblings) not in self._members:
-            members = sorted((node for node in siblings if node.start >= 0), key=lambda node: node.start)
-            self._members[id(siblings)] = members, [node.start for node in members]
+            members = sorted((each for each in _members(siblings) if each.start >= 0), key=lambda each: each.start)
+            self._members[id(siblings)] = members, [member.start for member in members]
         return self._members[id(siblings)]
+
+
+def _fields(node: Node) -> Sequence[Node]:
+    return node.children if isinstance(node, Group) else ()
+
+
+def _subject(path: Sequence[_Member], count: int, *, close: bool) -> Subject:
+    """The last `count` members of the path, as what a comment may speak of."""
+    if not path:
+        return UNKNOWN
+    identity = tuple([member.identity for member in path])
+    first = len(path) - count + 1
+    return Subject(tuple([identity[:depth] for depth in range(first, len(path) + 1)]), _Shown(path[:first]), close)
