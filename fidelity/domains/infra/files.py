@@ -1,0 +1,115 @@
+"""One file, as its records."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from contextlib import suppress
+
+from fidelity.domains.infra.blocks import Block, Item, in_series, read_item, top_level
+from fidelity.domains.infra.expressions import Parser
+from fidelity.domains.infra.kinds import BLOCK, CONFIGURATION, SETTINGS
+from fidelity.domains.infra.recovery import ITEM, Recovery
+from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.tokens import UnreadableError
+from fidelity.tree import Group, Node, Source, Value
+
+# Only a guess at where a record ends, which reading it confirms.
+_NEXT_RECORD = re.compile(rf"\n(?={ITEM})")
+
+
+class _Stretch(Group):
+    """Some records with what else was found in their text, so that all of it is read only once.
+
+    openings: the first lines of `locals` blocks, which comments may stand at though they are no records.
+    """
+
+    __slots__ = ("comments", "openings", "uses")
+
+    def __init__(self, parser: Parser, items: Sequence[Item], start: int, end: int) -> None:
+        records = [record for item in items for record in top_level(parser.source, item)]
+        super().__init__(CONFIGURATION, records, start, end)
+        self.comments, self.uses = parser.comments, parser.uses
+        self.openings = [
+            Value(BLOCK, item.type, item.start, item.start + len(item.type))
+            for item in items
+            if isinstance(item, Block) and item.type == "locals"
+        ]
+
+
+class File:
+    """records, remarks: its nodes. uses: each variable and local that it refers to, with the first offset."""
+
+    def __init__(self, source: Source) -> None:
+        self.source = source
+        self.records: list[Node] = []
+        self.uses: dict[str, int] = {}
+        self._parser = Parser(source)
+        self._recovery = Recovery(self._parser)
+        comments: list[tuple[int, int]] = []
+        openings: list[Node] = []
+        start = 0
+        while start < len(source.text):
+            stretch = self._stretch(start)
+            shift, start = stretch.shift, stretch.end
+            self.records += [node.moved(shift) for node in stretch.children] if shift else stretch.children
+            openings += [node.moved(shift) for node in stretch.openings]
+            comments += [(first + shift, last + shift) for first, last in stretch.comments]
+            for name, offset in stretch.uses:
+                self.uses.setdefault(name, offset + shift)
+        self.remarks = place_comments(source, comments, self.records + openings)
+        self.records = _with_runs_in_order(_with_settings_joined(self.records))
+
+    def _stretch(self, start: int) -> _Stretch:
+        source, parser = self.source, self._parser
+        problems, size = source.problem_count, len(source.text)
+        end = found.end() if (found := _NEXT_RECORD.search(source.text, start)) else size
+        with suppress(UnreadableError):
+            return source.record(start, end, lambda start, end: self._read(start, end, end))
+        self._recovery.failed(start, problems)
+        if end < size and self._recovery.may_retry:
+            with suppress(UnreadableError):
+                return self._read(start, end, size)
+            self._recovery.failed(start, problems)
+        self._begin(start, size)
+        items = []
+        while parser.start < end:
+            items.append(self._recovery.item())
+            parser.skip_lines()
+        return _Stretch(parser, items, start, parser.start)
+
+    def _read(self, start: int, end: int, limit: int) -> _Stretch:
+        """The items that begin before `end`."""
+        parser = self._parser
+        self._begin(start, limit)
+        items = []
+        while parser.start < end:
+            items.append(read_item(parser))
+            parser.skip_lines()
+        return _Stretch(parser, items, start, parser.start)
+
+    def _begin(self, start: int, limit: int) -> None:
+        parser = self._parser
+        parser.comments, parser.uses = [], []
+        parser.seek(start, limit)
+        parser.skip_lines()
+
+
+def _with_settings_joined(records: list[Node]) -> list[Node]:
+    parts = [node for node in records if node.kind is SETTINGS]
+    if len(parts) < 2:
+        return records
+    members = [member.moved(part.shift) for part in parts for member in part.children]
+    joined = parts[0].changed(shift=0, children=members)
+    return [joined, *(node for node in records if node.kind is not SETTINGS)]
+
+
+def _with_runs_in_order(records: list[Node]) -> list[Node]:
+    """The `run` blocks of a test are its steps, and the only top-level blocks whose order counts."""
+    runs = {id(node): node for node in records if node.name and node.name.startswith('run "')}
+    if not runs:
+        return records
+    return [
+        *(node for node in records if id(node) not in runs),
+        in_series([node.moved(0) for node in runs.values()], "run"),
+    ]

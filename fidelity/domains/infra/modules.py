@@ -1,0 +1,93 @@
+"""A document's files as modules: which of them are one heap of records, and what each declares."""
+
+from __future__ import annotations
+
+import posixpath
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import cast
+
+from fidelity.domains.infra.files import File
+from fidelity.domains.infra.kinds import BLOCK, CONFIGURATION, EXPRESSION, SCOPE
+from fidelity.tree import Group, Node, Source, Value
+
+_MODULE_FILE = re.compile(r"(?<![/_]override)\.(?:tf|tofu|pkr\.hcl)\Z")
+_LOADED_VALUES = re.compile(r"(?:/terraform|\.auto)\.tfvars\Z")
+_UNDECLARED = {"var": "undeclared-variable", "local": "undeclared-local"}
+
+
+def read_configuration(source: Source) -> Group:
+    """A file's tree. The first call reads all the document's files, since each may use what another declares."""
+    if "roots" not in source.shared:
+        readable = [each for each in source.siblings if each.format_name == source.format_name]
+        source.shared["roots"] = _roots([File(each) for each in readable or [source]])
+    return cast("dict[int, Group]", source.shared["roots"])[source.index]
+
+
+def _roots(files: Sequence[File]) -> dict[int, Group]:
+    scopes: dict[tuple[str, str], list[File]] = {}
+    for file, scope in zip(files, _scopes(files), strict=True):
+        scopes.setdefault(scope, []).append(file)
+    declared = {scope: _declared(members) for scope, members in scopes.items()}
+    roots = {}
+    for (folder, name), members in scopes.items():
+        _check_uses(members, declared[folder, name], declared.get((folder, ""), set()))
+        for file in members:
+            nodes = file.records + file.remarks
+            if nodes and (title := posixpath.join(folder, name).rstrip("/")):
+                nodes = [Group(SCOPE, nodes, 0, len(file.source.text), title)]
+            roots[file.source.index] = Group(CONFIGURATION, nodes)
+    return roots
+
+
+def _scopes(files: Sequence[File]) -> Iterator[tuple[str, str]]:
+    """Each file's folder, and its name too if it is no part of the module there."""
+    if len(files) == 1:
+        yield "", ""
+        return
+    paths = ["/" + (file.source.name or "").replace("\\", "/") for file in files]
+    common = posixpath.commonprefix(paths).rfind("/") + 1
+    known = set(paths)
+    loaded = [file for file, path in zip(files, paths, strict=True) if _LOADED_VALUES.search(path)]
+    # Where two of these set one variable the later wins, and so it matters which file says what.
+    names = Counter((posixpath.dirname(file.source.name or ""), node.name) for file in loaded for node in file.records)
+    disjoint = all(count == 1 for count in names.values())
+    for path in paths:
+        folder, name = posixpath.split(path[common:])
+        # OpenTofu does not read `main.tf` if there is a `main.tofu`.
+        shadowed = path.endswith(".tf") and path.removesuffix("tf") + "tofu" in known
+        pooled = (_MODULE_FILE.search(path.lower()) and not shadowed) or (disjoint and _LOADED_VALUES.search(path))
+        yield folder, "" if pooled else name
+
+
+def _declared(files: Sequence[File]) -> set[str]:
+    """The addresses in a scope. Notes those that it has twice."""
+    names: set[str] = set()
+    for file in files:
+        for node in file.records:
+            if node.name is None:
+                continue
+            if node.name in names and _is_unique(node):
+                file.source.problem("repeated-declaration", f"{node.name[:60]} is declared twice", node)
+            names.add(node.name)
+            if node.name == "variables":  # Packer's short form
+                names.update(f"var.{member.name}" for member in node.children)
+    return names
+
+
+def _is_unique(node: Node) -> bool:
+    name = node.name or ""
+    return node.kind.name != BLOCK.name or ("." in name and '"' not in name and not name.startswith("provider."))
+
+
+def _check_uses(files: Sequence[File], own: set[str], module: set[str]) -> None:
+    noted = set()
+    for file in files:
+        for name, offset in file.uses.items():
+            if name not in own and name not in module and name not in noted:
+                noted.add(name)
+                # The problem belongs to the name, so that it is the seed's wherever the name is used now.
+                about = Value(EXPRESSION, name, offset, offset)
+                code = _UNDECLARED[name.partition(".")[0]]
+                file.source.problem(code, f"{name[:60]} is not declared", about, (offset, offset + len(name)))

@@ -1,0 +1,72 @@
+"""What shows only with both documents in hand: that a block was renamed, and its references with it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Hashable, Mapping, Sequence
+
+from fidelity.domains.infra.kinds import EXPRESSION, SCOPE, STRING
+from fidelity.options import Options
+from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.tree import Node, Side, rewrite, walk
+
+_ADDRESS = re.compile(r"(?<![\w.-])(?:(?:data|ephemeral|resource)\.)?+[\w-]++\.[\w-]++")
+_INTERPOLATION = re.compile(r"(?<![$%])[$%]\{[^}]*+")
+
+
+def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    def in_common_terms(old: Node, new: Node) -> tuple[Node, Node]:
+        sides = seed._replace(root=old), candidate._replace(root=_with_old_references(old, new))
+        return reconcile_remarks(*sides, options)[:2]
+
+    old, new = list(seed.root.children), list(candidate.root.children)
+    scopes = {node.name: index for index, node in enumerate(new) if node.kind is SCOPE}
+    if not scopes:
+        return *in_common_terms(seed.root, candidate.root), ()
+    for index, node in enumerate(old):
+        if node.kind is SCOPE and (other := scopes.get(node.name)) is not None:
+            old[index], new[other] = in_common_terms(node, new[other])
+    return *in_common_terms(seed.root.with_children(old), candidate.root.with_children(new)), ()
+
+
+def _with_old_references(seed: Node, candidate: Node) -> Node:
+    """The candidate as if its references had the seed's names, so that a new name is one change, at the block."""
+    old, new = ({node.name: node for node in root.children if node.name} for root in (seed, candidate))
+    gone = {name: node for name, node in old.items() if name not in new and _ADDRESS.fullmatch(name)}
+    fresh = {name: node for name, node in new.items() if name not in old and _ADDRESS.fullmatch(name)}
+    if not gone or not fresh:
+        return candidate
+    earlier = _by_content(gone)
+    renamed = {
+        names[0]: earlier[content][0]
+        for content, names in _by_content(fresh).items()
+        if len(names) == len(earlier.get(content, ())) == 1
+    }
+    if not renamed:
+        return candidate
+
+    def restored(node: Node) -> Node:
+        meaning = _respelled(node, lambda address: renamed.get(address[0], address[0]))
+        return node if meaning == node.meaning else node.changed(meaning=meaning)
+
+    return rewrite(candidate, restored)
+
+
+def _by_content(records: Mapping[str, Node]) -> dict[Hashable, list[str]]:
+    """Their names, by their type and all that they hold but references to one another."""
+
+    def masked(address: re.Match[str]) -> str:
+        return "" if address[0] in records else address[0]
+
+    found: dict[Hashable, list[str]] = {}
+    for name, record in records.items():
+        values = sorted(("" if node is record else node.name or "", _respelled(node, masked)) for node in walk(record))
+        found.setdefault((name.rpartition(".")[0], *values), []).append(name)
+    return found
+
+
+def _respelled(node: Node, spell: Callable[[re.Match[str]], str]) -> str:
+    """A leaf's meaning with each address in its code spelled anew."""
+    if node.kind is STRING:
+        return _INTERPOLATION.sub(lambda code: _ADDRESS.sub(spell, code[0]), node.meaning)
+    return _ADDRESS.sub(spell, node.meaning) if node.kind is EXPRESSION else node.meaning
