@@ -40,6 +40,7 @@ def likely_domains(name: str | None, content: Content) -> list[str]:
     head = _head(content)
     formats = [(info.name, each) for info in list_domains() for each in info.formats]
     claiming = [(domain, each) for domain, each in formats if _has_suffix(name, each.suffixes)]
+    claiming = claiming or [(domain, each) for domain, each in formats if _has_prefix(name, each.suffixes)]
     if len({domain for domain, _ in claiming}) == 1:
         return [claiming[0][0]]
     fitting = [(domain, each) for domain, each in claiming or formats if _holds(each._pattern, head)]
@@ -62,7 +63,14 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
 
     None means a file of unknown type, which a file that stands alone never is.
     """
-    claiming = [each for each in domain.formats if _has_suffix(source.name, each.suffixes)]
+    # Anything may be saved as `.txt`, so there a format with a pattern must show it.
+    vague = _has_suffix(source.name, (".txt",))
+    claiming = [
+        each
+        for each in domain.formats
+        if (_has_suffix(source.name, each.suffixes) and not (vague and each.pattern))
+        or _has_prefix(source.name, each.suffixes)
+    ]
     # Such a format is for files of any name, so the candidate's name says nothing against it.
     general = [each for each in domain.formats if not (each.suffixes or each.pattern)]
     if alone and preferred in general:
@@ -104,6 +112,11 @@ def _is_aside(name: str | None, domains: list[str]) -> bool:
 
 def _has_suffix(name: str | None, suffixes: Sequence[str]) -> bool:
     return name is not None and _BACKUP.sub("", name.lower()).endswith(tuple(suffixes))
+
+
+def _has_prefix(name: str | None, suffixes: Sequence[str]) -> bool:
+    prefixes = tuple(suffix for suffix in suffixes if suffix.endswith("."))
+    return name is not None and name.lower().rpartition("/")[2].startswith(prefixes)
 
 
 def _holds(pattern: str | None, head: str) -> bool:

@@ -8,7 +8,7 @@ from itertools import accumulate, chain
 from typing import NamedTuple
 
 from fidelity.align.places import Extent, Place
-from fidelity.tree import Document, Inherited
+from fidelity.tree import NOWHERE, Document, Inherited
 
 Pair = tuple[Place, Place]
 #: Where a finding lies in the seed, and where in the candidate.
@@ -27,8 +27,8 @@ class Unexplained(NamedTuple):
 
 
 def explains(sides: Sides, pair: Pair) -> bool:
-    """Whether a finding accounts for the difference between two heirs."""
-    return _explains(sides, (_origin(pair[0]), _origin(pair[1])))
+    """Whether a finding accounts for the difference between two heirs, which can have no heirs of their own."""
+    return _explains(sides, (_origin(pair[0]), _origin(pair[1]))) and not _as_link(pair)
 
 
 def _explains(sides: Sides, origins: tuple[Extent, Extent]) -> bool:
@@ -44,10 +44,12 @@ def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Un
     for seed, candidate in pairs:
         heirs.setdefault((_origin(seed), _origin(candidate)), []).append((seed, candidate))
     in_seed, in_candidate = _Index(reported, 0), _Index(reported, 1)
+    # An origin may be an heir itself: a name that follows from a setting, and that later lines take over.
+    links = {own for pair in pairs if (own := _as_link(pair))}
     searches = 0
     for origins, same in heirs.items():
         nearby = chain(in_seed.overlapping(origins[0]), in_candidate.overlapping(origins[1]))
-        if any(_explains(sides, origins) for sides in nearby):
+        if origins in links or any(_explains(sides, origins) for sides in nearby):
             continue
         documents = same[0][0].document, same[0][1].document
         old_text, new_text = (each._text(*origin) or "" for each, origin in zip(documents, origins, strict=True))
@@ -66,6 +68,14 @@ def _origin(place: Place) -> Extent:
     start, end = place.node.origin
     shift = place.shift + place.node.shift
     return start + shift, end + shift
+
+
+def _as_link(pair: Pair) -> tuple[Extent, Extent] | None:
+    """Where the two are written, if that is after their origin, so that no chain of heirs runs in a circle."""
+    seed, candidate = pair
+    if NOWHERE in (seed.node.start, candidate.node.start) or seed.extent[0] <= _origin(seed)[0]:
+        return None
+    return seed.extent, candidate.extent
 
 
 def _both_stand(documents: tuple[Document, Document], *texts: str) -> bool:

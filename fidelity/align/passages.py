@@ -122,11 +122,11 @@ def _locator(text: str, source: str) -> Callable[[int], int]:
         shift = source.replace("\n", " ").find(text, 0, len(text) + 100)
     if shift >= 0:
         return lambda offset: offset + shift
-    piece = _CHARACTER if len(text) < 100_000 and _BLOB.search(text) else _PIECE
-    pieces, found = list(piece.finditer(text)), list(piece.finditer(source))
-    blocks = equal_blocks([each[0] for each in pieces], [each[0] for each in found])
-    starts = [pieces[i + step].start() for i, _, length in blocks for step in range(length)]
-    places = [found[j + step].start() for _, j, length in blocks for step in range(length)]
+    short = len(text) < 100_000
+    starts, places, share = _shared(_CHARACTER if short and _BLOB.search(text) else _PIECE, text, source)
+    if short and share < 0.5:
+        # The source parts its words otherwise, as `4d5a` for `4D 5A`.
+        starts, places, _ = _shared(_CHARACTER, text, source)
 
     def locate(offset: int) -> int:
         before = bisect_right(starts, offset) - 1
@@ -136,3 +136,12 @@ def _locator(text: str, source: str) -> Callable[[int], int]:
         return min(guess, places[before + 1]) if before + 1 < len(places) else guess
 
     return locate
+
+
+def _shared(piece: re.Pattern[str], text: str, source: str) -> tuple[list[int], list[int], float]:
+    """The offsets, in each, of the pieces that both have in any case; and their share of the text's pieces."""
+    pieces, found = list(piece.finditer(text)), list(piece.finditer(source))
+    blocks = equal_blocks([each[0].lower() for each in pieces], [each[0].lower() for each in found])
+    starts = [pieces[i + step].start() for i, _, length in blocks for step in range(length)]
+    places = [found[j + step].start() for _, j, length in blocks for step in range(length)]
+    return starts, places, len(starts) / (len(pieces) or 1)

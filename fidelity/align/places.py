@@ -116,8 +116,8 @@ class Place:
         if not isinstance(node, Group):
             return node.shown or " ".join(child.shown for child in node.children)
         source = self.source
-        if source and not self.document._file_at(node.start + self.shift).format.verbose:
-            return source.strip("\n")
+        if source and not (format_ := self.document._file_at(node.start + self.shift).format).verbose:
+            return (format_.quote(source) if format_.quote else source).strip("\n")
         return described(node)
 
 

@@ -32,6 +32,8 @@ def compare_texts(
     found = [(hunk, _finding(seed, candidate, hunk)) for whole in differences for hunk in _parts(whole)]
     if found and _is_field(seed) and _is_field(candidate):
         whole = _as_one(seed_places[0], candidate_places[0], [finding for _, finding in found])
+        if "\n" in (seed_places[0].source or "") or "\n" in (candidate_places[0].source or ""):
+            _narrow(whole, seed, candidate, differences)
         findings.add(whole, seed_places[0])
         reported = [whole] * len(differences)
     else:
@@ -139,6 +141,15 @@ def _as_one(seed: Place, candidate: Place, parts: list[Finding]) -> Finding:
     elif not candidate.node.meaning.strip():
         finding.deletion, finding.corruption = finding.deletion + finding.corruption, 0.0
     return finding
+
+
+def _narrow(finding: Finding, seed: Passage, candidate: Passage, differences: list[Hunk]) -> None:
+    """A field that is written over several lines is located at the words that differ."""
+    first, last = differences[0], differences[-1]
+    if first.start < last.end:
+        finding.seed = seed.extent(first.start, last.end)
+    if first.new_start < last.new_end:
+        finding.candidate = candidate.extent(first.new_start, last.new_end)
 
 
 def _describe(finding: Finding, seed: Passage, candidate: Passage, hunk: Hunk, *, alone: bool) -> None:

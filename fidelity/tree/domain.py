@@ -17,13 +17,15 @@ class Format:
     """One way of writing a domain down.
 
     parse: reads one file to a plain `Group`, whose children are the file's records.
-    suffixes: the ends of its file names, in lower case: `.ledger`, `dockerfile`.
+    suffixes: the ends of its file names, in lower case: `.ledger`, `dockerfile`. One that ends in
+        a dot is the start of a name, `dockerfile.`, and yields to any other suffix.
     pattern: a regular expression that the first 8,192 characters of such a file hold, with `^`
         at each line. In a binary file the characters are its bytes.
     generic: other formats, or plain text, may hold the pattern too (any XML, a Markdown heading).
     sniff: chooses among the domain's own formats, where the pattern is too blunt for that.
     binary: the parser reads `source.data`, and its nodes have no lines.
     verbose: its text is too long to quote, so a report lists a group's values instead.
+    quote: makes a stretch of its text readable for a report, as by undoing escapes.
     presentation: names of kinds that are only presentation, and that not every format can express.
     """
 
@@ -36,6 +38,7 @@ class Format:
     sniff: Callable[[Source], bool] | None = None
     binary: bool = False
     verbose: bool = False
+    quote: Callable[[str], str] | None = None
     presentation: Sequence[str] = ()
 
 
