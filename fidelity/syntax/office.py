@@ -13,7 +13,7 @@ from lxml import etree
 
 from fidelity.errors import SourceError
 from fidelity.syntax.archives import digest_of, read_archive
-from fidelity.tree import SYNTAX, Kind, Node, Source, Text
+from fidelity.tree import SYNTAX, Kind, Node, Source, Text, Value
 
 Element: TypeAlias = etree._Element
 
@@ -26,7 +26,7 @@ MISSING_PART = "missing-part"
 # What programs note for themselves at each save.
 _PLUMBING = re.compile(
     r"\[content_types\]\.xml|(?:.*/)?_rels/[^/]*\.rels|docprops/(?:app\.xml|thumbnail\.\w+)"
-    r"|\w+/(?:printersettings/.*|theme/theme\w*\.xml)|\[trash\]/.*"
+    r"|\w+/(?:printersettings/.*|theme/theme\w*\.xml)|\[trash\]/.*|customxml/itemprops\d*\.xml"
 )
 # LibreOffice turns these into properties of the user's.
 _OF_THE_PROGRAM = ("AppVersion", "DocSecurity", "HyperlinksChanged", "LinksUpToDate", "ScaleCrop", "ShareDoc")
@@ -51,6 +51,7 @@ class Package:
         self._parts = {_part_name(name): data for name, data in members.items()}
         self._unread = {_part_name(name): name for name in members}
         self._relationships: dict[str, dict[str, Relationship]] = {}
+        self._digests: dict[tuple[Kind, str], Value] = {}
 
     def main_part(self) -> str:
         for part in self.related("", "officeDocument"):
@@ -77,9 +78,9 @@ class Package:
         found = self.relationships(part).values()
         return list(dict.fromkeys(each.target for each in found if each.kind == kind and not each.external))
 
-    def follow(self, part: str, element: Element, attribute: str = "id") -> Relationship | None:
+    def follow(self, part: str, element: Element, name: str = "id") -> Relationship | None:
         """The relationship that an element of a part names, in an attribute such as `r:id`."""
-        ids = (value for name, value in element.items() if name.endswith(f"relationships}}{attribute}"))
+        ids = (value for key, value in element.items() if key.endswith(f"relationships}}{name}"))
         return self.relationships(part).get(next(ids, ""))
 
     def data(self, part: str) -> bytes | None:
@@ -91,6 +92,21 @@ class Package:
             # A part that is read many times expands the document as a zip bomb would.
             self._source.unpack(len(data))
         return data
+
+    def digest(self, kind: Kind, part: str) -> Value:
+        """A part by its digest, which is worked out once however often the part is used."""
+        if (kind, part) not in self._digests:
+            self._digests[kind, part] = digest_of(kind, _canonical(self.data(part) or b""))
+        return self._digests[kind, part]
+
+    def ignore_all(self, part: str) -> None:
+        """Ignore a part, and whatever it refers to."""
+        parts, seen = [part], {part}
+        while parts:
+            self.ignore(each := parts.pop())
+            targets = {found.target for found in self.relationships(each).values() if not found.external} - seen
+            seen |= targets
+            parts += sorted(targets)
 
     def ignore(self, part: str) -> None:
         self._unread.pop(part, None)
@@ -149,7 +165,7 @@ class Package:
         for part in self.related("", "custom-properties") + self.related("", "customProperties"):
             named = ((each.get("name", ""), each) for each in children(self.xml(part)))
             found += [(name, each) for name, each in named if name not in _OF_THE_PROGRAM]
-        texts = ((name, text_of(element)) for name, element in found)
+        texts = ((name, _property_text(name, element)) for name, element in found)
         return [Text(PROPERTY, text, name=name, title=f"property {name}") for name, text in texts if text.strip()]
 
     def unread_parts(self) -> list[Node]:
@@ -176,9 +192,43 @@ def text_of(element: Element) -> str:
     return "".join(map(str, element.itertext()))
 
 
-def is_on(element: Element, attribute: str, default: bool = False) -> bool:
-    value = element.get(attribute)
+def is_on(element: Element, name: str, default: bool = False) -> bool:
+    value = element.get(name)
     return default if value is None else value in ("1", "true", "on")
+
+
+def attribute(element: Element | None, name: str, default: str = "") -> str:
+    """An attribute in the element's own namespace, as WordprocessingML has them, or in none."""
+    if element is None:
+        return default
+    tag = str(element.tag)
+    value = element.get(tag[: tag.find("}") + 1] + name)
+    return element.get(name, default) if value is None else value
+
+
+def child(element: Element | None, *path: str) -> Element | None:
+    """The first element down a path of local names."""
+    for step in path:
+        if element is None:
+            break
+        element = next(element.iterchildren(f"{{*}}{step}"), None)
+    return element
+
+
+def drop_fallbacks(root: Element) -> None:
+    """Keep one of each set of alternatives, which say the same to other programs: the first not only for a Mac."""
+    for alternatives in list(root.iter("{*}AlternateContent")):
+        if len(alternatives) > 1 and alternatives[0].get("Requires") in ("ma", "mv", "mo"):
+            del alternatives[0]
+        del alternatives[1:]
+
+
+def _property_text(name: str, element: Element) -> str:
+    """Programs have their own ways to part keywords, and to write a truth value."""
+    text = text_of(element)
+    if child(element, "bool") is not None:
+        return str(text.strip() in ("1", "true")).lower()
+    return re.sub("[,;]", " ", text) if name == "keywords" else text
 
 
 def _part_name(name: str) -> str:

@@ -1,0 +1,185 @@
+"""Fields, links, form fields and content controls (ECMA-376 part 1, 17.16 and 17.5.2)."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator
+from urllib.parse import unquote
+
+from fidelity.domains.word import kinds
+from fidelity.domains.word.styles import integer, is_set, value_of
+from fidelity.syntax.office import Element, attribute, child, children, local
+from fidelity.tree import Group, Node, Value
+
+#: The name of a bookmark, or a word that might be one.
+NAME = re.compile(r"[^\s\"#{}()\\,;=<>*/+]++")
+
+_WORD = re.compile(r'"((?:[^"\\]++|\\.)*+)"?|(\\[^\s\w]|\\[A-Za-z]|[^\s"]++)', re.DOTALL)
+_POINTERS = ("REF", "PAGEREF", "NOTEREF")
+# A program works these out anew whenever it lays the pages out, or saves.
+_VOLATILE = frozenset(
+    ("PAGE", "PAGEREF", "NUMPAGES", "SECTIONPAGES", "DATE", "TIME", "SAVEDATE", "PRINTDATE", "EDITTIME", "REVNUM")
+) | {"FILENAME", "FILESIZE", "NUMWORDS", "NUMCHARS", "LASTSAVEDBY"}
+_IDLE_FORMATS = ("MERGEFORMAT", "MERGEFORMATINET", "CHARFORMAT", "ARABIC")
+_FORMS = {"FORMTEXT": "text", "FORMCHECKBOX": "checkbox", "FORMDROPDOWN": "list"}
+_CONTROLS = {"checkbox": "checkbox", "dropDownList": "list", "comboBox": "open list", "date": "date"}
+
+
+class Instruction(Value):
+    """What a field is to show. `result` is its last result, if that is not among the paragraph's words."""
+
+    __slots__ = ("result",)
+
+    def __init__(self, words: list[str]) -> None:
+        shown = " ".join(f'"{word}"' if " " in word or not word else word for word in words)
+        super().__init__(kinds.FIELD, shown, title=f"field {words[0]}")
+        self.result = ""
+
+
+class Field:
+    """A field while it is being read: first its instruction, then from `settle` on its result."""
+
+    def __init__(self, form: Element | None = None) -> None:
+        self.code: list[str] = []
+        self.settled = False
+        self.type = ""
+        self.link: tuple[Node, ...] = ()
+        self.bookmark = ""
+        #: The instruction that takes the result, and the result so far.
+        self.volatile: tuple[Instruction, list[str]] | None = None
+        self._form = form
+
+    def settle(self, *, in_contents: bool) -> Node | None:
+        """Read the instruction, and give its node if it has one."""
+        self.settled = True
+        words = _words("".join(self.code))
+        if not words:
+            return None
+        self.type = words[0]
+        if self.type == "HYPERLINK":
+            self._hyperlink(words[1:])
+            return None
+        if self.type in _FORMS:
+            return _form_field(_FORMS[self.type], self._form)
+        if self.type in _POINTERS and len(words) > 1:
+            self.bookmark = words[1]
+        # A table of contents keeps its page numbers until it is renewed, and some programs write them as plain text.
+        if self.type == "PAGEREF" and in_contents:
+            return None
+        node = Instruction(words)
+        if self.type in _VOLATILE:
+            self.volatile = node, []
+        return node
+
+    def _hyperlink(self, words: list[str]) -> None:
+        values: dict[str, str] = {}
+        switch = ""
+        for word in words:
+            if word.lower() in ("\\l", "\\o", "\\t"):
+                switch = word.lower()
+            elif len(word) != 2 or word[0] != "\\":
+                values.setdefault(switch, word.replace("\\\\", "\\"))
+                switch = ""
+        address, anchor = values.get("", ""), values.get("\\l", "")
+        self.link = link(address, anchor, values.get("\\o", ""))
+        self.bookmark = "" if address else anchor
+
+
+def _words(code: str) -> list[str]:
+    """An instruction's type, arguments and switches, without those that only say how to format the result."""
+    words: list[str] = []
+    for quoted, bare in _WORD.findall(code):
+        if words[-1:] == ["\\*"] and bare.upper() in _IDLE_FORMATS:
+            words.pop()
+        else:
+            words.append(quoted or (bare if words else bare.upper()))
+    return _in_order(words)
+
+
+def _in_order(words: list[str]) -> list[str]:
+    """Each switch with its arguments, sorted by its letter."""
+    groups: list[list[str]] = [[]]
+    for word in words:
+        if len(word) == 2 and word[0] == "\\":
+            groups.append([word.lower()])
+        elif groups[-1][:1] == ["\\@"]:
+            # A date's picture may quote or escape what stands between its parts.
+            groups[-1].append(re.sub(r"[\\']", "", word).replace("am/pm", "AM/PM"))
+        else:
+            groups[-1].append(word)
+    switches = sorted(groups[1:], key=lambda group: group[0])
+    if groups[0][:1] in (["TOC"], ["INDEX"]):
+        switches = [each for each in switches if each not in (["\\h"], ["\\z"], ["\\e", ""])]
+    return [word for group in (groups[0], *switches) for word in group]
+
+
+def link(address: str, anchor: str = "", tip: str = "") -> tuple[Node, ...]:
+    target = f"{address}#{anchor}" if anchor else address
+    if not target:
+        return ()
+    node = Value(kinds.LINK, target, meaning=_normal_address(target))
+    return (node, Value(kinds.LINK_TITLE, tip)) if tip else (node,)
+
+
+def _normal_address(target: str) -> str:
+    """Escapes undone but for those of reserved characters (RFC 3986), and an empty path as `/`."""
+    if target.startswith("#"):
+        return target.lower()
+    target = unquote(re.sub(r"(?i)%(?=2[3-6bcf]|3[abdf]|40)", "%25", target), errors="backslashreplace")
+    return re.sub(r"(?i)\A(https?://[^/?#]++)/?", lambda found: f"{found[1].lower()}/", target)
+
+
+def names_used(roots: Iterable[Element]) -> set[str]:
+    """The words of all instructions and anchors, among which are the bookmarks that are referred to."""
+    pieces = []
+    anchors = set()
+    for root in roots:
+        for each in root.iter("{*}instrText", "{*}delInstrText", "{*}fldChar", "{*}fldSimple", "{*}hyperlink"):
+            is_code = local(each).endswith("Text")
+            pieces.append(each.text or "" if is_code else f" {attribute(each, 'instr')} ")
+            anchors.add(attribute(each, "anchor").lower())
+    return anchors | set(NAME.findall("".join(pieces).lower()))
+
+
+def _form_field(sort: str, data: Element | None) -> Node:
+    choices = [attribute(each, "val") for each in children(data, "ddList/listEntry")]
+    answer = ""
+    if sort == "checkbox":
+        state = child(data, "checkBox", "checked")
+        answer = "checked" if is_set(child(data, "checkBox", "default") if state is None else state) else "unchecked"
+    elif choices:
+        chosen = integer(value_of(data, "ddList", "result") or value_of(data, "ddList", "default"))
+        answer = choices[chosen] if chosen < len(choices) else ""
+    settings = {"name": value_of(data, "name"), "help": value_of(data, "helpText")}
+    return _control(sort, settings | {"status": value_of(data, "statusText")}, choices, answer)
+
+
+def content_control(properties: Element | None) -> Iterator[Node]:
+    """Nothing for a control that only wraps a building block, such as a page number."""
+    present = {local(each): each for each in children(properties)}
+    if present.keys() & {"docPartObj", "docPartList", "citation", "bibliography"}:
+        return
+    sort = next((word for name, word in _CONTROLS.items() if name in present), "text")
+    items = children(properties, "*/listItem")
+    choices = [attribute(each, "displayText") or attribute(each, "value") for each in items]
+    answer = ""
+    if sort == "checkbox":
+        answer = "checked" if is_set(child(properties, "checkbox", "checked")) else "unchecked"
+    settings = {
+        "name": value_of(properties, "alias"),
+        "tag": value_of(properties, "tag"),
+        "binding": attribute(child(properties, "dataBinding"), "xpath"),
+    }
+    yield _control(sort, settings, choices, answer)
+
+
+def _control(sort: str, settings: dict[str, str], choices: list[str], answer: str) -> Node:
+    fields = [
+        Value(kinds.CONTROL_NAME if name == "name" else kinds.CONTROL_SETTING, value, name=name)
+        for name, value in ({"type": sort} | settings).items()
+        if value
+    ]
+    fields += [Value(kinds.CHOICE, choice) for choice in choices]
+    if answer:
+        fields.append(Value(kinds.ANSWER, answer))
+    return Group(kinds.CONTROL, fields, title=f"control {settings['name'] or settings.get('tag', '')}".strip())

@@ -1,0 +1,168 @@
+"""A story is one flow of blocks: the body, a header, a note, a comment or a text box."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from fidelity.domains.word import kinds
+from fidelity.domains.word.fields import content_control
+from fidelity.domains.word.lines import Line, heading, held, paragraph, wording
+from fidelity.domains.word.numbering import Label, Marker
+from fidelity.domains.word.runs import Runs
+from fidelity.domains.word.styles import Style, integer, is_set, paragraph_properties, value_of
+from fidelity.domains.word.tables import WIDEST, Cell, Row, table
+from fidelity.syntax.office import Element, attribute, child, local
+from fidelity.tree import Group, Mark, Node, Text, Value
+
+if TYPE_CHECKING:
+    from fidelity.domains.word.document import Document
+
+_ROLES = {name: Value(kinds.ROLE, name) for name in ("title", "subtitle")}
+_BODY_TEXT = 9
+_CONDITIONS = {"firstCol": 0x80, "lastCol": 0x100, "firstRow": 0x20, "lastRow": 0x40}
+_HEXADECIMAL = re.compile(r"[0-9a-fA-F]{1,4}")
+
+
+class Story:
+    def __init__(self, document: Document, part: str) -> None:
+        self._document = document
+        self._runs = Runs(document, part)
+        #: The style of the table being read, and the conditions that the cell meets.
+        self._cell_styles: tuple[str, ...] = ()
+        self._drop_cap = Line()
+
+    def read(self, element: Element) -> list[Node]:
+        blocks = self._blocks(element)
+        return blocks + paragraph(self._drop_cap.text, self._runs.close())
+
+    def _within(self, parent: Element, *names: str) -> Iterator[Element]:
+        """The elements with these names, through whatever wraps them. What lies between goes to the next paragraph."""
+        for element in parent:
+            name = local(element)
+            if name in names:
+                yield element
+            elif name == "sdt":
+                self._runs.waiting += content_control(child(element, "sdtPr"))
+                yield from self._within(element, *names)
+            elif name in ("bookmarkStart", "commentRangeStart", "commentRangeEnd"):
+                self._runs.note_range(name, element)
+            elif not name.endswith(("Pr", "PrEx", "Grid")):
+                yield from self._within(element, *names)
+
+    def _blocks(self, parent: Element) -> list[Node]:
+        blocks: list[Node] = []
+        # Paragraphs in a frame are an older form of text box, which floats beside the next paragraph.
+        frames: dict[str, list[Node]] = {}
+        with self._document.deeper():
+            for element in self._within(parent, "p", "tbl", "altChunk", "r", "oMath"):
+                match local(element):
+                    case "p":
+                        frame, found, floating = self._paragraph(element)
+                        if frame:
+                            frames.setdefault(frame, []).extend(found + floating)
+                        else:
+                            blocks += found + _floating(floating, frames)
+                    case "tbl":
+                        blocks += self._table(element)
+                    case "altChunk":
+                        blocks.append(self._runs.drawings.embedded(element))
+                    case _:
+                        text, marks, floating = self._runs.read([element], ("",), None)
+                        blocks += paragraph(text, marks) + floating
+        return blocks + _floating([], frames)
+
+    def _paragraph(self, element: Element) -> tuple[str, list[Node], list[Node]]:
+        """Its frame if it has one, its blocks, and the objects that float beside it."""
+        document = self._document
+        properties = child(element, "pPr")
+        identifier = document.styles.of_paragraph(properties)
+        style = document.styles[identifier]
+        settings = style.paragraph | paragraph_properties(properties)
+        level = integer(settings.get("outlineLvl", ""), _BODY_TEXT)
+        text, marks, floating = self._runs.read(element, (identifier, *self._cell_styles), properties)
+        if settings.get("dropCap"):
+            self._drop_cap.extend(text, marks)
+            return "", [], floating
+        if self._drop_cap.length:
+            line, self._drop_cap = self._drop_cap, Line()
+            line.extend(text, marks)
+            text, marks = line.text, line.marks
+        label = None
+        # An empty paragraph that only ends a section shows no number.
+        if "numId" in settings and (text or marks or child(properties, "sectPr") is None):
+            label = _indented(document.numbering.next(settings["numId"], settings.get("ilvl"), identifier), style)
+        before: list[Node] = []
+        if label:
+            marks.insert(0, Mark(0, 0, Marker(label)))
+            before = document.count.jump(label, in_heading=level < _BODY_TEXT)
+        if style.name in _ROLES and text.strip():
+            marks.append(Mark(0, 0, _ROLES[style.name]))
+        number = label.text if label else ""
+        blocks = paragraph(text, marks, f"item {number}" if number else None)
+        if level < _BODY_TEXT and (number or text.strip()):
+            blocks[0] = heading(blocks[0], level + 1, number)
+        return settings.get("frame", ""), before + blocks, floating
+
+    def _table(self, element: Element) -> list[Node]:
+        outer, style = self._cell_styles, value_of(element, "tblPr", "tblStyle")
+        look = child(element, "tblPr", "tblLook")
+        parts = {name for name, bit in _CONDITIONS.items() if _has_look(look, name, bit)}
+        rows = [self._row(each, style, parts) for each in self._within(element, "tr")]
+        self._cell_styles = outer
+        about = " ".join(value_of(element, "tblPr", name) for name in ("tblCaption", "tblDescription")).strip()
+        nodes: list[Node] = [table(rows, self._document.source.options)] if rows else []
+        return [*nodes, Text(kinds.DESCRIPTION, about, title="table description")] if about else nodes
+
+    def _row(self, element: Element, style: str, conditions: set[str]) -> Row:
+        properties = child(element, "trPr")
+        column = min(integer(value_of(properties, "gridBefore")), WIDEST)
+        cells: list[Cell] = []
+        ends = _ends(element, "Row")
+        for each in self._within(element, "tc"):
+            settings = child(each, "tcPr")
+            width = max(min(integer(value_of(settings, "gridSpan"), 1), WIDEST - column), 1)
+            met = conditions & (_ends(each, "Col") | ends)
+            self._cell_styles = (style, *(name for name in _CONDITIONS if name in met))
+            blocks = self._blocks(each)
+            if cells and _continues(child(settings, "hMerge")):
+                last = cells[-1]
+                cells[-1] = last._replace(blocks=[*last.blocks, *blocks], width=last.width + width)
+            else:
+                cells.append(Cell(column, blocks, width, _continues(child(settings, "vMerge"))))
+            column += width
+        self._document.source.unpack(column)
+        revisions = ((kinds.INSERTION, child(properties, "ins")), (kinds.DELETION, child(properties, "del")))
+        notes = [Value(kind, f"by {attribute(each, 'author')}") for kind, each in revisions if each is not None]
+        return Row(cells, notes)
+
+
+def _floating(objects: list[Node], frames: dict[str, list[Node]]) -> list[Node]:
+    """Takes the frames. The order in the file says which object lies on top, not which is read first."""
+    boxes = [Group(kinds.TEXT_BOX, held(blocks)) for blocks in frames.values() if blocks]
+    frames.clear()
+    return sorted(objects + boxes, key=wording)
+
+
+def _has_look(look: Element | None, condition: str, bit: int) -> bool:
+    """Whether a table takes up what its style says of the first row and the like."""
+    if attribute(look, name := condition.replace("Col", "Column")):
+        return is_set(look, name)
+    bits = attribute(look, "val", "04A0")
+    return bool(_HEXADECIMAL.fullmatch(bits) and int(bits, 16) & bit)
+
+
+def _ends(element: Element, word: str) -> set[str]:
+    """Whether a row or a cell is the first, and whether the last."""
+    sides = (("first", True), ("last", False))
+    siblings = {name: element.itersiblings(str(element.tag), "{*}sdt", preceding=back) for name, back in sides}
+    return {name + word for name, each in siblings.items() if next(each, None) is None}
+
+
+def _continues(merge: Element | None) -> bool:
+    return merge is not None and attribute(merge, "val") != "restart"
+
+
+def _indented(label: Label | None, style: Style) -> Label | None:
+    return label._replace(level=style.list_level) if label and not label.level else label

@@ -1,0 +1,170 @@
+"""What styles and direct formatting come to, as far as it bears on content (ECMA-376 part 1, 17.7)."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fidelity.domains.word import kinds
+from fidelity.domains.word.symbols import is_symbol_font
+from fidelity.syntax.office import Element, attribute, child, children, local
+from fidelity.tree import Node, Value
+
+#: Properties by the name of their element. One that is turned off is "".
+Properties = dict[str, str]
+
+_OFF = ("0", "false", "off", "none", "auto", "baseline")
+# Set by both a paragraph's style and a run's, these cancel out.
+_TOGGLES = ("b", "i", "strike", "vanish", "caps", "smallCaps")
+_OF_RUNS = frozenset((*_TOGGLES, "dstrike", "u", "highlight", "color", "vertAlign", "rStyle"))
+_HEADING = re.compile(r"heading ([1-9])")
+_LIST = re.compile(r"list (?:bullet|number) ([2-5])")
+_LONGEST_CHAIN = 50
+
+_HIDDEN = Value(kinds.HIDDEN, "hidden")
+_POSITIONS = {"superscript": kinds.SUPERSCRIPT, "subscript": kinds.SUBSCRIPT}
+_LOOKS = {
+    "b": kinds.BOLD,
+    "i": kinds.ITALIC,
+    "u": kinds.UNDERLINED,
+    "caps": Value(kinds.CAPITALS, "capitals"),
+    "smallCaps": Value(kinds.CAPITALS, "small capitals"),
+}
+
+
+class Style(NamedTuple):
+    name: str
+    paragraph: Properties
+    run: Properties
+    #: Of a table's style, what holds in the first row and the like.
+    conditional: dict[str, Properties]
+
+    @property
+    def list_level(self) -> int:
+        """Styles such as List Bullet 2 stand for a deeper level, though each is a list of its own."""
+        return int(found[1]) - 1 if (found := _LIST.fullmatch(self.name)) else 0
+
+
+#: What a paragraph's runs start from: its style, and the table's style with the conditions that its cell meets.
+Usual = tuple[str, ...]
+
+
+class Look(NamedTuple):
+    """How a run's words are marked, within a link and elsewhere, and the font if it draws symbols."""
+
+    marks: tuple[Node, ...]
+    link_marks: tuple[Node, ...]
+    font: str
+
+
+class Styles:
+    def __init__(self, root: Element | None) -> None:
+        self._elements = {attribute(each, "styleId"): each for each in children(root, "style")}
+        self._defaults = _run_properties(child(root, "docDefaults", "rPrDefault", "rPr"))
+        usual = (
+            name
+            for name, each in self._elements.items()
+            if attribute(each, "type") == "paragraph" and attribute(each, "default", "0") not in _OFF
+        )
+        self._usual = next(usual, "")
+        self._styles: dict[str, Style] = {}
+        self._looks: dict[tuple[object, ...], Look] = {}
+
+    def of_paragraph(self, properties: Element | None) -> str:
+        style = value_of(properties, "pStyle")
+        return style if style in self._elements else self._usual
+
+    def __getitem__(self, identifier: str) -> Style:
+        if identifier not in self._styles:
+            chain: list[Element] = []
+            element = self._elements.get(identifier)
+            while element is not None and element not in chain and len(chain) < _LONGEST_CHAIN:
+                chain.append(element)
+                element = self._elements.get(value_of(element, "basedOn"))
+            name = ""
+            paragraph: Properties = {}
+            run: Properties = {}
+            conditional: dict[str, Properties] = {}
+            for element in reversed(chain):
+                name = value_of(element, "name").lower()
+                paragraph |= paragraph_properties(child(element, "pPr"))
+                run |= _run_properties(child(element, "rPr"))
+                for each in children(element, "tblStylePr"):
+                    conditional.setdefault(attribute(each, "type"), {}).update(_run_properties(child(each, "rPr")))
+                # Built-in styles are stored under their English names, whatever the language of the program.
+                if found := _HEADING.fullmatch(name):
+                    paragraph["outlineLvl"] = str(int(found[1]) - 1)
+            self._styles[identifier] = Style(name, paragraph, run, conditional)
+        return self._styles[identifier]
+
+    def look(self, styles: Usual, properties: Element | None) -> Look:
+        direct = _run_properties(properties)
+        key = (styles, *direct.items())
+        if key not in self._looks:
+            self._looks[key] = self._look(styles, direct)
+        return self._looks[key]
+
+    def _look(self, styles: Usual, direct: Properties) -> Look:
+        of_paragraph, of_run = self[styles[0]].run, self[direct.get("rStyle", "")].run
+        usual = self._defaults.copy()
+        if len(styles) > 1:
+            usual |= self[styles[1]].run
+            for condition in styles[2:]:
+                usual |= self[styles[1]].conditional.get(condition, {})
+        usual |= of_paragraph
+        cancelled = {name: "" for name in _TOGGLES if of_paragraph.get(name) and of_run.get(name)}
+        actual = usual | of_run | cancelled | direct
+        marks: list[Node] = []
+        if actual.get("vanish"):
+            marks.append(_HIDDEN)
+        if actual.get("strike") or actual.get("dstrike"):
+            marks.append(kinds.STRUCK)
+        if position := _POSITIONS.get(actual.get("vertAlign", "")):
+            marks.append(position)
+        # The look of a paragraph's style is design. What stands out from it is emphasis.
+        for name, mark in _LOOKS.items():
+            if bool(actual.get(name)) != bool(usual.get(name)):
+                marks.append(mark if actual.get(name) else Value(mark.kind, f"not {mark.shown}"))
+        for name, kind in (("highlight", kinds.HIGHLIGHT), ("color", kinds.COLOUR)):
+            if actual.get(name) and actual[name] != usual.get(name):
+                marks.append(Value(kind, actual[name]))
+        in_link = tuple(mark for mark in marks if mark.kind not in (kinds.UNDERLINE, kinds.COLOUR))
+        return Look(tuple(marks), in_link, actual.get("font", ""))
+
+
+def value_of(element: Element | None, *path: str) -> str:
+    return attribute(child(element, *path), "val")
+
+
+def is_set(element: Element | None, name: str = "val") -> bool:
+    """Whether a switch is there, and not turned off."""
+    return element is not None and attribute(element, name, "1") not in _OFF
+
+
+def integer(text: str, default: int = 0) -> int:
+    return int(text) if text.isascii() and text.isdigit() and len(text) < 10 else default
+
+
+def paragraph_properties(element: Element | None) -> Properties:
+    found = {}
+    for each in () if element is None else element.iterchildren("{*}outlineLvl", "{*}numPr", "{*}framePr"):
+        if local(each) == "framePr":
+            found["dropCap"] = attribute(each, "dropCap").replace("none", "")
+            found["frame"] = " ".join(sorted(f"{name}={value}" for name, value in each.items()))
+        for setting in each if len(each) else [each]:
+            found[local(setting)] = attribute(setting, "val")
+    return found
+
+
+def _run_properties(element: Element | None) -> Properties:
+    found = {}
+    for each in () if element is None else element:
+        name = local(each)
+        if name in _OF_RUNS:
+            value = attribute(each, "val", "" if name in ("u", "color") else "1")
+            if name == "color":
+                value = "" if value in ("", "000000", "auto") else f"#{value.upper()}"
+            found[name] = "" if value in _OFF and name != "rStyle" else value
+        elif name == "rFonts" and (font := attribute(each, "ascii") or attribute(each, "asciiTheme")):
+            found["font"] = font if is_symbol_font(font) else ""
+    return found

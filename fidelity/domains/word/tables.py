@@ -1,0 +1,105 @@
+"""Tables, from rows of cells on a grid. The first row is a row like the others, and also names the columns."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from fidelity.domains.word import kinds
+from fidelity.domains.word.lines import held
+from fidelity.options import Options
+from fidelity.tree import NOWHERE, Column, Group, Node, Number, Table, Text, Value, canonical_number
+
+#: Far more than the 63 columns that Word allows.
+WIDEST = 1000
+
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
+_FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
+
+
+class Cell(NamedTuple):
+    """column, width: its place on the grid. continued: it is merged with the cell above."""
+
+    column: int
+    blocks: Sequence[Node]
+    width: int = 1
+    continued: bool = False
+
+
+class Row(NamedTuple):
+    cells: Sequence[Cell]
+    notes: Sequence[Node] = ()
+    extent: tuple[int, int] = (NOWHERE, NOWHERE)
+
+
+class Grid(Table):
+    """A table that keeps what it was made of, so that it can be laid out again."""
+
+    __slots__ = ("layout", "options")
+
+    layout: Sequence[Row]
+    options: Options
+
+
+def table(rows: Sequence[Row], options: Options, extent: tuple[int, int] = (NOWHERE, NOWHERE)) -> Grid:
+    headers = {cell.column: _words(cell) for cell in rows[0].cells} if len(rows) > 1 else {}
+    used = sorted({cell.column for row in rows for cell in row.cells if cell.blocks})
+    titles = {index: headers.get(index) or f"column {index + 1}" for index in used}
+    columns = [
+        Column(
+            kinds.COLUMN,
+            str(index + 1),
+            key=headers.get(index) or None,
+            title=f"column {headers.get(index) or index + 1}",
+        )
+        for index in range(used[-1] + 1 if used else 0)
+    ]
+    node = Grid(kinds.TABLE, columns, [_row(row, titles, options) for row in rows], *extent)
+    node.layout, node.options = rows, options
+    return node
+
+
+def without_idle_lines(rows: Sequence[Row]) -> list[Row]:
+    """The rows on a grid that has only the lines at which a cell starts."""
+    starts = sorted({cell.column for row in rows for cell in row.cells})
+
+    def placed(cell: Cell) -> Cell:
+        column = bisect_left(starts, cell.column)
+        return cell._replace(column=column, width=bisect_left(starts, cell.column + cell.width) - column)
+
+    return [row._replace(cells=list(map(placed, row.cells))) for row in rows]
+
+
+def _words(cell: Cell) -> str:
+    first = cell.blocks[0] if cell.blocks else None
+    return "" if first is None else first.shown if isinstance(first, Text) else str(first.key or "")
+
+
+def _row(row: Row, titles: dict[int, str], options: Options) -> Node:
+    nodes = list(row.notes)
+    for cell in row.cells:
+        name, title = str(cell.column + 1), titles.get(cell.column, f"column {cell.column + 1}")
+        if cell.blocks:
+            nodes.append(Group(kinds.CELL, _content(cell.blocks, options), name=name, title=title))
+        merges = [f"{cell.width} columns wide"] * (cell.width > 1) + ["joined to the cell above"] * cell.continued
+        if merges:
+            nodes.append(Value(kinds.MERGE, ", ".join(merges), name=name, title=f"{title} > merge"))
+    key = next(filter(None, map(_words, row.cells[:1])), None)
+    return Group(kinds.ROW, nodes, *row.extent, key=key)
+
+
+def _content(blocks: Sequence[Node], options: Options) -> list[Node]:
+    """A cell that is a figure is right or wrong as a whole, with its marks beside it."""
+    only = blocks[0]
+    if len(blocks) > 1 or not isinstance(only, Text) or not _FIGURE.fullmatch(text := only.shown):
+        return held(blocks)
+    for (start, end), mark in zip(only.extents, only.children, strict=True):
+        if 0 < end - start < len(text) and isinstance(mark, Value) and mark.kind.importance != "remark":
+            return held(blocks)
+    if not _NUMBER.fullmatch(text):
+        return [Value(kinds.FIGURE, text, only.start, only.end, title=""), *only.children]
+    # A reader sees the spelling, so only a tolerance makes it a matter of value.
+    meaning = canonical_number(text.replace(",", "")) if options.tolerance or options.relative_tolerance else text
+    return [Number(kinds.FIGURE, text, only.start, only.end, meaning=meaning, title=""), *only.children]
