@@ -11,7 +11,7 @@ from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SERIES, SETTINGS, ST
 from fidelity.domains.infra.scanner import NAME
 from fidelity.domains.infra.terms import escaped
 from fidelity.syntax.data import make_object
-from fidelity.tree import Group, Kind, Node, Source, Verbatim
+from fidelity.tree import Group, Kind, Node, Source, Value
 
 # What an address begins with, by the block's type and its number of labels.
 _PREFIXES = {
@@ -152,6 +152,6 @@ def _address(block: Block) -> str:
 
 
 def _with_modern_type(item: Item) -> Item:
-    if isinstance(item, Verbatim) and item.name == "type" and (modern := _OLD_TYPES.get((item.kind, item.meaning))):
-        return item.changed(kind=EXPRESSION, meaning=modern)
+    if isinstance(item, Node) and item.name == "type" and (modern := _OLD_TYPES.get((item.kind, item.meaning))):
+        return Value(EXPRESSION, item.shown, item.start, item.end, item.name, modern)
     return item

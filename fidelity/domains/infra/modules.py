@@ -10,10 +10,12 @@ from typing import cast
 
 from fidelity.domains.infra.files import File
 from fidelity.domains.infra.kinds import BLOCK, CONFIGURATION, EXPRESSION, SCOPE
-from fidelity.tree import Group, Node, Source, Value
+from fidelity.tree import RAW, Group, Node, Source, Value
 
 _MODULE_FILE = re.compile(r"(?<![/_]override)\.(?:tf|tofu|pkr\.hcl)\Z")
 _LOADED_VALUES = re.compile(r"(?:/terraform|\.auto)\.tfvars\Z")
+# A syntax error is one problem, and does not make what it declares undeclared too.
+_BROKEN_DECLARATION = re.compile(r'(variable ++"?+)?+([\w-]++)')
 _UNDECLARED = {"var": "undeclared-variable", "local": "undeclared-local"}
 
 
@@ -66,6 +68,8 @@ def _declared(files: Sequence[File]) -> set[str]:
     names: set[str] = set()
     for file in files:
         for node in file.records:
+            if node.kind is RAW and (broken := _BROKEN_DECLARATION.match(node.meaning)):
+                names.add(f"{'var' if broken[1] else 'local'}.{broken[2]}")
             if node.name is None:
                 continue
             if node.name in names and _is_unique(node):

@@ -1,11 +1,12 @@
-"""What shows only with both documents in hand: that a block was renamed, and its references with it."""
+"""What shows only with both documents in hand: a block renamed with its references, and where order can differ."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
-from fidelity.domains.infra.kinds import EXPRESSION, SCOPE, STRING
+from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SCOPE, SERIES, STRING
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Node, Side, rewrite, walk
@@ -16,8 +17,8 @@ _INTERPOLATION = re.compile(r"(?<![$%])[$%]\{[^}]*+")
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     def in_common_terms(old: Node, new: Node) -> tuple[Node, Node]:
-        sides = seed._replace(root=old), candidate._replace(root=_with_old_references(old, new))
-        return reconcile_remarks(*sides, options)[:2]
+        old, new, _ = reconcile_remarks(seed._replace(root=old), candidate._replace(root=new), options)
+        return _without_needless_series(old, _with_old_references(old, new))
 
     old, new = list(seed.root.children), list(candidate.root.children)
     scopes = {node.name: index for index, node in enumerate(new) if node.kind is SCOPE}
@@ -27,6 +28,45 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
         if node.kind is SCOPE and (other := scopes.get(node.name)) is not None:
             old[index], new[other] = in_common_terms(node, new[other])
     return *in_common_terms(seed.root.with_children(old), candidate.root.with_children(new)), ()
+
+
+def _without_needless_series(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    """Open each series that has no order to compare, so that a block which is lost or retyped is just that block."""
+    old, new = list(seed.children), list(candidate.children)
+    before, after = _edited_blocks(old, new), _edited_blocks(new, old)
+    names = before.keys() & after.keys()
+    for name in names:
+        i, j = before[name], after[name]
+        ordered = {*_repeated_types(old[i])}.intersection(_repeated_types(new[j]))
+        old[i], new[j] = _opened(old[i], ordered), _opened(new[j], ordered)
+    return (seed.with_children(old), candidate.with_children(new)) if names else (seed, candidate)
+
+
+def _edited_blocks(records: Sequence[Node], others: Sequence[Node]) -> dict[str | None, int]:
+    """The indexes of the blocks that the other side lacks, by their names, if no two of them have the same."""
+    known = {node.digest for node in others}
+    found = {index: node.name for index, node in enumerate(records) if node.digest not in known}
+    counts = Counter(found.values())
+    return {
+        name: index for index, name in found.items() if counts[name] == 1 and records[index].kind.name == BLOCK.name
+    }
+
+
+def _repeated_types(block: Node) -> Iterator[Hashable]:
+    return (node.key for node in walk(block) if node.kind is SERIES and len(node.children) > 1)
+
+
+def _opened(block: Node, ordered: set[Hashable]) -> Node:
+    members: list[Node] = []
+    for member in block.children:
+        if member.kind is not SERIES:
+            members.append(member)
+            continue
+        blocks = [_opened(each, ordered) for each in member.children]
+        members += (
+            [member.with_children(blocks)] if member.key in ordered else [each.moved(member.shift) for each in blocks]
+        )
+    return block.with_children(members)
 
 
 def _with_old_references(seed: Node, candidate: Node) -> Node:

@@ -14,7 +14,7 @@ _TOKEN = re.compile(
     r'|(?P<plain>"[^"\\$%\n]*+")'
     r"|(?P<newline>\n[ \t\n]*+)"
     r"|(?P<number>[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?+[0-9]++)?+)"
-    r"|(?P<comment>(?:#|//).*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+)"
+    r"|(?P<comment>(?:#|//).*+|/\*)"
     rf"|(?P<heredoc><<-?+{NAME}\n)"
     r"|(?P<sign>[=!<>]=|&&|\|\||=>|\.\.\.|~\}|.|\Z))"
 )
@@ -38,6 +38,7 @@ class Scanner:
         self.word = self.type = ""
         self.start = self.end = self.passed = self.limit = self.depth = 0
         self.lines = True
+        self._last_close = self.text.rfind("*/") + 2
         #: The names that the `for` clauses around this place give a meaning of their own.
         self.bound: tuple[str, ...] = ()
 
@@ -61,10 +62,11 @@ class Scanner:
                     continue
                 word = "\n"
             elif type_ == "comment":
-                if word[:2] != "/*" or word.endswith("*/", 2):
+                if word == "/*" and (close := self.text.find("*/", end, min(self.limit, self._last_close))) >= 0:
+                    end = close + 2
+                if word != "/*" or end > start + 2:
                     self.comments.append((start, end))
                     continue
-                word = "/*"
             self.word, self.type, self.start, self.end = word, type_, start, end
             return
 

@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
 from fidelity.syntax.data import make_object
-from fidelity.tree import Group, Kind, Node, Number, Source, Verbatim
+from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim
 
 #: Stands in a term's text for each of its parts. No string holds one, since strings are escaped there.
 PART = "\n"
@@ -88,7 +88,9 @@ def make_node(source: Source, term: Term, start: int, at: int, end: int, name: s
     if kind is NUMBER:
         return Number(NUMBER, shown, start, end, name, term.text)
     if not term.parts:
-        return Verbatim(EXPRESSION, term.text, start, end, name, shown=shown)
+        if " " in term.text:
+            return Verbatim(EXPRESSION, term.text, start, end, name, shown=shown)
+        return Value(EXPRESSION, shown, start, end, name, term.text)
     *leads, tail = term.text.split(PART)
     children: list[Node] = []
     for number, (lead, part) in enumerate(zip(leads, term.parts, strict=True), 1):
