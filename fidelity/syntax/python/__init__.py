@@ -5,6 +5,6 @@ line (`tokens`), `expressions` and `statements` put it in the form that no forma
 `blocks` nests the lines by their indentation. `compiling` says what Python would refuse.
 """
 
-from fidelity.syntax.python.blocks import read_python
+from fidelity.syntax.python.blocks import read_ipython, read_python
 
-__all__ = ["read_python"]
+__all__ = ["read_ipython", "read_python"]

@@ -9,11 +9,11 @@ import re
 from dataclasses import dataclass, field
 
 from fidelity.syntax.python import kinds, literals
-from fidelity.syntax.python.compiling import OPENERS, Context, block_fault
+from fidelity.syntax.python.compiling import OPENERS, Context, Scope, block_fault
 from fidelity.syntax.python.leaves import Leaves
 from fidelity.syntax.python.lines import Line, code_of, logical_lines
 from fidelity.syntax.python.statements import DOES_NOT_COMPILE, definition_name, first_word, note_fault, read_line
-from fidelity.tree import Group, Node, Source
+from fidelity.tree import Group, Node, Source, Value, Verbatim
 
 #: The clauses that each clause may follow.
 _FOLLOWS = {
@@ -55,15 +55,21 @@ class _Block:
 
 def read_python(source: Source) -> Group:
     """The statements and comments of a module. What does not compile is noted as a problem."""
-    return _Reader(source).read()
+    return _Reader(source, "module").read()
+
+
+def read_ipython(source: Source) -> Group:
+    """A cell of IPython: Python with magics, shell escapes and `await` at the top level."""
+    return _Reader(source, "cell").read()
 
 
 class _Reader:
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, scope: Scope) -> None:
         self._source = source
         self._text = source.text
         self._leaves = Leaves(source.text)
-        self._open = [_Block(Context(), indent="")]
+        self._scope = scope
+        self._open = [_Block(Context(scope), indent="")]
         self._comments: list[Line] = []
         #: Neighbouring lines that cannot be read, which make one node and one problem.
         self._broken: list[Line] = []
@@ -72,7 +78,10 @@ class _Reader:
         self._futures_allowed = True
 
     def read(self) -> Group:
-        for line in logical_lines(self._text, self._source.check_depth):
+        lines = logical_lines(self._text, self._source.check_depth, magics=self._scope == "cell")
+        if self._scope == "cell":
+            lines = _without_margin(lines)
+        for line in lines:
             if self._text[line.start] == "#":
                 self._comments.append(line)
             else:
@@ -85,6 +94,8 @@ class _Reader:
         self._check_statement()
         if (null := self._text.find("\0")) >= 0:
             self._source.problem(DOES_NOT_COMPILE, "does not compile: a null character", at=(null, null + 1))
+        if self._scope == "cell":
+            self._open[0].children += _closing_semicolon(self._text, lines)
         return Group(kinds.MODULE, self._open[0].children, 0, len(self._text))
 
     def _add(self, line: Line) -> None:
@@ -96,7 +107,7 @@ class _Reader:
             self._add_broken(line)
         fault = self._enter(line)
         block = self._open[-1]
-        word = first_word(self._text, line.start)
+        word = "" if line.is_magic else first_word(self._text, line.start)
         if len(self._open) == 1 and word not in _FOLLOWS and block.decorated is None:
             self._check_statement()
         parsed = None if line.fault else self._parse(line, block.context)
@@ -122,6 +133,11 @@ class _Reader:
             block.children += nodes
 
     def _parse(self, line: Line, context: Context) -> Group:
+        if line.is_magic:
+            written = self._text[line.start : line.end].rstrip()
+            magic = Verbatim(kinds.MAGIC, written, line.start, line.end, title=written.partition("\n")[0])
+            return Group(kinds.MODULE, [magic])
+
         def read(start: int, end: int) -> Group:
             parsed = read_line(self._source, start, end, context)
             if len(self._text) > _LARGE_FILE:
@@ -256,11 +272,12 @@ class _Reader:
             return
         source, text = self._source, self._text
         start, end = lines[0].start, lines[-1].end
-        if not _SPANNING_RULES.search(text, start, end):
+        if not _SPANNING_RULES.search(text, start, end) or any(line.is_magic for line in lines):
             return
 
         def check(start: int, end: int) -> Node:
-            fault = block_fault((line.indent, code_of(text, line.start, line.end).text) for line in lines)
+            code = ((line.indent, code_of(text, line.start, line.end).text) for line in lines)
+            fault = block_fault(code, self._scope)
             return Group(kinds.MODULE, (), start, end, title=fault)
 
         fault = source.record(start, end, check, "rules that span lines").title
@@ -280,6 +297,22 @@ def _inside(context: Context, word: str, is_async: bool) -> Context:
     if word == "class":
         return Context("class")
     return Context(context.scope, context.in_loop or word in ("for", "while"), word == "match")
+
+
+def _without_margin(lines: list[Line]) -> list[Line]:
+    """IPython takes the indentation of a cell's first line off every line."""
+    margin = lines[0].indent if lines else ""
+    return [line._replace(indent=line.indent.removeprefix(margin)) for line in lines] if margin else lines
+
+
+def _closing_semicolon(text: str, lines: list[Line]) -> list[Node]:
+    """At the end of a cell, a semicolon hides the result."""
+    last = next((line for line in reversed(lines) if text[line.start] != "#"), None)
+    if last is None or last.fault or last.is_magic or text.find(";", last.start, last.end) < 0:
+        return []
+    code = code_of(text, last.start, last.end).text.rstrip()
+    end = last.start + len(code)
+    return [Value(kinds.SEMICOLON, ";", end - 1, end)] if code.endswith(";") else []
 
 
 def _width(indent: str) -> int:

@@ -8,10 +8,12 @@ silenced for one thread alone.
 from __future__ import annotations
 
 import re
+from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
-Scope = Literal["module", "class", "def", "async def"]
+#: A cell is the top level of IPython, where `await` may stand.
+Scope = Literal["module", "cell", "class", "def", "async def"]
 
 
 class Context(NamedTuple):
@@ -37,7 +39,7 @@ _COMPLETIONS = {
     "@": ("", "\ndef _():_"),
 }
 
-_SCOPES = {"module": "if _:", "class": "class _:", "def": "def _():", "async def": "async def _():"}
+_SCOPES = {"module": "if _:", "cell": "if _:", "class": "class _:", "def": "def _():", "async def": "async def _():"}
 _DIGITS = r"\d(?:_?\d)*+"
 _NUMBER = rf"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|{_DIGITS}(?:\.(?:{_DIGITS})?)?(?:[eE][-+]?{_DIGITS})?[jJ]?)"
 # `1if x`, `x is 1`, `(1, 2)(3)` and `assert (x, "why")` compile, but with a warning.
@@ -69,7 +71,7 @@ def line_fault(code: str, word: str, context: Context) -> str | None:
     if word == "from" and code.split(None, 2)[1:2] == ["__future__"]:
         return _fault(_skeleton(code)[0])
     code, type_parameters = _skeleton(code)
-    if "nonlocal" in code and context.scope != "module":
+    if "nonlocal" in code and context.scope not in ("module", "cell"):
         code = _DECLARATION.sub("global", code)  # whether its names are bound takes the whole function
     if word == "finally":
         code, word = code.replace("finally", "else", 1), "else"
@@ -77,7 +79,7 @@ def line_fault(code: str, word: str, context: Context) -> str | None:
     if _DEPENDS_ON_CONTEXT.search(code):
         surroundings = f"{_SCOPES[context.scope]}\n {'while' if context.in_loop else 'if'} _:"
         lines = surroundings + f"\n{lines}".replace("\n", "\n  ")
-    return _fault(f"{lines}\n{type_parameters}")
+    return _fault(f"{lines}\n{type_parameters}", context.scope)
 
 
 def expression_fault(code: str) -> str | None:
@@ -87,7 +89,7 @@ def expression_fault(code: str) -> str | None:
     return _fault(f"async def _():({_skeleton(code)[0]})")
 
 
-def block_fault(lines: Iterable[tuple[str, str]]) -> tuple[int, str] | None:
+def block_fault(lines: Iterable[tuple[str, str]], scope: Scope) -> tuple[int, str] | None:
     """The index of the line, and the reason, where a statement fails although each line compiles.
 
     Each line is given as its indentation and its code.
@@ -102,7 +104,7 @@ def block_fault(lines: Iterable[tuple[str, str]]) -> tuple[int, str] | None:
             code = code.replace("finally", "if _", 1)
         pieces.append(indent + _skeleton(code)[0])
         indexes.append(index)
-    error = _compile("\n".join(pieces))
+    error = _compile("\n".join(pieces), scope)
     return error and (indexes[min(max(error[0], 1), len(indexes)) - 1], error[1])
 
 
@@ -130,15 +132,16 @@ def _defused(code: str) -> str:
     return _SUSPECT.sub(lambda suspect: _DEFUSED[suspect.lastgroup or ""].format(suspect[0]), spaced)
 
 
-def _fault(skeleton: str) -> str | None:
-    error = _compile(skeleton)
+def _fault(skeleton: str, scope: Scope = "module") -> str | None:
+    error = _compile(skeleton, scope)
     # The lines of a skeleton are not the file's.
     return error and re.sub(r" (?:on|at) line \d+", "", error[1])
 
 
-def _compile(skeleton: str) -> tuple[int, str] | None:
+def _compile(skeleton: str, scope: Scope) -> tuple[int, str] | None:
+    flags = PyCF_ALLOW_TOP_LEVEL_AWAIT if scope == "cell" else 0
     try:
-        compile(skeleton, "<skeleton>", "exec", dont_inherit=True, optimize=0)
+        compile(skeleton, "<skeleton>", "exec", flags, dont_inherit=True, optimize=0)
     except SyntaxError as error:
         return error.lineno or 1, error.msg
     except ValueError as error:

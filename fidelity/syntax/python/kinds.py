@@ -7,6 +7,9 @@ MODULE = Kind("module", "essential", ordered=True)
 STATEMENT = Kind("statement", "essential", ordered=True)
 BLOCK = Kind("block", "essential", ordered=True, family="statement")
 HEADER = Kind("header", "essential", ordered=True)
+#: A magic, a shell escape or a request for help, in a cell of IPython.
+MAGIC = Kind("magic", "essential", family="statement")
+SEMICOLON = Kind("closing semicolon")
 DOCSTRING = Kind("docstring")
 COMMENT = Kind("comment", "remark")
 

@@ -30,6 +30,13 @@ _LOOKS_LIKE_CODE = re.compile(rf"{_ONLY_STATEMENTS}|(?:if|for|from|async) |[@#]|
 _WORD_AFTER_STRING = re.compile(r"(?!(?:if|else|for|in|is|not|and|or|as|async|from)\b|[a-zA-Z]{1,2}[\"'])\w")
 _DEFINITION = re.compile(r"\n([ \t]*+)(?:async def|def|class) \w++[(:\[]")
 _BEFORE_OPENING_QUOTE = re.compile(r"(?::\n[ \t]*+|= ?|\()[a-zA-Z]{0,2}\Z")
+# What IPython takes before Python sees it: `%time`, `files = !ls`, `len?`, and common magics without their %.
+_MAGIC = re.compile(
+    r"(?:[%!?]|[\w.,()\[\] \t]++=[ \t]*+(?:!|%[A-Za-z])|[\w.*]++\?\??[ \t]*+$"
+    r"|(?:pip|conda|cd|ls|cat|cp|mv|rm|mkdir|rmdir|run|time|timeit|load_ext|matplotlib)"
+    r"[ \t]++(?!(?:if|in|is|not|and|or)\b)(?:[\w~$]|[-./]++[^\s=]|\.\.))(?:.*+(?<=\\)\n(?!\Z))*+.*+",
+    re.MULTILINE,
+)
 
 
 class Line(NamedTuple):
@@ -39,12 +46,13 @@ class Line(NamedTuple):
     end: int
     indent: str
     fault: str | None = None
+    is_magic: bool = False
 
 
-def logical_lines(text: str, check_depth: Callable[[int], None]) -> list[Line]:
+def logical_lines(text: str, check_depth: Callable[[int], None], *, magics: bool) -> list[Line]:
     scanner = _Scanner(text, check_depth, wary=False)
-    lines = scanner.lines()
-    return _Scanner(text, check_depth, wary=True).lines() if scanner.quotes_are_astray else lines
+    lines = scanner.lines(magics)
+    return _Scanner(text, check_depth, wary=True).lines(magics) if scanner.quotes_are_astray else lines
 
 
 class _Scanner:
@@ -59,12 +67,16 @@ class _Scanner:
         self._unclosed_brackets: set[int] = set()
         self._unclosed_quotes: set[str] = set()
 
-    def lines(self) -> list[Line]:
+    def lines(self, magics: bool) -> list[Line]:
         text = self._text
         lines = []
         at = 0
         while (blank := _INDENT.match(text, at)) and (start := blank.end()) < len(text):
             indent = blank[1].rpartition("\f")[2]
+            if magics and (magic := _MAGIC.match(text, start)):
+                lines.append(Line(start, magic.end(), indent, is_magic=True))
+                at = magic.end() + 1
+                continue
             easy = _EASY_LINE.match(text, start)
             end, fault = (easy.end(), None) if easy else self._end_of(start, len(indent))
             lines.append(Line(start, end, indent, fault))
