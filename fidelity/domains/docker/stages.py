@@ -1,0 +1,179 @@
+"""A whole Dockerfile. Its stages stay flat, each under its FROM, so that a lost FROM moves nothing."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import groupby
+from typing import NamedTuple
+
+from fidelity.domains.docker.instructions import STAGE, STAGE_NAME, Instruction, as_set, read_comment
+from fidelity.domains.docker.words import Syntax, syntax_of
+from fidelity.syntax.shell import COMMENT, GONE
+from fidelity.syntax.tokens import read_or_keep
+from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Value, Verbatim
+
+UNKNOWN_STAGE = "unknown-stage"
+MISSING_FROM = "missing-from"
+
+DOCKERFILE = Kind("dockerfile", ordered=True)
+DIRECTIVE = Kind("directive", "essential", loose=True)
+DOCUMENT = Kind("here-document", "essential")
+
+_DIRECTIVE = re.compile(r"[ \t]*+#[ \t]*+(syntax|escape|check)[ \t]*+=[ \t]*+(\S.*+)\n", re.IGNORECASE)
+_TAKES_DOCUMENTS = re.compile(r"(?:ONBUILD\s++)?(?:RUN|COPY|ADD)\s", re.IGNORECASE)
+_OPENER = re.compile(r"\d*+<<(-?)([^<]*+)")
+_QUOTING = re.compile(r"""['"\\\r]""")
+_TABS = re.compile(r"^\t++", re.MULTILINE)
+_RESUMED = re.compile(r"^(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT) |\Z", re.MULTILINE)
+# An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
+_STAGE_NAME = re.compile(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
+
+
+class _Document(NamedTuple):
+    """A here-document: its delimiter, where its lines start and end, and whether it loses its leading tabs."""
+
+    name: str
+    start: int
+    end: int
+    chomped: bool
+
+
+def read_dockerfile(source: Source) -> Group:
+    directives, at = _directives(source)
+    escape = next((each.meaning for each in directives if each.name == "escape" and each.meaning == "`"), "\\")
+    records = _gathered(list(_Reader(source, syntax_of(escape)).records(at)))
+    _check_stages(source, records)
+    return Group(DOCKERFILE, [*directives, *records])
+
+
+def _directives(source: Source) -> tuple[list[Node], int]:
+    found: dict[str, Node] = {}
+    at = 0
+    while (line := _DIRECTIVE.match(source.text, at)) and (name := line[1].lower()) not in found:
+        found[name] = node = Value(DIRECTIVE, line[2].rstrip(), line.start(), line.end(2), name)
+        if name == "escape" and node.meaning not in ("\\", "`"):
+            source.problem(SYNTAX, "the escape character must be a backslash or a backtick", node)
+        at = line.end()
+    if line:
+        source.problem(SYNTAX, f"the {line[1]} directive is given twice", at=line.span(1))
+    return list(found.values()), at
+
+
+class _Reader:
+    def __init__(self, source: Source, syntax: Syntax) -> None:
+        self._source = source
+        self._syntax = syntax
+        self._last_lines: dict[tuple[str, bool], int] = {}
+
+    def records(self, at: int) -> Iterator[Node]:
+        source, text = self._source, self._source.text
+        comment, instruction = partial(read_comment, source), self._instruction
+        while match := self._syntax.record.match(text, at):
+            if match.lastgroup == "comment":
+                start, at = match.span("comment")
+                if (node := source.record(start, at, comment)).meaning:
+                    yield node
+                continue
+            start, at = match.span("instruction")
+            if text.find("<<", start, at) >= 0 and _TAKES_DOCUMENTS.match(text, start):
+                other, at = self._with_documents(start, at)
+            else:
+                other = source.record(start, at, instruction, self._syntax.escape)
+            # Variables are records of their own, however they are shared among instructions.
+            yield from _members(other) if other.name in ("ENV", "ARG") else (other,)
+
+    def _instruction(self, start: int, end: int, documents: Sequence[_Document] = (), last: int = 0) -> Node:
+        def read(start: int, last: int) -> Node:
+            nodes = [self._document(each) for each in documents]
+            return Instruction(self._source, self._syntax, start, end).read(nodes, last)
+
+        return read_or_keep(self._source, start, max(end, last), read)
+
+    def _document(self, document: _Document) -> Node:
+        lines = self._source.text[document.start : document.end]
+        if not lines:
+            return Value(DOCUMENT, "")
+        lines = _TABS.sub("", lines) if document.chomped else lines
+        return Verbatim(DOCUMENT, lines[:-1], document.start, document.end - 1)
+
+    def _with_documents(self, start: int, end: int) -> tuple[Node, int]:
+        source, text = self._source, self._source.text
+        line = self._syntax.continuation.sub(GONE, text[start:end])
+        words = self._syntax.word.findall(line)
+        documents = []
+        last = end
+        for word, following in zip(words, [*words[1:], ""], strict=True):
+            if not (opener := _OPENER.fullmatch(word)) or not (name := _QUOTING.sub("", opener[2] or following)):
+                continue
+            first, chomped = min(last + 1, len(text)), bool(opener[1])
+            if closer := self._closer(name, first, chomped):
+                documents.append(_Document(name, first, closer[0], chomped))
+                last = closer[1]
+                continue
+            resumed = _RESUMED.search(text, first)
+            last = first + len(text[first : resumed.start() if resumed else None].rstrip("\n"))
+            documents.append(_Document(name, first, last + (last > first), chomped))
+            node = self._instruction(start, end, documents, last)
+            source.problem(SYNTAX, f"no line {name[:40]} ends the here-document", node, (start, end))
+            return node, last
+        read = lambda start, last: self._instruction(start, end, documents, last)  # noqa: E731
+        return source.record(start, last, read, self._syntax.escape), last
+
+    def _closer(self, name: str, at: int, chomped: bool) -> tuple[int, int] | None:
+        """The start and end of the line that ends a here-document."""
+        text = self._source.text
+        if self._last_lines and self._last_lines.get((name, chomped), -1) < at:
+            return None
+        while (end := text.find("\n", at)) >= 0:
+            if (text[at:end].lstrip("\t") if chomped else text[at:end]) == name:
+                return at, end
+            at = end + 1
+        # So that no other search runs to the end of the file in vain.
+        for line, offset in zip(text.split("\n"), self._source.line_starts, strict=True):
+            self._last_lines[line, False] = self._last_lines[line.lstrip("\t"), True] = offset
+        return None
+
+
+def _members(group: Node) -> Sequence[Node]:
+    """The children, placed as the group is: those of a reused group have the offsets of its first reading."""
+    if not group.shift:
+        return group.children
+    return [child.moved(group.shift) for child in group.children]
+
+
+def _gathered(records: list[Node]) -> list[Node]:
+    """The records, with each run of EXPOSE, VOLUME or LABEL instructions as one."""
+    gathered: list[Node] = []
+    for keyword, found in groupby(records, lambda node: node.name in ("EXPOSE", "VOLUME", "LABEL") and node.name):
+        run = list(found)
+        if keyword and len(run) > 1:
+            run = [as_set(keyword, [member for each in run for member in _members(each)], run[0].start, run[-1].end)]
+        gathered += run
+    return gathered
+
+
+def _check_stages(source: Source, records: Sequence[Node]) -> None:
+    for node in records:
+        if node.kind is STAGE or node.kind is RAW:
+            break
+        if node.kind is not COMMENT and not (node.name or "").startswith("ARG "):
+            source.problem(MISSING_FROM, "no FROM comes before this instruction", node)
+            break
+    stages = [node for node in records if node.kind is STAGE]
+    known = {child.meaning for stage in stages for child in stage.children if child.kind is STAGE_NAME}
+    known.update(map(str, range(len(stages) - 1)))
+    for node in records:
+        if node.name in ("COPY", "RUN") and source.text.find("from=", node.start, node.end) >= 0:
+            for name in _origins(node):
+                if name.lower() not in known and _STAGE_NAME.fullmatch(name):
+                    source.problem(UNKNOWN_STAGE, f"there is no stage {name} to take files from", node)
+
+
+def _origins(instruction: Node) -> Iterator[str]:
+    for flag in instruction.children:
+        if flag.name == "--from":
+            yield flag.meaning
+        elif flag.name == "--mount":
+            yield from (option.meaning for option in flag.children if option.name == "from")
