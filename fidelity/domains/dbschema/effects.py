@@ -1,0 +1,149 @@
+"""What the statements that are kept as tokens do, as far as their order depends on it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fidelity.domains.dbschema.keywords import word_set
+from fidelity.domains.dbschema.kinds import ANY_ROWS, Effects
+from fidelity.domains.dbschema.words import Words
+
+_WORD = re.compile(r"[^\W\d][\w$]*+")
+_OBJECTS = word_set("table view index sequence type domain function procedure aggregate trigger rule policy event")
+#: What these bring is not named by the statements that use it.
+_SURROUNDINGS = word_set("extension schema database language role user operator cast collation")
+_OF_A_TABLE = ("trigger", "rule", "policy")
+_BEFORE_OBJECT = word_set("references by partition inherit type :: to index constraint of trigger")
+_QUERYING = word_set("select join using cascade")
+_SCOPES = word_set("set session local pragma")
+_LOOKAHEAD = 24
+_BARRIER = Effects(barrier=True)
+
+
+def plain(name: str) -> str:
+    return name.strip('"`[]').lower()
+
+
+def mentions(words: Words, *, columns: bool = True) -> set[str]:
+    """Whatever may name an object, from the cursor on. Without `columns`, not what more likely names a column."""
+    found: set[str] = set()
+    written = words.words
+    for index in range(words.index if columns else 0, len(written)):
+        word, sort = written[index], words.tokens[index].lastgroup
+        before, after = written[index - 1], written[index + 1 : index + 2]
+        if sort in ("word", "quoted"):
+            is_type = index > 1 and written[index - 2] in ("add", "column")
+            if columns or is_type or before in _BEFORE_OBJECT or before == "." or after == ["("]:
+                found.add(plain(word))
+        elif sort == "dollar" or (sort == "string" and before in ("(", "as")):
+            # A sequence in `nextval('...')`, or the body of a function.
+            found.update(_WORD.findall(word.lower().replace("$", " ")))
+    return found
+
+
+def describe(words: Words) -> tuple[str, Effects]:
+    """A statement's title and its effects. The cursor is left after the name of its object, if it has one."""
+    verb = words.peek()
+    reads = mentions(words)
+    if verb in ("create", "alter", "drop"):
+        return _of_object(words, verb, reads)
+    opening = words.spelled(0, min(len(words.words), 8))
+    title = " ".join(opening[: next((i for i, word in enumerate(opening) if word in ("=", "(", "is", ",")), 4) or 4])
+    title = title.replace(" . ", ".").replace("@ ", "@")
+    if verb in ("set", "pragma"):
+        settings = list(_settings(words))
+        if any(name in ("search_path", "schema", "password") for name, _ in settings):
+            return title, _BARRIER
+        own = [name[1:] for name, value in settings if name.startswith("@") and not value.startswith("@@")]
+        return title, Effects(settings=settings, reads=reads if own else (), writes=own)
+    if verb in ("lock", "unlock"):
+        return title, Effects(settings=[("lock", " ".join(sorted(reads)) if verb == "lock" else "")], reads=reads)
+    if verb in ("begin", "start", "commit", "end"):
+        return title, Effects(settings=[("transaction", "open" if verb in ("begin", "start") else "")])
+    if verb in ("comment", "grant", "revoke"):
+        return title, _of_annotation(words, verb, reads)
+    if verb == "select" and "setval" in reads:
+        return title, Effects(reads=reads, writes=[f"rows {name}" for name in reads])
+    if verb in ("insert", "replace", "update", "delete", "truncate", "copy"):
+        words.index = 1
+        while words.peek() in ("into", "from", "table", "only", "ignore", "or", "replace", "delayed"):
+            words.index += 1
+        table = words.qualified()[1]
+        changed = reads if verb == "truncate" and "," in words.words else [table]
+        queries = [ANY_ROWS] if reads & _QUERYING else []
+        return title, Effects(table, reads=[*reads, ANY_ROWS], writes=[*queries, *(f"rows {each}" for each in changed)])
+    return title, _BARRIER
+
+
+def _of_object(words: Words, verb: str, reads: set[str]) -> tuple[str, Effects]:
+    known = (i for i, word in enumerate(words.words[:_LOOKAHEAD]) if word in _OBJECTS or word in _SURROUNDINGS)
+    index = next(known, 0)
+    sort = words.words[index]
+    words.index = index + 1
+    if not words.accept("if", "exists"):
+        words.accept("if", "not", "exists")
+    if not index or not words.peek() or words.tokens[words.index].lastgroup not in ("word", "quoted", "string"):
+        return " ".join(words.words[:3]), _BARRIER
+    name, key = words.qualified()
+    title = f"{sort} {name}" if verb == "create" else f"{verb} {sort} {name}"
+    after_name = words.index
+    if sort in _SURROUNDINGS:
+        if verb == "alter" and "owner" in reads:
+            return title, Effects(reads=reads, writes=[f"owner {key}"])
+        return title, Effects(settings=[(title, "created")], writes=[key]) if verb == "create" else _BARRIER
+    names = [key]
+    table = ""
+    if (
+        sort in _OF_A_TABLE
+        and (on := "to" if sort == "rule" and verb == "create" else "on") in words.words[after_name:]
+    ):
+        words.index = words.words.index(on, after_name) + 1
+        table = words.qualified()[1]
+        names = [f"{key} on {table}"]
+    while verb == "drop" and words.accept(","):
+        names.append(words.qualified()[1])
+    if verb == "alter" and words.words[-3:-1] == ["rename", "to"]:
+        names.append(plain(words.words[-1]))
+    words.index = after_name
+    if verb == "alter" and words.words[-3:-1] == ["owner", "to"]:
+        return title, Effects(reads=reads, writes=[f"owner {key}"])
+    if table:
+        # PostgreSQL fires triggers by their names, and the others by their age.
+        rows = f"rows {table}"
+        writes = names if words.dialect.name == "postgresql" else [*names, rows]
+        return title, Effects(table if verb == "create" else "", reads=[*reads, rows], writes=writes, fires=True)
+    if verb == "create" and (sort == "table" or "materialized" in words.words[:index]):
+        writes = [*names, ANY_ROWS] if "as" in reads else names
+        return title, Effects(key, name, True, reads=reads, writes=writes, parents=reads)
+    if verb == "create" and sort == "view":
+        return title, Effects(key, name, True, reads=reads, writes=names)
+    return title, Effects(removes=names if verb == "drop" else (), reads=reads, writes=names)
+
+
+def _of_annotation(words: Words, verb: str, reads: set[str]) -> Effects:
+    """A description or a privilege needs its object, and replaces or adds to the one before."""
+    written = words.words
+    end = next((index for index, word in enumerate(written) if word in ("is", "to", "from")), 0)
+    if "on" not in written[:end] or "all" in written[written.index("on") : end] or "*" in written:
+        return _BARRIER
+    target = [plain(word) for word in written[written.index("on") + 1 : end]]
+    if verb != "comment":
+        names = [word for word, after in zip(target, [*target[1:], ","], strict=True) if after in (",", "(")]
+        return Effects(reads=reads, writes=[f"privileges {name}" for name in names])
+    if "on" in target[1:]:
+        reads.add(f"{target[1]} on {target[-1]}")
+    if target[:1] == ["column"] and len(target) > 3:
+        reads = {target[-3]}
+    return Effects(reads=reads, writes=[f"comment {' '.join(target)}"])
+
+
+def _settings(words: Words) -> Iterator[tuple[str, str]]:
+    """Each variable and its value. A user's variable keeps its `@`, and so does a value that names a variable."""
+    spelled = words.spelled(0, len(words.words))
+    assignments = " ".join(spelled).split(" , ") if words.dialect.name != "postgresql" else [" ".join(spelled)]
+    for assignment in assignments:
+        parts = [word for word in assignment.replace("session . ", "").split(" ") if word not in _SCOPES]
+        middle = next((index for index, word in enumerate(parts) if word in ("=", ":=", "to")), None)
+        name, value = (parts[:1], parts[1:]) if middle is None else (parts[:middle], parts[middle + 1 :])
+        yield "".join(name).removeprefix("@@"), "".join(value) or "on"

@@ -1,0 +1,98 @@
+"""Move constraints that ALTER TABLE adds into their tables, where the two sides declare them differently."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+
+from fidelity.domains.dbschema import kinds
+from fidelity.domains.dbschema.kinds import Statement
+from fidelity.tree import Node
+
+_SUFFIXES = {kinds.PRIMARY_KEY: "pkey", kinds.UNIQUE: "key", kinds.FOREIGN_KEY: "fkey"}
+
+
+def with_constraints_folded(seed: Node, candidate: Node, *, names_constraints: bool) -> tuple[Node, Node]:
+    """`names_constraints`: the database names a constraint as PostgreSQL does, if the script does not."""
+    sides = [[node for node in root.children if isinstance(node, Statement)] for root in (seed, candidate)]
+    tables = [_tables(side) for side in sides]
+    counts = [Counter(node.digest for node in side) for side in sides]
+    additions = [
+        _additions(side, own, {digest for digest, count in mine.items() if count != others[digest]})
+        for side, own, mine, others in zip(sides, tables, counts, counts[::-1], strict=True)
+    ]
+    replaced: list[dict[int, Node | None]] = [{}, {}]
+    for name, table in tables[0].items():
+        other = tables[1].get(name)
+        if other is None or (table.digest == other.digest and not all(name in each for each in additions)):
+            continue
+        pair = [_joined(own[name], added.get(name, ())) for own, added in zip(tables, additions, strict=True)]
+        if names_constraints:
+            pair = [_unnamed(pair[0], pair[1]), _unnamed(pair[1], pair[0])]
+        for own, added, joined, changes in zip(tables, additions, pair, replaced, strict=True):
+            if joined is not own[name]:
+                changes[id(own[name])] = joined
+                changes.update(dict.fromkeys(map(id, added.get(name, ()))))
+    old, new = (
+        root.with_children([changes.get(id(node), node) for node in root.children]) if changes else root
+        for root, changes in zip((seed, candidate), replaced, strict=True)
+    )
+    return old, new
+
+
+def _tables(statements: Sequence[Statement]) -> dict[str, Statement]:
+    """Those that are created once, by their full names."""
+    tables = [node for node in statements if node.kind is kinds.TABLE]
+    counts = Counter(node.effects.qualified for node in tables)
+    return {node.effects.qualified: node for node in tables if counts[node.effects.qualified] == 1}
+
+
+def _additions(
+    statements: Sequence[Statement], tables: dict[str, Statement], unmatched: Collection[int]
+) -> dict[str, list[Statement]]:
+    """For each table, the unmatched statements whose constraints would do the same in the table itself."""
+    if not any(node.effects.constraints and node.digest in unmatched for node in statements):
+        return {}
+    # A table that is copied or inherited passes on the constraints that it has at that time.
+    copied = {parent for node in statements for parent in node.effects.parents}
+    written: dict[str, int] = {}
+    created: dict[str, int] = {}
+    barrier = -1
+    additions: dict[str, list[Statement]] = {}
+    for index, node in enumerate(statements):
+        effects = node.effects
+        if node.kind is kinds.TABLE:
+            created[effects.qualified] = index
+        elif effects.barrier:
+            barrier = index
+        elif not effects.constraints:
+            # A dump sets the defaults of serial columns between a table and its keys.
+            if not all(" set default " in child.meaning for child in node.children if not child.kind.loose):
+                written.update(dict.fromkeys(effects.writes, index))
+        elif node.digest in unmatched and effects.qualified in tables and effects.table.strip('"') not in copied:
+            since = created.get(effects.qualified, -1)
+            touched = effects.table, f"rows {effects.table}"
+            is_apart = node.part != tables[effects.qualified].part
+            if is_apart or (since > barrier and all(written.get(name, -1) < since for name in touched)):
+                additions.setdefault(effects.qualified, []).append(node)
+    return additions
+
+
+def _joined(table: Statement, additions: Sequence[Statement]) -> Statement:
+    added = [node.moved(each.shift - table.shift) for each in additions for node in each.effects.constraints]
+    return table.changed(children=[*table.children, *added]) if added else table
+
+
+def _unnamed(table: Statement, other: Statement) -> Statement:
+    """Leave out a name that the other side does not give, if it is the one that the database would give."""
+    others = {node.digest for node in other.children}
+    children = list(table.children)
+    for index, node in enumerate(children):
+        if node.kind in _SUFFIXES and node.digest not in others:
+            columns = next(part.meaning for part in node.children if part.kind is kinds.COLUMNS).split(", ")
+            words = [table.effects.table, *(() if node.kind is kinds.PRIMARY_KEY else columns), _SUFFIXES[node.kind]]
+            usual = "_".join(words).replace('"', "")
+            parts = [part for part in node.children if part.kind is not kinds.NAME or part.meaning.strip('"') != usual]
+            if (bare := node.changed(children=parts)).digest in others:
+                children[index] = bare
+    return table if children == list(table.children) else table.changed(children=children)

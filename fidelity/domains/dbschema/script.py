@@ -1,0 +1,275 @@
+"""Cut a script into statements, as its database's client does, and find its comments."""
+
+from __future__ import annotations
+
+import re
+from functools import cache, cached_property
+from typing import NamedTuple
+
+from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
+
+Extent = tuple[int, int]
+
+_OPENING = r"(?i:(?:create|alter|drop) ++(?:table|index|unique|view|sequence|type|trigger|function|or)|insert into) "
+_BLANKS = re.compile(r"[\s;]*+")
+_DELIMITER = re.compile(r"(?i:delimiter)[ \t]++([!-~]{1,16})[ \t]*+(?=\n|--|#)")
+_ROUTINE = re.compile(
+    r"(?i)(?:/\*!\d*+\s*+)?create\b(?:(?!\b(?:table|view|index)\b)[^(;]){0,300}?"
+    r"\b(?:trigger|function|procedure|event|rule)\b"
+)
+_HOLDS_STATEMENTS = re.compile(r"(?i)with\b|explain\b|prepare\b|create\s++schema\s++\S++\s++(?=create)")
+_NEXT_OBJECT = re.compile(r"(?i)\n(?:delimiter\s|create (?:or replace |unique )?(?:trigger|function|view|index|table))")
+_NEXT_DELIMITER = re.compile(r"(?i)\ndelimiter\s")
+_BLOCK_WORD = r"[()]|(?<![\w.])(?i:begin|case|end(?:\s++(?:if|loop|while|repeat|case)\b)?)\b"
+_COPY = re.compile(r"(?i)copy\s[^;]*?\bfrom\s++stdin\b")
+_END_OF_ROWS = re.compile(r"\n\\\.[ \t]*+(?=\n)")
+_VERSION = re.compile(r"/\*M?!(?!\d*+\\)\d*+")
+_TAG = re.compile(rf"(?<![\w$]){DOLLAR_TAG}")
+_EVERY_TAG = re.compile(rf"(?=({DOLLAR_TAG}))")
+_RESUMPTION = re.compile(rf";[ \t]*+(?=\n)|(?=\n{_OPENING})")
+_AFTER_STRING = re.compile(r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|immutable|stable|volatile)\b)")
+
+
+class Piece(NamedTuple):
+    """A statement without its terminator.
+
+    form: `statement`, `command` for a line that the client reads, `copy`, or `broken`.
+    rows: where the lines of a COPY start. They run to `end`.
+    fault: the code and the message of its problem.
+    """
+
+    start: int
+    end: int
+    form: str = "statement"
+    versions: tuple[Extent, ...] = ()
+    rows: int = 0
+    fault: tuple[str, str] | None = None
+
+
+@cache
+def _plain_code(name: str, openers: str, quoted: str, delimiter: str) -> re.Pattern[str]:
+    """Passes over what can neither end a statement nor hide its end."""
+    stop = re.escape(delimiter)
+    dollar = "$" * (name in ("postgresql", "sql"))
+    return re.compile(
+        rf"(?:[^;\n/*#\-{dollar}{stop}{openers}]++|\n(?!{_OPENING}|(?i:delimiter) )|(?!{stop})(?:{quoted}|-(?!-)))*+"
+    )
+
+
+class Script:
+    """`code` is the text with its comments blank, and the marks of MySQL's `/*!50001 ... */` too."""
+
+    def __init__(self, text: str, dialect: Dialect) -> None:
+        self.pieces: list[Piece] = []
+        self.comments: list[Extent] = []
+        self._text = text
+        self._dialect = dialect
+        self._blank: list[Extent] = []
+        self._unclosed: set[str] = set()
+        self._set_delimiter(";")
+        position = 0
+        while (position := self._next_statement(position)) < len(text):
+            position = self._command(position) or self._statement(position)
+        parts: list[str] = []
+        done = 0
+        for start, end in self._blank:
+            parts += text[done:start], " " * (end - start)
+            done = end
+        self.code = "".join(parts) + text[done:]
+
+    def _set_delimiter(self, delimiter: str) -> None:
+        dialect = self._dialect
+        self._delimiter = delimiter
+        self._plain = _plain_code(dialect.name, dialect.openers, dialect.quoted(one_line=True), delimiter[0]).match
+
+    def _next_statement(self, position: int) -> int:
+        text = self._text
+        while (position := _passed(_BLANKS, text, position)) < len(text):
+            if text.startswith(self._delimiter, position):
+                position += len(self._delimiter)
+            elif text[position] not in "-#/" or self._version(position):
+                break
+            elif text.startswith("--", position):
+                # Here MySQL's client takes it for a comment even with no blank after it.
+                self.comments.append((position, position := text.index("\n", position)))
+            elif end := self._comment(position):
+                position = end
+            else:
+                break
+        return position
+
+    def _version(self, position: int) -> re.Match[str] | None:
+        return _VERSION.match(self._text, position) if self._dialect.name in ("mysql", "sql") else None
+
+    def _comment(self, position: int) -> int:
+        """The end of the comment that starts here, or 0 if none does or it is never closed."""
+        is_block = self._text[position] == "/"
+        if (is_block and "/*" in self._unclosed) or not (match := self._dialect.comment.match(self._text, position)):
+            return 0
+        if is_block and match.end() == len(self._text):
+            self._unclosed.add("/*")
+            return 0
+        self.comments.append(match.span())
+        return match.end()
+
+    def _command(self, start: int) -> int:
+        text = self._text
+        if text[start] in "\\.":
+            self.pieces.append(Piece(start, end := text.index("\n", start), "command"))
+            return end
+        if text[start] in "dD" and (match := _DELIMITER.match(text, start)):
+            self._set_delimiter(match[1])
+            return match.end()
+        return 0
+
+    def _statement(self, start: int) -> int:
+        """Note the statement that starts here, and say where to go on."""
+        text, delimiter = self._text, self._delimiter
+        versions: list[Extent] = []
+        in_version = False
+        routine = _ROUTINE.match(text, start) is not None
+        depth, counted = 0, start
+        blanks = len(self._blank)
+        position = start
+        fault = None
+        while True:
+            position = after = self._plain(text, position).end()  # type: ignore[union-attr]
+            character = text[position : position + 1]
+            if not character:
+                break
+            if character == ";" and routine and delimiter == ";":
+                depth += self._depth(counted, position, blanks)
+                counted, blanks = position, len(self._blank)
+                if depth > 0:
+                    if self._dialect.name == "mysql":
+                        fault = "wrong-delimiter", "the client ends the statement within its body; set a DELIMITER"
+                    position += 1
+                    continue
+            if text.startswith(delimiter, position):
+                after += len(delimiter)
+                break
+            if character == ";" and not routine:
+                after += 1
+                if not text.startswith(delimiter, _passed(_BLANKS, text, after)):
+                    fault = "wrong-delimiter", f"the statement ends with ; but the delimiter is {delimiter}"
+                break
+            if character == "\n":
+                if self._starts_anew(start, position, routine):
+                    fault = "syntax", f"the statement does not end with {delimiter}"
+                    break
+            elif version := character == "/" and self._version(position):
+                versions.append(version.span())
+                self._blank.append(version.span())
+                in_version, position = True, version.end()
+                continue
+            elif in_version and text.startswith("*/", position):
+                self._blank.append((position, position + 2))
+                in_version, position = False, position + 2
+                continue
+            elif character in "-#/" and (end := self._comment(position)):
+                self._blank.append((position, end))
+                position = end
+                continue
+            elif (end := self._quotation(position)) < 0:
+                return self._broken(start, position)
+            elif end:
+                position = end
+                continue
+            position += 1
+        if depth > 0 and not character:
+            fault = "syntax", "BEGIN has no END"
+        if in_version:
+            fault = "syntax", "/*! is never closed"
+        end = self._trimmed(start, position)
+        if text[start] in "cC" and _COPY.match(text, start, end):
+            return self._copy(start, after)
+        self.pieces.append(Piece(start, end, "statement", tuple(versions), 0, fault))
+        return after
+
+    def _trimmed(self, start: int, end: int) -> int:
+        """The end of a statement without the blanks and comments that follow it."""
+        index = len(self.comments)
+        while True:
+            while end > start + 1 and self._text[end - 1] in " \t\n;":
+                end -= 1
+            if not index or self.comments[index - 1][1] < end or self.comments[index - 1][0] < start:
+                return end
+            index -= 1
+            end = self.comments[index][0]
+
+    def _starts_anew(self, start: int, position: int, routine: bool) -> bool:
+        """Whether the next line opens a statement, so that this one has lost its end."""
+        if not routine:
+            return not _HOLDS_STATEMENTS.match(self._text, start, start + 200)
+        return (_NEXT_OBJECT if self._delimiter == ";" else _NEXT_DELIMITER).match(self._text, position) is not None
+
+    @cached_property
+    def _block_word(self) -> re.Pattern[str]:
+        dollars = rf"|(?<![\w$])({DOLLAR_TAG})(?s:.*?)(?:\1|\Z)" * self._dialect.has_dollar_quotes
+        return re.compile(f"{self._dialect.quoted()}{dollars}|(?P<word>{_BLOCK_WORD})")
+
+    def _depth(self, start: int, end: int, first_blank: int) -> int:
+        """How many more brackets and blocks open than close in a stretch of a routine."""
+        depth = 0
+        for stop, resume in [*self._blank[first_blank:], (end, end)]:
+            for match in self._block_word.finditer(self._text, start, stop):
+                if words := (match["word"] or "").lower().split():
+                    depth += (words[0] in ("(", "begin", "case")) - (words[-1] in (")", "end") or words[1:] == ["case"])
+            start = resume
+        return depth
+
+    @cached_property
+    def _last_tags(self) -> dict[str, int]:
+        return {match[1]: match.start() for match in _EVERY_TAG.finditer(self._text)}
+
+    def _quotation(self, start: int) -> int:
+        """The end of what is quoted from here; 0 if nothing is, and -1 if the quote is a stray one."""
+        text, opener = self._text, self._text[start]
+        if opener == "$":
+            if not self._dialect.has_dollar_quotes or not (tag := _TAG.match(text, start)):
+                return 0
+            close = text.find(tag[0], tag.end(), tag.end() + 10_000)
+            if close < 0 and self._last_tags[tag[0]] >= tag.end():
+                close = text.find(tag[0], tag.end())
+            # What follows AS opens the next body, and does not close this one.
+            if close < 0 or text[max(close - 9, 0) : close].upper().split()[-1:] in (["AS"], ["DO"]):
+                return -1
+            return close + len(tag[0])
+        if opener not in self._dialect.openers or opener == "\\":
+            return -text.startswith("/*", start)
+        if opener in self._unclosed or not (match := self._dialect.quotation.match(text, start)):
+            if opener in "'\"":
+                self._unclosed.add(opener)
+            return -1
+        # A string may hold whole statements, but then it ends as a value does.
+        if _RESUMPTION.search(text, start, match.end()) and not _AFTER_STRING.match(text, match.end()):
+            return -1
+        return match.end()
+
+    def _broken(self, start: int, stray: int) -> int:
+        text = self._text
+        resumption = _RESUMPTION.search(text, stray)
+        end = resumption.end() if resumption else len(text)
+        while self.comments and self.comments[-1][0] > start:
+            self.comments.pop()
+        opener = "/*" if text[stray] == "/" else text[stray]
+        self.pieces.append(Piece(start, end, "broken", fault=("syntax", f"{opener} is never closed")))
+        return end
+
+    def _copy(self, start: int, after: int) -> int:
+        text = self._text
+        rows = text.find("\n", after - 1)
+        if text[after:rows].strip() and not self._comment(_passed(_BLANKS, text, after)):
+            rows = after
+        if "rows" not in self._unclosed and (last := _END_OF_ROWS.search(text, rows)):
+            self.pieces.append(Piece(start, last.start(), "copy", rows=rows))
+            return last.end()
+        self._unclosed.add("rows")
+        end = following.start() if (following := _NEXT_OBJECT.search(text, rows)) else len(text) - 1
+        self.pieces.append(Piece(start, end, "copy", rows=rows, fault=("syntax", "the rows do not end with \\.")))
+        return max(end, after)
+
+
+def _passed(pattern: re.Pattern[str], text: str, position: int) -> int:
+    match = pattern.match(text, position)
+    return match.end() if match else position

@@ -1,0 +1,261 @@
+"""Tokens, each in the one spelling that stands for all those which the database reads alike."""
+
+from __future__ import annotations
+
+import re
+import string
+from collections.abc import Collection, Iterator
+
+from fidelity.domains.dbschema import keywords
+from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
+from fidelity.domains.dbschema.keywords import word_set
+from fidelity.syntax.tokens import Cursor, Token, UnreadableError
+from fidelity.tree import Kind, Node, Value, Verbatim
+
+_is_plain = re.compile(r"[^\W\d][\w$]*+").fullmatch
+_DOLLAR_QUOTE = re.compile(rf"(?<![\w$])({DOLLAR_TAG})(?s:.*?)\1|\$")
+_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
+_ESCAPE = re.compile(r"(?s)\\.|''|\"\"")
+_ESCAPED = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
+_SYNONYMS = {"int": "integer", "!=": "<>"}
+
+_BEFORE_TABLE = word_set("from join into update table tables references view exists truncate use database schema")
+_NO_TABLE = word_set("no now only if of new old excluded public set cascade restrict current_timestamp lateral")
+_WITHIN_TABLES = word_set("as read write if exists")
+_BEFORE_VALUE = word_set("= == <> != < > <= >= || like glob when then else default select")
+_CLAUSES = word_set(
+    "select from where join left right inner cross full group order having union and or when else begin returns "
+    "values declare before after for execute"
+)
+_JOINS = word_set("left right inner cross full outer natural")
+_NAMES = ("word", "quoted", "string")
+
+
+def _lower(word: str) -> str:
+    """PostgreSQL and SQLite fold only ASCII."""
+    return word.lower() if word.isascii() else word.translate(_ASCII_LOWER)
+
+
+def declared(dialect: Dialect, written: str) -> str:
+    """A name as the catalogue holds it, in double quotes if it could not do without."""
+    quote = written[0]
+    if quote not in "\"`['":
+        return _lower(written) if dialect.name == "postgresql" else written
+    name = written[1:-1].replace(quote * 2, quote)
+    keeps_case = quote == '"' and dialect.has_dollar_quotes
+    return name if _is_plain(name) and not (keeps_case and name != _lower(name)) else f'"{name}"'
+
+
+def folded(dialect: Dialect, name: str) -> str:
+    """A declared name as any reference to it may be spelled."""
+    return name if name[0] == '"' and dialect.has_dollar_quotes else _lower(name)
+
+
+def lookup(dialect: Dialect, name: str) -> str:
+    """The spelling by which to find what has this declared name."""
+    return name if dialect.name == "postgresql" else name.strip('"').lower()
+
+
+def _string(dialect: Dialect, written: str) -> str:
+    prefix = "" if written[0] in "'\"" else written[0].lower()
+    written = written[len(prefix) :]
+    quote = written[0]
+    if prefix in ("x", "b"):
+        return prefix + written.lower()
+    if dialect.name != "mysql" or (quote == "'" and "\\" not in written):
+        return written if prefix == "e" and "\\" not in written else prefix + written
+
+    def unescaped(match: re.Match[str]) -> str:
+        first, second = match[0][0], match[0][1]
+        return _ESCAPED.get(second, second) if first == "\\" else quote if first == quote else match[0]
+
+    return prefix + _in_quotes(_ESCAPE.sub(unescaped, written[1:-1]))
+
+
+def _in_quotes(text: str) -> str:
+    return "'" + text.replace("'", "''") + "'"
+
+
+def dollar_quoted(token: Token) -> tuple[int, int]:
+    """Where the text between the tags lies."""
+    tag = token["tag"]
+    return token.start() + len(tag), token.end() - len(tag) * token[0].endswith(tag, len(tag))
+
+
+def items(dialect: Dialect, code: str, start: int, end: int) -> tuple[list[tuple[int, int]], int]:
+    """The extents of the items in the bracket that opens at `start`, and where it ends."""
+    extents = []
+    depth = 0
+    first = position = start + 1
+    plain = dialect.element.match
+    while (position := plain(code, position, end).end()) < end:  # type: ignore[union-attr]
+        character = code[position]
+        if character in ",)" and not depth:
+            extents.append((first, position))
+            first = position + 1
+            if character == ")":
+                return extents, first
+        elif character in "()":
+            depth += 1 if character == "(" else -1
+        elif quote := _DOLLAR_QUOTE.match(code, position, end):
+            position = quote.end() - 1
+        elif character != ",":
+            break
+        position += 1
+    raise UnreadableError("a bracket is never closed")
+
+
+class Words(Cursor):
+    """The tokens of a stretch of code. In `words`, only those without quotes are in lower case."""
+
+    __slots__ = ("code", "dialect", "remarks")
+
+    def __init__(self, dialect: Dialect, code: str, start: int, end: int) -> None:
+        tokens = dialect.lexer.tokens(code, start, end)
+        self.remarks = [token for token in tokens if token.lastgroup == "remark"] if dialect.has_dollar_quotes else []
+        if self.remarks:
+            tokens = [token for token in tokens if token.lastgroup != "remark"]
+        super().__init__(tokens, [_lower(token[0]) if token.lastgroup == "word" else token[0] for token in tokens])
+        self.dialect = dialect
+        self.code = code
+
+    def name(self) -> str:
+        return declared(self.dialect, self.take("a name", _NAMES)[0])
+
+    def qualified(self) -> tuple[str, str]:
+        """A name with its schema, and the spelling by which to find it."""
+        parts = [self.name()]
+        while self.accept("."):
+            parts.append(self.name())
+        return ".".join(parts), lookup(self.dialect, parts[-1])
+
+    def table(self, kind: Kind) -> tuple[Value, str]:
+        """A reference to a table, and the spelling by which to find it."""
+        first = self.index
+        name, key = self.qualified()
+        return Value(kind, self.written(first), meaning=_lower(name) if self.dialect.name == "sqlite" else name), key
+
+    def skip(self) -> None:
+        """Pass one token, or a bracket with all that it holds."""
+        words, depth = self.words, 0
+        for index in range(self.index, len(words)):
+            if words[index] == "(":
+                depth += 1
+            elif words[index] == ")":
+                depth -= 1
+            if depth <= 0:
+                if depth:
+                    raise UnreadableError("a bracket is closed that was never opened")
+                self.index = index + 1
+                return
+        raise self.fault("')'" if depth else "more")
+
+    def skip_to(self, stops: Collection[str]) -> None:
+        while self.index < len(self.words) and self.words[self.index] not in stops:
+            self.skip()
+
+    def written(self, first: int, last: int | None = None) -> str:
+        """The text of the tokens from `first` up to `last`, or up to the cursor."""
+        return self.code[self.tokens[first].start() : self.tokens[(last or self.index) - 1].end()]
+
+    def value(self, kind: Kind, first: int, name: str | None = None) -> Value:
+        """The tokens from `first` up to the cursor. It has no place, so that many columns may share it."""
+        return Value(kind, self.written(first), name=name, meaning=" ".join(self.spelled(first)))
+
+    def spelled(self, first: int, last: int | None = None) -> list[str]:
+        dialect, words, tokens = self.dialect, self.words, self.tokens
+        last = self.index if last is None else last
+        cased = self._cased(first, last) if last - first > 1 and dialect.name != "postgresql" else ()
+        spelled = []
+        for index in range(first, last):
+            word, token = words[index], tokens[index]
+            sort = token.lastgroup
+            if sort == "string":
+                word = _string(dialect, word)
+            elif sort == "quoted":
+                word = self._quoted(index, index in cased)
+            elif sort == "number":
+                word = word.lower()
+            elif sort == "dollar":
+                word = _in_quotes(self.code[slice(*dollar_quoted(token))])
+            else:
+                word = token[0] if index in cased else _SYNONYMS.get(word, word)
+            spelled.append(word)
+        return spelled
+
+    def _quoted(self, index: int, keeps_case: bool) -> str:
+        dialect, words = self.dialect, self.words
+        before, after = words[index - 1] if index else "", words[index + 1 : index + 2]
+        if dialect.name == "sqlite" and words[index][0] == '"' and after != ["."] and self._may_be_value(index):
+            # SQLite reads it as a string if no column has that name.
+            return words[index]
+        name = declared(dialect, words[index])
+        word = name if keeps_case else folded(dialect, name)
+        is_keyword = name.lower() in dialect.reserved or name.lower() in keywords.SPECIAL
+        return f'"{word}"' if is_keyword and before != "." and word[0] != '"' else word
+
+    def _may_be_value(self, index: int) -> bool:
+        words = self.words
+        before = words[index - 1] if index else "="
+        if before in (",", "("):
+            return "in" in words[max(index - 200, 0) : index] or words[0] in ("insert", "default", "(")
+        return before in _BEFORE_VALUE and (before != "select" or words[index] != words[index].lower())
+
+    def _cased(self, first: int, last: int) -> set[int]:
+        """The names whose case counts: a view's columns, and in MySQL tables and accounts."""
+        words, cased = self.words, set()
+        has_cased_tables = self.dialect.name != "sqlite"
+        listing = False
+        for index in range(first, last):
+            word = words[index]
+            if self.tokens[index].lastgroup not in ("word", "quoted") or word in keywords.MYSQL or word in _NO_TABLE:
+                listing = word in _BEFORE_TABLE or (listing and (word in _WITHIN_TABLES or word in ",."))
+                continue
+            before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
+            if (before == "as" and after in (",", "from")) or (
+                has_cased_tables
+                and (
+                    before in _BEFORE_TABLE
+                    or after in (".", "@")
+                    or (listing and before in (",", "."))
+                    or (before == "on" and words[index - 2] in ("insert", "update", "delete"))
+                )
+            ):
+                cased.add(index)
+            listing = listing or word in _BEFORE_TABLE
+        return cased
+
+    def expression(self, first: int) -> list[str]:
+        """The words from `first` up to the cursor, without the brackets round the whole."""
+        words = self.spelled(first)
+        outer = next((index for index, word in enumerate(words) if word != "("), 0)
+        inner_end = len(words) - next((index for index, word in enumerate(reversed(words)) if word != ")"), 0)
+        depth = outer
+        for word in words[outer:inner_end]:
+            depth += (word == "(") - (word == ")")
+            outer = min(outer, depth)
+        return words[outer : len(words) - outer]
+
+    def clauses(self, kind: Kind, last: int | None = None, *, strict: bool = True) -> Iterator[Node]:
+        """The tokens from the cursor on, in short runs whose ends do not depend on the layout."""
+        words, tokens = self.words, self.tokens
+        offset = first = self.index
+        self.index = last = len(words) if last is None else last
+        spelled = self.spelled(first, last)
+        depth = 0
+        for index in range(first, last + 1):
+            word = words[index] if index < last else ""
+            if word == "(":
+                depth += 1
+            elif word == ")":
+                depth -= 1
+            if strict and (depth < 0 or (depth and not word)):
+                raise UnreadableError("its brackets do not pair")
+            if index == first:
+                continue
+            parts = word == "," and not depth and index + 1 < last and words[index + 1] not in _CLAUSES
+            if parts or not word or words[index - 1] == ";" or (word in _CLAUSES and words[index - 1] not in _JOINS):
+                start, end = tokens[first].start(), tokens[index - 1].end()
+                meaning = " ".join(spelled[first - offset : index - offset])
+                yield Verbatim(kind, meaning, start, end, shown=self.code[start:end])
+                first = index + (parts and words[index - 1] != ";")
