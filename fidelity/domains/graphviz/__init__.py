@@ -1,0 +1,25 @@
+"""Graphviz's DOT language: https://graphviz.org/doc/info/lang.html
+
+Content: graphs, their nodes, edges and subgraphs, the attributes that each of those ends up with, and comments.
+Ignored: how that is written down. That is quoting, the order of statements where no default lies between,
+chains of edges, braces that only group, and the declaration of a node that an edge names anyway.
+"""
+
+from __future__ import annotations
+
+from fidelity.domains.graphviz.reader import read_dot
+from fidelity.domains.graphviz.reconcile import reconcile
+from fidelity.tree import Domain, Format
+
+_PATTERN = (
+    r"\A(?:\s++|(?://|#).*+|/\*(?:[^*]++|\*(?!/))*+\*/)*+"
+    r'(?i:(?:strict\s++)?(?:di)?graph)\b\s*+(?:[\w.]++|"[^"\n]*+")?\s*+\{'
+)
+
+DOMAIN = Domain(
+    "graphviz",
+    [Format("dot", read_dot, (".dot", ".gv"), pattern=_PATTERN)],
+    aliases=("dot", "gv"),
+    summary="Graphviz graphs in the DOT language",
+    reconcile=reconcile,
+)

@@ -1,0 +1,137 @@
+"""Which of the candidate's graphs, subgraphs and edges is which of the seed's."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Callable, Hashable, Iterable
+from typing import Generic, TypeVar
+
+from fidelity.domains.graphviz.attributes import OTHER_END, PORTS, effect
+from fidelity.domains.graphviz.model import Edge, Graph, Item, Scope
+
+T = TypeVar("T", bound=Hashable)
+
+_OPPOSITE = {"forward": "back", "back": "forward"}
+
+
+class Pairing(Generic[T]):
+    """`old` and `new` are what is still without a partner."""
+
+    def __init__(self, old: Iterable[T], new: Iterable[T]) -> None:
+        self.old, self.new = list(old), list(new)
+
+    def by(self, key: Callable[[T], Hashable], new_key: Callable[[T], Hashable] | None = None) -> list[tuple[T, T]]:
+        """Pair those with equal keys. Which of several is which, their neighbours say, or else their order."""
+        if not self.old or not self.new:
+            return []
+        old_keys, new_keys = list(map(key, self.old)), list(map(new_key or key, self.new))
+        head = _common_start(old_keys, new_keys)
+        tail = _common_start(old_keys[head:][::-1], new_keys[head:][::-1])
+        old_end, new_end = len(old_keys) - tail, len(new_keys) - tail
+        pairs = list(zip(self.old[:head], self.new[:head], strict=True))
+        waiting: dict[Hashable, list[T]] = {}
+        for index in reversed(range(head, new_end)):
+            waiting.setdefault(new_keys[index], []).append(self.new[index])
+        pairs += [(self.old[i], same.pop()) for i in range(head, old_end) if (same := waiting.get(old_keys[i]))]
+        pairs += zip(self.old[old_end:], self.new[new_end:], strict=True)
+        self.remove(pairs)
+        return pairs
+
+    def remove(self, pairs: list[tuple[T, T]]) -> None:
+        old, new = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
+        self.old = [each for each in self.old if each not in old]
+        self.new = [each for each in self.new if each not in new]
+
+
+def _common_start(old: list[Hashable], new: list[Hashable]) -> int:
+    return next(
+        (i for i, keys in enumerate(zip(old, new, strict=False)) if keys[0] != keys[1]), min(len(old), len(new))
+    )
+
+
+def digests(item: Item) -> frozenset[int]:
+    """Of the attributes that are written on it."""
+    return frozenset([setting.digest for setting in item.own.values()])
+
+
+def inherits_alike(old: Item, new: Item) -> bool:
+    if len(old.inherited) != len(new.inherited):
+        return False
+    return [each.digest for each in old.inherited.values()] == [each.digest for each in new.inherited.values()]
+
+
+def has_direction(edge: Edge) -> bool:
+    """Whether an undirected edge would be drawn otherwise with its ends, and their ports, exchanged."""
+    names = {*OTHER_END, "pos"}.difference(PORTS)
+    return edge.text("dir") in _OPPOSITE or any(effect(edge.get(name), on_node=False) for name in names)
+
+
+def ends(edge: Edge) -> tuple[str, str]:
+    return edge.tail.text, edge.head.text
+
+
+def turned(edge: Edge) -> tuple[str, str]:
+    return edge.head.text, edge.tail.text
+
+
+def as_written(edge: Edge) -> Hashable:
+    record = edge.record.digest if edge.record else None
+    return record, *[setting.digest for setting in edge.inherited.values()]
+
+
+def as_drawn(edge: Edge) -> Hashable:
+    settings = {**edge.inherited, **edge.own}.values()
+    return ends(edge), frozenset(effect(setting, on_node=False) for setting in settings) - {None}
+
+
+def as_drawn_from_the_head(edge: Edge) -> Hashable:
+    """What `as_drawn` gives for the same undirected edge, written from its other end."""
+    if edge.text("pos"):
+        return edge
+    effects = set()
+    for name, setting in {**edge.inherited, **edge.own}.items():
+        if name in OTHER_END:
+            setting = setting.changed(name=OTHER_END[name])
+        elif name == "dir" and setting.meaning in _OPPOSITE:
+            setting = setting.changed(meaning=_OPPOSITE[setting.meaning])
+        effects.add(effect(setting, on_node=False))
+    return turned(edge), frozenset(effects) - {None}
+
+
+def pair_fans(edges: Pairing[Edge]) -> list[list[tuple[Edge, Edge]]]:
+    """The edges that share one written end, as in `a -> {b c}` or in a chain, where only that end differs."""
+    fans = Pairing(_fans(edges.old), _fans(edges.new))
+    taken: tuple[set[Edge], set[Edge]] = set(), set()
+    found = []
+    for old, new in fans.by(lambda fan: tuple(other_end for _, other_end in fan)):
+        sides = [edge for edge, _ in old], [edge for edge, _ in new]
+        if taken[0].isdisjoint(sides[0]) and taken[1].isdisjoint(sides[1]):
+            taken[0].update(sides[0])
+            taken[1].update(sides[1])
+            found.append(list(zip(*sides, strict=True)))
+    edges.remove([pair for fan in found for pair in fan])
+    return found
+
+
+def _fans(edges: list[Edge]) -> list[tuple[tuple[Edge, tuple[str, str]], ...]]:
+    by_end: dict[int, list[tuple[Edge, tuple[str, str]]]] = {}
+    for edge in edges:
+        by_end.setdefault(edge.tail.start, []).append((edge, ("to", edge.head.text)))
+        by_end.setdefault(edge.head.start, []).append((edge, ("from", edge.tail.text)))
+    return [tuple(fan) for fan in by_end.values() if len(fan) > 1]
+
+
+def pair_subgraphs(old: Graph, new: Graph) -> dict[Scope, Scope]:
+    scopes = Pairing(old.subgraphs, new.subgraphs)
+    pairs = scopes.by(lambda scope: (scope.name, frozenset(scope.members), digests(scope)))
+    pairs += scopes.by(lambda scope: (scope.name, frozenset(scope.members)))
+    pairs += scopes.by(lambda scope: scope.name or scope)
+    holders = {name: scope for scope in scopes.new for name in scope.members}
+
+    def likeliest(scope: Scope) -> Scope | None:
+        votes = Counter(holders[name] for name in scope.members if name in holders)
+        return max(votes, key=votes.__getitem__, default=None)
+
+    pairs += scopes.by(likeliest, lambda scope: scope)
+    pairs += scopes.by(digests)
+    return dict(pairs)

@@ -1,0 +1,62 @@
+"""The tokens of DOT, and the strings that they stand for."""
+
+from __future__ import annotations
+
+import re
+
+from fidelity.syntax.tokens import Token
+
+KEYWORDS = frozenset(("strict", "graph", "digraph", "subgraph", "node", "edge"))
+
+_LETTER = r"A-Za-z_\x80-\U0010ffff"
+_STRING = r'"(?:[^"\\]++|\\(?s:.))*+"'
+_ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\(?s:.))*+"'
+# Deep enough for a tag in a comment in a label.
+_HTML = r"<(?:[^<>]++|<(?:[^<>]++|<(?:[^<>]++|<[^<>]*+>)*+>)*+>)*+>"
+_END_OF_VALUE = r"(?=[ \t]*+[,;\]\n+]|\s++\w++\s*+=)"
+_ESCAPE = re.compile(r"\\(?s:.)")
+_UNESCAPED = {'\\"': '"', "\\\n": ""}
+
+
+def _lexicon(string: str, html: str) -> str:
+    return (
+        rf"(?P<word>[{_LETTER}][{_LETTER}0-9]*+)|(?P<mark>->|--|[][{{}}=;,:+])|(?P<string>{string})"
+        r"|(?P<numeral>-?+(?:[0-9]++(?:\.[0-9]*+)?+|\.[0-9]++))"
+        r"|(?P<comment>(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))"
+        rf'|(?P<html>{html})|(?P<broken>"(?:.*\\\n)*+.*+|\S)'
+    )
+
+
+_EXACT = _lexicon(rf"(?<!\\){_STRING}", _HTML)
+# In a file with faults, a string that runs over lines and ends in an odd place has lost its quote.
+_WARY = _lexicon(rf"(?<!\\)(?:{_ONE_LINE_STRING}|{_STRING}{_END_OF_VALUE})", rf"{_HTML}(?<!->)")
+
+
+def scan(text: str, *, wary: bool) -> tuple[list[Token], list[str], list[tuple[int, int]]]:
+    """The tokens, the symbol that the grammar knows each by, and the spans of the comments.
+
+    A symbol is a mark, a keyword in lower case, `id` or `broken`. The list of them ends in two "".
+    """
+    tokens, symbols, comments = [], [], []
+    for token in re.finditer(_WARY if wary else _EXACT, text):
+        match token.lastgroup:
+            case "mark":
+                symbols.append(token[0])
+            case "word":
+                symbols.append(word if (word := token[0].lower()) in KEYWORDS else "id")
+            case "comment":
+                comments.append(token.span())
+                continue
+            case "broken":
+                symbols.append("broken")
+            case _:
+                symbols.append("id")
+        tokens.append(token)
+    return tokens, [*symbols, "", ""], comments
+
+
+def unquoted(written: str) -> str:
+    """Only a quote and a line break are unescaped: other escapes are for the layout engine."""
+    if "\\" not in written:
+        return written[1:-1]
+    return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[0], escape[0]), written[1:-1])
