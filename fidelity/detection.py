@@ -73,7 +73,7 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
     ]
     # Such a format is for files of any name, so the candidate's name says nothing against it.
     general = [each for each in domain.formats if not (each.suffixes or each.pattern)]
-    if alone and preferred in general:
+    if alone and preferred in general and not (source._binary and any(each.binary for each in domain.formats)):
         return preferred
     if len(claiming) == 1:
         (only,) = claiming

@@ -178,3 +178,18 @@ def test_an_item_that_is_split_keeps_its_words():
     whole, split = "- The ferry was late. Nobody seemed to mind.\n", "- The ferry was late.\n- Nobody seemed to mind.\n"
     assert summary(fidelity.score(whole, split, "markdown")) == [("list > item > break", "added", "minor")]
     assert summary(fidelity.score(split, whole, "markdown")) == [("list > item 2 > break", "deleted", "minor")]
+
+
+def test_a_group_that_takes_in_its_neighbours_is_one_small_move():
+    rest = "".join(f"<p>name{number} size{number} kind{number}</p>" for number in range(40))
+    head = "<h1>Spring stock</h1><p>The garden shop</p>"
+    seed, candidate = f"<header>{head}</header>{rest}", f"<header>{head}{rest}</header>"
+    for report in (fidelity.score(seed, candidate, "html"), fidelity.score(candidate, seed, "html")):
+        assert [change.kind for change in report.changes] == ["moved"]
+        assert report.score > 0.95
+
+
+def test_of_marks_in_one_place_the_lost_one_is_reported():
+    rest = "<!-- two dogs --><!-- three hens --> y"
+    change = only_change(f"x<!-- one cat -->{rest}", f"x{rest}", "markdown")
+    assert (change.kind, change.before) == ("deleted", "one cat")

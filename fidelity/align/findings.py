@@ -119,12 +119,12 @@ class Findings:
         self.add(finding, seed)
         self.weigh_later(finding, [seed], lambda left: min(left, old.kind.unit))
 
-    def moved(self, pairs: Sequence[tuple[Place, Place]]) -> None:
-        """Report nodes that stand elsewhere, those that moved together as one."""
+    def moved(self, pairs: Sequence[tuple[Place, Place]], share: float = 0.5) -> None:
+        """Report nodes that stand elsewhere, those that moved together as one, and charge a `share` of them."""
         for seeds, candidates in runs_of_moves(pairs):
-            self._moved_run(seeds, candidates)
+            self._moved_run(seeds, candidates, share)
 
-    def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place]) -> None:
+    def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place], share: float) -> None:
         finding = _whole("moved", seeds)
         parents = seeds[0].parent, candidates[0].parent
         if finding.severity != "minor":
@@ -135,7 +135,7 @@ class Findings:
         finding.before, finding.after = quote_of_run(seeds), quote_of_run(candidates)
         finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
         self.add(finding, seeds[0])
-        self.weigh_later(finding, seeds, lambda left: left / 2)
+        self.weigh_later(finding, seeds, lambda left: left * share)
 
     def weigh_later(self, finding: Finding, places: Sequence[Place], share: Callable[[float], float]) -> None:
         """Give a finding, as corruption, a share of the weight that the changes inside the places leave."""

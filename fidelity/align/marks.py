@@ -38,7 +38,11 @@ def match_marks(
     free = dict(enumerate(new))
     pairs = []
     lost = []
-    for mark, nearby in zip(old, _in_place(old, new, edits), strict=True):
+    placed = list(zip(old, _in_place(old, new, edits), strict=True))
+    if len(old) != len(new):
+        # The unchanged choose first, or a lost mark would take its neighbour's partner.
+        placed.sort(key=lambda each: all(new[j].place.node.digest != each[0].place.node.digest for j in each[1]))
+    for mark, nearby in placed:
         choices = [j for j in nearby if j in free]
         # Under edited words, content says which mark is which; elsewhere their order does.
         if len(choices) > 1 and len(old) != len(new):

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from fidelity.align import severity
 from fidelity.align.features import WRAPPER_DEPTH, comparable, features_of, likeness
 from fidelity.align.findings import Finding, Findings
+from fidelity.align.kinship import is_edited
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.order import out_of_order
 from fidelity.align.places import Place, path_of
@@ -54,18 +55,58 @@ def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place,
     if not pairs:
         return []
 
-    wrapped = _wrapped_in_place(pairs)
-    findings.moved([(seed.place, candidate.place) for seed, candidate in pairs if seed.place not in wrapped])
-    for side, is_seed in ((0, True), (1, False)):
-        contents: dict[Place, list[Place]] = {}
-        for stray in (pair[side] for pair in pairs if not pair[side].is_top):
-            contents.setdefault(stray.top, []).append(stray.place)
-        for wrapper, content in contents.items():
-            findings.add(_shell(wrapper, content, is_seed), wrapper)
+    found = [_as_named(seed, candidate) for seed, candidate in pairs]
     touched = {stray.top for pair in pairs for stray in pair}
+    shells: list[tuple[Finding, Place]] = []
+    swollen: dict[Place, float] = {}
+    for side, is_seed in ((0, True), (1, False)):
+        contents: dict[Place, list[_Stray]] = {}
+        for stray in (pair[side] for pair in pairs if not pair[side].is_top):
+            contents.setdefault(stray.top, []).append(stray)
+        for wrapper, strays in contents.items():
+            content = [stray.place for stray in strays]
+            facing = strays[0].gap.candidate if is_seed else strays[0].gap.seed
+            if twins := _itself(wrapper, content, facing, touched):
+                found.append(twins if is_seed else twins[::-1])
+                touched.add(twins[1])
+                swollen[wrapper] = twins[0].node.weight / (sum(place.node.weight for place in content) or 1)
+            else:
+                shells.append((_shell(wrapper, content, is_seed), wrapper))
+    _report_moves(pairs, swollen, findings)
+    for shell, wrapper in shells:
+        findings.add(shell, wrapper)
     for gap in gaps:
         gap.drop(touched)
-    return [_as_named(seed, candidate) for seed, candidate in pairs]
+    return found
+
+
+def _report_moves(pairs: list[tuple[_Stray, _Stray]], swollen: dict[Place, float], findings: Findings) -> None:
+    """`swollen` has the groups that took in their neighbours, each with its own weight over theirs."""
+    wrapped = _wrapped_in_place(pairs)
+    findings.moved([(seed.place, candidate.place) for seed, candidate in pairs if seed.place not in wrapped])
+    taken_in: dict[Place, list[tuple[Place, Place]]] = {}
+    for seed, candidate in pairs:
+        if seed.place in wrapped and (group := seed.top if seed.top in swollen else candidate.top) in swollen:
+            taken_in.setdefault(group, []).append((seed.place, candidate.place))
+    for group, moves in taken_in.items():
+        # A lost end tag puts the whole page in its header, and costs no more than a moved header.
+        findings.moved(moves, min(swollen[group], 1) / 2)
+
+
+def _itself(
+    wrapper: Place, content: list[Place], facing: Sequence[Place], touched: set[Place]
+) -> tuple[Place, Place] | None:
+    """The wrapper without the content, and its partner, if it is an old group that only took in its neighbours."""
+    node = wrapper.node
+    if any(place.parent is not wrapper for place in content) or len(content) == len(node.children):
+        return None
+    taken = {place.index for place in content}
+    rest = node.with_children([None if index in taken else child for index, child in enumerate(node.children)])
+    for other in facing[:_TWINS_TRIED]:
+        same = (other.node.kind, other.node.name, other.node.key) == (node.kind, node.name, node.key)
+        if same and other not in touched and isinstance(other.node, Group) and is_edited(rest, other.node):
+            return wrapper.holding(rest), other
+    return None
 
 
 def _sought(strays: list[_Stray], others: list[_Stray]) -> list[_Stray]:

@@ -15,7 +15,7 @@ _MARKS = (
 # An XML declaration, or the coding line of a script.
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)|(?:#[^\n]*\n)?#[^\n]*coding[:=][ \t]*([\w.-]+)""")
 # The header of a gettext catalogue, or a web page's `meta` element.
-_CHARSET = re.compile(rb"""(?i)(?:"Content-Type: *+text/plain; *+|<meta\s[^<>]{0,200}?)charset=["']?([\w.-]++)""", re.M)
+_CHARSET = re.compile(rb"""(?i)(?:"Content-Type: *+text/plain; *+|<meta\s[^<>]{0,200}?)charset=["']?([\w.-]++)""")
 # Windows reads its five unassigned bytes as Latin-1 does.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
