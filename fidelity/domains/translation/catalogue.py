@@ -1,0 +1,113 @@
+"""A file cut into entries, and the checks that span them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Sequence
+
+from fidelity.domains.translation import kinds
+from fidelity.domains.translation.entries import EntryReader
+from fidelity.domains.translation.header import is_utf8
+from fidelity.domains.translation.plurals import PluralForms
+from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
+from fidelity.tree import Group, Node, Source
+
+PLURAL_COUNT = "plural-count"
+
+_KEYWORD = r"msg(?:ctxt|id|id_plural|str)\b"
+# A line that lost its quote, its # or its keyword stays in its entry, unless a blank line sets it apart.
+_STRAY = rf"\n{MARGIN}(?!#|{_KEYWORD}|domain\b|```).++"
+_COMMENTS = rf"#.*+(?:{BREAKS}#.*+|{_STRAY})*+"
+_REST = rf'.*+(?:{BREAKS}".*+|{_STRAY})*+'
+_MISSPELT = rf'(?!{_KEYWORD}|domain\b)\w++[ \t]*+"'
+_NEXT = rf"(?:{BREAKS})?+"
+_FIELDS = (
+    rf"(?={_KEYWORD}|{_MISSPELT})(?:(?:msgctxt\b|{_MISSPELT}){_REST})?+"
+    rf"(?:{_NEXT}msgid\b{_REST})?+(?:{_NEXT}msgid_plural\b{_REST})?+"
+    rf"(?:{_NEXT}msgstr\b{_REST}(?:{BREAKS}msgstr[ \t]*+\[{_REST})*+)?+"
+)
+_RECORD = re.compile(
+    rf"{MARGIN}{_NEXT}(?:(?P<entry>(?:{_COMMENTS}{BREAKS})?+{_FIELDS}|{_COMMENTS})"
+    rf"|(?P<domain>domain[ \t]*+{QUOTED})[ \t]*+$"
+    rf"|(?P<junk>.++(?:{BREAKS}(?!#|{_KEYWORD}|domain\b).++)*+)|\Z)",
+    re.MULTILINE,
+)
+_HEADER = re.compile(rf'(?:{_COMMENTS}\n\s*+)?+msgid\s*+(?:""\s*+)++msgstr\b')
+
+
+def read_catalogue(source: Source) -> Group:
+    """The messages and the header. Those after a `domain` line are in a group of that name."""
+    sections: dict[str | None, list[re.Match[str]]] = {None: []}
+    section = sections[None]
+    extents = {}
+    for record in _RECORD.finditer(source.text):
+        if record.lastgroup == "domain":
+            name = string_of(record["domain"])
+            section = sections.setdefault(name, [])
+            extents[name] = record.span("domain")
+        elif record.lastgroup:
+            section.append(record)
+    nodes = _read_section(source, sections[None])
+    for name, extent in extents.items():
+        nodes.append(Group(kinds.TEXT_DOMAIN, _read_section(source, sections[name]), *extent, f"domain {name}"))
+    return Group(kinds.CATALOGUE, nodes, 0, len(source.text))
+
+
+def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node]:
+    # The header need not come first, and its plural forms bear on how the messages are checked.
+    first = next((each for each in records if _is_header(source.text, each)), None)
+    read_header = EntryReader(source, PluralForms("")).read
+    header = first and source.record(*first.span("entry"), read_header, ("header", is_utf8(source)))
+    field = next((each for each in header.children if each.name == "Plural-Forms"), None) if header else None
+    plurals = PluralForms(field.shown if field else "")
+    read = EntryReader(source, plurals).read
+    nodes: list[Node] = []
+    for record in records:
+        if header and record is first:
+            nodes.append(header)
+        elif record.lastgroup == "entry":
+            entry = source.record(*record.span("entry"), read, plurals.formula)
+            if entry.children:  # a bare # says nothing
+                nodes.append(entry)
+        else:
+            nodes.append(source.raw(*record.span("junk"), "this is no part of a message"))
+    _check_repeats(source, nodes)
+    if header and header.kind is kinds.HEADER:
+        _check_plurals(source, nodes, plurals, field.moved(header.shift) if field else header)
+    return nodes
+
+
+def _is_header(text: str, record: re.Match[str]) -> bool:
+    return record.lastgroup == "entry" and _HEADER.match(text, *record.span("entry")) is not None
+
+
+def _check_repeats(source: Source, nodes: Sequence[Node]) -> None:
+    seen: set[Hashable] = set()
+    for node in nodes:
+        if node.key is not None and node.kind is not kinds.OBSOLETE_MESSAGE:
+            if node.key in seen:
+                source.problem("repeated-message", f"{str(node.title)[:60]!r} is defined twice", node)
+            seen.add(node.key)
+
+
+def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, declared: Node) -> None:
+    """A count that no message has is one fault, the header's."""
+    counts = [(node, count) for node in nodes if node.kind is kinds.MESSAGE and (count := _forms_in_use(node))]
+    if not counts:
+        return
+    wrong = [(node, count) for node, count in counts if count != plurals.count]
+    if fault := plurals.fault():
+        source.problem("plural-forms", fault, declared)
+    elif len(wrong) == len(counts) > 1:
+        source.problem(PLURAL_COUNT, f"nplurals is {plurals.count}, but no message has that many forms", declared)
+    else:
+        for node, count in wrong:
+            source.problem(PLURAL_COUNT, f"nplurals is {plurals.count}, but this message has {count}", node)
+
+
+def _forms_in_use(message: Node) -> int:
+    """The number of its plural forms, or 0 if it is singular, fuzzy or not translated."""
+    if not (message.children[-1].name or "").endswith("]"):
+        return 0
+    forms = [each.meaning for each in message.children if (each.name or "").startswith("msgstr[")]
+    return len(forms) if any(forms) and all(each.kind is not kinds.FUZZY for each in message.children) else 0
