@@ -121,7 +121,8 @@ class _Reader:
         if self._statement is not None:
             self._statement.append(line)
         self._check_order(block, word, nodes[0])
-        if self._futures_allowed or word == "from":
+        # IPython compiles each statement of a cell by itself.
+        if self._scope != "cell" and (self._futures_allowed or word == "from"):
             self._check_future(line, nodes[0])
         if nodes[0].kind is kinds.HEADER:
             self._open_block(line, word, nodes, parsed.title)

@@ -1,0 +1,40 @@
+"""The metadata of a notebook or of a cell, value by value."""
+
+from __future__ import annotations
+
+from collections.abc import Collection
+
+from fidelity.domains.notebook import kinds
+from fidelity.domains.notebook.listings import listing_of
+from fidelity.domains.notebook.members import parts_of, spelled
+from fidelity.syntax import data
+from fidelity.tree import RAW, Group, Kind, Node, Value
+
+_SETTINGS = ("kernelspec", "tags")
+
+
+def read_metadata(
+    text: str, kind: Kind, node: Node | None, transient: Collection[str], extra: Node | None = None
+) -> list[Node]:
+    """One group, or nothing if it is empty. nbformat drops the `transient` members as it saves."""
+    parts = [*(parts_of(text, node) if node else ()), *filter(None, [extra])]
+    children = [
+        # The saved state of widgets is output, and may be far larger than the notebook.
+        listing_of(kinds.NOTE, text, part) if part.name == "widgets" else _read(text, part, part.name in _SETTINGS)
+        for part in parts
+        if part.name not in transient
+    ]
+    holder = node or extra
+    return [Group(kind, children, holder.start, holder.end, "metadata")] if children and holder else []
+
+
+def _read(text: str, node: Node, matters: bool) -> Node:
+    if node.kind is RAW:
+        return node
+    if isinstance(node, Group):
+        children = [_read(text, part, matters) for part in parts_of(text, node)]
+        return Group(
+            kinds.ARRAY if node.kind is data.ARRAY else kinds.OBJECT, children, node.start, node.end, node.name
+        )
+    kind = kinds.SETTING if matters and node.name != "display_name" else kinds.NOTE
+    return Value(kind, node.shown, node.start, node.end, node.name, spelled(node))

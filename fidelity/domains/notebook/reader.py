@@ -1,0 +1,119 @@
+"""A notebook's file: its cells, named by their number and their heading, and its metadata."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from fidelity.domains.notebook import kinds
+from fidelity.domains.notebook.cells import Cell, CellReader
+from fidelity.domains.notebook.listings import listing_of
+from fidelity.domains.notebook.members import INVALID, Members, parts_of
+from fidelity.domains.notebook.metadata import read_metadata
+from fidelity.syntax import data
+from fidelity.syntax.json import read_json
+from fidelity.tree import RAW, Group, Heading, Node, Source
+
+_TRANSIENT = ("signature", "orig_nbformat", "orig_nbformat_minor")
+_PYTHON = re.compile(r"python|pyspark", re.IGNORECASE)
+# A kernel may be named anything, such as after its environment, so few names say by themselves what it runs.
+_OTHER_KERNEL = re.compile(r"ir\b|julia|bash|octave|matlab|scala|java|xcpp|rust")
+_CELL_MEMBERS = ("cell_type", "source", "outputs")
+_LONGEST_HEADING = 40
+
+
+def read_notebook(source: Source) -> Group:
+    text = source.text
+    values = read_json(source)
+    is_sound = not source.problem_count
+    # A lost or stray bracket may leave cells anywhere, so they are known by their members.
+    cells: list[Node] = []
+    others: list[Node] = []
+    metadata = None
+    stack = values[::-1]
+    while stack:
+        node = stack.pop()
+        if node.kind is not data.OBJECT or _is_cell(node):
+            (cells if _is_cell(node) else others).append(node)
+            continue
+        members = Members(text, node)
+        if is_sound:
+            _check(source, members, node)
+        members.drop("nbformat", "nbformat_minor")
+        metadata = metadata or members.take("metadata", data.OBJECT)
+        cells += _cells_of(text, members, others)
+        others += members.rest()
+    if is_sound and values and values[0].kind is not data.OBJECT:
+        source.problem(INVALID, "a notebook is a JSON object", at=(values[0].start, values[0].start + 1))
+    reader = CellReader(source, _kernel(metadata, is_sound=is_sound), check=is_sound)
+    children = [reader.read(cell) if cell.kind is data.OBJECT else _unknown(text, cell) for cell in cells]
+    _name_cells(children)
+    is_old = "worksheets" in {member.name for value in values for member in value.children}
+    children += read_metadata(text, kinds.METADATA, metadata, (*_TRANSIENT, "name") if is_old else _TRANSIENT)
+    children += [_unknown(text, node) for node in sorted(others, key=lambda node: node.name or "")]
+    return Group(kinds.NOTEBOOK, children or [_unknown(text, node) for node in values], 0, len(text))
+
+
+def _is_cell(node: Node) -> bool:
+    names = {member.name for member in node.children}
+    return node.kind is data.OBJECT and "cells" not in names and not names.isdisjoint(_CELL_MEMBERS)
+
+
+def _cells_of(text: str, members: Members, others: list[Node]) -> list[Node]:
+    """Take the cells out of the members. In nbformat 3 they lie in worksheets, whose other members go to `others`."""
+    if cells := members.take("cells", data.ARRAY):
+        return parts_of(text, cells)
+    found = []
+    worksheets = members.take("worksheets", data.ARRAY)
+    for worksheet in parts_of(text, worksheets) if worksheets else ():
+        inner = Members(text, worksheet)
+        found += _cells_of(text, inner, others)
+        others += [part for part in inner.rest() if part.children or part.name != "metadata"]
+        others += [] if isinstance(worksheet, Group) else [worksheet]
+    return found
+
+
+def _unknown(text: str, node: Node) -> Node:
+    return node if node.kind is RAW else listing_of(kinds.FIELD, text, node)
+
+
+def _check(source: Source, members: Members, node: Node) -> None:
+    def has(name: str, sort: object) -> bool:
+        return name in members.named and members.named[name].kind is sort
+
+    version = members.named["nbformat"].meaning if has("nbformat", data.NUMBER) else None
+    required = {
+        "nbformat of 3 or 4": version in ("3", "4"),
+        "cells": has("worksheets" if version == "3" else "cells", data.ARRAY),
+        "metadata": has("metadata", data.OBJECT),
+    }
+    if missing := [name for name, found in required.items() if not found]:
+        source.problem(INVALID, f"the notebook has no {' and no '.join(missing)}", at=(node.start, node.start + 1))
+
+
+def _kernel(metadata: Node | None, *, is_sound: bool) -> str:
+    """Python, unless the kernel's language or name says otherwise."""
+    names = {
+        (member.name, field.name): field.meaning
+        for member in (metadata.children if metadata else ())
+        if member.name in ("kernelspec", "language_info")
+        for field in member.children
+        if field.name in ("name", "language") and field.meaning
+    }
+    if any(map(_PYTHON.search, names.values())):
+        return "python"
+    if _OTHER_KERNEL.match(names.pop(("kernelspec", "name"), "")) or names:
+        return "other"
+    return "python" if is_sound else "unknown"
+
+
+def _name_cells(nodes: Sequence[Node]) -> None:
+    section = ""
+    for number, cell in enumerate((node for node in nodes if isinstance(node, Cell)), 1):
+        headings = [str(child.title) for child in cell.children if isinstance(child, Heading)]
+        # A cell's own headings are steps of the paths within it.
+        opens_section = headings and isinstance(cell.children[0], Heading)
+        cell.title = f"{section} > cell {number}" if section and not opens_section else f"cell {number}"
+        if headings:
+            last = headings[-1]
+            section = last if len(last) <= _LONGEST_HEADING else last[: _LONGEST_HEADING - 1].rstrip() + "…"

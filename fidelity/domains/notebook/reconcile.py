@@ -1,0 +1,111 @@
+"""What takes both notebooks to see: cells that were split or joined, where outputs differ, and a lost kernel."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+
+from fidelity.domains.notebook import kinds
+from fidelity.domains.notebook.cells import Cell
+from fidelity.domains.notebook.listings import Listing, narrowed
+from fidelity.tree import FILE, Group, Node, Value
+
+#: The indexes of a cell of the seed and of one of the candidate that have something in common.
+Link = tuple[int, int]
+
+
+def reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    if seed.digest == candidate.digest:
+        return seed, candidate
+    old, new = list(seed.children), list(candidate.children)
+    files = {node.name: index for index, node in enumerate(new) if node.kind.name == FILE}
+    for index, node in enumerate(old):
+        if node.kind.name == FILE and (other := files.get(node.name)) is not None:
+            old[index], new[other] = reconciled(node, new[other])
+    if _has_python(old) != _has_python(new) and _is_read_both_ways(old, new):
+        old, new = list(map(_as_lines, old)), list(map(_as_lines, new))
+    links = _links(old, new)
+    _narrow_outputs(old, new, links)
+    old, new = _joined(old, links), _joined(new, [(j, i) for i, j in links])
+    return seed.with_children(old), candidate.with_children(new)
+
+
+def _as_lines(node: Node) -> Node:
+    return node.as_lines() if isinstance(node, Cell) and node.is_python else node
+
+
+def _has_python(nodes: Sequence[Node]) -> bool:
+    return any(isinstance(node, Cell) and node.is_python for node in nodes)
+
+
+def _is_read_both_ways(old: Sequence[Node], new: Sequence[Node]) -> bool:
+    """Whether the same code was read as Python on one side only, since the kernel's name was changed or cut off."""
+    readings = {
+        (node.excerpt.text[:20], node.is_python)
+        for node in (*old, *new)
+        if isinstance(node, Cell) and node.kind is kinds.CELLS["code"]
+    }
+    return any((text, False) in readings for text, is_python in readings if is_python)
+
+
+def _links(old: Sequence[Node], new: Sequence[Node]) -> list[Link]:
+    """The changed cells that share a statement, a block or a line which no other changed cell has."""
+    counts = Counter(node.digest for node in old), Counter(node.digest for node in new)
+    owners: list[dict[Hashable, int | None]] = [{}, {}]
+    for side, nodes in enumerate((old, new)):
+        for index, node in enumerate(nodes):
+            if isinstance(node, Cell) and counts[side][node.digest] > counts[1 - side][node.digest]:
+                for mark in _marks(node):
+                    owners[side][mark] = index if owners[side].get(mark, index) == index else None
+    pairs = ((i, owners[1].get(mark)) for mark, i in owners[0].items())
+    return sorted({(i, j) for i, j in pairs if i is not None and j is not None})
+
+
+def _marks(cell: Cell) -> Iterator[Hashable]:
+    sort = cell.kind.name
+    yield sort, cell.excerpt.text
+    yield from ((sort, child.digest) for child in cell.children[: cell.length])
+    yield from ((sort, line) for line in cell.excerpt.text.split("\n") if any(map(str.isalnum, line)))
+
+
+def _narrow_outputs(old: list[Node], new: list[Node], links: Sequence[Link]) -> None:
+    seeds, candidates = Counter(i for i, _ in links), Counter(j for _, j in links)
+    pairs = [(i, j) for i, j in links if seeds[i] == candidates[j] == 1]
+    for i, j in pairs:
+        before, after = _outputs(old[i]), _outputs(new[j])
+        if before and after and before.digest != after.digest:
+            parts = narrowed(before, after)
+            old[i], new[j] = _replaced(old[i], before, parts[0]), _replaced(new[j], after, parts[1])
+
+
+def _outputs(cell: Node) -> Listing | None:
+    return next((each for each in cell.children if isinstance(each, Listing) and each.kind is kinds.OUTPUTS), None)
+
+
+def _replaced(cell: Node, child: Node, parts: Sequence[Node]) -> Node:
+    return cell.with_children([part for each in cell.children for part in (parts if each is child else [each])])
+
+
+def _joined(nodes: Sequence[Node], links: Sequence[Link]) -> list[Node]:
+    """With neighbours as one cell where they are parts of one cell of the other side."""
+    partners: dict[int, set[int]] = {}
+    for own, other in links:
+        partners.setdefault(own, set()).add(other)
+    runs: list[list[Node]] = []
+    for index, node in enumerate(nodes):
+        if index in partners and not partners[index].isdisjoint(partners.get(index - 1, ())):
+            runs[-1].append(node)
+        else:
+            runs.append([node])
+    return [run[0] if len(run) == 1 else _as_one(run) for run in runs]
+
+
+def _as_one(cells: Sequence[Node]) -> Node:
+    children: list[Node] = []
+    for cell in cells:
+        if children:
+            children.append(Value(kinds.BREAK, "¶", cell.start, cell.start + 1))
+        children += [child.moved(cell.shift) if child.start >= 0 else child for child in cell.children]
+    section, mark, first = str(cells[0].title).rpartition("cell ")
+    title = f"{section}{mark.replace(' ', 's ')}{first}-{str(cells[-1].title).rpartition(' ')[2]}"
+    return Group(cells[0].kind, children, cells[0].start, cells[-1].end, title=title)
