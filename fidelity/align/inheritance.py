@@ -66,7 +66,7 @@ def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Un
 def _origin(place: Place) -> Extent:
     assert isinstance(place.node, Inherited)
     start, end = place.node.origin
-    shift = place.shift + place.node.shift
+    shift = 0 if start == NOWHERE else place.shift + place.node.shift
     return start + shift, end + shift
 
 
