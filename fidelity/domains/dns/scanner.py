@@ -1,0 +1,122 @@
+"""Cut a zone file into entries: lines, or what parentheses hold together."""
+
+from __future__ import annotations
+
+import re
+from dataclasses import dataclass
+
+from fidelity.domains.dns.types import TYPES
+from fidelity.syntax.tokens import Token
+
+# A string that is not closed ends with its line.
+_STRING = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
+_PLAIN = r'[^"();\\\n]++|\\.?|;.*+|' + _STRING
+_ENTRY = re.compile(rf"(?:{_PLAIN}|\((?:{_PLAIN}|\n)*+\))*+")
+_LINE = re.compile(rf"(?:{_PLAIN}|[()])*+")
+_SPECIAL = re.compile(r'["();\\]')
+_WORD = re.compile(r"[^ \t\n]++")
+_TOKEN = re.compile(rf'(?:[^ \t\n"();\\]++|\\.?)++|{_STRING}|;.*+|[()]')
+_CLOSED = re.compile(r'"(?:[^"\\]++|\\[\s\S])*+"')
+_HEAD = re.compile(r"\$[A-Z]|[^\s;]*+[ \t]++(?:(?:\d\w*+|IN|CH|HS)[ \t]++){0,2}+([A-Z][\w-]*+)[ \t]", re.IGNORECASE)
+
+
+@dataclass(slots=True)
+class Entry:
+    """`tokens` leave out comments and parentheses. An entry that is `indented` has no owner of its own."""
+
+    tokens: list[Token]
+    start: int
+    end: int
+    indented: bool
+    fault: str | None = None
+
+
+def scan(text: str) -> tuple[list[Entry], list[tuple[int, int]]]:
+    """The entries, and the extents of the comments."""
+    entries: list[Entry] = []
+    comments: list[tuple[int, int]] = []
+    start = 0
+    while start < len(text):
+        end = text.index("\n", start)
+        if _SPECIAL.search(text, start, end):
+            end = _end_of_entry(text, start)
+            _add(entries, text, start, end, comments)
+        elif tokens := list(_WORD.finditer(text, start, end)):
+            entries.append(Entry(tokens, tokens[0].start(), tokens[-1].end(), tokens[0].start() > start))
+        start = end + 1
+    return entries, comments
+
+
+def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
+    match = pattern.match(text, start)
+    assert match
+    return match.end()
+
+
+def _end_of_entry(text: str, start: int) -> int:
+    end = _end(_ENTRY, text, start)
+    if not text.startswith(("(", ")"), end):
+        return end
+    # The parentheses nest, or do not match: an open one holds the lines up to the next record.
+    depth = 0
+    while True:
+        last = _end(_LINE, text, end)
+        marks = [token[0] for token in _TOKEN.finditer(text, end, last)]
+        depth += marks.count("(") - marks.count(")")
+        end = last + 1
+        if depth <= 0 or end >= len(text) or _begins_record(text, end):
+            return last
+
+
+def _begins_record(text: str, start: int) -> bool:
+    head = _HEAD.match(text, start)
+    return head is not None and (head[1] is None or head[1].upper() in TYPES)
+
+
+def _add(entries: list[Entry], text: str, start: int, end: int, comments: list[tuple[int, int]]) -> None:
+    tokens: list[Token] = []
+    depth = stray = 0
+    first = last = -1
+    fault = None
+    for token in _TOKEN.finditer(text, start, end):
+        mark = token[0][0]
+        if mark == ";":
+            comments.append(token.span())
+            continue
+        first, last = token.start() if first < 0 else first, token.end()
+        if mark == "(":
+            depth += 1
+        elif mark == ")":
+            depth, stray = (depth - 1, stray) if depth else (0, stray + 1)
+        else:
+            tokens.append(token)
+            if mark == '"' and not _CLOSED.fullmatch(token[0]):
+                fault = "a string is not closed"
+    if first < 0:
+        return
+    if depth or stray:
+        fault = fault or ("a parenthesis is not closed" if depth else "a parenthesis was never opened")
+    entries.append(Entry(tokens, first, last, first > start, fault))
+    if stray:
+        _join_to_record(entries, text)
+
+
+def _join_to_record(entries: list[Entry], text: str) -> None:
+    """The opening parenthesis was lost, so the last entries are the rest of the record above them."""
+    index = len(entries) - 1
+    while index and not _is_head(entries[index], text, last=index == len(entries) - 1):
+        index -= 1
+    head, *rest = entries[index:]
+    for entry in rest:
+        head.tokens += entry.tokens
+        head.end, head.fault = entry.end, entry.fault
+    del entries[index + 1 :]
+
+
+def _is_head(entry: Entry, text: str, *, last: bool) -> bool:
+    return (entry.fault is not None and not last) or _begins_record(text, entry.start - entry.indented)
+
+
+def words_in(string: Token) -> list[Token]:
+    """The words between a string's quotes."""
+    return list(_WORD.finditer(string.string, string.start() + 1, string.end() - 1))
