@@ -1,0 +1,93 @@
+"""Attributes, each in one spelling: https://html.spec.whatwg.org/multipage/indices.html#attributes-3"""
+
+from __future__ import annotations
+
+import re
+from urllib.parse import quote
+
+from fidelity.syntax.html import kinds
+from fidelity.syntax.html.elements import BLANKS, Element, names
+from fidelity.syntax.html.scripts import spell_script
+from fidelity.syntax.html.styles import spell_declarations
+from fidelity.syntax.html.tags import HAS_TEMPLATE, TEMPLATED
+from fidelity.tree import Node, Value, Verbatim
+from fidelity.tree.decoding import composed
+from fidelity.tree.words import folded
+
+_ADDRESSES = names("href src action formaction poster data cite background manifest longdesc usemap xlink:href")
+_LINKS = _ADDRESSES | names("srcset imagesrcset integrity")
+_CONTROLS = names("form input select textarea button option optgroup label fieldset output script")
+_DESCRIPTIVE = names("class style title placeholder role tabindex size rows cols")
+_BOOLEAN = names(
+    "allowfullscreen async autofocus autoplay checked compact controls default defer disabled formnovalidate hidden "
+    "inert ismap itemscope loop multiple muted nohref nomodule noresize noshade novalidate nowrap open playsinline "
+    "readonly required reversed selected"
+)
+_SETS = names("class rel sandbox headers itemprop itemref")
+_CASELESS = names(
+    "align bgcolor charset clear color crossorigin decoding dir enctype hreflang http-equiv lang loading method "
+    "preload referrerpolicy rel scope shape valign wrap"
+)
+_LISTS = names("srcset imagesrcset sizes media accept coords allow d points viewbox transform")
+_IMPLIED_NAMESPACES = {
+    ("html", "xmlns", "http://www.w3.org/1999/xhtml"),
+    ("svg", "xmlns", "http://www.w3.org/2000/svg"),
+    ("math", "xmlns", "http://www.w3.org/1998/Math/MathML"),
+}
+# In a list of images, only a comma after a size is sure to be no part of an address.
+_AFTER_SIZE = re.compile(r"( [0-9.]{1,12}[wx]) ?, ?")
+_COMMA = re.compile(r" ?, ?")
+_TO_ESCAPE = re.compile(r"[^!-~]++")
+
+
+def attribute_nodes(element: Element, owner: str = "") -> list[Node]:
+    """`owner` begins their names, where they stand outside their element's node."""
+    nodes: list[Node] = []
+    tag, at = element.name, element.attributes_at
+    for name, (value, start, end) in element.attributes.items():
+        if name == "xmlns" and (tag, name, value) in _IMPLIED_NAMESPACES:
+            continue
+        shown = value if value.isascii() else composed(value)
+        meaning = _meaning(element, name, shown)
+        label = f"{owner}@{name}"
+        is_link = (
+            name in _LINKS or meaning.startswith(("http://", "https://")) or (tag == "meta" and _redirects(element))
+        )
+        if is_link or name.startswith("on") or (tag in _CONTROLS and _is_functional(name)):
+            nodes.append(Value(kinds.ESSENTIAL_ATTRIBUTE, shown or name, at + start, at + end, label, meaning))
+        elif name in ("class", "id") or not meaning:
+            nodes.append(Value(kinds.ATTRIBUTE, shown or name, at + start, at + end, label, meaning))
+        else:
+            nodes.append(Verbatim(kinds.ATTRIBUTE, meaning, at + start, at + end, label, shown=shown))
+    return nodes
+
+
+def _redirects(meta: Element) -> bool:
+    return meta.get("http-equiv").lower() == "refresh"
+
+
+def _is_functional(name: str) -> bool:
+    return name not in _DESCRIPTIVE and not name.startswith(("aria-", "data-"))
+
+
+def _meaning(element: Element, name: str, value: str) -> str:
+    if name == TEMPLATED or (("{" in value or "<" in value) and HAS_TEMPLATE.search(value)):
+        return folded(value) if name in _SETS or name in ("style", TEMPLATED) else value
+    if name in _CASELESS or (name == "type" and element.name in ("input", "button", "script", "style", "link")):
+        value = value.lower()
+    if name in _SETS:
+        return " ".join(sorted(set(folded(value).split(" "))))
+    if name in _ADDRESSES:
+        address = value.strip(BLANKS).replace("\n", "").replace("\t", "")
+        return _TO_ESCAPE.sub(lambda found: quote(found[0], errors="replace"), address)
+    if name in _BOOLEAN:
+        return "" if value.lower() == name else value
+    if name == "style":
+        return spell_declarations(value)
+    if name.startswith("on") and len(name) > len("once"):
+        return spell_script(value)
+    if name.endswith("srcset"):
+        return _AFTER_SIZE.sub(r"\1, ", folded(value))
+    if name in _LISTS or (name == "content" and element.get("name") == "viewport"):
+        return _COMMA.sub(", ", folded(value))
+    return folded(value) if name in ("alt", "aria-label") else value

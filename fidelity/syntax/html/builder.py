@@ -1,0 +1,192 @@
+"""From elements to nodes. Blocks are groups, and a run of text is one node with its inline elements as marks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+from fidelity.syntax.html import kinds
+from fidelity.syntax.html.attributes import attribute_nodes
+from fidelity.syntax.html.elements import BLANKS, COMMENT, DOCTYPE, HEADINGS, PREFORMATTED, TEXT, Element, Page, names
+from fidelity.syntax.html.embedded import read_code
+from fidelity.syntax.html.layout import BOXES, keeps_space, lay_out
+from fidelity.syntax.html.naming import title_of, words_in
+from fidelity.syntax.html.tables import read_table
+from fidelity.syntax.prose import PARAGRAPH
+from fidelity.tree import Group, Heading, Mark, Node, Number, Source, Text, Value, Verbatim, canonical_number
+
+# The elements that are worth looking up before they are read, unless they are long and may hold others of their like.
+_RECORDS = HEADINGS | names("p li dt dd pre option")
+_CODE = names("script style")
+_LONGEST_RECORD = 3000
+_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
+
+
+class Builder:
+    def __init__(self, source: Source, page: Page) -> None:
+        self._source = source
+        self._page = page
+        self._has_tolerance = bool(source.options.tolerance or source.options.relative_tolerance)
+
+    def build(self) -> Group:
+        """The head and the body's blocks are siblings, so that a fragment is a part of a page."""
+        html, body, _ = self._page
+        lay_out(body)
+        content = self._preformatted(body) if keeps_space(body) else self.flow(body.children)
+        children = [*attribute_nodes(html, "html > "), *attribute_nodes(body, "body > "), *content]
+        return Group(kinds.PAGE, children, 0, len(self._source.text))
+
+    def flow(self, children: Sequence[Element]) -> list[Node]:
+        """Blocks, and the runs of text between them."""
+        nodes: list[Node] = []
+        texts: list[Node] = []
+        run: list[Element] = []
+        for child in (*children, None):
+            if child and not child.splits:
+                if run or child.has_words:
+                    run.append(child)
+                elif child.name != TEXT:
+                    nodes.append(self._node(child))
+                continue
+            if run:
+                # An image or a comment after the last word is no part of the sentence.
+                trailing = []
+                while not run[-1].has_words:
+                    trailing.append(run.pop())
+                texts.append(self._text(run))
+                nodes += [texts[-1], *(self._node(each) for each in reversed(trailing) if each.name != TEXT)]
+                run = []
+            if child and (child.name != "head" or child.attributes or _has_content(child)):
+                nodes.append(self._node(child))
+        if len(texts) == 1 and children is not self._page.body.children:
+            texts[0].title = ""
+        return nodes
+
+    def cell(self, element: Element, name: str | None) -> Node:
+        content = self._content(element)
+        if self._has_tolerance and len(content) == 1:
+            text = content[0]
+            if text.kind is kinds.TEXT and not text.children and _NUMBER.fullmatch(text.shown):
+                meaning = canonical_number(text.shown.replace(",", ""))
+                content = [Number(kinds.FIGURE, text.shown, text.start, text.end, None, meaning, "")]
+        children = [*attribute_nodes(element), *content] if element.attributes else content
+        title = None if name else ""
+        return Group(kinds.of_element(element.name), children, element.start, element.end, name, title=title)
+
+    def _node(self, element: Element) -> Node:
+        name, context = element.name, self._page.context
+        if name[0] == "#":
+            return _leaf(element)
+        is_record = (name in _RECORDS and element.end - element.start < _LONGEST_RECORD) or name in _CODE
+        if is_record and context and not (element.foreign or element.touches):
+            return self._source.record(element.start, element.end, lambda _, __: self._element(element), context)
+        return self._element(element)
+
+    def _element(self, element: Element) -> Node:
+        name = element.name
+        if not element.foreign and not keeps_space(element):
+            if name == "p" and element.has_words and not any(child.splits for child in element.children):
+                return self._paragraph(element)
+            if name == "table":
+                return read_table(element, self)
+        return _group(element, self._content(element))
+
+    def _content(self, element: Element) -> list[Node]:
+        name = element.name
+        if not element.children:
+            return []
+        if name in _CODE and all(child.name == TEXT for child in element.children):
+            return read_code(self._source, element)
+        if name in PREFORMATTED or keeps_space(element):
+            return self._preformatted(element)
+        content = self.flow(element.children)
+        if name == "option":
+            return [node.changed(kind=kinds.ENTRY) if node.kind is kinds.TEXT else node for node in content]
+        return content
+
+    def _preformatted(self, parent: Element) -> list[Node]:
+        """Text with all its white space. Such text can bear no marks, so the elements within it are groups."""
+        nodes: list[Node] = []
+        run: list[Element] = []
+        for child in (*parent.children, None):
+            if child and child.name == TEXT:
+                run.append(child)
+                continue
+            if text := "".join(each.text for each in run):
+                nodes.append(Verbatim(kinds.PREFORMATTED, text, run[0].start, run[-1].end))
+            run = []
+            if child:
+                nodes.append(_leaf(child) if child.name[0] == "#" else _group(child, self._preformatted(child)))
+        if len(nodes) == 1 and nodes[0].kind is kinds.PREFORMATTED:
+            nodes[0].title = ""
+        return nodes
+
+    def _paragraph(self, element: Element) -> Node:
+        """Its attributes are marks at its start, so that any paragraph can be split or joined."""
+        pieces: list[str] = []
+        marks = [
+            Mark(0, 0, node.changed(kind=kinds.of_paragraph_attribute(node.name, node.kind.importance)))
+            for node in sorted(attribute_nodes(element), key=lambda node: node.name or "")
+        ]
+        self._write(element.children, pieces, marks, 0)
+        return Text(PARAGRAPH, "".join(pieces), element.start, element.end, marks=marks, title=title_of(element)[0])
+
+    def _text(self, run: Sequence[Element]) -> Node:
+        pieces: list[str] = []
+        marks: list[Mark] = []
+        self._write(run, pieces, marks, 0)
+        first, last = run[0], run[-1]
+        start = first.start + len(first.text) - len(first.text.lstrip(BLANKS))
+        end = last.end - len(last.text) + len(last.text.rstrip(BLANKS))
+        return Text(kinds.TEXT, "".join(pieces), start, max(start, end), marks=marks)
+
+    def _write(self, children: Sequence[Element], pieces: list[str], marks: list[Mark], length: int) -> int:
+        """Add to the text, which has this length so far, and give its new length."""
+        for child in children:
+            if child.name == TEXT:
+                pieces.append(child.text)
+                length += len(child.text)
+            elif child.has_words:
+                start, length = length, self._write(child.children, pieces, marks, length)
+                node = Group(kinds.of_mark(child.name), attribute_nodes(child), child.start, child.end)
+                marks.append(Mark(start, length, node))
+            else:
+                marks.append(Mark(length, length, self._node(child)))
+                if _parts_words(child):
+                    pieces.append(" ")
+                    length += 1
+        return length
+
+
+def _leaf(element: Element) -> Node:
+    if element.name == COMMENT:
+        return Text(kinds.COMMENT, element.text, element.start, element.end)
+    if element.name == DOCTYPE:
+        return Value(kinds.DOCTYPE, element.text, element.start, element.end)
+    assert element.raw
+    return element.raw
+
+
+def _group(element: Element, content: list[Node]) -> Node:
+    name, start, end = element.name, element.start, element.end
+    children = [*attribute_nodes(element), *content] if element.attributes else content
+    if element.touches:
+        children = [*children, *(Value(kinds.SPACING, "no space", name=f"space {side}") for side in element.touches)]
+    if name in HEADINGS and not element.foreign:
+        level = Value(kinds.LEVEL, name, start, start + len("<h1"))
+        return Heading(
+            kinds.HEADING, [level, *children], start, end, title=words_in(element) or name, level=int(name[1])
+        )
+    title, key = title_of(element)
+    return Group(kinds.of_element(name), children, start, end, key=key, title=title)
+
+
+def _has_content(element: Element) -> bool:
+    return any(child.name != TEXT or child.has_words for child in element.children)
+
+
+def _parts_words(element: Element) -> bool:
+    """Whether an element with no words is a line break or holds a space."""
+    if element.name in (TEXT, "br"):
+        return True
+    return element.name not in BOXES and any(map(_parts_words, element.children))

@@ -1,0 +1,124 @@
+"""What the parser gives, and what the standard says of each tag."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from types import MappingProxyType
+from typing import NamedTuple
+
+from fidelity.tree import Node
+
+# The names of what stands among elements and is none.
+TEXT = "#text"
+COMMENT = "#comment"
+DOCTYPE = "#doctype"
+UNPARSED = "#unparsed"
+
+#: A no-break space is not among them.
+BLANKS = " \t\n\f\r"
+
+
+def names(listed: str) -> frozenset[str]:
+    return frozenset(listed.split())
+
+
+HEADINGS = names("h1 h2 h3 h4 h5 h6")
+SECTIONS = names("thead tbody tfoot")
+CELLS = names("td th")
+TABLE_PARTS = SECTIONS | CELLS | names("caption colgroup col tr")
+VOID = names("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")
+#: Their content is text, whatever it looks like.
+RAW_TEXT = names("script style title textarea xmp iframe noembed noframes plaintext")
+PREFORMATTED = names("pre listing xmp plaintext textarea")
+CLOSES_PARAGRAPH = HEADINGS | names(
+    "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer form "
+    "header hgroup hr li listing main menu nav ol p plaintext pre search section summary table ul xmp"
+)
+#: White space beside these is not rendered.
+BLOCKS = CLOSES_PARAGRAPH | TABLE_PARTS | names("head legend optgroup option frameset frame")
+
+
+class Attribute(NamedTuple):
+    """Its value, and its offsets from the end of the tag's name."""
+
+    value: str
+    start: int
+    end: int
+
+
+NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
+
+
+class Element:
+    """An element; or, under one of the names that begin with `#`, text or the like.
+
+    name: in lower case, even in SVG, where a browser restores the capitals.
+    foreign: `svg` or `math` for an element of those languages, else "".
+    attributes_at: the offset that those of its attributes count from.
+    """
+
+    __slots__ = (
+        "attributes",
+        "attributes_at",
+        "children",
+        "end",
+        "foreign",
+        "has_words",
+        "is_open",
+        "name",
+        "parent",
+        "splits",
+        "start",
+        "text",
+        "touches",
+    )
+
+    #: What `Source.raw` made of unparsed text.
+    raw: Node | None = None
+
+    def __init__(self, name: str, start: int, end: int, text: str = "") -> None:
+        self.name = name
+        self.start = self.attributes_at = start
+        self.end = end
+        self.text = text
+        self.foreign = ""
+        self.attributes = NO_ATTRIBUTES
+        self.children: list[Element] = []
+        # Only while it is open, so that a finished tree has no cycles.
+        self.parent: Element | None = None
+        self.is_open = False
+        # Filled in by `layout.lay_out`.
+        self.has_words = self.splits = False
+        self.touches: tuple[str, ...] = ()
+
+    @property
+    def is_written(self) -> bool:
+        """Whether it has a start tag of its own, and is not implied or repeated."""
+        return self.attributes_at > self.start
+
+    def get(self, attribute: str) -> str:
+        found = self.attributes.get(attribute)
+        return found.value if found else ""
+
+    def copy(self, at: int) -> Element:
+        """An empty element with the same tag, which goes on at an offset."""
+        element = Element(self.name, at, at)
+        element.attributes, element.attributes_at = self.attributes, self.attributes_at
+        return element
+
+
+class Unparsed(Element):
+    __slots__ = ("raw",)
+
+
+class Page(NamedTuple):
+    """One file.
+
+    body: also holds the doctype, the head and the comments around them, in order.
+    html: has only its attributes.
+    context: equal where like text gives like elements, and None if tags were moved or repeated to mend the page.
+    """
+
+    html: Element
+    body: Element
+    context: tuple[bool, bool] | None

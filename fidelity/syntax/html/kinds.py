@@ -1,0 +1,62 @@
+"""The kinds of node in a page."""
+
+from functools import lru_cache
+
+from fidelity.syntax.html.elements import BLOCKS, names
+from fidelity.syntax.prose import PARAGRAPH
+from fidelity.tree import Kind
+from fidelity.tree.kinds import Importance
+
+PAGE = Kind("page", ordered=True)
+DOCTYPE = Kind("doctype")
+COMMENT = Kind("comment", "remark")
+HEADING = Kind("heading", ordered=True)
+LEVEL = Kind("level", loose=True)
+#: Words that stand in no <p>.
+TEXT = Kind("text", flows=True, family=PARAGRAPH.family)
+PREFORMATTED = Kind("preformatted text", "essential")
+#: The words of an option, or of a text area.
+ENTRY = Kind("entry", "essential")
+SPACING = Kind("spacing", "remark", loose=True)
+
+ATTRIBUTE = Kind("attribute", loose=True)
+ESSENTIAL_ATTRIBUTE = Kind("attribute", "essential", loose=True)
+
+TABLE = Kind("table", ordered=True)
+COLUMN = Kind("column")
+ROW = Kind("row", record=True)
+HEADER_ROW = Kind("header row", family=ROW.family)
+BETWEEN_CELLS = Kind("between cells", ordered=True)
+FIGURE = Kind("figure", "essential", family=PARAGRAPH.family)
+
+CODE = Kind("code", "essential")
+STATEMENT = Kind("statement", "essential")
+RULE = Kind("rule", ordered=True)
+SELECTOR = Kind("selector", loose=True)
+DECLARATION = Kind("declaration")
+
+_ESSENTIAL = names("form input select textarea button option script sub sup")
+_PRESENTATION = names("b i em strong u small big tt font span br wbr hr thead tbody tfoot")
+_CALLED = {"p": "paragraph", "a": "link", "img": "image", "br": "line break"}
+_PLAIN = BLOCKS | _ESSENTIAL | _PRESENTATION | names("title meta style label code svg math video audio iframe template")
+
+
+@lru_cache(maxsize=1024)
+def of_element(tag: str) -> Kind:
+    """One for each tag, so that paths number them apart and another tag is one change."""
+    importance: Importance = "essential" if tag in _ESSENTIAL else "remark" if tag in _PRESENTATION else "ordinary"
+    name = _CALLED.get(tag) or (tag if tag in _PLAIN else f"<{tag}>")
+    return Kind(name, importance, ordered=True, flows=tag == "li", family="element")
+
+
+@lru_cache(maxsize=1024)
+def of_mark(tag: str) -> Kind:
+    """For an element that lies over words. A style may replace a style, but not a link."""
+    kind = of_element(tag)
+    return Kind(kind.name, kind.importance, family="link" if tag == "a" else "inline element")
+
+
+@lru_cache(maxsize=1024)
+def of_paragraph_attribute(name: str, importance: Importance) -> Kind:
+    """Marks in one place pair by their family, so each attribute has its own."""
+    return Kind(ATTRIBUTE.name, importance, loose=True, family=name)
