@@ -17,6 +17,7 @@ from fidelity.align.runs import (
     runs_of_moves,
     runs_of_siblings,
     runs_of_values,
+    share_of_move,
 )
 from fidelity.align.severity import Severity
 from fidelity.tree import Ambiguous, Group, Node, Number, Value, walk
@@ -119,12 +120,12 @@ class Findings:
         self.add(finding, seed)
         self.weigh_later(finding, [seed], lambda left: min(left, old.kind.unit))
 
-    def moved(self, pairs: Sequence[tuple[Place, Place]], share: float = 0.5) -> None:
-        """Report nodes that stand elsewhere, those that moved together as one, and charge a `share` of them."""
+    def moved(self, pairs: Sequence[tuple[Place, Place]]) -> None:
+        """Report nodes that stand elsewhere, those that moved together as one."""
         for seeds, candidates in runs_of_moves(pairs):
-            self._moved_run(seeds, candidates, share)
+            self._moved_run(seeds, candidates)
 
-    def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place], share: float) -> None:
+    def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place]) -> None:
         finding = _whole("moved", seeds)
         parents = seeds[0].parent, candidates[0].parent
         if finding.severity != "minor":
@@ -135,6 +136,7 @@ class Findings:
         finding.before, finding.after = quote_of_run(seeds), quote_of_run(candidates)
         finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
         self.add(finding, seeds[0])
+        share = share_of_move(seeds, candidates)
         self.weigh_later(finding, seeds, lambda left: left * share)
 
     def weigh_later(self, finding: Finding, places: Sequence[Place], share: Callable[[float], float]) -> None:

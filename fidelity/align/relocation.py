@@ -58,7 +58,7 @@ def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place,
     found = [_as_named(seed, candidate) for seed, candidate in pairs]
     touched = {stray.top for pair in pairs for stray in pair}
     shells: list[tuple[Finding, Place]] = []
-    swollen: dict[Place, float] = {}
+    swollen: set[Place] = set()
     for side, is_seed in ((0, True), (1, False)):
         contents: dict[Place, list[_Stray]] = {}
         for stray in (pair[side] for pair in pairs if not pair[side].is_top):
@@ -69,28 +69,16 @@ def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place,
             if twins := _itself(wrapper, content, facing, touched):
                 found.append(twins if is_seed else twins[::-1])
                 touched.add(twins[1])
-                swollen[wrapper] = twins[0].node.weight / (sum(place.node.weight for place in content) or 1)
+                swollen.add(wrapper)
             else:
                 shells.append((_shell(wrapper, content, is_seed), wrapper))
-    _report_moves(pairs, swollen, findings)
+    wrapped = _wrapped_in_place([pair for pair in pairs if swollen.isdisjoint(stray.top for stray in pair)])
+    findings.moved([(seed.place, candidate.place) for seed, candidate in pairs if seed.place not in wrapped])
     for shell, wrapper in shells:
         findings.add(shell, wrapper)
     for gap in gaps:
         gap.drop(touched)
     return found
-
-
-def _report_moves(pairs: list[tuple[_Stray, _Stray]], swollen: dict[Place, float], findings: Findings) -> None:
-    """`swollen` has the groups that took in their neighbours, each with its own weight over theirs."""
-    wrapped = _wrapped_in_place(pairs)
-    findings.moved([(seed.place, candidate.place) for seed, candidate in pairs if seed.place not in wrapped])
-    taken_in: dict[Place, list[tuple[Place, Place]]] = {}
-    for seed, candidate in pairs:
-        if seed.place in wrapped and (group := seed.top if seed.top in swollen else candidate.top) in swollen:
-            taken_in.setdefault(group, []).append((seed.place, candidate.place))
-    for group, moves in taken_in.items():
-        # A lost end tag puts the whole page in its header, and costs no more than a moved header.
-        findings.moved(moves, min(swollen[group], 1) / 2)
 
 
 def _itself(

@@ -130,3 +130,20 @@ def _is_rotated(first: _Move, second: _Move) -> bool:
 def _is_beside(place: Place, step: int, like: Place) -> bool:
     siblings = place.parent.node.children if place.parent else ()
     return 0 <= place.index + step < len(siblings) and siblings[place.index + step].digest == like.node.digest
+
+
+def share_of_move(seeds: Sequence[Place], candidates: Sequence[Place]) -> float:
+    """The share of a moved run that is corruption: a half, unless only the end of a smaller group moved.
+
+    A lost end tag puts the whole page in its header, and costs no more than a moved header.
+    """
+    for outer, inner in ((seeds, candidates), (candidates, seeds)):
+        group, holder = inner[0].parent, outer[0].parent
+        if not (group and group.parent and holder and outer[0].index and holder.node.kind.ordered):
+            continue
+        before = holder.node.children[outer[0].index - 1]
+        beside = holder.twin is group.parent or group.parent.twin is holder
+        same = (before.kind, before.name, before.key) == (group.node.kind, group.node.name, group.node.key)
+        if beside and same and inner[-1].index == len(group.node.children) - 1:
+            return min(before.weight / (sum(place.node.weight for place in outer) or 1), 1) / 2
+    return 1 / 2

@@ -7,6 +7,7 @@ only wrapped anew, or now speak of another record, shows only with both document
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple
@@ -127,16 +128,27 @@ def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new
     others = _blocks(new_lines)
     joined = False
     for words, blocks in _blocks(old_lines).items():
-        for before, after in zip(blocks, others.get(words, ()), strict=False):
-            if _outline(before) != _outline(after):
-                _join(old, before)
-                _join(new, after)
-                joined = True
+        twins = others.get(words, [])
+        for before, after in zip(_unlike(blocks, twins), _unlike(twins, blocks), strict=False):
+            _join(old, before)
+            _join(new, after)
+            joined = True
     return joined
 
 
-def _outline(block: _Block) -> list[object]:
-    return [block[0][1].subject.records, [comment.digest for _, comment in block]]
+def _unlike(own: Sequence[_Block], others: Sequence[_Block]) -> list[_Block]:
+    """The blocks that the other side does not have with the same lines and the same subject."""
+    left = Counter(map(_outline, others))
+    found = []
+    for block in own:
+        left[outline := _outline(block)] -= 1
+        if left[outline] < 0:
+            found.append(block)
+    return found
+
+
+def _outline(block: _Block) -> Hashable:
+    return block[0][1].subject.records, *(comment.digest for _, comment in block)
 
 
 def _join(children: _Children, block: _Block) -> None:

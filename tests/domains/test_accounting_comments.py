@@ -66,4 +66,4 @@ def test_a_comment_within_a_transaction_wrapped_anew():
     seed = edited(RENT, "Rent\n", "Rent\n    ; for the hall\n    ; and the kitchen\n")
     assert_intact(seed, edited(seed, "hall\n    ; and", "hall and"))
     change = only_change(seed, edited(seed, "kitchen", "cellar"))
-    assert (change.path, change.seed.line, change.seed.end_line) == ("2024-03-02 Rent > comment", 2, 3)
+    assert (change.path, change.seed.line, change.seed.end_line) == ("2024-03-02 Rent > comment", 3, 3)

@@ -83,3 +83,9 @@ def test_a_comment_has_not_moved_if_its_key_changed():
 
 def test_a_comment_keeps_its_key_in_another_format():
     assert_intact({"a.jsonc": JSONC}, {"a.yaml": "hold: 20  # minutes\npeak: 1240\n"})
+
+
+def test_an_edit_to_one_of_several_like_comments_displaces_none():
+    seed = "first: 0\n" + "".join(f"\n# One two\n# three four\n{key}: 1\n" for key in "abc")
+    change = only_change(seed, seed.replace("three", "seven", 1), "yaml")
+    assert (change.before, change.after) == ("three four", "seven four")
