@@ -193,3 +193,9 @@ def test_of_marks_in_one_place_the_lost_one_is_reported():
     rest = "<!-- two dogs --><!-- three hens --> y"
     change = only_change(f"x<!-- one cat -->{rest}", f"x{rest}", "markdown")
     assert (change.kind, change.before) == ("deleted", "one cat")
+
+
+def test_a_small_record_is_found_by_its_key_inside_a_new_group():
+    seed = "100644 1 a/b/x\n100644 2 a/b/y\n100644 3 a/b/z\n"
+    report = fidelity.score(seed, seed.replace("2 a/", "2 q/"), "filesystem")
+    assert sorted(change.kind for change in report.changes) == ["added", "moved"]

@@ -169,6 +169,7 @@ def _is_plausible(seed: _Stray, candidate: _Stray) -> bool:
     return (
         _is_near(seed, candidate)
         or (identified and fills_its_wrapper)
+        or (node.key is not None and node.digest == candidate.place.node.digest)
         or node.weight >= _TELLING_INSIDE * node.kind.unit
     )
 
