@@ -110,6 +110,7 @@ class _Reader:
         """Read the statements after a `{`, and the `}`."""
         self._source.check_depth(depth)
         symbols, first = self._symbols, self._index
+        has_stray_brace = False
         while True:
             symbol = symbols[self._index]
             if symbol == ";":
@@ -125,7 +126,9 @@ class _Reader:
                 if depth > 1 or self._unclosed >= 0 or not symbols[self._index] or self._is_header(self._index):
                     break
                 self._unclosed += 1
-                self._source.problem(SYNTAX, "a '}' closes nothing", at=(self._end - 1, self._end))
+                if not has_stray_brace:
+                    has_stray_brace = True
+                    self._source.problem(SYNTAX, "a '}' closes nothing", at=(self._end - 1, self._end))
         self._graph.close(scope, self._end)
 
     def _has_lost_brace(self, opened: int, first: int, depth: int) -> bool:
