@@ -122,12 +122,13 @@ def test_the_blocks_of_a_dump_may_change_places():
         (lines(PARENT, CHILD), lines(LOOSE, PARENT, ADD_KEY)),
         (
             PARENT,
-            "CREATE TABLE parent (id INT, name TEXT); ALTER TABLE ONLY parent ADD CONSTRAINT parent_pkey PRIMARY KEY (id);",
+            "CREATE TABLE parent (id INT, name TEXT);"
+            "ALTER TABLE ONLY parent ADD CONSTRAINT parent_pkey PRIMARY KEY (id);",
         ),
         (
             MYSQL + "CREATE TABLE t (a INT, b INT, UNIQUE KEY u (a), KEY k (b), KEY l (a, b));",
-            MYSQL
-            + "CREATE TABLE t (a INT, b INT); ALTER TABLE t ADD KEY k (b), ADD INDEX l (a, b); CREATE UNIQUE INDEX u ON t (a);",
+            MYSQL + "CREATE TABLE t (a INT, b INT);"
+            "ALTER TABLE t ADD KEY k (b), ADD INDEX l (a, b); CREATE UNIQUE INDEX u ON t (a);",
         ),
     ],
 )
@@ -138,7 +139,6 @@ def test_a_constraint_may_be_added_later(inline, added):
 @pytest.mark.parametrize(
     ("inline", "added"),
     [
-        (lines(PARENT, CHILD), lines(LOOSE, ADD_KEY, PARENT)),
         (lines(PARENT, CHILD), lines(PARENT, LOOSE, ADD_KEY.replace(";", " NOT VALID;"))),
         (lines(SQLITE, PARENT, CHILD), lines(SQLITE, PARENT, LOOSE, ADD_KEY)),
         (lines(PARENT, CHILD, CHILD_ROW, ROW), lines(PARENT, LOOSE, CHILD_ROW, ROW, ADD_KEY)),
@@ -148,7 +148,8 @@ def test_a_constraint_may_be_added_later(inline, added):
         ),
         (
             "CREATE TABLE t (a INT UNIQUE); INSERT INTO t VALUES (1), (1) ON CONFLICT DO NOTHING;",
-            "CREATE TABLE t (a INT); INSERT INTO t VALUES (1), (1) ON CONFLICT DO NOTHING; ALTER TABLE t ADD UNIQUE (a);",
+            "CREATE TABLE t (a INT); INSERT INTO t VALUES (1), (1) ON CONFLICT DO NOTHING;"
+            "ALTER TABLE t ADD UNIQUE (a);",
         ),
         (
             POSTGRESQL + "CREATE TABLE t (a INT CONSTRAINT u UNIQUE);",
@@ -161,9 +162,19 @@ def test_unless_that_does_something_else(inline, added):
     assert not fidelity.score(added, inline, "dbschema").intact
 
 
-def test_a_key_moved_into_a_table_that_precedes_its_target():
-    report = fidelity.score(lines(LOOSE, PARENT, ADD_KEY), lines(CHILD, PARENT), "dbschema")
+@pytest.mark.parametrize(
+    ("seed", "candidate"),
+    [(lines(LOOSE, PARENT, ADD_KEY), lines(CHILD, PARENT)), (lines(PARENT, CHILD), lines(LOOSE, ADD_KEY, PARENT))],
+)
+def test_a_key_declared_anew_before_its_target(seed, candidate):
+    report = fidelity.score(seed, candidate, "dbschema")
     assert codes(report) == ["used-before-created"]
+
+
+def test_a_schema_written_out_does_not_part_a_table_from_its_key():
+    dump = "CREATE TABLE public.t (a INT); ALTER TABLE ONLY public.t ADD CONSTRAINT t_pkey PRIMARY KEY (a);"
+    report = fidelity.score("CREATE TABLE t (a INT PRIMARY KEY);", dump, "dbschema")
+    assert summary(report) == [("t > table name", "corrupted", "critical")]
 
 
 def test_a_schema_split_over_files():

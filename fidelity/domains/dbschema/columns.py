@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.constraints import ATTRIBUTES, Constraint, read_constraint
 from fidelity.domains.dbschema.dialects import Dialect
-from fidelity.domains.dbschema.keywords import word_set
+from fidelity.domains.dbschema.keywords import MYSQL_WIDTHS, word_set
 from fidelity.domains.dbschema.words import Words
 from fidelity.tree import Kind, Node, Value, canonical_number
 
@@ -38,6 +38,7 @@ def read_definition(dialect: Dialect, text: str) -> Definition:
     attributes: list[Node] = [Value(kinds.TYPE, words.written(0), meaning=type_)] if type_ else []
     base = type_.partition("(")[0].partition(" ")[0]
     constraints = []
+    defaults = []
     nullable = True
     while word := words.peek():
         first = words.index
@@ -54,12 +55,13 @@ def read_definition(dialect: Dialect, text: str) -> Definition:
             words.skip()
             _skip_attribute(words)
             meaning = _default(words, first + 1, type_, base)
-            # A domain may have a default of its own, which NULL overrides.
-            says_nothing = meaning == "null" and nullable and (base in _PLAIN_TYPES or not dialect.has_dollar_quotes)
-            if not says_nothing or any(node.kind is kinds.DEFAULT for node in attributes[:8]):
-                attributes.append(Value(kinds.DEFAULT, words.written(first + 1), meaning=meaning))
+            defaults.append(meaning)
+            attributes.append(Value(kinds.DEFAULT, words.written(first + 1), meaning=meaning))
         else:
             attributes.append(_attribute(words, type_, base))
+    # DEFAULT NULL says nothing, unless it overrides the default of a domain.
+    if defaults == ["null"] and nullable and (base in _PLAIN_TYPES or not dialect.has_dollar_quotes):
+        attributes = [node for node in attributes if node.kind is not kinds.DEFAULT]
     return Definition(numbered(attributes), constraints)
 
 
@@ -93,12 +95,16 @@ def _type_name(dialect: Dialect, words: Sequence[str]) -> str:
     name = " ".join(words[:count])
     if not (name == "float" and arguments):
         name = dialect.types.get(name, name)
-    return " ".join([name + arguments, *words[count:]])
+    name = " ".join([name + arguments, *words[count:]])
+    return MYSQL_WIDTHS.get(name, name) if dialect.name == "mysql" else name
 
 
 def _default(words: Words, first: int, type_: str, base: str) -> str:
     """The value in one spelling, where the column's type makes several the same."""
     dialect, value = words.dialect, words.expression(first)
+    # MySQL and SQLite take an expression only in brackets, and MySQL a text's default too.
+    if words.words[first] == "(" and dialect.name != "postgresql" and (len(value) > 2 or dialect.name == "mysql"):
+        return " ".join(["(", *value, ")"])
     if value[1:2] == ["::"] and _type_name(dialect, value[2:]) in (type_, type_.partition("(")[0]):
         # Without a length, these two cut the value down to one character.
         value = value if value[2:] in (["char"], ["character"], ['"bit"'], ["bit"]) else value[:1]
@@ -126,6 +132,11 @@ def _attribute(words: Words, type_: str, base: str) -> Node:
         name = words.take()[0].lower()
     value = words.index
     words.skip()
+    if name == "generated" and words.words[value] == "(":
+        expression, rest = words.expression(value), words.index
+        _skip_attribute(words)
+        meaning = " ".join(["(", *expression, ")", *words.spelled(rest)])
+        return Value(kinds.ATTRIBUTE, words.written(value), name=name, meaning=meaning)
     if word not in ("auto_increment", "autoincrement"):
         _skip_attribute(words)
     if name is None:

@@ -34,6 +34,7 @@ _KINDS = {
     "exclude": kinds.EXCLUSION,
 } | dict.fromkeys(("key", "index", "fulltext", "spatial"), kinds.INDEX)
 _OPTIONS = word_set("on match deferrable initially not using include with where comment nulls")
+_AFTER_KEY = ATTRIBUTES | _OPTIONS
 _OWN_OPTIONS = (("on", "conflict"), ("not", "deferrable"), ("not", "enforced"))
 _DEFAULTS = ("match simple", "not deferrable", "initially immediate", "nulls distinct", "asc")
 
@@ -66,7 +67,7 @@ def read_constraint(words: Words, *, inline: bool = False) -> Constraint:
     parts: list[Node] = []
     names = []
     if words.accept("constraint") and words.peek() not in _KINDS:
-        names.append(words.name())
+        names.append(words.as_name(words.index, words.name()))
     opening = words.peek()
     if opening not in _KINDS:
         raise words.fault("a constraint")
@@ -83,9 +84,12 @@ def read_constraint(words: Words, *, inline: bool = False) -> Constraint:
         parts.append(_condition(words))
     elif not inline:
         if words.peek() not in ("(", "using", "nulls"):
-            names.append(words.name())
+            names.append(words.as_name(words.index, words.name()))
         parts += read_options(words, until="(")
         columns = read_columns(words, kinds.COLUMNS, parts)
+    elif kind is not kinds.FOREIGN_KEY and "(" in (words.peek(), words.peek(1)) and words.peek() not in _AFTER_KEY:
+        # This is a constraint of the table whose first word is damaged, and no column.
+        raise words.fault("the end of the column's key")
     target = ""
     target_columns: Sequence[str] = ()
     if kind is kinds.FOREIGN_KEY:
@@ -99,7 +103,8 @@ def read_constraint(words: Words, *, inline: bool = False) -> Constraint:
         if words.peek() == "(":
             target_columns = read_columns(words, kinds.REFERENCED_COLUMNS, parts)
     parts += read_options(words, inline=inline)
-    parts += [Value(kinds.NAME, name) for name in dict.fromkeys(names)]
+    for role, name in zip((None, "index name"), dict.fromkeys(names), strict=False):
+        parts.append(Value(kinds.NAME, name, name=role))
     return Constraint(kind, parts, names[0] if names else "", columns, target, target_columns)
 
 
@@ -123,11 +128,10 @@ def read_columns(words: Words, kind: Kind, parts: list[Node]) -> list[str]:
         token = words.tokens[first]
         last = words.index - (words.words[words.index - 1] == "asc")
         is_call = words.words[first + 1 : first + 2] == ["("] and not words.words[first + 2].isdigit()
-        is_name = token.lastgroup in ("word", "quoted", "string") and not is_call
-        if is_name and (token.lastgroup != "word" or words.words[first] not in dialect.reserved):
+        if token.lastgroup in ("word", "quoted", "string") and not is_call:
             names.append(lookup(dialect, name := declared(dialect, token[0])))
             rest = words.spelled(first + 1, last) if last > first + 1 else ()
-            meanings.append(" ".join([folded(dialect, name), *rest]))
+            meanings.append(" ".join([words.as_name(first, folded(dialect, name)), *rest]))
         else:
             meanings.append(" ".join(words.spelled(first, last)))
         if words.take("')'")[0] == ")":

@@ -16,9 +16,12 @@ SUFFIXES = (".sql", ".ddl", ".pgsql", ".psql", ".mysql")
 
 # Only comments may come before the first statement, so that a program or a page that quotes SQL is not claimed.
 PATTERN = (
+    r"\A--\n-- PostgreSQL database (?:cluster )?dump\n|"
     r"\A(?:\s++|--.*+|#.*+|/\*(?!!)(?s:.*?)\*/)*+(?:/\*(?:!\d{5} |M!\d)|\\(?:restrict|connect) |(?i:"
     r"create\s++(?:temp(?:orary)?\s++|unlogged\s++)?table\s++(?:if not exists\s++)?[^\s(]++\s*+\("
     r"|(?:create|drop)\s++(?:database|schema|extension|table)\s++(?:if (?:not )?exists\s++)?[^\s;]++(?: cascade)?;"
+    r"|set (?:statement_timeout|client_encoding) = |insert into [^\s(]++\s*+(?:\([^()]*+\)\s*+)?values\s*+\("
+    r"|create (?:or replace |unique )?(?:type|view|index|function) [^\s(]++(?:\(| as\s++(?:enum|select)| on \S++ ?\()"
     r"|alter\s++table\s++(?:only\s++)?\S++\s++(?:add|drop|alter|rename|modify)\s[^;]*+;"
     r"|(?:set|pragma|use|begin|start|create|drop)\b[^;`]*+(?:`[^`;]++`[^;`]*+)*+;"
     r"(?:[^`]|`(?!``))*?^create\s++table\s))"
@@ -78,7 +81,12 @@ class Dialect:
     @cached_property
     def lexer(self) -> Lexer:
         escaping = r"'(?:[^'\\]++|\\(?s:.)|'')*+'?"
-        patterns = {"string": r"[bBnNxX]?(?:'[^']*+'?)++", "word": r"[^\W\d][\w$]*+", "quoted": r'(?:"[^"]*+"?)++'}
+        patterns = {
+            "word": rf"(?![bBnNxX{'eE' * self.has_dollar_quotes}]')[^\W\d][\w$]*+",
+            "punctuation": "[(),;]",
+            "quoted": r'(?:"[^"]*+"?)++',
+            "string": r"[bBnNxX]?(?:'[^']*+'?)++",
+        }
         if self.name == "mysql":
             patterns["string"] = f"[bBnNxX]?{escaping}|" + escaping.replace("'", '"')
             patterns["quoted"] = r"(?:`[^`]*+`?)++"
@@ -97,7 +105,7 @@ class Dialect:
 DIALECTS = {
     dialect.name: dialect
     for dialect in (
-        Dialect("sql", keywords.COMMON, keywords.COMMON_TYPES),
+        Dialect("sql", keywords.POSTGRESQL, keywords.COMMON_TYPES),
         Dialect("postgresql", keywords.POSTGRESQL, keywords.POSTGRESQL_TYPES),
         Dialect("mysql", keywords.MYSQL, keywords.MYSQL_TYPES),
         Dialect("sqlite", keywords.SQLITE, keywords.COMMON_TYPES),

@@ -23,16 +23,20 @@ def with_constraints_folded(seed: Node, candidate: Node, *, names_constraints: b
     ]
     replaced: list[dict[int, Node | None]] = [{}, {}]
     for name, table in tables[0].items():
-        other = tables[1].get(name)
-        if other is None or (table.digest == other.digest and not all(name in each for each in additions)):
+        # pg_dump writes the schema out. That is a change to the table's name, and not to its constraints.
+        other = tables[1].get(name) or tables[1].get(f"public.{name}") or tables[1].get(name.removeprefix("public."))
+        if other is None or (other.effects.qualified != name and other.effects.qualified in tables[0]):
             continue
-        pair = [_joined(own[name], added.get(name, ())) for own, added in zip(tables, additions, strict=True)]
+        added = additions[0].get(name, ()), additions[1].get(other.effects.qualified, ())
+        if table.digest == other.digest and not all(added):
+            continue
+        pair = [_joined(table, added[0]), _joined(other, added[1])]
         if names_constraints:
             pair = [_unnamed(pair[0], pair[1]), _unnamed(pair[1], pair[0])]
-        for own, added, joined, changes in zip(tables, additions, pair, replaced, strict=True):
-            if joined is not own[name]:
-                changes[id(own[name])] = joined
-                changes.update(dict.fromkeys(map(id, added.get(name, ()))))
+        for own, statements, joined, changes in zip((table, other), added, pair, replaced, strict=True):
+            if joined is not own:
+                changes[id(own)] = joined
+                changes.update(dict.fromkeys(map(id, statements)))
     old, new = (
         root.with_children([changes.get(id(node), node) for node in root.children]) if changes else root
         for root, changes in zip((seed, candidate), replaced, strict=True)

@@ -40,8 +40,6 @@ year_month zerofill""")
 SQLITE = word_set(f"""{_EVERYWHERE} add alter autoincrement between commit deferrable delete drop escape exists index
 insert isnull nothing notnull returning set transaction update values""")
 
-COMMON = word_set(_EVERYWHERE)
-
 #: Whether or not they are reserved, these mean something else in an expression once they are quoted.
 SPECIAL = word_set("current_date current_time current_timestamp true false char bit")
 
@@ -68,6 +66,18 @@ POSTGRESQL_TYPES = COMMON_TYPES | {
     "timestamp with time zone": "timestamptz",
     "time without time zone": "time",
     "time with time zone": "timetz",
+}
+#: Types with the display width that they have if none is given.
+MYSQL_WIDTHS = {
+    f"{name}({width}){sign}": name + sign
+    for name, widths in {
+        "tinyint": (4, 3),
+        "smallint": (6, 5),
+        "mediumint": (9, 8),
+        "integer": (11, 10),
+        "bigint": (20, 20),
+    }.items()
+    for width, sign in zip(widths, ("", " unsigned"), strict=True)
 }
 MYSQL_TYPES = COMMON_TYPES | {
     "int1": "tinyint",

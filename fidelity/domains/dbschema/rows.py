@@ -105,17 +105,16 @@ def _heading(words: Words, verb: str) -> tuple[list[Node], tuple[str, ...], str,
     while first > 2 and words.words[first - 1] == ".":
         first -= 2
     words.index = first
-    table = words.table(kinds.ON_TABLE)[0].changed(title="table name")
+    table = words.table(kinds.ON_TABLE)[0].changed(name="table name")
     nodes: list[Node] = [table.changed(start=words.tokens[first].start(), end=words.end)]
-    manner = " ".join(word for word in words.words[:first] if word != "into")
+    manner = " ".join(word for word in words.words[:first] if word != "into" or dialect.name != "mysql")
     nodes.append(Value(kinds.ATTRIBUTE, words.written(0, first), words.tokens[0].start(), words.end, "verb", manner))
     columns: list[str] = []
     if words.accept("("):
         while not columns or words.accept(","):
             token = words.take("a column", ("word", "quoted", "string"))
             columns.append(name := declared(dialect, token[0]))
-            # A reserved word is no name without its quotes.
-            meaning = token[0] + " " if words.peek(-1) in dialect.reserved else folded(dialect, name)
+            meaning = words.as_name(words.index - 1, folded(dialect, name))
             nodes.append(Value(kinds.COLUMNS, token[0], *token.span(), meaning=meaning, title=f"column {name}"))
         words.expect(")")
     return [*nodes, *words.clauses(kinds.CLAUSE)], tuple(columns), f"{verb} {table.meaning}", effects

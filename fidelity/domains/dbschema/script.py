@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from functools import cache, cached_property
 from typing import NamedTuple
 
@@ -25,7 +26,7 @@ _COPY = re.compile(r"(?i)copy\s[^;]*?\bfrom\s++stdin\b")
 _END_OF_ROWS = re.compile(r"\n\\\.[ \t]*+(?=\n)")
 _VERSION = re.compile(r"/\*M?!(?!\d*+\\)\d*+")
 _TAG = re.compile(rf"(?<![\w$]){DOLLAR_TAG}")
-_EVERY_TAG = re.compile(rf"(?=({DOLLAR_TAG}))")
+_EVERY_TAG = re.compile(r"\$(?=(\w*+\$))")
 _RESUMPTION = re.compile(rf";[ \t]*+(?=\n)|(?=\n{_OPENING})")
 _AFTER_STRING = re.compile(r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|immutable|stable|volatile)\b)")
 
@@ -66,6 +67,7 @@ class Script:
         self._dialect = dialect
         self._blank: list[Extent] = []
         self._unclosed: set[str] = set()
+        self._stray_until: dict[str, int] = {}
         self._set_delimiter(";")
         position = 0
         while (position := self._next_statement(position)) < len(text):
@@ -219,8 +221,12 @@ class Script:
         return depth
 
     @cached_property
-    def _last_tags(self) -> dict[str, int]:
-        return {match[1]: match.start() for match in _EVERY_TAG.finditer(self._text)}
+    def _tags(self) -> dict[str, list[int]]:
+        """Where each tag stands, so that none is sought to the end of the file."""
+        places: dict[str, list[int]] = {}
+        for match in _EVERY_TAG.finditer(self._text):
+            places.setdefault(f"${match[1]}", []).append(match.start())
+        return places
 
     def _quotation(self, start: int) -> int:
         """The end of what is quoted from here; 0 if nothing is, and -1 if the quote is a stray one."""
@@ -228,21 +234,22 @@ class Script:
         if opener == "$":
             if not self._dialect.has_dollar_quotes or not (tag := _TAG.match(text, start)):
                 return 0
-            close = text.find(tag[0], tag.end(), tag.end() + 10_000)
-            if close < 0 and self._last_tags[tag[0]] >= tag.end():
-                close = text.find(tag[0], tag.end())
+            places = self._tags[tag[0]]
+            close = places[bisect_left(places, tag.end())] if places[-1] >= tag.end() else -1
             # What follows AS opens the next body, and does not close this one.
             if close < 0 or text[max(close - 9, 0) : close].upper().split()[-1:] in (["AS"], ["DO"]):
                 return -1
             return close + len(tag[0])
         if opener not in self._dialect.openers or opener == "\\":
             return -text.startswith("/*", start)
-        if opener in self._unclosed or not (match := self._dialect.quotation.match(text, start)):
-            if opener in "'\"":
-                self._unclosed.add(opener)
+        if start < self._stray_until.get(opener, 0):
+            return -1
+        if not (match := self._dialect.quotation.match(text, start)):
+            self._stray_until[opener] = len(text) if opener in "'\"" else 0
             return -1
         # A string may hold whole statements, but then it ends as a value does.
         if _RESUMPTION.search(text, start, match.end()) and not _AFTER_STRING.match(text, match.end()):
+            self._stray_until[opener] = match.end() - 1
             return -1
         return match.end()
 

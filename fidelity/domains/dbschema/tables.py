@@ -28,7 +28,6 @@ TABLE_HEAD = re.compile(
 )
 _NAME = re.compile(NAME)
 _TABLE_OPTIONS = word_set("engine charset collate comment auto_increment row_format tablespace")
-_ROWID_TYPE = "integer"
 
 
 class Tables:
@@ -49,7 +48,7 @@ class Tables:
         table = lookup(dialect, name)
         if head[3]:
             name = ".".join([*(declared(dialect, part) for part in _NAME.findall(head[3])), name])
-        children: list[Node] = [Value(kinds.NAME, name, *head.span(4), title="table name")]
+        children: list[Node] = [Value(kinds.NAME, name, *head.span(4), name="table name")]
         for group in (1, 2):
             if head[group]:
                 meaning = " ".join(head[group].lower().split()).replace("temporary", "temp")
@@ -77,7 +76,7 @@ class Tables:
             children += self._table_options(closing, end, parents)
         if dialect.name == "sqlite":
             _keep_rowid_apart(children, keys, columns)
-        # What a column's type or default names is looked up only if the order of statements is in doubt.
+        # The types and functions that it uses are looked up only if the order of statements is in doubt.
         effects = Effects(table, name, True, (), None if parents else columns, keys, writes=(table,), parents=parents)
         return Statement(kinds.TABLE, children, start, end, name, effects)
 
@@ -154,7 +153,7 @@ class Tables:
             if words.accept(*flag):
                 children.append(words.value(kinds.OPTION, words.index - len(flag)))
         name, table = words.table(kinds.ON_TABLE)
-        children.append(name.changed(title="table name"))
+        children.append(name.changed(name="table name"))
         keys: list[Key] = []
         actions: list[Node] = []
         writes: set[str] = set()
@@ -192,23 +191,27 @@ class Tables:
         return Statement(kinds.ALTERATION, children + actions, start, end, f"alter table {name.meaning}", effects, hint)
 
     def _action(self, words: Words, last: int, actions: list[Node], keys: list[Key]) -> None:
+        """A column or a constraint is read as in a table, and any other action as its words."""
         first, verb = words.index, words.peek()
-        if verb in ("add", "modify", "change"):
-            words.index += 1
-            says_column = words.accept("column")
-            flag = words.index
-            has_flag = words.accept("if", "not", "exists") or words.accept("if", "exists")
-            words.index += verb == "change"
-            if words.index < last and words.peek() not in ("(", "partition"):
-                text, start = words.written(words.index, last), words.tokens[words.index].start()
-                is_constraint = not says_column and opens_constraint(text)
-                if not is_constraint or not (has_flag or "(" not in words.words[first:last]):
-                    if not is_constraint:
-                        meaning = " ".join([verb, *words.spelled(flag)])
-                        extent = words.tokens[first].start(), words.end
-                        actions.append(Value(kinds.CLAUSE, words.written(first), *extent, meaning=meaning))
-                    self._element(text, start, actions, keys)
-                    return
+        words.index += 1
+        words.accept("column")
+        flags = words.index
+        if not words.accept("if", "not", "exists"):
+            words.accept("if", "exists")
+        # CHANGE gives the old name first.
+        words.index += verb == "change"
+        if verb in ("add", "modify", "change") and words.index < last and words.peek() not in ("(", "partition"):
+            text, start = words.written(words.index, last), words.tokens[words.index].start()
+            if not opens_constraint(text):
+                meaning = " ".join([verb, *words.spelled(flags)])
+                actions.append(
+                    Value(kinds.CLAUSE, words.written(first), words.tokens[first].start(), words.end, meaning=meaning)
+                )
+                self._element(text, start, actions, keys)
+                return
+            if verb == "add" and words.index == first + 1 and "(" in words.words[first:last]:
+                self._element(text, start, actions, keys)
+                return
         words.index = first
         actions += words.clauses(kinds.PLAIN_CLAUSE if verb == "owner" else kinds.CLAUSE, last)
 
@@ -220,7 +223,7 @@ def _keep_rowid_apart(children: list[Node], keys: list[Key], columns: dict[str, 
             column = children[index := columns[key.columns[0]]]
             parts = [
                 part.changed(meaning=part.shown.lower())
-                if part.kind is kinds.TYPE and part.meaning == _ROWID_TYPE
+                if part.kind is kinds.TYPE and part.meaning == "integer"
                 else part
                 for part in column.children
             ]
@@ -239,20 +242,19 @@ def read_index(words: Words, start: int, end: int) -> Statement:
             flags.append(words.value(kinds.OPTION, words.index - len(flag)))
     name = key = ""
     if words.peek() != "on":
+        first = words.index
         name, key = words.qualified()
-        parts.append(Value(kinds.NAME, name))
+        parts.append(Value(kinds.NAME, words.as_name(first, name)))
     parts += read_options(words, until="on")
     words.expect("on")
     if words.accept("only"):
         flags.append(words.value(kinds.OPTION, words.index - 1))
     on, table = words.table(kinds.ON_TABLE)
     parts += read_options(words, until="(")
-    first = words.index
     columns = read_columns(words, kinds.COLUMNS, parts)
     parts += read_options(words, until="")
     unique = sort == "unique"
     twin = Constraint(kinds.UNIQUE if unique else kinds.INDEX, parts, name, columns, "", ()).node(start, end)
-    words.index = first
     effects = Effects(
         table,
         on.meaning,

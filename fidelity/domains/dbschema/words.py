@@ -19,7 +19,9 @@ _ESCAPE = re.compile(r"(?s)\\.|''|\"\"")
 _ESCAPED = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 _SYNONYMS = {"int": "integer", "!=": "<>"}
 
-_BEFORE_TABLE = word_set("from join into update table tables references view exists truncate use database schema")
+_BEFORE_TABLE = word_set(
+    "from join into update table tables references view exists truncate use database schema trigger"
+)
 _NO_TABLE = word_set("no now only if of new old excluded public set cascade restrict current_timestamp lateral")
 _WITHIN_TABLES = word_set("as read write if exists")
 _BEFORE_VALUE = word_set("= == <> != < > <= >= || like glob when then else default select")
@@ -122,6 +124,11 @@ class Words(Cursor):
     def name(self) -> str:
         return declared(self.dialect, self.take("a name", _NAMES)[0])
 
+    def as_name(self, first: int, name: str) -> str:
+        """The meaning of the name that starts at a token. A reserved word is no name without its quotes."""
+        is_alone = self.words[first + 1 : first + 2] != ["."]
+        return f"{name} (reserved)" if is_alone and self.words[first] in self.dialect.reserved else name
+
     def qualified(self) -> tuple[str, str]:
         """A name with its schema, and the spelling by which to find it."""
         parts = [self.name()]
@@ -133,7 +140,8 @@ class Words(Cursor):
         """A reference to a table, and the spelling by which to find it."""
         first = self.index
         name, key = self.qualified()
-        return Value(kind, self.written(first), meaning=_lower(name) if self.dialect.name == "sqlite" else name), key
+        meaning = self.as_name(first, _lower(name) if self.dialect.name == "sqlite" else name)
+        return Value(kind, self.written(first), meaning=meaning), key
 
     def skip(self) -> None:
         """Pass one token, or a bracket with all that it holds."""
