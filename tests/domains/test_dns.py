@@ -76,6 +76,7 @@ def test_a_missing_ttl_is_the_default_or_else_the_last_stated(zone, ttl):
         (" 30m ", " 20m ", "@ SOA > retry"),
         ("300 A", "30 A", "mail A > TTL"),
         ("www         CNAME", "www         DNAME", "www CNAME > type"),
+        ("CAA  0", "CQA  0", "@ CAA issue > type"),
         ("p=reject", "p=Reject", "_dmarc TXT > text"),
         ("$TTL 1h", "$TTL 2h", "@ SOA > TTL"),
         ("$ORIGIN harbour.example.", "$ORIGIN haven.example.", "@ SOA > name"),

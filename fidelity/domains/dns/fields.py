@@ -38,6 +38,13 @@ def read_data(record_type: str, tokens: Sequence[Token], origin: Default) -> tup
     """The fields, and what is wrong with them. One that is not of its form is kept as it is written."""
     if tokens and tokens[0][0] == "\\#":
         return _read_octets(record_type, tokens)
+    if record_type not in TYPES:
+        from rapidfuzz.distance import Levenshtein
+
+        # A misspelt type keeps its fields, so that the slip is one change.
+        for known in TYPES:
+            if Levenshtein.distance(known, record_type) == 1 and not (found := read_data(known, tokens, origin))[1]:
+                return found
     nodes: list[Node] = []
     fault = None
     fields = TYPES.get(record_type) or [("data", "words")]
