@@ -4,9 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
+from typing import cast
 
 from fidelity.domains.translation import kinds
-from fidelity.domains.translation.entries import EntryReader
+from fidelity.domains.translation.entries import USUAL, EntryReader
 from fidelity.domains.translation.header import is_utf8
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
@@ -27,7 +28,7 @@ _FIELDS = (
     rf"(?:{_NEXT}msgstr\b{_REST}(?:{BREAKS}msgstr[ \t]*+\[{_REST})*+)?+"
 )
 _RECORD = re.compile(
-    rf"{MARGIN}{_NEXT}(?:(?P<entry>(?:{_COMMENTS}{BREAKS})?+{_FIELDS}|{_COMMENTS})"
+    rf"\n*+(?P<usual>{USUAL})|{MARGIN}{_NEXT}(?:(?P<entry>(?:{_COMMENTS}{BREAKS})?+{_FIELDS}|{_COMMENTS})"
     rf"|(?P<domain>domain[ \t]*+{QUOTED})[ \t]*+$"
     rf"|(?P<junk>.++(?:{BREAKS}(?!#|{_KEYWORD}|domain\b).++)*+)|\Z)",
     re.MULTILINE,
@@ -57,16 +58,23 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
     # The header need not come first, and its plural forms bear on how the messages are checked.
     first = next((each for each in records if _is_header(source.text, each)), None)
     read_header = EntryReader(source, PluralForms("")).read
-    header = first and source.record(*first.span("entry"), read_header, ("header", is_utf8(source)))
+    header = first and source.record(*first.span(first.lastgroup or 0), read_header, ("header", is_utf8(source)))
     field = next((each for each in header.children if each.name == "Plural-Forms"), None) if header else None
-    plurals = PluralForms(field.shown if field else "")
-    read = EntryReader(source, plurals).read
+    plurals = _plural_forms(source, field.shown if field else "")
+    reader = EntryReader(source, plurals)
     nodes: list[Node] = []
+
+    def read_usual(_start: int, _end: int) -> Group:
+        return reader.read_usual(record)
+
     for record in records:
         if header and record is first:
             nodes.append(header)
+        elif record.lastgroup == "usual":
+            start, end = record.span(1)
+            nodes.append(source.record(start, end, read_usual, plurals.formula))
         elif record.lastgroup == "entry":
-            entry = source.record(*record.span("entry"), read, plurals.formula)
+            entry = source.record(*record.span("entry"), reader.read, plurals.formula)
             if entry.children:  # a bare # says nothing
                 nodes.append(entry)
         else:
@@ -78,10 +86,18 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
 
 
 def _is_header(text: str, record: re.Match[str]) -> bool:
-    return record.lastgroup == "entry" and _HEADER.match(text, *record.span("entry")) is not None
+    return record.lastgroup != "junk" and _HEADER.match(text, *record.span(record.lastgroup or 0)) is not None
+
+
+def _plural_forms(source: Source, field: str) -> PluralForms:
+    """Kept as a record's title, so that the formula is worked out once for both documents."""
+    holder = source.record(0, 0, lambda *_: Group(kinds.FIELD, (), 0, 0, title=PluralForms(field)), ("plurals", field))
+    return cast("PluralForms", holder.title)
 
 
 def _check_repeats(source: Source, nodes: Sequence[Node]) -> None:
+    if len({node.key for node in nodes}) == len(nodes):
+        return
     seen: set[Hashable] = set()
     for node in nodes:
         if node.key is not None and node.kind is not kinds.OBSOLETE_MESSAGE:
@@ -92,7 +108,8 @@ def _check_repeats(source: Source, nodes: Sequence[Node]) -> None:
 
 def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, declared: Node) -> None:
     """A count that no message has is one fault, the header's."""
-    counts = [(node, count) for node in nodes if node.kind is kinds.MESSAGE and (count := _forms_in_use(node))]
+    plural = [node for node in nodes if node.kind is kinds.MESSAGE and node.children[-1].name != "msgstr"]
+    counts = [(node, count) for node in plural if (count := _forms_in_use(node))]
     if not counts:
         return
     wrong = [(node, count) for node, count in counts if count != plurals.count]
@@ -107,7 +124,5 @@ def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, 
 
 def _forms_in_use(message: Node) -> int:
     """The number of its plural forms, or 0 if it is singular, fuzzy or not translated."""
-    if not (message.children[-1].name or "").endswith("]"):
-        return 0
     forms = [each.meaning for each in message.children if (each.name or "").startswith("msgstr[")]
     return len(forms) if any(forms) and all(each.kind is not kinds.FUZZY for each in message.children) else 0

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 from fidelity.domains.translation import kinds
 from fidelity.domains.translation.header import read_fields
@@ -35,6 +35,15 @@ _FLAG = re.compile(r"range:[ \t]*+[^\s,]++|[^\s,]++")
 _COMMENT_NAMES = {"": "translator comment", ".": "extracted comment"}
 _LONGEST_CONTEXT = 25
 
+_STRINGS = rf"{QUOTED}(?:\n{QUOTED})*+"
+#: A singular message as gettext's tools write it, with a blank line after it. Most entries are.
+USUAL = (
+    r"(?P<extracted>(?:#\..*+\n)++)?+(?P<references>(?:#:(?: [!-~]++(?<!:))++\n)++)?+"
+    rf"(?:#,(?P<flags>.*+)\n)?+(?:(?P<context>msgctxt {_STRINGS})\n)?+"
+    rf"(?P<id>msgid {_STRINGS})\n(?P<translation>msgstr {_STRINGS})(?=\n\n(?:#[:.,]|msgid|msgctxt))"
+)
+_USUAL_REFERENCE = re.compile(r"(?<= )\S++")
+
 Part = re.Match[str]
 
 
@@ -43,6 +52,31 @@ class EntryReader:
         self._source = source
         self._text = source.text
         self._plurals = plurals
+
+    def read_usual(self, entry: re.Match[str]) -> Group:
+        """The same as `read`, for a match of `USUAL`."""
+        msgid = string_of(entry["id"])
+        if not msgid:
+            return self.read(*entry.span("usual"))
+        strings: list[Node] = [
+            Verbatim(kinds.STRING, msgid, *entry.span("id"), "msgid"),
+            Verbatim(kinds.STRING, string_of(entry["translation"]), *entry.span("translation"), "msgstr"),
+        ]
+        children: list[Node] = []
+        if (comment := entry["extracted"]) and (words := comment[2:].replace("\n#.", " ")).strip():
+            start, end = entry.span("extracted")
+            children.append(Text(kinds.COMMENT, words, start, end - 1, _COMMENT_NAMES["."]))
+        if entry["references"]:
+            children += _references(_USUAL_REFERENCE.finditer(self._text, *entry.span("references")))
+        flags = self._flags([entry.span("flags")]) if entry["flags"] else {}
+        if flags:
+            children += _flag_nodes(flags, strings, in_use=True)
+        translation = strings[1].meaning
+        if translation and "fuzzy" not in flags and ("%" in msgid or flags or "\n" in msgid or "\n" in translation):
+            self._check(strings, flags)
+        if context := entry["context"]:
+            strings.insert(0, Verbatim(kinds.STRING, string_of(context), *entry.span("context"), "msgctxt"))
+        return _message(strings, children, *entry.span("usual"), obsolete=False)
 
     def read(self, start: int, end: int) -> Group:
         source, text = self._source, self._text
@@ -69,7 +103,7 @@ class EntryReader:
         broken |= source.problem_count > problems
         names = [string.name for string in strings]
         is_header = names == ["msgid", "msgstr"] and not strings[0].meaning and not obsolete
-        flags = self._flags(comments.pop(",")) if "," in comments else {}
+        flags = self._flags([line.span("comment") for line in comments.pop(",", ())])
         if comments:
             children += self._remarks(comments)
         if flags:
@@ -104,23 +138,18 @@ class EntryReader:
         other = (_LIVE_LINE if obsolete else _OBSOLETE_LINE).search(self._text, start, end)
         return other and "only some of the message's lines are marked obsolete with #~"
 
-    def _flags(self, lines: Sequence[Part]) -> dict[str, Part]:
-        flags = (flag for line in lines for flag in _FLAG.finditer(self._text, *line.span("comment")))
-        return {"".join(flag[0].split()): flag for flag in flags}
-
     def _remarks(self, comments: dict[str, list[Part]]) -> list[Node]:
         nodes: list[Node] = []
-        references: dict[str, Node] = {}
         for mark, lines in comments.items():
             if mark == ":":
-                for line in lines:
-                    for each in _REFERENCE.finditer(self._text, *line.span("comment")):
-                        shown = each[0]
-                        place = shown if shown.isascii() and "./" not in shown and " " not in shown else _plain(shown)
-                        references[place] = Value(kinds.REFERENCE, shown, each.start(), each.end(), None, place)
+                found = [each for line in lines for each in _REFERENCE.finditer(self._text, *line.span("comment"))]
+                nodes += _references(found)
             elif (words := " ".join([line["comment"] for line in lines])).strip():
                 nodes.append(Text(kinds.COMMENT, words, lines[0].start(), lines[-1].end(), _COMMENT_NAMES[mark]))
-        return [*nodes, *references.values()]
+        return nodes
+
+    def _flags(self, spans: Sequence[tuple[int, int]]) -> dict[str, Part]:
+        return {"".join(flag[0].split()): flag for span in spans for flag in _FLAG.finditer(self._text, *span)}
 
     def _check(self, strings: Sequence[Node], flags: dict[str, Part]) -> None:
         """What `msgfmt --check-format` asks of the translations, which follow the ids."""
@@ -139,9 +168,9 @@ class EntryReader:
                 if fault:
                     self._source.problem("placeholder-mismatch", f"{form.name} {fault}", form)
                     break
-            for side, verb in ((slice(1), "begins"), (slice(-1, None), "ends")):
-                if msgid and (msgid[side] == "\n") != (translation[side] == "\n"):
-                    self._source.problem("newline-mismatch", f"only one of msgid and {form.name} {verb} with \\n", form)
+            if msgid and (msgid[0] == "\n", msgid[-1] == "\n") != (translation[:1] == "\n", translation[-1:] == "\n"):
+                message = f"msgid and {form.name} do not both begin, or do not both end, with \\n"
+                self._source.problem("newline-mismatch", message, form)
 
 
 def _name(keyword: str) -> str:
@@ -151,8 +180,15 @@ def _name(keyword: str) -> str:
     return f"{word.rstrip()}[{int(number)}]"
 
 
-def _plain(reference: str) -> str:
-    return _PATH_NOISE.sub("", reference)
+def _references(found: Iterable[Part]) -> list[Node]:
+    """Each place once."""
+    references: dict[str, Node] = {}
+    for each in found:
+        place = shown = each[0]
+        if not shown.isascii() or shown[0] == "." or " " in shown or "\t" in shown:
+            place = _PATH_NOISE.sub("", shown)
+        references[place] = Value(kinds.REFERENCE, shown, each.start(), each.end(), None, place)
+    return list(references.values())
 
 
 def _flag_nodes(flags: dict[str, Part], strings: Sequence[Node], *, in_use: bool) -> list[Node]:

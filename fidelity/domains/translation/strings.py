@@ -24,7 +24,7 @@ _LETTERS = dict(zip('ntbrfva\\"', '\n\t\b\r\f\v\a\\"', strict=True))
 
 
 def string_of(written: str) -> str:
-    """The text of one or more valid strings in a row."""
+    """The text of one or more valid strings in a row. What stands round their quotes is passed over."""
     if "\\" not in written:
         return "".join(written.split('"')[1::2])
     return "".join([_ESCAPE.sub(lambda escape: _characters(escape[0]), each) for each in _INSIDE.findall(written)])
