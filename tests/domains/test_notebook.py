@@ -230,6 +230,7 @@ def test_parts_of_a_cell_in_another_order_have_moved():
         ('as st\\n",', 'as st\\n"'),
         ('days=2)"\n   ]', 'days=2)"\n'),
         ('days=2)"\n   ]\n  },', 'days=2)"\n   ]\n  ,'),
+        ('"cells": [', '"cells": '),
         ('{\n "cells"', '```json\n{\n "cells"'),
     ],
 )

@@ -12,13 +12,12 @@ from fidelity.domains.notebook.members import INVALID, Members, parts_of
 from fidelity.domains.notebook.metadata import read_metadata
 from fidelity.syntax import data
 from fidelity.syntax.json import read_json
-from fidelity.tree import RAW, Group, Heading, Node, Source
+from fidelity.tree import RAW, Group, Heading, Node, Source, Value, walk
 
 _TRANSIENT = ("signature", "orig_nbformat", "orig_nbformat_minor")
 _PYTHON = re.compile(r"python|pyspark", re.IGNORECASE)
 # A kernel may be named anything, such as after its environment, so few names say by themselves what it runs.
 _OTHER_KERNEL = re.compile(r"ir\b|julia|bash|octave|matlab|scala|java|xcpp|rust")
-_CELL_MEMBERS = ("cell_type", "source", "outputs")
 _LONGEST_HEADING = 40
 
 
@@ -26,25 +25,24 @@ def read_notebook(source: Source) -> Group:
     text = source.text
     values = read_json(source)
     is_sound = not source.problem_count
-    # A lost or stray bracket may leave cells anywhere, so they are known by their members.
     cells: list[Node] = []
     others: list[Node] = []
     metadata = None
-    stack = values[::-1]
-    while stack:
-        node = stack.pop()
-        if node.kind is not data.OBJECT or _is_cell(node):
-            (cells if _is_cell(node) else others).append(node)
+    for value in values:
+        if value.kind is not data.OBJECT or _is_cell(value):
+            others.append(value)
+            if is_sound:
+                source.problem(INVALID, "this is no notebook's object", at=(value.start, value.start + 1))
             continue
-        members = Members(text, node)
+        members = Members(text, value)
         if is_sound:
-            _check(source, members, node)
+            _check(source, members, value)
         members.drop("nbformat", "nbformat_minor")
         metadata = metadata or members.take("metadata", data.OBJECT)
         cells += _cells_of(text, members, others)
         others += members.rest()
-    if is_sound and values and values[0].kind is not data.OBJECT:
-        source.problem(INVALID, "a notebook is a JSON object", at=(values[0].start, values[0].start + 1))
+    others = _take_strays(text, others, cells)
+    cells.sort(key=lambda cell: cell.start)
     reader = CellReader(source, _kernel(metadata, is_sound=is_sound), check=is_sound)
     children = [reader.read(cell) if cell.kind is data.OBJECT else _unknown(text, cell) for cell in cells]
     _name_cells(children)
@@ -56,7 +54,24 @@ def read_notebook(source: Source) -> Group:
 
 def _is_cell(node: Node) -> bool:
     names = {member.name for member in node.children}
-    return node.kind is data.OBJECT and "cells" not in names and not names.isdisjoint(_CELL_MEMBERS)
+    return "cell_type" in names and "cells" not in names
+
+
+def _take_strays(text: str, nodes: list[Node], cells: list[Node]) -> list[Node]:
+    """Move to `cells` those that a lost bracket or a misspelt key left elsewhere, and give what remains."""
+    rest: list[Node] = []
+    stack = nodes[::-1]
+    while stack:
+        node = stack.pop()
+        if _is_cell(node):
+            cells.append(node)
+        elif any(map(_is_cell, walk(node))):
+            stack += parts_of(text, node)[::-1]
+            if node.name:
+                rest.append(Value(kinds.FIELD, node.name, node.start, node.start + len(node.name) + 2))
+        else:
+            rest.append(node)
+    return rest
 
 
 def _cells_of(text: str, members: Members, others: list[Node]) -> list[Node]:
@@ -74,7 +89,7 @@ def _cells_of(text: str, members: Members, others: list[Node]) -> list[Node]:
 
 
 def _unknown(text: str, node: Node) -> Node:
-    return node if node.kind is RAW else listing_of(kinds.FIELD, text, node)
+    return node if node.kind in (RAW, kinds.FIELD) else listing_of(kinds.FIELD, text, node)
 
 
 def _check(source: Source, members: Members, node: Node) -> None:
