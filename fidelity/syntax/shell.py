@@ -40,6 +40,9 @@ _SKIPPED = re.compile(_GAP)
 _OPERATOR = re.compile(rf"(&\r*+&|\|\r*+[|&]|;;&?|;&|[;&|\n]){_GAP}")
 _PROGRAM = re.compile(r"[^ =]*+(?: [a-z][a-z-]*+(?= |$))?")
 _UNFINISHED = ("&&", "||", "|")
+_LIKELY_END = re.compile(r"&&|\|\||(?<!\\);")
+#: Each costs a pass over the rest of the script.
+_MOST_MENDED = 4
 
 
 def masked(text: str) -> str:
@@ -55,7 +58,7 @@ def unmasked(text: str) -> str:
 def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
     """The nodes of a script that stands at `offset` in its file, and what is wrong with it, if anything."""
     nodes: list[Node] = []
-    fault = None
+    fault, mended = None, 0
     at, size = _end_of(_SKIPPED, text, 0), len(text)
     while at < size:
         if text[at] == "#":
@@ -70,7 +73,12 @@ def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
             if at == size and sign in _UNFINISHED:
                 fault = f"no command follows {sign}"
         else:
-            words, end, fault = _command(text, at)
+            words, end, unclosed = _command(text, at)
+            if unclosed:
+                fault = unclosed
+                # What is open takes the rest of the script, unless the command is ended where it seems to end.
+                if (mended := mended + 1) <= _MOST_MENDED and (stop := _LIKELY_END.search(text, at)):
+                    words, end = unmasked(text[at : stop.start()]).rstrip(), stop.start()
             last = at + len(text[at:end].replace("\\\n", "  ").rstrip(" \t\r"))
             title = words[: _end_of(_PROGRAM, words, 0)]
             nodes.append(Verbatim(COMMAND, words, offset + at, offset + last, title=title))

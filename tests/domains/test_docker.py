@@ -172,6 +172,18 @@ def test_one_fault_costs_one_instruction(old, new):
     assert report.retention > 0.8
 
 
+def test_a_here_document_with_no_end_does_not_take_that_of_the_next():
+    seed = stage("RUN <<END\na\nEND\nUSER b\nRUN <<END\nc\nEND")
+    report = score(seed, seed.replace("a\nEND", "a"))
+    assert (report.changes, codes(report)) == ((), ["syntax"])
+
+
+def test_an_open_parenthesis_costs_one_command():
+    seed = stage("RUN a=$(b c) && d 1 && e 2 && f 3")
+    report = score(seed, seed.replace(")", ""))
+    assert (summary(report), codes(report)) == ([("FROM debian:12 > RUN a > a", "corrupted", "critical")], ["syntax"])
+
+
 @pytest.mark.parametrize("name", ["Dockerfile", "Containerfile", "Dockerfile.dev", "app.dockerfile", None])
 def test_detection(name):
     assert fidelity.parse({name: "RUN a\n"} if name else SERVICE).domain == "docker"

@@ -191,6 +191,16 @@ def test_a_lost_endif_moves_nothing():
     assert codes(report) == ["syntax"]
 
 
+def test_a_lost_condition_in_a_recipe_moves_nothing():
+    seed = "ifdef A\na:\nifdef B\n\tx 1\nendif\n\ty 2\n\tz 3\nendif\n"
+    assert only_change(seed, edited(seed, "ifdef B\n", ""), "makefile").kind == "deleted"
+
+
+def test_a_shared_recipe_belongs_to_the_last_rule_of_each_branch():
+    seed = "all:\nifdef A\na:\nb:\nelse\nc:\nendif\n\tx\n"
+    assert only_change(seed, edited(seed, "a:\nb:", "b:\na:"), "makefile").kind == "moved"
+
+
 def test_a_lost_endef_costs_no_other_variable():
     seed = "define A\nx\nendef\n\ndefine B\ndefine C\ny\nendef\nendef\n\nD = 1\n"
     report = score(seed, seed.replace("endef\n", "", 1))

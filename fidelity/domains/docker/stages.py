@@ -29,6 +29,8 @@ _TABS = re.compile(r"^\t++", re.MULTILINE)
 _RESUMED = re.compile(r"^(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT) |\Z", re.MULTILINE)
 # An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
 _STAGE_NAME = re.compile(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
+#: Each may cost a pass over the rest of the file.
+_MOST_MENDED = 10
 
 
 class _Document(NamedTuple):
@@ -66,6 +68,7 @@ class _Reader:
         self._source = source
         self._syntax = syntax
         self._last_lines: dict[tuple[str, bool], int] = {}
+        self._mended = 0
 
     def records(self, at: int) -> Iterator[Node]:
         source, text = self._source, self._source.text
@@ -118,17 +121,28 @@ class _Reader:
             node = self._instruction(start, end, documents, last)
             source.problem(SYNTAX, f"no line {name[:40]} ends the here-document", node, (start, end))
             return node, last
-        read = lambda start, last: self._instruction(start, end, documents, last)  # noqa: E731
-        return source.record(start, last, read, self._syntax.escape), last
+        escape = self._syntax.escape
+        return source.record(start, last, lambda *_: self._instruction(start, end, documents, last), escape), last
 
     def _closer(self, name: str, at: int, chomped: bool) -> tuple[int, int] | None:
         """The start and end of the line that ends a here-document."""
         text = self._source.text
         if self._last_lines and self._last_lines.get((name, chomped), -1) < at:
             return None
+        resumed = False
         while (end := text.find("\n", at)) >= 0:
-            if (text[at:end].lstrip("\t") if chomped else text[at:end]) == name:
+            line = text[at:end]
+            if (line.lstrip("\t") if chomped else line) == name:
                 return at, end
+            # If a later instruction opens one of this name, the line that would be found ends that one.
+            resumed = resumed or line.startswith(("RUN ", "COPY "))
+            if (
+                resumed
+                and self._mended < _MOST_MENDED
+                and name in _QUOTING.sub("", line.partition("<<")[2]).lstrip("-").split()
+            ):
+                self._mended += 1
+                return None
             at = end + 1
         # So that no other search runs to the end of the file in vain.
         for line, offset in zip(text.split("\n"), self._source.line_starts, strict=True):

@@ -63,12 +63,23 @@ def effects_of(statements: Sequence[Node], depths: Sequence[int]) -> list[Effect
                 decided = not depth and scope.is_never_empty(goal)
         elif not decided and _UNSEEN_VARIABLES in effects.sets:
             effects.sets.add(_DEFAULT_GOAL)
-    # A recipe that stands alone belongs to the last rule of whichever branch was taken.
-    if any(node.kind is RECIPE_LINE for node in statements):
-        for effects, following in zip(found, statements[1:], strict=False):
-            if following.kind is CONDITIONAL:
+    # Such a recipe belongs to the last rule of whichever branch was taken.
+    if any(map(_outlasts_its_branch, statements)):
+        for effects, node, following in zip(found, statements, [*statements[1:], statements[-1]], strict=True):
+            if following.kind is CONDITIONAL or _outlasts_its_branch(node):
                 effects.sets.add(_EVERYTHING)
     return found
+
+
+def _outlasts_its_branch(node: Node) -> bool:
+    """Whether it is or has a recipe line that comes after the end of its rule's branch."""
+    depth = 0
+    for line in node.children:
+        if line.kind is CONDITIONAL:
+            if not depth and not line.meaning.startswith("if"):
+                return True
+            depth += line.meaning.startswith("if") - line.meaning.startswith("endif")
+    return node.kind is RECIPE_LINE
 
 
 def _goal(rule: Node) -> str | None:

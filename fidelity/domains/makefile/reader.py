@@ -51,7 +51,8 @@ class _Conditional:
     after_rule: bool
     ends_after_rule: bool = False
     has_else: bool = False
-    in_recipe: bool = False
+    #: The rule in whose recipe it starts.
+    rule: Node | None = None
 
 
 def read_makefile(source: Source) -> Group:
@@ -107,16 +108,13 @@ class _Reader:
         return node
 
     def _add_recipe(self, line: Node) -> None:
-        rule = self._rule
-        # After the branch that held a rule, a recipe line may belong to another, so it stands alone.
-        if rule is None or any(each is None or each.line.start < rule.start for _, each in self._waiting):
-            self._close_rule()
+        if self._rule is None:
             self._records.append(line)
             return
         for node, conditional in self._waiting:
             self._recipe.append(node)
-            if conditional:
-                conditional.in_recipe = True
+            if conditional and conditional.line is node:
+                conditional.rule = self._rule
         self._waiting.clear()
         self._recipe.append(line)
 
@@ -124,7 +122,7 @@ class _Reader:
         rule, recipe, waiting = self._rule, self._recipe, self._waiting
         if rule is None:
             return
-        own = max((index + 1 for index, (_, each) in enumerate(waiting) if each and each.in_recipe), default=0)
+        own = max((index + 1 for index, (_, each) in enumerate(waiting) if each and each.rule is rule), default=0)
         recipe += [node for node, _ in waiting[:own]]
         if recipe:
             header = [child.moved(rule.shift) for child in rule.children] if rule.shift else rule.children
@@ -176,11 +174,11 @@ class _Reader:
             return RECIPE_WITHOUT_RULE if node is None or node.kind in (RULE, EXPANSION) else None
         if not self._after_rule or self._rule is None:
             return None
-        adjoins = not text.endswith("\n\n", 0, margin)
+        adjoins = not self._waiting and not text.endswith("\n\n", 0, margin)
         if node is None:
             return RECIPE_WITHOUT_TAB if adjoins or margin < start else None
         # `docker run -v a:b` would pass for a rule, and `CC=gcc make` for an assignment.
-        indented = start - margin > self._indent and (node.kind is EXPANSION or (adjoins and not self._waiting))
+        indented = start - margin > self._indent and (node.kind is EXPANSION or adjoins)
         return RECIPE_WITHOUT_TAB if indented else None
 
     def _add(self, node: Node, indent: int) -> None:
