@@ -216,7 +216,7 @@ def test_xhtml_closes_empty_elements_and_needs_every_end_tag():
 
 def test_deep_nesting_meets_the_limit():
     assert codes(score(PAGE, "<div>" * 10_000)) == ["limit"]
-    assert len(list(nodes(fidelity.parse("<div>" * 190 + "a", "html"), "div"))) == 190
+    assert len(list(nodes(fidelity.parse("<ul><li>" * 99 + "a", "html"), "li"))) == 99
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Hashable, Sequence
 
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
@@ -15,9 +15,8 @@ from fidelity.syntax.html.tables import read_table
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.tree import Group, Heading, Mark, Node, Number, Source, Text, Value, Verbatim, canonical_number
 
-# The elements that are worth looking up before they are read, unless they are long and may hold others of their like.
-_RECORDS = HEADINGS | names("p li dt dd pre option")
 _CODE = names("script style")
+_RECORDS = HEADINGS | _CODE | names("p li dt dd pre option")
 _LONGEST_RECORD = 3000
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
 
@@ -73,13 +72,21 @@ class Builder:
         title = None if name else ""
         return Group(kinds.of_element(element.name), children, element.start, element.end, name, title=title)
 
+    def record(self, element: Element, read: Callable[[Element], Node], context: Hashable = None) -> Node:
+        """`read(element)`, unless its text was read before. A long one may hold many others, and is not looked up."""
+        start, end = element.start, element.end
+        if self._page.context is None or (end - start > _LONGEST_RECORD and element.name not in _CODE):
+            return read(element)
+        return self._source.record(start, end, lambda _, __: read(element), (self._page.context, context))
+
     def _node(self, element: Element) -> Node:
-        name, context = element.name, self._page.context
+        name = element.name
         if name[0] == "#":
             return _leaf(element)
-        is_record = (name in _RECORDS and element.end - element.start < _LONGEST_RECORD) or name in _CODE
-        if is_record and context and not (element.foreign or element.touches):
-            return self._source.record(element.start, element.end, lambda _, __: self._element(element), context)
+        if name in _RECORDS and not (
+            element.foreign or element.touches or any(each.splits for each in element.children)
+        ):
+            return self.record(element, self._element)
         return self._element(element)
 
     def _element(self, element: Element) -> Node:

@@ -24,7 +24,8 @@ ESSENTIAL_ATTRIBUTE = Kind("attribute", "essential", loose=True)
 
 TABLE = Kind("table", ordered=True)
 COLUMN = Kind("column")
-ROW = Kind("row", record=True)
+# No record, or one link in a table that lays out a page would weigh as much as all its text.
+ROW = Kind("row")
 HEADER_ROW = Kind("header row", family=ROW.family)
 BETWEEN_CELLS = Kind("between cells", ordered=True)
 FIGURE = Kind("figure", "essential", family=PARAGRAPH.family)

@@ -20,7 +20,7 @@ _LEVELS = (
 _BINDING = {word: level for level, words in enumerate(_LEVELS, 1) for word in words.split()}
 _NEEDED, _TIGHTEST = 0, len(_LEVELS) + 1
 # Parentheses round any of these are left as they are.
-_WITHIN = _BINDING | dict.fromkeys((",", "=>", "...", "{", ";", "in", "yield", "function", "class"), _NEEDED)
+_WITHIN = _BINDING | dict.fromkeys((",", "=>", "...", "{", "}", ";", "in", "yield", "function", "class"), _NEEDED)
 # How tightly what they hold must bind, by the token before them and by the one after. `??` mixes with no `&&`.
 _AFTER = {word: level + 1 for word, level in _BINDING.items()} | {"??": _BINDING["|"]}
 _AFTER |= dict.fromkeys((*_LEVELS[0].split(), "?", ":", "(", "[", ",", "=>", "return", "throw"), 1)
@@ -47,6 +47,8 @@ def without_needless_parentheses(words: list[str]) -> list[str]:
 
 def _are_needless(words: list[str], start: int, end: int, loosest: int) -> bool:
     if not 0 < start < end - 1 < len(words) - 2:
+        return False
+    if words[end - 1] in _BINDING or (words[start + 1] in _BINDING and words[start + 1] not in ("+", "-")):
         return False
     before, after = words[start - 1], words[end + 1]
     is_sign = before in ("+", "-") and (start < 2 or words[start - 2] in _AFTER)

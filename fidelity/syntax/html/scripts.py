@@ -43,7 +43,7 @@ _NO_SPACE_BEFORE = names(". ?. , ; : ( ) [ ]")
 _NO_SPACE_AFTER = names(". ?. ( [ !")
 
 # What an open bracket began.
-_HEAD, _BLOCK, _BODY, _OBJECT, _BRACKET, _SUBSTITUTION = range(6)
+_HEAD, _PARAMETERS, _BLOCK, _BODY, _OBJECT, _BRACKET, _INDEX, _SUBSTITUTION = range(8)
 
 
 class _Token(NamedTuple):
@@ -122,8 +122,9 @@ class _Scanner:
         self._last = ""
         self._last_end = 0
         self._after_value = False
-        #: The next `(` begins the head of a statement, or the last `)` ended one.
-        self._awaits_head = self._after_head = False
+        #: What the next `(` begins, if a keyword has said so.
+        self._awaited: int | None = None
+        self._after_head = False
 
     def tokens(self) -> list[_Token]:
         text, position = self._text, 0
@@ -191,21 +192,22 @@ class _Scanner:
                 self._open.append(_SUBSTITUTION)
                 is_value = False
         elif word in ("(", "["):
-            self._open.append(_HEAD if self._awaits_head else _BRACKET)
+            is_index = word == "[" and self._after_value
+            self._open.append(self._awaited if self._awaited is not None else _INDEX if is_index else _BRACKET)
         elif word == "{":
             is_block = after_head or (last in _BEFORE_BLOCK and self._in_code)
             self._open.append(_BLOCK if is_block else _BODY if self._after_value or last == "=>" else _OBJECT)
             ends_statement = self._open[-1] != _OBJECT
         elif word in (")", "]", "}"):
             closed = self._open.pop() if self._open else _BRACKET
-            self._after_head, ends_statement = closed == _HEAD, closed == _BLOCK
-            is_value = closed not in (_HEAD, _BLOCK)
+            self._after_head, ends_statement = closed in (_HEAD, _PARAMETERS), closed == _BLOCK
+            is_value = not (self._after_head or ends_statement)
         elif word == ";":
             ends_statement = self._open[-1:] != [_HEAD]
         elif word in ("++", "--"):
             is_value = self._after_value
         if sort != "word" and word != "*":
-            self._awaits_head = False
+            self._awaited = None
         tokens.append(_Token(word, start, end, False, ends_statement))
         self._last, self._last_end, self._after_value = word, end, is_value
 
@@ -217,8 +219,9 @@ class _Scanner:
         """Drop a trailing comma, the parentheses of an arrow's only parameter, and the quotes of a plain key."""
         tokens = self._tokens
         last, second = tokens[-1].text, tokens[-2].text
-        if last == "," and word in (")", "]", "}") and second not in (",", "[", "(", "{"):
-            tokens.pop()
+        if last == "," and word in (")", "]", "}"):
+            if self._open[-1:] in ([_OBJECT], [_BRACKET], [_PARAMETERS]) and second not in (",", "[", "(", "{", ";"):
+                tokens.pop()
         elif word == "=>" and last == ")" and tokens[-3].text == "(":
             tokens[-3:] = [tokens[-2]]
         elif word == ":" and second in ("{", ",") and last[0] == last[-1] == '"' and last[1:-1].isidentifier():
@@ -228,8 +231,10 @@ class _Scanner:
         """Whether an expression may end with it."""
         if self._last in (".", "?."):
             return True
-        if word in _HEADED or (word == "function" and self._begins_statement()):
-            self._awaits_head = True
+        if word in _HEADED:
+            self._awaited = _HEAD
+        elif word == "function" and self._begins_statement():
+            self._awaited = _PARAMETERS
         return word not in _PREFIX and word not in _ENDED_BY_LINE
 
     def _begins_statement(self) -> bool:

@@ -6,7 +6,7 @@ The rows of all sections are siblings. A section is a node before its rows, so t
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
 from itertools import groupby
 from typing import Protocol
 
@@ -24,6 +24,8 @@ _MOST_HANGING = 100
 
 class Content(Protocol):
     def flow(self, children: Sequence[Element]) -> list[Node]: ...
+
+    def record(self, element: Element, read: Callable[[Element], Node], context: Hashable = None) -> Node: ...
 
     def cell(self, element: Element, name: str | None) -> Node: ...
 
@@ -47,6 +49,9 @@ def read_table(table: Element, content: Content) -> Table:
         columns[name] = Column(kinds.COLUMN, name, node, title=f"column {name}" if words else name)
 
     def row_node(row: Element) -> Node:
+        return content.record(row, read_row, (row is header, *[names[place] for place, _ in places[row]]))
+
+    def read_row(row: Element) -> Node:
         cells = [] if row is header else [content.cell(cell, names[place]) for place, cell in places[row]]
         children = [*attribute_nodes(row), *cells, *_between_cells(row, content)]
         key = row.get("id") or (words_in(places[row][0][1]) if cells else None)
