@@ -30,6 +30,8 @@ _PLUMBING = re.compile(
 )
 # LibreOffice turns these into properties of the user's.
 _OF_THE_PROGRAM = ("AppVersion", "DocSecurity", "HyperlinksChanged", "LinksUpToDate", "ScaleCrop", "ShareDoc")
+# Parsing a part again counts this many times its size, since a few bytes can ask for it.
+_REPARSING = 20
 _DESCRIPTIVE = ("title", "subject", "description", "keywords", "category")
 
 
@@ -51,6 +53,7 @@ class Package:
         self._parts = {_part_name(name): data for name, data in members.items()}
         self._unread = {_part_name(name): name for name in members}
         self._relationships: dict[str, dict[str, Relationship]] = {}
+        self._parsed: set[str] = set()
         self._digests: dict[tuple[Kind, str], Value] = {}
 
     def main_part(self) -> str:
@@ -81,7 +84,11 @@ class Package:
     def follow(self, part: str, element: Element, name: str = "id") -> Relationship | None:
         """The relationship that an element of a part names, in an attribute such as `r:id`."""
         ids = (value for key, value in element.items() if key.endswith(f"relationships}}{name}"))
-        return self.relationships(part).get(next(ids, ""))
+        found = self.relationships(part).get(next(ids, ""))
+        if found:
+            # A long address that is used many times expands the document.
+            self._source.unpack(len(found.target))
+        return found
 
     def data(self, part: str) -> bytes | None:
         """A part's bytes, or None and a problem if it is missing."""
@@ -99,14 +106,14 @@ class Package:
             self._digests[kind, part] = digest_of(kind, _canonical(self.data(part) or b""))
         return self._digests[kind, part]
 
-    def ignore_all(self, part: str) -> None:
-        """Ignore a part, and whatever it refers to."""
-        parts, seen = [part], {part}
-        while parts:
-            self.ignore(each := parts.pop())
+    def ignore_all(self, *parts: str) -> None:
+        """Ignore the parts, and whatever they refer to."""
+        waiting, seen = list(parts), set(parts)
+        while waiting:
+            self.ignore(each := waiting.pop())
             targets = {found.target for found in self.relationships(each).values() if not found.external} - seen
             seen |= targets
-            parts += sorted(targets)
+            waiting += sorted(targets)
 
     def ignore(self, part: str) -> None:
         self._unread.pop(part, None)
@@ -115,6 +122,10 @@ class Package:
         for kind in kinds:
             for each in self.related(part, kind):
                 self.ignore(each)
+
+    def ignore_unread(self, part: str, *kinds: str) -> None:
+        """Ignore the related parts of these kinds that nothing has read, with whatever they refer to."""
+        self.ignore_all(*(each for kind in kinds for each in self.related(part, kind) if each in self._unread))
 
     def xml(self, part: str) -> Element | None:
         """A part's root. Of a damaged part it holds what comes before the damage, and there is a problem."""
@@ -131,6 +142,9 @@ class Package:
         data = self.data(part)
         if data is None:
             return
+        if part in self._parsed:
+            self._source.unpack(_REPARSING * len(data))
+        self._parsed.add(part)
         if skip and b"<![CDATA[" not in data:
             data = skip.sub(b"", data)
         events = etree.iterparse(

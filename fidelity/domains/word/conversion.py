@@ -137,9 +137,9 @@ class _Converter:
             elif mark.kind in OBJECTS and mark.kind is not kinds.EQUATION:
                 after += self._other(mark)
             elif self._is_content(mark, text[start:end], plain=plain):
-                marks += [Mark(start, end, each) for each in self._other(mark)]
-            if isinstance(mark, Instruction) and mark.result.strip():
-                edits.append((start, start, mark.result))
+                marks += [Mark(start, start if mark.kind is kinds.FIELD else end, each) for each in self._other(mark)]
+            if isinstance(mark, Instruction) and start < end:
+                edits.append((start, end, mark.result))
         if levels and not _label(node):
             levels.clear()
         text, marks = _with_positions(*spliced(text, marks, edits))

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fidelity.domains.word import kinds
-from fidelity.domains.word.fields import names_used
+from fidelity.domains.word.fields import TOP, names_used
 from fidelity.domains.word.lines import held
 from fidelity.domains.word.macros import COMPOUND_FILE, read_macros
 from fidelity.domains.word.notes import Comments, Notes
@@ -54,9 +54,12 @@ class Document:
             kind.name: Notes(source, kind, *self._related(f"{kind.name}s"), self.story)
             for kind in (kinds.FOOTNOTE, kinds.ENDNOTE)
         }
-        self.comments = Comments(source, *self._related("comments"), self._related("commentsExtended")[1], self.story)
         stories = [part, *(each for kind in _STORIES for each in package.related(part, kind))]
-        self._names_used = names_used(root for root in map(self._root, stories) if root is not None)
+        roots = [root for root in map(self._root, stories) if root is not None]
+        marked = {attribute(each, "id") for root in roots for each in root.iter("{*}commentReference")}
+        threads = self._related("commentsExtended")[1]
+        self.comments = Comments(source, *self._related("comments"), threads, marked, self.story)
+        self._names_used = names_used(roots)
 
     def read(self) -> list[Node]:
         root = self._root(self._part)
@@ -90,7 +93,7 @@ class Document:
         return Value(kinds.BOOKMARK, name, meaning=key, title=f"bookmark {name}") if key in self._names_used else None
 
     def point_to(self, bookmark: str) -> None:
-        if bookmark not in ("", "_top"):
+        if bookmark not in ("", TOP):
             self._pointed_to[bookmark.lower()] = bookmark
 
     def _root(self, part: str) -> Element | None:
@@ -149,12 +152,10 @@ class Document:
                 said = [(each.tag, len(each), sorted(each.items()), *_stripped(each)) for each in root.iter()]
                 yield digest_of(PART, repr(said).encode()).changed(title="custom XML")
             package.ignore_all(part)
-        for kind in _IGNORED:
-            for part in package.related(self._part, kind):
-                package.ignore_all(part)
-        # What is left of these is a bullet, a background, a preview, or in no use.
+        package.ignore_all(*(part for kind in _IGNORED for part in package.related(self._part, kind)))
+        # What is left of these is a bullet, a background, a preview, or no longer in the text.
         for part in self._roots:
-            package.ignore_related(part, "image", "hdphoto")
+            package.ignore_unread(part, "image", "hdphoto", "oleObject", "package", "chart", "diagramData")
 
 
 def _stripped(element: Element) -> tuple[str, str]:

@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 
 from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import link
-from fidelity.domains.word.lines import held
+from fidelity.domains.word.lines import held, wording
 from fidelity.domains.word.styles import value_of
 from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, local, text_of
 from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
@@ -15,7 +15,6 @@ _SHAPES = frozenset(("wsp", "sp", "cxnSp", "shape", "rect", "roundrect", "oval",
 _ROLES = {"tx": "name", "cat": "categories", "val": "values", "xVal": "x values", "yVal": "y values"}
 _ROLES |= {"bubbleSize": "sizes"}
 _SIDES = {"l": "left", "t": "top", "r": "right", "b": "bottom"}
-_PROMPTS = ("", "Chart Title", "Axis Title")
 _SHAPE = Value(kinds.SHAPE, "shape")
 
 
@@ -105,7 +104,7 @@ class Drawings:
         part, root = self._root(element, "dm")
         texts = [] if root is None else _paragraphs(root)
         pictures = [self._package.digest(kinds.PICTURE, each) for each in self._package.related(part, "image")]
-        yield Group(kinds.DIAGRAM, [*(Text(kinds.PROSE, text) for text in texts), *pictures])
+        yield Group(kinds.DIAGRAM, [*(Text(kinds.PROSE, text) for text in texts), *sorted(pictures, key=wording)])
 
     def _chart(self, element: Element) -> Iterator[Node]:
         part, root = self._root(element, "id")
@@ -136,9 +135,11 @@ def _paragraphs(element: Element) -> list[str]:
 
 
 def _chart_fields(root: Element) -> Iterator[Node]:
+    # A title with no words of its own shows a prompt or the only series' name, which some programs write out.
+    names = [text_of(each) for name in children(root, "chart/plotArea/*/ser/tx") for each in name.iter("{*}v")]
+    automatic = ("", "Chart Title", "Axis Title", *(names if len(names) == 1 else ()))
     for title in root.iter("{*}title"):
-        # A title with no words of its own shows a prompt, which some programs write out.
-        if (text := " ".join([*_paragraphs(title), *map(text_of, title.iter("{*}v"))])) not in _PROMPTS:
+        if (text := " ".join([*_paragraphs(title), *map(text_of, title.iter("{*}v"))])) not in automatic:
             yield Text(kinds.CHART_TITLE, text)
     for plot in children(root, "chart/plotArea/*"):
         if local(plot).endswith("Chart"):

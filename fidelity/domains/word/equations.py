@@ -15,7 +15,9 @@ _COMMANDS = {"f": "frac", "rad": "sqrt", "m": "matrix", "limLow": "under", "limU
 _COMMANDS |= {"eqArr": "lines", "bar": "bar", "acc": "accent", "groupChr": "brace", "phant": "phantom", "sPre": "pre"}
 _SIGNS = {"nary": "∫", "acc": "\u0302", "groupChr": "⏟"}
 _BRACED = ("rad", "m", "mr", "eqArr", "bar", "acc", "groupChr", "borderBox", "phant")
-_PLAIN = str.maketrans({"−": "-", "∗": "*", "⋅": "·", "∙": "·", "\u200b": None, "\u2061": None})
+_PLAIN = str.maketrans(
+    {"−": "-", "∗": "*", "⋅": "·", "∙": "·", "\u0302": "^", "\u0303": "~", "\u200b": None, "\u2061": None}
+)
 
 _TOKEN = re.compile(r"\\(?:begin|end)\{\w*+\*?\}(?:\{[lcr|]++\})?|\\[A-Za-z]++|.")
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|lim|min|max|det|gcd|sup|inf")
@@ -55,15 +57,17 @@ def _linear(element: Element) -> str:
         return f"{_PREFIXES[name]}{{{inner}}}" if inner else ""
     if name == "del":
         return f"\\deleted{{{inner}}}"
-    command = "atop" if value_of(settings, "type") == "noBar" else _COMMANDS.get(name)
+    command = "lines" if value_of(settings, "type") == "noBar" else _COMMANDS.get(name)
+    if name == "bar" and value_of(settings, "pos") != "top":
+        command = "underline"
     sign = attribute(child(settings, "chr"), "val", _SIGNS[name]) if name in _SIGNS else ""
-    return (f"\\{command}" if command else "") + sign + inner
+    return (f"\\{command}{' ' * inner[:1].isalpha()}" if command else "") + sign + inner
 
 
 def outline(formula: str) -> str:
     """The letters, digits and operators of a formula in order: what Office maths and TeX can be compared by."""
     signs = []
-    for token in _TOKEN.findall(unicodedata.normalize("NFKC", formula).translate(_PLAIN)):
+    for token in _TOKEN.findall(unicodedata.normalize("NFKC", formula.replace("\u0302", "")).translate(_PLAIN)):
         if len(token) == 1:
             signs.append(token if token.isalnum() or token in _TELLING else "")
         elif _FUNCTION.fullmatch(token[1:]):

@@ -14,6 +14,9 @@ from fidelity.tree import Group, Node, Value
 #: The name of a bookmark, or a word that might be one.
 NAME = re.compile(r"[^\s\"#{}()\\,;=<>*/+]++")
 
+#: The start of the document, which needs no bookmark.
+TOP = "_top"
+
 _WORD = re.compile(r'"((?:[^"\\]++|\\.)*+)"?|(\\[^\s\w]|\\[A-Za-z]|[^\s"]++)', re.DOTALL)
 _POINTERS = ("REF", "PAGEREF", "NOTEREF")
 # A program works these out anew whenever it lays the pages out, or saves.
@@ -32,7 +35,9 @@ class Instruction(Value):
 
     def __init__(self, words: list[str]) -> None:
         shown = " ".join(f'"{word}"' if " " in word or not word else word for word in words)
-        super().__init__(kinds.FIELD, shown, title=f"field {words[0]}")
+        # The names of bookmarks know no case.
+        meaning = shown.replace(words[1], words[1].lower(), 1) if words[0] in _POINTERS and words[1:] else shown
+        super().__init__(kinds.FIELD, shown, meaning=meaning, title=f"field {words[0]}")
         self.result = ""
 
 
@@ -92,7 +97,7 @@ def _words(code: str) -> list[str]:
         if words[-1:] == ["\\*"] and bare.upper() in _IDLE_FORMATS:
             words.pop()
         else:
-            words.append(quoted or (bare if words else bare.upper()))
+            words.append(quoted or (bare if words or not bare.isalpha() else bare.upper()))
     return _in_order(words)
 
 
@@ -138,7 +143,7 @@ def names_used(roots: Iterable[Element]) -> set[str]:
             is_code = local(each).endswith("Text")
             pieces.append(each.text or "" if is_code else f" {attribute(each, 'instr')} ")
             anchors.add(attribute(each, "anchor").lower())
-    return anchors | set(NAME.findall("".join(pieces).lower()))
+    return (anchors | set(NAME.findall("".join(pieces).lower()))) - {TOP}
 
 
 def _form_field(sort: str, data: Element | None) -> Node:

@@ -13,7 +13,7 @@ from fidelity.domains.word.fields import link
 from fidelity.domains.word.lines import Line, heading, paragraph
 from fidelity.domains.word.numbering import BULLET, Label, Marker
 from fidelity.domains.word.styles import integer
-from fidelity.domains.word.tables import WIDEST, Cell, Row, table
+from fidelity.domains.word.tables import Cell, Row, table
 from fidelity.options import Options
 from fidelity.syntax.markdown.kinds import COMMENT
 from fidelity.syntax.office import Element
@@ -27,6 +27,8 @@ STYLES: Mapping[str, Node] = {
     "sub": kinds.SUBSCRIPT,
 }
 
+# The most columns that Word allows. No span reaches further.
+_WIDEST = 63
 _BLOCKS = re.compile(r"p|div|h[1-6r]|[uod]l|li|d[dt]|blockquote|pre|section|figure|(?:fig)?caption|details|summary")
 
 
@@ -120,7 +122,8 @@ class _Reader:
         elif _BLOCKS.fullmatch(tag):
             self._block(element, tag, styles)
         elif element.get("role") != "doc-backlink":
-            self._content(element, [*styles, *link(address), *filter(None, [STYLES.get(tag)])])
+            inner = [*styles, *link(address), *filter(None, [STYLES.get(tag)])]
+            self._content(element, list({each.kind: each for each in inner}.values()))
 
     def _block(self, element: Element, tag: str, styles: Sequence[Node]) -> None:
         self._end_paragraph()
@@ -139,16 +142,18 @@ class _Reader:
         #: For each column, the width of the cell that reaches down from above, and the last row that it covers.
         above: dict[int, tuple[int, int]] = {}
         rows = [row for each in element for row in ([each] if each.tag == "tr" else each.iterchildren("tr"))]
+        # Spans may not make a large table of a few bytes.
+        spare = _WIDEST + 10 * sum(map(len, rows))
         for index, row in enumerate(rows):
             cells: list[Cell] = []
             column = 0
             for each in [*row.iterchildren("td", "th"), None]:
-                while column in above and above[column][1] >= index:
+                while column in above and above[column][1] >= index and (spare := spare - 1) > 0:
                     cells.append(Cell(column, (), above[column][0], continued=True))
                     column += above[column][0]
                 if each is not None:
-                    width = max(min(integer(each.get("colspan", ""), 1), WIDEST - column), 1)
-                    if column < WIDEST:
+                    width = max(min(integer(each.get("colspan", ""), 1), _WIDEST - column), 1)
+                    if column < _WIDEST:
                         above[column] = width, index + integer(each.get("rowspan", ""), 1) - 1
                     cells.append(Cell(column, self._inner(each), width))
                     column += width

@@ -115,13 +115,15 @@ def _merged(text: str, marks: Sequence[Mark]) -> list[Mark]:
     """Styles joined where only blanks part them. A line break counts only between words."""
     merged: list[Mark] = []
     latest: dict[int, int] = {}
-    first, last = len(text) - len(text.lstrip()), len(text.rstrip())
+    previous_break, last = 0, len(text.rstrip())
     for mark in sorted(marks, key=lambda mark: mark.start):
         start, end, node = mark
         if start == end or isinstance(node, Group):
-            repeated = merged and merged[-1].node is node and not _INK.search(text, merged[-1].end, start)
-            if node.kind is not kinds.BREAK.kind or (first < start < last and not repeated):
+            if node.kind is not kinds.BREAK.kind:
                 merged.append(mark)
+            elif start < last:
+                merged += [mark] * bool(_INK.search(text, previous_break, start))
+                previous_break = start
             continue
         index = latest.get(node.digest)
         if index is not None and not _INK.search(text, merged[index].end, start):

@@ -18,7 +18,7 @@ from fidelity.tree import Group, Heading, Mark, Node, Reference, Table, Text, Va
 _TAG = re.compile(r"<(/?)([a-z0-9]++)")
 _BOXES = {"[ ]": "☐ ", "[x]": "☒ "}
 _HTML = (markdown.HTML, markdown.PREFORMATTED)
-_TITLES = ("title", "subtitle")
+_TITLES = ("title", "subtitle", "author", "date", "abstract")
 
 
 class Translator:
@@ -167,7 +167,7 @@ def _styles_of(name: str, tag: str) -> Sequence[Node]:
 
 
 def _front_matter(node: Node) -> Iterator[Node]:
-    """Pandoc moves a document's title there."""
+    """Pandoc moves a document's title and the lines below it there."""
     for field in walk(node):
         if field.name and not isinstance(field, Group):
             if field.name in _TITLES:

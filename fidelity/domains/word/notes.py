@@ -49,9 +49,11 @@ class Notes:
 
 
 class Comments:
-    """`threads` is the part that says which comments are replies, and which are resolved ([MS-DOCX] 2.5.3.1)."""
+    """`threads` says which comments are replies, and which are resolved. `marked` are those that the text refers to."""
 
-    def __init__(self, source: Source, part: str, root: Element | None, threads: Element | None, read: Read) -> None:
+    def __init__(
+        self, source: Source, part: str, root: Element | None, threads: Element | None, marked: set[str], read: Read
+    ) -> None:
         self._source = source
         self._part = part
         self._read = read
@@ -71,7 +73,7 @@ class Comments:
             if own := owners.get(attribute(entry, "paraId")):
                 if attribute(entry, "done") and is_set(entry, "done"):
                     self._resolved.add(own)
-                if parent := owners.get(attribute(entry, "paraIdParent")):
+                if (parent := owners.get(attribute(entry, "paraIdParent"))) and marked >= {own, parent}:
                     parents[own] = parent
         for identifier in self._elements:
             if identifier in parents and parents[identifier] not in parents:

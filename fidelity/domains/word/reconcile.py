@@ -6,10 +6,11 @@ from collections import Counter
 
 from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import NAME
+from fidelity.domains.word.lines import wording
 from fidelity.domains.word.tables import Grid, table, without_idle_lines
 from fidelity.tree import Node, Text, rewrite, walk
 
-_NOTES = (kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT)
+_NOTES = (kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT, kinds.REPLY)
 
 
 class _Survey:
@@ -17,7 +18,7 @@ class _Survey:
         #: Where each bookmark stands: the words of its paragraph, and how many stand there before it.
         self.bookmarks: dict[str, tuple[str, int]] = {}
         self.names_used: set[str] = set()
-        self.anchored: Counter[int] = Counter()
+        self.anchored: Counter[str] = Counter()
         self.grids: list[Grid] = []
         counts: Counter[str] = Counter()
         for node in walk(root):
@@ -31,9 +32,9 @@ class _Survey:
             elif _may_point(node):
                 self.names_used.update(NAME.findall(node.meaning.lower()), [node.meaning[1:]])
             elif node.kind in _NOTES:
-                self.anchored[node.digest] += 1
+                self.anchored[_own_words(node)] += 1
             elif node.kind is kinds.UNUSED:
-                self.anchored[node.children[0].digest] -= 1
+                self.anchored[_own_words(node.children[0])] -= 1
 
 
 def reconcile(seed: Node, candidate: Node) -> tuple[Node, Node]:
@@ -59,29 +60,38 @@ def _evened(root: Node, own: _Survey, other: _Survey, renamed: dict[str, str], u
             return node.changed(meaning=NAME.sub(lambda word: renamed.get(word[0].lower(), word[0]), node.meaning))
         if node.kind is kinds.UNUSED:
             # A note that lost its mark is lost where the mark stood.
-            digest = node.children[0].digest
-            return None if other.anchored[digest] > own.anchored[digest] else node
+            words = _own_words(node.children[0])
+            return None if other.anchored[words] > own.anchored[words] else node
         return node
 
-    # Programs differ in the grid lines that they keep, but a lost row must leave the other rows as they are.
-    widths = {_width(grid) for grid in other.grids}
-    if len(own.grids) == len(other.grids):
-        regridded = {id(a.layout) for a, b in zip(own.grids, other.grids, strict=True) if _width(a) != _width(b)}
-    else:
-        regridded = {id(grid.layout) for grid in own.grids if _width(grid) not in widths}
-
-    def regrid(node: Node) -> Node:
-        if isinstance(node, Grid) and id(node.layout) in regridded:
-            return table(without_idle_lines(node.layout), node.options)
-        return node
-
-    root = rewrite(root, regrid) if regridded else root
     has_unused = any(node.kind is kinds.UNUSED for node in root.children)
+    root = _regridded(root, own.grids, other.grids)
     return rewrite(root, even) if own.bookmarks or has_unused else root
 
 
-def _width(grid: Grid) -> int:
-    return max((cell.column + cell.width for row in grid.layout for cell in row.cells[-1:]), default=0)
+def _regridded(root: Node, own: list[Grid], others: list[Grid]) -> Node:
+    """Programs differ in the grid lines that they keep. Equal grids stay, so that a lost row is one change."""
+    widths = [len(grid.columns) for grid in others]
+    if len(own) == len(others):
+        differing = {id(grid.layout) for grid, width in zip(own, widths, strict=True) if len(grid.columns) != width}
+    else:
+        known = set(widths)
+        differing = {id(grid.layout) for grid in own if len(grid.columns) not in known}
+
+    def regrid(node: Node) -> Node:
+        if not isinstance(node, Grid) or id(node.layout) not in differing:
+            return node
+        rows = [
+            row._replace(cells=[cell._replace(blocks=list(map(regrid, cell.blocks))) for cell in row.cells])
+            for row in node.layout
+        ]
+        return table(without_idle_lines(rows), node.options)
+
+    return rewrite(root, regrid) if differing else root
+
+
+def _own_words(note: Node) -> str:
+    return "\n".join(wording(each) for each in note.children if each.kind not in (kinds.REPLY, kinds.RESOLVED))
 
 
 def _may_point(node: Node) -> bool:

@@ -24,6 +24,8 @@ _SPACES = str.maketrans({"\u2002": " ", "\u00ad": None, "\u200b": None})
 _SILENT = frozenset(
     ("rPr", "softHyphen", "lastRenderedPageBreak", "footnoteRef", "endnoteRef", "annotationRef", "separator")
 ) | {"continuationSeparator"}
+# Stands for a page number, a date or another result that is worked out anew.
+_PLACEHOLDER = "#"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _RANGES = ("bookmarkStart", "commentRangeStart", "commentRangeEnd")
 
@@ -211,13 +213,16 @@ class Runs:
             return
         field = fields[-1]
         in_code = len(fields) > 1 and not fields[-2].settled
-        if not field.settled:
+        if not field.settled and in_code:
+            field.settled = True
+            fields[-2].code.append(f"{{{''.join(field.code).strip()}}}")
+        elif not field.settled:
             node = field.settle(in_contents=any(each.type == "TOC" for each in fields))
-            self._document.point_to(field.bookmark)
-            if in_code:
-                fields[-2].code.append(f"{{{' '.join(''.join(field.code).split())}}}")
+            if node and field.volatile:
+                self._target().write(_PLACEHOLDER, (node, *self._active_link()))
             elif node:
                 self._put(node)
+            self._document.point_to(field.bookmark)
         if sort == "end":
             fields.pop()
             if field.volatile:

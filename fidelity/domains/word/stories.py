@@ -11,8 +11,8 @@ from fidelity.domains.word.fields import content_control
 from fidelity.domains.word.lines import Line, heading, held, paragraph, wording
 from fidelity.domains.word.numbering import Label, Marker
 from fidelity.domains.word.runs import Runs
-from fidelity.domains.word.styles import Style, integer, is_set, paragraph_properties, value_of
-from fidelity.domains.word.tables import WIDEST, Cell, Row, table
+from fidelity.domains.word.styles import CONDITIONS, Style, integer, is_set, paragraph_properties, value_of
+from fidelity.domains.word.tables import Cell, Row, table, width_of
 from fidelity.syntax.office import Element, attribute, child, local
 from fidelity.tree import Group, Mark, Node, Text, Value
 
@@ -21,7 +21,8 @@ if TYPE_CHECKING:
 
 _ROLES = {name: Value(kinds.ROLE, name) for name in ("title", "subtitle")}
 _BODY_TEXT = 9
-_CONDITIONS = {"firstCol": 0x80, "lastCol": 0x100, "firstRow": 0x20, "lastRow": 0x40}
+# A span makes many columns of a few bytes, so it counts as an expansion.
+_WIDEST, _COLUMN_BYTES = 1000, 300
 _HEXADECIMAL = re.compile(r"[0-9a-fA-F]{1,4}")
 
 
@@ -108,31 +109,33 @@ class Story:
     def _table(self, element: Element) -> list[Node]:
         outer, style = self._cell_styles, value_of(element, "tblPr", "tblStyle")
         look = child(element, "tblPr", "tblLook")
-        parts = {name for name, bit in _CONDITIONS.items() if _has_look(look, name, bit)}
+        parts = {name for name, bit in CONDITIONS.items() if _has_look(look, name, bit)}
         rows = [self._row(each, style, parts) for each in self._within(element, "tr")]
         self._cell_styles = outer
+        self._document.source.unpack(width_of(rows) * _COLUMN_BYTES)
         about = " ".join(value_of(element, "tblPr", name) for name in ("tblCaption", "tblDescription")).strip()
         nodes: list[Node] = [table(rows, self._document.source.options)] if rows else []
         return [*nodes, Text(kinds.DESCRIPTION, about, title="table description")] if about else nodes
 
     def _row(self, element: Element, style: str, conditions: set[str]) -> Row:
         properties = child(element, "trPr")
-        column = min(integer(value_of(properties, "gridBefore")), WIDEST)
+        column = min(integer(value_of(properties, "gridBefore")), _WIDEST)
         cells: list[Cell] = []
+        content: list[Node] = []
         ends = _ends(element, "Row")
         for each in self._within(element, "tc"):
             settings = child(each, "tcPr")
-            width = max(min(integer(value_of(settings, "gridSpan"), 1), WIDEST - column), 1)
+            width = max(min(integer(value_of(settings, "gridSpan"), 1), _WIDEST - column), 1)
             met = conditions & (_ends(each, "Col") | ends)
-            self._cell_styles = (style, *(name for name in _CONDITIONS if name in met))
+            self._cell_styles = (style, *(name for name in CONDITIONS if name in met))
             blocks = self._blocks(each)
             if cells and _continues(child(settings, "hMerge")):
-                last = cells[-1]
-                cells[-1] = last._replace(blocks=[*last.blocks, *blocks], width=last.width + width)
+                content += blocks
+                cells[-1] = cells[-1]._replace(width=cells[-1].width + width)
             else:
+                content = blocks
                 cells.append(Cell(column, blocks, width, _continues(child(settings, "vMerge"))))
             column += width
-        self._document.source.unpack(column)
         revisions = ((kinds.INSERTION, child(properties, "ins")), (kinds.DELETION, child(properties, "del")))
         notes = [Value(kind, f"by {attribute(each, 'author')}") for kind, each in revisions if each is not None]
         return Row(cells, notes)

@@ -13,13 +13,15 @@ from fidelity.tree import Node, Value
 #: Properties by the name of their element. One that is turned off is "".
 Properties = dict[str, str]
 
+#: The parts of a table that its style may set apart, the strongest last, with their bits in `tblLook`.
+CONDITIONS = {"firstCol": 0x80, "lastCol": 0x100, "firstRow": 0x20, "lastRow": 0x40}
+
 _OFF = ("0", "false", "off", "none", "auto", "baseline")
 # Set by both a paragraph's style and a run's, these cancel out.
 _TOGGLES = ("b", "i", "strike", "vanish", "caps", "smallCaps")
 _OF_RUNS = frozenset((*_TOGGLES, "dstrike", "u", "highlight", "color", "vertAlign", "rStyle"))
 _HEADING = re.compile(r"heading ([1-9])")
 _LIST = re.compile(r"list (?:bullet|number) ([2-5])")
-_LONGEST_CHAIN = 50
 
 _HIDDEN = Value(kinds.HIDDEN, "hidden")
 _POSITIONS = {"superscript": kinds.SUPERSCRIPT, "subscript": kinds.SUBSCRIPT}
@@ -44,6 +46,8 @@ class Style(NamedTuple):
         """Styles such as List Bullet 2 stand for a deeper level, though each is a list of its own."""
         return int(found[1]) - 1 if (found := _LIST.fullmatch(self.name)) else 0
 
+
+_PLAIN = Style("", {}, {}, {})
 
 #: What a paragraph's runs start from: its style, and the table's style with the conditions that its cell meets.
 Usual = tuple[str, ...]
@@ -75,27 +79,14 @@ class Styles:
         return style if style in self._elements else self._usual
 
     def __getitem__(self, identifier: str) -> Style:
-        if identifier not in self._styles:
-            chain: list[Element] = []
-            element = self._elements.get(identifier)
-            while element is not None and element not in chain and len(chain) < _LONGEST_CHAIN:
-                chain.append(element)
-                element = self._elements.get(value_of(element, "basedOn"))
-            name = ""
-            paragraph: Properties = {}
-            run: Properties = {}
-            conditional: dict[str, Properties] = {}
-            for element in reversed(chain):
-                name = value_of(element, "name").lower()
-                paragraph |= paragraph_properties(child(element, "pPr"))
-                run |= _run_properties(child(element, "rPr"))
-                for each in children(element, "tblStylePr"):
-                    conditional.setdefault(attribute(each, "type"), {}).update(_run_properties(child(each, "rPr")))
-                # Built-in styles are stored under their English names, whatever the language of the program.
-                if found := _HEADING.fullmatch(name):
-                    paragraph["outlineLvl"] = str(int(found[1]) - 1)
-            self._styles[identifier] = Style(name, paragraph, run, conditional)
-        return self._styles[identifier]
+        chain: dict[str, Element] = {}
+        while identifier not in self._styles and identifier not in chain and identifier in self._elements:
+            element = chain[identifier] = self._elements[identifier]
+            identifier = value_of(element, "basedOn")
+        style = self._styles.get(identifier, _PLAIN)
+        for name, element in reversed(chain.items()):
+            style = self._styles[name] = _derived(style, element)
+        return style
 
     def look(self, styles: Usual, properties: Element | None) -> Look:
         direct = _run_properties(properties)
@@ -111,7 +102,8 @@ class Styles:
             usual |= self[styles[1]].run
             for condition in styles[2:]:
                 usual |= self[styles[1]].conditional.get(condition, {})
-        usual |= of_paragraph
+        # A default that the paragraph's style only repeats does not undo the table's style.
+        usual |= {name: value for name, value in of_paragraph.items() if value or self._defaults.get(name)}
         cancelled = {name: "" for name in _TOGGLES if of_paragraph.get(name) and of_run.get(name)}
         actual = usual | of_run | cancelled | direct
         marks: list[Node] = []
@@ -130,6 +122,19 @@ class Styles:
                 marks.append(Value(kind, actual[name]))
         in_link = tuple(mark for mark in marks if mark.kind not in (kinds.UNDERLINE, kinds.COLOUR))
         return Look(tuple(marks), in_link, actual.get("font", ""))
+
+
+def _derived(base: Style, element: Element) -> Style:
+    name = value_of(element, "name").lower()
+    paragraph = base.paragraph | paragraph_properties(child(element, "pPr"))
+    # Built-in styles are stored under their English names, whatever the language of the program.
+    if found := _HEADING.fullmatch(name):
+        paragraph["outlineLvl"] = str(int(found[1]) - 1)
+    conditional = base.conditional.copy()
+    for each in children(element, "tblStylePr"):
+        if (condition := attribute(each, "type")) in CONDITIONS:
+            conditional[condition] = conditional.get(condition, {}) | _run_properties(child(each, "rPr"))
+    return Style(name, paragraph, base.run | _run_properties(child(element, "rPr")), conditional)
 
 
 def value_of(element: Element | None, *path: str) -> str:
@@ -151,7 +156,7 @@ def paragraph_properties(element: Element | None) -> Properties:
         if local(each) == "framePr":
             found["dropCap"] = attribute(each, "dropCap").replace("none", "")
             found["frame"] = " ".join(sorted(f"{name}={value}" for name, value in each.items()))
-        for setting in each if len(each) else [each]:
+        for setting in each.iter("{*}outlineLvl", "{*}numId", "{*}ilvl"):
             found[local(setting)] = attribute(setting, "val")
     return found
 

@@ -12,9 +12,6 @@ from fidelity.domains.word.lines import held
 from fidelity.options import Options
 from fidelity.tree import NOWHERE, Column, Group, Node, Number, Table, Text, Value, canonical_number
 
-#: Far more than the 63 columns that Word allows.
-WIDEST = 1000
-
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
 _FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
 
@@ -45,8 +42,6 @@ class Grid(Table):
 
 def table(rows: Sequence[Row], options: Options, extent: tuple[int, int] = (NOWHERE, NOWHERE)) -> Grid:
     headers = {cell.column: _words(cell) for cell in rows[0].cells} if len(rows) > 1 else {}
-    used = sorted({cell.column for row in rows for cell in row.cells if cell.blocks})
-    titles = {index: headers.get(index) or f"column {index + 1}" for index in used}
     columns = [
         Column(
             kinds.COLUMN,
@@ -54,11 +49,15 @@ def table(rows: Sequence[Row], options: Options, extent: tuple[int, int] = (NOWH
             key=headers.get(index) or None,
             title=f"column {headers.get(index) or index + 1}",
         )
-        for index in range(used[-1] + 1 if used else 0)
+        for index in range(width_of(rows))
     ]
-    node = Grid(kinds.TABLE, columns, [_row(row, titles, options) for row in rows], *extent)
+    node = Grid(kinds.TABLE, columns, [_row(row, headers, options) for row in rows], *extent)
     node.layout, node.options = rows, options
     return node
+
+
+def width_of(rows: Sequence[Row]) -> int:
+    return max((cell.column + cell.width for row in rows for cell in row.cells[-1:]), default=0)
 
 
 def without_idle_lines(rows: Sequence[Row]) -> list[Row]:
@@ -77,10 +76,10 @@ def _words(cell: Cell) -> str:
     return "" if first is None else first.shown if isinstance(first, Text) else str(first.key or "")
 
 
-def _row(row: Row, titles: dict[int, str], options: Options) -> Node:
+def _row(row: Row, headers: dict[int, str], options: Options) -> Node:
     nodes = list(row.notes)
     for cell in row.cells:
-        name, title = str(cell.column + 1), titles.get(cell.column, f"column {cell.column + 1}")
+        name, title = str(cell.column + 1), headers.get(cell.column) or f"column {cell.column + 1}"
         if cell.blocks:
             nodes.append(Group(kinds.CELL, _content(cell.blocks, options), name=name, title=title))
         merges = [f"{cell.width} columns wide"] * (cell.width > 1) + ["joined to the cell above"] * cell.continued
