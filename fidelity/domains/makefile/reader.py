@@ -142,7 +142,7 @@ class _Reader:
             node = source.record(start, end, self._read, self._condition)
         except UnreadableError as error:
             node, fault = None, str(error)
-        if (node is None or margin < start) and (code := self._misplaced_recipe(node, margin, start)):
+        if (node is None or margin < start) and (code := self._misplaced_recipe(node, margin, start, line_end)):
             source.forget_problems(problems)
             self._add_recipe(node := self._recipe_line(start, line_end))
             message = "the recipe follows no rule" if code == RECIPE_WITHOUT_RULE else "the recipe line has no tab"
@@ -165,7 +165,7 @@ class _Reader:
     def _read(self, start: int, end: int) -> Node:
         return Statement(self._source, start, end, self._condition).read()
 
-    def _misplaced_recipe(self, node: Node | None, margin: int, start: int) -> str | None:
+    def _misplaced_recipe(self, node: Node | None, margin: int, start: int, end: int) -> str | None:
         """The problem, if the line is meant as a recipe though make would not take it for one."""
         text = self._text
         if node is not None and (node.kind is CONDITIONAL or _NO_COMMAND.match(text, start)):
@@ -174,7 +174,9 @@ class _Reader:
             return RECIPE_WITHOUT_RULE if node is None or node.kind in (RULE, EXPANSION) else None
         if not self._after_rule or self._rule is None:
             return None
-        adjoins = not self._waiting and not text.endswith("\n\n", 0, margin)
+        # After a conditional line, only more of the recipe shows that it goes on.
+        goes_on = not self._waiting or (node is None and text.startswith(self._prefix, end + 1))
+        adjoins = goes_on and not text.endswith("\n\n", 0, margin)
         if node is None:
             return RECIPE_WITHOUT_TAB if adjoins or margin < start else None
         # `docker run -v a:b` would pass for a rule, and `CC=gcc make` for an assignment.
