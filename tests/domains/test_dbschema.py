@@ -75,6 +75,16 @@ SAME = [
         "DELIMITER //\nCREATE PROCEDURE p() BEGIN DO 1; END//\nDELIMITER ;",
         "DELIMITER $$\nCREATE PROCEDURE p() BEGIN DO 1; END;\n$$\nDELIMITER ;",
     ),
+    (
+        "postgresql",
+        "a text CHECK (lower(a)::name::text > (1 + 2)::text)",
+        "a text CHECK (CAST(CAST(lower(a) AS name) AS text) > CAST((1 + 2) AS text))",
+    ),
+    (
+        "postgresql",
+        "ALTER TABLE t DROP a, ALTER b SET NOT NULL;",
+        "ALTER TABLE t DROP COLUMN a, ALTER COLUMN b SET NOT NULL;",
+    ),
     ("mysql", "a INT(11), b INT(10) UNSIGNED", "a INT, b INT UNSIGNED"),
     ("mysql", "a INT, b INT AS (a + 1) STORED", "a INT, b INT GENERATED ALWAYS AS ((`a` + 1)) STORED"),
     ("mysql", "ALTER TABLE t ADD COLUMN b INT NULL;", "alter table `t` add `b` integer;"),
@@ -128,6 +138,7 @@ DIFFERENT = [
     ("mysql", "a INT UNIQUE, b INT REFERENCES t (a)", "a INT UNIQUE, b INT, FOREIGN KEY (b) REFERENCES t (a)"),
     ("mysql", "a ENUM('x', 'y')", "a ENUM('y', 'x')"),
     ("mysql", "a INT DEFAULT 1 DEFAULT 2", "a INT DEFAULT 2 DEFAULT 1"),
+    ("postgresql", "a real CHECK (CAST(1 + a AS int) > 0)", "a real CHECK (1 + a::int > 0)"),
     ("mysql", "a INT UNSIGNED", "a INT"),
     ("mysql", "a INT DEFAULT NULL NOT NULL", "a INT NOT NULL"),
     ("mysql", "`key` INT, UNIQUE (`key`)", "`key` INT, UNIQUE (key)"),
@@ -196,6 +207,8 @@ def test_one_edit_is_one_change_at_its_line(seed, old, new, expected):
         (LIBRARY, "IDENTITY\n", "IDENTITY,\n", "syntax"),
         (LIBRARY, "'lost');", "'lost')", "syntax"),
         (LIBRARY, "\\.\n", "", "syntax"),
+        (TRAILS, "INTEGER PRIMARY KEY", "INTEGER KEY", "syntax"),
+        (TRAILS, "STRICT,", "STRICT", "syntax"),
         (SHOP, "utf8mb4 */", "utf8mb4", "syntax"),
         (SHOP, "DELIMITER ;;\n", "", "wrong-delimiter"),
     ],
@@ -226,6 +239,10 @@ def test_a_syntax_error_does_not_cost_the_rest(seed, old, new):
     report = fidelity.score(seed, edited(seed, old, new), "dbschema")
     assert "syntax" in codes(report)
     assert report.retention > 0.9, summary(report)
+
+
+def test_a_privilege_on_nothing_is_a_change():
+    assert only_change(LIBRARY, edited(LIBRARY, "ON debts TO", "ON TO")).severity == "major"
 
 
 def test_a_string_may_hold_statements():

@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Collection, Sequence
 from typing import cast
 
 from fidelity.domains.dbschema import kinds
+from fidelity.domains.dbschema.constraints import NAME
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.kinds import Key, Statement
 from fidelity.domains.dbschema.session import Session
-from fidelity.tree import Node, Source
+from fidelity.domains.dbschema.words import declared, lookup
+from fidelity.tree import RAW, Node, Source
+
+_CREATED = re.compile(rf"(?i)create\s++table\s++(?:if not exists\s++)?(?:(?:{NAME})\.)?({NAME})")
 
 #: The columns of each table, or None where they are not all known.
 _Tables = dict[str, Collection[str] | None]
@@ -21,12 +26,16 @@ def check_document(source: Source, dialect: Dialect, records: Sequence[Node]) ->
     _check_order(source, dialect, statements)
     files = cast("list[tuple[Source, list[Statement]]]", source.shared.setdefault("statements", []))
     files.append((source, statements))
+    # A table that could not be read has its own problem, and the keys to it need none.
+    unread = cast("list[str]", source.shared.setdefault("unread tables", []))
+    heads = (_CREATED.match(record.meaning) for record in records if record.kind is RAW)
+    unread += [lookup(dialect, declared(dialect, head[1])) for head in heads if head]
     if "last" not in source.shared:
         readable = (each for each in reversed(source.siblings) if each.format_name and each.text.strip())
         source.shared["last"] = next(readable, source)
     if source.shared["last"] is not source:
         return
-    tables = _tables([statement for _, own in files for statement in own])
+    tables = _tables([statement for _, own in files for statement in own]) | dict.fromkeys(unread)
     # A migration that creates no table is about tables that are elsewhere.
     for file, own in files if tables else ():
         for statement in own:

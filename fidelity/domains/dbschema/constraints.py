@@ -69,13 +69,14 @@ def read_constraint(words: Words, *, inline: bool = False) -> Constraint:
     if words.accept("constraint") and words.peek() not in _KINDS:
         names.append(words.as_name(words.index, words.name()))
     opening = words.peek()
-    if opening not in _KINDS:
+    # Only MySQL has KEY for PRIMARY KEY.
+    if opening not in _KINDS or (inline and opening == "key" and words.dialect.name != "mysql"):
         raise words.fault("a constraint")
     words.index += 1
     kind = kinds.PRIMARY_KEY if inline and opening == "key" else _KINDS[opening]
     if opening in ("primary", "foreign"):
         words.expect("key")
-    elif opening in ("unique", "fulltext", "spatial") and words.peek() in ("key", "index"):
+    elif opening in ("unique", "fulltext", "spatial") and words.peek() in (("key",) if inline else ("key", "index")):
         words.index += 1
     if opening in ("fulltext", "spatial"):
         parts.append(Value(kinds.ATTRIBUTE, opening))

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import ANY_ROWS, Effects
@@ -129,7 +130,7 @@ def _of_annotation(words: Words, verb: str, reads: set[str]) -> Effects:
         return _BARRIER
     target = [plain(word) for word in written[written.index("on") + 1 : end]]
     if verb != "comment":
-        names = [word for word, after in zip(target, [*target[1:], ","], strict=True) if after in (",", "(")]
+        names = [word for word, after in pairwise([*target, ","]) if after in (",", "(")]
         return Effects(reads=reads, writes=[f"privileges {name}" for name in names])
     if "on" in target[1:]:
         reads.add(f"{target[1]} on {target[-1]}")

@@ -71,7 +71,7 @@ class Effects(NamedTuple):
     settings: variables of the session, with their new values.
     barrier: its effects are unknown, so nothing may pass it.
     constraints: all that it does is to add these to the table.
-    parents: what the table that it creates may take its columns from.
+    parents: what its table may take its columns from.
     fires: it creates a trigger or a rule, which may do anything when the table's rows change.
     """
 

@@ -266,7 +266,10 @@ class Script:
     def _copy(self, start: int, after: int) -> int:
         text = self._text
         rows = text.find("\n", after - 1)
-        if text[after:rows].strip() and not self._comment(_passed(_BLANKS, text, after)):
+        beside = text[after:rows].lstrip()
+        if beside.startswith("--"):
+            self.comments.append((rows - len(beside), rows))
+        elif beside:
             rows = after
         if "rows" not in self._unclosed and (last := _END_OF_ROWS.search(text, rows)):
             self.pieces.append(Piece(start, last.start(), "copy", rows=rows))

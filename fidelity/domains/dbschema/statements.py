@@ -152,6 +152,8 @@ def _labels(words: Words) -> Iterator[Node]:
 def _routine(words: Words) -> Iterator[Node]:
     """A body in dollar quotes is code if it is SQL, and otherwise text. LANGUAGE may stand before or after it."""
     index = max(index for index, token in enumerate(words.tokens) if token.lastgroup == "dollar")
+    if "as" not in words.words[:index] and words.words[0] != "do":
+        return
     start, end = dollar_quoted(words.tokens[index])
     skipped = [(index - (words.words[index - 1] == "as"), index + 1)]
     language = "plpgsql"

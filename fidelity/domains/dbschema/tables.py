@@ -132,6 +132,8 @@ class Tables:
             elif not (words.accept("without", "rowid") or words.accept("strict")):
                 words.index = first
                 break
+            elif words.peek() not in ("", ","):
+                raise words.fault("','")
             value = first
             if name:
                 words.accept("=")
@@ -186,6 +188,7 @@ class Tables:
             reads=(table, f"rows {table}", *(() if only_adds else mentions(words, columns=False))),
             writes=writes,
             constraints=actions if only_adds else (),
+            parents=mentions(words, columns=False) if "inherit" in words.words else (),
         )
         hint = str(actions[0].key or actions[0].meaning[:40])
         return Statement(kinds.ALTERATION, children + actions, start, end, f"alter table {name.meaning}", effects, hint)
@@ -213,7 +216,10 @@ class Tables:
                 self._element(text, start, actions, keys)
                 return
         words.index = first
-        actions += words.clauses(kinds.PLAIN_CLAUSE if verb == "owner" else kinds.CLAUSE, last)
+        opening, *rest = words.clauses(kinds.PLAIN_CLAUSE if verb == "owner" else kinds.CLAUSE, last)
+        if verb in ("drop", "alter") and opening.meaning.startswith(f"{verb} column "):
+            opening = opening.changed(meaning=opening.meaning.replace(" column", "", 1))
+        actions += opening, *rest
 
 
 def _keep_rowid_apart(children: list[Node], keys: list[Key], columns: dict[str, int]) -> None:

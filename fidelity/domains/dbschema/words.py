@@ -30,6 +30,9 @@ _CLAUSES = word_set(
     "values declare before after for execute"
 )
 _JOINS = word_set("left right inner cross full outer natural")
+_SHAPES = {"(": "(", ".": ".", "as": "a", "not": "?"}
+# A name, a literal, a call or a bracket, and then AS. A cast within has lost its first two tokens by then.
+_SIMPLE_CAST = re.compile(r"(?:w(?:\.w)*+\(?|\(|cc)(?=a)")
 _NAMES = ("word", "quoted", "string")
 
 
@@ -76,6 +79,30 @@ def _string(dialect: Dialect, written: str) -> str:
 
 def _in_quotes(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
+
+
+def _shorten_casts(words: list[str]) -> None:
+    """Write `CAST(a AS b)` as `a::b`, where `a` needs no brackets for that."""
+    levels: list[list[int]] = [[]]
+    for index, word in enumerate(words):
+        if word != ")":
+            levels[-1].append(index)
+            if word == "(":
+                levels.append([])
+        elif len(levels) > 1:
+            inside = levels.pop()
+            opening = levels[-1][-1]
+            if opening and words[opening - 1] == "cast":
+                shape = "".join(_SHAPES.get(words[each]) or _shape(words[each]) for each in inside[:8])
+                if operand := _SIMPLE_CAST.match(shape):
+                    words[opening - 1] = words[opening] = words[index] = ""
+                    words[inside[operand.end()]] = "::"
+
+
+def _shape(word: str) -> str:
+    if not word:
+        return "c"
+    return "w" if word[0].isalnum() or word[0] in "_'\"" else "?"
 
 
 def dollar_quoted(token: Token) -> tuple[int, int]:
@@ -171,8 +198,11 @@ class Words(Cursor):
         return Value(kind, self.written(first), name=name, meaning=" ".join(self.spelled(first)))
 
     def spelled(self, first: int, last: int | None = None) -> list[str]:
+        return list(filter(None, self._spelled(first, self.index if last is None else last)))
+
+    def _spelled(self, first: int, last: int) -> list[str]:
+        """One for each token, and "" for a token that the usual spelling does without."""
         dialect, words, tokens = self.dialect, self.words, self.tokens
-        last = self.index if last is None else last
         cased = self._cased(first, last) if last - first > 1 and dialect.name != "postgresql" else ()
         spelled = []
         for index in range(first, last):
@@ -189,6 +219,8 @@ class Words(Cursor):
             else:
                 word = token[0] if index in cased else _SYNONYMS.get(word, word)
             spelled.append(word)
+        if dialect.name == "postgresql" and "cast" in spelled:
+            _shorten_casts(spelled)
         return spelled
 
     def _quoted(self, index: int, keeps_case: bool) -> str:
@@ -249,7 +281,7 @@ class Words(Cursor):
         words, tokens = self.words, self.tokens
         offset = first = self.index
         self.index = last = len(words) if last is None else last
-        spelled = self.spelled(first, last)
+        spelled = self._spelled(first, last)
         depth = 0
         for index in range(first, last + 1):
             word = words[index] if index < last else ""
@@ -264,6 +296,6 @@ class Words(Cursor):
             parts = word == "," and not depth and index + 1 < last and words[index + 1] not in _CLAUSES
             if parts or not word or words[index - 1] == ";" or (word in _CLAUSES and words[index - 1] not in _JOINS):
                 start, end = tokens[first].start(), tokens[index - 1].end()
-                meaning = " ".join(spelled[first - offset : index - offset])
+                meaning = " ".join(filter(None, spelled[first - offset : index - offset]))
                 yield Verbatim(kind, meaning, start, end, shown=self.code[start:end])
                 first = index + (parts and words[index - 1] != ";")
