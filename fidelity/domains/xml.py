@@ -14,6 +14,8 @@ _SUFFIXES = (
     *(".xml", ".xsd", ".xsl", ".xslt", ".wsdl", ".rng", ".sch", ".rdf", ".rss", ".atom", ".opml", ".tei", ".dita"),
     *(".xbrl", ".xliff", ".xlf", ".tmx", ".csl", ".pom", ".plist", ".xaml", ".resx", ".csproj", ".nuspec", ".bpmn"),
 )
+# A page of Markdown often opens with a centred block.
+_PATTERN = r"\A\s*+<(?:\?xml|!DOCTYPE\s|!--|[^\W\d][\w.:-]*+(?! align=)[\s/>])"
 
 
 def _parse(source: Source) -> Group:
@@ -22,7 +24,7 @@ def _parse(source: Source) -> Group:
 
 DOMAIN = Domain(
     "xml",
-    [Format("xml", _parse, _SUFFIXES, pattern=r"\A\s*+<(?:\?xml|!DOCTYPE\s|!--|[^\W\d][\w.:-]*+[\s/>])", generic=True)],
+    [Format("xml", _parse, _SUFFIXES, pattern=_PATTERN, generic=True)],
     aliases=("xsd", "xslt", "rss"),
     summary="any XML: elements, attributes and text",
     reconcile=reconcile,

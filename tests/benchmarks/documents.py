@@ -1,10 +1,19 @@
 """Generated documents of any size, with their edited and shuffled copies."""
 
+import io
 import json
 import random
+import zipfile
+
+from programs import PROGRAMS
 
 VARIANTS = ("1% edited", "all edited", "shuffled")
 _PARAGRAPH = 100
+_MAIN_PART = (
+    '<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"><Relationship Id="r1" '
+    'Type="http://schemas.openxmlformats.org/officeDocument/2006/relationships/officeDocument" '
+    'Target="word/document.xml"/></Relationships>'
+)
 
 
 def _words(rng):
@@ -35,10 +44,29 @@ def _object(number, date, payee, group, cents):
     return json.dumps({"id": number, "date": date, "payee": payee, "group": group, "amount": cents / 100})
 
 
+def _program(domain, name, head, record, tail):
+    def write(number, _date, payee, group, cents):
+        return record.format(number=number, word=payee.split()[1], other=group.lower(), amount=cents % 65_521)
+
+    return domain, name, write, lambda records: head + "".join(records) + tail
+
+
+def _saved(name, text):
+    if not name.endswith(".docx"):
+        return text.encode()
+    data = io.BytesIO()
+    # Not compressed, so that the size of the input is that of its XML.
+    with zipfile.ZipFile(data, "w") as archive:
+        archive.writestr("_rels/.rels", _MAIN_PART)
+        archive.writestr("word/document.xml", text)
+    return data.getvalue()
+
+
 _RECORDS = {
     "ledger": ("accounting", "books.ledger", _transaction, "\n".join),
     "csv": ("spreadsheet", "books.csv", _row, lambda rows: "\n".join(["id,date,payee,group,amount", *rows])),
     "json": ("json", "books.json", _object, lambda objects: "[\n" + ",\n".join(objects) + "\n]"),
+    **{domain: _program(domain, *parts) for domain, parts in PROGRAMS.items()},
 }
 FORMATS = (*_RECORDS, "prose")
 
@@ -70,5 +98,5 @@ def pair(format_, size, variant, share=None):
     copies = [edit(record) if index in edited else record for index, record in enumerate(records)]
     if variant == "shuffled":
         rng.shuffle(copies)
-    seed, candidate = ({name: join(write(*record) for record in side).encode()} for side in (records, copies))
+    seed, candidate = ({name: _saved(name, join(write(*record) for record in side))} for side in (records, copies))
     return domain, seed, candidate, len(edited)

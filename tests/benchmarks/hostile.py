@@ -22,12 +22,24 @@ SEEDS = {
     "a.toml": "a = [1]",
     "a.xml": "<a>1</a>",
     "a.csv": "a,b\n1,2",
-    "a.xlsx": "a,b\n1,2",
     "a.py": "a = [1]",
     "a.cif": "data_a _b 1",
     "a.ledger": "2024-01-01 Tea\n  Food  $1\n  Cash",
     "a.abc": "X:1\nK:C\nCDEF|",
+    "a.sql": "CREATE TABLE a (b int DEFAULT 1);",
+    "a.zone": "a 1 IN A 192.0.2.2",
+    "Dockerfile": "FROM a\nEXPOSE 1",
+    "files.txt": "100644 1 a/b\n100644 2 a/c\n100644 3 a/d",
+    "a.gv": "digraph { a -> b [weight=1] }",
+    "a.tf": "locals { a = [1] }",
+    "Makefile": "a: b\n\tsleep 1",
+    "a.yar": "rule a { condition: filesize > 1 }",
+    "a.po": 'msgid "a"\nmsgstr "1"',
+    "a.html": "<p>1</p>",
+    "a.ipynb": '{"cells": [{"cell_type": "code", "source": "a = 1"}], "nbformat": 4}',
 }
+# A binary format is scored against a seed in a text format of its domain.
+STAND_INS = {"a.xlsx": ("a,b\n1,2", "spreadsheet"), "a.docx": ("# Title", "word")}
 
 
 def zipped(parts):
@@ -64,6 +76,12 @@ def past_a_limit():
     yield "ten million brackets", "a.py", "a = " + "[" * (10 * MEGABYTE)
     yield "five million nested quotes", "a.md", "> " * (5 * MEGABYTE)
     yield "a million nested elements", "a.xml", "<a>" * MEGABYTE
+    yield "a million nested elements", "a.html", "<div>" * MEGABYTE
+    yield "a million brackets", "a.tf", "a = " + "[" * MEGABYTE
+    yield "a million brackets", "a.gv", "digraph " + "{" * MEGABYTE
+    yield "a million brackets", "a.ipynb", '{"cells": ' + "[" * MEGABYTE
+    yield "a million conditionals", "Makefile", "ifdef A\n" * MEGABYTE
+    yield "a zip bomb of 200 MB", "a.docx", zipped({"word/document.xml": [bytes(MEGABYTE)] * 200})
 
 
 def within_the_limits(long_lines):
@@ -89,10 +107,10 @@ def within_the_limits(long_lines):
 def main(timed):
     resource.setrlimit(resource.RLIMIT_AS, (1 << 30, 1 << 30))
     failed = False
-    long_lines = [name for name in SEEDS if name != "a.xlsx"] if timed else ["a.txt", "a.json", "a.csv"]
+    long_lines = list(SEEDS) if timed else ["a.txt", "a.json", "a.csv"]
     for refused, cases in ((True, past_a_limit()), (False, within_the_limits(long_lines))):
         for what, name, content in cases:
-            seed = fidelity.parse({name.replace("xlsx", "csv"): SEEDS[name]})
+            seed = fidelity.parse(*STAND_INS[name]) if name in STAND_INS else fidelity.parse({name: SEEDS[name]})
             started = time.perf_counter()
             report = fidelity.score(seed, {name: content})
             seconds = time.perf_counter() - started
