@@ -1,7 +1,7 @@
 """Comments among records whose order means nothing.
 
 Each line is a node of its own, since sorting may part it from the next. Whether some lines were
-only wrapped anew, or now speak of another record, shows only with both documents in hand.
+only wrapped anew, changed places, or now speak of another record, shows only with both documents in hand.
 """
 
 from __future__ import annotations
@@ -16,6 +16,8 @@ from fidelity.tree import Group, Kind, Node, Text, Value
 
 COMMENT = Kind("comment", "remark", loose=True)
 PLACE = Kind("place", "remark")
+_LINES = Kind("comment", "remark", ordered=True, loose=True)
+_LINE = Kind("comment", "remark")
 
 _END = "the end of the file"
 _QUOTED = 40
@@ -41,13 +43,17 @@ AT_THE_END = Subject((_END,), _END)
 
 
 class Comment(Text):
-    """continues: it goes on from the comment on the line above."""
+    """One line of a comment.
 
-    __slots__ = ("continues", "subject")
+    continues: it goes on from the comment on the line above.
+    follows: its order with the comment before it counts, though the two are not one paragraph.
+    """
+
+    __slots__ = ("continues", "follows", "subject")
 
     def __init__(self, words: str, start: int, end: int) -> None:
         super().__init__(COMMENT, words, start, end)
-        self.continues = False
+        self.continues = self.follows = False
         self.subject = UNKNOWN
 
 
@@ -70,12 +76,14 @@ _Block = list[_Line]
 
 
 def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> tuple[Node, Node]:
-    """The two roots, in which the wrapping of comments is no difference and their subject is one."""
+    """The two roots, in which the wrapping of comments is no difference, and their order and subject are."""
     old: _Children = list(seed.children)
     new: _Children = list(candidate.children)
     lines = _comments(old), _comments(new)
     if _are_alike(*lines):
         return seed, candidate
+    if _order_shuffled(old, new, *lines):
+        lines = _comments(old), _comments(new)
     if _join_blocks(old, new, *lines):
         lines = _comments(old), _comments(new)
 
@@ -106,28 +114,60 @@ def _comments(children: _Children) -> list[_Line]:
     return [(index, child) for index, child in enumerate(children) if type(child) is Comment]
 
 
-def _blocks(lines: Sequence[_Line]) -> dict[str, list[_Block]]:
-    """The runs of comment lines, by their words."""
+def _runs(lines: Sequence[_Line], *, whole: bool = False) -> list[_Block]:
+    """The lines by paragraph, or with `whole` by comment."""
     blocks: list[_Block] = []
     previous = None
     for line in lines:
         index, comment = line
-        if comment.continues and previous == index - 1:
+        if (comment.continues or (whole and comment.follows)) and previous == index - 1:
             blocks[-1].append(line)
         else:
             blocks.append([line])
         previous = index
+    return blocks
+
+
+def _order_shuffled(old: _Children, new: _Children, old_lines: Sequence[_Line], new_lines: Sequence[_Line]) -> bool:
+    """Make an ordered group of each comment whose lines stayed together, but in another order. Say if any did.
+
+    Sorting the records cannot have done that, since no record stands between the lines.
+    """
+    others = _by_lines(new_lines)
+    found = False
+    for digests, blocks in _by_lines(old_lines).items():
+        if not (twins := others.get(digests)):
+            continue
+        blocks, twins = _unlike(blocks, twins), _unlike(twins, blocks)
+        for before, after in zip(_unlike(blocks, twins, _order), _unlike(twins, blocks, _order), strict=False):
+            key = _called(before[0][1])
+            for children, block in ((old, before), (new, after)):
+                comments = [comment.changed(kind=_LINE, title="") for _, comment in block]
+                _replace(children, block, Group(_LINES, comments, comments[0].start, comments[-1].end, key=key))
+            found = True
+    return found
+
+
+def _by_lines(lines: Sequence[_Line]) -> dict[Hashable, list[_Block]]:
+    found: dict[Hashable, list[_Block]] = {}
+    for block in _runs(lines, whole=True):
+        if len(block) > 1:
+            found.setdefault(tuple(sorted(_order(block))), []).append(block)
+    return found
+
+
+def _by_words(lines: Sequence[_Line]) -> dict[str, list[_Block]]:
     by_words: dict[str, list[_Block]] = {}
-    for block in blocks:
+    for block in _runs(lines):
         by_words.setdefault(" ".join([comment.meaning for _, comment in block]), []).append(block)
     return by_words
 
 
 def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new_lines: Sequence[_Line]) -> bool:
     """Make one node of each block whose words both sides have, if its lines or its subject differ. Say if any did."""
-    others = _blocks(new_lines)
+    others = _by_words(new_lines)
     joined = False
-    for words, blocks in _blocks(old_lines).items():
+    for words, blocks in _by_words(old_lines).items():
         twins = others.get(words, [])
         for before, after in zip(_unlike(blocks, twins), _unlike(twins, blocks), strict=False):
             _join(old, before)
@@ -136,26 +176,37 @@ def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new
     return joined
 
 
-def _unlike(own: Sequence[_Block], others: Sequence[_Block]) -> list[_Block]:
-    """The blocks that the other side does not have with the same lines and the same subject."""
-    left = Counter(map(_outline, others))
+def _order(block: _Block) -> tuple[int, ...]:
+    return tuple([comment.digest for _, comment in block])
+
+
+def _outline(block: _Block) -> Hashable:
+    return block[0][1].subject.records, _order(block)
+
+
+def _unlike(
+    own: Sequence[_Block], others: Sequence[_Block], by: Callable[[_Block], Hashable] = _outline
+) -> list[_Block]:
+    """The blocks that the other side does not have: unless told otherwise, with the same lines and the same subject."""
+    left = Counter(map(by, others))
     found = []
     for block in own:
-        left[outline := _outline(block)] -= 1
+        left[outline := by(block)] -= 1
         if left[outline] < 0:
             found.append(block)
     return found
 
 
-def _outline(block: _Block) -> Hashable:
-    return block[0][1].subject.records, *(comment.digest for _, comment in block)
-
-
 def _join(children: _Children, block: _Block) -> None:
-    (index, first), (_, last) = block[0], block[-1]
+    (_, first), (_, last) = block[0], block[-1]
     joined = Comment(" ".join(comment.shown for _, comment in block), first.start, last.end)
     joined.subject = first.subject
-    children[index : index + len(block)] = [joined, *[None] * (len(block) - 1)]
+    _replace(children, block, joined)
+
+
+def _replace(children: _Children, block: _Block, node: Node) -> None:
+    index = block[0][0]
+    children[index : index + len(block)] = [node, *[None] * (len(block) - 1)]
 
 
 def _displaced(before: Sequence[_Line], after: Sequence[_Line]) -> Iterable[tuple[_Line, _Line]]:
@@ -179,8 +230,12 @@ def _unmatched(own: Sequence[_Line], others: Sequence[_Line]) -> _Block:
     ]
 
 
-def _with_place(comment: Comment, side: str) -> Node:
+def _called(comment: Comment) -> str:
     words = comment.shown if len(comment.shown) <= _QUOTED else f"{comment.shown[:_QUOTED].rstrip()}…"
+    return f'comment "{words}"'
+
+
+def _with_place(comment: Comment, side: str) -> Node:
     # Two records may be called alike, so the side keeps the places apart.
     place = Value(PLACE, str(comment.subject.shown), meaning=side)
-    return Group(COMMENT, [comment.changed(title=""), place], comment.start, comment.end, key=f'comment "{words}"')
+    return Group(COMMENT, [comment.changed(title=""), place], comment.start, comment.end, key=_called(comment))

@@ -10,6 +10,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from heapq import nsmallest
 from typing import NamedTuple
 
 from fidelity.options import Options
@@ -31,20 +32,24 @@ _BANNER = re.compile(r"[ \t]*+[-=#*]{2}")
 _BARE_LINES = re.compile(r"(?:\n[ \t]*+[-#/;*]++[ \t]*+(?=\n))*+\n[ \t]*+")
 _RULE_BELOW = re.compile(r"\n[ \t]*+[-#/;*]{4,}+[ \t]*+\n")
 _DEEPEST = 8
+_MOST_SUBJECTS = 16
 # Looking no further than this for a line's start or a blank line keeps the time linear.
 _NEAR = 1000
 
 
-def place_comments(source: Source, spans: Iterable[tuple[int, int]], records: Sequence[Node]) -> list[Node]:
+def place_comments(
+    source: Source, spans: Iterable[tuple[int, int]], records: Sequence[Node], sections: Iterable[tuple[int, int]] = ()
+) -> list[Node]:
     """A node for each line of the comments at `spans`, which include their markers.
 
     The spans are in the order of the file. Add the nodes to its root, and give the domain `reconcile_remarks`.
+    `sections` are the offsets of blocks that hold records but are none. A comment above one may speak of any in it.
     """
     text = source.text
     comments = [comment for start, end in spans for comment in _lines(text, start, end)]
     if not comments:
         return []
-    subjects = _Subjects(records)
+    subjects = _Subjects(records, sections)
     header = end_of_header(text)
     below: Comment | None = None
     for comment in reversed(comments):
@@ -55,7 +60,7 @@ def place_comments(source: Source, spans: Iterable[tuple[int, int]], records: Se
             below = None
             continue
         if below and (gap := _BARE_LINES.fullmatch(text, comment.end, below.start)):
-            below.continues = gap[0].count("\n") == 1
+            below.continues, below.follows = gap[0].count("\n") == 1, True
             subject = below.subject
         else:
             subject = subjects.below(text, comment.end)
@@ -91,10 +96,13 @@ def _lines(text: str, start: int, end: int) -> Iterator[Comment]:
             yield Comment(words, start, end)
         return
     lines = written.split("\n")
+    follows = False
     for number, line in enumerate(lines):
         words = line.removesuffix("*/") if number == len(lines) - 1 else line
         if words := (words if number else words[1:]).strip().lstrip("*").strip():
-            yield Comment(words, start + len(line) - len(line.lstrip()), start + len(line))
+            comment = Comment(words, start + len(line) - len(line.lstrip()), start + len(line))
+            comment.follows, follows = follows, True
+            yield comment
         start += len(line) + 1
 
 
@@ -155,9 +163,17 @@ class _Shown(NamedTuple):
 class _Subjects:
     """Finds the innermost record or field at a place in the text."""
 
-    def __init__(self, records: Sequence[Node]) -> None:
+    def __init__(self, records: Sequence[Node], sections: Iterable[tuple[int, int]]) -> None:
         self._records = records
         self._members: dict[int, tuple[list[_Member], list[int]]] = {}
+        #: Each section's start and the identities in it, by the start of its first record.
+        self._sections: dict[int, tuple[int, tuple[Hashable, ...]]] = {}
+        for start, end in sections:
+            members, starts = self._in_order(records)
+            if inside := members[bisect_left(starts, start) : bisect_left(starts, end)]:
+                # A few stand for all, and are the same few in whatever order they are written.
+                few = nsmallest(_MOST_SUBJECTS, inside, key=lambda member: member.node.name or "")
+                self._sections[inside[0].start] = start, tuple([(each.identity,) for each in (inside[0], *few)])
 
     def beside(self, line: int, offset: int) -> Subject:
         """For a comment after the code on a line. It may speak of all that the line opens, from the outside in."""
@@ -185,8 +201,12 @@ class _Subjects:
                 siblings, shift = _fields(member.node), shift + member.node.shift
             elif index < len(members):
                 start = starts[index] + shift
+                opening, several = self._sections.get(start, (-1, ()))
+                if in_front := opening >= offset:
+                    start = opening
                 close = start - offset < _NEAR and not has_blank_line(text, offset, start)
-                return _subject([*path, members[index]], 1, close=close)
+                subject = _subject([*path, members[index]], 1, close=close)
+                return subject._replace(records=several) if in_front else subject
             else:
                 break
         return _subject(path, 1, close=False) if path else AT_THE_END
