@@ -73,7 +73,7 @@ def test_spelling_of_an_expression(seed, same, other):
         ('run "a" {}\nrun "b" {}\nc {}', 'run "a" {}\nc {}\nrun "b" {}', 'run "b" {}\nrun "a" {}\nc {}'),
         ("locals {\n  a = 1\n  b = 2\n}", "locals { b = 2 }\nlocals { a = 1 }", "a = 1\nb = 2"),
         ("terraform {\na = 1\nb {}\n}", "terraform {\nb {}\n}\nterraform { a = 1 }", "terraform { a = 1 }\nb {}"),
-        ('variable "a" { type = "list" }', "variable a { type = list(string) }", "variable a { type = list }"),
+        ('include "a" {}\ninclude "b" {}', "include a {}\ninclude b {}", 'include "b" {}\ninclude "a" {}'),
         ('variable "a" { type = map }', "variable a { type = map(any) }", "variable a { type = map(string) }"),
         ('a { type = "string" }', 'a { type = "${"string"}" }', "a { type = string }"),
         ("p {\na {}\n}\np {\nb {}\n}", "p {\nb {}\n}\np {\na {}\n}", "p {\na {}\nb {}\n}"),
@@ -112,6 +112,13 @@ def test_spelling_and_order_of_blocks(seed, same, other):
 def test_one_edit_is_one_critical_change(old, new, path, kind, line):
     change = only_change(SHOP, edited(SHOP, old, new), "infra")
     assert (change.path, change.kind, change.severity, change.seed.line) == (path, kind, "critical", line)
+
+
+def test_a_type_may_lose_its_quotes_but_not_gain_them():
+    old, new = 'variable "a" { type = "list" }', 'variable "a" { type = list(string) }'
+    assert score(old, new).intact
+    assert summary(score(old, 'variable "a" { type = list }')) == [("var.a > type", "corrupted", "critical")]
+    assert codes(score(new, old)) == ["quoted-type"]
 
 
 def test_a_block_renamed_with_its_references_is_one_change():
@@ -161,6 +168,25 @@ def test_files_that_are_not_one_module_keep_their_own_values(first, second):
     assert report.changes
 
 
+@pytest.mark.parametrize("other", ["terraform.tfvars", "a.auto.tfvars", "a.pkr.hcl", ".hidden.tf", "a_override.tf"])
+def test_a_record_may_not_pass_between_a_module_and_a_file_that_is_no_part_of_it(other):
+    seed = {"main.tf": "a {}\nb { c = 1 }", other: "d = 2"}
+    assert summary(score(seed, {"main.tf": "a {}", other: "d = 2\nb { c = 1 }"})) == [("b", "moved", "major")]
+    assert score(seed, {"main.tf": "a {}\nb { c = 1 }\nd = 2"}).changes
+
+
+@pytest.mark.parametrize(
+    ("kept", "lost", "path"),
+    [("dev.tfvars", "prod.tfvars", "prod.tfvars"), ("a/main.tf", "b/main.tf", "b"), ("net/main.tf", "main.tf", "c")],
+)
+def test_a_lost_file_leaves_the_other_as_it_was(kept, lost, path):
+    both, one = {kept: "a = 1\nb = 2", lost: "c = 3"}, {kept: "a = 1\nb = 2"}
+    assert summary(score(both, one)) == [(path, "deleted", "critical")]
+    assert only_change(one, both).kind == "added"
+    edit = score(both, {kept: "a = 1\nb = 5"}).changes
+    assert [(each.candidate.file, each.candidate.line) for each in edit if each.candidate] == [(kept, 2)]
+
+
 def test_a_module_in_a_folder_may_be_split_too():
     seed = {"main.tf": "a {}", "net/main.tf": "# One\nb { c = 1 }\nd {}"}
     assert_intact(seed, {"main.tf": "a {}", "net/b.tf": "# One\nb { c = 1 }", "net/d.tf": "d {}"})
@@ -183,7 +209,7 @@ def test_loaded_values_may_be_split():
         ({"main.tf": "a { b = [[for var in c : 1], var.name] }"}, ["undeclared-variable"]),
         ({"a.pkr.hcl": "variables { c = 1 }\na { b = var.c }"}, []),
         ({"a.tf": "locals { b = 1 }", "b.tf": "locals { b = 1 }"}, ["repeated-declaration"]),
-        ({"a.tf": "resource a b {}\nresource a b {}"}, ["repeated-declaration"]),
+        ({"a.tf": "resource a b {}\nresource a b {}\nresource a b {}"}, ["repeated-declaration"]),
         ({"a.tf": "provider a {}\nprovider a {}\nmoved {}\nmoved {}"}, []),
         ({"a.tf": "a {\n  b = 1\n  b = 2\n}"}, ["repeated-key"]),
     ],
@@ -234,6 +260,13 @@ def test_a_syntax_error_costs_little(old, new):
     assert report.retention > 0.9
 
 
+@pytest.mark.parametrize("header", ['resource "a" "b {', 'resource a" "b" {', 'resource "a", "b" {'])
+def test_a_broken_label_does_not_cost_the_block(header):
+    seed = 'resource "a" "b" {\n  c = 1\n  d = 2\n  e = 3\n}\n'
+    report = score(seed, edited(seed, 'resource "a" "b" {', header).replace("3", "4"))
+    assert ([change.path for change in report.changes], codes(report)) == (["a.b", "a.b > e"], ["syntax"])
+
+
 def test_every_block_may_lose_its_brace():
     seed = "".join(f'resource "a" "b{number}" {{\n  c = {number}\n}}\n' for number in range(250))
     report = score(seed, seed.replace("}\n", ""))
@@ -266,6 +299,12 @@ def test_deep_nesting_meets_the_limit():
             "a {}\n# x\nlocals {\nc = 2\nb = 1\n}",
             "a {}\nlocals {\nb = 1\nc = 2\n}",
         ),
+        (
+            "a {}\n# x\nlocals { b = 1 }\nlocals { c = 2 }",
+            "a {}\nlocals {\nc = 2\n# x\nb = 1\n}",
+            "a {}\nlocals { b = 1 }\n# x\nlocals { c = 2 }",
+        ),
+        ("a = f(\nb, # x\nc, # y\n)", "a = f(b, /* x */ c /* y */)", "a = f(\nb, # y\nc, # x\n)"),
     ],
 )
 def test_a_comment_belongs_to_what_it_stands_at(seed, same, other):

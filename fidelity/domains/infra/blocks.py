@@ -105,7 +105,7 @@ def top_level(source: Source, item: Item) -> list[Node]:
         return [node if node.name is None else node.changed(name=f"local.{node.name}") for node in nodes]
     name = _address(item)
     if name.startswith("var."):
-        item = item._replace(items=list(map(_with_modern_type, item.items)))
+        item = item._replace(items=[_with_modern_type(source, each) for each in item.items])
     node = _node(source, item, name, SETTINGS if name == "terraform" else BLOCK)
     if item.type == "provider":
         node.title = next((f"{name}.{each.meaning}" for each in node.children if each.name == "alias"), None)
@@ -151,7 +151,10 @@ def _address(block: Block) -> str:
     return ".".join([prefix, *block.labels])
 
 
-def _with_modern_type(item: Item) -> Item:
-    if isinstance(item, Node) and item.name == "type" and (modern := _OLD_TYPES.get((item.kind, item.meaning))):
-        return Value(EXPRESSION, item.shown, item.start, item.end, item.name, modern)
-    return item
+def _with_modern_type(source: Source, item: Item) -> Item:
+    if isinstance(item, Block) or item.name != "type" or not (modern := _OLD_TYPES.get((item.kind, item.meaning))):
+        return item
+    node = Value(EXPRESSION, item.shown, item.start, item.end, item.name, modern)
+    if item.kind is STRING:
+        source.problem("quoted-type", f"Terraform no longer takes a type in quotes: write {modern}", node)
+    return node

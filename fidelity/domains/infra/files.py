@@ -5,36 +5,36 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import pairwise
 
 from fidelity.domains.infra.blocks import Block, Item, in_series, read_item, top_level
 from fidelity.domains.infra.expressions import Parser
-from fidelity.domains.infra.kinds import BLOCK, CONFIGURATION, SETTINGS
+from fidelity.domains.infra.kinds import CONFIGURATION, SETTINGS
 from fidelity.domains.infra.recovery import ITEM, Recovery
+from fidelity.syntax.comments import Comment, has_blank_line
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
-from fidelity.tree import Group, Node, Source, Value
+from fidelity.tree import Group, Node, Source
 
 # Only a guess at where a record ends, which reading it confirms.
 _NEXT_RECORD = re.compile(rf"\n(?={ITEM})")
+# The top-level blocks whose order counts: a test's steps, and the files that Terragrunt merges.
+_IN_ORDER = ("run", "include")
 
 
 class _Stretch(Group):
     """Some records with what else was found in their text, so that all of it is read only once.
 
-    openings: the first lines of `locals` blocks, which comments may stand at though they are no records.
+    sections: the offsets of `locals` blocks, which comments may stand at though they are no records.
     """
 
-    __slots__ = ("comments", "openings", "uses")
+    __slots__ = ("comments", "sections", "uses")
 
     def __init__(self, parser: Parser, items: Sequence[Item], start: int, end: int) -> None:
         records = [record for item in items for record in top_level(parser.source, item)]
         super().__init__(CONFIGURATION, records, start, end)
         self.comments, self.uses = parser.comments, parser.uses
-        self.openings = [
-            Value(BLOCK, item.type, item.start, item.start + len(item.type))
-            for item in items
-            if isinstance(item, Block) and item.type == "locals"
-        ]
+        self.sections = [(item.start, item.end) for item in items if isinstance(item, Block) and item.type == "locals"]
 
 
 class File:
@@ -47,18 +47,21 @@ class File:
         self._parser = Parser(source)
         self._recovery = Recovery(self._parser)
         comments: list[tuple[int, int]] = []
-        openings: list[Node] = []
+        sections: list[tuple[int, int]] = []
         start = 0
         while start < len(source.text):
             stretch = self._stretch(start)
             shift, start = stretch.shift, stretch.end
             self.records += [node.moved(shift) for node in stretch.children] if shift else stretch.children
-            openings += [node.moved(shift) for node in stretch.openings]
+            sections += [(first + shift, last + shift) for first, last in stretch.sections]
             comments += [(first + shift, last + shift) for first, last in stretch.comments]
             for name, offset in stretch.uses:
                 self.uses.setdefault(name, offset + shift)
-        self.remarks = place_comments(source, comments, self.records + openings)
-        self.records = _with_runs_in_order(_with_settings_joined(self.records))
+        self.remarks = place_comments(source, comments, self.records, sections)
+        _keep_in_order(source.text, self.remarks)
+        self.records = _with_settings_joined(self.records)
+        for type_ in _IN_ORDER:
+            self.records = _with_series(self.records, type_)
 
     def _stretch(self, start: int) -> _Stretch:
         source, parser = self.source, self._parser
@@ -95,6 +98,13 @@ class File:
         parser.skip_lines()
 
 
+def _keep_in_order(text: str, comments: Sequence[Node]) -> None:
+    """Comments on a call's arguments all have its attribute as their subject, so only their order tells them apart."""
+    for above, below in pairwise(each for each in comments if isinstance(each, Comment)):
+        if above.subject.records == below.subject.records and not has_blank_line(text, above.end, below.start):
+            below.follows = True
+
+
 def _with_settings_joined(records: list[Node]) -> list[Node]:
     parts = [node for node in records if node.kind is SETTINGS]
     if len(parts) < 2:
@@ -104,12 +114,12 @@ def _with_settings_joined(records: list[Node]) -> list[Node]:
     return [joined, *(node for node in records if node.kind is not SETTINGS)]
 
 
-def _with_runs_in_order(records: list[Node]) -> list[Node]:
-    """The `run` blocks of a test are its steps, and the only top-level blocks whose order counts."""
-    runs = {id(node): node for node in records if node.name and node.name.startswith('run "')}
-    if not runs:
+def _with_series(records: list[Node], type_: str) -> list[Node]:
+    heading = f'{type_} "'
+    blocks = {id(node): node for node in records if node.name and node.name.startswith(heading)}
+    if not blocks:
         return records
     return [
-        *(node for node in records if id(node) not in runs),
-        in_series([node.moved(0) for node in runs.values()], "run"),
+        *(node for node in records if id(node) not in blocks),
+        in_series([node.moved(0) for node in blocks.values()], type_),
     ]

@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+import posixpath
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SCOPE, SERIES, STRING
+from fidelity.domains.infra.modules import Configuration
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import Node, Side, rewrite, walk
+from fidelity.tree import FILE, Group, Node, Side, rewrite, walk
 
 _ADDRESS = re.compile(r"(?<![\w.-])(?:(?:data|ephemeral|resource)\.)?+[\w-]++\.[\w-]++")
 _INTERPOLATION = re.compile(r"(?<![$%])[$%]\{[^}]*+")
@@ -20,6 +22,7 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
         old, new, _ = reconcile_remarks(seed._replace(root=old), candidate._replace(root=new), options)
         return _without_needless_series(old, _with_old_references(old, new))
 
+    candidate = candidate._replace(root=_in_scopes_of(seed.root, candidate.root))
     old, new = list(seed.root.children), list(candidate.root.children)
     scopes = {node.name: index for index, node in enumerate(new) if node.kind is SCOPE}
     if not scopes:
@@ -28,6 +31,32 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
         if node.kind is SCOPE and (other := scopes.get(node.name)) is not None:
             old[index], new[other] = in_common_terms(node, new[other])
     return *in_common_terms(seed.root.with_children(old), candidate.root.with_children(new)), ()
+
+
+def _in_scopes_of(seed: Node, candidate: Node) -> Node:
+    """The candidate with its scopes named as the seed would, since a file more or less can alter what they share."""
+    if not isinstance(seed, Configuration) or not isinstance(candidate, Configuration):
+        return candidate
+    if (seed.folder, seed.home) == (candidate.folder, candidate.home):
+        return candidate
+    scopes = _by_path(candidate)
+    if scopes.keys().isdisjoint(_by_path(seed)):
+        return candidate  # the whole was renamed
+    nodes = scopes.pop(seed.home, []) + [node for node in candidate.children if node.kind.name == FILE]
+    for path, members in scopes.items():
+        nodes.append(Group(SCOPE, members, members[0].start, members[0].end, posixpath.relpath(path, seed.folder)))
+    return candidate.with_children(nodes)
+
+
+def _by_path(root: Configuration) -> dict[str, list[Node]]:
+    found: dict[str, list[Node]] = {}
+    for node in root.children:
+        if node.kind is SCOPE:
+            path = posixpath.join(root.folder, node.name or "")
+            found.setdefault(path, []).extend(each.moved(node.shift) for each in node.children)
+        elif node.kind.name != FILE:
+            found.setdefault(root.home, []).append(node)
+    return found
 
 
 def _without_needless_series(seed: Node, candidate: Node) -> tuple[Node, Node]:

@@ -16,6 +16,7 @@ ITEM = rf'{NAME}[ \t]*+(?:=|(?:(?:"[^"\n]*+"|{NAME})[ \t]*+){{0,4}}+\{{)'
 
 _ITEM = re.compile(ITEM)
 _HEADER = re.compile(rf'{NAME}[ \t]*+(?:(?:"[^"\n]*+"|{NAME})[ \t]*+)*+\{{[ \t]*+(?:[\n#]|//)')
+_BROKEN_HEADER = re.compile(rf"({NAME}[^\n={{(\[#/]*+)\{{(?=[ \t]*+\n)")
 _NEXT_LINE = re.compile(r"\n(?:[ \t]*+\n)*+([ \t]*+)(.)")
 _HEREDOC = re.compile(rf"<<-?+{NAME}$", re.MULTILINE)
 _STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?+|((?:#|//).*+)')
@@ -53,6 +54,10 @@ class Recovery:
                 self.failed(start, problems)
             else:
                 return self._block(name, labels, start, depth + 1)
+        elif header := _BROKEN_HEADER.match(text, start):
+            source.problem(SYNTAX, "the block's labels cannot be read", at=header.span())
+            parser.seek(header.end(), len(text))
+            return self._block(" ".join(header[1].split()), [], start, depth + 1)
         end = self._end_of_item(start)
         message = ""
         # The lines of a heredoc, or of a file that is not indented, may stand anywhere.
