@@ -165,6 +165,10 @@ def symbol(font, code):
     return f'<w:r><w:sym w:font="{font}" w:char="{code}"/></w:r>'
 
 
+def letter(properties):
+    return p(f"<m:oMath><m:r><m:rPr>{properties}</m:rPr><m:t>R</m:t></m:r></m:oMath>")
+
+
 def pointer(name):
     return p(field(f"REF {name}", "Dues")) + p(w.bookmark(name, "Dues"))
 
@@ -190,6 +194,12 @@ def pointer(name):
         (p(field("PAGE", "1")), p(field(r"PAGE \* MERGEFORMAT", "7")), p(field("NUMPAGES", "1"))),
         (p(field(r'TOC \o "1-3" \u', "a")), p(field(r'TOC \u \h \o "1-3"', "a")), p(field(r'TOC \o "1-2" \u', "a"))),
         (pointer("_Ref1"), pointer("_Ref2"), p(field("REF _Ref1", "Dues"), w.bookmark("_Ref1", "")) + p("Dues")),
+        (
+            p("10", run("3", '<w:vertAlign w:val="superscript"/>')),
+            p("10", run("3", '<w:position w:val="8"/>')),
+            p("10", run("3", '<w:position w:val="1"/>')),
+        ),
+        (letter(""), letter('<m:sty m:val="p"/>'), letter('<m:scr m:val="double-struck"/>')),
         (p("Dues"), p(w.bookmark("unused", "Dues")), p(run("Dues", '<w:highlight w:val="yellow"/>'))),
         (p("5 μg"), p("5 ", symbol("Symbol", "F06D"), "g"), p("5 ", symbol("Wingdings", "F06D"), "g")),
         (p("5 μg"), p("5 ", run("m", '<w:rFonts w:ascii="Symbol"/>'), "g"), p("5 mg")),
@@ -366,6 +376,17 @@ def test_problems(part, old, code):
     report = fidelity.score(REPORT, patched(old, "", f"word/{part}.xml"))
     assert codes(report) == [code]
     assert len(report.changes) <= 1
+
+
+def test_the_copy_of_a_text_box_is_checked_not_compared():
+    def boxed(copy):
+        box = w.drawing("wps", f"<wps:wsp><wps:txbx><w:txbxContent>{p('Closed')}</w:txbxContent></wps:txbx></wps:wsp>")
+        both = f'<mc:Choice Requires="wps">{box}</mc:Choice><mc:Fallback>{w.text_box(p(copy))}</mc:Fallback>'
+        return docx(p(f"<mc:AlternateContent>{both}</mc:AlternateContent>"))
+
+    assert_intact(boxed("Closed"), docx(p(w.text_box(p("Closed")))))
+    report = fidelity.score(boxed("Closed"), boxed("Open"))
+    assert (summary(report), codes(report)) == ([], ["stale-fallback"])
 
 
 def test_a_part_that_is_cut_off_or_missing():

@@ -100,8 +100,17 @@ class Document:
         if part not in self._roots:
             root = self._roots[part] = self.package.xml(part)
             if root is not None:
+                self._check_copies(root)
                 drop_fallbacks(root)
         return self._roots[part]
+
+    def _check_copies(self, root: Element) -> None:
+        """A text box is written a second time for older programs, and both must say the same."""
+        for alternatives in root.iter("{*}AlternateContent"):
+            texts = [_boxed_words(each) for each in alternatives]
+            if all(texts) and any(text != texts[0] for text in texts):
+                message = f"older programs show other words in the text box “{texts[0][0][:40]}”"
+                self.source.problem("stale-fallback", message, Value(kinds.TEXT_BOX, repr(texts[1:])))
 
     def _related(self, kind: str) -> tuple[str, Element | None]:
         parts = self.package.related(self._part, kind)
@@ -156,6 +165,11 @@ class Document:
         # What is left of these is a bullet, a background, a preview, or no longer in the text.
         for part in self._roots:
             package.ignore_unread(part, "image", "hdphoto", "oleObject", "package", "chart", "diagramData")
+
+
+def _boxed_words(element: Element) -> list[str]:
+    boxes = element.iter("{*}txbxContent")
+    return sorted("".join(each.text or "" for each in box.iter("{*}t", "{*}delText")) for box in boxes)
 
 
 def _stripped(element: Element) -> tuple[str, str]:

@@ -13,6 +13,7 @@ from fidelity.tree import Value
 _PREFIXES = {"sub": "_", "sup": "^", "lim": "", "deg": "", "num": "", "den": "", "mr": "\\row"}
 _COMMANDS = {"f": "frac", "rad": "sqrt", "m": "matrix", "limLow": "under", "limUpp": "over", "borderBox": "boxed"}
 _COMMANDS |= {"eqArr": "lines", "bar": "bar", "acc": "accent", "groupChr": "brace", "phant": "phantom", "sPre": "pre"}
+_ALPHABETS = {"double-struck": "mathbb", "script": "mathcal", "fraktur": "mathfrak"}
 _SIGNS = {"nary": "∫", "acc": "\u0302", "groupChr": "⏟"}
 _BRACED = ("rad", "m", "mr", "eqArr", "bar", "acc", "groupChr", "borderBox", "phant")
 _PLAIN = str.maketrans(
@@ -55,6 +56,8 @@ def _linear(element: Element) -> str:
     inner = "".join(text for _, text in parts)
     if name in _PREFIXES:
         return f"{_PREFIXES[name]}{{{inner}}}" if inner else ""
+    if name == "r" and (alphabet := _ALPHABETS.get(value_of(settings, "scr"))):
+        return "".join(f"\\{alphabet}{{{letter}}}" for letter in inner)
     if name == "del":
         return f"\\deleted{{{inner}}}"
     command = "lines" if value_of(settings, "type") == "noBar" else _COMMANDS.get(name)

@@ -84,7 +84,7 @@ class Story:
         level = integer(settings.get("outlineLvl", ""), _BODY_TEXT)
         text, marks, floating = self._runs.read(element, (identifier, *self._cell_styles), properties)
         if settings.get("dropCap"):
-            self._drop_cap.extend(text, marks)
+            self._drop_cap.extend(text, (mark for mark in marks if mark.node.kind is not kinds.POSITION))
             return "", [], floating
         if self._drop_cap.length:
             line, self._drop_cap = self._drop_cap, Line()

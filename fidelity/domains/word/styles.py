@@ -20,6 +20,9 @@ _OFF = ("0", "false", "off", "none", "auto", "baseline")
 # Set by both a paragraph's style and a run's, these cancel out.
 _TOGGLES = ("b", "i", "strike", "vanish", "caps", "smallCaps")
 _OF_RUNS = frozenset((*_TOGGLES, "dstrike", "u", "highlight", "color", "vertAlign", "rStyle"))
+# Text that is raised or lowered by this many half points reads as a superscript or a subscript.
+_LEAST_SHIFT = 6
+_SHIFT = re.compile(r"(-?)([0-9]{1,6})")
 _HEADING = re.compile(r"heading ([1-9])")
 _LIST = re.compile(r"list (?:bullet|number) ([2-5])")
 
@@ -111,7 +114,7 @@ class Styles:
             marks.append(_HIDDEN)
         if actual.get("strike") or actual.get("dstrike"):
             marks.append(kinds.STRUCK)
-        if position := _POSITIONS.get(actual.get("vertAlign", "")):
+        if position := _POSITIONS.get(actual.get("vertAlign") or actual.get("position", "")):
             marks.append(position)
         # The look of a paragraph's style is design. What stands out from it is emphasis.
         for name, mark in _LOOKS.items():
@@ -170,6 +173,8 @@ def _run_properties(element: Element | None) -> Properties:
             if name == "color":
                 value = "" if value in ("", "000000", "auto") else f"#{value.upper()}"
             found[name] = "" if value in _OFF and name != "rStyle" else value
+        elif name == "position" and (shift := _SHIFT.fullmatch(attribute(each, "val"))):
+            found[name] = "" if int(shift[2]) < _LEAST_SHIFT else "subscript" if shift[1] else "superscript"
         elif name == "rFonts" and (font := attribute(each, "ascii") or attribute(each, "asciiTheme")):
             found["font"] = font if is_symbol_font(font) else ""
     return found
