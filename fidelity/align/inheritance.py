@@ -28,14 +28,24 @@ class Unexplained(NamedTuple):
 
 def explains(sides: Sides, pair: Pair) -> bool:
     """Whether a finding accounts for the difference between two heirs, which can have no heirs of their own."""
-    return _explains(sides, (_origin(pair[0]), _origin(pair[1]))) and not _as_link(pair)
+    return _explains(sides, (_origin(pair[0]), _origin(pair[1])), pair) and not _as_link(pair)
 
 
-def _explains(sides: Sides, origins: tuple[Extent, Extent]) -> bool:
-    # A change to only one of the origins does not say why the heir went over to the other.
-    return any(sides) and all(
-        side is None or _overlap(side, origin) for side, origin in zip(sides, origins, strict=True)
-    )
+def _explains(sides: Sides, origins: tuple[Extent, Extent], pair: Pair) -> bool:
+    if sides[0] and sides[1]:
+        # A change to only one of the origins does not say why the heir went over to the other.
+        return _overlap(sides[0], origins[0]) and _overlap(sides[1], origins[1])
+    index = 0 if sides[0] else 1
+    side, origin = sides[index], origins[index]
+    if side is None or not _overlap(side, origin):
+        return False
+    # Nor does a record that came or went say that the lines below it, which leave a field blank, took it from there.
+    is_part = side != origin and side[0] <= origin[0] and origin[1] <= side[1]
+    return not (is_part and _is_blank(pair[index]) and origins[1 - index][0] != NOWHERE)
+
+
+def _is_blank(place: Place) -> bool:
+    return isinstance(place.node, Inherited) and not place.node.written and place.node.start == NOWHERE
 
 
 def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Unexplained]:
@@ -49,18 +59,24 @@ def unexplained(pairs: Sequence[Pair], reported: Sequence[Sides]) -> Iterator[Un
     searches = 0
     for origins, same in heirs.items():
         nearby = chain(in_seed.overlapping(origins[0]), in_candidate.overlapping(origins[1]))
-        if origins in links or any(_explains(sides, origins) for sides in nearby):
+        if origins in links or any(_explains(sides, origins, same[0]) for sides in nearby):
             continue
         documents = same[0][0].document, same[0][1].document
         old_text, new_text = (each._text(*origin) or "" for each, origin in zip(documents, origins, strict=True))
-        quotable = old_text and new_text and max(len(old_text), len(new_text)) <= _LONGEST_QUOTED
-        note = f"follows from {old_text.strip()!r}, now {new_text.strip()!r}" if quotable else "is not written out"
+        note = _note(old_text, new_text)
         searches += 1
         if searches <= _MOST_SEARCHES and old_text != new_text and _both_stand(documents, old_text, new_text):
             yield from (Unexplained(pair, None, note) for pair in same)
         else:
             note += f"; {len(same) - 1:,} more like it" if len(same) > 1 else ""
             yield Unexplained(min(same, key=lambda pair: pair[0].order), origins, note)
+
+
+def _note(old_text: str, new_text: str) -> str:
+    if not old_text or not new_text or max(len(old_text), len(new_text)) > _LONGEST_QUOTED:
+        return "is not written out"
+    now = "which now comes to something else" if old_text == new_text else f"now {new_text.strip()!r}"
+    return f"follows from {old_text.strip()!r}, {now}"
 
 
 def _origin(place: Place) -> Extent:

@@ -11,8 +11,8 @@ from fidelity.tree import Domain, Format
 
 _PATTERN = (
     r"\A(?:\s|;.*+)*+(?:\$(?:ORIGIN[ \t]++[\w.-]|TTL[ \t]++\d)|[\w.*@-]*+[ \t]++(?:\d\w*+[ \t]++)?+"
-    r"(?:IN[ \t]++(?:\d\w*+[ \t]++)?+(?:SOA|NS|A|AAAA|MX|CNAME|TXT|PTR|SRV|CAA|DS|DNSKEY)[ \t]++[\w.@\"(-]*?[.@\"(\d]"
-    r"|(?:SOA|NS)[ \t]++[\w.-]++(?<=\.)))"
+    r"(?:IN[ \t]++(?:\d\w*+[ \t]++)?+(?:SOA|NS|A(?=\s++\d++\.\d++\.)|AAAA|MX|CNAME|TXT|PTR|SRV|CAA|DS|DNSKEY)"
+    r"[ \t]++[\w.@\"(-]*?[.@\"(\d]|(?:SOA|NS)[ \t]++[\w.-]++(?<=\.)))"
 )
 
 DOMAIN = Domain(

@@ -49,7 +49,7 @@ def _with_one_origin(seed: Node, candidate: Node, left_out: set[str]) -> tuple[N
     seed, candidate = (_named(root, apex.meaning) if apex else root for root, apex in ((seed, old), (candidate, new)))
     if _has_no_origin(candidate) and not _is_nameless(seed) and (stated := old or _first_origin(seed)):
         return seed.changed(children=[stated, *seed.children]), _named(candidate, stated.meaning)
-    if _is_nameless(seed) and new and all(_may_lie_in(owner.meaning, new.meaning) for owner in _owners(seed)):
+    if _is_nameless(seed) and new and _may_be_called(seed, new.meaning):
         left_out.add("origin")
         return _named(seed, new.meaning), candidate
     return seed, candidate
@@ -69,8 +69,10 @@ def _has_no_origin(root: Node) -> bool:
     return any(isinstance(owner, Inherited) and owner.origin[0] == NOWHERE for owner in nameless)
 
 
-def _may_lie_in(name: str, zone: str) -> bool:
-    return zone == "." or name[-1] == UNKNOWN_ORIGIN or f".{name}".endswith(f".{zone}")
+def _may_be_called(root: Node, zone: str) -> bool:
+    """The root is no guess at a zone's name: `$ORIGIN .` above relative names cuts them all short."""
+    names = (owner.meaning for owner in _owners(root))
+    return zone != "." and all(name[-1] == UNKNOWN_ORIGIN or f".{name}".endswith(f".{zone}") for name in names)
 
 
 def _apex(root: Node) -> Node | None:
@@ -93,7 +95,8 @@ def _first_origin(root: Node) -> Node | None:
 def _origin(record: Node, name: str) -> Node:
     owner = record.children[0]
     start, end = owner.origin if isinstance(owner, Inherited) else (owner.start, owner.end)
-    return Value(kinds.ORIGIN, name, start + record.shift, end + record.shift)
+    shift = record.shift + owner.shift
+    return Value(kinds.ORIGIN, name, start + shift, end + shift)
 
 
 def _named(root: Node, origin: str) -> Node:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from dataclasses import dataclass
 
 from fidelity.domains.dns.types import TYPES
 from fidelity.syntax.tokens import Token
@@ -17,32 +16,47 @@ _SPECIAL = re.compile(r'["();\\]')
 _WORD = re.compile(r"[^ \t\n]++")
 _TOKEN = re.compile(rf'(?:[^ \t\n"();\\]++|\\.?)++|{_STRING}|;.*+|[()]')
 _CLOSED = re.compile(r'"(?:[^"\\]++|\\[\s\S])*+"')
+_GENERATE = re.compile(r"^\$GENERATE.*+", re.IGNORECASE | re.MULTILINE)
 _HEAD = re.compile(r"\$[A-Z]|[^\s;]*+[ \t]++(?:(?:\d\w*+|IN|CH|HS)[ \t]++){0,2}+([A-Z][\w-]*+)[ \t]", re.IGNORECASE)
 
 
-@dataclass(slots=True)
 class Entry:
-    """`tokens` leave out comments and parentheses. An entry that is `indented` has no owner of its own."""
+    """A record or a directive. One that is `indented` has no owner of its own."""
 
-    tokens: list[Token]
-    start: int
-    end: int
-    indented: bool
-    fault: str | None = None
+    __slots__ = ("_text", "_tokens", "end", "fault", "indented", "start")
+
+    def __init__(self, text: str, start: int, end: int, line: int, tokens: list[Token] | None = None) -> None:
+        self._text = text
+        self._tokens = tokens
+        self.start = start
+        self.end = end
+        self.indented = start > line
+        self.fault: str | None = None
+
+    @property
+    def tokens(self) -> list[Token]:
+        """Without comments and parentheses. A plain line is cut up only now, since the seed may have its record."""
+        if self._tokens is None:
+            self._tokens = list(_WORD.finditer(self._text, self.start, self.end))
+        return self._tokens
 
 
 def scan(text: str) -> tuple[list[Entry], list[tuple[int, int]]]:
     """The entries, and the extents of the comments."""
     entries: list[Entry] = []
     comments: list[tuple[int, int]] = []
+    if "\\$" in text:
+        # Two spellings, of one length, for a dollar sign that is not the counter.
+        text = _GENERATE.sub(lambda line: line[0].replace("\\$", "$$"), text)
     start = 0
     while start < len(text):
         end = text.index("\n", start)
         if _SPECIAL.search(text, start, end):
             end = _end_of_entry(text, start)
             _add(entries, text, start, end, comments)
-        elif tokens := list(_WORD.finditer(text, start, end)):
-            entries.append(Entry(tokens, tokens[0].start(), tokens[-1].end(), tokens[0].start() > start))
+        elif words := text[start:end].lstrip(" \t"):
+            first = end - len(words)
+            entries.append(Entry(text, first, first + len(words.rstrip(" \t")), start))
         start = end + 1
     return entries, comments
 
@@ -96,7 +110,8 @@ def _add(entries: list[Entry], text: str, start: int, end: int, comments: list[t
         return
     if depth or stray:
         fault = fault or ("a parenthesis is not closed" if depth else "a parenthesis was never opened")
-    entries.append(Entry(tokens, first, last, first > start, fault))
+    entries.append(Entry(text, first, last, start, tokens))
+    entries[-1].fault = fault
     if stray:
         _join_to_record(entries, text)
 
@@ -108,7 +123,7 @@ def _join_to_record(entries: list[Entry], text: str) -> None:
         index -= 1
     head, *rest = entries[index:]
     for entry in rest:
-        head.tokens += entry.tokens
+        head.tokens.extend(entry.tokens)
         head.end, head.fault = entry.end, entry.fault
     del entries[index + 1 :]
 

@@ -30,7 +30,9 @@ _ALGORITHMS = {
     "DSA": 3,
     "RSASHA1": 5,
     "NSEC3DSA": 6,
+    "DSANSEC3SHA1": 6,
     "NSEC3RSASHA1": 7,
+    "RSASHA1NSEC3SHA1": 7,
     "RSASHA256": 8,
     "RSASHA512": 10,
     "ECCGOST": 12,
@@ -67,7 +69,14 @@ def under(name: str, origin: str) -> str:
 
 def _octets(text: str) -> bytes:
     octets = text.encode("utf-8", "surrogatepass")
-    return _ESCAPE.sub(lambda escape: escape[2] or bytes([int(escape[1])]), octets) if "\\" in text else octets
+    return _ESCAPE.sub(_octet, octets) if "\\" in text else octets
+
+
+def _octet(escape: re.Match[bytes]) -> bytes:
+    if escape[1]:
+        return bytes([int(escape[1])])
+    # A server refuses `\1`, so it is neither `1` nor `\\1`.
+    return b"\\?" + escape[2] if escape[2].isdigit() else escape[2]
 
 
 def string(word: str) -> str:
@@ -159,7 +168,7 @@ SINGLE: dict[str, Callable[[str], str]] = {
     "caseless": str.lower,
     "type": record_type,
     "time": _time,
-    "algorithm": lambda word: number(str(_ALGORITHMS.get(word.upper(), word))),
+    "algorithm": lambda word: number(str(_ALGORITHMS.get(word.upper().replace("-", ""), word))),
     "nsap": lambda word: word.lower().replace(".", ""),
     "locator": lambda word: ":".join(group.zfill(4) for group in word.lower().split(":")),
 }

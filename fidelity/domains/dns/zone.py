@@ -13,12 +13,13 @@ from fidelity.domains.dns.spelling import UNKNOWN_ORIGIN
 from fidelity.domains.dns.types import CLASSES, TELLING, TYPES
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import Token
-from fidelity.tree import SYNTAX, Group, Inherited, Kind, Node, Source, Value
+from fidelity.tree import NOWHERE, SYNTAX, Group, Inherited, Kind, Node, Source, Value
 
 _NUMBERED_TYPE = re.compile(r"TYPE[0-9]++")
 _MNEMONIC = re.compile(r"[A-Z][A-Z0-9_-]*+")
 # DNSSEC's records may stand beside an alias (RFC 4035, 2.5).
 _BESIDE_ALIAS = {"RRSIG", "NSEC", "KEY", "SIG", "NXT"}
+_DIRECTIVES = {"$ORIGIN", "$TTL", "$INCLUDE", "$GENERATE"}
 _NO_TTL = Default("none")
 
 
@@ -101,12 +102,17 @@ class _Reader:
         self._class = Default("IN")
         self._unused: dict[tuple[int, int], Node] = {}
         self._heirs: dict[tuple[Kind, Default, str | None], Value] = {}
+        self._copies: dict[tuple[Node, tuple[int, int], int], Node] = {}
+        self._last_read: Node | None = None
 
     def read(self, entry: Entry) -> Node | None:
-        keyword = entry.tokens[0][0] if entry.tokens else "$"
+        if self._source.text[entry.start] not in "$()":
+            return self._record(entry)
+        keyword = entry.tokens[0][0].upper() if entry.tokens else "$"
         if keyword[0] != "$":
             return self._record(entry)
-        keyword = keyword.upper()
+        if entry.indented and keyword in _DIRECTIVES:
+            self._source.problem(SYNTAX, f"{keyword} is not at the start of its line", at=(entry.start, entry.end))
         node: Node | None = None
         if keyword in ("$ORIGIN", "$TTL") and len(entry.tokens) > 1:
             self._set_default(keyword, entry)
@@ -177,15 +183,46 @@ class _Reader:
         return Group(kinds.GENERATE, parts, entry.start, entry.end, key=title)
 
     def _record(self, entry: Entry) -> Node:
-        # Inherited values point outside their record, so one can be reused only where it stood.
-        context = entry.start, self._apex, self._origin, self._ttl, self._class, entry.indented and self._owner
+        above = (self._owner or self._origin).meaning if entry.indented else None
+        context = self._apex, self._origin.meaning, self._ttl.meaning, self._class.meaning, above
         node = self._source.record(entry.start, entry.end, lambda *_: self._read_record(entry), context)
+        if not node.children:
+            if not entry.indented:
+                self._set_owner(read_name(kinds.OWNER, entry.tokens[0], self._origin), 0)
+            return node
+        if node is not self._last_read:
+            node.children = [self._traced(child, node) if type(child) is Inherited else child for child in node.children]
         if not entry.indented:
-            owner = node.children[0] if node.children else read_name(kinds.OWNER, entry.tokens[0], self._origin)
-            self._owner = Default(owner.meaning, (owner.start, owner.end))
-        if node.children:
-            self._pass_on(node)
+            self._set_owner(node.children[0], node.shift)
+        self._pass_on(node)
         return node
+
+    def _set_owner(self, name: Node, shift: int) -> None:
+        self._owner = Default(name.meaning, (name.start + shift, name.end + shift))
+
+    def _traced(self, heir: Inherited, record: Node) -> Node:
+        """A value of a record that was read elsewhere, pointing to what it follows from here.
+
+        Its `shift` undoes the record's, so that every `origin` is an offset in this file.
+        """
+        shift = record.shift
+        start, end = heir.origin
+        if start != NOWHERE and record.start <= start + shift < record.end:
+            at = start + shift, end + shift
+        elif heir.kind is kinds.TTL:
+            at = self._ttl.at
+        elif heir.kind is kinds.CLASS:
+            at = self._class.at
+        else:
+            at = (self._origin if heir.written else self._owner or self._origin).at
+        if at == heir.origin and not shift:
+            return heir
+        # The heirs that have no text are shared by many records.
+        key = heir, at, shift
+        if key not in self._copies:
+            self._copies[key] = copy = Inherited(heir, at, heir.written)
+            copy.shift = -shift
+        return self._copies[key]
 
     def _read_record(self, entry: Entry) -> Node:
         head = _read_head(entry.tokens, 0 if entry.indented else 1)
@@ -201,7 +238,7 @@ class _Reader:
         if record_type in TELLING and TELLING[record_type] < len(data):
             title += f" {data[TELLING[record_type]].meaning}"
         parts = [owner, head.ttl or self._default_ttl(head, data), self._read_class(head), head.type, *data]
-        record = Group(kinds.RECORD, parts, entry.start, entry.end, key=title)
+        self._last_read = record = Group(kinds.RECORD, parts, entry.start, entry.end, key=title)
         if entry.fault:
             self._source.problem(SYNTAX, entry.fault, record)
         elif fault:
@@ -236,7 +273,7 @@ class _Reader:
         if self._ttl_is_fixed:
             return
         if not isinstance(ttl, Inherited):
-            self._ttl = Default(ttl.meaning, (ttl.start, ttl.end))
+            self._ttl = Default(ttl.meaning, (ttl.start + record.shift, ttl.end + record.shift))
         elif ttl.origin != self._ttl.at:
             self._ttl, self._ttl_is_fixed = Default(ttl.meaning, ttl.origin), True
 
