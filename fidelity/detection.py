@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import cache
 
 from fidelity.errors import DomainError
 from fidelity.registry import list_domains
@@ -15,6 +16,7 @@ from fidelity.tree.decoding import decode, is_binary
 TEXT = "text"
 
 _HEAD = 8192
+_FIRST_MEMBER = 128
 _BACKUP = re.compile(r"(?:\.(?:bak|orig|old)|~)$")
 # Up to four words, or any number after the start of a path.
 _FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+")
@@ -37,12 +39,13 @@ def detect_domain(files: Files) -> str:
 
 def likely_domains(name: str | None, content: Content) -> list[str]:
     """The domains that a file may be in, by its name and then by its content."""
-    head = _head(content)
+    plain = _plain(name)
     formats = [(info.name, each) for info in list_domains() for each in info.formats]
-    claiming = [(domain, each) for domain, each in formats if _has_suffix(name, each.suffixes)]
-    claiming = claiming or [(domain, each) for domain, each in formats if _has_prefix(name, each.suffixes)]
+    claiming = [(domain, each) for domain, each in formats if plain.endswith(each.suffixes)]
+    claiming = claiming or [(domain, each) for domain, each in formats if _has_prefix(plain, each.suffixes)]
     if len({domain for domain, _ in claiming}) == 1:
         return [claiming[0][0]]
+    head = _head(content)
     fitting = [(domain, each) for domain, each in claiming or formats if _holds(each._pattern, head)]
     found = [domain for domain, each in fitting if not each._generic]
     if not found and claiming:
@@ -63,14 +66,13 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
 
     None means a file of unknown type, which a file that stands alone never is.
     """
+    if alone and len(domain.formats) == 1:
+        return domain.formats[0]
+    name = _plain(source.name)
     # Anything may be saved as `.txt`, so there a format with a pattern must show it.
-    vague = _has_suffix(source.name, (".txt",))
-    claiming = [
-        each
-        for each in domain.formats
-        if (_has_suffix(source.name, each.suffixes) and not (vague and each.pattern))
-        or _has_prefix(source.name, each.suffixes)
-    ]
+    vague = name.endswith(".txt")
+    claiming = [each for each in domain.formats if name.endswith(tuple(each.suffixes)) and not (vague and each.pattern)]
+    claiming = claiming or [each for each in domain.formats if _has_prefix(name, each.suffixes)]
     # Such a format is for files of any name, so the candidate's name says nothing against it.
     general = [each for each in domain.formats if not (each.suffixes or each.pattern)]
     if alone and preferred in general and not (source._binary and any(each.binary for each in domain.formats)):
@@ -79,13 +81,13 @@ def choose_format(domain: Domain, source: Source, preferred: Format | None, *, a
         (only,) = claiming
         return general[0] if general and only is not preferred and only.sniff and not only.sniff(source) else only
     formats = claiming or domain.formats
-    head = _head(source._content)
+    head = cache(lambda: _head(source._content))
     binary = source._binary
 
     def fits(each: Format) -> bool:
         if binary and not each.binary:
             return False
-        return each.sniff(source) if each.sniff else _holds(each.pattern, head)
+        return each.sniff(source) if each.sniff else _holds(each.pattern, head())
 
     if preferred not in formats:
         preferred = None
@@ -103,20 +105,21 @@ def is_known_file_name(text: str) -> bool:
     """Whether the text is just the name of a file in one of the formats."""
     if len(text) > 260 or not _FILE_NAME.fullmatch(text):
         return False
-    return any(_has_suffix(text, each.suffixes) for info in list_domains() for each in info.formats)
+    name = _plain(text)
+    return any(name.endswith(each.suffixes) for info in list_domains() for each in info.formats)
 
 
 def _is_aside(name: str | None, domains: list[str]) -> bool:
     return domains in ([], [TEXT]) or (name or "").rpartition("/")[2].lower().startswith(("readme", "license"))
 
 
-def _has_suffix(name: str | None, suffixes: Sequence[str]) -> bool:
-    return name is not None and _BACKUP.sub("", name.lower()).endswith(tuple(suffixes))
+def _plain(name: str | None) -> str:
+    """A file's name as suffixes are written, and without the ending of a backup."""
+    return _BACKUP.sub("", (name or "").lower())
 
 
-def _has_prefix(name: str | None, suffixes: Sequence[str]) -> bool:
-    prefixes = tuple(suffix for suffix in suffixes if suffix.endswith("."))
-    return name is not None and name.lower().rpartition("/")[2].startswith(prefixes)
+def _has_prefix(name: str, suffixes: Sequence[str]) -> bool:
+    return any(each[-1:] == "." and name.rpartition("/")[2].startswith(each) for each in suffixes)
 
 
 def _holds(pattern: str | None, head: str) -> bool:
@@ -125,5 +128,9 @@ def _holds(pattern: str | None, head: str) -> bool:
 
 def _head(content: Content) -> str:
     if isinstance(content, bytes) and is_binary(content):
+        # A zip file lists its members at its end, and may begin with any of them.
+        if content.startswith(b"PK\3\4") and (end := content.rfind(b"PK\5\6", -_HEAD)) > 0:
+            listing = int.from_bytes(content[end + 16 : end + 20], "little")
+            content = content[:_FIRST_MEMBER] + content[listing : listing + _HEAD]
         return content[:_HEAD].decode("latin-1")
     return decode(content[: _HEAD * 2])[:_HEAD]

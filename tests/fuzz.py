@@ -62,7 +62,7 @@ def main(examples="2000", *domains):
         def run(path, number):
             rng = random.Random(number)
             damaged = {path.name: mutated(path.read_bytes(), rng)}
-            check(fidelity.parse(path), damaged)
+            check(fidelity.parse(path, path.parent.name), damaged)
             try:
                 seed = fidelity.parse(damaged, path.parent.name)
             except fidelity.SourceError:

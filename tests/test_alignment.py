@@ -190,7 +190,7 @@ def test_a_group_that_takes_in_its_neighbours_is_one_small_move():
 
 
 def test_of_marks_in_one_place_the_lost_one_is_reported():
-    rest = "<!-- two dogs --><!-- three hens --> y"
+    rest = "<!-- one cat --><!-- two dogs --><!-- three hens --> y"
     change = only_change(f"x<!-- one cat -->{rest}", f"x{rest}", "markdown")
     assert (change.kind, change.before) == ("deleted", "one cat")
 

@@ -192,11 +192,6 @@ def test_a_seed_in_the_wrong_domain_warns_and_names_the_likely_one():
     assert report.unparsed == 1
 
 
-@every_fixture
-def test_a_fixture_shows_its_domain_by_its_name(path):
-    assert fidelity.parse(path).domain == path.parent.name
-
-
 def test_list_domains():
     domains = {domain.name: domain for domain in fidelity.list_domains()}
     assert {"accounting", "crystal", "json", "markdown", "musicsheet", "python", "spreadsheet", "text", "xml"} <= set(

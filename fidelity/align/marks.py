@@ -38,19 +38,19 @@ def match_marks(
     free = dict(enumerate(new))
     pairs = []
     lost = []
-    placed = list(zip(old, _in_place(old, new, edits), strict=True))
-    if len(old) != len(new):
-        # The unchanged choose first, or a lost mark would take its neighbour's partner.
-        placed.sort(key=lambda each: all(new[j].place.node.digest != each[0].place.node.digest for j in each[1]))
-    for mark, nearby in placed:
-        choices = [j for j in nearby if j in free]
-        # Under edited words, content says which mark is which; elsewhere their order does.
-        if len(choices) > 1 and len(old) != len(new):
-            choices.sort(key=lambda j: new[j].place.node.digest != mark.place.node.digest)
-        if not choices:
+    nearby = _in_place(old, new, edits)
+    partners: dict[int, _Mark] = {}
+    # Where a mark is lost or new, the unchanged choose first. Otherwise their order says which is which.
+    for exact in (True, False) if len(old) != len(new) else (False,):
+        for i, mark in enumerate(old):
+            digest = mark.place.node.digest
+            choices = (j for j in nearby[i] if j in free and (not exact or new[j].place.node.digest == digest))
+            if i not in partners and (choice := next(choices, None)) is not None:
+                partners[i] = free.pop(choice)
+    for i, mark in enumerate(old):
+        if (partner := partners.get(i)) is None:
             lost.append(mark)
             continue
-        partner = free.pop(choices[0])
         edit = _edit_under(mark, edits)
         kinds = mark.place.node.kind, partner.place.node.kind
         reworded = seed.letters[mark.start : mark.end] != candidate.letters[partner.start : partner.end]

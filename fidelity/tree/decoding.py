@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
-from unicodedata import category, normalize
+from unicodedata import category, is_normalized, normalize
 
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
@@ -47,7 +47,7 @@ def decode(content: str | bytes) -> str:
 
 def composed(text: str) -> str:
     """The text in NFC. Sorting a run of accents takes quadratic time, so a joiner parts one that no language has."""
-    if text.isascii():
+    if text.isascii() or is_normalized("NFC", text):
         return text
     if len(text) > 100:
         text = _LONG_RUN.sub(lambda run: run[0] + _JOINER * category(run[0][-1]).startswith("M"), text)

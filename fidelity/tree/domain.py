@@ -20,7 +20,8 @@ class Format:
     suffixes: the ends of its file names, in lower case: `.ledger`, `dockerfile`. One that ends in
         a dot is the start of a name, `dockerfile.`, and yields to any other suffix.
     pattern: a regular expression that the first 8,192 characters of such a file hold, with `^`
-        at each line. In a binary file the characters are its bytes.
+        at each line. In a binary file the characters are its bytes, and in a zip file those of
+        its first header and its list of members.
     generic: other formats, or plain text, may hold the pattern too (any XML, a Markdown heading).
     sniff: chooses among the domain's own formats, where the pattern is too blunt for that.
     binary: the parser reads `source.data`, and its nodes have no lines.

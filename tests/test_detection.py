@@ -1,0 +1,54 @@
+"""A document shows its domain by its name, and most by their content."""
+
+import io
+import zipfile
+
+import pytest
+from fuzz import DOCUMENTS
+from support import FIXTURES
+
+import fidelity
+
+LISTING = "100644 120 src/a.py\n100644 300 src/b.py\n100755 48 run.sh\n"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "domain"),
+    [
+        ("Dockerfile.dev", "RUN make\n", "docker"),
+        ("build/Makefile.inc", "A = b\n", "makefile"),
+        ("Dockerfile.py", "a = 1\n", "python"),
+        ("files.txt", LISTING, "filesystem"),
+        ("notes.txt", "Pears and/or plums.\n", "text"),
+        (None, '<p align="center">Logo</p>\n\n## Install\n\nRun it.\n', "markdown"),
+    ],
+)
+def test_by_name_and_content(name, text, domain):
+    assert fidelity.parse({name: text} if name else text).domain == domain
+
+
+@pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: f"{path.parent.name}/{path.name}")
+def test_a_fixture_shows_its_domain_by_its_name(path):
+    is_conversion = (path.parent.name, path.suffix) == ("word", ".md")
+    assert fidelity.parse(path).domain == ("markdown" if is_conversion else path.parent.name)
+
+
+def test_a_package_is_known_by_its_members_in_any_order():
+    data = io.BytesIO()
+    with zipfile.ZipFile(data, "w") as new, zipfile.ZipFile(FIXTURES / "word" / "minutes.docx") as old:
+        new.writestr("docProps/thumbnail.jpeg", bytes(500) + b"xl/" * 5000)
+        for name in old.namelist():
+            new.writestr(name, old.read(name))
+    assert fidelity.parse(data.getvalue()).domain == "word"
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "encoding"),
+    [
+        ("a.html", '<meta charset="{}"><p>Да, конечно</p>', "koi8-r"),
+        ("a.po", 'msgid ""\nmsgstr "Content-Type: text/plain; charset={}\\n"\n\nmsgid "a"\nmsgstr "Да"\n', "cp1251"),
+    ],
+)
+def test_a_declared_charset_is_used(name, text, encoding):
+    text = text.format(encoding)
+    assert fidelity.score({name: text}, {name: text.encode(encoding)}).intact
