@@ -49,11 +49,17 @@ def score(seed, candidate):
         ("a; node [shape=box]; a -> b", "a; node [shape=box]; b; a -> b"),
         ("{ node [shape=box]; a } b", "a [shape=box]; b"),
         ("subgraph s { node [shape=box] } subgraph s { a }", "subgraph s { a [shape=box] }"),
-        ("subgraph cluster_a { a -> b }", "subgraph cluster_a { b; a } a -> b"),
+        ("subgraph cluster_a { a -> b }", "subgraph cluster_a { a; b } a -> b"),
         ("subgraph p { a subgraph q { a } }", "subgraph p { subgraph q { a } }"),
         ("rankdir=LR; subgraph cluster_a { a }", "subgraph cluster_a { a } rankdir=LR"),
         ("subgraph cluster_a { a } label=x", 'label=x; subgraph cluster_a { label=""; a }'),
-        ("{rank=same a b} {rank=same c d}", "{rank=same d c} {rank=same b a}"),
+        ("a -> c; b -> d; {rank=same a b} {rank=same c d}", "a -> c; b -> d; {rank=same d c} {rank=same b a}"),
+        ("a -> b; x; c -> d", "c -> d; x; a -> b"),
+        ("a -> b; b [color=red]; c -> d", "c -> d; b [color=red]; a -> b"),
+        # `dot -Tplain` puts every node of these at the same place.
+        ("a; c; b; a -> b -> c", "a; b; c; a -> b -> c"),
+        ("r; x; r -> a; r -> b; a -> x", "r; r -> a; r -> b; a -> x"),
+        ('a -> b [style="bold, dashed", constraint=False]', 'a -> b [style="bold,dashed", constraint=false]'),
         ("ordering=out; a -> b; x -> y; a -> c", "ordering=out; x -> y; a -> b; a -> c"),
         (
             'a [label=<<TABLE A="1" B="2">\n <TR><TD>x</TD></TR></TABLE>>]',
@@ -163,6 +169,53 @@ def test_same(seed, candidate):
             "corrupted",
             "major",
         ),
+        ("r; b; r -> a; r -> b", "r; r -> a; r -> b", "node b > position", "corrupted", "minor"),
+        ("a; b; c; d", "b; c; d; a", "node a > position", "corrupted", "minor"),
+        ("a; b; a -> c; b -> c", "b; a; b -> c; a -> c", "node a > position", "corrupted", "minor"),
+        ("a; c; b; a -> b -> c -> a", "a; b; c; a -> b -> c -> a", "node c > position", "corrupted", "minor"),
+        ("{rank=same a b}", "{rank=same b a}", "node a > position", "corrupted", "minor"),
+        ("b [label=x]; r -> a; r -> b", "r -> a; r -> b", "node b > label", "deleted", "critical"),
+        ("r -> b; r -> a; b; a", "r -> a; b; a", "edge r -> b", "deleted", "critical"),
+        (
+            "a; b; subgraph cluster_x {a} subgraph cluster_y {a b}",
+            "a; b; subgraph cluster_y {a b} subgraph cluster_x {a}",
+            "node a > cluster",
+            "corrupted",
+            "critical",
+        ),
+        (
+            "ordering=out; a -> b [label=x]; a -> c; a -> b",
+            "ordering=out; a -> b; a -> c; a -> b [label=x]",
+            "order of the edges of a",
+            "corrupted",
+            "major",
+        ),
+        (
+            "ordering=out; a -- b; a -- c",
+            "ordering=out; c -- a; b -- a",
+            "order of the edges of a",
+            "corrupted",
+            "major",
+        ),
+        ("a -> b; a -> c; d -> a", "q -> b; q -> c; d -> q", "node a > id", "corrupted", "critical"),
+        (
+            "subgraph cluster_x {a [label=x]; b} a -> b",
+            "subgraph cluster_x {q [label=x]; b} q -> b",
+            "node a > id",
+            "corrupted",
+            "critical",
+        ),
+        ("node [shape=box]; a; b; c", "a; b; c; node [shape=box]", "node a > defaults", "corrupted", "major"),
+        ("node [shape=box, color=red]; a", "a", "node [shape, color]", "deleted", "major"),
+        (
+            "node [shape=box, color=red]; a",
+            "nod [shape=box, color=red]; a",
+            "node [shape, color]",
+            "corrupted",
+            "major",
+        ),
+        ("subgraph cluster_a {a}", "subgraph a {a}", "subgraph cluster_a > id", "corrupted", "critical"),
+        ("a -> b [label=x]; b -> c", "a -> b; b -> c [label=x]", "edge a -> b > label", "moved", "critical"),
         ("strict digraph { a -> b }", "digraph { a -> b }", "strict", "deleted", "critical"),
         ("a -> b; b -> c", "a -- b; b -- c", "type", "corrupted", "critical"),
         ("a -> b // slow", "a -> b // fast", "comment", "corrupted", "minor"),
@@ -187,6 +240,10 @@ def test_one_change(seed, candidate, path, kind, severity):
         ('a -- b [pos="1,1 2,2"]', 'b -- a [pos="1,1 2,2"]'),
         ("color=red; subgraph p { subgraph cluster_a { a } }", "subgraph p { subgraph cluster_a { a } } color=red"),
         ("a -> B", "a -> b"),
+        ("a -- b [style=tapered]", "b -- a [style=tapered]"),
+        ('a -- b [color="red;0.3:blue"]', 'b -- a [color="red;0.3:blue"]'),
+        (r'a -- b [label="from \T"]', r'b -- a [label="from \T"]'),
+        ("a [label=<<b>x</b><!-- c --> <b>y</b>>]", "a [label=<<b>x</b><!-- c --><b>y</b>>]"),
     ],
 )
 def test_not_the_same(seed, candidate):
@@ -201,6 +258,21 @@ def test_not_the_same(seed, candidate):
 def test_a_change_is_at_its_line(old, new, line):
     change = only_change(SHOP, edited(SHOP, old, new))
     assert change.seed.line == change.candidate.line == line
+
+
+def test_a_moved_default_says_how_far_it_reaches():
+    (change,) = score("node [shape=box]; a; b; c; d", "a; b; c; node [shape=box]; d").changes
+    assert (change.before, change.after) == ("shape=box", "none (also for 2 more)")
+
+
+def test_a_renamed_node_hides_no_other_change():
+    report = score("a [color=red]; a -> b [label=x]; c -> a", "q [color=tan]; q -> b [label=y]; c -> q")
+    assert {change.path for change in report.changes} == {"node a > id", "node a > color", "edge a -> b > label"}
+
+
+def test_a_misspelt_subgraph_is_two_new_nodes_and_a_lost_name():
+    report = score("subgraph cluster_a {label=x; a; b}", "subgrph cluster_a {label=x; a; b}")
+    assert {change.path for change in report.changes} == {"node subgrph", "node cluster_a", "subgraph cluster_a > id"}
 
 
 def test_an_edge_turned_onto_its_twin_is_at_its_line():
@@ -230,6 +302,12 @@ def test_a_syntax_error_costs_one_statement(old, new):
     assert set(codes(report)) == {"syntax"}
     assert report.retention > 0.85
     assert len(report.changes) <= 3
+
+
+def test_a_syntax_error_moves_no_node():
+    report = score("a; b; c; a -> c; b -> c", "a = ; b; c; a -> c; b -> c")
+    assert codes(report) == ["syntax"]
+    assert not any(change.path.endswith("position") for change in report.changes)
 
 
 def test_an_edge_to_a_cluster_that_is_not_there():

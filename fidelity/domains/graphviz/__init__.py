@@ -1,8 +1,8 @@
 """Graphviz's DOT language: https://graphviz.org/doc/info/lang.html
 
 Content: graphs, their nodes, edges and subgraphs, the attributes that each of those ends up with, and comments.
-Ignored: how that is written down. That is quoting, the order of statements where no default lies between,
-chains of edges, braces that only group, and the declaration of a node that an edge names anyway.
+Ignored: how that is written down. That is quoting, the order of edges where no default lies between, chains
+of edges, braces that only group, and declarations that leave the nodes in the order that a layout takes them in.
 """
 
 from __future__ import annotations

@@ -25,7 +25,10 @@ OF_CLUSTERS = OF_SUBGRAPHS | _names(
     " labeljust labelloc layer margin nojustify pencolor penwidth peripheries sortv style target tooltip"
 )
 _ATTACHMENTS = _names("tailport headport ltail lhead dir")
-_COLOURS = _names("color bgcolor fillcolor fontcolor labelfontcolor pencolor")
+_CASELESS = _names(
+    "color bgcolor fillcolor fontcolor labelfontcolor pencolor"
+    " center compound concentrate constraint decorate fixedsize headclip labelfloat newrank nojustify regular tailclip"
+)
 _NUMBERS = _names(
     "arrowsize distortion fontsize height labelangle labeldistance labelfontsize len margin minlen nodesep"
     " orientation penwidth peripheries ranksep sides skew weight width"
@@ -66,7 +69,8 @@ def attribute(name: str, value: Id) -> Node:
     if name in _NUMBERS and (number := canonical_number(text)) is not None:
         return Number(kinds.ATTRIBUTE, text, start, end, name, number)
     kind = kinds.ATTACHMENT if name in _ATTACHMENTS else kinds.ATTRIBUTE
-    return Value(kind, text, start, end, name, text.lower() if name in _COLOURS else text)
+    meaning = text.lower() if name in _CASELESS else text.replace(", ", ",") if name == "style" else text
+    return Value(kind, text, start, end, name, meaning)
 
 
 def effect(setting: Node | None, *, on_node: bool) -> int | None:
@@ -85,11 +89,9 @@ def _markup(html: str, offset: int) -> list[Node]:
         written, start, end = piece[0], offset + piece.start(), offset + piece.end()
         if written.startswith("<"):
             parts.append(Value(kinds.TAG, written, start, end, meaning=_tag(written)))
-            previous = written
+            previous = previous if written.startswith("<!--") else written
             continue
-        is_layout = written.isspace() and (
-            _NO_TEXT_AFTER.match(previous) or previous.startswith("<!--") or _NO_TEXT_BEFORE.match(html, piece.end())
-        )
+        is_layout = written.isspace() and (_NO_TEXT_AFTER.match(previous) or _NO_TEXT_BEFORE.match(html, piece.end()))
         if not is_layout and (text := written.translate(_UNPRINTED)):
             parts.append(Verbatim(kinds.TEXT, text, start, end))
     return parts

@@ -14,11 +14,14 @@ CLUSTER = Kind("cluster", "essential", family="subgraph")
 SUBGRAPH = Kind("subgraph")
 MEMBER = Kind("member")
 
-NODE = Kind("node", record=True)
-EDGE = Kind("edge", record=True)
+# Essential, so that a label that passes from one to another is critical.
+NODE = Kind("node", "essential", record=True)
+EDGE = Kind("edge", "essential", record=True)
 ENDS = Kind("ends", "essential")
 EDGE_ORDER = Kind("edge order")
+NODE_ORDER = Kind("node order", "remark")
 
+SETTINGS = Kind("settings")
 ATTRIBUTE = Kind("attribute")
 LABEL = Kind("label", "essential", family="attribute")
 ATTACHMENT = Kind("attachment", "essential", family="attribute")

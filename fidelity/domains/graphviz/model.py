@@ -45,16 +45,23 @@ class Item:
 
 
 class Vertex(Item):
-    """`declared`: it has a statement of its own that does more than put it in a subgraph."""
+    """`declared`: it has a statement of its own that does more than put it in a subgraph.
 
-    __slots__ = ("declared", "id", "made_by", "number")
+    `first` is where it is first named, and `declared_at` where that is first done outside an edge, or -1.
+    """
+
+    __slots__ = ("declared", "declared_at", "first", "id", "made_by", "number")
 
     def __init__(self, name: Id, inherited: Attributes, number: int) -> None:
         super().__init__(inherited, name.start, name.end)
-        self.id = name
+        self.id = self.first = name
         self.number = number
         self.declared = False
-        self.made_by = -1
+        self.made_by = self.declared_at = -1
+
+    @property
+    def is_made_by_declaration(self) -> bool:
+        return self.declared_at == self.first.start
 
 
 class End(NamedTuple):
@@ -65,13 +72,14 @@ class End(NamedTuple):
 
 
 class Edge(Item):
-    __slots__ = ("head", "statement", "tail")
+    __slots__ = ("head", "number", "statement", "tail")
 
     def __init__(self, tail: Id, head: Id, inherited: Attributes, statement: int, start: int, end: int) -> None:
         super().__init__(inherited, start, end)
         self.tail = tail
         self.head = head
         self.statement = statement
+        self.number = -1
 
 
 class Scope(Item):
@@ -116,6 +124,8 @@ class Default(NamedTuple):
     target: str
     setting: Node
     is_redundant: bool
+    #: Where its statement starts and ends.
+    statement: tuple[int, int]
 
     @property
     def identity(self) -> tuple[str, int]:
@@ -164,12 +174,12 @@ class Graph:
         if scope.bodies:
             scope.bodies[-1] = slice(scope.bodies[-1].start, len(self._mentions))
 
-    def set_default(self, scope: Scope, target: str, settings: list[Node]) -> None:
+    def set_default(self, scope: Scope, target: str, settings: list[Node], start: int, end: int) -> None:
         if target == "graph":
             for setting in settings:
                 old = scope.own.get(name := setting.name or "")
                 if old and old.digest != setting.digest:
-                    self.defaults.append(Default(target, old, False))
+                    self.defaults.append(Default(target, old, False, (old.start, old.end)))
                 scope.own[name] = setting
             return
         in_force = scope.in_force[target] = dict(scope.in_force[target])
@@ -177,7 +187,7 @@ class Graph:
         for setting in settings:
             name, on_node = setting.name or "", target == "node"
             is_redundant = effect(in_force.get(name), on_node=on_node) == effect(setting, on_node=on_node)
-            self.defaults.append(Default(target, setting, is_redundant))
+            self.defaults.append(Default(target, setting, is_redundant, (start, end)))
             in_force[name] = scope.local[target][name] = setting
 
     def vertex(self, scope: Scope, name: Id) -> Vertex:
@@ -229,6 +239,7 @@ class Graph:
             if known.tail.text != edge.tail.text:
                 ports.reverse()
         if known is edge:
+            edge.number = len(self.edges)
             self.edges.append(edge)
         for name, port in zip(PORTS, ports, strict=True):
             if port:
@@ -260,6 +271,8 @@ class Graph:
                 statement, is_declaration = scope.operand_of, False
             if vertex.made_by < 0:
                 vertex.made_by = statement
+            if is_declaration and vertex.declared_at < 0 and scope.operand_of is None:
+                vertex.declared_at = name.start
             if scope.host is not self.root:
                 scope.host.members.setdefault(name.text, (name, []))[1].append(statement)
             elif is_declaration and not vertex.declared:

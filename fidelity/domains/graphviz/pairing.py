@@ -2,16 +2,18 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
-from fidelity.domains.graphviz.attributes import OTHER_END, PORTS, effect
-from fidelity.domains.graphviz.model import Edge, Graph, Item, Scope
+from fidelity.domains.graphviz.attributes import LABELS, OTHER_END, PORTS, effect
+from fidelity.domains.graphviz.model import Edge, Graph, Item, Scope, Vertex
 
 T = TypeVar("T", bound=Hashable)
 
 _OPPOSITE = {"forward": "back", "back": "forward"}
+_NAMES_AN_END = re.compile(r"\\[EHT]")
 
 
 class Pairing(Generic[T]):
@@ -62,8 +64,15 @@ def inherits_alike(old: Item, new: Item) -> bool:
 
 def has_direction(edge: Edge) -> bool:
     """Whether an undirected edge would be drawn otherwise with its ends, and their ports, exchanged."""
-    names = {*OTHER_END, "pos"}.difference(PORTS)
-    return edge.text("dir") in _OPPOSITE or any(effect(edge.get(name), on_node=False) for name in names)
+    at_one_end = any(effect(edge.get(name), on_node=False) for name in OTHER_END if name not in PORTS)
+    return at_one_end or edge.text("dir") in _OPPOSITE or _runs_one_way(edge)
+
+
+def _runs_one_way(edge: Edge) -> bool:
+    """Whether it has an attribute that is laid out from tail to head, and that has no mirror image."""
+    if edge.text("pos") or ":" in edge.text("color") or "tapered" in edge.text("style"):
+        return True
+    return any(_NAMES_AN_END.search(edge.text(name)) for name in LABELS)
 
 
 def ends(edge: Edge) -> tuple[str, str]:
@@ -86,7 +95,7 @@ def as_drawn(edge: Edge) -> Hashable:
 
 def as_drawn_from_the_head(edge: Edge) -> Hashable:
     """What `as_drawn` gives for the same undirected edge, written from its other end."""
-    if edge.text("pos"):
+    if _runs_one_way(edge):
         return edge
     effects = set()
     for name, setting in {**edge.inherited, **edge.own}.items():
@@ -96,6 +105,34 @@ def as_drawn_from_the_head(edge: Edge) -> Hashable:
             setting = setting.changed(meaning=_OPPOSITE[setting.meaning])
         effects.add(effect(setting, on_node=False))
     return turned(edge), frozenset(effects) - {None}
+
+
+def pair_renamed(old: Graph, new: Graph, edges: Pairing[Edge]) -> dict[str, str]:
+    """The new name of each node that has one wherever it is written, to judge by the `edges` that are left."""
+    sides = _by_neighbours(old, new, edges.old), _by_neighbours(new, old, edges.new)
+    return {
+        before[0].id.text: after[0].id.text
+        for neighbours, before in sides[0].items()
+        if len(before) == len(after := sides[1].get(neighbours, [])) == 1
+    }
+
+
+def _by_neighbours(graph: Graph, other: Graph, edges: list[Edge]) -> dict[Hashable, list[Vertex]]:
+    """The nodes that `other` lacks and that are written more than once, by their edges to nodes that it has."""
+    neighbours: dict[str, set[tuple[str, str]]] = {}
+    repeated = set()
+    for edge in edges:
+        for way, near, far in (("to", edge.tail, edge.head), ("from", edge.head, edge.tail)):
+            if near.text not in other.vertices and far.text in other.vertices:
+                neighbours.setdefault(near.text, set()).add((way, far.text))
+                vertex = graph.vertices[near.text]
+                if near.start != vertex.first.start or vertex.declared_at >= 0:
+                    repeated.add(near.text)
+    found: dict[Hashable, list[Vertex]] = {}
+    for name, around in neighbours.items():
+        if name in repeated:
+            found.setdefault(frozenset(around), []).append(graph.vertices[name])
+    return found
 
 
 def pair_fans(edges: Pairing[Edge]) -> list[list[tuple[Edge, Edge]]]:

@@ -45,7 +45,7 @@ class _Reader:
     def __init__(self, source: Source, *, wary: bool) -> None:
         self._source = source
         self._text = source.text
-        self._tokens, self._symbols, self.comments = scan(source.text, wary=wary)
+        self._symbols, self._starts, self._ends, self.comments = scan(source.text, wary=wary)
         self._index = 0
         #: How many more braces are opened than closed.
         self._unclosed = self._symbols.count("{") - self._symbols.count("}")
@@ -65,20 +65,20 @@ class _Reader:
 
     def _read_graph(self) -> None:
         symbols, first = self._symbols, self._index
-        start = self._tokens[first].start()
+        start = self._starts[first]
         header: list[Node] = []
         name = None
         if self._is_header(first):
             while symbols[self._index] not in ("id", "{"):
-                token, word = self._tokens[self._index], symbols[self._index]
+                word = symbols[self._index]
                 kind = kinds.STRICT if word == "strict" else kinds.TYPE
-                header.append(Value(kind, token[0], *token.span(), meaning=word))
+                header.append(Value(kind, self._written(self._index), *self._span(self._index), meaning=word))
                 self._index += 1
             name = self._id() if symbols[self._index] == "id" else None
             self._index += 1
         elif self._unclosed < 0:
             self._unclosed += 1
-            self._source.problem(SYNTAX, "the graph is not opened", at=self._tokens[first].span())
+            self._source.problem(SYNTAX, "the graph is not opened", at=self._span(first))
         else:
             while symbols[self._index] not in ("{", "") and not self._is_header(self._index):
                 self._index += 1
@@ -137,8 +137,8 @@ class _Reader:
             return self._is_header(self._index)
         if not self._starts_line(self._index):
             return False
-        outer, here = self._indent(opened), self._indent(self._tokens[self._index].start())
-        is_indented = not self._starts_line(first) or self._indent(self._tokens[first].start()) > outer
+        outer, here = self._indent(opened), self._indent(self._starts[self._index])
+        is_indented = not self._starts_line(first) or self._indent(self._starts[first]) > outer
         return is_indented and (here < outer if self._symbols[self._index] == "}" else here <= outer)
 
     def _indent(self, offset: int) -> int:
@@ -148,7 +148,7 @@ class _Reader:
         return len(blanks[0].expandtabs()) if blanks else 0
 
     def _starts_line(self, index: int) -> bool:
-        return self._text.find("\n", self._tokens[index - 1].end(), self._tokens[index].start()) >= 0
+        return self._text.find("\n", self._ends[index - 1], self._starts[index]) >= 0
 
     def _statement_or_text(self, scope: Scope, depth: int) -> None:
         self._first, self._bracket = self._index, None
@@ -156,7 +156,7 @@ class _Reader:
             self._statement(scope, depth)
         except UnreadableError as error:
             self._index = self._resumption()
-            start = self._tokens[self._first].start()
+            start = self._starts[self._first]
             self._graph.unparsed.append(self._source.raw(start, self._end, str(error)))
 
     def _resumption(self) -> int:
@@ -168,7 +168,7 @@ class _Reader:
             while symbols[index] not in _NOT_IN_A_LIST:
                 if self._starts_line(index):
                     line = index
-                if symbols[index] == "]" or (symbols[index] == "broken" and "]" in self._tokens[index][0]):
+                if symbols[index] == "]" or (symbols[index] == "broken" and "]" in self._written(index)):
                     return index + 1
                 index += 1
             if symbols[index] and line > self._bracket + 1 and not self._starts_line(index):
@@ -179,25 +179,25 @@ class _Reader:
 
     def _statement(self, scope: Scope, depth: int) -> None:
         symbols, graph = self._symbols, self._graph
-        symbol, start = symbols[self._index], self._tokens[self._index].start()
+        symbol, start = symbols[self._index], self._starts[self._index]
         if symbol in ("graph", "node", "edge"):
             self._index += 1
             if symbols[self._index] != "[":
                 raise self._fault("'['")
-            graph.set_default(scope, symbol, self._settings())
+            graph.set_default(scope, symbol, self._settings(), start, self._end)
             self._outline(kinds.ATTRIBUTE, start)
             return
         name = self._id() if symbol == "id" else None
         if name and symbols[self._index] == "=":
             self._index += 1
-            graph.set_default(scope, "graph", [attribute(name.text, self._id())])
+            graph.set_default(scope, "graph", [attribute(name.text, self._id())], start, self._end)
             self._outline(kinds.ATTRIBUTE, start)
             return
         chain = [self._operand(scope, depth, name)]
         while (operator := symbols[self._index]) in _OPERATORS:
             if (operator == "->") != graph.is_directed and graph.header and graph.header[-1].kind is kinds.TYPE:
                 message = f"{operator} does not belong in a {graph.header[-1].meaning}"
-                self._source.problem(SYNTAX, message, at=self._tokens[self._index].span())
+                self._source.problem(SYNTAX, message, at=self._span(self._index))
             self._index += 1
             chain.append(self._operand(scope, depth, None))
         first = chain[0]
@@ -238,7 +238,7 @@ class _Reader:
             name = None
 
     def _subgraph(self, parent: Scope, depth: int) -> Scope:
-        start, name = self._tokens[self._index].start(), None
+        start, name = self._starts[self._index], None
         if self._symbols[self._index] == "subgraph":
             self._index += 1
             name = self._id() if self._symbols[self._index] == "id" else None
@@ -270,28 +270,35 @@ class _Reader:
     def _id(self) -> Id:
         if self._symbols[self._index] != "id":
             raise self._fault("a name or a value")
-        token = self._tokens[self._index]
+        start, end = self._starts[self._index], self._ends[self._index]
+        written = self._text[start:end]
         self._index += 1
-        if token.lastgroup == "html":
-            return Id(token[0][1:-1], *token.span(), True)
-        if token.lastgroup != "string":
-            return Id(token[0], *token.span())
-        parts = [unquoted(token[0])]
+        if written[0] == "<":
+            return Id(written[1:-1], start, end, True)
+        if written[0] != '"':
+            return Id(written, start, end)
+        parts = [unquoted(written)]
         while self._symbols[self._index] == "+" and self._is_joined(self._index - 1):
-            parts.append(unquoted(self._tokens[self._index + 1][0]))
+            parts.append(unquoted(self._written(self._index + 1)))
             self._index += 2
-        return Id("".join(parts), token.start(), self._end)
+        return Id("".join(parts), start, self._end)
 
     def _is_joined(self, index: int) -> bool:
         """Whether `"a" + "b"` starts here."""
         if self._symbols[index + 1] != "+" or self._symbols[index + 2] != "id":
             return False
-        return self._tokens[index].lastgroup == self._tokens[index + 2].lastgroup == "string"
+        return self._text[self._starts[index]] == self._text[self._starts[index + 2]] == '"'
+
+    def _span(self, index: int) -> tuple[int, int]:
+        return self._starts[index], self._ends[index]
+
+    def _written(self, index: int) -> str:
+        return self._text[self._starts[index] : self._ends[index]]
 
     @property
     def _end(self) -> int:
-        return self._tokens[self._index - 1].end()
+        return self._ends[self._index - 1]
 
     def _fault(self, wanted: str) -> UnreadableError:
-        found = repr(self._tokens[self._index][0][:40]) if self._symbols[self._index] else "the end"
+        found = repr(self._written(self._index)[:40]) if self._symbols[self._index] else "the end"
         return UnreadableError(f"expected {wanted}, found {found}")

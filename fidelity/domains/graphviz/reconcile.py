@@ -6,17 +6,17 @@ cluster and takes on its defaults. So a difference is left out if it has no effe
 
 from __future__ import annotations
 
-from collections import Counter
-from collections.abc import Collection, Hashable, Iterator, Sequence
+from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 
-from fidelity.domains.graphviz import kinds, pairing
-from fidelity.domains.graphviz.attributes import LABELS, OF_CLUSTERS, OF_SUBGRAPHS, OTHER_END, PORTS, Attributes, effect
-from fidelity.domains.graphviz.model import Edge, Graph, Item, Scope, Vertex
+from fidelity.domains.graphviz import kinds, order, pairing
+from fidelity.domains.graphviz.attributes import OF_CLUSTERS, OF_SUBGRAPHS, OTHER_END, PORTS, Attributes, effect
+from fidelity.domains.graphviz.defaults import Defaults
+from fidelity.domains.graphviz.model import Edge, Item, Scope, Vertex
 from fidelity.domains.graphviz.pairing import Pairing, digests, inherits_alike
 from fidelity.domains.graphviz.records import Draft, GraphRecord, node_record
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import FILE, Group, Node, Side, Value
+from fidelity.tree import FILE, Group, Node, Side
 
 _SIDES = (0, 1)
 #: For each side, the children that an item has for its attributes.
@@ -64,23 +64,32 @@ class _Comparison:
         #: The statements that are reported, and the nodes that are reported to be in other subgraphs.
         self._altered: tuple[set[int], set[int]] = set(), set()
         self._relocated: set[str] = set()
-        self._defaults = _Defaults(*self._graphs)
+        self._defaults = Defaults(*self._graphs)
         self._reported_on_edges: set[Hashable] = set()
+        #: The candidate's name for each node that was renamed throughout.
+        self._new_names: dict[str, str] = {}
 
     def records(self) -> tuple[Node, Node]:
-        self._compare_edges()
+        edges = self._compare_edges()
         vertices = self._pair_vertices()
         self._compare_subgraphs()
-        for old, new in vertices:
-            self._compare_vertices(old, new)
-        excused = self._defaults.excused()
-        for draft in self._drafts if excused else ():
-            written = zip(draft.defaults, draft.graph.defaults, strict=True)
-            draft.defaults = [node for node, default in written if default.identity not in excused]
+        unchanged = [pair for pair in vertices if self._compare_vertices(*pair)]
+        self._add(order.of_edges(self._graphs[0], edges))
+        # A statement that can no longer be read names its nodes no longer.
+        if len(self._graphs[0].unparsed) == len(self._graphs[1].unparsed):
+            self._add(order.of_nodes(self._graphs[0], unchanged, edges))
+        old, new = self._drafts
+        old.defaults, new.defaults = self._defaults.children((old.defaults, new.defaults))
         before, after = (self._originals[side].changed(children=self._drafts[side].children()) for side in _SIDES)
         return before, after
 
-    def _compare_edges(self) -> None:
+    def _add(self, differences: Iterable[order.Difference]) -> None:
+        for before, after in differences:
+            self._drafts[0].additions.append(before)
+            self._drafts[1].additions.append(after)
+
+    def _compare_edges(self) -> list[tuple[Edge, Edge]]:
+        """Gives the pairs that join the same nodes."""
         graphs = self._graphs
         edges = Pairing(graphs[0].edges, graphs[1].edges)
         is_directed = graphs[0].is_directed or graphs[1].is_directed
@@ -94,6 +103,9 @@ class _Comparison:
             self._write_edges(old, new, (old.overridden, new.overridden), same_ends=True)
         alike += edges.by(lambda edge: (pairing.ends(edge), digests(edge)))
         alike += edges.by(pairing.ends)
+        names = self._new_names = pairing.pair_renamed(*graphs, edges)
+        if names:
+            alike += edges.by(lambda edge: tuple([names.get(end, end) for end in pairing.ends(edge)]), pairing.ends)
         for old, new in alike:
             self._write_edges(old, new, self._edge_settings(old, new, new.own), same_ends=True)
         for old, new in edges.by(pairing.ends, pairing.turned):
@@ -109,7 +121,7 @@ class _Comparison:
         for fan in pairing.pair_fans(edges):
             for index, (old, new) in enumerate(fan):
                 self._write_edges(old, new, self._edge_settings(old, new, new.own), same_ends=index > 0)
-        self._compare_edge_order(pairs + alike)
+        return pairs + mirrored + alike
 
     def _edge_settings(self, old: Edge, new: Edge, new_own: Attributes) -> _Settings:
         """As `_settings`, but a difference that the edges of one statement share is left to the first."""
@@ -130,28 +142,11 @@ class _Comparison:
         self._drafts[0].records[old] = old.record.changed(children=[before, *settings[0]])
         self._drafts[1].records[new] = new.record.changed(children=[after, *settings[1]])
 
-    def _compare_edge_order(self, pairs: list[tuple[Edge, Edge]]) -> None:
-        """Under `ordering`, a node's edges are drawn from left to right as they are written."""
-        orderings = _orderings(self._graphs[0])
-        if not orderings:
-            return
-        places = [{edge: index for index, edge in enumerate(graph.edges)} for graph in self._graphs]
-        fans: dict[str, list[tuple[Edge, Edge]]] = {}
-        for old, new in pairs:
-            for name, ordering in ((old.tail.text, "out"), (old.head.text, "in")):
-                if orderings.get(name) == ordering:
-                    fans.setdefault(name, []).append((old, new))
-        for name, fan in fans.items():
-            sides = [sorted((pair[side] for pair in fan), key=places[side].__getitem__) for side in _SIDES]
-            if list(map(pairing.ends, sides[0])) != list(map(pairing.ends, sides[1])):
-                for draft, edges in zip(self._drafts, sides, strict=True):
-                    shown = ", ".join((edge.tail if edge.head.text == name else edge.head).text for edge in edges)
-                    span = edges[0].start, max(edge.end for edge in edges)
-                    draft.additions.append(Value(kinds.EDGE_ORDER, shown, *span, f"order of the edges of {name}"))
-
     def _pair_vertices(self) -> list[tuple[Vertex, Vertex]]:
         """Those of one name, unless the declaration of one now stands under another name."""
         sides = self._graphs[0].vertices, self._graphs[1].vertices
+        for name, new_name in self._new_names.items():
+            self._write_renamed(sides[0][name], sides[1][new_name])
         lone = [[vertex for name, vertex in sides[side].items() if name not in sides[1 - side]] for side in _SIDES]
         renamed = set()
         for side in _SIDES:
@@ -164,6 +159,11 @@ class _Comparison:
                     self._altered[side].add(vertex.start)
                     self._drafts[1 - side].records[other] = None
         return [(old, sides[1][name]) for name, old in sides[0].items() if name in sides[1] and name not in renamed]
+
+    def _write_renamed(self, old: Vertex, new: Vertex) -> None:
+        before, after = self._settings("node", old, new, new.own, ())
+        self._drafts[0].records[old] = node_record(old, before)
+        self._drafts[1].records[new] = node_record(new, after).changed(key=old.id.text)
 
     def _compare_subgraphs(self) -> None:
         old_graph, new_graph = self._graphs
@@ -181,8 +181,16 @@ class _Comparison:
             differing = {(n.name, n.digest) for n in settings[0]} ^ {(n.name, n.digest) for n in settings[1]}
             reported[old] = above | (OF_CLUSTERS & {name for name, _ in differing})
             self._compare_members((old, new))
+            if old.is_cluster != new.is_cluster:
+                self._drafts[0].like_clusters.add(old)
+                self._drafts[1].like_clusters.add(new)
+        self._add(order.of_clusters(old_graph, new_graph, partners, self._relocated))
 
     def _compare_members(self, scopes: tuple[Scope, Scope]) -> None:
+        for name in scopes[0].members if self._new_names else ():
+            if (new_name := self._new_names.get(name)) is not None and new_name in scopes[1].members:
+                self._drafts[0].hidden_members.add((scopes[0], name))
+                self._drafts[1].hidden_members.add((scopes[1], new_name))
         for side in _SIDES:
             for name, (_, statements) in scopes[side].members.items():
                 if name in scopes[1 - side].members:
@@ -191,15 +199,16 @@ class _Comparison:
                 if self._altered[side].issuperset(statements):
                     self._drafts[side].hidden_members.add((scopes[side], name))
 
-    def _compare_vertices(self, old: Vertex, new: Vertex) -> None:
+    def _compare_vertices(self, old: Vertex, new: Vertex) -> bool:
+        """Gives whether nothing is reported that could have moved it among the nodes."""
         vertices = old, new
-        records = [vertex.record.digest if vertex.record else None for vertex in vertices]
-        if records[0] == records[1] and inherits_alike(old, new):
-            self._defaults.note_heirs(old, new)
-            return
         is_displaced = (
             old.id.text in self._relocated or old.made_by in self._altered[0] or new.made_by in self._altered[1]
         )
+        records = [vertex.record.digest if vertex.record else None for vertex in vertices]
+        if records[0] == records[1] and inherits_alike(old, new):
+            self._defaults.note_heirs(old, new)
+            return not is_displaced
         settings = self._settings("node", old, new, new.own, () if is_displaced else None)
         for side in _SIDES:
             vertex, own, others = vertices[side], settings[side], settings[1 - side]
@@ -210,6 +219,7 @@ class _Comparison:
             elif own or len(others) == 1 or (old.record and new.record and not others):
                 record = node_record(vertex, own)
             self._drafts[side].records[vertex] = record
+        return not is_displaced and {node.digest for node in settings[0]} == {node.digest for node in settings[1]}
 
     def _settings(
         self, target: str, old: Item, new: Item, new_own: Attributes, heeded: Collection[str] | None = None
@@ -237,60 +247,7 @@ class _Comparison:
             differs = effect(first, on_node=on_node) != effect(second, on_node=on_node)
             if differs and not self._defaults.blame(target, first, second):
                 crossed.append(name)
-        if crossed:
-            before.append(_inheritance(old, crossed, "before"))
-            after.append(_inheritance(new, crossed, "after"))
+        if crossed and (inherited := self._defaults.crossed(target, crossed, old, new)):
+            before.append(inherited[0])
+            after.append(inherited[1])
         return before, after
-
-
-class _Defaults:
-    """Of the defaults that one side has more often than the other, which to report."""
-
-    def __init__(self, old: Graph, new: Graph) -> None:
-        self._graphs = old, new
-        counts = self._counts = [Counter(default.identity for default in graph.defaults) for graph in (old, new)]
-        self._surplus = counts[0] - counts[1], counts[1] - counts[0]
-        self._blamed: set[tuple[str, int]] = set()
-        self._used: tuple[set[Node], set[Node]] = set(), set()
-
-    def note_heirs(self, old: Item, new: Item) -> None:
-        for side, item in enumerate((old, new)):
-            if self._surplus[side]:
-                self._used[side].update(setting for name, setting in item.inherited.items() if name not in item.own)
-
-    def blame(self, target: str, *settings: Node | None) -> bool:
-        """Whether an edit to one of these defaults explains why a pair differs. That edit is then reported."""
-        edited = [
-            (target, setting.digest)
-            for setting, surplus in zip(settings, self._surplus, strict=True)
-            if setting and (target, setting.digest) in surplus
-        ]
-        self._blamed.update(edited)
-        return bool(edited)
-
-    def excused(self) -> set[tuple[str, int]]:
-        """Those whose work the other side does in another way. One that does nothing is compared as written."""
-        excused: set[tuple[str, int]] = set()
-        for side in _SIDES:
-            defaults, used = self._graphs[side].defaults, self._used[side]
-            idle = Counter(each.identity for each in defaults if not each.is_redundant and each.setting not in used)
-            excused.update(each for each in self._surplus[side] if idle[each] <= self._counts[1 - side][each])
-        return excused - self._blamed
-
-
-def _inheritance(item: Item, names: list[str], side: str) -> Node:
-    """One value for all the defaults that an item has crossed."""
-    shown = ", ".join(f"{name}={item.inherited[name].shown or '…'}" for name in names if name in item.inherited)
-    kind = kinds.ATTRIBUTE if LABELS.isdisjoint(names) else kinds.LABEL
-    return Value(kind, shown or "none", item.start, item.end, "defaults", side)
-
-
-def _orderings(graph: Graph) -> dict[str, str]:
-    """`in` or `out` for each node to which `ordering` applies."""
-    if whole := graph.root.text("ordering"):
-        return dict.fromkeys(graph.vertices, whole)
-    found = {name: ordering for name, vertex in graph.vertices.items() if (ordering := vertex.text("ordering"))}
-    for scope in graph.subgraphs:
-        if ordering := scope.text("ordering"):
-            found.update(dict.fromkeys(scope.members, ordering))
-    return found

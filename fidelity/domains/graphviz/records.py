@@ -83,6 +83,8 @@ class Draft:
         self.records: dict[Item, Node | None] = {}
         self.settings: dict[Scope, list[Node]] = {}
         self.hidden_members: set[tuple[Scope, str]] = set()
+        #: The subgraphs whose partners are clusters. What makes them differ is a name or an attribute.
+        self.like_clusters: set[Scope] = set()
         self.additions: list[Node] = []
 
     def children(self) -> list[Node]:
@@ -101,7 +103,8 @@ class Draft:
         return self.settings[scope] if scope in self.settings else settings_of(scope)
 
     def _subgraph(self, scope: Scope, subgraphs: list[Node]) -> Group:
-        kind, name_kind = (kinds.CLUSTER, kinds.ID) if scope.is_cluster else (kinds.SUBGRAPH, kinds.NAME)
+        is_cluster = scope.is_cluster or scope in self.like_clusters
+        kind, name_kind = (kinds.CLUSTER, kinds.ID) if is_cluster else (kinds.SUBGRAPH, kinds.NAME)
         children = [*self._settings(scope), *subgraphs]
         if scope.id:
             children.append(_identifier(name_kind, scope.id))

@@ -3,8 +3,8 @@
 from __future__ import annotations
 
 import re
-
-from fidelity.syntax.tokens import Token
+from array import array
+from typing import NamedTuple
 
 KEYWORDS = frozenset(("strict", "graph", "digraph", "subgraph", "node", "edge"))
 
@@ -32,12 +32,20 @@ _EXACT = _lexicon(rf"(?<!\\){_STRING}", _HTML)
 _WARY = _lexicon(rf"(?<!\\)(?:{_ONE_LINE_STRING}|{_STRING}{_END_OF_VALUE})", rf"{_HTML}(?<!->)")
 
 
-def scan(text: str, *, wary: bool) -> tuple[list[Token], list[str], list[tuple[int, int]]]:
-    """The tokens, the symbol that the grammar knows each by, and the spans of the comments.
+class Tokens(NamedTuple):
+    """`symbols` are what the grammar knows them by: a mark, a keyword in lower case, `id` or `broken`.
 
-    A symbol is a mark, a keyword in lower case, `id` or `broken`. The list of them ends in two "".
+    That list ends in two "". Offsets are kept in arrays, since a match for each would outweigh the whole graph.
     """
-    tokens, symbols, comments = [], [], []
+
+    symbols: list[str]
+    starts: array[int]
+    ends: array[int]
+    comments: list[tuple[int, int]]
+
+
+def scan(text: str, *, wary: bool) -> Tokens:
+    symbols, starts, ends, comments = tokens = Tokens([], array("q"), array("q"), [])
     for token in re.finditer(_WARY if wary else _EXACT, text):
         match token.lastgroup:
             case "mark":
@@ -51,8 +59,10 @@ def scan(text: str, *, wary: bool) -> tuple[list[Token], list[str], list[tuple[i
                 symbols.append("broken")
             case _:
                 symbols.append("id")
-        tokens.append(token)
-    return tokens, [*symbols, "", ""], comments
+        starts.append(token.start())
+        ends.append(token.end())
+    symbols += "", ""
+    return tokens
 
 
 def unquoted(written: str) -> str:
