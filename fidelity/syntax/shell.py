@@ -25,15 +25,21 @@ GONE = "\r"
 _MASK = {ord(sign): 0xD800 + ord(sign) for sign in string.punctuation + " \t\n"}
 _UNMASK = {hidden: sign for sign, hidden in _MASK.items()}
 
-_DOUBLE_QUOTED = r"""(?:[^"\\$`]++|\\.|\$(?!\()|\$\([\w.-]*+\)|`[^`]*+`)*+"""
-# Within these, white space is kept.
-_LITERAL = rf"""\\[^\n]|'[^']*+'|"{_DOUBLE_QUOTED}"|\$\{{[^{{}}'"]*+\}}|\$<"""
+_DOUBLE_QUOTED = r"""(?:[^"\\$`]++|\\.|\$\{[^{}]*+\}|\$(?!\()|\$\([\w.-]*+\)|`[^`]*+`)*+"""
+# Within these, white space is kept. A comment in backticks ends with them.
+_LITERAL = (
+    rf"""\\[^\n]|'[^']*+'|"{_DOUBLE_QUOTED}"|\$\{{[^{{}}'"]*+\}}|\$<"""
+    r"|\$'(?:[^'\\]++|\\.)*+'|`[ \t]*+#[^`]*+`"
+)
 _GAP = r"(?:[ \t\r]++|\\\n)*+"
 # Code up to an operator, a comment, a parenthesis, or a quote that is open or holds a command.
-_CODE = re.compile(rf"""(?:[^'"\\$&|;()#\n]++|{_LITERAL}|\\\n?|\$\([\w.-]*+\)|\$|(?<=[<>])[&|]|&(?=>))*+""", re.S)
+_CODE = re.compile(rf"""(?:[^'"`\\$&|;()#\n]++|{_LITERAL}|\\\n?|\$\([\w.-]*+\)|[$`]|(?<=[<>])[&|]|&(?=>))*+""", re.S)
 _IN_QUOTES = re.compile(_DOUBLE_QUOTED, re.S)
-_SPACING = re.compile(rf"({_LITERAL})|([<>])[ \t]{_GAP}(?![<>&|(-])|[ \t]{_GAP}|\\\n", re.S)
-_NEEDS_CARE = re.compile(r"""['"\\<>{]""")
+# `a>b` is `a >b`, but `2>b` is not `2 >b`.
+_SPACING = re.compile(
+    rf"""({_LITERAL})|([<>])[ \t]{_GAP}(?![<>&|(-])|[ \t]{_GAP}|\\\n|(?<=[A-Za-z'"])(?=[<>].)""", re.S
+)
+_NEEDS_CARE = re.compile(r"""['"`\\<>{]""")
 _CONTINUATION = re.compile(r"(\\.)|\\\n")
 _BLANKS = re.compile(r"[ \t]++")
 _SKIPPED = re.compile(_GAP)
@@ -139,9 +145,9 @@ def _command(text: str, at: int) -> tuple[str, int, str | None]:
 
 
 def _folded(code: str) -> tuple[str, str]:
-    """The code with one blank between words and none after a redirection, and apart from it the blank at its end."""
+    """The code with one blank between words and before a redirection, and apart from it the blank at its end."""
     code = code.replace(GONE, "")
-    if "\t" in code or "  " in code or "> " in code or "< " in code or "\\" in code:
+    if "\t" in code or "  " in code or ">" in code or "<" in code or "\\" in code:
         if _NEEDS_CARE.search(code):
             code = _SPACING.sub(_spacing, code)
             # An escaped blank is part of its word.

@@ -30,6 +30,9 @@ def line_of(text, part):
         ("RUN a && b", "RUN a&&b", "RUN a\nRUN b"),
         ("RUN a; b", "RUN a ; b ;", "RUN a && b"),
         ("RUN a >log", "RUN a > log", "RUN a >> log"),
+        ("RUN echo 'a'>b c>d", "RUN echo 'a' > b c >d", "RUN echo 'a>'b c>d"),
+        ("""RUN a "${b:-"c d"}" e""", """RUN a "${b:-"c d"}"  e""", """RUN a "${b:-"c  d"}" e"""),
+        ("RUN a $'b\\' c'", "RUN a  $'b\\' c'", "RUN a $'b\\'  c'"),
         ("RUN a 2>log", "RUN a 2> log", "RUN a 2 >log"),
         ("RUN cat < <(a)", "RUN cat <  <(a)", "RUN cat <<(a)"),
         ('RUN x="$(a "b c" | d)"', 'RUN x="$( a  "b c"|d )"', 'RUN x="$(a "b  c" | d)"'),
@@ -44,12 +47,16 @@ def line_of(text, part):
         ("ENV a b  c", "ENV a=b\\ \\ c", "ENV a b c"),
         ("ENV a=1 b=2", "ENV a=1\nENV b=2", "ENV a=1\nRUN x\nENV b=2"),
         ("ENV a=1 b=$a", 'ENV a=1 \\\n b="${a}"', "ENV a=1\nENV b=$a"),
+        ("ENV a=1 b=${c:-$a}", 'ENV a=1 b="${c:-$a}"', "ENV a=1\nENV b=${c:-$a}"),
         ("ENV a=\\$b", "ENV a='$b'", 'ENV a="$b"'),
         ("ENV a=${b}c", 'ENV a="$b"c', "ENV a=$bc"),
         ("ARG a=", 'ARG a=""', "ARG a"),
         ("LABEL a=1 b=2", "LABEL b=2\nLABEL a=1", "LABEL a=2 b=1"),
         ("LABEL a=1 a=2", "LABEL a=1\nLABEL a=2", "LABEL a=2 a=1"),
         ("EXPOSE 80 53/udp", "EXPOSE 53/UDP\nEXPOSE 80/tcp", "EXPOSE 80 53"),
+        ("EXPOSE 80 \\\n# DNS\n 53", "EXPOSE 80\n# DNS\nEXPOSE 53", "EXPOSE 53\n# DNS\nEXPOSE 80"),
+        ("RUN --mount=from=a-b x", "RUN --mount=from=A-B x", "RUN --mount=from=a_b x"),
+        ("COPY --from=a:v1 b c", "COPY --from='a:v1' b c", "COPY --from=a:V1 b c"),
         ("VOLUME /a /b", 'VOLUME ["/b", "/a"]', 'VOLUME ["/a /b"]'),
         ("COPY a b c/", 'COPY ["a", "b", "c/"]', "COPY b a c/"),
         ("COPY --link --chown=1 a b", "COPY --chown=1 --link=true a b", "COPY --chown=1 a b"),
@@ -176,6 +183,34 @@ def test_a_here_document_with_no_end_does_not_take_that_of_the_next():
     seed = stage("RUN <<END\na\nEND\nUSER b\nRUN <<END\nc\nEND")
     report = score(seed, seed.replace("a\nEND", "a"))
     assert (report.changes, codes(report)) == ((), ["syntax"])
+
+
+@pytest.mark.parametrize("line", range(4))
+def test_a_lost_continuation_is_a_problem_at_its_line(line):
+    lines = ["RUN get \\", "    a \\", "    b \\", "&& put \\", "# Why.", "    c", "USER d"]
+    seed = stage("\n".join(lines))
+    lines[line] = lines[line].removesuffix("\\")
+    report = score(seed, stage("\n".join(lines)))
+    assert not report.intact
+    assert (report.changes, [(each.code, each.span.line) for each in report.problems]) == ((), [("syntax", line + 2)])
+
+
+def test_the_lines_of_a_here_document_outlive_their_opener():
+    seed = stage("RUN <<EOT\n  set -e\n  get one two three\n\n  # Why.\n  put four five six\nEOT\nUSER a")
+    report = score(seed, edited(seed, "RUN <<EOT\n", ""))
+    assert (len(report.changes), codes(report)) == (1, ["syntax"])
+    assert report.retention > 0.8
+
+
+@pytest.mark.parametrize(("old", "new"), [("EXPOSE 2", "EXPOS 2"), ("# Three.\n", "")])
+def test_one_edit_in_a_run_of_ports_is_one_change(old, new):
+    seed = stage("EXPOSE 1\nEXPOSE 2\n# Three.\nEXPOSE 3\nEXPOSE 4")
+    only_change(seed, edited(seed, old, new), "docker")
+
+
+def test_a_comment_in_backticks_hides_no_command():
+    seed = stage("RUN a ` # why` && rm b")
+    assert only_change(seed, edited(seed, "rm b", "rm c"), "docker").severity == "critical"
 
 
 def test_an_open_parenthesis_costs_one_command():

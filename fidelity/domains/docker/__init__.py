@@ -7,13 +7,13 @@ https://docs.docker.com/reference/dockerfile/
 """
 
 from fidelity.domains.docker.stages import read_dockerfile
+from fidelity.domains.docker.words import KEYWORDS
 from fidelity.tree import Domain, Format
 
 _NAMES = ("dockerfile", "containerfile", "dockerfile.", "containerfile.")
 _PATTERN = (
     r"(?i)\A(?:[ \t]*+(?:#.*+|ARG (?:.*\\\n)*+.*+)?\n)*+FROM[ \t]++(?:--\S++ ++)?\S++(?: ++AS ++\S++)?"
-    r"(?:\s++#.*+)*+\s++(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT|SHELL|VOLUME|MAINTAINER"
-    r"|ONBUILD|HEALTHCHECK|STOPSIGNAL)[ \t]"
+    rf"(?:\s++#.*+)*+\s++(?:{KEYWORDS})[ \t]"
 )
 
 DOMAIN = Domain(

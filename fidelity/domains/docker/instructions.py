@@ -9,7 +9,7 @@ from itertools import pairwise
 from operator import itemgetter
 
 from fidelity.domains.docker.words import Syntax, json_strings
-from fidelity.syntax.shell import COMMAND, COMMENT, GONE, OPERATOR, read_script
+from fidelity.syntax.shell import COMMAND, GONE, OPERATOR, read_script
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Heading, Kind, Node, Source, Text, Value, Verbatim
 
@@ -32,13 +32,18 @@ SETTING = Kind("value", "essential")
 VARIABLE = Kind("variable", "essential")
 LABEL = Kind("label")
 MAINTAINER = Kind("maintainer")
+#: Comment lines between instructions, which a blank line more or less parts or joins.
+PARAGRAPH = Kind("comment", "remark", flows=True)
 
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z\r]*+)(?:[ \t][ \t\r]*+|$)")
 _FIELD = re.compile(r"[^ \t\r][^ \t]*+")
 _GAP = re.compile(r"[ \t\r]*+")
 _INNER_COMMENT = re.compile(r"\n[ \t]*+(#.*+(?:\n[ \t]*+#.*+)*+)")
+# Where a continuation was lost.
+_BREAK = re.compile(r"\n(?:[ \t]*+#.*+\n)*+")
 _MARKER = re.compile(r"^[ \t]*+#++", re.MULTILINE)
-_USED = re.compile(r"\$\{(\w++)")
+_USED = re.compile(r"(?<!\\)\$\{?(\w++)")
+_STAGE_NAME = re.compile(r"[\w.-]++")
 _BARE = re.compile(r'[^\s"]++')
 _MOUNT_OPTIONS = {"dst": "target", "destination": "target", "src": "source", "ro": "readonly", "rw": "readwrite"}
 _SINGLE = {"WORKDIR": PATH, "USER": SETTING, "STOPSIGNAL": SETTING}
@@ -46,13 +51,14 @@ _SINGLE = {"WORKDIR": PATH, "USER": SETTING, "STOPSIGNAL": SETTING}
 
 def read_comment(source: Source, start: int, end: int) -> Text:
     """Comment lines in a row, as one text."""
-    return Text(COMMENT, _MARKER.sub("", source.text[start:end]), start, end)
+    return Text(PARAGRAPH, _MARKER.sub("", source.text[start:end]), start, end)
 
 
 def as_set(keyword: str, members: Sequence[Node], start: int, end: int) -> Group:
-    """Of two labels with one key the last wins, so then their order counts."""
+    """Order counts if two labels have one key, since the last wins, or if a comment speaks of what is below it."""
     names = [member.name for member in members if member.name is not None]
-    return Group(SET if len(set(names)) == len(names) else INSTRUCTION, members, start, end, keyword, key=keyword)
+    ordered = len(set(names)) < len(names) or any(member.kind is PARAGRAPH for member in members)
+    return Group(INSTRUCTION if ordered else SET, members, start, end, keyword, key=keyword)
 
 
 class Instruction:
@@ -72,6 +78,7 @@ class Instruction:
                 self._comments = [read_comment(source, *span) for span in spans]
             if text.endswith("\n"):
                 self._fault = "the file ends after a continuation"
+            self._text = _BREAK.sub(lambda match: " ".ljust(len(match[0]), GONE), self._text)
         self._text = self._text.rstrip(" \t\r")
         self._at = 0
 
@@ -171,7 +178,7 @@ class Instruction:
             if name == "--mount" and (options := _mount_options(value)):
                 flags.append(Group(FLAG, options, *self._span(word), name))
             else:
-                meaning = value.lower() if name == "--from" and value.isidentifier() else value if equals else "true"
+                meaning = _origin(value) if name == "--from" else value if equals else "true"
                 flags.append(Value(EXCLUSION if name == "--exclude" else FLAG, shown, *self._span(word), name, meaning))
         return flags
 
@@ -252,6 +259,11 @@ def _among(nodes: list[Node], comments: list[Node]) -> list[Node]:
     return [node for _, node in sorted(placed, key=itemgetter(0))]
 
 
+def _origin(name: str) -> str:
+    """What files are taken from. Case counts in an image's tag, but not in a stage's name."""
+    return name.lower() if _STAGE_NAME.fullmatch(name) else name
+
+
 def _mount_options(mount: str) -> list[Node] | None:
     """The options of a mount, unless their order or their quoting may matter."""
     options: dict[str, Node] = {}
@@ -260,5 +272,6 @@ def _mount_options(mount: str) -> list[Node] | None:
         key = _MOUNT_OPTIONS.get(key.lower(), key.lower())
         if key in options or '"' in option:
             return None
-        options[key] = Value(OPTION, option, name=key, meaning=value if equals else "true")
+        meaning = _origin(value) if key == "from" else value if equals else "true"
+        options[key] = Value(OPTION, option, name=key, meaning=meaning)
     return None if {"readonly", "readwrite"} <= options.keys() else list(options.values())

@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from functools import partial
-from itertools import groupby
 from typing import NamedTuple
 
-from fidelity.domains.docker.instructions import STAGE, STAGE_NAME, Instruction, as_set, read_comment
-from fidelity.domains.docker.words import Syntax, syntax_of
-from fidelity.syntax.shell import COMMENT, GONE
+from fidelity.domains.docker.instructions import PARAGRAPH, STAGE, STAGE_NAME, Instruction, as_set, read_comment
+from fidelity.domains.docker.words import KEYWORDS, Syntax, syntax_of
+from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import read_or_keep
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
@@ -26,7 +25,11 @@ _TAKES_DOCUMENTS = re.compile(r"(?:ONBUILD\s++)?(?:RUN|COPY|ADD)\s", re.IGNORECA
 _OPENER = re.compile(r"\d*+<<(-?)([^<]*+)")
 _QUOTING = re.compile(r"""['"\\\r]""")
 _TABS = re.compile(r"^\t++", re.MULTILINE)
-_RESUMED = re.compile(r"^(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT) |\Z", re.MULTILINE)
+_INSTRUCTION = re.compile(rf"(?:{KEYWORDS})(?![^\s\\`])", re.IGNORECASE)
+_RESUMED = re.compile(rf"^(?:{KEYWORDS}) |\Z", re.MULTILINE)
+_DELIMITER_OR_RESUMED = re.compile(rf"{_RESUMED.pattern}|(?<=[^\\`]\n)\t*+([A-Z][A-Z_]*+)$", re.MULTILINE)
+_NEXT_CODE = re.compile(r"\n(?:[ \t]*+#.*+\n)*+([ \t]*+)(?=\S)")
+_SETS = ("EXPOSE", "VOLUME", "LABEL")
 # An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
 _STAGE_NAME = re.compile(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
 #: Each may cost a pass over the rest of the file.
@@ -69,6 +72,8 @@ class _Reader:
         self._syntax = syntax
         self._last_lines: dict[tuple[str, bool], int] = {}
         self._mended = 0
+        #: No line up to here ends a here-document that nothing opened.
+        self._searched = 0
 
     def records(self, at: int) -> Iterator[Node]:
         source, text = self._source, self._source.text
@@ -82,10 +87,38 @@ class _Reader:
             start, at = match.span("instruction")
             if text.find("<<", start, at) >= 0 and _TAKES_DOCUMENTS.match(text, start):
                 other, at = self._with_documents(start, at)
+            elif not _INSTRUCTION.match(text, start) and (closer := self._lone_delimiter(start)):
+                other = self._document(_Document("", text.rfind("\n", 0, start) + 1, closer.start(), chomped=False))
+                at = closer.end()
+                source.problem(SYNTAX, "no instruction opens the here-document", other)
             else:
+                breaks, at = self._lost_continuations(start, at)
                 other = source.record(start, at, instruction, self._syntax.escape)
+                for end in breaks:
+                    source.problem(SYNTAX, "the line lacks its continuation", other, (end - 1, end))
             # Variables are records of their own, however they are shared among instructions.
             yield from _members(other) if other.name in ("ENV", "ARG") else (other,)
+
+    def _lone_delimiter(self, at: int) -> re.Match[str] | None:
+        """The end of a here-document, if one comes after this line and before the next instruction."""
+        if at >= self._searched and (line := _DELIMITER_OR_RESUMED.search(self._source.text, at + 1)):
+            if line[1]:
+                return line
+            self._searched = line.start()
+        return None
+
+    def _lost_continuations(self, start: int, end: int) -> tuple[list[int], int]:
+        """The ends of the lines that an instruction was meant to go on from, and where it then ends."""
+        text = self._source.text
+        breaks: list[int] = []
+        indent = start - text.rfind("\n", 0, start) - 1
+        while (line := _NEXT_CODE.match(text, end)) and not _INSTRUCTION.match(text, at := line.end()):
+            goes_on = len(line[1]) > indent or text.startswith(("&&", "||"), at)
+            if not goes_on or self._lone_delimiter(at) or not (rest := self._syntax.record.match(text, at)):
+                break
+            breaks.append(end)
+            end = rest.end()
+        return breaks, end
 
     def _instruction(self, start: int, end: int, documents: Sequence[_Document] = (), last: int = 0) -> Node:
         def read(start: int, last: int) -> Node:
@@ -107,6 +140,7 @@ class _Reader:
         words = self._syntax.word.findall(line)
         documents = []
         last = end
+        unended = None
         for word, following in zip(words, [*words[1:], ""], strict=True):
             if not (opener := _OPENER.fullmatch(word)) or not (name := _QUOTING.sub("", opener[2] or following)):
                 continue
@@ -118,11 +152,14 @@ class _Reader:
             resumed = _RESUMED.search(text, first)
             last = first + len(text[first : resumed.start() if resumed else None].rstrip("\n"))
             documents.append(_Document(name, first, last + (last > first), chomped))
-            node = self._instruction(start, end, documents, last)
-            source.problem(SYNTAX, f"no line {name[:40]} ends the here-document", node, (start, end))
-            return node, last
-        escape = self._syntax.escape
-        return source.record(start, last, lambda *_: self._instruction(start, end, documents, last), escape), last
+            unended = name
+            break
+        node = source.record(
+            start, last, lambda *_: self._instruction(start, end, documents, last), self._syntax.escape
+        )
+        if unended:
+            source.problem(SYNTAX, f"no line {unended[:40]} ends the here-document", node, (start, end))
+        return node, last
 
     def _closer(self, name: str, at: int, chomped: bool) -> tuple[int, int] | None:
         """The start and end of the line that ends a here-document."""
@@ -158,21 +195,31 @@ def _members(group: Node) -> Sequence[Node]:
 
 
 def _gathered(records: list[Node]) -> list[Node]:
-    """The records, with each run of EXPOSE, VOLUME or LABEL instructions as one."""
-    gathered: list[Node] = []
-    for keyword, found in groupby(records, lambda node: node.name in ("EXPOSE", "VOLUME", "LABEL") and node.name):
-        run = list(found)
-        if keyword and len(run) > 1:
-            run = [as_set(keyword, [member for each in run for member in _members(each)], run[0].start, run[-1].end)]
-        gathered += run
-    return gathered
+    """The records, with each run of EXPOSE, VOLUME or LABEL as one. A comment or a broken line does not end a run."""
+    runs: list[list[Node]] = []
+    between: list[Node] = []
+    for node in records:
+        if node.kind is PARAGRAPH or node.kind is RAW:
+            between.append(node)
+            continue
+        if node.name in _SETS and runs and runs[-1][0].name == node.name:
+            runs[-1] += *between, node
+        else:
+            runs += ([each] for each in (*between, node))
+        between.clear()
+    return [run[0] if len(run) == 1 else _as_one(run) for run in runs] + between
+
+
+def _as_one(run: Sequence[Node]) -> Node:
+    members = [member for each in run for member in (_members(each) if each.name else (each,))]
+    return as_set(run[0].name or "", members, run[0].start, run[-1].end)
 
 
 def _check_stages(source: Source, records: Sequence[Node]) -> None:
     for node in records:
         if node.kind is STAGE or node.kind is RAW:
             break
-        if node.kind is not COMMENT and not (node.name or "").startswith("ARG "):
+        if node.kind is not PARAGRAPH and not (node.name or "").startswith("ARG "):
             source.problem(MISSING_FROM, "no FROM comes before this instruction", node)
             break
     stages = [node for node in records if node.kind is STAGE]
@@ -181,7 +228,7 @@ def _check_stages(source: Source, records: Sequence[Node]) -> None:
     for node in records:
         if node.name in ("COPY", "RUN") and source.text.find("from=", node.start, node.end) >= 0:
             for name in _origins(node):
-                if name.lower() not in known and _STAGE_NAME.fullmatch(name):
+                if name not in known and _STAGE_NAME.fullmatch(name):
                     source.problem(UNKNOWN_STAGE, f"there is no stage {name} to take files from", node)
 
 

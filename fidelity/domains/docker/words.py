@@ -9,6 +9,10 @@ from functools import cache
 from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import UnreadableError
 
+KEYWORDS = (
+    "FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT|SHELL|VOLUME|MAINTAINER"
+    "|ONBUILD|HEALTHCHECK|STOPSIGNAL"
+)
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
 _JSON_ARRAY = re.compile(rf"\[[ \t]*+(?:{_STRING}[ \t]*+(?:,[ \t]*+{_STRING}[ \t]*+)*+)?\][ \t]*+")
 _SURROGATE = re.compile("[\ud800-\udfff]")
