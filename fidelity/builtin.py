@@ -11,12 +11,50 @@ BUILT_IN = (
     ('crystal', ('cif', 'mmcif'), 'crystal structures in CIF 1.1, CIF 2.0 and mmCIF', (
         ('cif', ('.cif', '.cif2', '.mcif', '.mmcif'), '\\A#\\\\#CIF_|^[ \\t]*+(?i:data_)\\S*+(?:\\s++#.*+)*+\\s++(?:_\\w|(?i:loop_\\s|save_\\S))', False),
     )),
+    ('dbschema', ('sql', 'ddl', 'postgresql', 'postgres', 'mysql', 'sqlite'), 'SQL schemas, dumps and migrations: tables, columns, keys, indexes and rows', (
+        ('sql', ('.sql', '.ddl', '.pgsql', '.psql', '.mysql'), None, False),
+        ('postgresql', ('.sql', '.ddl', '.pgsql', '.psql', '.mysql'), '\\A--\\n-- PostgreSQL database (?:cluster )?dump\\n|\\A(?:\\s++|--.*+|#.*+|/\\*(?!!)(?s:.*?)\\*/)*+(?:/\\*(?:!\\d{5} |M!\\d)|\\\\(?:restrict|connect) |(?i:create\\s++(?:temp(?:orary)?\\s++|unlogged\\s++)?table\\s++(?:if not exists\\s++)?[^\\s(]++\\s*+\\(|(?:create|drop)\\s++(?:database|schema|extension|table)\\s++(?:if (?:not )?exists\\s++)?[^\\s;]++(?: cascade)?;|set (?:statement_timeout|client_encoding) = |insert into [^\\s(]++\\s*+(?:\\([^()]*+\\)\\s*+)?values\\s*+\\(|create (?:or replace |unique )?(?:type|view|index|function) [^\\s(]++(?:\\(| as\\s++(?:enum|select)| on \\S++ ?\\()|alter\\s++table\\s++(?:only\\s++)?\\S++\\s++(?:add|drop|alter|rename|modify)\\s[^;]*+;|(?:set|pragma|use|begin|start|create|drop)\\b[^;`]*+(?:`[^`;]++`[^;`]*+)*+;(?:[^`]|`(?!``))*?^create\\s++table\\s))', False),
+        ('mysql', ('.sql', '.ddl', '.pgsql', '.psql', '.mysql'), None, False),
+        ('sqlite', ('.sql', '.ddl', '.pgsql', '.psql', '.mysql'), None, False),
+    )),
+    ('dns', ('zone', 'bind'), 'DNS zone files: records with their names, TTLs and data', (
+        ('zone', ('.zone', '.arpa', 'named.root', 'root.hints', '.txt'), '\\A(?:\\s|;.*+)*+(?:\\$(?:ORIGIN[ \\t]++[\\w.-]|TTL[ \\t]++\\d)|[\\w.*@-]*+[ \\t]++(?:\\d\\w*+[ \\t]++)?+(?:IN[ \\t]++(?:\\d\\w*+[ \\t]++)?+(?:SOA|NS|A(?=\\s++\\d++\\.\\d++\\.)|AAAA|MX|CNAME|TXT|PTR|SRV|CAA|DS|DNSKEY)[ \\t]++[\\w.@\\"(-]*?[.@\\"(\\d]|(?:SOA|NS)[ \\t]++[\\w.-]++(?<=\\.)))', False),
+    )),
+    ('docker', ('dockerfile', 'containerfile'), 'Dockerfiles and Containerfiles', (
+        ('dockerfile', ('dockerfile', 'containerfile', 'dockerfile.', 'containerfile.'), '(?i)\\A(?:[ \\t]*+(?:#.*+|ARG (?:.*\\\\\\n)*+.*+)?\\n)*+FROM[ \\t]++(?:--\\S++ ++)?\\S++(?: ++AS ++\\S++)?(?:\\s++#.*+)*+\\s++(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT|SHELL|VOLUME|MAINTAINER|ONBUILD|HEALTHCHECK|STOPSIGNAL)[ \\t]', False),
+    )),
+    ('filesystem', ('tree', 'listing', 'ls'), 'listings of files from tree, find and ls: paths, modes and sizes', (
+        ('find', ('.txt',), "\\A(?:\\n|#.*+)*+(?=(?:.++\\n){0,40}?((?:\\.?/)?+[\\d._-]*+[A-Za-z][\\w.-]*+/).*+\\n\\1)(?=(?:.++\\n){0,400}?(?:\\.\\n|[^/\\n]*+/.*\\w\\.[a-z][a-z\\d]{0,4}+\\n))(?!(?:.++\\n)*?(?:-{1,2}[a-z]|.*[=~]=))(?!(?:[^,\\n]*+,.*+\\n){3})(?:(?:(?=.*/)(?:[\\w./@+~=,'()\\[\\]-]++ {1,2}+){1,4}+)?+[\\w./@+~=,'()\\[\\]-]++\\n){4,}+\\n*+\\Z", False),
+        ('manifest', ('.txt',), '\\A(?:\\n|#.*+)*+(?:(?:0?40[07][057]{2}[ \\t]++(?:-|\\d++)|(?:10[04][67][0457][045]|120000)[ \\t]++\\d++)[ \\t]++\\S.*+\\n){2}', False),
+        ('tree', ('.txt',), '\\A(?:\\n|#.*+)*+(?:(?:\\[.*\\]  )?+(?!```|~~~)\\S++(?: ++(?:#|<-).*+)?+\\n|Folder PATH.*+\\n.*+\\n.*+\\n)?+(?:[│|](?: [^|│\\n]*+)?\\n)*+(?:[├└]─++|[|`]-- |\\+---(?=[\\w.]))[ \\xa0]?+[^\\s─┬┴┼┤│|+-]', False),
+        ('ls', ('.txt',), '\\A(?:\\n|#.*+)*+(?=[\\w./-]++:\\n)(.*):\\n(?:[^:\\n]++\\n)++\\n\\1/.*:\\n', False),
+        ('ls -l', ('.txt',), '\\A(?:\\n|#.*+)*+(?:\\S++(?<=:)\\n)?+(?:total \\S++\\n)?+[-dl](?:[-r][-w][-xsStT]){3}[.+@]? ++\\d++ ', False),
+        ('find -ls', ('.txt',), '\\A(?:\\n|#.*+)*+ *+\\d++ ++\\d++ [-dl](?:[-r][-w][-xsStT]){3} ++\\d++ ', False),
+        ('git', ('.txt',), '\\A(?:\\n|#.*+)*+\\d{6} (?:blob|tree|commit) [0-9a-f]{7}', False),
+        ('du', ('.txt',), '\\A(?:\\n|#.*+)*+(?: *+\\d[\\d.]*+[BKMG]?\\t\\.?/[^\\t\\n]++\\n){3}', False),
+    )),
+    ('graphviz', ('dot', 'gv'), 'Graphviz graphs in the DOT language', (
+        ('dot', ('.dot', '.gv'), '\\A(?:\\s++|(?://|#).*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?i:(?:strict\\s++)?(?:di)?graph)\\b\\s*+(?:[\\w.]++|"[^"\\n]*+")?\\s*+\\{', False),
+    )),
+    ('html', ('html5', 'htm', 'xhtml'), 'web pages, fragments and templates in HTML or XHTML', (
+        ('html', ('.html', '.htm', '.shtml'), '\\A(?:\\s++|<\\?xml[^>]*+>|<!--(?:[^-]++|-(?!->))*+-->|\\{[%#][^}]*+\\})*+(?i:<(?:!doctype\\s++html|html|head>\\s*+<(?:meta|title|link))[\\s>]|<(?![^>]*?xmlns)(?:(?:div|span|p|h[1-6]|ul|ol|dl|li|tr|nav|main|blockquote|fieldset|button|label|img)[\\s>]|(?:table|section|article|aside|header|footer|body|figure|form|a|link|meta|script|style|input|select)(?:\\s[^>]*?\\b(?:class|href|src|action|method|charset)=|\\b[^>]*+>\\s*+<(?:div|h[1-6]|p|t[rhb]|nav|img|label|input)))(?!(?s:.*?)(?:>\\n\\n++[^\\s<{]|^#{1,6} |^```|\\]\\((?:http|[./#]))))', False),
+        ('xhtml', ('.xhtml', '.xht'), None, False),
+    )),
+    ('infra', ('terraform', 'opentofu', 'hcl', 'tf'), 'Terraform and OpenTofu configurations, and other HCL', (
+        ('hcl', ('.tf', '.tfvars', '.tofu', '.hcl'), '\\A(?:\\s++|(?:#|//).*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?:(?:(?:resource|data) ++"[\\w-]++"|variable|output|module|provider) ++"[\\w-]++" *+\\{|(?:terraform|locals) *+\\{\\s*+(?:[#/]|[\\w-]++ *+[={\\"]))', False),
+    )),
     ('json', ('yaml', 'yml', 'toml', 'jsonl', 'jsonc'), 'data and configuration in JSON, YAML or TOML', (
         ('json', ('.json', '.webmanifest', '.jsonld', '.har'), '\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)*+\\{(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:"[^"\\n]*+"\\s*+:|\\}\\s*+,)|(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)++(?:"[^"\\n]*+"|-?[\\d.]++)\\s*+,)', True),
         ('jsonl', ('.jsonl', '.ndjson'), None, True),
         ('jsonc', ('.jsonc', '.code-workspace', 'tsconfig.json', 'tsconfig.base.json', 'tsconfig.app.json', 'tsconfig.node.json', 'jsconfig.json', 'devcontainer.json', '.eslintrc.json', '.vscode/settings.json', '.vscode/launch.json', '.vscode/tasks.json'), None, True),
         ('toml', ('.toml',), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)*+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+=)(?=(?:.*+\\n)*?[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n)(?!(?:.*+\\n)*?(?:;|[\\w.-]++[ \\t]*+=[ \\t]*+(?!["\'\\[{]|(?:true|false|inf|nan|[-+]?\\d[\\w.:+ -]*+)[ \\t]*+(?:[#,]|$))).*+\\n)', False),
         ('yaml', ('.yaml', '.yml'), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:%YAML.*+\\n)?+(?:---[ \\t]*+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)?+(?:- )?+(?:(?![A-Z])(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s|(?=[A-Z])(?:.*+\\n)*?(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\n[ ]++(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?!---\\n(?:(?!---\\n).*+\\n)*+---\\n(?!(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?:(?:[ #%\\]}].*+|(?:---|\\.\\.\\.|[-?:]|(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):)(?:[ \\t].*+)?+)?+\\n){2,}+(?:.*+\\n?)\\Z', False),
+    )),
+    ('makefile', ('make', 'gnumake'), 'GNU makefiles', (
+        ('makefile', ('makefile', 'makefile.', '.mk', '.mak', '.make'), '\\A(?!#!(?!.*make))(?:[ \\t]*+(?:#.*+)?\\n)*+(?=[\\w.$(){}%/ \\t-]++[:?+]*[:=]|-?include |ifn?(?:eq|def) |export |define |\\$\\()(?:(?!```|~~~).*+\\n)*?(?:\\.PHONY *:|ifn?eq \\(.*\\$[({]|[A-Z_]++[ \\t]*+[:?]=.*\\$\\(|include .*\\.mk$|[\\w$%./(){} -]++:(?!=).*+\\n\\t(?:@|\\$[({][A-Z]|.* \\$[@<^]))', False),
+    )),
+    ('malware', ('yara', 'yar'), 'YARA detection rules', (
+        ('yara', ('.yar', '.yara'), '\\A(?:\\s++|//.*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/|(?:import|include)\\s*+"[^"\\n]*+")*+(?:(?:private|global)\\s++)*+rule\\s++\\w++[\\w\\s:]*+(?://.*+\\s*+)?\\{\\s*+(?:(?:meta|strings|condition)\\s*+:|/[/*])', False),
     )),
     ('markdown', ('md', 'commonmark', 'gfm'), "CommonMark and GitHub's Markdown, with footnotes, maths and front matter", (
         ('markdown', ('.md', '.markdown', '.mdown', '.mkd'), '^#{1,6} \\S.*\\n\\n|^#{2,6} \\S|^(?:```|~~~)[\\w+-]*$|^\\S.*\\n={3,}$|^\\[\\^[^\\]\\s]{1,50}\\]: |^\\|? ?:?-{3,}+:? ?\\| ?:?-{3}|\\w\\]\\([^\\s()]{1,200}[./][^\\s()]{1,200}\\)', True),
@@ -30,6 +68,9 @@ BUILT_IN = (
         ('mei', ('.mei', '.xml'), '<mei[\\s>]', False),
         ('midi', ('.mid', '.midi'), '\\AMThd\\0', False),
     )),
+    ('notebook', ('ipynb', 'jupyter'), 'Jupyter notebooks', (
+        ('ipynb', ('.ipynb',), '\\A\\s*+\\{\\s*+(?:"nbformat(?:_minor)?"\\s*+:|"cells"\\s*+:\\s*+\\[\\s*+\\{\\s*+"(?:attachments|execution_count)"|"(?:cells|metadata|worksheets)"(?s:.*?)"(?:cell_type|nbformat|kernelspec)"\\s*+:)', False),
+    )),
     ('python', ('py',), 'Python modules and packages', (
         ('python', ('.py', '.pyi', '.pyw'), '\\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
     )),
@@ -42,7 +83,14 @@ BUILT_IN = (
         ('lines', (), None, False),
         ('prose', ('.txt', '.text'), None, False),
     )),
+    ('translation', ('po', 'pot', 'gettext'), 'gettext message catalogues: PO and POT', (
+        ('po', ('.po', '.pot'), '\\A(?:[ \\t]*+(?:#.*+)?\\n)*+[ \\t]*+msg(?:id|ctxt)[ \\t]*+"', False),
+    )),
+    ('word', ('docx',), 'Word documents, and their Markdown conversions', (
+        ('docx', ('.docx', '.docm', '.dotx', '.dotm'), '\\APK\\x03\\x04(?s:.*?)word/', False),
+        ('markdown', (), None, False),
+    )),
     ('xml', ('xsd', 'xslt', 'rss'), 'any XML: elements, attributes and text', (
-        ('xml', ('.xml', '.xsd', '.xsl', '.xslt', '.wsdl', '.rng', '.sch', '.rdf', '.rss', '.atom', '.opml', '.tei', '.dita', '.xbrl', '.xliff', '.xlf', '.tmx', '.csl', '.pom', '.plist', '.xaml', '.resx', '.csproj', '.nuspec', '.bpmn'), '\\A\\s*+<(?:\\?xml|!DOCTYPE\\s|!--|[^\\W\\d][\\w.:-]*+[\\s/>])', True),
+        ('xml', ('.xml', '.xsd', '.xsl', '.xslt', '.wsdl', '.rng', '.sch', '.rdf', '.rss', '.atom', '.opml', '.tei', '.dita', '.xbrl', '.xliff', '.xlf', '.tmx', '.csl', '.pom', '.plist', '.xaml', '.resx', '.csproj', '.nuspec', '.bpmn'), '\\A\\s*+<(?:\\?xml|!DOCTYPE\\s|!--|[^\\W\\d][\\w.:-]*+(?! align=)[\\s/>])', True),
     )),
 )

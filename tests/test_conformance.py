@@ -16,6 +16,7 @@ from fidelity.testing import ConformanceError, check_domain
 XML_DECLARATION = r"<\?xml .*?\?>"
 IGNORED = {
     "accounting": r"^D [\d.,]+",  # the digits of a sample amount
+    "html": rf"{XML_DECLARATION}|</(?:body|html)>",
     "markdown": r"(?<=\n)[2-9](?=[.)] )",  # the numbers of a list, after its first
     "musicsheet": "|".join(
         [
@@ -29,6 +30,8 @@ IGNORED = {
             r"^[UV]:\S+$|\*\*kern|<slur startid.*|<part id=.*|<staff n=.*?>",
         ]
     ),
+    "notebook": r'"(?:id|execution_count|prompt_number|nbformat_minor)":.*',
+    "word": r"(?<=\n)1(?=\. Order)",  # the number of a Markdown list's second item
     "xml": XML_DECLARATION,
 }
 
