@@ -9,13 +9,11 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from typing import TypeVar
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from itertools import pairwise
 
 from fidelity.tree import NOWHERE, Group, Inherited, Node, Source
 from fidelity.tree.decoding import composed
-
-N = TypeVar("N", bound=Node)
 
 #: Some text, and the start and end of what was written for it.
 Piece = tuple[str, int, int]
@@ -59,6 +57,16 @@ class Excerpt:
         piece_start, piece_end = written[piece]
         return first, piece_end if end >= offsets[piece + 1] else min(piece_start + end - offsets[piece], piece_end)
 
+    def with_insertions(self, insertions: Mapping[int, str]) -> Excerpt:
+        """With text that is written nowhere put in at each of these offsets."""
+        if not insertions:
+            return self
+        pieces: list[Piece] = []
+        for start, end in pairwise([*sorted({*self._offsets, *insertions}), len(self.text)]):
+            pieces.append((insertions.get(start, ""), *self.extent(start, start)))
+            pieces.append((self.text[start:end], *self.extent(start, end)))
+        return Excerpt(pieces)
+
     def tidied(self) -> Excerpt:
         """With its text in NFC and `\\n` between lines, as that of a source is."""
         if "\r" not in self.text and composed(self.text) == self.text:
@@ -73,7 +81,7 @@ def unescaped_pieces(
     text: str, start: int, end: int, escape: re.Pattern[str], read: Callable[[str], str]
 ) -> list[Piece]:
     """The pieces of `text[start:end]`, with each match of `escape` as `read` gives it."""
-    pieces = []
+    pieces: list[Piece] = []
     for found in escape.finditer(text, start, end):
         first, last = found.span()
         pieces += ((text[start:first], start, first), (read(found[0]), first, last))
@@ -106,25 +114,7 @@ def read_embedded(source: Source, excerpt: Excerpt, read: Callable[[Source], Gro
     excerpt = excerpt.tidied()
     if not excerpt.text.strip():
         return ()
-    inner = _Embedded(source, excerpt.text, read)
-    root = read(inner)
-    for noted in inner._problems:
-        at = noted.at if noted.at[0] != NOWHERE else (0, len(excerpt.text))
-        source._problems.append(noted._replace(at=excerpt.extent(*at), node_at=excerpt.extent(*noted.node_at)))
-    return _located(root, excerpt).children
-
-
-class _Embedded(Source):
-    """It shares its host's limits and records, so that a line is read once for both documents."""
-
-    def __init__(self, host: Source, text: str, read: Hashable) -> None:
-        super().__init__(host.name, text, host.options, host.index, host._budget)
-        self.text = text.rstrip("\n") + "\n"
-        self._records, self._seed_records = host._records, host._seed_records
-        self._reader = read
-
-    def record(self, start: int, end: int, read: Callable[[int, int], N], context: Hashable = None) -> N:
-        return super().record(start, end, read, (self._reader, context))
+    return _located(source.embed(excerpt.text, read, excerpt.extent), excerpt).children
 
 
 def _located(root: Node, excerpt: Excerpt) -> Node:
@@ -139,12 +129,12 @@ def _located(root: Node, excerpt: Excerpt) -> Node:
         if isinstance(node, Inherited) and node.origin[0] != NOWHERE:
             node.origin = excerpt.extent(node.origin[0] + below, node.origin[1] + below)
         if node.shift:
-            node.shift = 0
+            node.shift = 0  # type: ignore[misc]
         if node.children:
             children = list(node.children)
             for index, child in enumerate(children):
                 if child.start != NOWHERE or child.children or isinstance(child, Inherited):
                     children[index] = child._copy()
                     stack.append((children[index], below))
-            node.children = children
+            node.children = children  # type: ignore[misc]
     return top

@@ -146,6 +146,19 @@ class Source:
             self._records[key] = node
         return node
 
+    def embed(self, text: str, read: Callable[[Source], N], extent: Callable[[int, int], tuple[int, int]]) -> N:
+        """`read` a text that was decoded out of this file. It serves `syntax.embedded`, and is not for plugins.
+
+        The text shares this file's limits and records. Its problems are noted here, where `extent`
+        says that they were written, but the nodes keep their offsets in the text.
+        """
+        inner = _Embedded(self, text, read)
+        root = read(inner)
+        for noted in inner._problems:
+            at = noted.at if noted.at[0] != NOWHERE else (0, len(text))
+            self._problems.append(noted._replace(at=extent(*at), node_at=extent(*noted.node_at)))
+        return root
+
     def check_depth(self, depth: int) -> None:
         """Refuse the document if it nests deeper than the options allow."""
         if depth > self.options.max_depth:
@@ -182,3 +195,15 @@ class Source:
             return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
+
+
+class _Embedded(Source):
+    def __init__(self, host: Source, text: str, reader: Hashable) -> None:
+        super().__init__(host.name, text, host.options, host.index, host._budget)
+        self.text = text.rstrip("\n") + "\n"
+        self._records, self._seed_records = host._records, host._seed_records
+        self._reader = reader
+
+    def record(self, start: int, end: int, read: Callable[[int, int], N], context: Hashable = None) -> N:
+        # The same text may stand in the host too, or in a part that is in another language.
+        return super().record(start, end, read, (self._reader, context))
