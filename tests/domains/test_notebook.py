@@ -29,6 +29,11 @@ def display(data):
     return {"output_type": "display_data", "metadata": {}, "data": data}
 
 
+def error(count):
+    traceback = ["\x1b[31mKeyError\x1b[0m", f"Cell \x1b[32mIn[{count}], line 1\x1b[0m"]
+    return {"output_type": "error", "ename": "KeyError", "evalue": "'tide'", "traceback": traceback}
+
+
 def notebook(*cells):
     cells = [code(cell) if isinstance(cell, str) else cell for cell in cells]
     return json.dumps({"cells": cells, "metadata": {}, "nbformat": 4, "nbformat_minor": 4}, indent=1)
@@ -52,12 +57,13 @@ def test_what_nbformat_writes_back_is_intact(text):
     assert cells == [f"{cell.cell_type} cell" for cell in read.cells]
 
 
-def test_ids_and_execution_counts_are_ignored():
+def test_ids_clock_times_and_execution_counts_are_ignored():
     again = json.loads(TIDES)
     for cell in again["cells"]:
         del cell["id"]
         for holder in (cell, *cell.get("outputs", ())):
             holder |= {"execution_count": 40} if "execution_count" in holder else {}
+        cell["metadata"] |= {"execution": {"shell.execute_reply": "2024-03-01T10:00:00Z"}, "id": "x1", "outputId": "y"}
     assert_intact(TIDES, json.dumps(again | {"nbformat_minor": 4}), "notebook")
 
 
@@ -68,6 +74,13 @@ def test_ids_and_execution_counts_are_ignored():
         ("  x = 1\n  y = 2", "x = 1\ny = 2"),
         ("%%time\nx=[1,2,]", "%%time\nx = [1, 2]"),
         ("a = 1; b = 2", "a = 1\nb = 2"),
+        ("a,b=!ls", "a, b = !ls"),
+        (code("f()") | {"metadata": {"tags": ["a", "b"]}}, code("f()") | {"metadata": {"tags": ["b", "a"]}}),
+        (code("f()") | {"metadata": {"tags": []}}, "f()"),
+        (markdown("| $5 \\* | $6 |\n|-|-|"), markdown("$5 \\*|$6\n-|-")),
+        (code("f()", error(3)), code("f()", error(12))),
+        (markdown("\\begin{align}\na\\,b\n\\end{align}"), markdown("$$\n\\begin{align} a\\,b \\end{align}\n$$")),
+        (markdown("```\n\\begin{a}\\end{a} $ \\, $\n```"), markdown("~~~\n\\begin{a}\\end{a} $ \\, $\n~~~")),
         (markdown("Title\n=====\n* _a_\n* b c"), markdown("# Title\n\n- *a*\n- b\n  c")),
         (markdown("cafe\u0301 \U0001f600"), markdown(["caf", "\xe9 \U0001f600"])),
         (code("f()", stream("a\nb"), stream("c\n")), code("f()", stream("a\nbc\n"))),
@@ -86,6 +99,9 @@ def test_same(first, second):
         ("plot(x);", "plot(x)"),
         ("!echo 'a'", '!echo "a"'),
         ("%%bash\nx=1", "%%bash\nx = 1"),
+        ("%%capture\n%%bash\nx=1", "%%capture\n%%bash\nx = 1"),
+        (markdown("\\begin{align}\na\\,b\n\\end{align}"), markdown("\\begin{align}\na,b\n\\end{align}")),
+        (markdown("So $ \\{a\\} \\in B $"), markdown("So $ {a} \\in B $")),
         ("if a:\n  %cd b\n  c()", "if a:\n  %cd b\nc()"),
         (code(["a = 1\n", "-b"]), code(["a = 1", "-b"])),
         ("words", markdown("words")),
@@ -163,7 +179,7 @@ def test_python_is_not_taken_for_a_magic(source):
     assert not list(nodes(fidelity.parse(notebook(source)), "magic"))
 
 
-@pytest.mark.parametrize("source", ["x = = 1", "def f():\n    await g()", "return 1", "if x:"])
+@pytest.mark.parametrize("source", ["x = = 1", "def f():\n    await g()", "return 1", "if x:", "%%time"])
 def test_broken_python_is_a_problem_at_its_line(source):
     candidate = notebook("a = 1", code(["b = 2\n", *source.splitlines(keepends=True)]))
     (problem,) = score(notebook("a = 1", "b = 2"), candidate).problems
@@ -180,6 +196,57 @@ def test_a_lost_kernel_is_not_a_change_to_the_code():
     report = score(CAFE, cut)
     assert summary(report) == [("metadata", "deleted", "major")]
     assert codes(report) == ["syntax"]
+
+
+def test_a_new_kernel_is_reported_without_the_language_info_that_it_writes():
+    def run_by(name, version):
+        metadata = {"kernelspec": {"name": name}, "language_info": {"name": "python", "version": version}}
+        return json.dumps(json.loads(notebook("x = 1")) | {"metadata": metadata})
+
+    seed = run_by("python3", "3.11")
+    assert only_change(seed, run_by("tides", "3.12")).path == "metadata > kernelspec > name"
+    assert only_change(seed, run_by("python3", "3.12")).path == "metadata > language_info > version"
+
+
+def test_the_kernels_language_holds_over_stale_language_info():
+    metadata = {"kernelspec": {"name": "ir", "language": "R"}, "language_info": {"name": "python"}}
+    seed = json.dumps(json.loads(notebook("x<-1")) | {"metadata": metadata})
+    assert only_change(seed, edited(seed, "x<-1", "x < -1")).severity == "critical"
+
+
+@pytest.mark.parametrize("text", ["total = sum(counts)\ntotal / nights", "# Method\n\nWe weighed each hive.\n\n- one"])
+def test_a_cell_of_another_type_is_one_change(text):
+    cells = [notebook("a = 1", code(text)), notebook("a = 1", markdown(text))]
+    for seed, candidate in (cells, cells[::-1]):
+        change = only_change(seed, candidate)
+        assert (change.path, change.severity) == ("cell 2 > cell type", "critical")
+        assert {change.before, change.after} == {"code", "markdown"}
+        assert f'"cell_type": "{change.after}"' in candidate.split("\n")[change.candidate.line - 1]
+
+
+def test_an_error_is_quoted_by_its_name_and_message():
+    change = only_change(notebook("f()"), notebook(code("f()", error(1))))
+    assert (change.path, change.after) == ("cell 1 > outputs", "KeyError\n'tide'")
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [("> 0", ">= 0"), ("k=2", "k=3"), ("# Flat", "# Thin"), ("    return 0\n", ""), ("2):", "2)"), ("(area(2))", " 2")],
+)
+def test_an_edit_reads_as_it_does_in_a_module(old, new):
+    seed = "def area(r, k=2):\n    if r > 0:\n        return 3.14 * r**k\n    # Flat\n    return 0\nprint(area(2))\n"
+    candidate = edited(seed, old, new)
+    module, cell = fidelity.score(seed, candidate, "python"), score(notebook(seed), notebook(candidate))
+    assert summary(cell) == [(f"cell 1 > {path}", *rest) for path, *rest in summary(module)] != []
+    assert codes(cell) == codes(module)
+
+
+def test_a_broken_header_leaves_its_body_in_the_function():
+    assert codes(fidelity.parse(notebook("def f(a)\n    return a"))) == ["syntax"]
+
+
+def test_print_as_a_statement_keeps_its_name():
+    assert only_change(notebook("print(a)"), notebook("print a")).path == "cell 1 > print(a) > arguments"
 
 
 def test_outputs_never_outweigh_the_code():
@@ -213,6 +280,11 @@ def test_a_cell_split_or_joined_keeps_its_content(make, first, second):
     for seed, candidate, kind in ((whole, parts, "added"), (parts, whole, "deleted")):
         change = only_change(seed, candidate)
         assert (change.kind, change.severity, change.path.rpartition(" > ")[2]) == (kind, "minor", "cell break")
+
+
+def test_code_that_was_split_off_leaves_its_cell_magic():
+    report = score(notebook("%%capture\na = load()\nsave(a)"), notebook("%%capture\na = load()", "save(a)"))
+    assert ("moved", "critical") in [(change.kind, change.severity) for change in report.changes]
 
 
 def test_parts_of_a_cell_in_another_order_have_moved():
@@ -253,6 +325,32 @@ def test_a_notebook_that_is_cut_off_keeps_its_first_cells():
 )
 def test_what_the_format_demands(old, new):
     assert codes(score(TIDES, edited(TIDES, old, new))) == ["invalid-notebook"]
+
+
+@pytest.mark.parametrize(
+    ("sound", "invalid"),
+    [
+        (code("f()"), {"cell_type": "code", "metadata": {}, "outputs": [], "source": "f()"}),
+        (code("f()"), code("f()") | {"execution_count": "1"}),
+        (code("f()"), {name.replace("source", "input"): value for name, value in code("f()").items()}),
+        (markdown("a"), markdown("a") | {"outputs": []}),
+        (markdown("a"), markdown("a") | {"execution_count": None}),
+        (markdown("# a"), markdown("a") | {"cell_type": "heading", "level": 1}),
+        (code("f()", display({})), code("f()", {"output_type": "display_data", "data": {}})),
+        (code("f()", stream("a")), code("f()", {"output_type": "stream", "stream": "stdout", "text": "a"})),
+    ],
+)
+def test_what_nbformat_refuses_is_not_intact(sound, invalid):
+    nbformat.validate(json.loads(notebook(sound)))
+    with pytest.raises(nbformat.ValidationError):
+        nbformat.validate(json.loads(notebook(invalid)))
+    assert codes(score(notebook(sound), notebook(invalid))) == ["invalid-notebook"]
+
+
+def test_a_fault_that_the_seed_has_too_is_not_reported_when_its_cell_is_edited():
+    seed = notebook("a = 1", {"cell_type": "code", "source": "b = g(2)"})
+    report = score(seed, edited(seed, "g(2)", "g(3)"))
+    assert (len(report.changes), codes(report)) == (1, [])
 
 
 def test_it_is_detected_rather_than_json():

@@ -2,7 +2,7 @@
 
 Content is the cells in their order, with Python read as Python and Markdown as Markdown; their
 outputs and attachments; and metadata. Ignored are the layout of the JSON, whether a text is a string
-or a list of lines, cell ids, execution counts and the format's version.
+or a list of lines, cell ids, execution counts, the clock times of a run and the format's version.
 https://nbformat.readthedocs.io/en/latest/format_description.html
 """
 

@@ -12,6 +12,8 @@ CELLS = {
 }
 EMPTY_CELLS = {name: Kind(kind.name, "remark", ordered=True, family="notebook cell") for name, kind in CELLS.items()}
 CELL_TYPE = Kind("cell type", "essential")
+#: The text of a cell whose type was changed.
+SAME_SOURCE = Kind("source", "essential")
 BREAK = Kind("cell break", "remark")
 
 CODE_LINE = Kind("line", "essential")
@@ -29,6 +31,7 @@ METADATA = Kind("metadata", "remark", loose=True)
 CELL_METADATA = Kind("metadata", "remark")
 OBJECT = Kind("object", "remark", family="setting", step="item")
 ARRAY = Kind("array", "remark", ordered=True, family="setting", step="item")
+SET = Kind("array", "remark", family="setting", step="item")
 #: Metadata that decides how a notebook is run or converted.
 SETTING = Kind("setting", step="item")
 NOTE = Kind("note", "remark", family="setting", step="item")

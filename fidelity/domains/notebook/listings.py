@@ -21,6 +21,7 @@ from fidelity.tree import Group, Kind, Node, Value
 _LINE = re.compile(r"[^\n]*+\n|[^\n]++")
 _BASE64 = re.compile(r"image/(?!svg)|application/pdf$|audio/|video/")
 _JSON = re.compile(r"application/(?:.*\+)?json$")
+_COUNT = re.compile(r"(?:(?<=In\[)|(?<=In \[))[0-9]++(?=\])|(?<=<ipython-input-)[0-9]++")
 _LONGEST_SHOWN = 300
 _LEAD = 40
 
@@ -187,8 +188,8 @@ def _output(text: str, outputs: Sequence[Node], path: Path) -> Iterator[Line]:
             yield from _text_lines(joined, (*path, "text"))
     elif bundle := members.take("data", data.OBJECT):
         yield from _bundle(text, parts_of(text, bundle), path)
-        if "metadata" not in members.named:
-            yield Line(path, "(no metadata)", bundle.end - 1, bundle.end)
+    elif sort == "error":
+        yield from _error(text, members, path)
     elif old := [name for name in members.named if name in _OLD_MEDIA or "/" in name]:
         yield from _bundle(
             text, [members.named.pop(name).changed(name=_OLD_MEDIA.get(name, name)) for name in old], path
@@ -196,6 +197,17 @@ def _output(text: str, outputs: Sequence[Node], path: Path) -> Iterator[Line]:
     for part in sorted(members.rest(), key=_name):
         if part.name != "metadata" or part.children or part.kind is not data.OBJECT:
             yield from _member(text, part, path)
+
+
+def _error(text: str, members: Members, path: Path) -> Iterator[Line]:
+    """Its name and message, which a report quotes, and then its traceback without the execution counts."""
+    for name in ("ename", "evalue"):
+        if part := members.take(name, data.STRING):
+            yield Line((*path, name), part.meaning, part.start, part.end)
+    if traceback := members.take("traceback", data.ARRAY):
+        yield _key(traceback, path)
+        for line in _lines(text, traceback, (*path, "traceback")):
+            yield line._replace(text=_COUNT.sub("", line.text), is_shown=False)
 
 
 def _bundle(text: str, parts: Sequence[Node], path: Path) -> Iterator[Line]:

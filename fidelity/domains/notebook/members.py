@@ -8,8 +8,6 @@ from fidelity.syntax import data
 from fidelity.syntax.embedded import Piece, json_pieces
 from fidelity.tree import NOWHERE, RAW, Kind, Node
 
-INVALID = "invalid-notebook"
-
 
 def parts_of(text: str, container: Node) -> list[Node]:
     """Its members or items, each with its true offsets."""

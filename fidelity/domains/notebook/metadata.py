@@ -16,13 +16,13 @@ _SETTINGS = ("kernelspec", "tags")
 def read_metadata(
     text: str, kind: Kind, node: Node | None, transient: Collection[str], extra: Node | None = None
 ) -> list[Node]:
-    """One group, or nothing if it is empty. nbformat drops the `transient` members as it saves."""
+    """One group, or nothing if it is empty. It leaves out the `transient` members, and empty tags."""
     parts = [*(parts_of(text, node) if node else ()), *filter(None, [extra])]
     children = [
         # The saved state of widgets is output, and may be far larger than the notebook.
         listing_of(kinds.NOTE, text, part) if part.name == "widgets" else _read(text, part, part.name in _SETTINGS)
         for part in parts
-        if part.name not in transient
+        if part.name not in transient and not (part.name == "tags" and part.kind is data.ARRAY and not part.children)
     ]
     holder = node or extra
     return [Group(kind, children, holder.start, holder.end, "metadata")] if children and holder else []
@@ -33,8 +33,7 @@ def _read(text: str, node: Node, matters: bool) -> Node:
         return node
     if isinstance(node, Group):
         children = [_read(text, part, matters) for part in parts_of(text, node)]
-        return Group(
-            kinds.ARRAY if node.kind is data.ARRAY else kinds.OBJECT, children, node.start, node.end, node.name
-        )
+        sort = kinds.OBJECT if node.kind is not data.ARRAY else kinds.SET if node.name == "tags" else kinds.ARRAY
+        return Group(sort, children, node.start, node.end, node.name)
     kind = kinds.SETTING if matters and node.name != "display_name" else kinds.NOTE
     return Value(kind, node.shown, node.start, node.end, node.name, spelled(node))

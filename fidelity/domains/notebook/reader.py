@@ -8,8 +8,9 @@ from collections.abc import Sequence
 from fidelity.domains.notebook import kinds
 from fidelity.domains.notebook.cells import Cell, CellReader
 from fidelity.domains.notebook.listings import listing_of
-from fidelity.domains.notebook.members import INVALID, Members, parts_of
+from fidelity.domains.notebook.members import Members, parts_of
 from fidelity.domains.notebook.metadata import read_metadata
+from fidelity.domains.notebook.schema import INVALID, notebook_fault, version_of
 from fidelity.syntax import data
 from fidelity.syntax.json import read_json
 from fidelity.tree import RAW, Group, Heading, Node, Source, Value, walk
@@ -27,7 +28,7 @@ def read_notebook(source: Source) -> Group:
     is_sound = not source.problem_count
     cells: list[Node] = []
     others: list[Node] = []
-    metadata = None
+    metadata = version = None
     for value in values:
         if value.kind is not data.OBJECT or _is_cell(value):
             others.append(value)
@@ -36,14 +37,16 @@ def read_notebook(source: Source) -> Group:
             continue
         members = Members(text, value)
         if is_sound:
-            _check(source, members, value)
+            version = version_of(members.named)
+            if fault := notebook_fault(members.named):
+                source.problem(INVALID, fault, at=(value.start, value.start + 1))
         members.drop("nbformat", "nbformat_minor")
         metadata = metadata or members.take("metadata", data.OBJECT)
         cells += _cells_of(text, members, others)
         others += members.rest()
     others = _take_strays(text, others, cells)
     cells.sort(key=lambda cell: cell.start)
-    reader = CellReader(source, _kernel(metadata, is_sound=is_sound), check=is_sound)
+    reader = CellReader(source, _kernel(metadata, is_sound=is_sound), version)
     children = [reader.read(cell) if cell.kind is data.OBJECT else _unknown(text, cell) for cell in cells]
     _name_cells(children)
     is_old = "worksheets" in {member.name for value in values for member in value.children}
@@ -92,20 +95,6 @@ def _unknown(text: str, node: Node) -> Node:
     return node if node.kind in (RAW, kinds.FIELD) else listing_of(kinds.FIELD, text, node)
 
 
-def _check(source: Source, members: Members, node: Node) -> None:
-    def has(name: str, sort: object) -> bool:
-        return name in members.named and members.named[name].kind is sort
-
-    version = members.named["nbformat"].meaning if has("nbformat", data.NUMBER) else None
-    required = {
-        "nbformat of 3 or 4": version in ("3", "4"),
-        "cells": has("worksheets" if version == "3" else "cells", data.ARRAY),
-        "metadata": has("metadata", data.OBJECT),
-    }
-    if missing := [name for name, found in required.items() if not found]:
-        source.problem(INVALID, f"the notebook has no {' and no '.join(missing)}", at=(node.start, node.start + 1))
-
-
 def _kernel(metadata: Node | None, *, is_sound: bool) -> str:
     """Python, unless the kernel's language or name says otherwise."""
     names = {
@@ -115,6 +104,9 @@ def _kernel(metadata: Node | None, *, is_sound: bool) -> str:
         for field in member.children
         if field.name in ("name", "language") and field.meaning
     }
+    # `language_info` is that of the kernel that ran last, which may have been another.
+    if language := names.get(("kernelspec", "language")):
+        return "python" if _PYTHON.search(language) else "other"
     if any(map(_PYTHON.search, names.values())):
         return "python"
     if _OTHER_KERNEL.match(names.pop(("kernelspec", "name"), "")) or names:

@@ -1,4 +1,4 @@
-"""What takes both notebooks to see: cells that were split or joined, where outputs differ, and a lost kernel."""
+"""What takes both notebooks to see: split, joined and retyped cells, where outputs differ, and a new kernel."""
 
 from __future__ import annotations
 
@@ -24,6 +24,8 @@ def reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
             old[index], new[other] = reconciled(node, new[other])
     if _has_python(old) != _has_python(new) and _is_read_both_ways(old, new):
         old, new = list(map(_as_lines, old)), list(map(_as_lines, new))
+    _pair_retyped(old, new)
+    _leave_out_language_info(old, new)
     links = _links(old, new)
     _narrow_outputs(old, new, links)
     old, new = _joined(old, links), _joined(new, [(j, i) for i, j in links])
@@ -46,6 +48,41 @@ def _is_read_both_ways(old: Sequence[Node], new: Sequence[Node]) -> bool:
         if isinstance(node, Cell) and node.kind is kinds.CELLS["code"]
     }
     return any((text, False) in readings for text, is_python in readings if is_python)
+
+
+def _pair_retyped(old: list[Node], new: list[Node]) -> None:
+    """A cell that kept its text but not its type is one change, although it is now read in another language."""
+    before, after = _by_text(old), _by_text(new)
+    for text in before.keys() & after.keys():
+        if len(before[text]) == len(after[text]):
+            for (i, first), (j, second) in zip(before[text], after[text], strict=True):
+                if first.kind is not second.kind and first.declared and second.declared:
+                    old[i], new[j] = first.as_retyped(first), second.as_retyped(first)
+
+
+def _by_text(nodes: Sequence[Node]) -> dict[str, list[tuple[int, Cell]]]:
+    cells: dict[str, list[tuple[int, Cell]]] = {}
+    for index, node in enumerate(nodes):
+        if isinstance(node, Cell) and node.length:
+            cells.setdefault(node.excerpt.text.strip(), []).append((index, node))
+    return cells
+
+
+def _leave_out_language_info(old: list[Node], new: list[Node]) -> None:
+    """Where the kernel is another, since that writes it."""
+    first, second = (_meaning_at(nodes, "metadata", "kernelspec", "name") for nodes in (old, new))
+    if first and second and first != second:
+        for nodes in (old, new):
+            for index, node in enumerate(nodes):
+                if node.kind is kinds.METADATA:
+                    nodes[index] = node.with_children([each for each in node.children if each.name != "language_info"])
+
+
+def _meaning_at(nodes: Sequence[Node], name: str, *names: str) -> str | None:
+    node = next((each for each in nodes if each.name == name), None)
+    if node is None:
+        return None
+    return _meaning_at(node.children, *names) if names else node.meaning
 
 
 def _links(old: Sequence[Node], new: Sequence[Node]) -> list[Link]:
@@ -93,11 +130,17 @@ def _joined(nodes: Sequence[Node], links: Sequence[Link]) -> list[Node]:
         partners.setdefault(own, set()).add(other)
     runs: list[list[Node]] = []
     for index, node in enumerate(nodes):
-        if index in partners and not partners[index].isdisjoint(partners.get(index - 1, ())):
+        shares = index in partners and not partners[index].isdisjoint(partners.get(index - 1, ()))
+        if shares and not any(map(_has_cell_magic, nodes[index - 1 : index + 1])):
             runs[-1].append(node)
         else:
             runs.append([node])
     return [run[0] if len(run) == 1 else _as_one(run) for run in runs]
+
+
+def _has_cell_magic(node: Node) -> bool:
+    """It acts up to the end of its cell, so there a break is more than layout."""
+    return isinstance(node, Cell) and node.excerpt.text.lstrip().startswith("%%")
 
 
 def _as_one(cells: Sequence[Node]) -> Node:

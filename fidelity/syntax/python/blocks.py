@@ -28,6 +28,8 @@ _AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "de
 # Where these stand, a statement may fail to compile although each of its lines does.
 _SPANNING_RULES = re.compile(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
 _FUTURE = re.compile(r"from\s++__future__\b")
+_CELL_MAGICS = re.compile(r"(?:\s*+%%.*+)++")
+_ASSIGNED_MAGIC = re.compile(r"([\w., \t]++)=[ \t]*+(?=[!%])")
 _LONGEST_COMPILED = 500_000
 _DEEPER_THAN_CODE = 1000
 # Shared tokens save a third of the memory, but a report quotes them less exactly.
@@ -76,6 +78,8 @@ class _Reader:
         #: The lines of the current top-level statement, or None if it has a fault already.
         self._statement: list[Line] | None = []
         self._futures_allowed = True
+        #: Where the cell magics end that a cell begins with.
+        self._heading_end = found.end() if (found := _CELL_MAGICS.match(source.text)) else 0
 
     def read(self) -> Group:
         lines = logical_lines(self._text, self._source.check_depth, magics=self._scope == "cell")
@@ -136,7 +140,12 @@ class _Reader:
     def _parse(self, line: Line, context: Context) -> Group:
         if line.is_magic:
             written = self._text[line.start : line.end].rstrip()
+            if assigned := _ASSIGNED_MAGIC.match(written):
+                names = ", ".join(name.strip() for name in assigned[1].split(","))
+                written = f"{names} = {written[assigned.end() :]}"
             magic = Verbatim(kinds.MAGIC, written, line.start, line.end, title=written.partition("\n")[0])
+            if written.startswith("%%") and line.start > self._heading_end:
+                self._fault("a cell magic must begin its cell", magic)
             return Group(kinds.MODULE, [magic])
 
         def read(start: int, end: int) -> Group:
@@ -172,7 +181,11 @@ class _Reader:
             return False
         if _width(line.indent) > _width(first.indent) and not self._is_like_header(first):
             return True
-        return bool(line.fault) or not self._parse(line, self._open[-1].context).children
+        # The line may yet turn out to be in another block, so what is wrong with it here does not count.
+        problems = self._source.problem_count
+        is_broken = bool(line.fault) or not self._parse(line, self._open[-1].context).children
+        self._source.forget_problems(problems)
+        return is_broken
 
     def _is_like_header(self, first: Line) -> bool:
         last = self._broken[-1]

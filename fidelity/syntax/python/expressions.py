@@ -20,6 +20,8 @@ OPENING = frozenset("([{")
 CLOSING = frozenset(")]}")
 _CONSTANTS = frozenset(("True", "False", "None", "..."))
 _KEYWORDS = frozenset(kwlist) - _CONSTANTS
+# Tree-sitter knows the statements of Python 2.
+_NAMES = frozenset(("identifier", "print", "exec"))
 
 
 class _Piece(NamedTuple):
@@ -60,7 +62,7 @@ class Expressions:
             token = tokens[index]
             text, type_, role, start, end = token
             index += 1
-            if type_ == "identifier" and text not in _KEYWORDS:
+            if type_ in _NAMES and text not in _KEYWORDS:
                 pieces.append(_Piece(Value(kinds.NAME, _name(text), start, end), NEUTRAL, start, end))
             elif text in OPENING:
                 outer.append((_Bracket(_bracket_kind(token, after_operand), start), pieces))
