@@ -62,6 +62,7 @@ def test_what_polib_writes_back_is_intact(width):
         ('msgctxt "verb"\n', 'msgctxt "verb"\n\n'),
         ('msgid "Bicycles', '#, fuzzy\nmsgid "Bicycles'),
         ("Language: pl", "Language:pl"),
+        ("text/plain; charset=UTF-8", "Text/Plain;charset=utf-8"),
     ],
 )
 def test_same(old, new):
@@ -93,6 +94,7 @@ def test_the_header_may_stand_anywhere_and_be_repeated_in_each_part():
         ("Palarnia", "Bar", "#~ Smoking room > msgstr", "corrupted", "minor"),
         ("Language: pl", "Language: cs", "header > Language", "corrupted", "critical"),
         ("n%10<=4", "n%10<=5", "header > Plural-Forms", "corrupted", "critical"),
+        ("charset=", "CHARSET=", "header > Content-Type", "corrupted", "critical"),
         ("ferry 3.1", "ferry 3.2", "header > Project-Id-Version", "corrupted", "major"),
         ("09:30", "10:30", "header > POT-Creation-Date", "corrupted", "minor"),
         ('msgctxt "noun"\nmsgid "Board"\nmsgstr "Tablica"\n', "", "[noun] Board", "deleted", "critical"),
@@ -237,6 +239,11 @@ def test_a_wrong_count_in_the_header_is_one_problem():
         ('msgid "One seat left"\n', ""),
         ("# Ask the", "Ask the"),
         ('"Użycie', "Użycie"),
+        ('msgctxt "verb"', '#~ msgctxt "verb"'),
+        ("#~ msgid", "msgid"),
+        ("#| msgid", "#~| msgid"),
+        ("#| msgid", "#| msgctxt"),
+        ('{cause}"\nmsgid', '{cause}"\n#\nmsgid'),
         ('"Language: pl\\n"', '"Language: pl\\n'),
         ('msgctxt "noun"', '... the rest is unchanged ...\n\nmsgctxt "noun"'),
     ],
@@ -246,6 +253,18 @@ def test_a_syntax_error_stays_where_it_is(old, new):
     assert codes(report) == ["syntax"]
     assert len(report.changes) <= 2, summary(report)
     assert report.retention > 0.9
+
+
+def test_quotes_that_lost_their_backslashes_stay_in_their_string():
+    report = score(edited(FERRY, '\\"pokład samochodowy\\"', '"pokład"'))
+    assert codes(report) == ["syntax"]
+    assert [" > msgstr" in change.path for change in report.changes] == [True]
+
+
+@pytest.mark.parametrize("escape", ["\\xe9", "\\351"])
+def test_a_byte_of_latin_1_is_not_its_letter(escape):
+    seed = 'msgid "coffee"\nmsgstr "café"\n'
+    assert summary(score(edited(seed, "é", escape), seed)) == [("coffee > msgstr", "corrupted", "critical")]
 
 
 def test_it_is_detected():

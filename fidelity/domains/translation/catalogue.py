@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from typing import cast
 
 from fidelity.domains.translation import kinds
-from fidelity.domains.translation.entries import USUAL, EntryReader
+from fidelity.domains.translation.entries import USUAL, EntryReader, is_obsolete
 from fidelity.domains.translation.header import is_utf8
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
@@ -74,7 +74,9 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
             start, end = record.span(1)
             nodes.append(source.record(start, end, read_usual, plurals.formula))
         elif record.lastgroup == "entry":
-            entry = source.record(*record.span("entry"), reader.read, plurals.formula)
+            start, end = record.span("entry")
+            # The first line's #~ lies before the entry's text.
+            entry = source.record(start, end, reader.read, (plurals.formula, is_obsolete(source.text, start)))
             if entry.children:  # a bare # says nothing
                 nodes.append(entry)
         else:
@@ -86,7 +88,8 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
 
 
 def _is_header(text: str, record: re.Match[str]) -> bool:
-    return record.lastgroup != "junk" and _HEADER.match(text, *record.span(record.lastgroup or 0)) is not None
+    start, end = record.span(record.lastgroup or 0)
+    return record.lastgroup != "junk" and bool(_HEADER.match(text, start, end)) and not is_obsolete(text, start)
 
 
 def _plural_forms(source: Source, field: str) -> PluralForms:

@@ -14,7 +14,7 @@ from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbat
 
 _NAME = r"\w++(?:[ \t]*+\[[ \t]*+[0-9]{1,9}+[ \t]*+\])?+"
 # A field ends where no line follows that could be a broken part of it.
-_END = rf'[ \t]*+(?:\Z|(?:{BREAKS})?+(?:{_NAME}[ \t]*+"|#)|{BREAKS}(?:msg|[^"\n]*+$))'
+_END = rf'[ \t]*+(?:\Z|#|(?=msg){_NAME}[ \t]*+"|{BREAKS}(?:#|msg|{_NAME}[ \t]*+"|[^"\n]*+$))'
 _PREVIOUS = r"\n[ \t]*+#~?+\|[ \t]*+"
 _BROKEN = rf".*+(?:{BREAKS}(?!msg(?:id|id_plural|str)\b|#).++)*+"
 _PART = re.compile(
@@ -28,6 +28,8 @@ _PART = re.compile(
 )
 _OBSOLETE_LINE = re.compile(r"^[ \t]*+#~", re.MULTILINE)
 _LIVE_LINE = re.compile(r'^[ \t]*+[m"]', re.MULTILINE)
+_MARK = re.compile(r"^[ \t]*+#(~?+\|?+)", re.MULTILINE)
+_PREVIOUS_IDS = re.compile("(?:msgctxt )?msgid(?: msgid_plural)?")
 # A file's name that has spaces in it stands between two isolates.
 _REFERENCE = re.compile(r"(?:\u2068[^\u2068\u2069\n]*+\u2069|\S)++(?:(?<=:)[ \t]++[0-9]++(?!\S))?+")
 _PATH_NOISE = re.compile(r"^(?:\./)++|[\u2068\u2069]|(?<=:)[ \t]++")
@@ -81,6 +83,7 @@ class EntryReader:
     def read(self, start: int, end: int) -> Group:
         source, text = self._source, self._text
         fields: list[Part] = []
+        previous: list[Part] = []
         comments: dict[str, list[Part]] = {}
         children: list[Node] = []
         broken = False
@@ -91,12 +94,13 @@ class EntryReader:
                 case "comment":
                     comments.setdefault(part["mark"], []).append(part)
                 case "previous":
+                    previous.append(part)
                     string = string_of(part["previous"])
                     children.append(Verbatim(kinds.OLD_STRING, string, *part.span(), f"previous {part['old']}"))
                 case "junk":
                     children.append(source.raw(*part.span(), "this is neither a comment nor a keyword with its string"))
                     broken = True
-        obsolete = bool(fields) and self._is_obsolete(fields[0].start())
+        obsolete = bool(fields) and is_obsolete(text, fields[0].start())
         kind = kinds.OLD_STRING if obsolete else kinds.STRING
         problems = source.problem_count
         strings = [self._string(kind, field) for field in fields]
@@ -118,6 +122,8 @@ class EntryReader:
             return entry
         if fault := _order_fault(names) or self._margin_fault(fields[0].start(), end, obsolete=obsolete):
             source.problem(SYNTAX, fault, entry, (fields[0].start(), end))
+        elif previous and (fault := self._previous_fault(previous, fields[0].start(), obsolete=obsolete)):
+            source.problem(SYNTAX, fault, entry, (previous[0].start(), previous[-1].end()))
         elif not obsolete and "fuzzy" not in flags:
             self._check(strings[names[0] == "msgctxt" :], flags)
         return entry
@@ -129,14 +135,20 @@ class EntryReader:
         self._source.problem(SYNTAX, f"{string.name} has a wrong or missing quote, or a bad escape", string)
         return string
 
-    def _is_obsolete(self, keyword: int) -> bool:
-        return "~" in self._text[self._text.rfind("\n", 0, keyword) + 1 : keyword]
-
     def _margin_fault(self, start: int, end: int, *, obsolete: bool) -> str | None:
         if not obsolete and self._text.find("#~", start, end) < 0:
             return None
         other = (_LIVE_LINE if obsolete else _OBSOLETE_LINE).search(self._text, start, end)
         return other and "only some of the message's lines are marked obsolete with #~"
+
+    def _previous_fault(self, parts: Sequence[Part], message: int, *, obsolete: bool) -> str | None:
+        """Previous ids look like comments, but gettext holds them to its grammar."""
+        if not _PREVIOUS_IDS.fullmatch(" ".join(part["old"] for part in parts)):
+            return "the previous ids are not msgctxt, msgid and msgid_plural, in this order"
+        marks = set(_MARK.findall(self._text[parts[0].start() : message]))
+        if marks - {"~"} != {"~|" if obsolete else "|"}:
+            return f"the previous ids must be the last comments, and begin with {'#~|' if obsolete else '#|'}"
+        return None
 
     def _remarks(self, comments: dict[str, list[Part]]) -> list[Node]:
         nodes: list[Node] = []
@@ -171,6 +183,11 @@ class EntryReader:
             if msgid and (msgid[0] == "\n", msgid[-1] == "\n") != (translation[:1] == "\n", translation[-1:] == "\n"):
                 message = f"msgid and {form.name} do not both begin, or do not both end, with \\n"
                 self._source.problem("newline-mismatch", message, form)
+
+
+def is_obsolete(text: str, keyword: int) -> bool:
+    """Whether the margin before this offset has #~."""
+    return "~" in text[text.rfind("\n", 0, keyword) + 1 : keyword]
 
 
 def _name(keyword: str) -> str:

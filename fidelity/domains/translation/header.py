@@ -16,7 +16,7 @@ _SETTINGS = ("Language", "Plural-Forms", "Content-Type")
 _STAMPS = ("POT-Creation-Date", "PO-Revision-Date", "X-Generator", "Generated-By")
 _KINDS = dict.fromkeys(_SETTINGS, kinds.SETTING) | dict.fromkeys(_STAMPS, kinds.STAMP)
 _TOKEN = re.compile(r"\w++|[=!<>]=|&&|\|\||\S")
-_CHARSET = re.compile(r"text/plain;charset=([\w.-]{1,40})")
+_CHARSET = re.compile(r"TEXT/PLAIN;charset=([\w.-]{1,40})")
 
 
 class TrueCharset(Value):
@@ -57,7 +57,8 @@ def read_fields(source: Source, start: int, end: int) -> list[Node]:
         if name == "Plural-Forms":
             meaning = _formula(meaning)
         elif name == "Content-Type":
-            meaning = meaning.lower().replace("; ", ";")
+            # Readers look for "charset=" in lower case.
+            meaning = "charset=".join(part.upper() for part in meaning.replace("; ", ";").split("charset="))
         if name:
             # Readers differ on which of a repeated field holds, so their order is content.
             seen[name] += 1

@@ -43,4 +43,5 @@ def _characters(escape: str) -> str:
     try:
         return data.decode()
     except UnicodeDecodeError:
-        return data.decode("latin-1")
+        # Such a byte is no character in UTF-8, so `\xe9` must not pass for é.
+        return data.decode(errors="backslashreplace").replace("\\x", "\ufffd")
