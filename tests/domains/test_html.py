@@ -53,6 +53,23 @@ def score(seed, candidate):
         ("<p style='white-space:pre'>a b", '<p style="white-space: pre;">a b', "<p style='white-space:pre'>a  b"),
         ("<svg viewBox='0 1'><g/><g/></svg>", "<svg viewbox='0  1'><g></g> <g/></svg>", "<svg><g><g/></g></svg>"),
         ("<video><source src=a></video>", "<video><source src=a></source></video>", "<video></video><source src=a>"),
+        ("<svg><text>a <a>b</a></svg>", "<svg><text>a\n<a>b</a></svg>", "<svg><text>a<a>b</a></svg>"),
+        ("<a href=x>a <img src=b></a> c", "<a href=x>a\n<img src=b></a>\nc", "<a href=x>a </a><img src=b> c"),
+        (
+            "a <a href=x><b><img src=b> c</b></a>",
+            "a <b><a href=x><img src=b> c</a></b>",
+            "a <img src=b><a href=x><b> c</b></a>",
+        ),
+        ("<a href=%c3%a9>z</a>", "<a href=%C3%A9>z</a>", "<a href=%c3%89>z</a>"),
+        ("<p *ngIf=a ID=b>z", "<P id=b *ngIf=a>z", "<p *ngif=a ID=b>z"),
+        ("<x-y scope=A dir=LTR></x-y>", "<x-y scope=A dir=ltr></x-y>", "<x-y scope=a dir=LTR></x-y>"),
+        ("<button formmethod=GET></button>", "<button formmethod=get></button>", "<button formmethod=post></button>"),
+        ("<!--#include file=a -->", "<!--#include  file=a-->", "<!-- #include file=a -->"),
+        ("{% if a > b %}c > d", "{% if a > b %}c &gt; d", "{% if a &gt; b %}c > d"),
+        ("<% a %> é", "<% a %> &eacute;", "&lt;% a %&gt; é"),
+        ("&lt;?php a ?&gt;", "&#60;?php a ?>", "<?php a ?>"),
+        ("<p title=\"{{ f('a') }}'\">z", "<p title=\"{{ f('a') }}&#39;\">z", '<p title="{{ f(&#39;a&#39;) }}\'">z'),
+        ("<code>{{ a > b }}</code>", "<code>{{ a &gt; b }}</code>", "<code>{{ a &lt; b }}</code>"),
         ("<!DOCTYPE html><p>a", "<!doctype HTML>\n<p>a", "<p>a"),
     ],
 )
@@ -132,6 +149,32 @@ def test_a_row_lost_under_a_spanning_cell_is_one_change():
     assert only_change(seed, edited(seed, "<tr><td>Skua", ""), "html").kind == "deleted"
 
 
+def test_a_cell_too_many_does_not_end_a_span():
+    rows = "".join(f"<tr><td>{boat}<td>{seats}" for boat, seats in [("Skua", 12), ("Auk", 30), ("Gull", 9)])
+    seed = f"<table><tr><th>Port<th>Boat<th>Seats<tr><td rowspan=4>Quay<td>Tern<td>48{rows}</table>"
+    assert only_change(seed, edited(seed, "12", "12<td>13"), "html").kind == "added"
+
+
+def test_a_space_between_links_is_minor():
+    seed = "<nav><a href=a>Home</a><a href=b>Fares</a></nav>"
+    assert summary(score(seed, edited(seed, "</a><a", "</a>\n<a"))) == [
+        ("nav > link 2 > space before", "deleted", "minor")
+    ]
+
+
+@pytest.mark.parametrize(
+    ("page", "default", "other"),
+    [
+        ("<table><td …>a</table>", "colspan=1", "colspan=2"),
+        ("<script …>a()</script>", "type=text/javascript", "type=module"),
+    ],
+)
+def test_an_attribute_that_spells_out_the_default_is_minor(page, default, other):
+    seed = edited(page, "…", default)
+    assert only_change(seed, edited(page, "…", ""), "html").severity == "minor"
+    assert only_change(seed, edited(page, "…", other), "html").severity == "critical"
+
+
 def test_a_tolerance_applies_to_a_cell_that_is_a_number():
     seed = "<table><tr><td>Tern<td>1,200.50</table>"
     assert_intact(seed, edited(seed, "1,200.50", "1200.504"), "html", tolerance=0.01)
@@ -169,6 +212,25 @@ def test_one_slip_does_not_cost_the_rest(old, new):
     assert report.retention > 0.85
 
 
+@pytest.mark.parametrize(
+    ("old", "new", "changes"),
+    [("<nav>", "<nav", 0), ("</h1>", "</h1", 0), ("</title>", "</title", 0), ('"lead"', '"lead', 1)],
+)
+def test_a_tag_that_lost_its_bracket_or_a_quote_does_not_swallow_the_next(old, new, changes):
+    report = score(PAGE, edited(PAGE, old, new))
+    assert (codes(report), len(report.changes)) == (["syntax"], changes)
+
+
+@pytest.mark.parametrize("candidate", ["<html><!DOCTYPE html><body><p>a", "<!DOCTYPE html><html><p>a<body>"])
+def test_the_doctype_and_the_body_tag_have_their_places(candidate):
+    assert codes(score("<!DOCTYPE html><html><body><p>a", candidate)) == ["syntax"]
+
+
+def test_a_reply_round_a_page_is_only_an_addition():
+    report = score(PAGE, f"Here is the page:\n\n```html\n{PAGE}```\nAnything else?")
+    assert [change.kind for change in report.changes] == ["added", "added"]
+
+
 @pytest.mark.parametrize("before", ["  <style>", "margin", "minutes", " first.", "Sunday", " go free", "max=", "alert"])
 def test_a_page_that_is_cut_off_has_a_problem(before):
     page = edited(PAGE, "<h1>", "<p>Welcome aboard.</p><h1>")
@@ -188,6 +250,7 @@ def test_a_page_that_is_cut_off_has_a_problem(before):
         "<tr><td>a<td>b<tr><td>c",
         "<head><noscript><img src=a></noscript><title>b</title></head><body></body>",
         "<p>a < b & c</p>",
+        '<a title="a > b, c=" href="?d>e=">f</a>',
         "<a href=#>a</a><a href=#top>b</a><a href=#/c>c</a><a href=#%C3%A9>d</a><a name=é></a><a href='#{{ e }}'>e</a>",
     ],
 )

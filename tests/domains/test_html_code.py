@@ -41,6 +41,18 @@ def check(wrap, seed, same, other):
         ("x = a?.b.c", "x = (a?.b.c)", "x = (a?.b).c"),
         ("for (;;) a()", "for(;;)a();", "for (;) a()"),
         ("// a\nb()", "  //  a\n  b()", "// a b()"),
+        ("class A{b(){}c(){}}d()", "class A {\n b() {}\n c() {}\n}\nd()", "class A{b(){}}c(){}d()"),
+        ("a = function(){};b()", "a = function () {}\nb()", "a = function(){}b()"),
+        ("do{a()}while(b);c()", "do {\n a()\n} while (b)\nc()", "do{a()}while(b)\n(c())"),
+        (
+            "switch(a){case 1:{b()}default:{c()}}",
+            "switch(a){case 1:{b();}\ndefault:{c();}}",
+            "switch(a){case 1:{b()}c()}",
+        ),
+        ("for (a of /x y/.exec(b)) c()", "for(a of/x y/.exec(b))c()", "for (a of /x  y/.exec(b)) c()"),
+        ("for (a of [1]) b()", "for (a of [1,]) b()", "for (a of [1,,]) b()"),
+        ("a() /* b */", "a(); /*\n * b\n */", "a() /* b"),
+        ("a = ({{ b }}) * 2", "a=({{ b }})*2", "a = {{ b }} * 2"),
         ("a = {{ b }}", "a={{ b }};", "a = { { b } }"),
     ],
 )
@@ -64,6 +76,9 @@ def test_scripts(seed, same, other):
         ("a{margin:0;margin-top:1px}", "a{margin:0;;margin-top:1px}", "a{margin-top:1px;margin:0}"),
         ("a{top:0}b{top:1px}", "a{top:0}\n\nb{top:1px}", "b{top:1px}a{top:0}"),
         ("@media (a:1) and (b){c{top:0}}", "@media (a: 1) and (b) {c{top:0}}", "@media (a:1) and(b){c{top:0}}"),
+        ("a{top:-.5em}", "a{top:-0.50em}", "a{top:.5em}"),
+        ("a{b:RGB(var(--C))}", "a{b:rgb(var(--C))}", "a{b:RGB(var(--c))}"),
+        ("@media(a){b{top:0}c{top:0}}", "@media (a){b{top:0;}c{top:0}}", "@media(a){b{top:0};c{top:0}}"),
         ("@import 'a';b{top:0}", '@import "a";\nb{top:0}', "@import 'a' b{top:0}"),
     ],
 )

@@ -25,10 +25,14 @@ _BOOLEAN = names(
 )
 _SETS = names("class rel sandbox headers itemprop itemref")
 _CASELESS = names(
-    "align bgcolor charset clear color crossorigin decoding dir enctype hreflang http-equiv lang loading method "
-    "preload referrerpolicy rel scope shape valign wrap"
+    "align bgcolor charset clear color crossorigin decoding dir enctype formenctype formmethod hreflang http-equiv "
+    "lang loading method preload referrerpolicy rel scope shape valign wrap"
 )
 _LISTS = names("srcset imagesrcset sizes media accept coords allow d points viewbox transform")
+# What these mean on a custom element is for its script to say.
+_NOT_GLOBAL = (_CASELESS | _LISTS | {"data"}) - names("dir lang")
+_DEFAULTS = {"class": "", "style": "", "colspan": "1", "rowspan": "1"}
+_DEFAULT_TYPES = {"script": "text/javascript", "style": "text/css", "input": "text"}
 _IMPLIED_NAMESPACES = {
     ("html", "xmlns", "http://www.w3.org/1999/xhtml"),
     ("svg", "xmlns", "http://www.w3.org/2000/svg"),
@@ -37,7 +41,7 @@ _IMPLIED_NAMESPACES = {
 # In a list of images, only a comma after a size is sure to be no part of an address.
 _AFTER_SIZE = re.compile(r"( [0-9.]{1,12}[wx]) ?, ?")
 _COMMA = re.compile(r" ?, ?")
-_TO_ESCAPE = re.compile(r"[^!-~]++")
+_TO_ESCAPE = re.compile(r"(%[0-9A-Fa-f]{2})|[^!-~]++")
 
 
 def attribute_nodes(element: Element, owner: str = "") -> list[Node]:
@@ -53,7 +57,9 @@ def attribute_nodes(element: Element, owner: str = "") -> list[Node]:
         is_link = (
             name in _LINKS or meaning.startswith(("http://", "https://")) or (tag == "meta" and _redirects(element))
         )
-        if is_link or name.startswith("on") or (tag in _CONTROLS and _is_functional(name)):
+        if meaning == (_DEFAULT_TYPES.get(tag) if name == "type" else _DEFAULTS.get(name)):
+            nodes.append(Value(kinds.IDLE_ATTRIBUTE, shown or name, at + start, at + end, label, meaning))
+        elif is_link or name.startswith("on") or (tag in _CONTROLS and _is_functional(name)):
             nodes.append(Value(kinds.ESSENTIAL_ATTRIBUTE, shown or name, at + start, at + end, label, meaning))
         elif name in ("class", "id") or not meaning:
             nodes.append(Value(kinds.ATTRIBUTE, shown or name, at + start, at + end, label, meaning))
@@ -73,13 +79,17 @@ def _is_functional(name: str) -> bool:
 def _meaning(element: Element, name: str, value: str) -> str:
     if name == TEMPLATED or (("{" in value or "<" in value) and HAS_TEMPLATE.search(value)):
         return folded(value) if name in _SETS or name in ("style", TEMPLATED) else value
+    if "-" in element.name and name in _NOT_GLOBAL:
+        return value
     if name in _CASELESS or (name == "type" and element.name in ("input", "button", "script", "style", "link")):
         value = value.lower()
     if name in _SETS:
         return " ".join(sorted(set(folded(value).split(" "))))
     if name in _ADDRESSES:
         address = value.strip(BLANKS).replace("\n", "").replace("\t", "")
-        return _TO_ESCAPE.sub(lambda found: quote(found[0], errors="replace"), address)
+        return _TO_ESCAPE.sub(
+            lambda found: found[0].upper() if found[1] else quote(found[0], errors="replace"), address
+        )
     if name in _BOOLEAN:
         return "" if value.lower() == name else value
     if name == "style":
@@ -90,4 +100,6 @@ def _meaning(element: Element, name: str, value: str) -> str:
         return _AFTER_SIZE.sub(r"\1, ", folded(value))
     if name in _LISTS or (name == "content" and element.get("name") == "viewport"):
         return _COMMA.sub(", ", folded(value))
+    if name == "content" and element.get("http-equiv").lower() == "content-type":
+        return "".join(value.lower().split())
     return folded(value) if name in ("alt", "aria-label") else value

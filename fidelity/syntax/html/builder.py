@@ -9,7 +9,8 @@ from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
 from fidelity.syntax.html.elements import BLANKS, COMMENT, DOCTYPE, HEADINGS, PREFORMATTED, TEXT, Element, Page, names
 from fidelity.syntax.html.embedded import read_code
-from fidelity.syntax.html.layout import BOXES, keeps_space, lay_out
+from fidelity.syntax.html.inline import Run, no_space
+from fidelity.syntax.html.layout import keeps_space, lay_out
 from fidelity.syntax.html.naming import title_of, words_in
 from fidelity.syntax.html.tables import read_table
 from fidelity.syntax.prose import PARAGRAPH
@@ -18,6 +19,8 @@ from fidelity.tree import Group, Heading, Mark, Node, Number, Source, Text, Valu
 _CODE = names("script style")
 _RECORDS = HEADINGS | _CODE | names("p li dt dd pre option")
 _LONGEST_RECORD = 3000
+# A server-side include, or a conditional comment.
+_DIRECTIVE = re.compile(r"#[a-z]++\s|\[if\s")
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
 
 
@@ -130,44 +133,27 @@ class Builder:
 
     def _paragraph(self, element: Element) -> Node:
         """Its attributes are marks at its start, so that any paragraph can be split or joined."""
-        pieces: list[str] = []
         marks = [
             Mark(0, 0, node.changed(kind=kinds.of_paragraph_attribute(node.name, node.kind.importance)))
             for node in sorted(attribute_nodes(element), key=lambda node: node.name or "")
         ]
-        self._write(element.children, pieces, marks, 0)
-        return Text(PARAGRAPH, "".join(pieces), element.start, element.end, marks=marks, title=title_of(element)[0])
+        run = Run(element.children, self._node)
+        return Text(
+            PARAGRAPH, run.text, element.start, element.end, marks=marks + run.marks, title=title_of(element)[0]
+        )
 
-    def _text(self, run: Sequence[Element]) -> Node:
-        pieces: list[str] = []
-        marks: list[Mark] = []
-        self._write(run, pieces, marks, 0)
-        first, last = run[0], run[-1]
+    def _text(self, elements: Sequence[Element]) -> Node:
+        run = Run(elements, self._node)
+        first, last = elements[0], elements[-1]
         start = first.start + len(first.text) - len(first.text.lstrip(BLANKS))
         end = last.end - len(last.text) + len(last.text.rstrip(BLANKS))
-        return Text(kinds.TEXT, "".join(pieces), start, max(start, end), marks=marks)
-
-    def _write(self, children: Sequence[Element], pieces: list[str], marks: list[Mark], length: int) -> int:
-        """Add to the text, which has this length so far, and give its new length."""
-        for child in children:
-            if child.name == TEXT:
-                pieces.append(child.text)
-                length += len(child.text)
-            elif child.has_words:
-                start, length = length, self._write(child.children, pieces, marks, length)
-                node = Group(kinds.of_mark(child.name), attribute_nodes(child), child.start, child.end)
-                marks.append(Mark(start, length, node))
-            else:
-                marks.append(Mark(length, length, self._node(child)))
-                if _parts_words(child):
-                    pieces.append(" ")
-                    length += 1
-        return length
+        return Text(kinds.TEXT, run.text, start, max(start, end), marks=run.marks)
 
 
 def _leaf(element: Element) -> Node:
     if element.name == COMMENT:
-        return Text(kinds.COMMENT, element.text, element.start, element.end)
+        kind = kinds.DIRECTIVE if _DIRECTIVE.match(element.text) else kinds.COMMENT
+        return Text(kind, element.text, element.start, element.end)
     if element.name == DOCTYPE:
         return Value(kinds.DOCTYPE, element.text, element.start, element.end)
     assert element.raw
@@ -178,7 +164,7 @@ def _group(element: Element, content: list[Node]) -> Node:
     name, start, end = element.name, element.start, element.end
     children = [*attribute_nodes(element), *content] if element.attributes else content
     if element.touches:
-        children = [*children, *(Value(kinds.SPACING, "no space", name=f"space {side}") for side in element.touches)]
+        children = [*children, *map(no_space, element.touches)]
     if name in HEADINGS and not element.foreign:
         level = Value(kinds.LEVEL, name, start, start + len("<h1"))
         return Heading(
@@ -190,10 +176,3 @@ def _group(element: Element, content: list[Node]) -> Node:
 
 def _has_content(element: Element) -> bool:
     return any(child.name != TEXT or child.has_words for child in element.children)
-
-
-def _parts_words(element: Element) -> bool:
-    """Whether an element with no words is a line break or holds a space."""
-    if element.name in (TEXT, "br"):
-        return True
-    return element.name not in BOXES and any(map(_parts_words, element.children))

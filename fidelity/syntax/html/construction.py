@@ -84,10 +84,18 @@ class Construction:
         return Page(self._html, self._body, None if stack.mended else (self._is_xml, self._quirks))
 
     def doctype(self, element: Element) -> None:
+        if self._is_whole_page or self._head or self._in_body:
+            self.stack.problem("the doctype is not first, so a browser ignores it", element.start, element.end)
+        self._begin_page()
         if not self._in_body:
-            self._is_whole_page = True
             self._quirks = not element.text.startswith("html") or _OLD_DOCTYPE.search(element.text.lower()) is not None
         self.aside(element)
+
+    def _begin_page(self) -> None:
+        """Words before the page, such as those of a reply, do not cost it its head."""
+        if not self._is_whole_page and all(child.name[0] == "#" for child in self._body.children):
+            self._in_body = False
+        self._is_whole_page = True
 
     def aside(self, element: Element) -> None:
         """A comment, or something else that may stand anywhere."""
@@ -152,12 +160,16 @@ class Construction:
     def _start_frame(self, element: Element) -> None:
         """<html>, <head> and <body> are there whether or not they are written, so a tag gives only attributes."""
         name = element.name
+        if name == "html":
+            self._begin_page()
         self._is_whole_page = True
         if name == "head" and not (self._head or self._in_body):
             self._head = element
             self.stack.push(element)
             return
         if name == "body":
+            if self._in_body and not self._has_body_tag:
+                self.stack.problem("content stands before <body>", element.start, element.end)
             self._begin_body()
         is_repeated = name == "head" or (self._has_body_tag if name == "body" else self._html.end > 0)
         if is_repeated:

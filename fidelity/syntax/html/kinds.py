@@ -10,6 +10,8 @@ from fidelity.tree.kinds import Importance
 PAGE = Kind("page", ordered=True)
 DOCTYPE = Kind("doctype")
 COMMENT = Kind("comment", "remark")
+#: A comment that a server or a browser acts on.
+DIRECTIVE = Kind("directive", family=COMMENT.family)
 HEADING = Kind("heading", ordered=True)
 LEVEL = Kind("level", loose=True)
 #: Words that stand in no <p>.
@@ -18,9 +20,12 @@ PREFORMATTED = Kind("preformatted text", "essential")
 #: The words of an option, or of a text area.
 ENTRY = Kind("entry", "essential")
 SPACING = Kind("spacing", "remark", loose=True)
+PLACE = Kind("place", loose=True)
 
 ATTRIBUTE = Kind("attribute", loose=True)
 ESSENTIAL_ATTRIBUTE = Kind("attribute", "essential", loose=True)
+#: One that only says what would hold without it.
+IDLE_ATTRIBUTE = Kind("attribute", "remark", loose=True)
 
 TABLE = Kind("table", ordered=True)
 COLUMN = Kind("column")

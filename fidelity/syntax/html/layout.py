@@ -18,7 +18,7 @@ BOXES = _FIELDS | names("img svg math video audio canvas iframe embed object met
 _ASIDES = names(
     "script style link meta base title template noscript noframes noembed datalist area param source track html body"
 )
-_IN_SVG_TEXT = names("tspan textpath")
+_IN_SVG_TEXT = names("tspan textpath a")
 _KEEPS_SPACE = re.compile(r"white-space(?:-collapse)?+\s*+:\s*+(?:pre|break-spaces)", re.IGNORECASE)
 
 

@@ -35,6 +35,8 @@ def without_needless_parentheses(words: list[str]) -> list[str]:
     for index, word in enumerate(words):
         if word in _WITHIN:
             opened[-1][1] = min(opened[-1][1], _WITHIN[word])
+        elif word.startswith("{{"):
+            opened[-1][1] = _NEEDED
         elif word in ("(", "["):
             opened.append([index, _TIGHTEST])
         elif word in (")", "]") and len(opened) > 1:

@@ -7,6 +7,7 @@ from functools import cache
 
 from fidelity.syntax.html.construction import Construction
 from fidelity.syntax.html.elements import (
+    BLANKS,
     COMMENT,
     DOCTYPE,
     PREFORMATTED,
@@ -18,7 +19,14 @@ from fidelity.syntax.html.elements import (
     Page,
     Unparsed,
 )
-from fidelity.syntax.html.tags import MARKUP, Attributes, read_attributes, unescaped
+from fidelity.syntax.html.tags import (
+    MARKUP,
+    Attributes,
+    before_lost_quote,
+    read_attributes,
+    unescaped,
+    unescaped_round_templates,
+)
 from fidelity.tree import Source
 
 _XML_DECLARATION = re.compile(r"\s*+<\?xml\s[^<>]*+>")
@@ -53,6 +61,8 @@ class _Parser:
         self._tree = Construction(source, is_xml=is_xml)
         self._problem = self._tree.stack.problem
         self._attributes: dict[str, Attributes] = {}
+        #: How much text may still be read again after a lost quote.
+        self._rereading = len(source.text)
         #: The closers that the rest of the text is known to lack.
         self._lacking: set[re.Pattern[str]] = set()
 
@@ -61,37 +71,53 @@ class _Parser:
         while markup := MARKUP.search(text, position):
             start, end = markup.span()
             if start > position:
-                tree.text(unescaped(text[position:start]), position, start)
+                self._words(position, start)
             slash, name, attributes, bracket = markup.groups()
             if name is None:
                 end = self._other_markup(start)
-            elif not bracket:
+            elif not bracket and end == len(text):
                 self._unparsed(start, end, "the file ends inside a tag")
-            elif not slash:
-                end = self._start_tag(name.lower(), attributes, start, end)
             else:
-                if attributes.strip():
-                    self._unparsed(markup.start(3), markup.end(3), f"</{name[:40]}> has more than a name")
-                tree.end(name.lower(), start, end)
+                if not bracket:
+                    self._problem(f"<{slash}{name[:40]} has no closing bracket", start, end)
+                    attributes = attributes.rstrip(BLANKS)
+                    end = markup.start(3) + len(attributes)
+                if not slash:
+                    end = self._start_tag(name.lower(), attributes, start, markup.start(3), end)
+                else:
+                    if attributes.strip():
+                        self._unparsed(markup.start(3), markup.end(3), f"</{name[:40]}> has more than a name")
+                    tree.end(name.lower(), start, end)
             position = end
         if position < len(text):
-            tree.text(unescaped(text[position:]), position, len(text))
+            self._words(position, len(text))
         return tree.finish()
+
+    def _words(self, start: int, end: int) -> None:
+        text, counts = self._text[start:end], self._tree.stack.counts
+        if "&" in text:
+            # A template's tag in a listing is more likely shown than run.
+            text = unescaped(text) if counts["pre"] or counts["code"] else unescaped_round_templates(text)
+        self._tree.text(text, start, end)
 
     def _unparsed(self, start: int, end: int, message: str) -> None:
         element = Unparsed(UNPARSED, start, end)
         element.raw = self._source.raw(start, end, message)
         self._tree.aside(element)
 
-    def _start_tag(self, name: str, written: str, start: int, end: int) -> int:
+    def _start_tag(self, name: str, written: str, start: int, attributes_at: int, end: int) -> int:
         """Gives the offset at which markup goes on."""
         element = Element(name, start, end)
-        element.attributes_at = end - 1 - len(written)
+        element.attributes_at = attributes_at
         closes_itself = False
         if written:
             if written not in self._attributes:
                 self._attributes[written] = read_attributes(written)
             element.attributes, closes_itself, fault = self._attributes[written]
+            if ">" in written and self._rereading > 0 and (before := before_lost_quote(written)):
+                self._rereading -= len(written)
+                element.attributes, closes_itself, fault = read_attributes(before)
+                end = element.end = attributes_at + len(before) + 1
             if fault:
                 self._problem(fault, start, end)
         self._tree.start(element, closes_itself=closes_itself)

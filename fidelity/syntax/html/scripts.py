@@ -37,13 +37,16 @@ _PREFIX = _INFIX | names(
     "await case class const default delete do else export extends finally function import let new try typeof var void"
 )
 _HEADED = names("if for while with switch catch")
-_BEFORE_BLOCK = names("else try finally do catch ; { }") | {""}
+_BEFORE_BLOCK = names("else try finally catch ; { }") | {""}
 _GOES_ON = _INFIX | names("else catch finally")
 _NO_SPACE_BEFORE = names(". ?. , ; : ( ) [ ]")
 _NO_SPACE_AFTER = names(". ?. ( [ !")
 
 # What an open bracket began.
-_HEAD, _PARAMETERS, _BLOCK, _BODY, _OBJECT, _BRACKET, _INDEX, _SUBSTITUTION = range(8)
+# _PARAMETERS and _BLOCK are those of a statement, and _INLINE_PARAMETERS and _BODY those of a function that is a value.
+_HEAD, _PARAMETERS, _INLINE_PARAMETERS, _BLOCK, _DO_BLOCK, _BODY, _OBJECT, _BRACKET, _INDEX, _SUBSTITUTION = range(10)
+_HOLD_STATEMENTS = (_BLOCK, _DO_BLOCK, _BODY)
+_ALLOW_TRAILING_COMMA = (_OBJECT, _BRACKET, _PARAMETERS, _INLINE_PARAMETERS)
 
 
 class _Token(NamedTuple):
@@ -124,13 +127,16 @@ class _Scanner:
         self._after_value = False
         #: What the next `(` begins, if a keyword has said so.
         self._awaited: int | None = None
-        self._after_head = False
+        #: What the last token closed. The colon of a `case` closes a head.
+        self._closed: int | None = None
+        self._in_case = False
 
     def tokens(self) -> list[_Token]:
         text, position = self._text, 0
         while found := _TOKEN.search(text, position):
             sort, word, start = found.lastgroup, found[0], found.start()
-            if sort == "comment":
+            # One that is never closed breaks the script, so it is code.
+            if sort == "comment" and (word[1] != "*" or word.endswith("*/", 2)):
                 self._comments.append(_Token(word, start, found.end(), is_comment=True))
                 position = found.end()
                 continue
@@ -146,7 +152,7 @@ class _Scanner:
 
     @property
     def _in_code(self) -> bool:
-        return not self._open or self._open[-1] in (_BLOCK, _BODY)
+        return not self._open or self._open[-1] in _HOLD_STATEMENTS
 
     def _end_statement(self) -> None:
         self._tokens.append(_Token(";", self._last_end, self._last_end, ends_statement=True))
@@ -154,7 +160,7 @@ class _Scanner:
 
     def _semicolon_is_implied(self, word: str, sort: str | None, start: int) -> bool:
         may_end = self._after_value or self._last in _ENDED_BY_LINE
-        if not may_end or word == ";" or (self._open and self._open[-1] not in (_BLOCK, _BODY, _OBJECT)):
+        if not may_end or word == ";" or not (self._in_code or self._open[-1] == _OBJECT):
             return False
         if word == "}":
             return self._in_code
@@ -177,10 +183,10 @@ class _Scanner:
         if self._comments:
             tokens += self._comments
             self._comments = []
-        after_head, self._after_head = self._after_head, False
+        closed, self._closed = self._closed, None
         is_value, ends_statement = sort is not None, False
         if sort == "word":
-            is_value = self._note_word(word)
+            is_value = self._note_word(word, closed)
         elif sort == "string":
             word = in_double_quotes(word)
         elif sort == "number":
@@ -195,13 +201,14 @@ class _Scanner:
             is_index = word == "[" and self._after_value
             self._open.append(self._awaited if self._awaited is not None else _INDEX if is_index else _BRACKET)
         elif word == "{":
-            is_block = after_head or (last in _BEFORE_BLOCK and self._in_code)
-            self._open.append(_BLOCK if is_block else _BODY if self._after_value or last == "=>" else _OBJECT)
+            self._open.append(self._brace_after(closed))
             ends_statement = self._open[-1] != _OBJECT
         elif word in (")", "]", "}"):
-            closed = self._open.pop() if self._open else _BRACKET
-            self._after_head, ends_statement = closed in (_HEAD, _PARAMETERS), closed == _BLOCK
-            is_value = not (self._after_head or ends_statement)
+            self._closed = self._open.pop() if self._open else _BRACKET
+            ends_statement = self._closed in (_BLOCK, _DO_BLOCK)
+            is_value = not (ends_statement or self._closed in (_HEAD, _PARAMETERS))
+        elif word == ":" and self._in_code and (self._in_case or last == "default"):
+            self._closed, self._in_case = _HEAD, False
         elif word == ";":
             ends_statement = self._open[-1:] != [_HEAD]
         elif word in ("++", "--"):
@@ -210,6 +217,17 @@ class _Scanner:
             self._awaited = None
         tokens.append(_Token(word, start, end, False, ends_statement))
         self._last, self._last_end, self._after_value = word, end, is_value
+
+    def _brace_after(self, closed: int | None) -> int:
+        last = self._last
+        if last == "do":
+            return _DO_BLOCK
+        if closed == _INLINE_PARAMETERS or last == "=>":
+            return _BODY
+        # After a value, it is the body of a class or of a method.
+        if closed in (_HEAD, _PARAMETERS) or (self._in_code and (self._after_value or last in _BEFORE_BLOCK)):
+            return _BLOCK
+        return _BODY if self._after_value else _OBJECT
 
     def _is_empty_statement(self, end: int) -> bool:
         is_first = self._in_code and not self._after_value and self._last in ("", ";", "{", "}")
@@ -220,21 +238,25 @@ class _Scanner:
         tokens = self._tokens
         last, second = tokens[-1].text, tokens[-2].text
         if last == "," and word in (")", "]", "}"):
-            if self._open[-1:] in ([_OBJECT], [_BRACKET], [_PARAMETERS]) and second not in (",", "[", "(", "{", ";"):
+            if self._open and self._open[-1] in _ALLOW_TRAILING_COMMA and second not in (",", "[", "(", "{", ";"):
                 tokens.pop()
         elif word == "=>" and last == ")" and tokens[-3].text == "(":
             tokens[-3:] = [tokens[-2]]
         elif word == ":" and second in ("{", ",") and last[0] == last[-1] == '"' and last[1:-1].isidentifier():
             tokens[-1] = tokens[-1]._replace(text=last[1:-1])
 
-    def _note_word(self, word: str) -> bool:
+    def _note_word(self, word: str, closed: int | None) -> bool:
         """Whether an expression may end with it."""
         if self._last in (".", "?."):
             return True
         if word in _HEADED:
-            self._awaited = _HEAD
-        elif word == "function" and self._begins_statement():
-            self._awaited = _PARAMETERS
+            self._awaited = _BRACKET if closed == _DO_BLOCK else _HEAD
+        elif word == "function":
+            self._awaited = _PARAMETERS if self._begins_statement() else _INLINE_PARAMETERS
+        elif word == "case":
+            self._in_case = self._in_code
+        elif word == "of" and self._after_value and self._open[-1:] == [_HEAD]:
+            return False
         return word not in _PREFIX and word not in _ENDED_BY_LINE
 
     def _begins_statement(self) -> bool:

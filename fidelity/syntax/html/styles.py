@@ -20,9 +20,11 @@ _PIECE = re.compile(
 )
 _TOKEN = re.compile(
     rf"(?P<space>\s++)|(?P<string>{_STRING})|(?P<comment>{_COMMENT})|(?P<address>{_ADDRESS})|{_TEMPLATE}"
-    r"|(?P<number>(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)[A-Za-z]*+(?![\w-]))|(?P<word>[#.]?+(?:[\w-]++|\\.)++)|.",
+    r"|(?P<number>-?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)[A-Za-z]*+(?![\w-]))|(?P<word>[#.]?+(?:[\w-]++|\\.)++)|.",
     re.DOTALL | re.ASCII,
 )
+_GROUPS = ("@media", "@supports", "@layer", "@container", "@keyframes")
+_AT_KEYWORD = re.compile(r"\A(@[\w-]++)(?=[(\"'])")
 _COLOUR = re.compile(r"#[0-9A-Fa-f]{3,8}")
 _PROPERTY = re.compile(r"([*_]?+[\w-]++)\s*+:")
 
@@ -58,13 +60,18 @@ def read_styles(source: Source, text: str, offset: int) -> list[Node]:
             nodes.append(Verbatim(kinds.DECLARATION, value, start, start + len(written), name, shown=shown))
         if ending == "}" and outer:
             nodes = close(offset + piece.end())
-        elif ending and not (outer or written):
+        elif ending and not written and _holds_rules(outer):
             nodes.append(source.raw(start, start + 1, f"{ending!r} stands outside any rule"))
     if outer:
         source.problem(SYNTAX, "a rule of the style sheet is not closed", outer[-1][1])
     while outer:
         nodes = close(offset + len(text.rstrip()))
     return nodes
+
+
+def _holds_rules(outer: list[tuple[list[Node], Node]]) -> bool:
+    """Whether no style rule is open, so that no declaration may stand here."""
+    return not outer or all(selector.meaning.startswith(_GROUPS) for _, selector in (outer[0], outer[-1]))
 
 
 def spell_declarations(text: str) -> str:
@@ -97,6 +104,7 @@ def _spelled(written: str, separators: str, *, is_selector: bool = False) -> str
     """With one space for each run of white space, but none inside brackets or beside the separators."""
     words: list[str] = []
     spaced = in_brackets = False
+    written = _AT_KEYWORD.sub(r"\1 ", written)
     for token in _TOKEN.finditer(written):
         sort, word = token.lastgroup, token[0]
         if sort == "space":
@@ -110,7 +118,7 @@ def _spelled(written: str, separators: str, *, is_selector: bool = False) -> str
         elif sort == "address":
             word = f'url("{word[4:-1].strip()}")'
         elif sort == "number":
-            word = plain_decimal(word.lower())
+            word = "-" * (word[0] == "-") + plain_decimal(word.lstrip("-").lower())
         elif word in ("[", "]"):
             in_brackets = word == "["
         elif sort == "word" and is_selector:
@@ -118,7 +126,7 @@ def _spelled(written: str, separators: str, *, is_selector: bool = False) -> str
                 word = f'"{word}"'
             elif word[0] not in "#." and "(" not in written:
                 word = word.lower()
-        elif last == "!" or word[0] == "@" or _COLOUR.fullmatch(word):
+        elif last == "!" or _COLOUR.fullmatch(word) or (written.startswith("(", token.end()) and word[:2] != "--"):
             word = word.lower()
         if last == "," or (spaced and last not in f"([{separators}" and word not in f")]{separators}"):
             words.append(" ")

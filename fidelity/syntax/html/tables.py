@@ -79,10 +79,14 @@ def _grid(section: Element, table_width: int) -> Iterator[tuple[Element, list[tu
     hanging: dict[int, tuple[int, int]] = {}  # by first column: the width, and the last row
     for number, row in enumerate(_rows(section)):
         hanging = {place: span for place, span in hanging.items() if span[1] >= number}
-        # Where a row under a spanning cell was lost, the span must not push aside the cells of all later rows.
+        # Where a row under a spanning cell was lost, the span must not push aside the cells of the next group.
+        # A row in the middle of a span that is merely a cell too long must not end it.
         surplus = _width(row) + sum(span[0] for span in hanging.values()) - table_width if hanging else 0
-        while surplus > 0:
-            surplus -= hanging.pop(min(hanging, key=lambda place: hanging[place][1]))[0]
+        if surplus > 0:
+            begins_group = any(_span(cell, "rowspan") != 1 for cell in row.children)
+            for place, (width, last) in sorted(hanging.items(), key=lambda item: item[1][1]):
+                if width <= surplus and (begins_group or last == number):
+                    surplus -= hanging.pop(place)[0]
         cells = []
         place = 0
         for cell in row.children:

@@ -15,10 +15,12 @@ TEMPLATE = (
     r"|<[?%](?:[^<?%]|[?%](?!>)){0,500}+[?%]>"
 )
 HAS_TEMPLATE = re.compile(TEMPLATE)
+_AT_TEMPLATES = re.compile(f"({TEMPLATE})")
 #: The name under which the attributes that a template writes are kept, as one text.
 TEMPLATED = "(template)"
 
-_NAME = rf"(?:[^\s/>={{<]++|{TEMPLATE}|[{{<])++|="
+# Unlike a browser's, a tag that lost its closing bracket ends where the next one begins.
+_NAME = rf"(?:[^\s/>={{<]++|{TEMPLATE}|\{{|<(?![A-Za-z/]))++|="
 _VALUE = "|".join(
     [
         *(rf"{quote}(?:[^{quote}{{<]++|{TEMPLATE}|[{{<])*+{quote}" for quote in "\"'"),
@@ -28,10 +30,14 @@ _VALUE = "|".join(
 _ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?+", re.ASCII)
 #: A tag as its slash, name, attributes and closing bracket; or the start of a comment or the like.
 MARKUP = re.compile(
-    rf"<(?:(/?+)([A-Za-z][^\s/>{{]*+)((?:[\s/]++|(?:{_NAME})(?:\s*+=\s*+(?:{_VALUE}))?+)*+)(>?+)|[!?/])", re.ASCII
+    rf"<(?:(/?+)([A-Za-z][^\s/<>{{]*+)((?:[\s/]++|(?:{_NAME})(?:\s*+=\s*+(?:{_VALUE}))?+)*+)(>?+)|[!?/])", re.ASCII
 )
 _REFERENCE = re.compile(r"&(?:#(?:([0-9]++)|[xX]([0-9a-fA-F]++));?|([A-Za-z][A-Za-z0-9]{1,31}+;?+))")
 _LONGEST_BARE_NAME = 6
+_TEMPLATE_START = re.compile(r"<(?=%|\?php|\?=)|\{(?=[{%])")
+# Those of Angular, whose case counts: `*ngIf`, `[ngModel]`, `(ngSubmit)`, `#heroForm`.
+_BINDINGS = ("*", "[", "(", "#")
+_AFTER_VALUE = re.compile(r"\s|/?\Z")
 _MISPLACED = re.compile("[\"'<=]")
 
 
@@ -53,7 +59,7 @@ def read_attributes(written: str) -> Attributes:
         by_name[TEMPLATED] = Attribute(" ".join(each[0] for each in run), run[0].start(), run[-1].end())
         del found[templated[0] : templated[-1] + 1]
     for each in found:
-        name, value = each[1].lower(), each[2] or ""
+        name, value = each[1] if each[1].startswith(_BINDINGS) else each[1].lower(), each[2] or ""
         if value.startswith(('"', "'")):
             if len(value) > 1 and value[-1] == value[0]:
                 value = value[1:-1]
@@ -64,13 +70,37 @@ def read_attributes(written: str) -> Attributes:
         if name in by_name:
             fault = f"the attribute {name[:40]} is repeated"
             name = f"{name} #{len(by_name) + 1}"
-        by_name[name] = Attribute(unescaped(value, in_attribute=True), *each.span())
+        by_name[name] = Attribute(unescaped_round_templates(value, in_attribute=True), *each.span())
     return Attributes(by_name, closes_itself, fault)
+
+
+def before_lost_quote(written: str) -> str | None:
+    """Where a value has run on to the first quote of a later tag, what stands before the bracket that it passed."""
+    for each in _ATTRIBUTE.finditer(written):
+        value = each[2] or ""
+        runs_on = value.endswith(('="', "='")) and not _AFTER_VALUE.match(written, each.end())
+        if runs_on and ">" in value and not HAS_TEMPLATE.search(value.partition(">")[0] + ">"):
+            return written[: written.index(">", each.start(2))]
+    return None
 
 
 def _leaks(attribute: re.Match[str]) -> bool:
     """Whether a template's tag stands outside the quotes of a value."""
     return HAS_TEMPLATE.search(attribute[1]) is not None or (attribute[2] or "").startswith("{%")
+
+
+def unescaped_round_templates(text: str, *, in_attribute: bool = False) -> str:
+    """A template's engine knows no references: `{% if a &gt; b %}` is broken, and `&lt;% a %&gt;` is only text."""
+    if "&" not in text:
+        return text
+    parts = _AT_TEMPLATES.split(text)
+    for index in range(0, len(parts), 2):
+        part = unescaped(parts[index], in_attribute=in_attribute)
+        # Only where a reference hid the start of a tag.
+        if _TEMPLATE_START.search(part) and not _TEMPLATE_START.search(parts[index]):
+            part = _TEMPLATE_START.sub(lambda found: "⟨&lt;⟩" if found[0] == "<" else "⟨&#123;⟩", part)
+        parts[index] = part
+    return "".join(parts)
 
 
 def unescaped(text: str, *, in_attribute: bool = False) -> str:
