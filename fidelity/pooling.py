@@ -8,10 +8,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from unicodedata import normalize
 
 from fidelity.reading import UNKNOWN
-from fidelity.tree import FILE, Document, Group, Kind, Node, Table
+from fidelity.tree import FILE, FILES, Document, Group, Kind, Node, Table
 from fidelity.tree.document import File
-
-FILES = Kind("files")
 
 Named = Mapping[str, File]
 

@@ -10,6 +10,7 @@ import re
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import partial
 from heapq import nsmallest
 from typing import NamedTuple
 
@@ -23,7 +24,7 @@ from fidelity.syntax.comments import (
     has_blank_line,
     reconcile_comments,
 )
-from fidelity.tree import FILE, Group, Node, Side, Source
+from fidelity.tree import Group, Node, Side, Source, file_by_file
 
 _LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++")
 # A banner says nothing of the line below it.
@@ -74,18 +75,7 @@ def place_comments(
 
 def reconcile_remarks(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     """Make the wrapping of comments no difference, and their subjects one."""
-    return *_reconciled(seed.root, candidate.root), ()
-
-
-def _reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    old, new = list(seed.children), list(candidate.children)
-    files = {node.name: index for index, node in enumerate(new) if node.kind.name == FILE}
-    for index, node in enumerate(old):
-        if node.kind.name == FILE and (other := files.get(node.name)) is not None:
-            old[index], new[other] = reconcile_comments(node, new[other], _identities)
-    if files:
-        seed, candidate = seed.with_children(old), candidate.with_children(new)
-    return reconcile_comments(seed, candidate, _identities)
+    return *file_by_file(seed.root, candidate.root, partial(reconcile_comments, identities=_identities)), ()
 
 
 def _lines(text: str, start: int, end: int) -> Iterator[Comment]:

@@ -1,7 +1,7 @@
 """The canonical tree, and all that a parser needs to build one."""
 
 from fidelity.tree.document import Document, Problem
-from fidelity.tree.domain import FILE, Domain, Format, Side
+from fidelity.tree.domain import FILE, FILES, Domain, Format, Side, file_by_file
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Column, Group, Heading, Node, Table
 from fidelity.tree.numbers import canonical_number
@@ -12,6 +12,7 @@ from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Referenc
 
 __all__ = [
     "FILE",
+    "FILES",
     "NOWHERE",
     "RAW",
     "SYNTAX",
@@ -38,6 +39,7 @@ __all__ = [
     "Value",
     "Verbatim",
     "canonical_number",
+    "file_by_file",
     "rewrite",
     "walk",
 ]

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from fidelity.errors import DomainError
 from fidelity.options import Options
+from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import Group, Node
 from fidelity.tree.source import Source
 
@@ -45,6 +46,8 @@ class Format:
 
 #: The name of the kind that a whole file has, where files are records.
 FILE = "file"
+#: The kind of the root then. Files that were split or merged are one more child of it, with no name.
+FILES = Kind("files")
 
 
 class Side(NamedTuple):
@@ -56,6 +59,20 @@ class Side(NamedTuple):
 
 #: Takes the seed and the candidate; gives their new roots, and the names of what it left out.
 Reconcile = Callable[[Side, Side, Options], tuple[Node, Node, Sequence[str]]]
+
+
+def file_by_file(
+    seed: Node, candidate: Node, reconcile: Callable[[Node, Node], tuple[Node, Node]]
+) -> tuple[Node, Node]:
+    """Apply `reconcile` to the two roots or, where those hold files, to each pair of files."""
+    if seed.kind is not FILES or candidate.kind is not FILES:
+        return reconcile(seed, candidate)
+    old, new = list(seed.children), list(candidate.children)
+    places = {node.name: index for index, node in enumerate(new)}
+    for index, node in enumerate(old):
+        if (other := places.get(node.name)) is not None:
+            old[index], new[other] = reconcile(node, new[other])
+    return seed.with_children(old), candidate.with_children(new)
 
 
 @dataclass(frozen=True, slots=True)

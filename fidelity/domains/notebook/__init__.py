@@ -10,7 +10,7 @@ from collections.abc import Sequence
 
 from fidelity.options import Options
 from fidelity.syntax.embedded import readable_json
-from fidelity.tree import Domain, Format, Group, Node, Side, Source
+from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
 
 
 def _read(source: Source) -> Group:
@@ -22,7 +22,7 @@ def _read(source: Source) -> Group:
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     from fidelity.domains.notebook.reconcile import reconciled
 
-    return *reconciled(seed.root, candidate.root), ()
+    return *file_by_file(seed.root, candidate.root, reconciled), ()
 
 
 # Writers begin with the cells, the version or the metadata. In a long first cell, `cell_type` may be out of sight.

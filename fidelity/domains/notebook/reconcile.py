@@ -8,7 +8,7 @@ from collections.abc import Hashable, Iterator, Sequence
 from fidelity.domains.notebook import kinds
 from fidelity.domains.notebook.cells import Cell
 from fidelity.domains.notebook.listings import Listing, narrowed
-from fidelity.tree import FILE, Group, Node, Value
+from fidelity.tree import Group, Node, Value
 
 #: The indexes of a cell of the seed and of one of the candidate that have something in common.
 Link = tuple[int, int]
@@ -18,10 +18,6 @@ def reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
     if seed.digest == candidate.digest:
         return seed, candidate
     old, new = list(seed.children), list(candidate.children)
-    files = {node.name: index for index, node in enumerate(new) if node.kind.name == FILE}
-    for index, node in enumerate(old):
-        if node.kind.name == FILE and (other := files.get(node.name)) is not None:
-            old[index], new[other] = reconciled(node, new[other])
     if _has_python(old) != _has_python(new) and _is_read_both_ways(old, new):
         old, new = list(map(_as_lines, old)), list(map(_as_lines, new))
     _pair_retyped(old, new)
