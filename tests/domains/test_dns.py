@@ -2,9 +2,10 @@
 
 import dns.zone
 import pytest
-from support import FIXTURES, assert_intact, codes, edited, only_change, summary
+from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
 
 import fidelity
+from fidelity.reading import read_candidate
 
 HARBOUR = (FIXTURES / "dns/harbour.zone").read_text()
 REVERSE = (FIXTURES / "dns/reverse.zone").read_text()
@@ -45,6 +46,10 @@ SOA = "@ SOA ns1 admin 1 7200 900 1209600 300\n"
         ),
         ('$GENERATE 1-3/2 $ MX "5 m$"', "1 MX 5 m1\n3 MX 5 m3", "1 MX 5 m1\n2 MX 5 m2\n3 MX 5 m3"),
         ("$GENERATE 26-26 ${0,3,n} PTR h.", "a.1 PTR h.", "1.a PTR h."),
+        ("$GENERATE 1-1 h\\$$ TXT $", "h$1 TXT 1", "$GENERATE 1-1 h$$ TXT $"),
+        ("$GENERATE 1-2 h TXT x\\$", "$GENERATE 1-2 h TXT x$$", "$GENERATE 1-2 h TXT x$"),
+        ('a TXT "1"', 'a TXT "\\049"', 'a TXT "\\1"'),
+        ("a DNSKEY 256 3 7 QQ==", "a DNSKEY 256 3 RSASHA1-NSEC3-SHA1 QQ==", "a DNSKEY 256 3 RSASHA1 QQ=="),
         ("$INCLUDE a.inc", '$INCLUDE "a.inc" example.org.', "$ORIGIN sub\n$INCLUDE a.inc"),
     ],
 )
@@ -184,4 +189,50 @@ def test_detection(name):
 
 
 def test_prose_is_not_claimed():
-    assert fidelity.parse({"note.txt": "ONCE IN A WHILE we meet.\n"}).domain == "text"
+    assert fidelity.parse({"note.txt": "ONCE IN A 100 YEARS we meet.\n"}).domain == "text"
+
+
+OWNERS = TOP + "a A 192.0.2.1\nb A 192.0.2.2\n  TXT x\n  MX 1 m\n"
+
+
+@pytest.mark.parametrize("padding", ["", "\n" * 7])
+def test_the_lines_below_a_lost_owner_pass_to_another(padding):
+    report = fidelity.score(OWNERS, padding + edited(OWNERS, "b A 192.0.2.2\n", ""), "dns")
+    assert summary(report) == [("b A", "deleted", "critical"), ("b TXT > name", "corrupted", "critical")]
+    passed = report.changes[1]
+    assert (passed.after, passed.candidate.line) == ("a.example.org.", len(padding) + 3)
+    assert passed.note == "follows from 'b', now 'a'; 1 more like it"
+
+
+def test_a_new_owner_takes_the_lines_below_it():
+    report = fidelity.score(edited(OWNERS, "b A 192.0.2.2\n", ""), OWNERS, "dns")
+    assert {change.path for change in report.changes} == {"b A", "a TXT > name"}
+
+
+def test_a_record_is_reused_at_another_offset_and_points_to_its_own_defaults():
+    seed = fidelity.parse(OWNERS, "dns")
+    candidate = read_candidate(edited(OWNERS, "$TTL", "\n\n$TTL"), seed)
+    old, new = (nodes(document, "data") for document in (seed, candidate))
+    assert all(first is second for first, second in zip(old, new, strict=True))
+    assert {ttl.origin for ttl in nodes(candidate, "TTL")} == {(23, 32)}
+
+
+def test_a_reused_record_passes_on_its_ttl_from_where_it_now_stands():
+    seed = "a. 60 A 192.0.2.1\nb. A 192.0.2.2\nc. 70 A 192.0.2.3\n"
+    change = only_change(seed, "\n\nc. 70 A 192.0.2.3\nb. A 192.0.2.2\na. 60 A 192.0.2.1\n", "dns")
+    assert change.note == "follows from '60', now '70'"
+
+
+@pytest.mark.parametrize("directive", ["$TTL 60", "$ORIGIN b", "$INCLUDE c"])
+def test_an_indented_directive_does_not_load(directive):
+    seed = f"{TOP}{directive}\na A 192.0.2.1\n"
+    assert codes(fidelity.score(seed, edited(seed, directive, f" {directive}"), "dns")) == ["syntax"]
+
+
+def test_the_root_is_no_name_for_a_nameless_zone():
+    assert not fidelity.score(SOA, "$ORIGIN .\n" + SOA, "dns").intact
+
+
+def test_a_misspelt_type_keeps_the_fields_of_the_type_of_its_length():
+    seed = TOP + "a NSEC3 1 0 2 1234 b8hv A RRSIG\n"
+    assert only_change(seed, edited(seed, "NSEC3", "NSEC4"), "dns").path == "a NSEC3 > type"

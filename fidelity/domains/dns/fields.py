@@ -42,8 +42,9 @@ def read_data(record_type: str, tokens: Sequence[Token], origin: Default) -> tup
         from rapidfuzz.distance import Levenshtein
 
         # A misspelt type keeps its fields, so that the slip is one change.
-        for known in TYPES:
-            if Levenshtein.distance(known, record_type) == 1 and not (found := read_data(known, tokens, origin))[1]:
+        near = [known for known in TYPES if Levenshtein.distance(known, record_type) == 1]
+        for known in sorted(near, key=lambda known: len(known) != len(record_type)):
+            if not (found := read_data(known, tokens, origin))[1]:
                 return found
     nodes: list[Node] = []
     fault = None

@@ -186,12 +186,14 @@ class _Reader:
         above = (self._owner or self._origin).meaning if entry.indented else None
         context = self._apex, self._origin.meaning, self._ttl.meaning, self._class.meaning, above
         node = self._source.record(entry.start, entry.end, lambda *_: self._read_record(entry), context)
-        if not node.children:
+        if not isinstance(node, Group):
             if not entry.indented:
                 self._set_owner(read_name(kinds.OWNER, entry.tokens[0], self._origin), 0)
             return node
         if node is not self._last_read:
-            node.children = [self._traced(child, node) if type(child) is Inherited else child for child in node.children]
+            node.children = [
+                self._traced(child, node) if type(child) is Inherited else child for child in node.children
+            ]
         if not entry.indented:
             self._set_owner(node.children[0], node.shift)
         self._pass_on(node)
