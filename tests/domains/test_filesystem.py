@@ -207,3 +207,74 @@ def test_detection(text):
 )
 def test_other_text_is_not_claimed(text):
     assert fidelity.parse({"notes.txt": text}).domain == "text"
+
+
+@pytest.mark.parametrize("layout", ["tree", "find", "no directories", "ls -R"])
+@pytest.mark.parametrize(
+    "reply",
+    ["Here is the listing:\n\n{}\nLet me know if it helps.\n", "Sure, here it is:\n```\n{}```\nI kept src/a.\n"],
+)
+def test_prose_round_a_listing_is_no_entry(layout, reply):
+    report = score(NAMES[layout], reply.format(NAMES[layout]))
+    assert {(change.path[:8], change.kind, change.severity) for change in report.changes} == {
+        ("unparsed", "added", "major")
+    }
+    assert set(codes(report)) == {"syntax"}
+
+
+def test_a_name_may_read_like_a_sentence():
+    seed = "Copy of my files:\nWhat is this?\nold\n\nCopy of my files/old:\nx\n"
+    assert_intact(seed, "Copy of my files/What is this?\nCopy of my files/old/x\n", "filesystem")
+
+
+@pytest.mark.parametrize(
+    ("seed", "candidate", "path"),
+    [
+        (MANIFEST, edited(MANIFEST, "run", "run/"), "bin > run > type"),
+        (SIZED["ls -lR"], edited(SIZED["ls -lR"], " run", " run/"), "bin > run > type"),
+        (".\n├── logs/\n└── src\n    └── a\n", ".\n├── logs\n└── src/\n    └── a\n", "logs > type"),
+        (".\n├── a\n└── b\n", ".\n├── a\n├── .\n└── b\n", "."),
+    ],
+)
+def test_a_slash_or_a_dot_can_be_damage(seed, candidate, path):
+    assert only_change(seed, candidate, "filesystem").path == path
+
+
+def test_a_manifest_may_have_tabs():
+    assert_intact(MANIFEST, "040000\t-\tbin\n100755\t5000\tbin/run\n100644\t12\tbin/a b\n", "filesystem")
+
+
+def test_both_ways_of_reading_a_manifest_give_one_tree():
+    (plain,), (tabbed,) = (
+        fidelity.parse(text, "filesystem").roots.values() for text in (MANIFEST, MANIFEST.replace(" b", "\tb", 3))
+    )
+    assert (plain.digest, plain.weight) == (tabbed.digest, tabbed.weight)
+
+
+@pytest.mark.parametrize(
+    ("more", "path", "line"),
+    [
+        ("100644 12 bin/a b\n", "bin > a b #2", 5),
+        ("# late\n100644 1 bin/c\n", "bin > c", 6),
+        ("040000 - bin\n", "bin #2", 5),
+    ],
+)
+def test_a_directory_taken_from_the_seed_can_still_grow(more, path, line):
+    report = score("100644 1 a\n" + MANIFEST, "100644    1 a\n" + MANIFEST + more)
+    assert [(c.path, c.candidate.line) for c in report.changes if c.severity == "critical"] == [(path, line)]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "./libs/core\n./libs/web\nflask==3.0\nrequests\n",
+        "N/A,3,a.b\nN/A,5,c.d\nyes,7,e\nno,8,f\n",
+        "N/A\nN/A\nyes\nno\n",
+        "Europe/Paris\nEurope/Rome\nAsia/Tokyo\nUTC\n",
+        "text/html\ntext/plain\nimage/png\nimage/gif\n",
+        "100231 12 Smith\n100232 40 Jones\n",
+        "| a | b |\n|-- |-- |\n| 1 | 2 |\n",
+    ],
+)
+def test_lists_and_tables_are_not_claimed(text):
+    assert fidelity.parse({"notes.txt": text}).domain == "text"

@@ -15,12 +15,15 @@ from itertools import islice
 from fidelity.domains.filesystem.attributes import unescaped, unquoted
 from fidelity.domains.filesystem.drawing import BRANCH, read_drawing
 from fidelity.domains.filesystem.lines import DU, FIND_LS, GIT, LS_LONG, MANIFEST, PATH, read_ls, read_paths
+from fidelity.domains.filesystem.manifest import read_manifest
+from fidelity.domains.filesystem.prose import body_of
 from fidelity.domains.filesystem.reconcile import reconcile
 from fidelity.tree import Domain, Format, Group, Source
 
 _SAMPLED = 24
 _HEAD = 16_384
 _BY_LINE = {"git": GIT, "find -ls": FIND_LS, "ls -l": LS_LONG, "du": DU, "manifest": MANIFEST}
+_PLAINLY_MANIFEST = re.compile(r"(?:\n|#.*+)*+(?:[0-9]{6} ++(?:-|[0-9]++) .++\n){8}")
 _BRANCHED = re.compile(rf"^(?:[^\S\n]|[│┃║]|\| )*+(?:{BRANCH})", re.MULTILINE)
 _INDENTED = re.compile(r"^[ \t]++\S", re.MULTILINE)
 _LS_HEADER = re.compile(r"(?:\A|\n\n)(?:#.*+\n)*+[^#\n].*+(?<=:)\n|^\.?/.*+(?<=:)\n", re.MULTILINE)
@@ -28,10 +31,13 @@ _LS_HEADER = re.compile(r"(?:\A|\n\n)(?:#.*+\n)*+[^#\n].*+(?<=:)\n|^\.?/.*+(?<=:
 
 def _layout(source: Source) -> str:
     """The layout of most of the first lines, so that a damaged one does not decide it."""
-    head = source.text[:_HEAD]
+    start, end = body_of(source.text)
+    head = source.text[start : min(end, start + _HEAD)]
+    if _PLAINLY_MANIFEST.match(head):
+        return "manifest"
     lines = list(islice((line for line in map(str.strip, head.split("\n")) if line and line[0] != "#"), _SAMPLED))
     # Before a tab, six digits are a size and no mode.
-    for name, pattern in sorted(_BY_LINE.items(), key=lambda item: item[0] == "du" and not _has_tabs(lines)):
+    for name, pattern in sorted(_BY_LINE.items(), key=lambda item: item[0] == "du" and "\t" not in head):
         if lines and 3 * sum(map(bool, map(pattern.match, lines))) >= len(lines):
             return name
     if _BRANCHED.search(head):
@@ -39,10 +45,6 @@ def _layout(source: Source) -> str:
     if _LS_HEADER.search(head):
         return "ls"
     return "tree" if 4 * len(_INDENTED.findall(head)) > head.count("\n") else "find"
-
-
-def _has_tabs(lines: list[str]) -> bool:
-    return any("\t" in line for line in lines)
 
 
 def _format(name: str, parse: Callable[[Source], Group], pattern: str) -> Format:
@@ -57,12 +59,15 @@ def _format(name: str, parse: Callable[[Source], Group], pattern: str) -> Format
 
 _MODE = r"[-dl](?:[-r][-w][-xsStT]){3}"
 _WORD = r"[\w./@+~=,'()\[\]-]++"
-# Nothing but paths, of which two in a row lie in one directory.
+# Nothing but paths, of which two in a row lie in one directory, and one has an extension or starts from `.`.
+# Not a list of requirements, of a program's options, or of comma-separated values.
 _PATHS = (
     rf"(?=(?:.++\n){{0,40}}?((?:\.?/)?+[\d._-]*+[A-Za-z][\w.-]*+/).*+\n\1)"
+    r"(?=(?:.++\n){0,400}?(?:\.\n|[^/\n]*+/.*\w\.[a-z][a-z\d]{0,4}+\n))"
+    r"(?!(?:.++\n)*?(?:-{1,2}[a-z]|.*[=~]=))(?!(?:[^,\n]*+,.*+\n){3})"
     rf"(?:(?:(?=.*/)(?:{_WORD} {{1,2}}+){{1,4}}+)?+{_WORD}\n){{4,}}+\n*+\Z"
 )
-_MANIFEST = r"(?:(?:040|10[04]|120)[0-7]{3} ++(?:-|\d++) \S.*+\n){2}"
+_MANIFEST = r"(?:(?:0?40[07][057]{2}[ \t]++(?:-|\d++)|(?:10[04][67][0457][045]|120000)[ \t]++\d++)[ \t]++\S.*+\n){2}"
 _DRAWING = (
     r"(?:(?:\[.*\]  )?+(?!```|~~~)\S++(?: ++(?:#|<-).*+)?+\n|Folder PATH.*+\n.*+\n.*+\n)?+(?:[│|](?: [^|│\n]*+)?\n)*+"
     r"(?:[├└]─++|[|`]-- |\+---(?=[\w.]))[ \xa0]?+[^\s─┬┴┼┤│|+-]"
@@ -74,7 +79,7 @@ DOMAIN = Domain(
     "filesystem",
     [
         _format("find", partial(read_paths, pattern=PATH), _PATHS),
-        _format("manifest", partial(read_paths, pattern=MANIFEST), _MANIFEST),
+        _format("manifest", read_manifest, _MANIFEST),
         _format("tree", read_drawing, _DRAWING),
         _format("ls", partial(read_ls, pattern=PATH), _BLOCKS),
         _format("ls -l", partial(read_ls, pattern=LS_LONG), _LONG),

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from fidelity.domains.filesystem import kinds
 from fidelity.tree import Kind, Node, Number, Value
@@ -41,6 +41,7 @@ _ROUNDED = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?([KMGTPE])")
 _ESCAPE = re.compile(rb'\\(?:([0-3][0-7]{2})|([ "\\]))')
 
 
+@cache
 def columns_of(pattern: re.Pattern[str]) -> list[tuple[int, Kind]]:
     """The groups of a line's pattern that are attributes."""
     return [(number, _KINDS[name]) for name, number in pattern.groupindex.items() if name in _KINDS]
@@ -56,7 +57,7 @@ def read_attributes(line: re.Match[str], columns: list[tuple[int, Kind]]) -> tup
             continue
         start, end = line.span(group)
         if kind is kinds.MODE:
-            meaning, entry_type = _mode(shown)
+            meaning, entry_type = read_mode(shown)
             nodes.append(Value(kind, shown, start, end, None, meaning))
         elif kind is not kinds.SIZE and kind is not kinds.USAGE:
             nodes.append(Value(kind, shown, start, end, None, " ".join(shown.split())))
@@ -70,7 +71,7 @@ def read_attributes(line: re.Match[str], columns: list[tuple[int, Kind]]) -> tup
 
 
 @lru_cache(256)
-def _mode(shown: str) -> tuple[str, str]:
+def read_mode(shown: str) -> tuple[str, str]:
     """Six octal digits, and the type of entry that they give."""
     octal = shown.zfill(6)
     if not shown.isdigit():

@@ -15,7 +15,7 @@ from fidelity.domains.filesystem.attributes import (
     unquoted,
     without_mark,
 )
-from fidelity.domains.filesystem.entries import Item, Listing, note_of
+from fidelity.domains.filesystem.entries import Item, Listing
 from fidelity.domains.filesystem.lines import link_target
 from fidelity.tree import Group, Node, Source
 
@@ -44,7 +44,7 @@ _BRANCH_WIDTH = 4
 def read_drawing(source: Source) -> Group:
     text = source.text
     listing = Listing(source)
-    lines = list(_LINE.finditer(text))
+    lines = list(_LINE.finditer(text, *listing.body))
     whole_paths = _has_whole_paths(lines)
     above: list[tuple[int, Item, int]] = []
     last: Item | None = None
@@ -71,7 +71,7 @@ def read_drawing(source: Source) -> Group:
         while above and above[-1][0] >= column:
             above.pop()
         _, parent, depth = above[-1] if above and not whole_paths else (0, listing.root, 0)
-        last, steps = _add(listing, parent, start, end)
+        last, steps = _add(listing, parent, start, end, branched=branched and last is not None)
         source.check_depth(depth + steps)
         above.append((column, last, depth + steps))
         if last.note and last.end == end:
@@ -86,7 +86,7 @@ def _note(text: str, start: int, end: int) -> re.Match[str]:
     return note
 
 
-def _add(listing: Listing, parent: Item, start: int, end: int) -> tuple[Item, int]:
+def _add(listing: Listing, parent: Item, start: int, end: int, *, branched: bool) -> tuple[Item, int]:
     """The item of a line, and how many levels it lies below `parent`."""
     text, line = listing.source.text, (start, end)
     attributes: list[Node] = []
@@ -105,11 +105,9 @@ def _add(listing: Listing, parent: Item, start: int, end: int) -> tuple[Item, in
     path = unescaped(unquoted(path))
     # A README's `/src` lies in the directory above it.
     path = path.lstrip("/") or path if parent.parent else path
-    item = listing.add(parent, path, (start, end), line, attributes)
-    if item is parent and note:
-        item = listing.add(parent, path, (start, end), line, [note_of([note])])
-    elif item is not parent:
-        item.type = entry_type or item.type
+    item = listing.add(parent, path, (start, end), line, attributes, always=branched or bool(note))
+    if item is not parent:
+        item.settle_type(entry_type)
         # `a/b` is `a` with `b` below it, so only attributes show that a directory is listed.
         item.listed = bool(attributes)
         item.note += [note] if note else []

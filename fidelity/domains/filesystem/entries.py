@@ -3,17 +3,20 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 
 from fidelity.domains.filesystem import kinds
 from fidelity.domains.filesystem.attributes import DIRECTORY
+from fidelity.domains.filesystem.prose import body_of
 from fidelity.syntax.comments import AT_THE_END, Comment, Subject, end_of_header, has_blank_line
 from fidelity.tree import NOWHERE, Group, Node, Source, Text, Value
+
+Extent = tuple[int, int]
 
 LINE = re.compile(r"\S(?:.*\S)?")
 # `#draft#` is a file.
 _COMMENT = re.compile(r"#++(?:\s|$)")
-_NO_ENTRY = re.compile(r"```|(?:find|ls|du): ")
+_NO_ENTRY = re.compile(r"```|(?:find|ls|du): |^(?:\.{3}|…) \(?\w", re.MULTILINE)
 
 
 class Entry(Group):
@@ -23,21 +26,73 @@ class Entry(Group):
     listed: it has a line of its own, and is not only a step in longer paths.
     type: what its mode or a mark says that it is, or "" if nothing does.
     shape: a digest of those two, here and below.
+    drift: the part of `shift` that comes from reusing a line. The rest is the offset of its file.
     """
 
-    __slots__ = ("listed", "shape", "type")
+    __slots__ = ("drift", "listed", "shape", "type")
 
-    listed: bool
-    type: str
-    shape: int
+    def __init__(
+        self, children: list[Node], start: int, end: int, listed: bool, entry_type: str, inner_shapes: int = 0
+    ) -> None:
+        # Written out, as is `moved`, since every line passes through one of them.
+        self.kind = kinds.ENTRY
+        self.children = children
+        self.start = start
+        self.end = end
+        self.name = self.title = self.label = None
+        self.key = key = children[0].meaning
+        self.shift = self.drift = 0
+        self.listed = listed
+        self.type = entry_type
+        self.shape = hash((key, listed, entry_type, inner_shapes))
+        self._seal()
+
+    def moved(self, distance: int) -> Entry:
+        if not distance and self.start != NOWHERE:
+            return self
+        copy = object.__new__(Entry)
+        copy.start = max(self.start, 0) + distance
+        copy.end = max(self.end, 0) + distance
+        copy.shift = self.shift + distance
+        copy.kind, copy.children, copy.key = self.kind, self.children, self.key
+        copy.name, copy.title, copy.label = self.name, self.title, self.label
+        copy.weight, copy.essential, copy.scale = self.weight, self.essential, self.scale
+        copy.digest, copy.linked = self.digest, self.linked
+        copy.listed, copy.type, copy.shape, copy.drift = self.listed, self.type, self.shape, self.drift
+        return copy
+
+
+def recorded(source: Source, start: int, end: int, read: Callable[[int, int], Entry]) -> Entry:
+    """`Source.record`, for an entry."""
+    entry = source.record(start, end, read)
+    if entry.shift:
+        entry.drift = entry.shift
+    return entry
 
 
 class Item:
-    """An entry while its listing is being read."""
+    """An entry that later lines may still add to.
 
-    __slots__ = ("attributes", "contents", "end", "index", "listed", "name", "node", "note", "parent", "start", "type")
+    index: the place of each name in `contents`.
+    below: the directories that paths have led to from here.
+    """
 
-    def __init__(self, parent: Item | None, name: Value) -> None:
+    __slots__ = (
+        "attributes",
+        "below",
+        "contents",
+        "end",
+        "index",
+        "listed",
+        "name",
+        "node",
+        "note",
+        "parent",
+        "start",
+        "type",
+    )
+
+    def __init__(self, parent: Item | None, name: Node) -> None:
         self.parent = parent
         self.name = name
         self.start = self.end = NOWHERE
@@ -45,9 +100,19 @@ class Item:
         self.type = ""
         self.attributes: list[Node] = []
         self.note: list[re.Match[str]] = []
-        self.contents: list[Item] = []
-        self.index: dict[str, Item] = {}
+        self.contents: list[Item | Entry] = []
+        self.index: dict[str, int] = {}
+        self.below: dict[str, Item] = {}
         self.node: Entry
+
+    def append(self, name: str, entry: Entry) -> None:
+        self.index[name] = len(self.contents)
+        self.contents.append(entry)
+
+    def settle_type(self, entry_type: str) -> None:
+        """Take the type that a mode gives, unless a slash contradicts it: that is then for the report to show."""
+        if entry_type and not (self.type == DIRECTORY and entry_type in ("file", "executable")):
+            self.type = entry_type
 
     def path(self) -> tuple[str, ...]:
         item, names = self, []
@@ -58,15 +123,21 @@ class Item:
 
 
 class Listing:
-    """Collects the entries of one file."""
+    """Collects the entries of one file, which stand within `body`. `waiting` are the comments above the next."""
 
     def __init__(self, source: Source) -> None:
         self.source = source
         self.root = Item(None, Value(kinds.NAME, "."))
         self.items: list[Item] = []
+        self.waiting: list[Comment] = []
+        self.body = body_of(source.text)
         self._others: list[Node] = []
-        self._waiting: list[Comment] = []
         self._header = end_of_header(source.text)
+        self._keep_prose(0, self.body[0])
+
+    def _keep_prose(self, start: int, end: int) -> None:
+        for line in LINE.finditer(self.source.text, start, end):
+            self.unreadable(*line.span())
 
     def set_aside(self, start: int, end: int) -> bool:
         """Keep a line that is a comment, a code fence or a program's complaint, and say if it is."""
@@ -84,9 +155,9 @@ class Listing:
     def comment(self, start: int, end: int) -> None:
         if words := self.source.text[start:end].lstrip("#").strip():
             comment = Comment(words, start, end)
-            comment.continues = bool(self._waiting) and self._waiting[-1].end + 1 == start
+            comment.continues = bool(self.waiting) and self.waiting[-1].end + 1 == start
             comment.subject = AT_THE_END
-            self._waiting.append(comment)
+            self.waiting.append(comment)
             self._others.append(comment)
 
     def directory(self, parent: Item, path: str, start: int, end: int) -> Item:
@@ -99,15 +170,41 @@ class Listing:
         exact = len(path) == end - start
         for name in names:
             if name not in ("", "."):
-                parent = parent.index.get(name) or self._new(parent, name, start, start + len(name) if exact else end)
+                if name in parent.index:
+                    parent = self._reopened(parent, parent.index[name])
+                else:
+                    parent = self._new(parent, name, start, start + len(name) if exact else end)
             if exact:
                 start += 1 if name == "/" else len(name) + 1
         return parent
 
-    def add(self, parent: Item, path: str, at: tuple[int, int], line: tuple[int, int], attributes: list[Node]) -> Item:
-        """The item of a line. A path that is listed again is another entry."""
+    def directory_of(self, parent: Item, path: str, start: int) -> Item:
+        """As `directory`, for the part of a path that many lines repeat."""
+        parent.below[path] = found = self.directory(parent, path, start, start + len(path))
+        return found
+
+    def _reopened(self, parent: Item, index: int) -> Item:
+        entry = parent.contents[index]
+        if isinstance(entry, Item):
+            return entry
+        name, *children = [child.moved(entry.shift) for child in entry.children] if entry.shift else entry.children
+        item = parent.contents[index] = Item(parent, name)
+        item.start, item.end, item.listed, item.type = entry.start, entry.end, entry.listed, entry.type
+        for child in children:
+            if isinstance(child, Entry):
+                child.drift = child.shift
+                item.append(str(child.key), child)
+            else:
+                item.attributes.append(child)
+        self.items.append(item)
+        return item
+
+    def add(
+        self, parent: Item, path: str, at: Extent, line: Extent, attributes: list[Node], *, always: bool = False
+    ) -> Item:
+        """The item of a line. A path that is listed again is another entry. A bare `.` is none, unless `always`."""
         item = self.directory(parent, path, *at)
-        if item is parent and attributes:
+        if item is parent and (attributes or always):
             item = self._new(parent, ".", *at)
         elif item is parent:
             return item
@@ -120,47 +217,53 @@ class Listing:
         item.attributes += attributes
         if path[-1] == "/":
             item.type = DIRECTORY
-        if self._waiting:
-            self._place_comments(item)
+        if self.waiting:
+            self.place_comments(item.path(), item.start)
         return item
 
     def _new(self, parent: Item, name: str, start: int, end: int) -> Item:
         item = Item(parent, Value(kinds.NAME, name, start, end, None, name))
+        parent.index.setdefault(name, len(parent.contents))
         parent.contents.append(item)
-        parent.index.setdefault(name, item)
         self.items.append(item)
         return item
 
-    def _place_comments(self, item: Item) -> None:
-        path, below, close = item.path(), item.start, True
-        for comment in reversed(self._waiting):
-            close = close and comment.start >= self._header and not has_blank_line(self.source.text, comment.end, below)
-            comment.subject, below = Subject((path,), "/".join(path), close), comment.start
-        self._waiting = []
+    def place_comments(self, path: tuple[str, ...], below: int) -> None:
+        """Tie the waiting comments to the entry that begins at `below`."""
+        subject = Subject((path,), "/".join(path), True)
+        for comment in reversed(self.waiting):
+            if subject.close and (comment.start < self._header or has_blank_line(self.source.text, comment.end, below)):
+                subject = Subject(subject.records, subject.shown)
+            comment.subject, below = subject, comment.start
+        self.waiting = []
 
     def finish(self, *, nested: bool = False) -> Group:
         """`nested`: a directory's contents stand right below its own line."""
+        self._keep_prose(self.body[1], len(self.source.text))
         for item in reversed(self.items):
             children = [item.name, *item.attributes]
             if item.note:
-                children.append(note_of(item.note))
+                children.append(_note(item.note))
             end, shape = item.end, 0
-            for inner in item.contents:
-                children.append(inner.node)
-                shape += inner.node.shape
-                if end != NOWHERE and (nested or self._follows(end, inner.node.start)):
-                    end = max(end, inner.node.end)
-            item.node = node = Entry(kinds.ENTRY, children, item.start, end, key=item.name.meaning)
-            node.listed, node.type = item.listed, item.type
-            node.shape = hash((node.key, item.listed, item.type, shape))
-        root = self.root
-        return Group(kinds.LISTING, [*root.attributes, *(item.node for item in root.contents), *self._others])
+            for each in item.contents:
+                inner = each.node if isinstance(each, Item) else each
+                children.append(inner)
+                shape += inner.shape
+                if end != NOWHERE and (nested or inner.start == end + 1 or self._follows(end, inner.start)):
+                    end = inner.end if inner.end > end else end
+            item.node = Entry(children, item.start, end, item.listed, item.type, shape)
+            # With no cycles left, the items are freed without the collector.
+            item.parent = None
+            item.below.clear()
+        self.root.below.clear()
+        entries = [each.node if isinstance(each, Item) else each for each in self.root.contents]
+        return Group(kinds.LISTING, [*self.root.attributes, *entries, *self._others])
 
     def _follows(self, end: int, start: int) -> bool:
         return 0 < start - end < 20 and self.source.text[end:start].isspace()
 
 
-def note_of(lines: list[re.Match[str]]) -> Node:
+def _note(lines: list[re.Match[str]]) -> Node:
     return Text(kinds.NOTE, " ".join(line["note"] for line in lines), lines[0].start("note"), lines[-1].end("note"))
 
 

@@ -16,7 +16,7 @@ from fidelity.domains.filesystem.attributes import (
     unquoted,
     without_mark,
 )
-from fidelity.domains.filesystem.entries import LINE, Item, Listing
+from fidelity.domains.filesystem.entries import LINE, Entry, Item, Listing, recorded
 from fidelity.tree import SYNTAX, Group, Node, Source, Value
 
 _LONG = (
@@ -29,56 +29,84 @@ GIT = re.compile(
 )
 FIND_LS = re.compile(rf"(?P<inode>\d++)\s++(?P<blocks>\d++)\s++{_LONG}")
 LS_LONG = re.compile(rf"(?:(?P<inode>\d++)\s++)?{_LONG}")
-DU = re.compile(rf"(?P<usage>{SIZE})(?:\t|  )\s*+(?P<path>.++)")
+DU = re.compile(rf"(?P<usage>{SIZE})(?:\t|  )\s*+(?![-\d]++\t)(?P<path>.++)")
 PATH = re.compile(r"(?P<path>.++)")
 
 _TOTAL = re.compile(rf"total (?P<blocks>{SIZE})")
 _IN_COLUMNS = re.compile(r"""(?P<path>(?:'[^']{1,255}+'|"[^"]{1,255}+")/?(?!\S)|\S++(?: (?!['"])\S++)*+)""")
+# What ends a quoted or a marked name, `.` or `..`.
+_NOT_PLAIN = "/.'\"*@|="
 _GIT_SORTS = {"04": "tree", "16": "commit"}
 
 
 def read_paths(source: Source, pattern: re.Pattern[str], spell: Callable[[str], str] = str) -> Group:
-    """`spell` undoes the layout's quoting of a path."""
-    listing, columns, text = Listing(source), columns_of(pattern), source.text
-    for line in LINE.finditer(text):
-        start, end = line.span()
-        if pattern is PATH and listing.set_aside(start, end):
-            continue
-        if found := pattern.match(text, start, end):
-            attributes, entry_type = read_attributes(found, columns)
-            _add(listing, listing.root, found, attributes, entry_type, spell)
-            if pattern is GIT and found["sort"] != _GIT_SORTS.get(found["mode"][:2], "blob"):
-                source.problem(
-                    SYNTAX, f"the mode {found['mode']} is not that of a {found['sort'][:20]}", at=line.span()
-                )
-        elif text[start] == "#":
-            listing.comment(start, end)
-        else:
-            listing.unreadable(start, end)
+    listing = Listing(source)
+    reader = LineReader(listing, pattern, spell)
+    for line in LINE.finditer(source.text, *listing.body):
+        reader.read(*line.span())
     return listing.finish()
 
 
-def _add(
-    listing: Listing,
-    parent: Item,
-    line: re.Match[str],
-    attributes: list[Node],
-    entry_type: str,
-    spell: Callable[[str], str],
-    *,
-    marked: bool = False,
-) -> None:
-    path, (start, end) = line["path"], line.span("path")
-    if entry_type == "link" and " -> " in path:
-        path, _, target = path.partition(" -> ")
-        attributes.append(link_target(target, end, spell))
-        end = start + len(path)
-    if marked:
-        path, entry_type = without_mark(path, entry_type)
-    path = f"{spell(path[:-1])}/" if path[-1] == "/" else spell(path)
-    item = listing.add(parent, path, (start, end), line.span(), attributes)
-    if entry_type and item is not parent:
-        item.type = entry_type
+class LineReader:
+    """`spell` undoes the layout's quoting of a path. `marked`: the path may end in a mark of `-F`."""
+
+    def __init__(
+        self, listing: Listing, pattern: re.Pattern[str], spell: Callable[[str], str] = str, *, marked: bool = False
+    ) -> None:
+        self._listing = listing
+        self._pattern = pattern
+        self._columns = columns_of(pattern)
+        self._spell = spell
+        self._marked = marked
+        self._line: re.Match[str]
+
+    def read(self, start: int, end: int) -> None:
+        """A line that gives a whole path."""
+        listing, pattern, source = self._listing, self._pattern, self._listing.source
+        if pattern is PATH and listing.set_aside(start, end):
+            return
+        if found := pattern.match(source.text, start, end):
+            self.add(listing.root, found)
+            if pattern is GIT and found["sort"] != _GIT_SORTS.get(found["mode"][:2], "blob"):
+                message = f"the mode {found['mode']} is not that of a {found['sort'][:20]}"
+                source.problem(SYNTAX, message, at=(start, end))
+        elif source.text[start] == "#":
+            listing.comment(start, end)
+        else:
+            listing.unreadable(start, end)
+
+    def add(self, parent: Item, line: re.Match[str]) -> None:
+        listing, path = self._listing, line["path"]
+        if path[-1] not in _NOT_PLAIN and "\\" not in path and ">" not in path and not listing.waiting:
+            # The usual line makes a finished node at once, or takes the seed's.
+            name = path.rpartition("/")[2]
+            above = path[: -len(name)]
+            directory = parent.below.get(above) or listing.directory_of(parent, above, line.start("path"))
+            if name not in directory.index:
+                self._line = line
+                directory.append(name, recorded(listing.source, line.start(), line.end(), self._read_plain))
+                return
+        self._add_any(parent, line)
+
+    def _read_plain(self, start: int, end: int) -> Entry:
+        name = self._line["path"].rpartition("/")[2]
+        attributes, entry_type = read_attributes(self._line, self._columns)
+        children = [Value(kinds.NAME, name, end - len(name), end, None, name), *attributes]
+        return Entry(children, start, end, True, entry_type)
+
+    def _add_any(self, parent: Item, line: re.Match[str]) -> None:
+        attributes, entry_type = read_attributes(line, self._columns)
+        path, (start, end), spell = line["path"], line.span("path"), self._spell
+        if entry_type == "link" and " -> " in path:
+            path, _, target = path.partition(" -> ")
+            attributes.append(link_target(target, end, spell))
+            end = start + len(path)
+        if self._marked:
+            path, entry_type = without_mark(path, entry_type)
+        path = f"{spell(path[:-1])}/" if path[-1] == "/" else spell(path)
+        item = self._listing.add(parent, path, (start, end), line.span(), attributes)
+        if item is not parent:
+            item.settle_type(entry_type)
 
 
 def link_target(written: str, end: int, spell: Callable[[str], str]) -> Node:
@@ -89,8 +117,9 @@ def link_target(written: str, end: int, spell: Callable[[str], str]) -> Node:
 
 def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
     """Blocks that a blank line parts, each headed by a directory and a colon."""
-    listing, columns, text = Listing(source), columns_of(pattern), source.text
-    lines = list(LINE.finditer(text))
+    listing, text = Listing(source), source.text
+    reader = LineReader(listing, pattern, unquoted, marked=True)
+    lines = list(LINE.finditer(text, *listing.body))
     in_columns = pattern is PATH and 4 * sum("  " in line[0] or "\t" in line[0] for line in lines) > len(lines)
     directory, done = listing.root, -1
     headed = []
@@ -107,7 +136,7 @@ def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
             directory.attributes.append(Value(kinds.BLOCKS, total[1], *total.span(1)))
         elif found:
             for each in _IN_COLUMNS.finditer(text, start, end) if in_columns else (found,):
-                _add(listing, directory, each, *read_attributes(each, columns), unquoted, marked=True)
+                reader.add(directory, each)
         else:
             listing.unreadable(start, end)
         done = end

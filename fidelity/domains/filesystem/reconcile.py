@@ -6,7 +6,7 @@ cannot be checked, and is left out.
 
 from __future__ import annotations
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import cached_property
 
 from fidelity.domains.filesystem import kinds
@@ -27,15 +27,23 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
 
 
 def _reconciled(seed: Node, candidate: Node, converted: bool, left_out: set[str]) -> tuple[Node, Node]:
-    if files := {node.name: index for index, node in enumerate(candidate.children) if _is_listing(node)}:
+    files = {node.name: index for index, node in enumerate(candidate.children) if node.name and _is_listing(node)}
+    if files:
         old, new = list(seed.children), list(candidate.children)
         for index, node in enumerate(old):
-            if _is_listing(node) and (other := files.get(node.name)) is not None:
+            if node.name and _is_listing(node) and (other := files.get(node.name)) is not None:
                 old[index], new[other] = _reconciled(node, new[other], converted, left_out)
         seed, candidate = seed.with_children(old), candidate.with_children(new)
-    if contents_of(seed) and contents_of(candidate):
+    if _first_entry(seed.children) and _first_entry(candidate.children):
         seed, candidate = _Pairing(_merged(seed), _merged(candidate), converted, left_out).roots()
     return reconcile_comments(seed, candidate, paths_in)
+
+
+def _first_entry(nodes: Iterable[Node]) -> Entry | None:
+    for node in nodes:
+        if isinstance(node, Entry):
+            return node
+    return None
 
 
 def _is_listing(node: Node) -> bool:
@@ -43,22 +51,23 @@ def _is_listing(node: Node) -> bool:
 
 
 def _merged(directory: Node) -> Node:
-    """With the parts of each directory that several files list made one. Each file has its own shift."""
-    if len({entry.shift for entry in contents_of(directory)}) < 2:
+    """With the parts of each directory that several files list made one."""
+    first, last = _first_entry(directory.children), _first_entry(reversed(directory.children))
+    if not first or not last or first.shift - first.drift == last.shift - last.drift:
         return directory
     parts: dict[object, list[Entry]] = {}
     for entry in contents_of(directory):
         parts.setdefault(entry.key, []).append(entry)
     children = [child for child in directory.children if not isinstance(child, Entry)]
     for same in parts.values():
-        if len({entry.shift for entry in same}) < max(len(same), 2) or not any(map(contents_of, same)):
+        if len({entry.shift - entry.drift for entry in same}) < max(len(same), 2) or not any(map(contents_of, same)):
             children += same
             continue
         inner = [_shifted(child, entry.shift) for entry in same for child in entry.children]
         own = {child.digest: child for child in inner if not isinstance(child, Entry)}
         inner = [*own.values(), *(child for child in inner if isinstance(child, Entry))]
         listed = any(entry.listed for entry in same)
-        whole = same[0].changed(children=inner, start=NOWHERE, end=NOWHERE, shift=0, listed=listed, shape=0)
+        whole = same[0].changed(children=inner, start=NOWHERE, end=NOWHERE, shift=0, drift=0, listed=listed, shape=0)
         children.append(_merged(whole))
     return directory.changed(children=children)
 
@@ -86,7 +95,9 @@ class _Survey:
         return any(entry.listed and contents_of(entry) for entry in entries_in(self.root))
 
     def columns_of_one_file(self) -> set[Kind]:
-        file = next(entry for entry in entries_in(self.root) if not contents_of(entry))
+        file = self.root
+        while inner := _first_entry(file.children):
+            file = inner
         return {child.kind for child in file.children}
 
 
@@ -130,10 +141,10 @@ class _Pairing:
     def _directories(self, seed: Node, candidate: Node, *, at_top: bool) -> tuple[Node, Node]:
         """`at_top`: nothing lies beside the directories that lead here."""
         old, new = list(seed.children), list(candidate.children)
-        others = {new[index].key: index for index in reversed(range(len(new))) if type(new[index]) is Entry}
+        others = {new[index].key: index for index in reversed(range(len(new))) if isinstance(new[index], Entry)}
         at_top = at_top and len(others) == 1
         for index, entry in enumerate(old):
-            if type(entry) is Entry and (found := others.pop(entry.key, None)) is not None:
+            if isinstance(entry, Entry) and (found := others.pop(entry.key, None)) is not None:
                 other = new[found]
                 assert isinstance(other, Entry)
                 if entry.digest != other.digest or entry.shape != other.shape:
@@ -143,8 +154,8 @@ class _Pairing:
         return _holding(seed, old), _holding(candidate, new)
 
     def _entries(self, seed: Entry, candidate: Entry, *, at_top: bool) -> tuple[Node, Node]:
-        filled = bool(contents_of(seed) or contents_of(candidate))
-        old, new = ({c.kind: c for c in side.children if type(c) is not Entry} for side in (seed, candidate))
+        filled = bool(_first_entry(seed.children) or _first_entry(candidate.children))
+        old, new = ({c.kind: c for c in side.children if not isinstance(c, Entry)} for side in (seed, candidate))
         before = dict(old), dict(new)
         if self._converted and (filled or DIRECTORY in (seed.type, candidate.type)):
             self._leave_out(kinds.SIZE, old, new, "directory size")
@@ -182,7 +193,9 @@ class _Pairing:
         if not self._converted and self._old.lists_directories == self._new.lists_directories:
             if not columns:
                 listed[kinds.OWN_LINE] = Value(kinds.OWN_LINE, listed[kinds.NAME].shown, *_span(listed[kinds.NAME]))
-        elif self._converted:
+        elif not self._converted:
+            self._left_out.add(kinds.OWN_LINE.name)
+        else:
             # Most layouts say nothing of the directory that was listed, and some nothing of any directory.
             plain = columns == [kinds.MODE] and listed[kinds.MODE].meaning == _GIT_MODES["040000"]
             for kind in columns if at_top or plain or not seed.listed else ():
@@ -193,7 +206,10 @@ class _Pairing:
         if not (seed.type and candidate.type):
             if kinds.MODE in old or kinds.MODE in new:
                 return
-            if self._converted or self._old.marks_directories != self._new.marks_directories:
+            # Where the other directories have a mark, the lack of one says that this is a file.
+            silent = self._new if seed.type else self._old
+            denied = DIRECTORY in (seed.type, candidate.type) and silent.marks_directories
+            if not denied and (self._converted or self._old.marks_directories != self._new.marks_directories):
                 self._left_out.add(kinds.TYPE.name)
                 return
         elif kinds.MODE in old and kinds.MODE in new and old[kinds.MODE].digest != new[kinds.MODE].digest:

@@ -1,0 +1,129 @@
+"""`MODE SIZE PATH`, the layout of DELEGATE-52.
+
+Where a directory's contents stand right below it, the whole is one record, which the candidate can
+take from the seed. Any other line is read as in the other layouts.
+"""
+
+from __future__ import annotations
+
+import re
+from functools import partial
+
+from fidelity.domains.filesystem import kinds
+from fidelity.domains.filesystem.attributes import read_mode
+from fidelity.domains.filesystem.entries import LINE, Entry, Listing, recorded
+from fidelity.domains.filesystem.lines import MANIFEST, LineReader
+from fidelity.tree import Group, Node, Number, Source, Value
+
+# A mode, a size or `-`, the directories, and a name that needs no second look.
+_PLAIN = re.compile(
+    r"([0-9]{6}) ++(?:-|(0|[1-9][0-9]*+)) ++(?!\s|[kKMGTPEB]i?B?\s)((?:[^/\n]++/)*+)([^/\n>]++)(?<![.\s])(?=\n)"
+)
+_DIRECTORY = re.compile(r"[0-9]{6} ++- ++(.++)(?:\n[0-9]{6} ++\S++ ++\1/.*+)*+")
+# Each level goes through its lines again.
+_DEEPEST = 12
+
+
+class _IrregularError(Exception):
+    """A line of a directory is not plain, is a repeat, or is out of its place."""
+
+
+def read_manifest(source: Source) -> Group:
+    listing, text = Listing(source), source.text
+    lines, root = LineReader(listing, MANIFEST), listing.root
+    done, last = listing.body
+    irregular_until = 0
+    while found := LINE.search(text, done, last):
+        start, done = found.span()
+        if text[start] == "#":
+            listing.comment(start, done)
+            continue
+        line = _PLAIN.match(text, start) if start >= irregular_until else None
+        if not line or line[3] or line[4] in root.index:
+            lines.read(start, done)
+            continue
+        try:
+            entry = _File(line) if line[2] else _directory(source, line)
+        except _IrregularError:
+            irregular_until = _end_of_directory(line)
+            lines.read(start, done)
+            continue
+        root.append(line[4], entry)
+        if listing.waiting:
+            listing.place_comments((line[4],), start)
+        done = entry.end
+    return listing.finish()
+
+
+def _end_of_directory(line: re.Match[str]) -> int:
+    block = _DIRECTORY.match(line.string, line.start())
+    assert block
+    return block.end()
+
+
+def _directory(source: Source, line: re.Match[str]) -> Entry:
+    return recorded(source, line.start(), _end_of_directory(line), partial(_read_directory, source, line))
+
+
+def _read_directory(source: Source, own: re.Match[str], start: int, end: int) -> Entry:
+    text, done, path = source.text, own.end(), f"{own[3]}{own[4]}/"
+    if path.count("/") >= min(_DEEPEST, source.options.max_depth):
+        raise _IrregularError
+    children, names, shapes = _values(own), set(), 0
+    while done < end:
+        line = _PLAIN.match(text, done + 1)
+        if not line or line[3] != path:
+            raise _IrregularError
+        entry = _File(line) if line[2] else _directory(source, line)
+        if entry.key in names:
+            raise _IrregularError
+        names.add(entry.key)
+        children.append(entry)
+        shapes += entry.shape
+        done = entry.end
+    return Entry(children, start, end, True, read_mode(own[1])[1], shapes)
+
+
+def _values(line: re.Match[str]) -> list[Node]:
+    mode, size, _, name = line.groups()
+    values: list[Node] = [
+        Value(kinds.NAME, name, line.start(4), line.end(), None, name),
+        Value(kinds.MODE, mode, line.start(), line.end(1), None, mode),
+    ]
+    if size:
+        values.append(Number(kinds.SIZE, size, *line.span(2), None, size))
+    return values
+
+
+class _File(Entry):
+    """Its three values are made only if they are asked for, which for an unchanged file they are not."""
+
+    __slots__ = ("_line",)
+
+    def __init__(self, line: re.Match[str]) -> None:
+        mode, size, _, name = line.groups()
+        self._line = line
+        self.kind = kinds.ENTRY
+        self.start, self.end = line.span()
+        self.name = self.title = self.label = None
+        self.key = name
+        self.shift = self.drift = 0
+        self.listed = True
+        self.type = entry_type = read_mode(mode)[1]
+        self.shape = hash((name, True, entry_type, 0))
+        # What `_seal` would make of the values.
+        digests = [
+            hash(("name", None, "value", name)),
+            hash(("mode", None, "value", mode)),
+            hash(("size", None, "number", size)),
+        ]
+        digests.sort()
+        self.digest = hash(("entry", None, "", *digests))
+        self.weight = self.essential = 3.0
+        self.scale, self.linked = 1.0, False
+
+    def __getattr__(self, attribute: str) -> list[Node]:
+        if attribute != "children":
+            raise AttributeError(attribute)
+        self.children = values = _values(self._line)
+        return values
