@@ -1,5 +1,7 @@
 """Tables, names and statements: what is the same, and what is not."""
 
+import tracemalloc
+
 import pytest
 from support import FIXTURES, assert_intact, codes, edited, only_change, summary
 
@@ -29,6 +31,37 @@ SAME = [
     ("sql", "a INT NULL DEFAULT NULL", "a INT"),
     ("sql", "a INT DEFAULT 1 NOT NULL", "a INT NOT NULL DEFAULT (1)"),
     ("sql", '"a" INT, `B` INT', "a INT, B INT"),
+    (
+        "sql",
+        "a INT DEFAULT 1, b DATE DEFAULT DATE '2030-01-01'",
+        "\na INT\nDEFAULT 1,\nb DATE\nDEFAULT DATE '2030-01-01'\n",
+    ),
+    ("postgresql", "a int PRIMARY KEY", "a int NOT NULL PRIMARY KEY"),
+    ("postgresql", "a int PRIMARY KEY", "CREATE TABLE t (a int NOT NULL); ALTER TABLE t ADD PRIMARY KEY (a);"),
+    ("mysql", "Id INT, b INT, PRIMARY KEY (Id, b)", "Id INT NOT NULL, b INT NOT NULL, PRIMARY KEY (Id, b)"),
+    ("sqlite", "a INTEGER PRIMARY KEY AUTOINCREMENT", '"a" INTEGER, PRIMARY KEY("a" AUTOINCREMENT)'),
+    (
+        "sql",
+        "SELECT count(*) N, x.a b FROM (SELECT 1) x JOIN u Y ON true LEFT JOIN v USING (c) ORDER BY 1, b;",
+        "select count(*) as N, x.a as b from (select 1) as x inner join u as Y on true"
+        " left outer join v using (c) order by 1 asc, b asc;",
+    ),
+    ("sql", "SELECT a FROM UNNEST(b) FOR UPDATE SKIP LOCKED;", "select a from unnest(b) for update skip locked;"),
+    ("sql", "SELECT 1 WHERE b = 'x;\ny' AND c;", "select 1 where b = 'x;\ny' and c;"),
+    ("sql", "-- migrate:up\nDROP TABLE t;", "--  migrate:up\n\nDROP TABLE t;"),
+    (
+        "postgresql",
+        "CREATE TRIGGER g AFTER INSERT ON t EXECUTE PROCEDURE f();",
+        "CREATE TRIGGER g AFTER INSERT ON t EXECUTE FUNCTION f();",
+    ),
+    (
+        "postgresql",
+        "BEGIN; TRUNCATE t; ALTER TABLE t RENAME a TO b; ALTER TABLE t ALTER b TYPE text; COMMIT;",
+        "START TRANSACTION; TRUNCATE TABLE t; ALTER TABLE t RENAME COLUMN a TO b;"
+        "ALTER TABLE t ALTER COLUMN b SET DATA TYPE text; COMMIT WORK;",
+    ),
+    ("mysql", "ALTER TABLE t DROP KEY i, DROP KEY j;", "ALTER TABLE t\nDROP INDEX i,\nDROP INDEX j;"),
+    ("mysql", "DELIMITER //\nDO 1//\nDELIMITER ;\nDELIMITER $$\nDO 2$$\nDELIMITER ;", "DO 1; DO 2;"),
     ("sql", "a INT PRIMARY KEY, b INT UNIQUE", "a INT, b INT, UNIQUE (b), PRIMARY KEY (a ASC)"),
     ("sql", "a INT CONSTRAINT c CHECK (a != 0)", 'a INT, CONSTRAINT c CHECK (("a" <> 0))'),
     (
@@ -98,6 +131,26 @@ SAME = [
 ]
 
 DIFFERENT = [
+    ("sqlite", "a TEXT NOT NULL PRIMARY KEY", "a TEXT PRIMARY KEY"),
+    ("sql", "a TEXT NOT NULL PRIMARY KEY", "a TEXT PRIMARY KEY"),
+    ("mysql", "a INT NOT NULL PRIMARY KEY", "a INT NULL PRIMARY KEY"),
+    ("mysql", "a INT NOT NULL, PRIMARY KEY (a)", "a INT DEFAULT NULL, PRIMARY KEY (a)"),
+    ("postgresql", "a int NOT NULL UNIQUE", "a int UNIQUE"),
+    ("postgresql", '"A" int NOT NULL, a int PRIMARY KEY', '"A" int, a int PRIMARY KEY'),
+    ("postgresql", "a int NOT NULL", "a int NULL NOT NULL"),
+    ("postgresql", "a int", "`a` int"),
+    ("sqlite", "a INTEGER PRIMARY KEY AUTOINCREMENT", "a INTEGER AUTOINCREMENT PRIMARY KEY"),
+    ("mysql", "SELECT a Total FROM t;", "SELECT a total FROM t;"),
+    ("mysql", "SELECT 1 AS Total;", "SELECT 1 AS total;"),
+    ("mysql", "SELECT x.a FROM t x;", "SELECT x.a FROM t X;"),
+    ("mysql", "ALTER TABLE t RENAME COLUMN a TO b;", "ALTER TABLE t RENAME a TO b;"),
+    ("sql", "SELECT CAST(a AS text);", "SELECT CAST(a text);"),
+    ("sql", "SELECT a, b FROM t;", "SELECT a, AS b FROM t;"),
+    ("sql", "SELECT INTERVAL '1' AS day;", "SELECT INTERVAL '1' day;"),
+    ("sql", "SELECT a FROM t ORDER BY a DESC;", "SELECT a FROM t ORDER BY a;"),
+    ("sql", "SELECT :UserId;", "SELECT :userid;"),
+    ("postgresql", "SELECT %(UserId)s;", "SELECT %(userid)s;"),
+    ("sql", "SELECT ${Limit};", "SELECT ${limit};"),
     ("sql", "a INT, b INT", "b INT, a INT"),
     ("sql", "a INT, b INT, PRIMARY KEY (a, b)", "a INT, b INT, PRIMARY KEY (b, a)"),
     ("sql", "a INT, b INT, UNIQUE (a, b)", "a INT UNIQUE, b INT UNIQUE"),
@@ -182,7 +235,8 @@ def test_different(dialect, first, second):
         (LIBRARY, "RETURN NEW", "RETURN OLD", ("function tidy > clause 4", "corrupted", "critical")),
         (LIBRARY, "van@", "vat@", ("copy members > row 2 > email", "corrupted", "critical")),
         (LIBRARY, "in lower case", "in upper case", ("comment 2", "corrupted", "minor")),
-        (SHOP, "`id` int unsigned NOT NULL", "`id` int unsigned", ("Orders > id > nullability", "deleted", "critical")),
+        (SHOP, "(8,2) NOT NULL", "(8,2)", ("products > price > nullability", "deleted", "critical")),
+        (SHOP, "PRIMARY KEY (`id`),", "", ("Orders > primary key", "deleted", "critical")),
         (SHOP, "ENGINE=InnoDB", "ENGINE=MyISAM", ("Orders > engine", "corrupted", "major")),
         (SHOP, "the till", "the tile", ("Orders > status > comment", "corrupted", "major")),
         (SHOP, "40101", "50101", ("set names utf8mb4 > version", "corrupted", "major")),
@@ -211,6 +265,13 @@ def test_one_edit_is_one_change_at_its_line(seed, old, new, expected):
         (TRAILS, "STRICT,", "STRICT", "syntax"),
         (SHOP, "utf8mb4 */", "utf8mb4", "syntax"),
         (SHOP, "DELIMITER ;;\n", "", "wrong-delimiter"),
+        (SHOP, "DELIMITER ;\n", "", "wrong-delimiter"),
+        (SHOP[: SHOP.index("ALTER TABLE")], "DELIMITER ;\n", "", "wrong-delimiter"),
+        (SHOP, "TABLE `products` (", 'TABLE "products" (`n` int AUTO_INCREMENT,', "ansi-quotes"),
+        (SHOP, "ON UPDATE CASCADE", "ON UPDATE CASCADE ON UPDATE NO ACTION", "syntax"),
+        (SHOP, "IF NEW.price <", "IF NEW.price '", "syntax"),
+        (LIBRARY, " UNIQUE DEFAULT", " UNIQUE KEY DEFAULT", "syntax"),
+        (LIBRARY, "SET client", "DELIMITER ;\nSET client", "syntax"),
     ],
     ids=lambda value: value if len(value) < 40 else "",
 )
@@ -239,6 +300,28 @@ def test_a_syntax_error_does_not_cost_the_rest(seed, old, new):
     report = fidelity.score(seed, edited(seed, old, new), "dbschema")
     assert "syntax" in codes(report)
     assert report.retention > 0.9, summary(report)
+
+
+def test_a_lost_comma_leaves_both_columns():
+    report = fidelity.score(SHOP, edited(SHOP, "`title` text,", "`title` text"), "dbschema")
+    assert [(problem.code, problem.span.line) for problem in report.problems] == [("syntax", 19)]
+    assert not report.changes
+
+
+def test_a_reply_round_the_script_costs_no_statement():
+    report = fidelity.score(SHOP, f"Here's the schema:\n\n```sql\n{SHOP}```\nThat is all.", "dbschema")
+    assert [kind for _, kind, _ in summary(report)] == ["added", "added"]
+
+
+def test_prose_is_not_cut_into_tokens():
+    text = SHOP + "word and word " * 20_000
+    fidelity.parse(SHOP)
+    tracemalloc.start()
+    document = fidelity.parse(text, "dbschema")
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    assert codes(document) == ["syntax"]
+    assert peak < 40 * len(text)
 
 
 def test_a_privilege_on_nothing_is_a_change():

@@ -37,7 +37,11 @@ def lines(*statements):
         (PARENT, VIEW, ROW),
         (PARENT, "CREATE INDEX a ON parent (id);", "CREATE INDEX b ON parent (name);"),
         (PARENT, "COMMENT ON TABLE parent IS 'a';", "COMMENT ON COLUMN parent.id IS 'b';"),
-        ("", "CREATE EXTENSION citext;", "CREATE EXTENSION hstore;"),
+        ("", "DROP TABLE IF EXISTS parent;" + PARENT, "DROP TABLE IF EXISTS other;" + OTHER),
+        ("", "ALTER TABLE t ADD a INT;", "ALTER TABLE u ADD a INT;"),
+        ("", "SELECT pg_catalog.setval('a_id_seq', 1);", "SELECT pg_catalog.setval('b_id_seq', 1);"),
+        (PARENT + OTHER, ROW, "INSERT INTO other VALUES ('a');"),
+        ("SET FOREIGN_KEY_CHECKS = 0;", ROW, CHILD_ROW),
     ],
 )
 def test_statements_that_may_change_places(before, first, second):
@@ -64,6 +68,22 @@ def test_statements_that_may_change_places(before, first, second):
         ("", "CREATE FUNCTION f(int) RETURNS int RETURN 1;", "CREATE INDEX i ON t (f(a));"),
         ("", "CREATE EXTENSION citext;", OTHER),
         ("", "CREATE DATABASE d;", "USE d;"),
+        ("", "CREATE EXTENSION cube;", "CREATE EXTENSION earthdistance;"),
+        ("", "CREATE SCHEMA s;", "CREATE EXTENSION cube SCHEMA s;"),
+        ("", "CREATE TYPE e AS ENUM ('a');", "ALTER TABLE t ADD COLUMN IF NOT EXISTS a e;"),
+        ("", "CREATE TYPE \"My Type\" AS ENUM ('a');", 'CREATE TABLE t (a "My Type");'),
+        ("", "CREATE TABLE t (id serial);", "ALTER SEQUENCE t_id_seq RESTART 5;"),
+        ("", "INSERT INTO t DEFAULT VALUES;", "SELECT setval('t_id_seq', 9);"),
+        (SQLITE, ROW, "INSERT INTO child VALUES (last_insert_rowid());"),
+        (SQLITE, "UPDATE t SET a = u.b FROM u;", "UPDATE u SET b = 1;"),
+        ("-- +goose Up", OTHER, "-- +goose Down"),
+        # The keys, views and types of these tables are not in the script.
+        ("", ROW, CHILD_ROW),
+        ("", "DELETE FROM child;", "DELETE FROM parent;"),
+        ("", "DROP TABLE child;", "DROP TABLE parent;"),
+        ("", "DROP VIEW v;", "ALTER TABLE t DROP a;"),
+        ("", "ALTER TABLE t ALTER a TYPE text;", "DROP TYPE e;"),
+        ("", "ALTER TYPE e ADD VALUE 'x';", "UPDATE t SET a = 'x';"),
         ("", "USE d;", OTHER),
         ("", "SET search_path = s;", OTHER),
         ("", "SET FOREIGN_KEY_CHECKS = 0;", CHILD),
@@ -182,6 +202,11 @@ def test_a_schema_split_over_files():
     assert_intact(whole, {"child.sql": CHILD, "parent.sql": lines(PARENT, ROW)}, "dbschema")
     assert_intact(whole, {"1_parent.sql": lines(PARENT, ROW), "2_child.sql": CHILD}, "dbschema")
     assert not fidelity.score(whole, {"1_child.sql": CHILD, "2_parent.sql": lines(PARENT, ROW)}, "dbschema").intact
+
+
+def test_settings_hold_in_the_next_file():
+    head, tables = "SET FOREIGN_KEY_CHECKS = 0;", lines(CHILD, PARENT)
+    assert_intact(lines(head, tables), {"1.sql": head, "2.sql": tables}, "dbschema")
 
 
 def test_order_counts_within_each_of_several_files():

@@ -69,7 +69,8 @@ def _check_key(source: Source, statement: Statement, key: Key, tables: _Tables) 
 
 
 def _check_order(source: Source, dialect: Dialect, statements: Sequence[Statement]) -> None:
-    session = Session(checks_references=dialect.name != "sqlite")
+    # The files that a script was split into run under its settings.
+    session = cast("Session", source.shared.setdefault("session", Session(checks_references=dialect.name != "sqlite")))
     existing: set[str] = set()
     awaited: dict[str, Statement] = {}
 

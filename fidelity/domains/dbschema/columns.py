@@ -13,6 +13,8 @@ from fidelity.domains.dbschema.keywords import MYSQL_WIDTHS, word_set
 from fidelity.domains.dbschema.words import Words
 from fidelity.tree import Kind, Node, Value, canonical_number
 
+NULL = Value(kinds.NULLABILITY, "NULL", meaning="null")
+
 _CONSTRAINTS = word_set("primary unique check references key")
 _SUFFIXES = word_set("unsigned signed zerofill array [ binary")
 _NUMBERS = word_set("integer tinyint smallint mediumint bigint numeric float double real")
@@ -25,10 +27,14 @@ _JOINED = (("by", "default"), ("always", "as"), ("default", "as"), ("is", "not")
 
 
 class Definition(NamedTuple):
-    """Its constraints come with their offsets from the start of its text."""
+    """Its constraints come with their offsets from the start of its text.
+
+    says_null: it holds NULL or DEFAULT NULL, which is left out since it says nothing outside a primary key.
+    """
 
     attributes: Sequence[Node]
     constraints: Sequence[tuple[Constraint, int, int]]
+    says_null: bool
 
 
 def read_definition(dialect: Dialect, text: str) -> Definition:
@@ -39,7 +45,7 @@ def read_definition(dialect: Dialect, text: str) -> Definition:
     base = type_.partition("(")[0].partition(" ")[0]
     constraints = []
     defaults = []
-    nullable = True
+    nullable, says_null = True, False
     while word := words.peek():
         first = words.index
         if word in _CONSTRAINTS or (word == "constraint" and words.peek(2) in _CONSTRAINTS):
@@ -49,8 +55,10 @@ def read_definition(dialect: Dialect, text: str) -> Definition:
             attributes.append(Value(kinds.NULLABILITY, words.written(first), meaning="not null"))
         elif words.accept("null"):
             # Older servers make a TIMESTAMP column NOT NULL unless it says otherwise.
-            if not nullable or (base == "timestamp" and dialect.name == "mysql"):
-                attributes.append(Value(kinds.NULLABILITY, words.written(first), meaning="null"))
+            if base == "timestamp" and dialect.name == "mysql":
+                attributes.append(NULL)
+            else:
+                says_null = True
         elif words.accept("default"):
             words.skip()
             _skip_attribute(words)
@@ -59,10 +67,13 @@ def read_definition(dialect: Dialect, text: str) -> Definition:
             attributes.append(Value(kinds.DEFAULT, words.written(first + 1), meaning=meaning))
         else:
             attributes.append(_attribute(words, type_, base))
+    if says_null and not nullable:
+        attributes.append(NULL)
     # DEFAULT NULL says nothing, unless it overrides the default of a domain.
     if defaults == ["null"] and nullable and (base in _PLAIN_TYPES or not dialect.has_dollar_quotes):
         attributes = [node for node in attributes if node.kind is not kinds.DEFAULT]
-    return Definition(numbered(attributes), constraints)
+        says_null |= dialect.name == "mysql"
+    return Definition(numbered(attributes), constraints, says_null and nullable)
 
 
 def numbered(nodes: list[Node]) -> list[Node]:

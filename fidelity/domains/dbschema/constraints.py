@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.words import Words, declared, folded, lookup
+from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
 #: The words that start an attribute of a column, and so end what stands before.
@@ -77,6 +78,8 @@ def read_constraint(words: Words, *, inline: bool = False) -> Constraint:
     if opening in ("primary", "foreign"):
         words.expect("key")
     elif opening in ("unique", "fulltext", "spatial") and words.peek() in (("key",) if inline else ("key", "index")):
+        if not words.dialect.may_be_mysql:
+            raise UnreadableError(f"only MySQL has {opening.upper()} {words.peek().upper()}")
         words.index += 1
     if opening in ("fulltext", "spatial"):
         parts.append(Value(kinds.ATTRIBUTE, opening))
@@ -127,7 +130,10 @@ def read_columns(words: Words, kind: Kind, parts: list[Node]) -> list[str]:
         words.skip()
         words.skip_to((",", ")"))
         token = words.tokens[first]
-        last = words.index - (words.words[words.index - 1] == "asc")
+        last = words.index
+        if words.words[last - 1] == "autoincrement" and last > first + 1:
+            parts.append(words.value(kinds.ATTRIBUTE, last := last - 1))
+        last -= words.words[last - 1] == "asc"
         is_call = words.words[first + 1 : first + 2] == ["("] and not words.words[first + 2].isdigit()
         if token.lastgroup in ("word", "quoted", "string") and not is_call:
             names.append(lookup(dialect, name := declared(dialect, token[0])))
@@ -144,10 +150,14 @@ def read_options(words: Words, *, inline: bool = False, until: str = ",") -> lis
     """What qualifies a constraint or an index, less what only says the default."""
     options: list[Node] = []
     stops = _OPTIONS | ATTRIBUTES if inline else _OPTIONS
+    events = set()
     while (word := words.peek()) and word != until:
         first, pair = words.index, (word, words.peek(1))
         is_action = pair in (("on", "delete"), ("on", "update"))
         if is_action and words.peek(2) in ("cascade", "restrict", "set", "no"):
+            if pair in events:
+                raise UnreadableError(f"{' '.join(pair).upper()} is given twice")
+            events.add(pair)
             words.index += 3
             if words.peek(-1) in ("set", "no"):
                 words.take("an action")
@@ -155,6 +165,10 @@ def read_options(words: Words, *, inline: bool = False, until: str = ",") -> lis
                 words.skip()
             if words.words[first + 2 : words.index] != ["no", "action"]:
                 options.append(words.value(kinds.ATTRIBUTE, first + 2, " ".join(pair)))
+            continue
+        if word == "autoincrement":
+            words.index += 1
+            options.append(words.value(kinds.ATTRIBUTE, first))
             continue
         if inline and (word in ATTRIBUTES or pair == ("character", "set")) and pair not in _OWN_OPTIONS:
             break

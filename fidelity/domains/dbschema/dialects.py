@@ -31,6 +31,8 @@ _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
 # PostgreSQL's comments nest. Two levels are enough for a comment round code that has comments.
 _FLAT = r"[^*/]++|\*(?!/)|/(?!\*)"
 _NESTED_BLOCK = rf"/\*(?:{_FLAT}|{_BLOCK})*+(?:\*/|\Z)"
+# What a client or a template fills in goes by its exact name.
+_PARAMETER = r"(?<![\w:\])]):[^\W\d]\w*+|%\(\w++\)s|\$\{[^{}]*+\}|\{\{[^{}]*+\}\}"
 DOLLAR_TAG = r"\$(?:[^\W\d]\w*+)?\$"
 
 
@@ -45,6 +47,10 @@ class Dialect:
     @cached_property
     def has_dollar_quotes(self) -> bool:
         return self.name in ("postgresql", "sql")
+
+    @cached_property
+    def may_be_mysql(self) -> bool:
+        return self.name in ("mysql", "sql")
 
     @cached_property
     def openers(self) -> str:
@@ -98,8 +104,8 @@ class Dialect:
             patterns["dollar"] = rf"(?P<tag>{DOLLAR_TAG})(?s:.*?)(?:(?P=tag)|\Z)"
             # The script's own comments are blank by now, so these stand in the body of a function.
             patterns["remark"] = rf"--.*+|{_NESTED_BLOCK}"
-        operators = r"[<>=!~@#%^&|?]++|-\|-" if self.name == "postgresql" else r"<=>|<>|[<>!=]=|<<|>>|\|\||&&"
-        return Lexer(**patterns, operator=rf"::|:=|->>?|\$\d++|{operators}")
+        operators = r"[<>=!~@#%^&|?]++|-\|-" if self.name == "postgresql" else r"<=>|<>|=>|[<>!=]=|<<|>>|\|\||&&"
+        return Lexer(**patterns, parameter=_PARAMETER, operator=rf"::|:=|->>?|\$\d++|{operators}")
 
 
 DIALECTS = {
@@ -116,8 +122,8 @@ _HINTS = {
     "postgresql": "::|$$|plpgsql|pg_catalog|search_path|owner to|create extension|table only|from stdin|nextval("
     "| jsonb| bytea| timestamptz| time zone| bigserial| serial primary| serial not| serial,|as enum|comment on "
     "|create sequence|create domain|character varying|table public.|client_encoding|gen_random_uuid|\\restrict",
-    "mysql": "/*!|auto_increment|engine=|engine =|charset|delimiter |foreign_key_checks| enum(|lock tables"
-    "|on update current_timestamp| mediumtext| longtext|unique key| unsigned not| comment '",
+    "mysql": "/*!|auto_increment|engine=|engine =|charset=|charset =|charset utf|delimiter |foreign_key_checks"
+    "| enum(|lock tables|on update current_timestamp| mediumtext| longtext|unique key| unsigned not| comment '",
     "sqlite": "autoincrement|pragma |rowid|sqlite_|table [|exists [|strftime(|datetime('|raise(|) strict|nocase"
     "|virtual table",
 }

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from fidelity.domains.dbschema.keywords import word_set
-from fidelity.domains.dbschema.kinds import ANY_ROWS, Effects
+from fidelity.domains.dbschema.kinds import ANY_ROWS, DEPENDENCIES, Effects
 from fidelity.domains.dbschema.words import Words
 
 _WORD = re.compile(r"[^\W\d][\w$]*+")
@@ -16,14 +16,16 @@ _OBJECTS = word_set("table view index sequence type domain function procedure ag
 _SURROUNDINGS = word_set("extension schema database language role user operator cast collation")
 _OF_A_TABLE = ("trigger", "rule", "policy")
 _BEFORE_OBJECT = word_set("references by partition inherit type :: to index constraint of trigger")
-_QUERYING = word_set("select join using cascade")
+#: A statement with one of these may depend on the rows of any table.
+QUERYING = word_set("select join using cascade nextval currval lastval last_insert_id last_insert_rowid")
+_AROUND_SEQUENCE = word_set("select setval pg_catalog pg_get_serial_sequence public true false")
 _SCOPES = word_set("set session local pragma")
 _LOOKAHEAD = 24
 _BARRIER = Effects(barrier=True)
 
 
 def plain(name: str) -> str:
-    return name.strip('"`[]').lower()
+    return name.replace('"', "").strip("`[]").lower()
 
 
 def mentions(words: Words, *, columns: bool = True) -> set[str]:
@@ -34,7 +36,7 @@ def mentions(words: Words, *, columns: bool = True) -> set[str]:
         word, sort = written[index], words.tokens[index].lastgroup
         before, after = written[index - 1], written[index + 1 : index + 2]
         if sort in ("word", "quoted"):
-            is_type = index > 1 and written[index - 2] in ("add", "column")
+            is_type = index > 1 and written[index - 2] in ("add", "column", "exists")
             if columns or is_type or before in _BEFORE_OBJECT or before == "." or after == ["("]:
                 found.add(plain(word))
         elif sort == "dollar" or (sort == "string" and before in ("(", "as")):
@@ -65,16 +67,24 @@ def describe(words: Words) -> tuple[str, Effects]:
     if verb in ("comment", "grant", "revoke"):
         return title, _of_annotation(words, verb, reads)
     if verb == "select" and "setval" in reads:
-        return title, Effects(reads=reads, writes=[f"rows {name}" for name in reads])
+        reads |= set(map(_owner, reads))
+        return title, Effects(reads=reads, writes=[f"rows {name}" for name in reads - _AROUND_SEQUENCE])
     if verb in ("insert", "replace", "update", "delete", "truncate", "copy"):
         words.index = 1
         while words.peek() in ("into", "from", "table", "only", "ignore", "or", "replace", "delayed"):
             words.index += 1
         table = words.qualified()[1]
         changed = reads if verb == "truncate" and "," in words.words else [table]
-        queries = [ANY_ROWS] if reads & _QUERYING else []
-        return title, Effects(table, reads=[*reads, ANY_ROWS], writes=[*queries, *(f"rows {each}" for each in changed)])
+        writes = [f"rows {each}" for each in changed]
+        if reads & QUERYING or (verb == "update" and ("from" in reads or words.peek() != "set")):
+            writes.append(ANY_ROWS)
+        return title, Effects(table, reads=[*reads, ANY_ROWS], writes=writes)
     return title, _BARRIER
+
+
+def _owner(name: str) -> str:
+    """The table of a sequence that PostgreSQL named after a serial column: `users` for `users_id_seq`."""
+    return name.rsplit("_", 2)[0] if name.endswith("_seq") else name
 
 
 def _of_object(words: Words, verb: str, reads: set[str]) -> tuple[str, Effects]:
@@ -92,7 +102,11 @@ def _of_object(words: Words, verb: str, reads: set[str]) -> tuple[str, Effects]:
     if sort in _SURROUNDINGS:
         if verb == "alter" and "owner" in reads:
             return title, Effects(reads=reads, writes=[f"owner {key}"])
-        return title, Effects(settings=[(title, "created")], writes=[key]) if verb == "create" else _BARRIER
+        if verb != "create":
+            return title, _BARRIER
+        # One extension may need another without naming it.
+        writes = [key, "all extensions"] if sort == "extension" else [key]
+        return title, Effects(settings=[(title, "created")], reads=reads, writes=writes)
     names = [key]
     table = ""
     if (
@@ -119,6 +133,10 @@ def _of_object(words: Words, verb: str, reads: set[str]) -> tuple[str, Effects]:
         return title, Effects(key, name, True, reads=reads, writes=writes, parents=reads)
     if verb == "create" and sort == "view":
         return title, Effects(key, name, True, reads=reads, writes=names)
+    if verb == "alter" and sort != "sequence":
+        names.append(DEPENDENCIES)
+    elif verb == "alter" and "owned" not in reads:
+        reads.add(_owner(key))
     return title, Effects(removes=names if verb == "drop" else (), reads=reads, writes=names)
 
 

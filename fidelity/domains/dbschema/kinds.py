@@ -50,6 +50,8 @@ CELL = Kind("cell", "essential")
 
 #: Written by a statement that may read or write the rows of any table, through a view or a trigger.
 ANY_ROWS = "any rows"
+#: Written by a statement that drops or reshapes an object. What else rests on that object, the script may not show.
+DEPENDENCIES = "unseen dependencies"
 
 
 class Key(NamedTuple):

@@ -13,7 +13,7 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.checks import key_names
 from fidelity.domains.dbschema.effects import plain
-from fidelity.domains.dbschema.kinds import Statement
+from fidelity.domains.dbschema.kinds import Effects, Statement
 from fidelity.domains.dbschema.session import Session
 from fidelity.tree import Group, Node, walk
 
@@ -24,6 +24,7 @@ _Findings = dict[str, tuple[Hashable, int]]
 
 _SESSION = " session"
 _WORD = re.compile(r"[^\W\d][\w$]*+")
+_NAMES = re.compile(rf'"[^"]++"|{_WORD.pattern}')
 _CALLED = re.compile(r"([^\W\d][\w$]*+)\"?(?= \()|(?:\( '|:: )([^' ]++(?: \. \S++)?)|[\w$]++")
 
 
@@ -98,28 +99,51 @@ def _replay(entries: Sequence[_Entry], checks_references: bool) -> dict[Hashable
         for key in statement.effects.keys:
             if key.target:
                 parents[plain(statement.effects.table)].add(plain(key.target))
+        if statement.kind is kinds.STATEMENT and statement.effects.creates:
+            parents[plain(statement.effects.table)].update(statement.effects.reads)
+    made = _last_made(entries)
     written: _Findings = {}
     triggered = {f"rows {node.effects.table}" for _, node in entries if node.effects.fires}
     findings: dict[Hashable, list[_Findings]] = defaultdict(list)
     barriers, last_setting = 0, -1
     for index, (identity, statement) in enumerate(entries):
         effects = statement.effects
-        writes = {plain(name.replace('"', "")) for name in effects.writes}
+        writes = set(map(plain, effects.writes))
         if not effects.fires and not triggered.isdisjoint(effects.writes):
             writes.add(kinds.ANY_ROWS)
-        reads = {plain(name.replace('"', "")) for name in _reads(statement, session, parents)}
+        writes.update(_unseen_writes(effects, session, made, index))
+        reads = {plain(name) for name in _reads(statement, session, parents)}
         found = {name: written.get(name, (None, -1)) for name in reads | writes}
         found[_SESSION] = (barriers, 0 if effects.settings else session.digest), last_setting
         findings[identity].append(found)
         provided = [name for key in effects.keys if not key.target for name in key_names(effects.table, key)]
         for name in [*writes, *(() if effects.creates else provided)]:
-            written[plain(name.replace('"', ""))] = identity, index
+            written[plain(name)] = identity, index
         if effects.barrier or effects.settings:
             barriers += effects.barrier
             last_setting = index
             session.apply(effects.settings)
     findings[_SESSION].append({_SESSION: (session.digest, last_setting)})
     return findings
+
+
+def _last_made(entries: Sequence[_Entry]) -> dict[str, int]:
+    """The index of the last statement that creates each object. A trigger goes by its name alone too."""
+    made = {}
+    for index, (_, statement) in enumerate(entries):
+        if statement.kind is not kinds.ALTERATION and not statement.effects.removes:
+            for name in map(plain, statement.effects.writes):
+                made[name] = made[name.partition(" on ")[0]] = index
+    return made
+
+
+def _unseen_writes(effects: Effects, session: Session, made: Mapping[str, int], index: int) -> Iterator[str]:
+    """A migration or a file of data works on a database whose keys and views it does not show."""
+    # A dump drops each object only to create it anew.
+    if any(made.get(plain(name), -1) < index for name in effects.removes):
+        yield kinds.DEPENDENCIES
+    if session.needs_rows and f"rows {effects.table}" in effects.writes and plain(effects.table) not in made:
+        yield kinds.ANY_ROWS
 
 
 def _reads(statement: Statement, session: Session, parents: Mapping[str, Collection[str]]) -> Iterator[str]:
@@ -136,15 +160,17 @@ def _reads(statement: Statement, session: Session, parents: Mapping[str, Collect
                     yield f"rows {key.target}"
         for name in effects.removes:
             yield from parents.get(plain(name), ())
-    if session.needs_rows and f"rows {effects.table}" in effects.writes:
-        yield from (f"rows {parent}" for parent in parents.get(plain(effects.table), ()))
+    if f"rows {effects.table}" in effects.writes:
+        yield kinds.DEPENDENCIES
+        if session.needs_rows:
+            yield from (f"rows {parent}" for parent in parents.get(plain(effects.table), ()))
 
 
 def _named_in(statement: Statement) -> Iterator[str]:
     """The types, functions and sequences that a table's columns and constraints use."""
     for node in walk(statement):
         if node.kind is kinds.TYPE and "'" not in node.meaning:
-            yield from _WORD.findall(node.meaning)
+            yield from _NAMES.findall(node.meaning)
         elif node.kind in (kinds.DEFAULT, kinds.CONDITION, kinds.ATTRIBUTE):
             for match in _CALLED.finditer(node.meaning):
                 yield from _WORD.findall(match[1] or match[2] or "")

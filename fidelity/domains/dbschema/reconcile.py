@@ -22,7 +22,7 @@ def _reconciled(seed: Node, candidate: Node, dialects: Collection[str]) -> tuple
         return _file_by_file(seed, candidate, dialects)
     # SQLite cannot add a constraint to a table.
     if "sqlite" not in dialects and seed.digest != candidate.digest:
-        seed, candidate = with_constraints_folded(seed, candidate, names_constraints="mysql" not in dialects)
+        seed, candidate = with_constraints_folded(seed, candidate, dialects)
     return with_order(seed, candidate, checks_references="sqlite" not in dialects)
 
 

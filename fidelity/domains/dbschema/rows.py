@@ -8,7 +8,7 @@ from functools import partial
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.dialects import Dialect
-from fidelity.domains.dbschema.effects import describe, mentions
+from fidelity.domains.dbschema.effects import QUERYING, describe, mentions
 from fidelity.domains.dbschema.kinds import Statement
 from fidelity.domains.dbschema.words import Words, declared, folded, items
 from fidelity.tree import Group, Node, Source, Value
@@ -51,7 +51,7 @@ class Rows:
             words = Words(dialect, code, last, end)
             reads |= mentions(words)
             children += words.clauses(kinds.CLAUSE)
-        writes = [*effects.writes, kinds.ANY_ROWS] if "select" in reads else effects.writes
+        writes = [*effects.writes, kinds.ANY_ROWS] if reads & QUERYING else effects.writes
         return Statement(kinds.DATA, children, start, end, title, effects._replace(reads=reads, writes=writes))
 
     def _row(self, columns: Sequence[str], start: int, end: int) -> Node:

@@ -12,6 +12,12 @@ from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
 Extent = tuple[int, int]
 
 _OPENING = r"(?i:(?:create|alter|drop) ++(?:table|index|unique|view|sequence|type|trigger|function|or)|insert into) "
+# Comments by which goose, dbmate, sql-migrate, Play, Liquibase and sqlc cut a file into parts.
+_MARKER = re.compile(
+    r"(?i)(?:--|# ---)[ \t]*+(?:\+goose |\+migrate |migrate:(?:up|down)\b|!(?:ups|downs)\b|changeset \S+:|name: \w++ :)"
+)
+# What a reply says before its code fence may hold an apostrophe, which would hide the first statement.
+_PREAMBLE = re.compile(r"(?:\w[^;\n]*+\n|\n){0,20}+```\w++(?=\n)")
 _BLANKS = re.compile(r"[\s;]*+")
 _DELIMITER = re.compile(r"(?i:delimiter)[ \t]++([!-~]{1,16})[ \t]*+(?=\n|--|#)")
 _ROUTINE = re.compile(
@@ -19,6 +25,7 @@ _ROUTINE = re.compile(
     r"\b(?:trigger|function|procedure|event|rule)\b"
 )
 _HOLDS_STATEMENTS = re.compile(r"(?i)with\b|explain\b|prepare\b|create\s++schema\s++\S++\s++(?=create)")
+_HAS_LIST = re.compile(r"(?i)alter\s++table\s++(?:if exists\s++)?(?:only\s++)?\S++|(?:grant|revoke)\b")
 _NEXT_OBJECT = re.compile(r"(?i)\n(?:delimiter\s|create (?:or replace |unique )?(?:trigger|function|view|index|table))")
 _NEXT_DELIMITER = re.compile(r"(?i)\ndelimiter\s")
 _BLOCK_WORD = r"[()]|(?<![\w.])(?i:begin|case|end(?:\s++(?:if|loop|while|repeat|case)\b)?)\b"
@@ -28,7 +35,9 @@ _VERSION = re.compile(r"/\*M?!(?!\d*+\\)\d*+")
 _TAG = re.compile(rf"(?<![\w$]){DOLLAR_TAG}")
 _EVERY_TAG = re.compile(r"\$(?=(\w*+\$))")
 _RESUMPTION = re.compile(rf";[ \t]*+(?=\n)|(?=\n{_OPENING})")
-_AFTER_STRING = re.compile(r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|immutable|stable|volatile)\b)")
+_AFTER_STRING = re.compile(
+    r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|and|or|then|else|end|immutable|stable|volatile)\b)"
+)
 
 
 class Piece(NamedTuple):
@@ -63,13 +72,17 @@ class Script:
     def __init__(self, text: str, dialect: Dialect) -> None:
         self.pieces: list[Piece] = []
         self.comments: list[Extent] = []
+        #: A DELIMITER that is never set back, and so holds for whatever the client reads next.
+        self.open_delimiter: Extent | None = None
         self._text = text
         self._dialect = dialect
         self._blank: list[Extent] = []
         self._unclosed: set[str] = set()
         self._stray_until: dict[str, int] = {}
         self._set_delimiter(";")
-        position = 0
+        position = _passed(_PREAMBLE, text, 0)
+        if position:
+            self.pieces.append(Piece(0, position, "broken", fault=("syntax", "expected a statement, found Markdown")))
         while (position := self._next_statement(position)) < len(text):
             position = self._command(position) or self._statement(position)
         parts: list[str] = []
@@ -82,6 +95,7 @@ class Script:
     def _set_delimiter(self, delimiter: str) -> None:
         dialect = self._dialect
         self._delimiter = delimiter
+        self._delimiter_missed = False
         self._plain = _plain_code(dialect.name, dialect.openers, dialect.quoted(one_line=True), delimiter[0]).match
 
     def _next_statement(self, position: int) -> int:
@@ -89,7 +103,7 @@ class Script:
         while (position := _passed(_BLANKS, text, position)) < len(text):
             if text.startswith(self._delimiter, position):
                 position += len(self._delimiter)
-            elif text[position] not in "-#/" or self._version(position):
+            elif text[position] not in "-#/" or self._version(position) or _MARKER.match(text, position):
                 break
             elif text.startswith("--", position):
                 # Here MySQL's client takes it for a comment even with no blank after it.
@@ -101,7 +115,7 @@ class Script:
         return position
 
     def _version(self, position: int) -> re.Match[str] | None:
-        return _VERSION.match(self._text, position) if self._dialect.name in ("mysql", "sql") else None
+        return _VERSION.match(self._text, position) if self._dialect.may_be_mysql else None
 
     def _comment(self, position: int) -> int:
         """The end of the comment that starts here, or 0 if none does or it is never closed."""
@@ -116,11 +130,12 @@ class Script:
 
     def _command(self, start: int) -> int:
         text = self._text
-        if text[start] in "\\.":
+        if text[start] in "\\." or (text[start] in "-#" and _MARKER.match(text, start)):
             self.pieces.append(Piece(start, end := text.index("\n", start), "command"))
             return end
-        if text[start] in "dD" and (match := _DELIMITER.match(text, start)):
+        if text[start] in "dD" and self._dialect.may_be_mysql and (match := _DELIMITER.match(text, start)):
             self._set_delimiter(match[1])
+            self.open_delimiter = match.span() if match[1] != ";" else None
             return match.end()
         return 0
 
@@ -152,7 +167,8 @@ class Script:
                 break
             if character == ";" and not routine:
                 after += 1
-                if not text.startswith(delimiter, _passed(_BLANKS, text, after)):
+                if not self._delimiter_missed and not text.startswith(delimiter, _passed(_BLANKS, text, after)):
+                    self._delimiter_missed = True
                     fault = "wrong-delimiter", f"the statement ends with ; but the delimiter is {delimiter}"
                 break
             if character == "\n":
@@ -173,7 +189,7 @@ class Script:
                 position = end
                 continue
             elif (end := self._quotation(position)) < 0:
-                return self._broken(start, position)
+                return self._broken(start, position, routine)
             elif end:
                 position = end
                 continue
@@ -201,6 +217,10 @@ class Script:
 
     def _starts_anew(self, start: int, position: int, routine: bool) -> bool:
         """Whether the next line opens a statement, so that this one has lost its end."""
+        if head := _HAS_LIST.match(self._text, start, min(position, start + 200)):
+            # Its next item may read as a statement: DROP INDEX, ALTER type, CREATE VIEW.
+            end = self._trimmed(start, position)
+            return end > head.end() and self._text[end - 1] != ","
         if not routine:
             return not _HOLDS_STATEMENTS.match(self._text, start, start + 200)
         return (_NEXT_OBJECT if self._delimiter == ";" else _NEXT_DELIMITER).match(self._text, position) is not None
@@ -253,9 +273,12 @@ class Script:
             return -1
         return match.end()
 
-    def _broken(self, start: int, stray: int) -> int:
+    def _broken(self, start: int, stray: int, routine: bool) -> int:
         text = self._text
-        resumption = _RESUMPTION.search(text, stray)
+        pattern = _RESUMPTION
+        if routine and self._delimiter != ";":
+            pattern = re.compile(rf"(?i)(?={re.escape(self._delimiter)}|\ndelimiter\s)")
+        resumption = pattern.search(text, stray)
         end = resumption.end() if resumption else len(text)
         while self.comments and self.comments[-1][0] > start:
             self.comments.pop()

@@ -30,6 +30,7 @@ _VERBS = _PLAIN_VERBS | word_set(
     "reset refresh reindex cluster attach detach load import flush optimize repair check checksum install uninstall "
     "listen unlisten notify discard reassign security checkpoint source change stop purge kill handler xa ("
 )
+_FIRST_WORD = re.compile(r"\s*+([\w$]{1,40}|\S)")
 _SEQUENCE_OPTIONS = word_set("as increment minvalue maxvalue start cache cycle no owned")
 _SESSION_KEY = re.compile(r"(\\(?:un)?restrict) \w++")
 
@@ -41,6 +42,10 @@ def read_script(dialect: Dialect, source: Source) -> Group:
     if len(source.siblings) > 1 and not posixpath.basename(source.name or "").lstrip("Vv")[:1].isdigit():
         records = [node.changed(part=source.index + 1) if isinstance(node, Statement) else node for node in records]
     check_document(source, dialect, records)
+    if script.open_delimiter and not any(
+        piece.fault and piece.fault[0] == "wrong-delimiter" for piece in script.pieces
+    ):
+        source.problem("wrong-delimiter", "the delimiter is never set back to ;", at=script.open_delimiter)
     if not script.comments:
         return Group(kinds.SCHEMA, records)
     subjects = list(_subjects(records, script.comments))
@@ -89,6 +94,9 @@ class _Reader:
             return self._tables.create(head, start, end)
         if head := INSERT_HEAD.match(self._code, start, end):
             return self._rows.insert(head, start, end)
+        verb = _FIRST_WORD.match(self._code, start, end)
+        if not verb or verb[1].lower() not in _VERBS:
+            raise UnreadableError(f"expected a statement, found {repr(verb[1]) if verb else 'the end'}")
         words = Words(self._dialect, self._code, start, end)
         if words.accept("alter", "table"):
             return self._tables.alter(words, start, end)
@@ -96,20 +104,20 @@ class _Reader:
             words.accept("create", sort, "index") for sort in ("unique", "fulltext", "spatial")
         ):
             return read_index(words, start, end)
-        verb = words.peek()
-        if verb not in _VERBS:
-            raise words.fault("a statement")
         title, effects = describe(words)
         return Statement(kinds.STATEMENT, list(_parts(words, title)), start, end, title, effects)
 
 
 def _command(line: str, start: int) -> Statement:
-    """A line for psql or the sqlite3 shell."""
+    """A line for psql, the sqlite3 shell or a migration tool."""
     end = start + len(line)
     # pg_dump draws this key anew for each dump.
     meaning = match[1] if (match := _SESSION_KEY.fullmatch(line)) else line
+    title = line.split()[0]
+    if line[0] in "-#":
+        meaning = title = " ".join(line.lstrip("-# ").split())
     words = Verbatim(kinds.PLAIN_CLAUSE, meaning, start, end, shown=line)
-    return Statement(kinds.STATEMENT, [words], start, end, line.split()[0], Effects(barrier=True))
+    return Statement(kinds.STATEMENT, [words], start, end, title, Effects(barrier=True))
 
 
 def _parts(words: Words, title: str) -> Iterator[Node]:

@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterable, Iterator
 
 from fidelity.domains.dbschema import kinds
-from fidelity.domains.dbschema.columns import Definition, numbered, read_definition
+from fidelity.domains.dbschema.columns import NULL, Definition, numbered, read_definition
 from fidelity.domains.dbschema.constraints import (
     NAME,
     Constraint,
@@ -27,6 +28,14 @@ TABLE_HEAD = re.compile(
     rf"(if\s++not\s++exists\b)?\s*+(?:((?:(?:{NAME})\s*+\.\s*+)++))?({NAME})\s*+(?=\()"
 )
 _NAME = re.compile(NAME)
+# Backticks alone do not show that a file is for MySQL.
+_ONLY_MYSQL = re.compile(r"(?i)\b(?:auto_increment\b|engine\s*+=)")
+_TWO_WORDS = re.compile(rf"\s*+(?:{NAME})\s++\S")
+_NEXT_ITEM = re.compile(
+    r"(?i)\n[ \t]*+(?!(?:default|collate|as|constraint|references|key|index|unique)\b)(?:\w++|\"\w++\"|`\w++`)[ \t]++"
+    r"(?:(?:tiny|small|medium|big)?int(?:eger)?|n?(?:var)?char|character varying|(?:medium|long)?text|bool(?:ean)?"
+    r"|numeric|decimal|real|float|double|date(?:time)?|timestamp(?:tz)?|uuid|jsonb?|bytea|blob|enum)\b"
+)
 _TABLE_OPTIONS = word_set("engine charset collate comment auto_increment row_format tablespace")
 
 
@@ -41,6 +50,8 @@ class Tables:
         self._constraints: dict[str, Constraint] = {}
         self._names: dict[str, tuple[Value, str, bool]] = {}
         self._options: dict[str, list[Node]] = {}
+        #: The columns of the current table that are declared NULL.
+        self._nullable: set[str] = set()
 
     def create(self, head: re.Match[str], start: int, end: int) -> Statement:
         dialect, code = self._dialect, self._code
@@ -55,11 +66,14 @@ class Tables:
                 children.append(Value(kinds.OPTION, head[group].strip(), *head.span(group), meaning=meaning))
         if head[4].lower() in dialect.reserved and not head[3]:
             self._source.problem("reserved-word", f"{name} is a reserved word, and needs quotes", children[0])
+        if head[4][0] == '"' and dialect.name == "mysql" and _ONLY_MYSQL.search(code, head.end(), end):
+            self._source.problem("ansi-quotes", "MySQL reads this as a string, unless ANSI_QUOTES is set", children[0])
         keys: list[Key] = []
         columns: dict[str, int] = {}
         parents: list[str] = []
+        self._nullable.clear()
         extents, closing = items(dialect, code, head.end(), end)
-        for first, last in extents:
+        for first, last in self._parted(extents):
             written = code[first:last]
             if not (text := written.strip()):
                 if len(extents) > 1:
@@ -76,9 +90,28 @@ class Tables:
             children += self._table_options(closing, end, parents)
         if dialect.name == "sqlite":
             _keep_rowid_apart(children, keys, columns)
+        elif self._nullable:
+            # MySQL refuses NULL in a primary key.
+            primary = {name for key in keys if key.node.kind is kinds.PRIMARY_KEY for name in key.columns}
+            for index in (columns[name] for name in primary & self._nullable):
+                children[index] = children[index].changed(children=[*children[index].children, NULL])
         # The types and functions that it uses are looked up only if the order of statements is in doubt.
         effects = Effects(table, name, True, (), None if parents else columns, keys, writes=(table,), parents=parents)
         return Statement(kinds.TABLE, children, start, end, name, effects)
+
+    def _parted(self, extents: Iterable[tuple[int, int]]) -> Iterator[tuple[int, int]]:
+        """The items of a table, with those that have lost the comma between them apart again."""
+        code = self._code
+        for first, last in extents:
+            if code.count("\n", first, last) > 1 and (head := _TWO_WORDS.match(code, first, last)):
+                line = _NEXT_ITEM.search(code, head.end(), last)
+                before = code[first : line.start()] if line else ""
+                if line and before.count("(") == before.count(")") and not before.count("'") % 2:
+                    end = first + len(before.rstrip())
+                    self._source.problem(SYNTAX, "a comma is missing", at=(end - 1, end))
+                    yield first, end
+                    first = line.start()
+            yield first, last
 
     def _element(self, text: str, start: int, children: list[Node], keys: list[Key]) -> str | None:
         """Add a constraint; or a column, after its own constraints, and give the name to find it by."""
@@ -110,6 +143,8 @@ class Tables:
                 constraint = constraint._replace(parts=parts, columns=(key,))
             constraint.add_to(children, keys, end - len(rest) + first, end - len(rest) + last)
         children.append(Group(kinds.COLUMN, (name, *definition.attributes), start, end, key=name.shown))
+        if definition.says_null:
+            self._nullable.add(key)
         if is_reserved:
             self._source.problem("reserved-word", f"{written} is a reserved word, and needs quotes", children[-1])
         return key
@@ -170,6 +205,8 @@ class Tables:
                 writes.add(words.qualified()[1])
                 words.index = first
             verb = words.peek()
+            if verb in ("drop", "rename", "change") or (verb == "alter" and "type" in words.words[first:last]):
+                writes.add(kinds.DEPENDENCIES)
             self._action(words, last, actions, keys)
             if verb != "add" or actions[-1].kind.family != "constraint":
                 writes.add(f"owner {table}" if verb == "owner" else table)
@@ -185,7 +222,11 @@ class Tables:
             name.meaning,
             removes=removes,
             keys=keys,
-            reads=(table, f"rows {table}", *(() if only_adds else mentions(words, columns=False))),
+            reads=(
+                table,
+                f"rows {table}",
+                *(() if only_adds else (kinds.DEPENDENCIES, *mentions(words, columns=False))),
+            ),
             writes=writes,
             constraints=actions if only_adds else (),
             parents=mentions(words, columns=False) if "inherit" in words.words else (),
@@ -216,10 +257,7 @@ class Tables:
                 self._element(text, start, actions, keys)
                 return
         words.index = first
-        opening, *rest = words.clauses(kinds.PLAIN_CLAUSE if verb == "owner" else kinds.CLAUSE, last)
-        if verb in ("drop", "alter") and opening.meaning.startswith(f"{verb} column "):
-            opening = opening.changed(meaning=opening.meaning.replace(" column", "", 1))
-        actions += opening, *rest
+        actions += words.clauses(kinds.PLAIN_CLAUSE if verb == "owner" else kinds.CLAUSE, last)
 
 
 def _keep_rowid_apart(children: list[Node], keys: list[Key], columns: dict[str, int]) -> None:

@@ -6,7 +6,7 @@ import re
 import string
 from collections.abc import Collection, Iterator
 
-from fidelity.domains.dbschema import keywords
+from fidelity.domains.dbschema import keywords, phrases
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
 from fidelity.domains.dbschema.keywords import word_set
 from fidelity.syntax.tokens import Cursor, Token, UnreadableError
@@ -22,7 +22,7 @@ _SYNONYMS = {"int": "integer", "!=": "<>"}
 _BEFORE_TABLE = word_set(
     "from join into update table tables references view exists truncate use database schema trigger"
 )
-_NO_TABLE = word_set("no now only if of new old excluded public set cascade restrict current_timestamp lateral")
+_NO_TABLE = word_set("no now only if of new old excluded public set cascade restrict lateral skip nowait")
 _WITHIN_TABLES = word_set("as read write if exists")
 _BEFORE_VALUE = word_set("= == <> != < > <= >= || like glob when then else default select")
 _CLAUSES = word_set(
@@ -30,9 +30,6 @@ _CLAUSES = word_set(
     "values declare before after for execute"
 )
 _JOINS = word_set("left right inner cross full outer natural")
-_SHAPES = {"(": "(", ".": ".", "as": "a", "not": "?"}
-# A name, a literal, a call or a bracket, and then AS. A cast within has lost its first two tokens by then.
-_SIMPLE_CAST = re.compile(r"(?:w(?:\.w)*+\(?|\(|cc)(?=a)")
 _NAMES = ("word", "quoted", "string")
 
 
@@ -46,6 +43,8 @@ def declared(dialect: Dialect, written: str) -> str:
     quote = written[0]
     if quote not in "\"`['":
         return _lower(written) if dialect.name == "postgresql" else written
+    if quote != '"' and dialect.name == "postgresql":
+        return written
     name = written[1:-1].replace(quote * 2, quote)
     keeps_case = quote == '"' and dialect.has_dollar_quotes
     return name if _is_plain(name) and not (keeps_case and name != _lower(name)) else f'"{name}"'
@@ -79,30 +78,6 @@ def _string(dialect: Dialect, written: str) -> str:
 
 def _in_quotes(text: str) -> str:
     return "'" + text.replace("'", "''") + "'"
-
-
-def _shorten_casts(words: list[str]) -> None:
-    """Write `CAST(a AS b)` as `a::b`, where `a` needs no brackets for that."""
-    levels: list[list[int]] = [[]]
-    for index, word in enumerate(words):
-        if word != ")":
-            levels[-1].append(index)
-            if word == "(":
-                levels.append([])
-        elif len(levels) > 1:
-            inside = levels.pop()
-            opening = levels[-1][-1]
-            if opening and words[opening - 1] == "cast":
-                shape = "".join(_SHAPES.get(words[each]) or _shape(words[each]) for each in inside[:8])
-                if operand := _SIMPLE_CAST.match(shape):
-                    words[opening - 1] = words[opening] = words[index] = ""
-                    words[inside[operand.end()]] = "::"
-
-
-def _shape(word: str) -> str:
-    if not word:
-        return "c"
-    return "w" if word[0].isalnum() or word[0] in "_'\"" else "?"
 
 
 def dollar_quoted(token: Token) -> tuple[int, int]:
@@ -219,8 +194,12 @@ class Words(Cursor):
             else:
                 word = token[0] if index in cased else _SYNONYMS.get(word, word)
             spelled.append(word)
-        if dialect.name == "postgresql" and "cast" in spelled:
-            _shorten_casts(spelled)
+        if last - first > 1:
+            phrases.replace_synonyms(dialect.name, spelled)
+            if "select" in spelled:
+                phrases.drop_optional(words[first:last], spelled)
+            if dialect.name == "postgresql" and "cast" in spelled:
+                phrases.shorten_casts(spelled)
         return spelled
 
     def _quoted(self, index: int, keeps_case: bool) -> str:
@@ -242,9 +221,13 @@ class Words(Cursor):
         return before in _BEFORE_VALUE and (before != "select" or words[index] != words[index].lower())
 
     def _cased(self, first: int, last: int) -> set[int]:
-        """The names whose case counts: a view's columns, and in MySQL tables and accounts."""
+        """The names whose case counts: a query's columns, and in MySQL tables and accounts."""
         words, cased = self.words, set()
         has_cased_tables = self.dialect.name != "sqlite"
+        if "select" in (stretch := words[first:last]):
+            cased = {first + index for index, is_column in phrases.aliases(stretch) if is_column or has_cased_tables}
+        if not has_cased_tables:
+            return cased
         listing = False
         for index in range(first, last):
             word = words[index]
@@ -252,14 +235,12 @@ class Words(Cursor):
                 listing = word in _BEFORE_TABLE or (listing and (word in _WITHIN_TABLES or word in ",."))
                 continue
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
-            if (before == "as" and after in (",", "from")) or (
-                has_cased_tables
-                and (
-                    before in _BEFORE_TABLE
-                    or after in (".", "@")
-                    or (listing and before in (",", "."))
-                    or (before == "on" and words[index - 2] in ("insert", "update", "delete"))
-                )
+            is_call = after == "(" and before in ("from", "join")
+            if (
+                (before in _BEFORE_TABLE and not is_call)
+                or after in (".", "@")
+                or (listing and before in (",", "."))
+                or (before == "on" and words[index - 2] in ("insert", "update", "delete"))
             ):
                 cased.add(index)
             listing = listing or word in _BEFORE_TABLE
