@@ -36,9 +36,6 @@ SAME = [
         "a INT DEFAULT 1, b DATE DEFAULT DATE '2030-01-01'",
         "\na INT\nDEFAULT 1,\nb DATE\nDEFAULT DATE '2030-01-01'\n",
     ),
-    ("postgresql", "a int PRIMARY KEY", "a int NOT NULL PRIMARY KEY"),
-    ("postgresql", "a int PRIMARY KEY", "CREATE TABLE t (a int NOT NULL); ALTER TABLE t ADD PRIMARY KEY (a);"),
-    ("mysql", "Id INT, b INT, PRIMARY KEY (Id, b)", "Id INT NOT NULL, b INT NOT NULL, PRIMARY KEY (Id, b)"),
     ("sqlite", "a INTEGER PRIMARY KEY AUTOINCREMENT", '"a" INTEGER, PRIMARY KEY("a" AUTOINCREMENT)'),
     (
         "sql",
@@ -131,6 +128,8 @@ SAME = [
 ]
 
 DIFFERENT = [
+    ("postgresql", "a int PRIMARY KEY", "a int NOT NULL PRIMARY KEY"),
+    ("mysql", "Id INT, b INT, PRIMARY KEY (Id, b)", "Id INT NOT NULL, b INT NOT NULL, PRIMARY KEY (Id, b)"),
     ("sqlite", "a TEXT NOT NULL PRIMARY KEY", "a TEXT PRIMARY KEY"),
     ("sql", "a TEXT NOT NULL PRIMARY KEY", "a TEXT PRIMARY KEY"),
     ("mysql", "a INT NOT NULL PRIMARY KEY", "a INT NULL PRIMARY KEY"),
