@@ -84,10 +84,12 @@ class Package:
     def follow(self, part: str, element: Element, name: str = "id") -> Relationship | None:
         """The relationship that an element of a part names, in an attribute such as `r:id`."""
         ids = (value for key, value in element.items() if key.endswith(f"relationships}}{name}"))
-        found = self.relationships(part).get(next(ids, ""))
+        found = self.relationships(part).get(identifier := next(ids, ""))
         if found:
             # A long address that is used many times expands the document.
             self._source.unpack(len(found.target))
+        elif identifier:
+            self._source.problem("undefined-relationship", f"{part} has no relationship {identifier[:40]}")
         return found
 
     def data(self, part: str) -> bytes | None:
@@ -181,6 +183,19 @@ class Package:
             found += [(name, each) for name, each in named if name not in _OF_THE_PROGRAM]
         texts = ((name, _property_text(name, element)) for name, element in found)
         return [Text(PROPERTY, text, name=name, title=f"property {name}") for name, text in texts if text.strip()]
+
+    def check_types(self) -> None:
+        """A program refuses a package that does not say what type its parts are."""
+        if (root := self.xml("[content_types].xml")) is None:
+            return
+        named = {_part_name(each.get("PartName", "")) for each in children(root, "Override")}
+        extensions = {each.get("Extension", "").lower() for each in children(root, "Default")}
+        for part in sorted(self._parsed | {part for _, part in self._digests}):
+            if part not in named and part.rpartition(".")[2] not in extensions and part != "[content_types].xml":
+                self._source.problem("untyped-part", f"the part {part} has no content type")
+
+    def ignore_folder(self, folder: str) -> None:
+        self._unread = {part: name for part, name in self._unread.items() if not part.startswith(f"{folder}/")}
 
     def unread_parts(self) -> list[Node]:
         """A digest of each part that nothing has read or ignored."""

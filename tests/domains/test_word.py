@@ -291,6 +291,12 @@ def thread(*marked):
 def test_replies():
     assert changes(thread(1, 2), thread(1)) == [("paragraph > comment by Clerk > reply by Chair", "deleted", "major")]
     assert changes(thread(1, 2), thread()) == [("paragraph > comment by Clerk", "deleted", "major")]
+    assert changes(thread(1, 2), thread(2)) == [("paragraph > comment by Clerk", "deleted", "major")]
+
+
+def test_a_reply_that_becomes_a_comment_loses_only_its_thread():
+    loose = patched('w15:paraIdParent="00000001"', "", "word/commentsExtended.xml", thread(1, 2))
+    assert changes(thread(1, 2), loose) == [("paragraph > reply by Chair > thread", "deleted", "major")]
 
 
 def test_a_note_that_nothing_refers_to_is_kept():

@@ -79,11 +79,40 @@ NOTE_HTML = """<table><tr><td>a<a href="#fn1" role="doc-noteref"><sup>1</sup></a
 <p>Net.<a href="#fnref1" role="doc-backlink">↩</a></p></li></ol></section>"""
 TITLED = p("Dues", style="Title") + p("Quay", style="H1") + p("North", style="H2")
 NESTED = item("one") + item("deep", level=1) + item("two")
+BULLETS = table(row("h"), row(item("a", 2) + item("b", 2)))
+CREDITS = p("Dues", style="Title") + p("Clerk") + p("Chair") + p("All ", run("paid", "<w:i/>"))
+
+
+def formula(text):
+    return p(f"<m:oMath><m:r><m:t>{text}</m:t></m:r></m:oMath>")
 
 
 @pytest.mark.parametrize(
     ("body", "same", "other"),
     [
+        (
+            CREDITS,
+            "---\nabstract: All *paid*\nauthor:\n- Clerk\n- Chair\nlang: en\ntitle: Dues\n---\n",
+            "---\nabstract: All *paid*\nauthor:\n- Clerk\n- Chair\n- Cook\ntitle: Dues\n---\n",
+        ),
+        (NESTED, "1. one\n   a) deep\n2. two", "1. one\n   b) deep\n2. two"),
+        (NESTED, "1.  one\n\n    i.  deep\n\n2.  two", "1.  one\n\na. deep\n\n2.  two"),
+        (p("• one") + p("• two"), "- one\n- two", "1. one\n2. two"),
+        (BULLETS, "|h|\n|-|\n|- a<br>- b|", "|h|\n|-|\n|a b|"),
+        (BULLETS, "|h|\n|-|\n|<ul><li>a</li><li>b</li></ul>|", "|h|\n|-|\n|<ol><li>a</li><li>b</li></ol>|"),
+        (p("Dear all"), "Dear <span>all</span>", "Dear <name> all"),
+        (p("Dear ", run("all", "<w:vanish/>")), "Dear <span hidden>all</span>", "Dear all"),
+        (p("It’s “net” 1–2…"), 'It\'s "net" 1--2...', "It's net 1--2..."),
+        (p("1–2 --all"), "1–2 --all", "1–2 –all"),
+        (p("CO", run("2", '<w:vertAlign w:val="subscript"/>')), "CO~2~", "CO^2^"),
+        (p("a~b~ [c]{.d}"), "`a~b~` \\[c\\]{.d}", "a~b~ [c]{.d}"),
+        (p("Dues", style="H1") + p("net"), "# Dues {#x .y}\n\n[]{#z .anchor}[net]{.underline}", "# Dues {x}\nnet"),
+        (p(w.picture("Plan Quays")), '![Quays](a.png "Plan"){width="1in"\nheight="2in"}', "![Quays](a.png)"),
+        (p("a") + p("b"), "a\n\n```{=html}\n<!-- -->\n```\n:   b", "a\n\n```html\n<!-- -->\n```\nb"),
+        (p("Quay 3"), "[Quay [3](#quay)](#quay)", "[Quay [4](#quay)](#quay)"),
+        (formula("(a+b)c"), r"$$\left(a+b\right)c$$", "$$a+bc$$"),
+        (formula("a∈1.5"), r"$$a \in 1.5$$", r"$$a \in 15$$"),
+        (formula("a∈B"), r"$$a \in B$$", r"$$a \notin B$$"),
         (TITLED, "# Dues\n## Quay\n### North", "# Dues\n## Quay\n## North"),
         (TITLED, "---\ntitle: Dues\n---\n# Quay\n## North", "# Quay\n## North"),
         (item("Quay", 3, style="H1"), "# 1 Quay", "# 2 Quay"),
@@ -120,3 +149,56 @@ def test_same_and_a_counterexample(body, same, other):
     assert_intact(document, same, "word")
     assert fidelity.score(document, other).changes
     assert fidelity.score(other, document, "word").changes
+
+
+DUES = docx(p("Dues by berth") + table(row("Berth", "Dues"), row("北 North quay", "412"), row("Fish dock", "")))
+PANDOC_TABLES = {
+    "simple": """
+  Berth           Dues
+  --------------- ------
+  北 North quay   412
+  Fish dock
+""",
+    "headless": """
+  --------------- ------
+  Berth           Dues
+  北 North quay   412
+  Fish dock
+  --------------- ------
+""",
+    "multiline": """
+  -----------------
+  Berth      Dues
+  ---------- ------
+  北 North   412
+  quay
+
+  Fish dock
+  -----------------
+""",
+    "grid": """
++----------+------+
+| Berth    | Dues |
++==========+======+
+| 北 North | 412  |
+|          |      |
+| quay     |      |
++----------+------+
+| Fish\\    |      |
+| dock     |      |
++----------+------+
+""",
+}
+
+
+@pytest.mark.parametrize("form", PANDOC_TABLES)
+def test_the_tables_of_pandoc(form):
+    text = f"{PANDOC_TABLES[form]}\n  : Dues by\n  berth\n"
+    assert_intact(DUES, text, "word")
+    change = only_change(DUES, edited(text, "412", "421"))
+    assert (change.path, change.severity) == ("table > 北 North quay > Dues", "critical")
+    assert change.candidate.line == text[: text.index("412")].count("\n") + 1
+
+
+def test_a_table_that_is_all_header():
+    assert_intact(docx(table(row("a", "b"))), "  -------\n  a   b\n  --- ---\n\n  -------\n", "word")

@@ -19,9 +19,9 @@ def _read_docx(source: Source) -> Group:
 
 
 def _read_markdown(source: Source) -> Group:
-    from fidelity.syntax.markdown import read_markdown
+    from fidelity.domains.word.pandoc import read_conversion
 
-    return read_markdown(source)
+    return read_conversion(source)
 
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

@@ -25,20 +25,37 @@ from fidelity.tree import FILE, NOWHERE, Heading, Mark, Node, Text, Value, walk
 _PRESENTATION = frozenset(
     (
         *(kinds.ROLE, kinds.UNDERLINE, kinds.CAPITALS, kinds.HIGHLIGHT, kinds.COLOUR, kinds.SHAPE, kinds.CROP),
-        *(kinds.BOOKMARK, kinds.SYMBOL_FONT, kinds.SETTING, kinds.PICTURE, kinds.LINK_TITLE, PROPERTY),
+        *(kinds.BOOKMARK, kinds.SYMBOL_FONT, kinds.SETTING, kinds.PICTURE, kinds.LINK_TIP, PROPERTY),
+        *(kinds.STYLE, kinds.SHADING, kinds.ORIENTATION, kinds.SECTION, markdown.LINK_TITLE),
         *(markdown.LINE_BREAK, markdown.RULE, markdown.ALIGNMENT, markdown.CODE, markdown.ALERT),
     )
 )
 _RAISED_OR_LOWERED = re.compile(r"([⁰¹²³⁴-⁾]++)|[₀-₎]++")
-_INVISIBLE = re.compile("[\u00ad\u200b]")
+_INVISIBLE = "\u00ad\u200b"
+_TYPED_BULLET = re.compile(r" ?([-*]) ")
+_BULLET_SIGN = "•"
+_TYPED_BULLETS = "•·◦▪–-*"
+# Pandoc writes these in ASCII, and a model often does. Each has what is made of either form.
+_TYPOGRAPHY = (
+    (re.compile("[“”‘’]"), dict(zip("“”‘’", "\"\"''", strict=True))),
+    (re.compile("[—–…]"), {"---": "—", "--": "–", "...": "…"}),
+)
 _BOXES = {"☐": "☐ ", "☒": "☒ ", "☑": "☒ "}
 
 
 def in_common_terms(seed: Node, candidate: Node, options: Options) -> tuple[Node, Node, Sequence[str]]:
     roots = [_translated(root, options) for root in (seed, candidate)]
     left_out: set[str] = set()
-    old, new = (_Converter(other, left_out).root(own) for own, other in (roots, roots[::-1]))
+    folds = _folds(roots)
+    old, new = (_Converter(other, left_out, folds).root(own) for own, other in (roots, roots[::-1]))
     return old, new, sorted(left_out)
+
+
+def _folds(roots: Sequence[Node]) -> dict[str, str]:
+    """How to even out the sorts of typography of which one side has none at all."""
+    texts = ["".join(node.shown for node in walk(root) if isinstance(node, Text)) for root in roots]
+    uneven = (folds for signs, folds in _TYPOGRAPHY if sum(bool(signs.search(text)) for text in texts) == 1)
+    return {old: new for folds in uneven for old, new in folds.items()}
 
 
 def _translated(root: Node, options: Options) -> Node:
@@ -60,8 +77,11 @@ def _translated(root: Node, options: Options) -> Node:
 class _Converter:
     """Rewrites one side. It follows the `other` where a conversion may go either of two ways."""
 
-    def __init__(self, other: Node, left_out: set[str]) -> None:
+    def __init__(self, other: Node, left_out: set[str], folds: dict[str, str]) -> None:
         self._left_out = left_out
+        self._folds = folds | dict.fromkeys(_INVISIBLE, "")
+        self._folded = re.compile("|".join(map(re.escape, self._folds)))
+        self._in_cell = False
         self._count = Count()
         self._shift = 0
         texts = [node for node in walk(other) if isinstance(node, Text)]
@@ -90,10 +110,16 @@ class _Converter:
                 blocks += found
                 levels.clear()
             elif node.kind is kinds.PROSE and isinstance(node, Text):
-                is_title = any(mark.kind is kinds.ROLE for mark in node.children)
-                blocks += self._paragraph(node, levels, plain=plain or is_title)
-            elif node.kind is not kinds.NUMBERING:
+                styled = any(mark.kind is kinds.ROLE or mark is kinds.CODE for mark in node.children)
+                blocks += self._paragraph(node, levels, plain=plain or styled)
+            elif node.kind not in (kinds.NUMBERING, kinds.REPEATED_CAPTION):
                 blocks += self._other(node)
+        return blocks
+
+    def _blocks_in(self, nodes: Sequence[Node], *, cell: bool, plain: bool = False) -> list[Node]:
+        outer, self._in_cell = self._in_cell, cell
+        blocks = self._blocks(nodes, plain=plain)
+        self._in_cell = outer
         return blocks
 
     def _other(self, node: Node) -> list[Node]:
@@ -113,7 +139,7 @@ class _Converter:
             fields = [each for field in kept for each in self._other(field)]
             return [node.changed(children=[Value(kinds.IMAGE, "image"), *fields])]
         if kind is kinds.ENDNOTE or kind is kinds.FOOTNOTE:
-            return [node.changed(kind=kinds.FOOTNOTE, children=held(self._blocks(node.children)))]
+            return [node.changed(kind=kinds.FOOTNOTE, children=held(self._blocks_in(node.children, cell=False)))]
         if kind is kinds.HEADER or kind is kinds.FOOTER:
             return [node.changed(children=held(self._blocks(node.children)))]
         if kind.name == FILE:
@@ -124,7 +150,12 @@ class _Converter:
         """`levels` are those of the list items above it, or None in a heading. `plain` leaves out emphasis."""
         text = node.shown
         marks: list[Mark] = []
-        edits = [(*found.span(), "") for found in _INVISIBLE.finditer(text)]
+        edits = [(*found.span(), self._folds[found[0]]) for found in self._folded.finditer(text)]
+        if any(new for _, _, new in edits):
+            self._left_out.add("typography")
+        if self._in_cell:
+            lines = [0, *(end for _, end, mark in marks_of(node) if mark.kind is markdown.LINE_BREAK)]
+            edits += [(*found.span(1), _BULLET_SIGN) for at in lines if (found := _TYPED_BULLET.match(text, at))]
         before: list[Node] = []
         after: list[Node] = []
         for start, end, mark in marks_of(node):
@@ -149,8 +180,14 @@ class _Converter:
 
     def _marker(self, label: Label, text: str, levels: list[int] | None) -> tuple[str, Label | None]:
         """What to write before the words, and the label as Markdown can have it."""
+        # A cell of Markdown's holds no list, so there its signs are written out.
+        if self._in_cell:
+            return _BOXES.get(label.form) or f"{label.text or _BULLET_SIGN} ", None
         if levels is None or (label.text and _opening(f"{label.text} {text}") in self._openings):
             return f"{label.text} " if label.text else "", None
+        for sign in _TYPED_BULLETS if label.form == BULLET and _opening(text) not in self._openings else ():
+            if _opening(f"{sign} {text}") in self._openings:
+                return f"{sign} ", None
         if _opening(text) in self._labels and label.number is None:
             return "", None
         while levels and levels[-1] >= label.level:
@@ -190,7 +227,7 @@ class _Converter:
         line = Line()
         texts: list[Node] = []
         others: list[Node] = []
-        for block in self._blocks(cell.blocks, plain=plain):
+        for block in self._blocks_in(cell.blocks, plain=plain, cell=True):
             words = block.children[1] if isinstance(block, Heading) else block
             if words.kind is kinds.PROSE and isinstance(words, Text):
                 line.extend(f"{words.shown} ", marks_of(words))
@@ -198,7 +235,7 @@ class _Converter:
             else:
                 others.append(block)
         joined = paragraph(line.text, line.marks, extent=(texts[0].start, texts[-1].end)) if texts else []
-        return cell._replace(blocks=joined + others)
+        return cell._replace(blocks=joined + others, notes=[each for note in cell.notes for each in self._other(note)])
 
 
 def _shows(cell: Cell) -> bool:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import posixpath
+from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -33,6 +35,7 @@ def read_document(source: Source) -> Group:
     package = Package(source)
     document = Document(source, package, package.main_part())
     nodes = document.read()
+    package.check_types()
     return Group(kinds.DOCUMENT, [*nodes, *package.properties(), *package.unread_parts()])
 
 
@@ -47,6 +50,9 @@ class Document:
         self._depth = 0
         self._bookmarks: set[str] = set()
         self._pointed_to: dict[str, str] = {}
+        self._sequences: Counter[str] = Counter()
+        #: The node after each section but the last.
+        self._section_ends: dict[Element, Node] = {}
         self.styles = Styles(self._related("styles")[1])
         self.numbering = Numbering(self._related("numbering")[1], self.styles)
         self.count = Count()
@@ -65,9 +71,16 @@ class Document:
         root = self._root(self._part)
         if root is None or local(root) != "document":
             raise SourceError("an office document, but no Word document")
-        nodes = self.story(self._part, root)
+        bodies = children(root, "body")
+        for body in bodies[1:]:
+            self.misplaced(body)
+        nodes = [node for body in bodies or [root] for node in self.story(self._part, body)]
         settings = self._related("settings")[1]
-        nodes += self._margins(root, even_pages=is_set(child(settings, "evenAndOddHeaders")))
+        margins = list(self._margins(root, even_pages=is_set(child(settings, "evenAndOddHeaders"))))
+        # A section break counts where another header or footer starts.
+        telling = {id(self._section_ends.get(before)) for before, _ in margins if before is not None}
+        nodes = [node for node in nodes if node.kind is not kinds.SECTION or id(node) in telling]
+        nodes += [node for _, node in margins]
         for notes in self.notes.values():
             nodes += notes.unused()
         nodes += self.comments.unused()
@@ -91,6 +104,19 @@ class Document:
         """Note a bookmark, and give its node if something refers to it."""
         self._bookmarks.add(key := name.lower())
         return Value(kinds.BOOKMARK, name, meaning=key, title=f"bookmark {name}") if key in self._names_used else None
+
+    def end_of(self, section: Element) -> Node:
+        return self._section_ends.setdefault(section, Value(kinds.SECTION, "another header or footer starts"))
+
+    def next_in_sequence(self, instruction: str) -> str:
+        """What a `SEQ` field comes to, or "" if it has switches."""
+        self._sequences[instruction] += 1
+        return "" if "\\" in instruction else str(self._sequences[instruction])
+
+    def misplaced(self, element: Element) -> None:
+        name, words = local(element), " ".join(text_of(element)[:200].split())
+        message = f"the markup is out of place at <w:{name}> “{words[:40]}”"
+        self.source.problem("misplaced-markup", message, Value(kinds.UNKNOWN, f"{name} {words}"))
 
     def point_to(self, bookmark: str) -> None:
         if bookmark not in ("", TOP):
@@ -116,8 +142,8 @@ class Document:
         parts = self.package.related(self._part, kind)
         return (parts[0], self._root(parts[0])) if parts else ("", None)
 
-    def _margins(self, root: Element, *, even_pages: bool) -> Iterator[Node]:
-        """Each header and footer that pages show, where it differs from that of the section before."""
+    def _margins(self, root: Element, *, even_pages: bool) -> Iterator[tuple[Element | None, Node]]:
+        """Each header and footer that pages show, with the section before it, if it differs from that one's."""
         stories: dict[str, Group] = {}
         former = {each for change in root.iter("{*}sectPrChange") for each in change}
         sections = [each for each in root.iter("{*}sectPr") if each not in former]
@@ -125,7 +151,7 @@ class Document:
             blank = Group(kind, ())
             current = dict.fromkeys(_PAGES, blank)
             shown: dict[str, list[int]] = {pages: [] for pages in _PAGES}
-            for section in sections:
+            for before, section in zip([None, *sections], sections, strict=False):
                 for reference in children(section, f"{word}Reference"):
                     found = self.package.follow(self._part, reference)
                     if found and not found.external and (story := self._root(found.target)) is not None:
@@ -138,7 +164,8 @@ class Document:
                     if in_use[pages] and node.digest != (digests[-1] if digests else usual.digest):
                         digests.append(node.digest)
                         self.source.unpack(int(node.weight))
-                        yield node.changed(name=f"{_PAGES[pages]}{word} {len(digests)}".removesuffix(" 1"))
+                        name = f"{_PAGES[pages]}{word} {len(digests)}".removesuffix(" 1")
+                        yield before, node.changed(name=name)
 
     def _building_blocks(self) -> Iterator[Node]:
         """A template's stock of text. The prompts of content controls are kept there too, but stand in the body."""
@@ -165,6 +192,7 @@ class Document:
         # What is left of these is a bullet, a background, a preview, or no longer in the text.
         for part in self._roots:
             package.ignore_unread(part, "image", "hdphoto", "oleObject", "package", "chart", "diagramData")
+        package.ignore_folder(posixpath.join(posixpath.dirname(self._part), "media"))
 
 
 def _boxed_words(element: Element) -> list[str]:

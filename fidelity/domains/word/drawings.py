@@ -2,20 +2,22 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Iterator
 
 from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import link
 from fidelity.domains.word.lines import held, wording
 from fidelity.domains.word.styles import value_of
-from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, local, text_of
+from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, is_on, local, text_of
 from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
 
 _SHAPES = frozenset(("wsp", "sp", "cxnSp", "shape", "rect", "roundrect", "oval", "line", "polyline", "arc", "curve"))
 _ROLES = {"tx": "name", "cat": "categories", "val": "values", "xVal": "x values", "yVal": "y values"}
 _ROLES |= {"bubbleSize": "sizes"}
 _SIDES = {"l": "left", "t": "top", "r": "right", "b": "bottom"}
-_SHAPE = Value(kinds.SHAPE, "shape")
+_TURN = re.compile(r"-?[0-9]{1,10}")
+_QUARTER_TURN = 90 * 60000
 
 
 def is_floating(drawing: Element) -> bool:
@@ -39,6 +41,8 @@ class Drawings:
         nodes = list(self._contents(drawing))
         about = [*children(drawing, "*/docPr"), *children(drawing, "shape")][:1]
         notes = [note for each in about for note in self._notes(each)]
+        if _is_hidden(drawing):
+            notes.append(kinds.NOT_SHOWN)
         if notes and nodes and isinstance(nodes[0], Group):
             nodes[0] = nodes[0].changed(children=[*nodes[0].children, *notes])
         elif notes:
@@ -78,7 +82,7 @@ class Drawings:
             yield from self._diagram(element)
         elif name != "shapetype":
             inside = [node for each in element for node in self._contents(each)]
-            yield from inside or [_SHAPE] * (name in _SHAPES)
+            yield from inside or ([_shape(element)] if name in _SHAPES else [])
 
     def _image(self, element: Element) -> Iterator[Node]:
         fields = list(self._data(kinds.PICTURE, element, "embed", "id", "link"))
@@ -91,6 +95,9 @@ class Drawings:
         if fields and (crop := ", ".join(f"{word} {cut}%" for word, cut in cuts.items() if cut > 0)):
             fields.append(Value(kinds.CROP, crop))
         if fields:
+            picture = next(element.iterancestors("{*}pic"), None)
+            if turn := _orientation(child(picture, "spPr", "xfrm")):
+                fields.append(Value(kinds.ORIENTATION, turn))
             yield Group(kinds.IMAGE, fields)
 
     def _root(self, element: Element, name: str) -> tuple[str, Element | None]:
@@ -118,6 +125,34 @@ class Drawings:
                 workbook = Value(kinds.OBJECT_DATA, found.target)
                 fields.append(workbook if found.external else package.digest(kinds.OBJECT_DATA, found.target))
         yield Group(kinds.CHART, fields)
+
+
+def _is_hidden(drawing: Element) -> bool:
+    sizes = [each.get(side) for each in children(drawing, "*/extent") for side in ("cx", "cy")]
+    return (
+        any(is_on(each, "hidden") for each in children(drawing, "*/docPr"))
+        or any("visibility:hidden" in each.get("style", "") for each in drawing)
+        # A line has no height, and can be seen.
+        or ("0" in sizes and bool(children(drawing, "*/graphic/graphicData/pic")))
+    )
+
+
+def _shape(element: Element) -> Node:
+    """Of all shapes, an arrow says something by itself."""
+    form = attribute(child(element, "spPr", "prstGeom"), "prst")
+    if not form.endswith("Arrow"):
+        return Value(kinds.SHAPE, "shape")
+    return Value(kinds.SHAPE, f"{form} {_orientation(child(element, 'spPr', 'xfrm'))}".strip())
+
+
+def _orientation(transform: Element | None) -> str:
+    """To the nearest quarter turn. To flip upside down is to mirror and turn by half."""
+    if transform is None:
+        return ""
+    angle, flipped = transform.get("rot", ""), is_on(transform, "flipV")
+    quarters = (round(int(angle) / _QUARTER_TURN) if _TURN.fullmatch(angle) else 0) + 2 * flipped
+    words = ["mirrored"] * (flipped != is_on(transform, "flipH"))
+    return ", ".join(words + [f"turned by {quarters % 4 * 90}°"] * bool(quarters % 4))
 
 
 def _percent(text: str) -> int:

@@ -20,13 +20,16 @@ _PLAIN = str.maketrans(
     {"−": "-", "∗": "*", "⋅": "·", "∙": "·", "\u0302": "^", "\u0303": "~", "\u200b": None, "\u2061": None}
 )
 
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w*+\*?\}(?:\{[lcr|]++\})?|\\[A-Za-z]++|.")
+_TOKEN = re.compile(r"\\(?:begin|end)\{\w*+\*?\}(?:\{[lcr|]++\})?|\\[A-Za-z]++|(?<=[0-9])\.[0-9]|.")
+# TeX draws the parentheses of these without their being written.
+_BRACKETED = re.compile(r"matrix|binom|choose|pmod|array|\\lines|\\atop")
 _FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|lim|min|max|det|gcd|sup|inf")
 _OPERATORS = dict(
     pair.split("=")
     for pair in (  # noqa: SIM905
         "times=× cdot=· div=÷ pm=± mp=∓ le=≤ leq=≤ ge=≥ geq=≥ ne=≠ neq=≠ approx=≈ sum=∑ prod=∏ int=∫ infty=∞ sqrt=√ "
-        "frac=/ dfrac=/ tfrac=/ lt=< gt=>"
+        "frac=/ dfrac=/ tfrac=/ lt=< gt=> in=∈ notin=∉ subset=⊂ subseteq=⊆ cup=∪ cap=∩ to=→ rightarrow=→ equiv=≡ "
+        "partial=∂ nabla=∇ forall=∀ exists=∃ neg=¬ propto=∝"
     ).split()
 )
 _TELLING = frozenset("+-=^_!%") | frozenset(_OPERATORS.values())
@@ -68,11 +71,12 @@ def _linear(element: Element) -> str:
 
 
 def outline(formula: str) -> str:
-    """The letters, digits and operators of a formula in order: what Office maths and TeX can be compared by."""
+    """The letters, numbers, operators and parentheses of a formula in order, as both Office maths and TeX give them."""
     signs = []
+    telling = _TELLING if _BRACKETED.search(formula) else _TELLING | {"(", ")"}
     for token in _TOKEN.findall(unicodedata.normalize("NFKC", formula.replace("\u0302", "")).translate(_PLAIN)):
-        if len(token) == 1:
-            signs.append(token if token.isalnum() or token in _TELLING else "")
+        if not token.startswith("\\"):
+            signs.append(token if token[-1].isalnum() or token in telling else "")
         elif _FUNCTION.fullmatch(token[1:]):
             signs.append(token[1:])
         else:

@@ -20,31 +20,39 @@ TOP = "_top"
 _WORD = re.compile(r'"((?:[^"\\]++|\\.)*+)"?|(\\[^\s\w]|\\[A-Za-z]|[^\s"]++)', re.DOTALL)
 _POINTERS = ("REF", "PAGEREF", "NOTEREF")
 # A program works these out anew whenever it lays the pages out, or saves.
-_VOLATILE = frozenset(
-    ("PAGE", "PAGEREF", "NUMPAGES", "SECTIONPAGES", "DATE", "TIME", "SAVEDATE", "PRINTDATE", "EDITTIME", "REVNUM")
-) | {"FILENAME", "FILESIZE", "NUMWORDS", "NUMCHARS", "LASTSAVEDBY"}
+_COUNTS = frozenset(("PAGE", "PAGEREF", "NUMPAGES", "SECTIONPAGES", "EDITTIME", "REVNUM", "NUMWORDS", "NUMCHARS"))
+_VOLATILE = _COUNTS | {"DATE", "TIME", "SAVEDATE", "PRINTDATE", "FILENAME", "FILESIZE", "LASTSAVEDBY"}
+_PHRASE = re.compile(r"\w\s++\w")
+# What LibreOffice writes out for a date with no picture.
+_USUAL_DATE = ["DATE", "\\@", "M/d/yy"]
+# The names that Word and LibreOffice make up for the fields of a form, and the ending that keeps them unique.
+_MADE_UP = re.compile(r"\A(?:Text|Check|Dropdown|Bookmark)[0-9]*+(?= Copy [0-9]|\Z)| Copy [0-9]++\Z")
 _IDLE_FORMATS = ("MERGEFORMAT", "MERGEFORMATINET", "CHARFORMAT", "ARABIC")
 _FORMS = {"FORMTEXT": "text", "FORMCHECKBOX": "checkbox", "FORMDROPDOWN": "list"}
 _CONTROLS = {"checkbox": "checkbox", "dropDownList": "list", "comboBox": "open list", "date": "date"}
 
 
 class Instruction(Value):
-    """What a field is to show. `result` is its last result, if that is not among the paragraph's words."""
+    """What a field is to show.
 
-    __slots__ = ("result",)
+    result: its last result, if that is not among the paragraph's words.
+    pending: what it will show, if it has no result yet.
+    """
+
+    __slots__ = ("pending", "result")
 
     def __init__(self, words: list[str]) -> None:
         shown = " ".join(f'"{word}"' if " " in word or not word else word for word in words)
         # The names of bookmarks know no case.
         meaning = shown.replace(words[1], words[1].lower(), 1) if words[0] in _POINTERS and words[1:] else shown
         super().__init__(kinds.FIELD, shown, meaning=meaning, title=f"field {words[0]}")
-        self.result = ""
+        self.result = self.pending = ""
 
 
 class Field:
     """A field while it is being read: first its instruction, then from `settle` on its result."""
 
-    def __init__(self, form: Element | None = None) -> None:
+    def __init__(self, form: Element | None, *, locked: bool) -> None:
         self.code: list[str] = []
         self.settled = False
         self.type = ""
@@ -52,7 +60,11 @@ class Field:
         self.bookmark = ""
         #: The instruction that takes the result, and the result so far.
         self.volatile: tuple[Instruction, list[str]] | None = None
+        self.instruction: Instruction | None = None
+        #: The line and the offset at which its result starts.
+        self.start: tuple[object, int] | None = None
         self._form = form
+        self._locked = locked
 
     def settle(self, *, in_contents: bool) -> Node | None:
         """Read the instruction, and give its node if it has one."""
@@ -71,10 +83,21 @@ class Field:
         # A table of contents keeps its page numbers until it is renewed, and some programs write them as plain text.
         if self.type == "PAGEREF" and in_contents:
             return None
-        node = Instruction(words)
-        if self.type in _VOLATILE:
+        node = self.instruction = Instruction(words[:1] if words == _USUAL_DATE else words)
+        if self.type in _VOLATILE and not self._locked:
             self.volatile = node, []
         return node
+
+    def take_result(self) -> str:
+        """End a field whose result is worked out anew. Gives words that were typed where only a number belongs."""
+        if self.volatile is None:
+            return ""
+        node, pieces = self.volatile
+        result = "".join(pieces)
+        if self.type in _COUNTS and "\\*" not in node.shown and "\\p" not in node.shown and _PHRASE.search(result):
+            return f" {result}"
+        node.result = result
+        return ""
 
     def _hyperlink(self, words: list[str]) -> None:
         values: dict[str, str] = {}
@@ -123,7 +146,7 @@ def link(address: str, anchor: str = "", tip: str = "") -> tuple[Node, ...]:
     if not target:
         return ()
     node = Value(kinds.LINK, target, meaning=_normal_address(target))
-    return (node, Value(kinds.LINK_TITLE, tip)) if tip else (node,)
+    return (node, Value(kinds.LINK_TIP, tip)) if tip else (node,)
 
 
 def _normal_address(target: str) -> str:
@@ -155,7 +178,7 @@ def _form_field(sort: str, data: Element | None) -> Node:
     elif choices:
         chosen = integer(value_of(data, "ddList", "result") or value_of(data, "ddList", "default"))
         answer = choices[chosen] if chosen < len(choices) else ""
-    settings = {"name": value_of(data, "name"), "help": value_of(data, "helpText")}
+    settings = {"name": _MADE_UP.sub("", value_of(data, "name")), "help": value_of(data, "helpText")}
     return _control(sort, settings | {"status": value_of(data, "statusText")}, choices, answer)
 
 
@@ -166,7 +189,8 @@ def content_control(properties: Element | None) -> Iterator[Node]:
         return
     sort = next((word for name, word in _CONTROLS.items() if name in present), "text")
     items = children(properties, "*/listItem")
-    choices = [attribute(each, "displayText") or attribute(each, "value") for each in items]
+    pairs = ((attribute(each, "displayText"), attribute(each, "value")) for each in items)
+    choices = [f"{shown} ({value})" if shown and value not in ("", shown) else shown or value for shown, value in pairs]
     answer = ""
     if sort == "checkbox":
         answer = "checked" if is_set(child(properties, "checkbox", "checked")) else "unchecked"

@@ -115,6 +115,9 @@ class _Reader:
         elif tag == "img":
             alt = f"{element.get('title', '')} {element.get('alt', '')}"
             self._line.put(linked(image(alt, element.get("src", "")), styles))
+        elif element.get("src"):
+            self._line.put(Value(kinds.UNKNOWN, f"{tag} {element.get('src')}"))
+            self._content(element, styles)
         elif tag == "br":
             self._line.write(" ")
         elif address in self._notes:

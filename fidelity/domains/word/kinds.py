@@ -8,7 +8,6 @@ from fidelity.syntax.markdown.kinds import (
     LEVEL,
     LINE_BREAK,
     LINK,
-    LINK_TITLE,
     PROSE,
     ROW,
     STRIKETHROUGH,
@@ -17,22 +16,27 @@ from fidelity.syntax.markdown.kinds import (
 )
 from fidelity.tree import Kind, Value
 
-__all__ = ["COLUMN", "DOCUMENT", "HEADING", "LEVEL", "LINK", "LINK_TITLE", "PROSE", "ROW", "TABLE"]
+__all__ = ["COLUMN", "DOCUMENT", "HEADING", "LEVEL", "LINK", "PROSE", "ROW", "TABLE"]
 
 ROLE = Kind("role", "remark")
+STYLE = Kind("style", "remark")
 MARKER = Kind("list marker")
 NUMBERING = Kind("numbering", "essential")
 
 CELL = Kind("cell", ordered=True)
 FIGURE = Kind("figure", "essential", family=PROSE.family)
 MERGE = Kind("merge")
-DESCRIPTION = Kind("description", loose=True)
+SHADING = Kind("shading", "remark")
+DESCRIPTION = Kind("description")
+#: A table's description that only repeats the caption above it.
+REPEATED_CAPTION = Kind("description", optional=True)
 
 FOOTNOTE = Kind("footnote", ordered=True)
 ENDNOTE = Kind("endnote", ordered=True, family="footnote")
 REPEATED_NOTE = Kind("repeated note")
 COMMENT = Kind("comment", ordered=True)
 REPLY = Kind("reply", ordered=True)
+THREAD = Kind("thread", loose=True)
 AUTHOR = Kind("author", loose=True)
 RESOLVED = Kind("resolved", loose=True)
 UNUSED = Kind("unused", loose=True)
@@ -43,6 +47,7 @@ TRACKED_BREAK = Kind("tracked paragraph break", "remark")
 TRACKED_FORMAT = Kind("tracked formatting", "remark")
 
 FIELD = Kind("field")
+LINK_TIP = Kind("link tip", "remark")
 BOOKMARK = Kind("bookmark")
 CONTROL = Kind("control")
 CONTROL_SETTING = Kind("control setting")
@@ -57,6 +62,7 @@ IMAGE = Kind("image")
 PICTURE = Kind("picture", "essential")
 ALT_TEXT = Kind("alt text", loose=True)
 CROP = Kind("crop")
+ORIENTATION = Kind("orientation")
 TEXT_BOX = Kind("text box", ordered=True)
 SHAPE = Kind("shape", "remark")
 DIAGRAM = Kind("diagram", ordered=True)
@@ -71,6 +77,7 @@ OBJECT_DATA = Kind("content", "essential")
 
 HEADER = Kind("page header", ordered=True, loose=True)
 FOOTER = Kind("page footer", ordered=True, loose=True)
+SECTION = Kind("section break")
 BUILDING_BLOCK = Kind("building block", ordered=True, loose=True)
 MACROS = Kind("macros", loose=True)
 MACRO_CODE = Kind("module", "essential")
@@ -86,6 +93,8 @@ CAPITALS = Kind("capitals", "remark")
 HIGHLIGHT = Kind("highlight", "remark")
 COLOUR = Kind("colour", "remark")
 
+NOT_SHOWN = Value(HIDDEN, "hidden")
+CODE = Value(STYLE, "code")
 BOLD = Value(STRONG, "bold")
 ITALIC = Value(EMPHASIS, "italic")
 STRUCK = Value(STRIKETHROUGH, "struck out")

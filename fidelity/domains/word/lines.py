@@ -50,7 +50,7 @@ def paragraph(
     text: str, marks: Sequence[Mark], title: str | None = None, extent: tuple[int, int] = (NOWHERE, NOWHERE)
 ) -> list[Node]:
     """A paragraph; or if it has no words, the objects and notes in it, and a paragraph only for any other marks."""
-    marks = _merged(text, marks) if marks else marks
+    marks = in_one_form(text, marks) if marks else marks
     if _INK.search(text):
         if not text.isascii():
             text = _IDLE_SPACES.sub(lambda found: found[0] if found[1] else " " * len(found[0]), text)
@@ -111,7 +111,7 @@ def spliced(text: str, marks: Sequence[Mark], edits: Sequence[tuple[int, int, st
     return "".join(pieces) + text[starts[-1] :], [Mark(moved(start), moved(end), node) for start, end, node in marks]
 
 
-def _merged(text: str, marks: Sequence[Mark]) -> list[Mark]:
+def in_one_form(text: str, marks: Sequence[Mark]) -> list[Mark]:
     """Styles joined where only blanks part them. A line break counts only between words."""
     merged: list[Mark] = []
     latest: dict[int, int] = {}
@@ -142,4 +142,4 @@ def _rank(mark: Mark) -> str:
 
 def wording(node: Node) -> str:
     """All that a node says, to sort by where order means nothing."""
-    return "\n".join(each.meaning for each in walk(node))
+    return "\n".join(each.meaning for each in walk(node) if each.kind is not kinds.THREAD)

@@ -13,12 +13,17 @@ from fidelity.domains.word.lines import heading, marks_of, paragraph, spliced
 from fidelity.domains.word.tables import Cell, Row, table
 from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
-from fidelity.tree import Group, Heading, Mark, Node, Reference, Table, Text, Value, walk
+from fidelity.syntax.markdown import read_markdown
+from fidelity.syntax.office import PROPERTY
+from fidelity.tree import Group, Heading, Mark, Node, Reference, Source, Table, Text, Value, walk
 
 _TAG = re.compile(r"<(/?)([a-z0-9]++)")
+_LAYOUT = re.compile(r"a|u|ins|mark|span|font|small|big|code|kbd|tt|abbr|p|div|center|w?br|[uo]l|li")
+_HIDING = re.compile(r"\shidden\b|display: *+none")
 _BOXES = {"[ ]": "☐ ", "[x]": "☒ "}
 _HTML = (markdown.HTML, markdown.PREFORMATTED)
 _TITLES = ("title", "subtitle", "author", "date", "abstract")
+_PROPERTIES = ("lang", "keywords", "subject", "description", "category")
 
 
 class Translator:
@@ -63,7 +68,7 @@ class Translator:
             case markdown.MATHS:
                 return [Value(kinds.EQUATION, node.shown, *extent)]
             case markdown.FRONT_MATTER:
-                return list(_front_matter(node))
+                return self.blocks(list(_front_matter(node, self._options)))
             case markdown.FOOTNOTE if node.label in self._marked:
                 return []
             case markdown.COMMENT if not node.shown:
@@ -113,10 +118,13 @@ class Translator:
         marks: list[Mark] = []
         cuts: list[tuple[int, int, str]] = []
         opened: dict[str, list[tuple[int, Sequence[Node]]]] = {}
-        for start, end, mark in marks_of(node):
+        number: int | None = None
+        written = marks_of(node)
+        titles = {(start, end): mark.shown for start, end, mark in written if mark.kind is markdown.LINK_TITLE}
+        for start, end, mark in written:
             if mark.kind in (markdown.IMAGE, markdown.MATHS):
-                is_image = mark.kind is markdown.IMAGE
-                found = image(text[start:end], mark.shown) if is_image else Value(kinds.EQUATION, mark.shown)
+                alt = f"{titles.get((start, end), '')} {text[start:end]}"
+                found = image(alt, mark.shown) if mark.kind is markdown.IMAGE else Value(kinds.EQUATION, mark.shown)
                 marks.append(Mark(start, start, found))
                 cuts.append((start, end, ""))
             elif mark.kind is markdown.LINK:
@@ -128,6 +136,13 @@ class Translator:
                 if name == "img":
                     images = read_html(mark.shown, self._options, (node.start, node.end))
                     marks += [Mark(start, start, each) for each in images]
+                elif name not in STYLES and not _LAYOUT.fullmatch(name):
+                    marks.append(Mark(start, end, mark))
+                elif name in ("ul", "ol"):
+                    number = 0 if name == "ol" and not closing else None
+                elif name == "li" and not closing:
+                    number = None if number is None else number + 1
+                    cuts.append((start, start, f" {number}. " if number else " • "))
                 elif not closing:
                     opened.setdefault(name, []).append((start, _styles_of(name, mark.shown)))
                 elif opened.get(name):
@@ -163,14 +178,30 @@ def _with_images_linked(marks: list[Mark]) -> list[Mark]:
 def _styles_of(name: str, tag: str) -> Sequence[Node]:
     if name == "a":
         return [node for each in parse(tag).iter("a") for node in link(each.get("href", ""))]
+    if _HIDING.search(tag):
+        return [kinds.NOT_SHOWN]
     return [STYLES[name]] if name in STYLES else ()
 
 
-def _front_matter(node: Node) -> Iterator[Node]:
+def _front_matter(node: Node, options: Options) -> Iterator[Node]:
     """Pandoc moves a document's title and the lines below it there."""
-    for field in walk(node):
-        if field.name and not isinstance(field, Group):
-            if field.name in _TITLES:
-                yield Text(kinds.PROSE, field.meaning, field.start, field.end)
+    fields = list(_fields(node))
+    for name, field in sorted(fields, key=lambda each: _TITLES.index(each[0]) if each[0] in _TITLES else len(_TITLES)):
+        extent = field.start, field.end
+        if name in _TITLES:
+            blocks = read_markdown(Source(None, field.meaning, options)).children
+            if all(block.kind is markdown.PROSE for block in blocks):
+                yield from (block.changed(start=extent[0], end=extent[1]) for block in blocks)
             else:
-                yield Text(kinds.VARIABLE, field.meaning, field.start, field.end, field.name)
+                yield Text(kinds.PROSE, field.meaning, *extent)
+        else:
+            yield Text(PROPERTY if name in _PROPERTIES else kinds.VARIABLE, field.meaning, *extent, name)
+
+
+def _fields(node: Node, name: str = "") -> Iterator[tuple[str, Node]]:
+    """Each value with the outermost name above it."""
+    for each in node.children:
+        if isinstance(each, Group):
+            yield from _fields(each, name or each.name or "")
+        elif name or each.name:
+            yield name or each.name or "", each

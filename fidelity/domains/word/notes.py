@@ -2,18 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from fidelity.domains.word import kinds
 from fidelity.domains.word.lines import held
 from fidelity.domains.word.styles import is_set
-from fidelity.syntax.office import Element, attribute, children
+from fidelity.syntax.office import Element, attribute, children, text_of
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 #: Reads the blocks in an element of a part.
 Read = Callable[[str, Element], list[Node]]
 
 _RESOLVED = Value(kinds.RESOLVED, "resolved")
+
+
+def _by_id(source: Source, kind: Kind, elements: Iterable[Element]) -> dict[str, Element]:
+    found: dict[str, Element] = {}
+    for each in elements:
+        if found.setdefault(attribute(each, "id"), each) is not each:
+            words = text_of(each).strip()
+            message = f"the {kind.name} “{words[:40]}” has the id of another"
+            source.problem(f"duplicate-{kind.name}", message, Value(kind, words))
+    return found
 
 
 class Notes:
@@ -26,7 +36,7 @@ class Notes:
         self._read = read
         # The others are the rules above the notes.
         written = (each for each in children(root, kind.name) if attribute(each, "type", "normal") == "normal")
-        self._elements = {attribute(each, "id"): each for each in written}
+        self._elements = _by_id(source, kind, written)
         self._numbers: dict[str, int] = {}
 
     def refer(self, identifier: str) -> Node | None:
@@ -57,7 +67,7 @@ class Comments:
         self._source = source
         self._part = part
         self._read = read
-        self._elements = {attribute(each, "id"): each for each in children(root, "comment")}
+        self._elements = _by_id(source, kinds.COMMENT, children(root, "comment"))
         self._done: set[str] = set()
         self._resolved: set[str] = set()
         self._replies: dict[str, list[str]] = {}

@@ -141,6 +141,8 @@ def _levels(elements: list[Element]) -> dict[int, _Level]:
         font = attribute(child(each, "rPr", "rFonts"), "ascii")
         if format_ == BULLET and (font == "Wingdings" or pattern == "\uf020"):
             pattern = as_drawn(pattern, font).strip()
+        if is_set(child(each, "rPr", "vanish")):
+            pattern = ""
         start, restart = integer(value_of(each, "start")), integer(value_of(each, "lvlRestart"), index)
         if index < _LEVELS:
             legal = is_set(child(each, "isLgl"))
@@ -158,8 +160,8 @@ def _label(index: int, levels: dict[int, _Level], counters: dict[int, int]) -> L
     }
 
     def filled(numbers: dict[int, int]) -> str:
-        spelled = {str(level + 1): _spelled(numbers.get(level, 1), each) for level, each in formats.items()}
-        return _PLACEHOLDER.sub(lambda found: spelled.get(found[1], ""), own.pattern).strip()
+        numerals = {str(level + 1): spelled(numbers.get(level, 1), each) for level, each in formats.items()}
+        return _PLACEHOLDER.sub(lambda found: numerals.get(found[1], ""), own.pattern).strip()
 
     if not (text := filled(counters)):
         return None
@@ -169,7 +171,7 @@ def _label(index: int, levels: dict[int, _Level], counters: dict[int, int]) -> L
     return Label(text + others, filled({}) + others, index, counters[index] if index in formats else None, outer)
 
 
-def _spelled(number: int, format_: str) -> str:
+def spelled(number: int, format_: str) -> str:
     text = f"{number:02}" if format_ == "decimalZero" else str(number)
     if format_.endswith("erLetter") and 0 < number < 800:
         text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)

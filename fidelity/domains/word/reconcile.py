@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections import Counter
+from functools import partial
 
 from fidelity.domains.word import kinds
-from fidelity.domains.word.fields import NAME
-from fidelity.domains.word.lines import wording
+from fidelity.domains.word.fields import NAME, Instruction
+from fidelity.domains.word.lines import in_one_form, marks_of, paragraph, spliced, wording
 from fidelity.domains.word.tables import Grid, table, without_idle_lines
-from fidelity.tree import Node, Text, rewrite, walk
+from fidelity.tree import Group, Mark, Node, Text, Value, rewrite, walk
 
 _NOTES = (kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT, kinds.REPLY)
+_SAID_OF_NOTES = (kinds.REPLY, kinds.RESOLVED, kinds.HIDDEN, kinds.INSERTION)
+_THREAD = Value(kinds.THREAD, "a reply to the comment before it")
 
 
 class _Survey:
@@ -20,9 +23,14 @@ class _Survey:
         self.names_used: set[str] = set()
         self.anchored: Counter[str] = Counter()
         self.grids: list[Grid] = []
+        self.texts: set[str] = set()
+        self.comments: Counter[str] = Counter()
+        self.has_replies = self.has_pending = False
+        self.margins = {node.name for node in walk(root) if node.kind in (kinds.HEADER, kinds.FOOTER)}
         counts: Counter[str] = Counter()
         for node in walk(root):
             if isinstance(node, Text):
+                self.texts.add(node.shown)
                 for mark in node.children:
                     if mark.kind is kinds.BOOKMARK:
                         self.bookmarks[mark.meaning] = node.meaning, counts[node.meaning]
@@ -31,10 +39,14 @@ class _Survey:
                 self.grids.append(node)
             elif _may_point(node):
                 self.names_used.update(NAME.findall(node.meaning.lower()), [node.meaning[1:]])
+                self.has_pending |= bool(_pending(node))
             elif node.kind in _NOTES:
-                self.anchored[_own_words(node)] += 1
+                self.anchored[words := _own_words(node)] += 1
+                self.comments[words] += node.kind is kinds.COMMENT
+                self.has_replies |= node.kind is kinds.REPLY
             elif node.kind is kinds.UNUSED:
-                self.anchored[_own_words(node.children[0])] -= 1
+                self.anchored[words := _own_words(node.children[0])] -= 1
+                self.comments[words] -= node.children[0].kind is kinds.COMMENT
 
 
 def reconcile(seed: Node, candidate: Node) -> tuple[Node, Node]:
@@ -47,6 +59,8 @@ def reconcile(seed: Node, candidate: Node) -> tuple[Node, Node]:
         name: gone[place] for name, place in new.bookmarks.items() if name not in old.bookmarks and place in gone
     }
     used = old.names_used & {renamed.get(name, name) for name in new.names_used}
+    if old.has_pending:
+        seed = rewrite(seed, lambda node: _with_results(node, new.texts))
     return _evened(seed, old, new, {}, used), _evened(candidate, new, old, renamed, used)
 
 
@@ -62,11 +76,58 @@ def _evened(root: Node, own: _Survey, other: _Survey, renamed: dict[str, str], u
             # A note that lost its mark is lost where the mark stood.
             words = _own_words(node.children[0])
             return None if other.anchored[words] > own.anchored[words] else node
-        return node
+        # A header that is lost or added takes its break with it.
+        return None if node.kind is kinds.SECTION and own.margins != other.margins else node
 
-    has_unused = any(node.kind is kinds.UNUSED for node in root.children)
     root = _regridded(root, own.grids, other.grids)
-    return rewrite(root, even) if own.bookmarks or has_unused else root
+    if own.has_replies and (loosened := +other.comments - +own.comments):
+        unthread = partial(_unthreaded, loosened=loosened, kept=other.anchored)
+        root = unthread(rewrite(root, unthread))
+    has_unused = any(node.kind is kinds.UNUSED for node in root.children)
+    return rewrite(root, even) if own.bookmarks or has_unused or own.margins != other.margins else root
+
+
+def _with_results(node: Node, texts: set[str]) -> Node:
+    """A caption whose number was never worked out, with that number if the candidate has it so."""
+    if not isinstance(node, Text) or not any(map(_pending, node.children)):
+        return node
+    marks = marks_of(node)
+    # A mark that stood after a blank is now before it.
+    places = [(end + node.shown.startswith(" ", end), number) for _, end, each in marks if (number := _pending(each))]
+    for after in ("", " "):
+        text, moved = spliced(node.shown, marks, [(at, at, number + after) for at, number in places])
+        if text in texts:
+            return paragraph(text, moved)[0].changed(title=node.title)
+    return node
+
+
+def _pending(node: Node) -> str:
+    return node.pending if isinstance(node, Instruction) else ""
+
+
+def _unthreaded(node: Node, loosened: Counter[str], kept: Counter[str]) -> Node:
+    """Replies that are comments of their own on the other side become so here, and only their thread is lost."""
+
+    def apart(comment: Node) -> list[Node]:
+        stay: list[Node] = []
+        freed: list[Node] = []
+        for each in comment.children if comment.kind is kinds.COMMENT else ():
+            if each.kind is kinds.REPLY and loosened[words := _own_words(each)] > 0:
+                loosened[words] -= 1
+                thread = [_THREAD] if kept[_own_words(comment)] else []
+                freed.append(Group(kinds.COMMENT, [*each.children, *thread], title=each.title))
+            else:
+                stay.append(each)
+        return [comment.changed(children=stay), *freed] if freed else [comment]
+
+    if not any(each.kind is kinds.COMMENT for each in node.children):
+        return node
+    if not isinstance(node, Text):
+        return node.changed(children=[part for each in node.children for part in apart(each)])
+    marks = [Mark(start, end, part) for start, end, each in marks_of(node) for part in apart(each)]
+    if len(marks) == len(node.children):
+        return node
+    return Text(node.kind, node.shown, marks=in_one_form(node.shown, marks)).changed(title=node.title)
 
 
 def _regridded(root: Node, own: list[Grid], others: list[Grid]) -> Node:
@@ -91,7 +152,7 @@ def _regridded(root: Node, own: list[Grid], others: list[Grid]) -> Node:
 
 
 def _own_words(note: Node) -> str:
-    return "\n".join(wording(each) for each in note.children if each.kind not in (kinds.REPLY, kinds.RESOLVED))
+    return "\n".join(wording(each) for each in note.children if each.kind not in _SAID_OF_NOTES)
 
 
 def _may_point(node: Node) -> bool:

@@ -10,7 +10,7 @@ from fidelity.domains.word.drawings import Drawings, is_floating
 from fidelity.domains.word.equations import equation
 from fidelity.domains.word.fields import Field, content_control, link
 from fidelity.domains.word.lines import Line, paragraph
-from fidelity.domains.word.styles import Look, Usual
+from fidelity.domains.word.styles import Look, Usual, is_set
 from fidelity.domains.word.symbols import as_drawn, is_private, is_symbol_font
 from fidelity.syntax.office import Element, attribute, child, local, text_of
 from fidelity.tree import Group, Mark, Node, Text, Value
@@ -28,6 +28,8 @@ _SILENT = frozenset(
 _PLACEHOLDER = "#"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 _RANGES = ("bookmarkStart", "commentRangeStart", "commentRangeEnd")
+#: Each of these has its place, and Word refuses a document that has one elsewhere.
+STRUCTURE = frozenset(("body", "tbl", "tr", "tc", "p", "t"))
 
 
 class Runs:
@@ -37,7 +39,7 @@ class Runs:
         self.waiting: list[Node] = []
         self._document = document
         self._part = part
-        self._usual: Usual = ("",)
+        self._usual = Usual()
         self._line = Line()
         self._floating: list[Node] = []
         self._fields: list[Field] = []
@@ -84,12 +86,18 @@ class Runs:
             (self._line.put if in_line else self.waiting.append)(bookmark)
 
     def _note_revisions(self, properties: Element | None) -> None:
-        """Note a tracked break, unless it only goes with the tracked words before it."""
+        """Note a tracked or hidden paragraph mark, unless it only goes with the words before it."""
         line = self._line
-        for name, kind in (("ins", kinds.INSERTION), ("del", kinds.DELETION)) if properties is not None else ():
-            revision = child(properties, "rPr", name)
-            if revision is not None and not any(mark.node.kind is kind for mark in line.marks):
-                line.put(Value(kinds.TRACKED_BREAK, f"{kind.name} by {attribute(revision, 'author')}"))
+        if (of_mark := child(properties, "rPr")) is not None:
+            present = {mark.node.kind for mark in line.marks}
+            for name, kind in (("ins", kinds.INSERTION), ("del", kinds.DELETION)):
+                revision = child(of_mark, name)
+                # To accept a deleted mark joins the words that are left to the next paragraph.
+                if revision is not None and (name == "del" or kind not in present):
+                    line.put(Value(kinds.TRACKED_BREAK, f"{kind.name} by {attribute(revision, 'author')}"))
+            # That hides the paragraph's number too.
+            if is_set(child(of_mark, "vanish")) and kinds.HIDDEN not in present:
+                line.put(Value(kinds.HIDDEN, "hidden paragraph mark"))
         if (revision := child(properties, "pPrChange")) is not None:
             line.put(Value(kinds.TRACKED_FORMAT, f"by {attribute(revision, 'author')}"))
 
@@ -119,13 +127,23 @@ class Runs:
                 self._field_character("end", element)
             elif name == "oMath":
                 self._put(equation(element))
+                self._put_marks_within(element)
             elif name == "sdtPr":
                 for control in content_control(element):
                     self._put(control)
             elif name == "subDoc":
                 self._put(self.drawings.embedded(element))
             elif not name.endswith("Pr"):
+                if name in STRUCTURE:
+                    self._document.misplaced(element)
                 self._inlines(element)
+
+    def _put_marks_within(self, formula: Element) -> None:
+        """Note that something in an equation is hidden or struck out."""
+        looks = (self._document.styles.look(self._usual, each) for each in formula.iter("{*}rPr"))
+        found = {mark.shown: mark for look in looks for mark in look.marks if _is_withdrawn(mark)}
+        for _, mark in sorted(found.items()):
+            self._put(mark)
 
     def _hyperlink(self, element: Element) -> None:
         found = self._document.package.follow(self._part, element)
@@ -138,6 +156,8 @@ class Runs:
 
     def _run(self, run: Element) -> None:
         properties = child(run, "rPr")
+        if run.text and run.text.strip():
+            self._document.misplaced(run)
         look = self._document.styles.look(self._usual, properties)
         if (revision := child(properties, "rPrChange")) is not None:
             note = Value(kinds.TRACKED_FORMAT, f"by {attribute(revision, 'author')}")
@@ -148,6 +168,8 @@ class Runs:
         for element in run:
             name = local(element)
             if name in ("t", "delText"):
+                if name == "delText" and self._deleter is None:
+                    self._document.misplaced(element)
                 self._write(_words(element), look)
             elif name in _SILENT:
                 continue
@@ -158,11 +180,13 @@ class Runs:
                     self._put(kinds.BREAK)
                 self._write(" ", look)
             elif name == "fldChar":
-                self._field_character(attribute(element, "fldCharType"), element)
+                self._field_character(attribute(element, "fldCharType"), element, _hiding(look))
             elif name in ("instrText", "delInstrText"):
                 if self._fields and not self._fields[-1].settled:
                     self._fields[-1].code.append(element.text or "")
                 else:
+                    if not self._fields:
+                        self._document.misplaced(element)
                     self._write(element.text or "", look)
             elif name in ("sym", "symEx"):
                 font = attribute(element, "font")
@@ -175,7 +199,7 @@ class Runs:
     def _object(self, name: str, element: Element, look: Look) -> None:
         if name in ("footnoteReference", "endnoteReference"):
             if note := self._document.notes[name.removesuffix("Reference")].refer(attribute(element, "id")):
-                self._put(note)
+                self._put(_holding(note, (*_hiding(look), *self._revisions)))
         elif name == "commentReference":
             if comment := self._document.comments.refer(attribute(element, "id")):
                 start, end = self._ranges.get(attribute(element, "id"), (self._line.length, -1))
@@ -193,20 +217,18 @@ class Runs:
             self._put(Value(kinds.UNKNOWN, f"{name} {' '.join(text_of(element).split())}".strip()))
 
     def _marked(self, node: Node, look: Look) -> Node:
-        """An object has no words to lay marks over, so it holds them."""
-        if not isinstance(node, Group):
-            return node
         linked = () if any(each.kind is kinds.LINK for each in node.children) else self._active_link()
-        hidden = (mark for mark in look.marks if mark.kind is kinds.HIDDEN)
-        return node.changed(children=[*node.children, *linked, *hidden, *self._revisions])
+        # The size and the colour of letters do nothing to a picture.
+        hidden = (mark for mark in look.marks if mark is kinds.NOT_SHOWN and mark not in node.children)
+        return _holding(node, (*linked, *hidden, *self._revisions))
 
     def _active_link(self) -> tuple[Node, ...]:
         return next((field.link for field in reversed(self._fields) if field.link), self._link)
 
-    def _field_character(self, sort: str, element: Element) -> None:
+    def _field_character(self, sort: str, element: Element, hiding: tuple[Node, ...] = ()) -> None:
         fields = self._fields
         if sort == "begin":
-            fields.append(Field(child(element, "ffData")))
+            fields.append(Field(child(element, "ffData"), locked=attribute(element, "fldLock") in ("1", "true", "on")))
             self._document.source.check_depth(len(fields))
             return
         if not fields:
@@ -219,14 +241,19 @@ class Runs:
         elif not field.settled:
             node = field.settle(in_contents=any(each.type == "TOC" for each in fields))
             if node and field.volatile:
-                self._target().write(_PLACEHOLDER, (node, *self._active_link()))
+                self._target().write(_PLACEHOLDER, (node, *self._active_link(), *hiding))
             elif node:
                 self._put(node)
             self._document.point_to(field.bookmark)
+            field.start = self._line, self._line.length
         if sort == "end":
             fields.pop()
             if field.volatile:
-                field.volatile[0].result = "".join(field.volatile[1])
+                self._target().write(field.take_result())
+            elif field.instruction and field.type == "SEQ":
+                number = self._document.next_in_sequence(field.instruction.shown)
+                if field.start == (self._line, self._line.length):
+                    field.instruction.pending = number
 
     def _write(self, text: str, look: Look) -> None:
         marks = self._link
@@ -259,6 +286,19 @@ class Runs:
         if self._deleted:
             (line, author), self._deleted = self._deleted, None
             self._line.put(Group(kinds.DELETION, [Value(kinds.AUTHOR, author), *paragraph(line.text, line.marks, "")]))
+
+
+def _hiding(look: Look) -> tuple[Node, ...]:
+    return tuple(mark for mark in look.marks if mark.kind is kinds.HIDDEN)
+
+
+def _is_withdrawn(mark: Node) -> bool:
+    return mark.kind is kinds.HIDDEN or mark is kinds.STRUCK
+
+
+def _holding(node: Node, marks: tuple[Node, ...]) -> Node:
+    """An object or a note has no words to lay marks over, so it holds them."""
+    return node.changed(children=[*node.children, *marks]) if marks and isinstance(node, Group) else node
 
 
 def _words(element: Element) -> str:

@@ -10,8 +10,18 @@ from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import content_control
 from fidelity.domains.word.lines import Line, heading, held, paragraph, wording
 from fidelity.domains.word.numbering import Label, Marker
-from fidelity.domains.word.runs import Runs
-from fidelity.domains.word.styles import CONDITIONS, Style, integer, is_set, paragraph_properties, value_of
+from fidelity.domains.word.runs import STRUCTURE, Runs
+from fidelity.domains.word.styles import (
+    CONDITIONS,
+    Style,
+    Usual,
+    fill_of,
+    integer,
+    is_set,
+    paragraph_properties,
+    shaded,
+    value_of,
+)
 from fidelity.domains.word.tables import Cell, Row, table, width_of
 from fidelity.syntax.office import Element, attribute, child, local
 from fidelity.tree import Group, Mark, Node, Text, Value
@@ -20,6 +30,9 @@ if TYPE_CHECKING:
     from fidelity.domains.word.document import Document
 
 _ROLES = {name: Value(kinds.ROLE, name) for name in ("title", "subtitle")}
+_ROLES |= dict.fromkeys(("quote", "intense quote", "block text", "quotations"), Value(kinds.STYLE, "quotation"))
+_ROLES |= dict.fromkeys(("caption", "table caption", "image caption"), Value(kinds.STYLE, "caption"))
+_ROLES |= dict.fromkeys(("source code", "html preformatted", "preformatted text"), kinds.CODE)
 _BODY_TEXT = 9
 # A span makes many columns of a few bytes, so it counts as an expansion.
 _WIDEST, _COLUMN_BYTES = 1000, 300
@@ -30,8 +43,8 @@ class Story:
     def __init__(self, document: Document, part: str) -> None:
         self._document = document
         self._runs = Runs(document, part)
-        #: The style of the table being read, and the conditions that the cell meets.
-        self._cell_styles: tuple[str, ...] = ()
+        #: What the cell being read gives its paragraphs.
+        self._usual = Usual()
         self._drop_cap = Line()
 
     def read(self, element: Element) -> list[Node]:
@@ -49,6 +62,10 @@ class Story:
                 yield from self._within(element, *names)
             elif name in ("bookmarkStart", "commentRangeStart", "commentRangeEnd"):
                 self._runs.note_range(name, element)
+            elif name in STRUCTURE:
+                self._document.misplaced(element)
+                if name != "p":
+                    yield from self._within(element, *names)
             elif not name.endswith(("Pr", "PrEx", "Grid")):
                 yield from self._within(element, *names)
 
@@ -65,12 +82,14 @@ class Story:
                             frames.setdefault(frame, []).extend(found + floating)
                         else:
                             blocks += found + _floating(floating, frames)
+                        if local(parent) == "body" and (section := child(element, "pPr", "sectPr")) is not None:
+                            blocks.append(self._document.end_of(section))
                     case "tbl":
-                        blocks += self._table(element)
+                        blocks += self._table(element, blocks[-1].shown if blocks else "")
                     case "altChunk":
                         blocks.append(self._runs.drawings.embedded(element))
                     case _:
-                        text, marks, floating = self._runs.read([element], ("",), None)
+                        text, marks, floating = self._runs.read([element], Usual(), None)
                         blocks += paragraph(text, marks) + floating
         return blocks + _floating([], frames)
 
@@ -82,7 +101,10 @@ class Story:
         style = document.styles[identifier]
         settings = style.paragraph | paragraph_properties(properties)
         level = integer(settings.get("outlineLvl", ""), _BODY_TEXT)
-        text, marks, floating = self._runs.read(element, (identifier, *self._cell_styles), properties)
+        usual = Usual(identifier, self._usual.table, settings.get("fill") or self._usual.background)
+        if element.text and element.text.strip():
+            document.misplaced(element)
+        text, marks, floating = self._runs.read(element, usual, properties)
         if settings.get("dropCap"):
             self._drop_cap.extend(text, (mark for mark in marks if mark.node.kind is not kinds.POSITION))
             return "", [], floating
@@ -106,18 +128,22 @@ class Story:
             blocks[0] = heading(blocks[0], level + 1, number)
         return settings.get("frame", ""), before + blocks, floating
 
-    def _table(self, element: Element) -> list[Node]:
-        outer, style = self._cell_styles, value_of(element, "tblPr", "tblStyle")
+    def _table(self, element: Element, caption: str) -> list[Node]:
+        outer = self._usual
         look = child(element, "tblPr", "tblLook")
         parts = {name for name, bit in CONDITIONS.items() if _has_look(look, name, bit)}
-        rows = [self._row(each, style, parts) for each in self._within(element, "tr")]
-        self._cell_styles = outer
+        rows = [self._row(each, child(element, "tblPr"), parts) for each in self._within(element, "tr")]
+        self._usual = outer
         self._document.source.unpack(width_of(rows) * _COLUMN_BYTES)
         about = " ".join(value_of(element, "tblPr", name) for name in ("tblCaption", "tblDescription")).strip()
         nodes: list[Node] = [table(rows, self._document.source.options)] if rows else []
-        return [*nodes, Text(kinds.DESCRIPTION, about, title="table description")] if about else nodes
+        kind = kinds.REPEATED_CAPTION if caption.endswith(about) else kinds.DESCRIPTION
+        return [*nodes, Text(kind, about, title="table description")] if about else nodes
 
-    def _row(self, element: Element, style: str, conditions: set[str]) -> Row:
+    def _row(self, element: Element, of_table: Element | None, conditions: set[str]) -> Row:
+        style = value_of(of_table, "tblStyle")
+        # Some programs write a style's shading out in each cell, where it is no emphasis.
+        banded = self._document.styles[style].shades
         properties = child(element, "trPr")
         column = min(integer(value_of(properties, "gridBefore")), _WIDEST)
         cells: list[Cell] = []
@@ -127,18 +153,25 @@ class Story:
             settings = child(each, "tcPr")
             width = max(min(integer(value_of(settings, "gridSpan"), 1), _WIDEST - column), 1)
             met = conditions & (_ends(each, "Col") | ends)
-            self._cell_styles = (style, *(name for name in CONDITIONS if name in met))
+            fill = fill_of(child(settings, "shd")) or fill_of(child(of_table, "shd"))
+            background = fill or ("" if banded else Usual().background)
+            self._usual = Usual("", (style, *(name for name in CONDITIONS if name in met)), background)
             blocks = self._blocks(each)
             if cells and _continues(child(settings, "hMerge")):
                 content += blocks
                 cells[-1] = cells[-1]._replace(width=cells[-1].width + width)
             else:
                 content = blocks
-                cells.append(Cell(column, blocks, width, _continues(child(settings, "vMerge"))))
+                continued = _continues(child(settings, "vMerge"))
+                notes = _revisions(settings, "cellIns", "cellDel") + ([] if banded or continued else shaded(fill))
+                cells.append(Cell(column, blocks, width, continued, notes))
             column += width
-        revisions = ((kinds.INSERTION, child(properties, "ins")), (kinds.DELETION, child(properties, "del")))
-        notes = [Value(kind, f"by {attribute(each, 'author')}") for kind, each in revisions if each is not None]
-        return Row(cells, notes)
+        return Row(cells, _revisions(properties, "ins", "del"))
+
+
+def _revisions(properties: Element | None, inserted: str, deleted: str) -> list[Node]:
+    found = ((kinds.INSERTION, child(properties, inserted)), (kinds.DELETION, child(properties, deleted)))
+    return [Value(kind, f"by {attribute(each, 'author')}") for kind, each in found if each is not None]
 
 
 def _floating(objects: list[Node], frames: dict[str, list[Node]]) -> list[Node]:

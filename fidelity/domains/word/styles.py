@@ -23,10 +23,15 @@ _OF_RUNS = frozenset((*_TOGGLES, "dstrike", "u", "highlight", "color", "vertAlig
 # Text that is raised or lowered by this many half points reads as a superscript or a subscript.
 _LEAST_SHIFT = 6
 _SHIFT = re.compile(r"(-?)([0-9]{1,6})")
+# Text of this many half points or fewer cannot be read.
+_TINY = 4
+_WHITE = "FFFFFF"
+_HIGHLIGHTS = {"black": "000000", "white": _WHITE}
 _HEADING = re.compile(r"heading ([1-9])")
 _LIST = re.compile(r"list (?:bullet|number) ([2-5])")
 
-_HIDDEN = Value(kinds.HIDDEN, "hidden")
+_TOO_SMALL = Value(kinds.HIDDEN, "too small to read")
+_BLENDED = Value(kinds.HIDDEN, "in the colour of its background")
 _POSITIONS = {"superscript": kinds.SUPERSCRIPT, "subscript": kinds.SUBSCRIPT}
 _LOOKS = {
     "b": kinds.BOLD,
@@ -43,6 +48,8 @@ class Style(NamedTuple):
     run: Properties
     #: Of a table's style, what holds in the first row and the like.
     conditional: dict[str, Properties]
+    #: Whether it shades anything, such as the bands of a table.
+    shades: bool = False
 
     @property
     def list_level(self) -> int:
@@ -52,8 +59,15 @@ class Style(NamedTuple):
 
 _PLAIN = Style("", {}, {}, {})
 
-#: What a paragraph's runs start from: its style, and the table's style with the conditions that its cell meets.
-Usual = tuple[str, ...]
+
+class Usual(NamedTuple):
+    """What a paragraph's runs start from."""
+
+    style: str = ""
+    #: The table's style, and the conditions that the cell meets.
+    table: tuple[str, ...] = ()
+    #: The colour behind the words, or "" if it is not known.
+    background: str = _WHITE
 
 
 class Look(NamedTuple):
@@ -66,7 +80,7 @@ class Look(NamedTuple):
 
 class Styles:
     def __init__(self, root: Element | None) -> None:
-        self._elements = {attribute(each, "styleId"): each for each in children(root, "style")}
+        self._elements = {name: each for each in children(root, "style") if (name := attribute(each, "styleId"))}
         self._defaults = _run_properties(child(root, "docDefaults", "rPrDefault", "rPr"))
         usual = (
             name
@@ -99,19 +113,17 @@ class Styles:
         return self._looks[key]
 
     def _look(self, styles: Usual, direct: Properties) -> Look:
-        of_paragraph, of_run = self[styles[0]].run, self[direct.get("rStyle", "")].run
+        of_paragraph, of_run = self[styles.style].run, self[direct.get("rStyle", "")].run
         usual = self._defaults.copy()
-        if len(styles) > 1:
-            usual |= self[styles[1]].run
-            for condition in styles[2:]:
-                usual |= self[styles[1]].conditional.get(condition, {})
+        if styles.table:
+            usual |= self[styles.table[0]].run
+            for condition in styles.table[1:]:
+                usual |= self[styles.table[0]].conditional.get(condition, {})
         # A default that the paragraph's style only repeats does not undo the table's style.
         usual |= {name: value for name, value in of_paragraph.items() if value or self._defaults.get(name)}
         cancelled = {name: "" for name in _TOGGLES if of_paragraph.get(name) and of_run.get(name)}
         actual = usual | of_run | cancelled | direct
-        marks: list[Node] = []
-        if actual.get("vanish"):
-            marks.append(_HIDDEN)
+        marks = _hiding(actual, styles.background)
         if actual.get("strike") or actual.get("dstrike"):
             marks.append(kinds.STRUCK)
         if position := _POSITIONS.get(actual.get("vertAlign") or actual.get("position", "")):
@@ -120,11 +132,24 @@ class Styles:
         for name, mark in _LOOKS.items():
             if bool(actual.get(name)) != bool(usual.get(name)):
                 marks.append(mark if actual.get(name) else Value(mark.kind, f"not {mark.shown}"))
-        for name, kind in (("highlight", kinds.HIGHLIGHT), ("color", kinds.COLOUR)):
-            if actual.get(name) and actual[name] != usual.get(name):
-                marks.append(Value(kind, actual[name]))
+        if actual.get("highlight") and actual["highlight"] != usual.get("highlight"):
+            marks.append(Value(kinds.HIGHLIGHT, actual["highlight"]))
+        if actual.get("fill", "") not in ("", _WHITE, usual.get("fill"), styles.background):
+            marks.append(Value(kinds.SHADING, f"#{actual['fill']}"))
+        if actual.get("color", "") not in ("", "000000", usual.get("color")) and _BLENDED not in marks:
+            marks.append(Value(kinds.COLOUR, f"#{actual['color']}"))
         in_link = tuple(mark for mark in marks if mark.kind not in (kinds.UNDERLINE, kinds.COLOUR))
         return Look(tuple(marks), in_link, actual.get("font", ""))
+
+
+def _hiding(properties: Properties, background: str) -> list[Node]:
+    if properties.get("vanish"):
+        return [kinds.NOT_SHOWN]
+    if properties.get("tiny"):
+        return [_TOO_SMALL]
+    highlight = properties.get("highlight", "")
+    behind = _HIGHLIGHTS.get(highlight, highlight) or properties.get("fill") or background
+    return [_BLENDED] if behind and properties.get("color") == behind else []
 
 
 def _derived(base: Style, element: Element) -> Style:
@@ -137,7 +162,20 @@ def _derived(base: Style, element: Element) -> Style:
     for each in children(element, "tblStylePr"):
         if (condition := attribute(each, "type")) in CONDITIONS:
             conditional[condition] = conditional.get(condition, {}) | _run_properties(child(each, "rPr"))
-    return Style(name, paragraph, base.run | _run_properties(child(element, "rPr")), conditional)
+    shades = base.shades or any(map(fill_of, element.iter("{*}shd")))
+    return Style(name, paragraph, base.run | _run_properties(child(element, "rPr")), conditional, shades)
+
+
+def fill_of(shading: Element | None) -> str:
+    """The colour that a `shd` element gives, or "" for none."""
+    pattern = attribute(shading, "val")
+    if pattern == "solid":
+        return attribute(shading, "color", "auto").upper().replace("AUTO", "000000")
+    return "" if pattern == "nil" else attribute(shading, "fill").upper().replace("AUTO", "")
+
+
+def shaded(fill: str) -> list[Node]:
+    return [] if fill in ("", _WHITE) else [Value(kinds.SHADING, f"#{fill}")]
 
 
 def value_of(element: Element | None, *path: str) -> str:
@@ -155,8 +193,10 @@ def integer(text: str, default: int = 0) -> int:
 
 def paragraph_properties(element: Element | None) -> Properties:
     found = {}
-    for each in () if element is None else element.iterchildren("{*}outlineLvl", "{*}numPr", "{*}framePr"):
-        if local(each) == "framePr":
+    for each in () if element is None else element.iterchildren("{*}outlineLvl", "{*}numPr", "{*}framePr", "{*}shd"):
+        if local(each) == "shd":
+            found["fill"] = fill_of(each)
+        elif local(each) == "framePr":
             found["dropCap"] = attribute(each, "dropCap").replace("none", "")
             found["frame"] = " ".join(sorted(f"{name}={value}" for name, value in each.items()))
         for setting in each.iter("{*}outlineLvl", "{*}numId", "{*}ilvl"):
@@ -170,9 +210,11 @@ def _run_properties(element: Element | None) -> Properties:
         name = local(each)
         if name in _OF_RUNS:
             value = attribute(each, "val", "" if name in ("u", "color") else "1")
-            if name == "color":
-                value = "" if value in ("", "000000", "auto") else f"#{value.upper()}"
-            found[name] = "" if value in _OFF and name != "rStyle" else value
+            found[name] = "" if value in _OFF and name != "rStyle" else value.upper() if name == "color" else value
+        elif name == "sz":
+            found["tiny"] = "1" if 0 < integer(attribute(each, "val")) <= _TINY else ""
+        elif name == "shd":
+            found["fill"] = fill_of(each)
         elif name == "position" and (shift := _SHIFT.fullmatch(attribute(each, "val"))):
             found[name] = "" if int(shift[2]) < _LEAST_SHIFT else "subscript" if shift[1] else "superscript"
         elif name == "rFonts" and (font := attribute(each, "ascii") or attribute(each, "asciiTheme")):

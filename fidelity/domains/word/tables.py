@@ -17,12 +17,13 @@ _FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
 
 
 class Cell(NamedTuple):
-    """column, width: its place on the grid. continued: it is merged with the cell above."""
+    """column, width: its place on the grid. continued: it is merged with the cell above. notes: said of it whole."""
 
     column: int
     blocks: Sequence[Node]
     width: int = 1
     continued: bool = False
+    notes: Sequence[Node] = ()
 
 
 class Row(NamedTuple):
@@ -82,6 +83,7 @@ def _row(row: Row, headers: dict[int, str], options: Options) -> Node:
         name, title = str(cell.column + 1), headers.get(cell.column) or f"column {cell.column + 1}"
         if cell.blocks:
             nodes.append(Group(kinds.CELL, _content(cell.blocks, options), name=name, title=title))
+        nodes += [note.changed(name=name, title=f"{title} > {note.kind.name}") for note in cell.notes]
         merges = [f"{cell.width} columns wide"] * (cell.width > 1) + ["joined to the cell above"] * cell.continued
         if merges:
             nodes.append(Value(kinds.MERGE, ", ".join(merges), name=name, title=f"{title} > merge"))
