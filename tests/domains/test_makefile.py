@@ -25,6 +25,8 @@ def score(seed, candidate):
         ("A = $(B)", "A = ${B}", "A = $B)"),
         ("A = $$$(B)", "A = $$${B}", "A = $$(B)"),
         ("A = $(f $(g a,b),$(C))", "A = ${f ${g a,b},${C}}", "A = $(f ${g a,b},$(C))"),
+        ("A = $(if $(B:.c=.$(O)),$(f x))", "A = $(if ${B:.c=.${O}},$(f x))", "A = $(if $(B:.c=.O),$(f x))"),
+        ("a: ## Help.", "a:  ## Help.", "a: # Help."),
         ("a:\n\techo $${X} $(X)", "a:\n\techo $${X} ${X}", "a:\n\techo $$(X) $(X)"),
         ("a:\n\tcp $< $@", "a:\n\tcp  $(<) ${@}", "a:\n\tcp $<$@"),
         ("a:\n\tx y", "a: ; x \\\n\t\ty", "a:\n\tx\n\ty"),
@@ -68,6 +70,17 @@ def swapped(before, first, second):
     [
         ("all:", "a: x\n\tp", "b: y\n\tq"),
         ("all:", "%.o: %.c\n\tp", "b: y"),
+        ("all:", "%.o: %.c\n\tp", "%.pdf: %.tex\n\tq"),
+        ("all:", "$(D)/%.o: %.c\n\tp", "$(D)/%.d: %.c\n\tq"),
+        ("all:", "build/%:\n\tp", "push/%:\n\tq"),
+        ("all:", "%.gz: %\n\tp", "%: %.o\n\tq"),
+        ("all:", "a: x\n\tp", "a: y"),
+        ("all:", "a.o: %.o: %.c", "a.o:\n\tp"),
+        ("A = x\nB = y\nall:", "$(A): p", "$(B): q"),
+        ("A = $(A) $(A)x\nall:", "$(A): p", "b: q"),
+        ("S = $(shell find .)\nall:", "a: $(S)", "b: $(S)"),
+        ("D = $(O:.o=.d)\nall:", "-include $(D)", "b: $(O)"),
+        ("all:\nifdef A\na:\nendif\n\tp", "b:", "c:\nifdef B\n\tq\nendif\nd:\nifdef C\ne:\nendif"),
         ("all:", "-include deps", "b: y"),
         ("", "%.o: %.c\n\tp", "all:"),
         ("", ".PHONY: all", "all:"),
@@ -89,9 +102,27 @@ def test_free_order(before, first, second):
     [
         ("", "a:", "b:"),
         ("$(V).SILENT:", "a:", "b:"),
+        ("P = %.o\n$(P): %.c", "a:", "b:"),
         ("", "include rules", "a:"),
         ("all:", "%.o: %.c\n\tp", "%.o: %.s\n\tq"),
+        ("all:", "lib%.a:\n\tp", "d/%.a:\n\tq"),
+        ("all:", "%$(E):\n\tp", "%.o:\n\tq"),
+        ("all:", "%: %.c\n\tp", "%: %.o\n\tq"),
+        ("P = %.o\nall:", "$(P): %.c\n\tp", "%.o: %.s\n\tq"),
         ("all:", "a: x", "a: y"),
+        ("all:", "./a: x", "a: y"),
+        ("all:", "a: x\n\tp", "a:\n\tq"),
+        ("all:", "ab: a%:\n\tp $*", "ab: %b: x"),
+        ("A = x\nB = y $(C)\nC = x\nall:", "$(A): p", "$(B): q"),
+        ("D = out\nall:", "$(D)/a:\n\tp", "out/a:\n\tq"),
+        ("A = a", "$(A): X = 1", "a: X = 2"),
+        ("all:\n.DEFAULT_GOAL :=", "a:", "b:"),
+        (".DEFAULT_GOAL ?= b", "a:", "b:"),
+        ("", "a:", "A := $(.DEFAULT_GOAL)"),
+        ("", "-include a.d", "b:"),
+        ("all:", "-include a.d config", "b: $(O)"),
+        ("all:", "include rules", ".SUFFIXES:"),
+        ("all:", "A := $(shell touch x)", "b: $(shell ls)"),
         ("all:", "a::\n\tp", "a::\n\tq"),
         ("all:", ".SECONDEXPANSION:", "a: $$@.c"),
         ("", "A = 1", "A += 2"),
@@ -205,6 +236,12 @@ def test_a_lost_endef_costs_no_other_variable():
     seed = "define A\nx\nendef\n\ndefine B\ndefine C\ny\nendef\nendef\n\nD = 1\n"
     report = score(seed, seed.replace("endef\n", "", 1))
     assert (report.changes, codes(report)) == ((), ["syntax"])
+
+
+def test_a_misspelt_define_is_one_change():
+    seed = "a:\ndefine A\nx: y\n\tz\nQ = 1\nendef\nB = 1\n"
+    report = score(seed, edited(seed, "define", "defne"))
+    assert ([change.path for change in report.changes], codes(report)) == (["A"], ["syntax"])
 
 
 def test_comments_end_where_make_ends_them():

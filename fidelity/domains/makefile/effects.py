@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 from fidelity.domains.makefile.statements import (
@@ -12,27 +12,42 @@ from fidelity.domains.makefile.statements import (
     DIRECTIVE,
     EXPANSION,
     OPERATOR,
+    ORDER_ONLY,
+    PREREQUISITE,
     RECIPE_LINE,
     RULE,
+    SEPARATOR,
     TARGET,
     TARGET_PATTERN,
     VARIABLE,
 )
-from fidelity.tree import Node
+from fidelity.domains.makefile.targets import Targets, is_pattern
+from fidelity.tree import Kind, Node
 
-# What statements contend for, besides the variables, which go by their names.
-_EVERYTHING = ("everything",)
-_SOME_VARIABLE = ("some variable",)
-_UNSEEN_VARIABLES = ("unseen variables",)
-_DEFAULT_GOAL = ("default goal",)
-_PATTERN_RULES = ("pattern rules",)
-_SEARCH_PATH = ("search path",)
-_OUTSIDE = ("outside",)
+#: What statements contend for: a variable by its name, or else why their order counts, with the words for its gaps.
+Stake = str | tuple[str, ...]
+
+_EVERYTHING = ("one of them may affect any other line",)
+_SOME_VARIABLE = ("one may set a variable whose name the other computes",)
+_UNSEEN_VARIABLES = ("one of them may set or use any variable",)
+_DEFAULT_GOAL = ("the first rule is the default goal",)
+_PATTERN_RULES = ("pattern rules are tried in their order",)
+_SEARCH_PATH = ("directories are searched in their order",)
+_OUTSIDE = ("one runs a command or prints as the file is read",)
+_INCLUDED_PREREQUISITES = ("both may give prerequisites of one target",)
+_PATTERN = "both may match {}, and the first is used"
+_RECIPE = "both give a recipe for {}"
+_PREREQUISITES = "both give prerequisites of {}, whose order counts"
+_STEM = "both give the stem of {}"
+_SET_FOR_TARGET = "both set {} for {}"
+_USED_FOR_TARGET = "one sets {} for a target, and the other uses it at once"
 
 # A name that ends in `$` is computed.
 _REFERENCE = re.compile(r"\$[({](?:(?:call|value|origin|flavor)\s++)?([^\s:,(){}$]*+[\s$]?)|\$(\w)")
 _TESTED = re.compile(r"(?:else )?ifn?def (.*)")
 _SUFFIX_OR_SPECIAL = re.compile(r"\.[^/]*+")
+# What a compiler writes: rules without recipes, and nothing else.
+_DEPENDENCY_FILE = re.compile(r"\.(?:d|deps?|depend)\)*+$")
 _FILE_WIDE = (".POSIX", ".SECONDEXPANSION")
 #: A statement that reaches more variables than this is taken to depend on all.
 _MOST_VARIABLES = 100
@@ -41,34 +56,50 @@ _MOST_VARIABLES = 100
 class Effects(NamedTuple):
     """Two statements may change places unless one of them sets what the other uses."""
 
-    sets: set[Hashable]
-    uses: set[Hashable]
+    sets: set[Stake]
+    uses: set[Stake]
 
-    def claim(self, *things: Hashable) -> None:
-        self.sets.update(things)
-        self.uses.update(things)
+    def claim(self, *stakes: Stake) -> None:
+        self.sets.update(stakes)
+        self.uses.update(stakes)
 
 
 def effects_of(statements: Sequence[Node], depths: Sequence[int]) -> list[Effects]:
     """depths: how many conditionals each statement is in."""
     scope = _Scope(statements)
     found = []
-    decided = any(node.key == ".DEFAULT_GOAL" and not depth for node, depth in zip(statements, depths, strict=True))
-    for node, depth in zip(statements, depths, strict=True):
+    placed = list(zip(statements, depths, strict=True))
+    decided = any(_names_the_goal(node) and not depth for node, depth in placed)
+    for node, depth in placed:
         found.append(effects := scope.effects(node))
+        if node.key == ".DEFAULT_GOAL" and not node.children[-1].meaning:
+            decided = False
         if node.kind is RULE and (goal := _goal(node)):
             effects.uses.add(_DEFAULT_GOAL)
             if not decided:
                 effects.sets.add(_DEFAULT_GOAL)
-                decided = not depth and scope.is_never_empty(goal)
-        elif not decided and _UNSEEN_VARIABLES in effects.sets:
+                decided = not depth and scope.is_surely_a_goal(goal)
+        elif not decided and (_UNSEEN_VARIABLES in effects.sets or _is_include(node)):
             effects.sets.add(_DEFAULT_GOAL)
     # Such a recipe belongs to the last rule of whichever branch was taken.
-    if any(map(_outlasts_its_branch, statements)):
-        for effects, node, following in zip(found, statements, [*statements[1:], statements[-1]], strict=True):
-            if following.kind is CONDITIONAL or _outlasts_its_branch(node):
-                effects.sets.add(_EVERYTHING)
+    shared = ends_branch = False
+    for effects, (node, depth) in zip(reversed(found), reversed(placed), strict=True):
+        outlasts = _outlasts_its_branch(node)
+        if outlasts or (shared and ends_branch):
+            effects.sets.add(_EVERYTHING)
+        ends_branch = node.kind is CONDITIONAL
+        shared = outlasts or (shared and (ends_branch or depth > 0))
     return found
+
+
+def _names_the_goal(node: Node) -> bool:
+    """Make defines the variable itself, so `?=` does nothing."""
+    named = node.kind is VARIABLE and node.key == ".DEFAULT_GOAL"
+    return named and _operator(node) != "?=" and bool(node.children[-1].meaning)
+
+
+def _is_include(node: Node) -> bool:
+    return node.kind is DIRECTIVE and "include" in (node.name or "")
 
 
 def _outlasts_its_branch(node: Node) -> bool:
@@ -85,12 +116,18 @@ def _outlasts_its_branch(node: Node) -> bool:
 def _goal(rule: Node) -> str | None:
     """The target that is the default goal if this rule comes first."""
     targets = (child.meaning for child in rule.children if child.kind is TARGET)
-    return next((each for each in targets if not (_is_pattern(each) or _SUFFIX_OR_SPECIAL.fullmatch(each))), None)
+    return next((each for each in targets if not (is_pattern(each) or _SUFFIX_OR_SPECIAL.fullmatch(each))), None)
 
 
-def _is_pattern(target: str) -> bool:
-    """A `%` in a reference is most likely that of a substitution."""
-    return "%" in target.partition("$")[0] or "%" in target.rpartition(")")[2]
+def _parts(kinds: set[Kind]) -> list[str]:
+    """What a rule with such children decides about its targets."""
+    parts = [_STEM] if TARGET_PATTERN in kinds else []
+    if kinds & {SEPARATOR, CONDITIONAL}:
+        return [*parts, _RECIPE, _PREREQUISITES]
+    # The prerequisites of the rule with the recipe come first, wherever it stands.
+    if RECIPE_LINE in kinds:
+        return [*parts, _RECIPE]
+    return [*parts, _PREREQUISITES] if kinds & {PREREQUISITE, ORDER_ONLY} else parts
 
 
 def _names(text: str) -> set[str]:
@@ -106,7 +143,8 @@ class _Scope:
     """The variables of one file, under all its conditions at once."""
 
     def __init__(self, statements: Sequence[Node]) -> None:
-        self._includes = any(node.kind is DIRECTIVE and "include" in (node.name or "") for node in statements)
+        self._targets = Targets(statements)
+        self._includes = any(_is_include(node) and not self._lists_dependencies(node) for node in statements)
         self._filled: set[str | None] = set()
         self._simple: set[str | None] = set()
         #: What is read when each variable is.
@@ -121,8 +159,15 @@ class _Scope:
                 else:
                     self._deferred.setdefault(node.name, set()).update(_names(value))
 
-    def is_never_empty(self, target: str) -> bool:
+    def is_surely_a_goal(self, target: str) -> bool:
+        """A reference may turn out to be a pattern, or nothing."""
+        if any(map(is_pattern, self._targets.expansions(target))):
+            return False
         return not target.startswith("$") or not self._filled.isdisjoint(_names(target))
+
+    def _lists_dependencies(self, include: Node) -> bool:
+        files = [name for child in include.children for name in self._targets.expansions(child.meaning)]
+        return bool(files) and all(map(_DEPENDENCY_FILE.search, files))
 
     def effects(self, node: Node) -> Effects:
         effects = Effects(set(), {_EVERYTHING})
@@ -158,25 +203,36 @@ class _Scope:
             _assign(name, effects)
         elif operator == "?=":
             effects.uses.update((name, _UNSEEN_VARIABLES))
-        effects.claim(*((name, "%" if "%" in target else target) for target in targets))
+        effects.claim(*((_SET_FOR_TARGET, name, "%" if "%" in each else each) for each in self._targets.named(targets)))
         # `+=` expands at once if the variable is simple, which an included file may have made it.
         if operator not in ("=", "?=", "+=") or (operator == "+=" and (self._includes or name in self._simple)):
             self._expand([f"$(shell {value})" if operator == "!=" else value], effects)
         # A target's variable may be expanded from another of that target.
         if targets:
-            effects.uses.update([("of a target", used) for used in effects.uses])
-            effects.sets.add(("of a target", name))
+            effects.uses.update([(_USED_FOR_TARGET, used) for used in effects.uses if isinstance(used, str)])
+            effects.sets.add((_USED_FOR_TARGET, name))
 
     def _rule(self, node: Node, effects: Effects) -> None:
         header = [child for child in node.children if child.kind is not RECIPE_LINE]
         lines = [child.meaning for child in header if child.kind is CONDITIONAL]
         self._expand([f"$({each[1]})" for line in lines if (each := _TESTED.match(line))], effects)
         self._expand([child.meaning for child in header], effects)
-        static = any(child.kind is TARGET_PATTERN for child in header)
-        for target in (child.meaning for child in header if child.kind is TARGET):
-            effects.claim(_PATTERN_RULES if _is_pattern(target) and not static else ("target", target))
+        # A command in a rule's line lists files, and changes none.
+        effects.sets.discard(_OUTSIDE)
+        kinds = {child.kind for child in node.children}
+        parts = _parts(kinds)
+        for target in self._targets.named(child.meaning for child in header if child.kind is TARGET):
             if target in _FILE_WIDE:
                 effects.sets.add(_EVERYTHING)
+            elif target == ".SUFFIXES":
+                effects.claim(_PATTERN_RULES)
+            elif not is_pattern(target) or TARGET_PATTERN in kinds:
+                effects.claim(*((part, target) for part in parts))
+            elif (rivals := self._targets.rivals(target)) is None or SEPARATOR in kinds:
+                effects.claim(_PATTERN_RULES)
+            else:
+                effects.sets.add((_PATTERN, target))
+                effects.uses.update([_PATTERN_RULES, *((_PATTERN, rival) for rival in rivals)])
 
     def _directive(self, node: Node, effects: Effects) -> None:
         words = [child.meaning for child in node.children]
@@ -185,6 +241,8 @@ class _Scope:
             effects.claim(_SEARCH_PATH)
         elif (node.name or "").endswith("undefine"):
             _assign(" ".join(words), effects)
+        elif _is_include(node) and self._lists_dependencies(node):
+            effects.claim(_INCLUDED_PREREQUISITES)
         else:
             effects.claim(_UNSEEN_VARIABLES, _PATTERN_RULES, _SEARCH_PATH, _OUTSIDE)
 
@@ -205,6 +263,8 @@ class _Scope:
             return
         if seen:
             effects.uses.update(seen, functions, (_UNSEEN_VARIABLES,))
+        if ".DEFAULT_GOAL" in seen:
+            effects.uses.add(_DEFAULT_GOAL)
         if any(name.endswith("$") for name in seen):
             effects.uses.add(_SOME_VARIABLE)
         if "shell" in functions or "file" in functions:

@@ -16,18 +16,12 @@ from fidelity.domains.makefile.effects import Effects, effects_of
 from fidelity.domains.makefile.statements import CONDITIONAL, RULE
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import FILE, RAW, Kind, Node, Side
+from fidelity.tree import RAW, Kind, Node, Side, file_by_file
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     old, new, left_out = reconcile_remarks(seed, candidate, options)
-    old_children, new_children = list(old.children), list(new.children)
-    if files := {node.name: index for index, node in enumerate(new_children) if node.kind.name == FILE}:
-        for index, node in enumerate(old_children):
-            if node.kind.name == FILE and (other := files.get(node.name)) is not None:
-                old_children[index], new_children[other] = _freed(node, new_children[other])
-        old, new = old.with_children(old_children), new.with_children(new_children)
-    return *_freed(old, new), left_out
+    return *file_by_file(old, new, _freed), left_out
 
 
 def _freed(seed: Node, candidate: Node) -> tuple[Node, Node]:

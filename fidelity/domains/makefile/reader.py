@@ -7,6 +7,7 @@ cut across rules too, which no nesting could show.
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property, partial
 
@@ -21,6 +22,7 @@ from fidelity.domains.makefile.statements import (
     comment_start,
     read_recipe_line,
 )
+from fidelity.syntax.comments import Comment
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError, read_or_keep
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source
@@ -34,6 +36,7 @@ _LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)((?:[^\n\\]++|\\.)++)", re.DOTALL)
 _DEFINE = r"(?:(?:export|override|private)[ \t]++){0,3}define[ \t]++(?![:+?!]*+=)[^\s#]"
 _OPENS_DEFINE = re.compile(_DEFINE)
 _DEFINE_OR_END = re.compile(rf"^(?:[ \t]*+({_DEFINE})| *+(endef)(?!\S))", re.MULTILINE)
+_MISSPELT_DEFINE = re.compile(r"\w++[ \t]++[^\s=:]++[ \t]*+=?")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*+\n|\n?\Z")
 # Lines that people do indent after a rule, and do not mean as a recipe.
 _NO_COMMAND = re.compile(r"\$[({](?:error|warning|info|eval|call|foreach|if) |(?:\w++ )?\S++[ \t]++[:+?!]*+=")
@@ -65,6 +68,8 @@ class _Reader:
         self._text = source.text
         self._records: list[Node] = []
         self._comments: list[tuple[int, int]] = []
+        #: Where the comments start that give a rule's help.
+        self._help: set[int] = set()
         self._conditionals: list[_Conditional] = []
         self._condition = ""
         self._prefix = "\t"
@@ -94,7 +99,16 @@ class _Reader:
             self._source.problem(SYNTAX, "the conditional has no endif", conditional.line)
         # A comment above `.PHONY: all` speaks of the rule below.
         subjects = [record for record in self._records if record.kind is not DECLARATION]
-        return Group(MAKEFILE, self._records + place_comments(self._source, self._comments, subjects))
+        comments = place_comments(self._source, self._comments, subjects)
+        return Group(MAKEFILE, [*self._records, *map(self._with_help_marker, comments)])
+
+    def _with_help_marker(self, comment: Node) -> Node:
+        """In `build: ## Build it`, the second sign is what a `help` target searches for."""
+        if comment.start not in self._help or not isinstance(comment, Comment):
+            return comment
+        marked = Comment(self._text[comment.start : comment.end], comment.start, comment.end)
+        marked.subject = comment.subject
+        return marked
 
     def _recipe_line(self, start: int, end: int) -> Node:
         source, context = self._source, (self._literal, self._prefix)
@@ -142,6 +156,9 @@ class _Reader:
             node = source.record(start, end, self._read, self._condition)
         except UnreadableError as error:
             node, fault = None, str(error)
+            if _MISSPELT_DEFINE.fullmatch(line) and (closer := self._stray_endef(line_end)):
+                self._add(source.raw(start, closer, "endef has no define"), 0)
+                return closer
         if (node is None or margin < start) and (code := self._misplaced_recipe(node, margin, start, line_end)):
             source.forget_problems(problems)
             self._add_recipe(node := self._recipe_line(start, line_end))
@@ -151,6 +168,8 @@ class _Reader:
             return line_end
         if end < line_end:
             self._comments.append((end, line_end))
+            if node is not None and node.kind is RULE and self._text.startswith("##", end):
+                self._help.add(end)
         if node is None:
             self._close_rule()
             self._records.append(source.raw(start, end, fault))
@@ -242,12 +261,21 @@ class _Reader:
         self._add(node, 0)
         return end
 
+    def _stray_endef(self, at: int) -> int | None:
+        """Where the next `endef` ends, if no `define` comes before it. This is asked outside any."""
+        index = bisect_left(self._define_lines, at, key=re.Match.start)
+        return next((line.end() for line in self._define_lines[index : index + 1] if line[2]), None)
+
+    @cached_property
+    def _define_lines(self) -> list[re.Match[str]]:
+        return list(_DEFINE_OR_END.finditer(self._text))
+
     @cached_property
     def _endefs(self) -> dict[int, re.Match[str]]:
         """The end of each define that has one, by where the define starts. They nest."""
         ends = {}
         opened: list[int] = []
-        for line in _DEFINE_OR_END.finditer(self._text):
+        for line in self._define_lines:
             if line[1]:
                 opened.append(line.start(1))
             elif opened:

@@ -6,8 +6,9 @@ import re
 
 from fidelity.syntax.shell import GONE, masked
 
-_NAME = r"[\w.@<^?*+%/-]++"
-_SIMPLE = re.compile(rf"\$\$|\$\(([@<^?*+%\d])\)|\$\{{({_NAME})\}}")
+# A name, or a name with a substitution.
+_NAME = r"[\w.@<^?*+%/:=-]++"
+_SIMPLE = re.compile(rf"\$\$|\$\(([@<^?*+%\d])\)|\$\{{((?:{_NAME}|\$\({_NAME}\)|\$\{{{_NAME}\}})++)\}}")
 _SHORT = re.compile(r"\$\([@<^?*+%\d]\)")
 # What needs no mask, up to the next reference that does.
 _PLAIN = re.compile(r"(?:[^$]++|\$\([\w.-]++\)|\$(?![({|])\$?)*+")
@@ -49,7 +50,7 @@ def _respelled(match: re.Match[str]) -> str:
     name = match[1] or match[2]
     if not name:
         return match[0]
-    return f"${name}{GONE * 2}" if _SHORT.fullmatch(f"$({name})") else f"$({name})"
+    return f"${name}{GONE * 2}" if _SHORT.fullmatch(f"$({name})") else f"$({_SIMPLE.sub(_respelled, name)})"
 
 
 def _end(text: str, start: int) -> int:
