@@ -294,6 +294,17 @@ def test_replies():
     assert changes(thread(1, 2), thread(2)) == [("paragraph > comment by Clerk", "deleted", "major")]
 
 
+def test_a_comment_that_leaves_its_reply_and_has_a_twin():
+    def twinned(data):
+        data = patched("</w:body>", p(w.commented("Fees", 3)) + "</w:body>", BODY, data)
+        twin = w.comment(3, "Clerk", "Is this net?")
+        return patched("</w:comments>", f"{twin}</w:comments>", "word/comments.xml", data)
+
+    assert changes(twinned(thread(1, 2)), twinned(thread(2))) == [
+        ("paragraph 1 > comment by Clerk", "deleted", "major")
+    ]
+
+
 def test_a_reply_that_becomes_a_comment_loses_only_its_thread():
     loose = patched('w15:paraIdParent="00000001"', "", "word/commentsExtended.xml", thread(1, 2))
     assert changes(thread(1, 2), loose) == [("paragraph > reply by Chair > thread", "deleted", "major")]

@@ -81,7 +81,7 @@ def _evened(root: Node, own: _Survey, other: _Survey, renamed: dict[str, str], u
 
     root = _regridded(root, own.grids, other.grids)
     if own.has_replies and (loosened := +other.comments - +own.comments):
-        unthread = partial(_unthreaded, loosened=loosened, kept=other.anchored)
+        unthread = partial(_unthreaded, loosened=loosened, lost=own.anchored - other.anchored)
         root = unthread(rewrite(root, unthread))
     has_unused = any(node.kind is kinds.UNUSED for node in root.children)
     return rewrite(root, even) if own.bookmarks or has_unused or own.margins != other.margins else root
@@ -105,7 +105,7 @@ def _pending(node: Node) -> str:
     return node.pending if isinstance(node, Instruction) else ""
 
 
-def _unthreaded(node: Node, loosened: Counter[str], kept: Counter[str]) -> Node:
+def _unthreaded(node: Node, loosened: Counter[str], lost: Counter[str]) -> Node:
     """Replies that are comments of their own on the other side become so here, and only their thread is lost."""
 
     def apart(comment: Node) -> list[Node]:
@@ -114,7 +114,7 @@ def _unthreaded(node: Node, loosened: Counter[str], kept: Counter[str]) -> Node:
         for each in comment.children if comment.kind is kinds.COMMENT else ():
             if each.kind is kinds.REPLY and loosened[words := _own_words(each)] > 0:
                 loosened[words] -= 1
-                thread = [_THREAD] if kept[_own_words(comment)] else []
+                thread = [] if lost[_own_words(comment)] else [_THREAD]
                 freed.append(Group(kinds.COMMENT, [*each.children, *thread], title=each.title))
             else:
                 stay.append(each)
