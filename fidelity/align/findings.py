@@ -127,6 +127,7 @@ class Findings:
 
     def _moved_run(self, seeds: Sequence[Place], candidates: Sequence[Place]) -> None:
         finding = _whole("moved", seeds)
+        finding.note = next((place.node.kind.why_ordered for place in seeds if place.node.kind.why_ordered), None)
         parents = seeds[0].parent, candidates[0].parent
         if finding.severity != "minor":
             essential = any(parent and parent.node.kind.importance == "essential" for parent in parents)

@@ -42,6 +42,7 @@ class Kind:
         "runs",
         "step",
         "unit",
+        "why_ordered",
     )
 
     def __init__(
@@ -72,6 +73,8 @@ class Kind:
         self.family = family or name
         self.runs = runs
         self.step = step
+        #: The note of a report that such a node moved.
+        self.why_ordered: str | None = None
         self.unit = 0.0 if optional else _UNITS[importance]
         self.essential_unit = self.unit if importance == "essential" else 0.0
 

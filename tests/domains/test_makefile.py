@@ -156,6 +156,11 @@ def test_only_the_move_that_counts_is_reported():
     assert [(change.kind, change.severity) for change in report.changes] == [("moved", "critical")]
 
 
+def test_a_move_says_why_it_counts():
+    change = only_change(*swapped("", "a: x\n\tp", "b:"), "makefile")
+    assert change.note == "it changed places with a: the first rule is the default goal"
+
+
 def test_order_is_free_in_each_file_of_several():
     seed, candidate = swapped("all:", "a:", "b:")
     assert_intact({"Makefile": seed, "x.mk": "A = 1\n"}, {"Makefile": candidate, "x.mk": "A = 1\n"})

@@ -64,6 +64,12 @@ class Effects(NamedTuple):
         self.uses.update(stakes)
 
 
+def explained(stake: Stake) -> str:
+    return (
+        f"one sets {stake}, and the other sets it or needs it at once" if isinstance(stake, str) else str.format(*stake)
+    )
+
+
 def effects_of(statements: Sequence[Node], depths: Sequence[int]) -> list[Effects]:
     """depths: how many conditionals each statement is in."""
     scope = _Scope(statements)

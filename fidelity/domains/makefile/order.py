@@ -11,8 +11,9 @@ from collections.abc import Hashable, Iterator, Sequence
 from copy import copy
 from functools import cache
 from operator import lt
+from textwrap import shorten
 
-from fidelity.domains.makefile.effects import Effects, effects_of
+from fidelity.domains.makefile.effects import Effects, Stake, effects_of, explained
 from fidelity.domains.makefile.statements import CONDITIONAL, RULE
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks
@@ -35,12 +36,19 @@ def _freed(seed: Node, candidate: Node) -> tuple[Node, Node]:
         return seed, candidate
 
     strays = [i for i, j in pairs.items() if sides[0].contexts[i] != sides[1].contexts[j]]
-    held = {*strays, *_crossed(pairs, effects_of(old, sides[0].depths))}
+    crossed = _crossed(pairs, effects_of(old, sides[0].depths))
+    held = {i: f"it changed places with {_called(old[other])}: {explained(stake)}" for i, other, stake in crossed}
+    held |= dict.fromkeys(strays, "it is under other conditions now")
+    reasons = {old[i].start: reason for i, reason in held.items()}
     digests = {digest for i in held for digest in (old[i].digest, new[pairs[i]].digest)}
     # A statement is under other conditions only if it passed one of their lines.
     if strays or sides[0].ends != sides[1].ends:
         digests.update(side.statements[index].digest for side in sides for index in side.delimiters)
-    return _loosened(seed, digests), _loosened(candidate, digests)
+    return _loosened(seed, digests, reasons), _loosened(candidate, digests, {})
+
+
+def _called(node: Node) -> str:
+    return shorten(str(node.title or node.kind.name), 60, placeholder=" …")
 
 
 class _Layout:
@@ -87,29 +95,41 @@ def _pairs(seed: _Layout, candidate: _Layout) -> dict[int, int]:
     return {i: j for i, j in enumerate(found) if j is not None}
 
 
-def _crossed(pairs: dict[int, int], effects: Sequence[Effects]) -> Iterator[int]:
-    """The seed's statements that changed places with one that they contend with."""
+def _crossed(pairs: dict[int, int], effects: Sequence[Effects]) -> Iterator[tuple[int, int, Stake]]:
+    """The seed's statements that changed places with one that they contend with, each with that one and the stake."""
     # Forwards, a statement has crossed if an earlier one is now later; backwards, the reverse.
     for sign, order in ((1, list(pairs)), (-1, reversed(pairs))):
-        setters: dict[Hashable, int] = {}
-        users: dict[Hashable, int] = {}
+        setters: dict[Stake, tuple[int, int]] = {}
+        users: dict[Stake, tuple[int, int]] = {}
         for i in order:
-            at = sign * pairs[i]
+            at = sign * pairs[i], i
             roles = (effects[i].sets, setters, users), (effects[i].uses, users, setters)
-            if any(others.get(thing, at) > at for things, _, others in roles for thing in things):
-                yield i
-            for things, furthest, _ in roles:
-                for thing in things:
-                    furthest[thing] = max(furthest.get(thing, at), at)
+            passed = [
+                (others[stake][1], stake)
+                for stakes, _, others in roles
+                for stake in stakes
+                if others.get(stake, at) > at
+            ]
+            if passed:
+                yield i, *min(passed, key=lambda each: explained(each[1]))
+            for stakes, furthest, _ in roles:
+                for stake in stakes:
+                    furthest[stake] = max(furthest.get(stake, at), at)
 
 
-def _loosened(root: Node, held: set[int]) -> Node:
-    return root.with_children(
-        [
-            node if node.kind.loose or node.kind is RAW or node.digest in held else node.changed(kind=_loose(node.kind))
-            for node in root.children
-        ]
-    )
+def _loosened(root: Node, held: set[int], reasons: dict[int, str]) -> Node:
+    """reasons: why the place of a statement counts, by where it starts."""
+    children = []
+    for node in root.children:
+        if node.start in reasons and node.kind is not RAW:
+            kind = copy(node.kind)
+            kind.why_ordered = reasons[node.start]
+            children.append(node.changed(kind=kind))
+        elif node.kind.loose or node.kind is RAW or node.digest in held:
+            children.append(node)
+        else:
+            children.append(node.changed(kind=_loose(node.kind)))
+    return root.with_children(children)
 
 
 @cache
