@@ -17,6 +17,23 @@ TEXT = "text"
 
 _HEAD = 8192
 _FIRST_MEMBER = 128
+# `dockerfile.go` and `Makefile.PL` are programs about such files.
+_OTHER_CODE = (
+    ".go",
+    ".js",
+    ".ts",
+    ".rs",
+    ".rb",
+    ".pl",
+    ".pm",
+    ".sh",
+    ".c",
+    ".h",
+    ".el",
+    ".vim",
+    ".lua",
+    ".dockerignore",
+)
 _BACKUP = re.compile(r"(?:\.(?:bak|orig|old)|~)$")
 # Up to four words, or any number after the start of a path.
 _FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+")
@@ -42,7 +59,8 @@ def likely_domains(name: str | None, content: Content) -> list[str]:
     plain = _plain(name)
     formats = [(info.name, each) for info in list_domains() for each in info.formats]
     claiming = [(domain, each) for domain, each in formats if plain.endswith(each.suffixes)]
-    claiming = claiming or [(domain, each) for domain, each in formats if _has_prefix(plain, each.suffixes)]
+    if not claiming or plain.endswith(".txt"):
+        claiming = [(domain, each) for domain, each in formats if _has_prefix(plain, each.suffixes)] or claiming
     if len({domain for domain, _ in claiming}) == 1:
         return [claiming[0][0]]
     head = _head(content)
@@ -119,7 +137,8 @@ def _plain(name: str | None) -> str:
 
 
 def _has_prefix(name: str, suffixes: Sequence[str]) -> bool:
-    return any(each[-1:] == "." and name.rpartition("/")[2].startswith(each) for each in suffixes)
+    base = name.rpartition("/")[2]
+    return any(each[-1:] == "." and base.startswith(each) for each in suffixes) and not base.endswith(_OTHER_CODE)
 
 
 def _holds(pattern: str | None, head: str) -> bool:

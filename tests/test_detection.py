@@ -18,6 +18,8 @@ LISTING = "100644 120 src/a.py\n100644 300 src/b.py\n100755 48 run.sh\n"
         ("Dockerfile.dev", "RUN make\n", "docker"),
         ("build/Makefile.inc", "A = b\n", "makefile"),
         ("Dockerfile.py", "a = 1\n", "python"),
+        ("dockerfile.go", "package main\n", "text"),
+        ("Dockerfile.txt", "FROM debian\nRUN make\n", "docker"),
         ("files.txt", LISTING, "filesystem"),
         ("notes.txt", "Pears and/or plums.\n", "text"),
         (None, '<p align="center">Logo</p>\n\n## Install\n\nRun it.\n', "markdown"),
@@ -52,3 +54,8 @@ def test_a_package_is_known_by_its_members_in_any_order():
 def test_a_declared_charset_is_used(name, text, encoding):
     text = text.format(encoding)
     assert fidelity.score({name: text}, {name: text.encode(encoding)}).intact
+
+
+def test_a_charset_that_a_text_only_mentions_is_not_used():
+    text = '# Café\n\nUse `<meta charset="iso-8859-7">`.\n'
+    assert fidelity.score(text, text.encode("cp1252"), "markdown").intact

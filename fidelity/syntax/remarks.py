@@ -196,7 +196,12 @@ class _Subjects:
                     start = opening
                 close = start - offset < _NEAR and not has_blank_line(text, offset, start)
                 subject = _subject([*path, members[index]], 1, close=close)
-                return subject._replace(records=several) if in_front else subject
+                if in_front:
+                    return subject._replace(records=several)
+                if close and len(run := _unbroken(text, members, index, shift)) > 1:
+                    whole = (*(member.identity for member in path), run)
+                    return subject._replace(records=(*subject.records, whole))
+                return subject
             else:
                 break
         return _subject(path, 1, close=False) if path else AT_THE_END
@@ -206,6 +211,14 @@ class _Subjects:
             members = sorted((each for each in _members(siblings) if each.start >= 0), key=lambda each: each.start)
             self._members[id(siblings)] = members, [member.start for member in members]
         return self._members[id(siblings)]
+
+
+def _unbroken(text: str, members: Sequence[_Member], first: int, shift: int) -> frozenset[Hashable]:
+    """The members from `first` on that no blank line or comment parts. A comment above may head them all."""
+    last = first + 1
+    while last < len(members) and text.count("\n", members[last - 1].end + shift, members[last].start + shift) < 2:
+        last += 1
+    return frozenset(member.identity for member in members[first:last])
 
 
 def _fields(node: Node) -> Sequence[Node]:

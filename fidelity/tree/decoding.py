@@ -15,7 +15,11 @@ _MARKS = (
 # An XML declaration, or the coding line of a script.
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)|(?:#[^\n]*\n)?#[^\n]*coding[:=][ \t]*([\w.-]+)""")
 # The header of a gettext catalogue, or a web page's `meta` element.
-_CHARSET = re.compile(rb"""(?i)(?:"Content-Type: *+text/plain; *+|<meta\s[^<>]{0,200}?)charset=["']?([\w.-]++)""")
+_CHARSET = re.compile(
+    rb'(?:(?:\s++|#.*+)*+msgid\s++""(?s:.*?)"Content-Type: *+text/plain; *+'
+    rb"|\s*+(?=<)(?s:.*?)<(?i:meta)\s[^<>]{0,200}?)"
+    rb"""(?i:charset)=["']?([\w.-]++)"""
+)
 # Windows reads its five unassigned bytes as Latin-1 does.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
@@ -77,7 +81,7 @@ def _decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         pass
-    if declared := _DECLARED.match(data, 0, _HEAD) or _CHARSET.search(data, 0, 4 * _HEAD):
+    if declared := _DECLARED.match(data, 0, _HEAD) or _CHARSET.match(data, 0, 4 * _HEAD):
         encoding = (declared[1] or declared[2]).decode()
         try:
             # Files that claim Latin-1 are Windows-1252 in practice, and these bytes are not Unicode.

@@ -26,6 +26,8 @@ def script(dialect, text):
 
 
 SAME = [
+    ("mysql", "a INT NOT NULL, b INT, PRIMARY KEY (a)", "a INT PRIMARY KEY, b INT"),
+    ("postgresql", "a int PRIMARY KEY", "CREATE TABLE t (a int NOT NULL); ALTER TABLE t ADD PRIMARY KEY (a);"),
     ("sql", "a INT NOT NULL", "a   integer\n not null"),
     ("sql", "a DECIMAL(5,2), b CHARACTER VARYING (9)", "a numeric(5, 2), b varchar(9)"),
     ("sql", "a INT NULL DEFAULT NULL", "a INT"),
@@ -128,6 +130,7 @@ SAME = [
 ]
 
 DIFFERENT = [
+    ("sqlite", "a TEXT NOT NULL, PRIMARY KEY (a)", "a TEXT PRIMARY KEY"),
     ("postgresql", "a int PRIMARY KEY", "a int NOT NULL PRIMARY KEY"),
     ("mysql", "Id INT, b INT, PRIMARY KEY (Id, b)", "Id INT NOT NULL, b INT NOT NULL, PRIMARY KEY (Id, b)"),
     ("sqlite", "a TEXT NOT NULL PRIMARY KEY", "a TEXT PRIMARY KEY"),

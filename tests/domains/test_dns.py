@@ -236,3 +236,11 @@ def test_the_root_is_no_name_for_a_nameless_zone():
 def test_a_misspelt_type_keeps_the_fields_of_the_type_of_its_length():
     seed = TOP + "a NSEC3 1 0 2 1234 b8hv A RRSIG\n"
     assert only_change(seed, edited(seed, "NSEC3", "NSEC4"), "dns").path == "a NSEC3 > type"
+
+
+def test_a_comment_may_head_several_records():
+    web, mail = ["www A 192.0.2.1\n", "shop A 192.0.2.2\n"], ["mx1 A 192.0.2.3\n", "mx2 A 192.0.2.4\n"]
+    seed = "".join([TOP, "; web\n", *web, "; mail\n", *mail])
+    assert_intact(seed, "".join([TOP, "; mail\n", *mail[::-1], "; web\n", *web[::-1]]), "dns")
+    report = fidelity.score(seed, "".join([TOP, "; web\n", *mail, "; mail\n", *web]), "dns")
+    assert [change.path for change in report.changes] == ['comment "web" > place', 'comment "mail" > place']

@@ -278,3 +278,21 @@ def test_a_directory_taken_from_the_seed_can_still_grow(more, path, line):
 )
 def test_lists_and_tables_are_not_claimed(text):
     assert fidelity.parse({"notes.txt": text}).domain == "text"
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("./a\n./b/x\n./c/y\n./c/d/z\n", ".:\na  b  c\n\n./b:\nx\n\n./c:\nd  y\n\n./c/d:\nz\n"),
+        ("./README\n./run.sh\n./src/x\n", ".:\nREADME\trun.sh\tsrc\n\n./src:\nx\n"),
+        (".:\na\ns\n\n./s:\nx\n", ".:\n.\n..\na\ns\n\n./s:\n.\n..\nx\n"),
+        (".\n├── a\n└── s\n    └── x\n", ".\n./a\n./s\n./s/x\n\n2 directories, 2 files\n"),
+    ],
+    ids=["ls -RC", "ls -RC with tabs", "ls -Ra", "tree -fi"],
+)
+def test_small_listings_with_other_flags(first, second):
+    assert_intact(first, second, "filesystem")
+
+
+def test_entries_may_be_sorted_under_their_heading():
+    assert_intact("a/x.py\n# Guides\nb/y.md\nb/z.md\n", "a/x.py\n# Guides\nb/z.md\nb/y.md\n", "filesystem")

@@ -271,3 +271,19 @@ def test_it_is_detected():
     assert fidelity.parse(FERRY).domain == "translation"
     assert fidelity.parse({"a.pot": "# none yet\n"}).domain == "translation"
     assert fidelity.parse('# Notes\n\nFor example:\n\n```po\nmsgid "a"\nmsgstr "b"\n```\n').domain == "markdown"
+
+
+BARE = 'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d bestand"\nmsgstr[1] "%d bestanden"\n'
+
+
+@pytest.mark.parametrize(
+    ("seed", "old", "new", "code"),
+    [
+        (BARE, 'msgstr[1] "%d bestanden"\n', "", "plural-count"),
+        (BARE, "%d bestanden", "bestanden", "placeholder-mismatch"),
+        ('msgid "Hi {name}"\nmsgstr "Dag {name}"\n', "Dag {name}", "Dag", "placeholder-mismatch"),
+    ],
+)
+def test_messages_with_no_header_and_no_flag_are_checked(seed, old, new, code):
+    assert not fidelity.parse(seed, "po").problems
+    assert codes(fidelity.score(seed, edited(seed, old, new), "po")) == [code]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 from collections.abc import Collection, Sequence
+from itertools import islice
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.kinds import Statement
@@ -33,6 +34,9 @@ def with_constraints_folded(seed: Node, candidate: Node, dialects: Collection[st
         pair = [_joined(table, added[0]), _joined(other, added[1])]
         if "mysql" not in dialects:
             pair = [_unnamed(pair[0], pair[1]), _unnamed(pair[1], pair[0])]
+        # A file that shows no dialect may be for SQLite, whose primary keys take NULL.
+        if "sql" not in dialects:
+            pair = [_not_null_implied(pair[0], pair[1]), _not_null_implied(pair[1], pair[0])]
         for own, statements, joined, changes in zip((table, other), added, pair, replaced, strict=True):
             if joined is not own:
                 changes[id(own)] = joined
@@ -100,3 +104,38 @@ def _unnamed(table: Statement, other: Statement) -> Statement:
             if (bare := node.changed(children=parts)).digest in others:
                 children[index] = bare
     return table if children == list(table.children) else table.changed(children=children)
+
+
+def _not_null_implied(table: Statement, other: Statement) -> Statement:
+    """Leave out NOT NULL on a column of the primary key, if the other side has the key in its place.
+
+    So `a INT PRIMARY KEY` is `a INT NOT NULL, PRIMARY KEY (a)`, and a NOT NULL that is simply lost is reported.
+    """
+    implied = (_primary_columns(table) & _primary_columns(other)) if _is_inline(other) > _is_inline(table) else set()
+    silent = {
+        node.key
+        for node in other.children
+        if node.kind is kinds.COLUMN
+        and (node.key in implied or str(node.key).lower() in implied)
+        and not any(part.kind is kinds.NULLABILITY for part in node.children)
+    }
+    children = list(table.children)
+    for index, node in enumerate(children):
+        if node.kind is kinds.COLUMN and node.key in silent:
+            parts = [part for part in node.children if part.kind is not kinds.NULLABILITY or part.meaning != "not null"]
+            if len(parts) < len(node.children):
+                children[index] = node.changed(children=parts)
+    return table if children == list(table.children) else table.changed(children=children)
+
+
+def _primary_columns(table: Statement) -> set[str]:
+    keys = (node for node in table.children if node.kind is kinds.PRIMARY_KEY)
+    lists = (part.meaning for key in keys for part in key.children if part.kind is kinds.COLUMNS)
+    return {name for names in lists for name in names.split(", ")}
+
+
+def _is_inline(table: Statement) -> bool:
+    """Whether the primary key is written in its column."""
+    columns = [node for node in table.children if node.kind is kinds.COLUMN]
+    keys = (node for node in table.children if node.kind is kinds.PRIMARY_KEY)
+    return any(column.start <= key.start <= column.end for key in islice(keys, 1) for column in columns)

@@ -13,7 +13,7 @@ from functools import partial
 from itertools import islice
 
 from fidelity.domains.filesystem.attributes import unescaped, unquoted
-from fidelity.domains.filesystem.drawing import BRANCH, read_drawing
+from fidelity.domains.filesystem.drawing import BRANCH, SUMMARY, read_drawing
 from fidelity.domains.filesystem.lines import DU, FIND_LS, GIT, LS_LONG, MANIFEST, PATH, read_ls, read_paths
 from fidelity.domains.filesystem.manifest import read_manifest
 from fidelity.domains.filesystem.prose import body_of
@@ -40,7 +40,7 @@ def _layout(source: Source) -> str:
     for name, pattern in sorted(_BY_LINE.items(), key=lambda item: item[0] == "du" and "\t" not in head):
         if lines and 3 * sum(map(bool, map(pattern.match, lines))) >= len(lines):
             return name
-    if _BRANCHED.search(head):
+    if _BRANCHED.search(head) or SUMMARY.fullmatch(source.text[max(end - 200, 0) : end].rstrip().rpartition("\n")[2]):
         return "tree"
     if _LS_HEADER.search(head):
         return "ls"

@@ -36,7 +36,7 @@ _NOTE = re.compile(rf"\s*+(?P<marked>(?:{_MARKER}(?:\s++|(?<=[#←/]))(?=\S))?(?
 _OWN_COMMENT = re.compile(r"#++(?:\s|$)|<-|←|// ")
 # But `old  notes.txt` is one name.
 _SPACED_NAME = re.compile(r"[^./\s]++(?: [^./\s]++)*+  \w[^#.]*+\.\w{1,4}+")
-_SUMMARY = re.compile(rf"(?:{SIZE} used in )?(\d{{1,15}}) director(?:y|ies)(?:, (\d{{1,15}}) files?)?")
+SUMMARY = re.compile(rf"(?:{SIZE} used in )?(\d{{1,15}}) director(?:y|ies)(?:, (\d{{1,15}}) files?)?")
 # A name with no branch, as Windows lists files, stands where it would with one.
 _BRANCH_WIDTH = 4
 
@@ -57,7 +57,7 @@ def read_drawing(source: Source) -> Group:
                 last.note.append(_note(text, start, end))
                 last.end = end
                 continue
-            if summary := _SUMMARY.fullmatch(text, start, end):
+            if summary := SUMMARY.fullmatch(text, start, end):
                 _check_summary(source, summary, listing.items[summed:])
                 summed = len(listing.items)
                 continue
@@ -128,7 +128,8 @@ def _check_summary(source: Source, summary: re.Match[str], items: list[Item]) ->
     items = [item for item in items if item.name.meaning != "." and item.start >= 0]
     directories, files = int(summary[1]), int(summary[2] or 0)
     known = sum(bool(item.contents) or item.type == DIRECTORY for item in items)
-    rooted = bool(items) and _is_root(source, items[0])
+    # With `-fi` no line has a branch, and the first entry below `.` is no root.
+    rooted = bool(items) and _is_root(source, items[0]) and not source.text.endswith(".\n", 0, items[0].start)
     if directories + files + rooted - len(items) not in (0, 1) or directories + rooted < known:
         message = f"the summary counts {directories + files} entries, and the tree has {len(items) - rooted}"
         source.problem("wrong-count", message, at=summary.span())

@@ -15,6 +15,7 @@ Extent = tuple[int, int]
 
 LINE = re.compile(r"\S(?:.*\S)?")
 # `#draft#` is a file.
+_TWO_ENTRIES = re.compile(r".*+\n[^#\n]")
 _COMMENT = re.compile(r"#++(?:\s|$)")
 _NO_ENTRY = re.compile(r"```|(?:find|ls|du): |^(?:\.{3}|…) \(?\w", re.MULTILINE)
 
@@ -230,7 +231,8 @@ class Listing:
 
     def place_comments(self, path: tuple[str, ...], below: int) -> None:
         """Tie the waiting comments to the entry that begins at `below`."""
-        subject = Subject((path,), "/".join(path), True)
+        # Above several entries, a comment is their heading, and they may be sorted under it.
+        subject = Subject((path,), "/".join(path), not _TWO_ENTRIES.match(self.source.text, below))
         for comment in reversed(self.waiting):
             if subject.close and (comment.start < self._header or has_blank_line(self.source.text, comment.end, below)):
                 subject = Subject(subject.records, subject.shown)

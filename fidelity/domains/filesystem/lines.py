@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
+from itertools import groupby
 
 from fidelity.domains.filesystem import kinds
 from fidelity.domains.filesystem.attributes import (
@@ -120,7 +121,7 @@ def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
     listing, text = Listing(source), source.text
     reader = LineReader(listing, pattern, unquoted, marked=True)
     lines = list(LINE.finditer(text, *listing.body))
-    in_columns = pattern is PATH and 4 * sum("  " in line[0] or "\t" in line[0] for line in lines) > len(lines)
+    in_columns = pattern is PATH and _is_in_columns([line[0] for line in lines])
     directory, done = listing.root, -1
     headed = []
     for line in lines:
@@ -136,7 +137,9 @@ def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
             directory.attributes.append(Value(kinds.BLOCKS, total[1], *total.span(1)))
         elif found:
             for each in _IN_COLUMNS.finditer(text, start, end) if in_columns else (found,):
-                reader.add(directory, each)
+                # `ls -a` has these in each directory.
+                if pattern is not PATH or each[0] not in (".", "..", "./", "../"):
+                    reader.add(directory, each)
         else:
             listing.unreadable(start, end)
         done = end
@@ -144,3 +147,14 @@ def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
         if not directory.contents:
             directory.type = DIRECTORY
     return listing.finish()
+
+
+def _is_in_columns(lines: list[str]) -> bool:
+    """With a name on each line, few hold a wide gap. Directories of one entry say nothing either way."""
+    gapped = telling = 0
+    for is_header, block in groupby(lines, lambda line: line.endswith(":")):
+        rows = list(block)
+        wide = sum("  " in row or "\t" in row for row in rows)
+        if not is_header and (wide or len(rows) > 1):
+            gapped, telling = gapped + wide, telling + len(rows)
+    return 4 * gapped > telling

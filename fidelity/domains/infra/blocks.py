@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Sequence
 from typing import NamedTuple
 
@@ -113,9 +114,11 @@ def top_level(source: Source, item: Item) -> list[Node]:
 
 
 def in_series(blocks: list[Node], type_: str) -> Group:
-    if len({block.name for block in blocks}) < len(blocks):
-        for number, block in enumerate(blocks, 1):
-            block.title = f"{block.name} {number}"
+    counts, numbers = Counter(block.name for block in blocks), Counter[str | None]()
+    for block in blocks:
+        if counts[block.name] > 1:
+            numbers[block.name] += 1
+            block.title = f"{block.name} {numbers[block.name]}"
     return Group(SERIES, blocks, blocks[0].start, blocks[-1].end, key=type_, title="")
 
 
@@ -126,8 +129,8 @@ def _node(source: Source, block: Block, name: str, kind: Kind = BLOCK) -> Group:
         if isinstance(item, Node):
             members.append(item)
             continue
-        # A dynamic block stands for blocks of the type that its label names.
-        type_ = item.labels[0] if item.type == "dynamic" and item.labels else item.type
+        # The parts of the `terraform` block may come together from several files, in any order.
+        type_ = item.type if kind is SETTINGS else f"in {block.type}"
         node = _node(source, item, _heading(item))
         if type_ not in series:
             series[type_] = len(members), []

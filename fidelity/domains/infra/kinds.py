@@ -8,7 +8,7 @@ SCOPE = Kind("scope", joins=True)
 BLOCK = Kind("block", "essential")
 #: The `terraform` block, of which a module may have several parts.
 SETTINGS = Kind("block", "essential", joins=True)
-#: The nested blocks of one type. Their order counts, but not where they stand among the others.
+#: The blocks in a block. Their order counts, but not where they stand among its attributes.
 SERIES = Kind("blocks", ordered=True)
 
 OBJECT = Kind("object", "essential", family="value", step="item")

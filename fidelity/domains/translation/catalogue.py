@@ -84,6 +84,8 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
     _check_repeats(source, nodes)
     if header and header.kind is kinds.HEADER:
         _check_plurals(source, nodes, plurals, field.moved(header.shift) if field else header)
+    else:
+        _check_plurals_alone(source, nodes)
     return nodes
 
 
@@ -111,9 +113,7 @@ def _check_repeats(source: Source, nodes: Sequence[Node]) -> None:
 
 def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, declared: Node) -> None:
     """A count that no message has is one fault, the header's."""
-    plural = [node for node in nodes if node.kind is kinds.MESSAGE and node.children[-1].name != "msgstr"]
-    counts = [(node, count) for node in plural if (count := _forms_in_use(node))]
-    if not counts:
+    if not (counts := _plural_messages(nodes)):
         return
     wrong = [(node, count) for node, count in counts if count != plurals.count]
     if fault := plurals.fault():
@@ -123,6 +123,20 @@ def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, 
     else:
         for node, count in wrong:
             source.problem(PLURAL_COUNT, f"nplurals is {plurals.count}, but this message has {count}", node)
+
+
+def _check_plurals_alone(source: Source, nodes: Sequence[Node]) -> None:
+    """With no header to say, each message needs as many forms as the fullest has, and gettext's default of two."""
+    counts = _plural_messages(nodes)
+    wanted = max([2, *(count for _, count in counts)])
+    for node, count in counts:
+        if count < wanted and any(each.name == "msgid_plural" for each in node.children):
+            source.problem(PLURAL_COUNT, f"this message has {count} of {wanted} plural forms", node)
+
+
+def _plural_messages(nodes: Sequence[Node]) -> list[tuple[Node, int]]:
+    plural = [node for node in nodes if node.kind is kinds.MESSAGE and node.children[-1].name != "msgstr"]
+    return [(node, count) for node in plural if (count := _forms_in_use(node))]
 
 
 def _forms_in_use(message: Node) -> int:

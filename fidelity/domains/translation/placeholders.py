@@ -29,7 +29,7 @@ _PYTHON = re.compile(
 )
 _PYTHON_TYPES = {letter: letters[0] for letters in ("diouxX", "feEFgG", "c", "sra") for letter in letters}
 _BRACE = re.compile(r"\{\{|\{(?:([\w.\[\]]*+)(?:![rsa])?+(?::(?:[^{}]++|\{[\w.\[\]]*+\})*+)?+\})?+")
-_NAMED = re.compile(r"%\(\w++\)[sdr]")
+_PLAIN = re.compile(r"(?P<named>%\(\w++\)[sdr])|(?P<brace>\{[a-z_][a-z0-9_]*+\})|(?<!\w)%[sd]\b")
 _LONGEST_SHOWN = 40
 
 
@@ -84,9 +84,10 @@ _SYNTAXES |= {f"possible-{flag}": syntax for flag, syntax in _SYNTAXES.items()}
 
 
 def syntaxes_of(flags: Collection[str], original: str) -> Sequence[Syntax]:
-    """Those that the flags name. `%(name)s` is plain enough to need no flag."""
-    if "%(" in original and not any(flag.endswith("-format") for flag in flags) and _NAMED.search(original):
-        return (_python,)
+    """Those that the flags name. `%(name)s`, `{name}`, `%s` and `%d` are plain enough to need no flag."""
+    if ("%" in original or "{" in original) and not any(flag.endswith("-format") for flag in flags):
+        found = _PLAIN.search(original)
+        return (_python if found["named"] else _brace if found["brace"] else _c,) if found else ()
     return [_SYNTAXES[flag] for flag in flags if flag in _SYNTAXES] if flags else ()
 
 

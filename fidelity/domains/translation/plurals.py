@@ -55,6 +55,8 @@ class PluralForms:
 
     def is_frequent(self, form: int, flags: Iterable[str]) -> bool:
         """Whether the form serves many numbers. One that does not may spell its number out: "one file"."""
+        if not self.formula:
+            return form == 1  # as in gettext's default, `n != 1`
         for flag in flags:
             if bounds := _RANGE.fullmatch(flag):
                 low, high = int(bounds[1]), int(bounds[2])
