@@ -308,3 +308,12 @@ def test_a_form_between_rows_needs_its_end_tag():
     seed = "<table><form action=a><tr><td><input name=b></tr></form></table>"
     assert codes(fidelity.parse(seed, "html")) == []
     assert codes(score(seed, edited(seed, "</form>", ""))) == ["syntax"]
+
+
+def test_a_misspelt_tag_in_the_head_does_not_take_in_the_page():
+    body = "".join(f"<p>Paragraph {number} of the page.</p>" for number in range(20))
+    seed = f'<html><head><link rel="icon" href="a.png"><title>Shop</title></head><body>{body}</body></html>'
+    report = fidelity.score(seed, seed.replace("<link", "<lnk"), "html")
+    assert [problem.code for problem in report.problems] == ["syntax"]
+    assert len(report.changes) == 1
+    assert report.score > 0.95

@@ -46,6 +46,8 @@ _PARENTS: dict[str, dict[str, tuple[str, ...]]] = {
 _NEVER_MISSPELT = OPTIONAL_END | tags.VOID | {"body", "html"}
 _END_OF_TABLE = tags.TABLE_PARTS | FORMATTING | {"table"}
 _TABLE_TAG = re.compile(r"<(/?)table[\s>]", re.IGNORECASE)
+_KNOWN = SPECIAL | FORMATTING | _IN_HEAD | tags.VOID | {"svg", "math"}
+_END_TAG = re.compile(r"</([^\s/<>]++)")
 _RUBY = names("rb rp rt rtc")
 _ONLY_TEMPLATE = re.compile(rf"(?:\s++|{TEMPLATE})++")
 _OLD_DOCTYPE = re.compile(r'public "-//(?:ietf|w3c//dtd html (?:3|4\.0 [ft]|4\.01 [ft][^"]*+"$))')
@@ -142,12 +144,27 @@ class Construction:
         elif not self._in_body and name in _IN_HEAD and len(self._open) == 1:
             self._enter_head(element.start)
             stack.push(element)
+        elif self._is_astray_in_head(element):
+            # A browser would end the head here, and put the rest of the page into this element.
+            stack.problem(f"<{name[:40]}> does not belong in the head, and is not closed", element.start, element.end)
+            self.aside(element)
+            return
         else:
             if not self._in_body and name not in _IN_HEAD:
                 self._begin_body()
             self._start_in_body(element)
         if (closes_itself and (element.foreign or self._is_xml)) or (element.name in tags.VOID and not element.foreign):
             self.end(element.name, element.start, element.end)
+
+    def _is_astray_in_head(self, element: Element) -> bool:
+        """Whether it is no element that could begin the body, but more likely a misspelt <meta> or <link>."""
+        if self._open[-1] is not self._head or element.name in _KNOWN or element.name in self._closed:
+            return False
+        return "head" in self._closed and not (self._is_xml and self._text.endswith("/>", 0, element.end))
+
+    @cached_property
+    def _closed(self) -> set[str]:
+        return {name.lower() for name in _END_TAG.findall(self._text)}
 
     def _enter_head(self, at: int) -> None:
         """Open the head that is implied, or go back to the one that was closed too soon."""
