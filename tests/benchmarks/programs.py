@@ -28,7 +28,7 @@ PROGRAMS = {
     "graphviz": (
         "graph.gv",
         "digraph G {\n  node [shape=box];\n",
-        '  n{number} [label="{word} {amount}"];\n  n{number} -> {other} [color=blue];\n',
+        '  {word}{number} -> {other} [label="{word} {amount}", color=blue];\n',
         "}\n",
     ),
     "html": (
