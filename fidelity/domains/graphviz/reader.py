@@ -45,7 +45,7 @@ class _Reader:
     def __init__(self, source: Source, *, wary: bool) -> None:
         self._source = source
         self._text = source.text
-        self._symbols, self._starts, self._ends, self.comments = scan(source.text, wary=wary)
+        self._symbols, self._starts, self._ends, self.comments = scan(source, wary=wary)
         self._index = 0
         #: How many more braces are opened than closed.
         self._unclosed = self._symbols.count("{") - self._symbols.count("}")

@@ -6,6 +6,8 @@ import re
 from array import array
 from typing import NamedTuple
 
+from fidelity.tree import Source
+
 KEYWORDS = frozenset(("strict", "graph", "digraph", "subgraph", "node", "edge"))
 
 _LETTER = r"A-Za-z_\x80-\U0010ffff"
@@ -44,12 +46,18 @@ class Tokens(NamedTuple):
     comments: list[tuple[int, int]]
 
 
-def scan(text: str, *, wary: bool) -> Tokens:
+def scan(source: Source, *, wary: bool) -> Tokens:
     symbols, starts, ends, comments = tokens = Tokens([], array("q"), array("q"), [])
-    for token in re.finditer(_WARY if wary else _EXACT, text):
+    depth = 0
+    for token in re.finditer(_WARY if wary else _EXACT, source.text):
         match token.lastgroup:
             case "mark":
-                symbols.append(token[0])
+                symbols.append(mark := token[0])
+                if mark == "{":
+                    # Checked here too, so that a refusal does not wait for the rest of the text.
+                    source.check_depth(depth := depth + 1)
+                elif mark == "}":
+                    depth -= 1
             case "word":
                 symbols.append(word if (word := token[0].lower()) in KEYWORDS else "id")
             case "comment":
