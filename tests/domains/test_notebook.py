@@ -347,6 +347,16 @@ def test_what_nbformat_refuses_is_not_intact(sound, invalid):
     assert codes(score(notebook(sound), notebook(invalid))) == ["invalid-notebook"]
 
 
+def test_a_code_cell_of_version_3_needs_its_language_but_no_metadata():
+    lean = HIVES.replace('     "metadata": {},\n', "")
+    nbformat.validate(json.loads(lean))
+    assert_intact(HIVES, lean, "notebook")
+    invalid = HIVES.replace('     "language": "python",\n', "", 1)
+    with pytest.raises(nbformat.ValidationError):
+        nbformat.validate(json.loads(invalid))
+    assert codes(score(HIVES, invalid)) == ["invalid-notebook"]
+
+
 def test_a_fault_that_the_seed_has_too_is_not_reported_when_its_cell_is_edited():
     seed = notebook("a = 1", {"cell_type": "code", "source": "b = g(2)"})
     report = score(seed, edited(seed, "g(2)", "g(3)"))

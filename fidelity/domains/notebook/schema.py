@@ -43,6 +43,7 @@ def cell_fault(cell: Named, version: str) -> str | None:
         "metadata": is_old or _has(cell, "metadata", data.OBJECT),
         "outputs": not is_code or _has(cell, "outputs", data.ARRAY),
         "execution_count": is_old or not is_code or _is_counted(cell),
+        "language": not (is_old and is_code) or _has(cell, "language", data.STRING),
     }
     if (fault := _lacking("the cell", required)) or is_old:
         return fault
