@@ -14,6 +14,7 @@ from __future__ import annotations
 import re
 import string
 
+from fidelity.syntax.tokens import skip
 from fidelity.tree import Kind, Node, Text, Value, Verbatim
 
 COMMAND = Kind("command", "essential")
@@ -65,7 +66,7 @@ def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
     """The nodes of a script that stands at `offset` in its file, and what is wrong with it, if anything."""
     nodes: list[Node] = []
     fault, mended = None, 0
-    at, size = _end_of(_SKIPPED, text, 0), len(text)
+    at, size = skip(_SKIPPED, text, 0), len(text)
     while at < size:
         if text[at] == "#":
             end = _line_end(text, at)
@@ -86,15 +87,10 @@ def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
                 if (mended := mended + 1) <= _MOST_MENDED and (stop := _LIKELY_END.search(text, at)):
                     words, end = unmasked(text[at : stop.start()]).rstrip(), stop.start()
             last = at + len(text[at:end].replace("\\\n", "  ").rstrip(" \t\r"))
-            title = words[: _end_of(_PROGRAM, words, 0)]
+            title = words[: skip(_PROGRAM, words, 0)]
             nodes.append(Verbatim(COMMAND, words, offset + at, offset + last, title=title))
             at = end
     return nodes, fault
-
-
-def _end_of(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    return match.end() if match else start
 
 
 def _line_end(text: str, start: int) -> int:
@@ -110,7 +106,7 @@ def _command(text: str, at: int) -> tuple[str, int, str | None]:
     in_word = False
     while True:
         quoted = bool(closers) and closers[-1] == '"'
-        end = _end_of(_IN_QUOTES if quoted else _CODE, text, at)
+        end = skip(_IN_QUOTES if quoted else _CODE, text, at)
         piece, blank = (_joined(text[at:end]), "") if quoted else _folded(text[at:end])
         sign = text[end : end + 1]
         in_word = not blank and (in_word or bool(piece))
@@ -138,7 +134,7 @@ def _command(text: str, at: int) -> tuple[str, int, str | None]:
                 closers.append(sign.replace("(", ")"))
             pieces.append(blank)
         # `( (` is not `((`.
-        if sign.endswith("(") and not text.startswith("(", after := _end_of(_SKIPPED, text, at)):
+        if sign.endswith("(") and not text.startswith("(", after := skip(_SKIPPED, text, at)):
             at = after
         pieces.append(sign)
         in_word = not sign.endswith(("(", " "))

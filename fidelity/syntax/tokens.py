@@ -87,6 +87,12 @@ class Cursor:
         return UnreadableError(f"expected {wanted}, found {found}")
 
 
+def skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+    """The offset after what the pattern matches at `start`, which may be nothing."""
+    match = pattern.match(text, start)
+    return match.end() if match else start
+
+
 def read_or_keep(source: Source, start: int, end: int, read: Callable[[int, int], Node]) -> Node:
     """`read(start, end)`, or that text as it stands, with a problem, if it cannot be read."""
     problems = source.problem_count

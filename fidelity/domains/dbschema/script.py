@@ -8,6 +8,7 @@ from functools import cache, cached_property
 from typing import NamedTuple
 
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
+from fidelity.syntax.tokens import skip
 
 Extent = tuple[int, int]
 
@@ -80,7 +81,7 @@ class Script:
         self._unclosed: set[str] = set()
         self._stray_until: dict[str, int] = {}
         self._set_delimiter(";")
-        position = _passed(_PREAMBLE, text, 0)
+        position = skip(_PREAMBLE, text, 0)
         if position:
             self.pieces.append(Piece(0, position, "broken", fault=("syntax", "expected a statement, found Markdown")))
         while (position := self._next_statement(position)) < len(text):
@@ -100,7 +101,7 @@ class Script:
 
     def _next_statement(self, position: int) -> int:
         text = self._text
-        while (position := _passed(_BLANKS, text, position)) < len(text):
+        while (position := skip(_BLANKS, text, position)) < len(text):
             if text.startswith(self._delimiter, position):
                 position += len(self._delimiter)
             elif text[position] not in "-#/" or self._version(position) or _MARKER.match(text, position):
@@ -167,7 +168,7 @@ class Script:
                 break
             if character == ";" and not routine:
                 after += 1
-                if not self._delimiter_missed and not text.startswith(delimiter, _passed(_BLANKS, text, after)):
+                if not self._delimiter_missed and not text.startswith(delimiter, skip(_BLANKS, text, after)):
                     self._delimiter_missed = True
                     fault = "wrong-delimiter", f"the statement ends with ; but the delimiter is {delimiter}"
                 break
@@ -301,8 +302,3 @@ class Script:
         end = following.start() if (following := _NEXT_OBJECT.search(text, rows)) else len(text) - 1
         self.pieces.append(Piece(start, end, "copy", rows=rows, fault=("syntax", "the rows do not end with \\.")))
         return max(end, after)
-
-
-def _passed(pattern: re.Pattern[str], text: str, position: int) -> int:
-    match = pattern.match(text, position)
-    return match.end() if match else position

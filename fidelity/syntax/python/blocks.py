@@ -13,6 +13,7 @@ from fidelity.syntax.python.compiling import OPENERS, Context, Scope, block_faul
 from fidelity.syntax.python.leaves import Leaves
 from fidelity.syntax.python.lines import Line, code_of, logical_lines
 from fidelity.syntax.python.statements import DOES_NOT_COMPILE, definition_name, first_word, note_fault, read_line
+from fidelity.syntax.tokens import skip
 from fidelity.tree import Group, Node, Source, Value, Verbatim
 
 #: The clauses that each clause may follow.
@@ -79,7 +80,7 @@ class _Reader:
         self._statement: list[Line] | None = []
         self._futures_allowed = True
         #: Where the cell magics end that a cell begins with.
-        self._heading_end = found.end() if (found := _CELL_MAGICS.match(source.text)) else 0
+        self._heading_end = skip(_CELL_MAGICS, source.text, 0)
 
     def read(self) -> Group:
         lines = logical_lines(self._text, self._source.check_depth, magics=self._scope == "cell")
