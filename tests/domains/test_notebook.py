@@ -357,6 +357,12 @@ def test_a_code_cell_of_version_3_needs_its_language_but_no_metadata():
     assert codes(score(HIVES, invalid)) == ["invalid-notebook"]
 
 
+def test_code_that_does_not_compile_and_a_repeated_key_are_problems():
+    seed = notebook("f()")
+    assert codes(score(seed, notebook("return f()"))) == ["does-not-compile"]
+    assert codes(score(seed, edited(seed, '"nbformat": 4,', '"nbformat": 4, "nbformat": 4,'))) == ["repeated-key"]
+
+
 def test_a_fault_that_the_seed_has_too_is_not_reported_when_its_cell_is_edited():
     seed = notebook("a = 1", {"cell_type": "code", "source": "b = g(2)"})
     report = score(seed, edited(seed, "g(2)", "g(3)"))
