@@ -12,7 +12,7 @@ from fidelity.tree import Heading
 # Fewer records than this that have names or keys are reported one by one, even side by side.
 _KEYED_RUN = 4
 _SHORTEST = 3
-_SKIPPED = 2  # records in a row whose value may be right, as a rest among shifted notes
+_SKIPPED = 2  # right values that may stand within a run; one that repeats, as a rest does, counts once
 
 
 class Wrong(NamedTuple):
@@ -39,7 +39,8 @@ def _is_next(value: Place, following: Place) -> bool:
     if not first or not second or not first.parent or first.parent is not second.parent or second.index < first.index:
         return False
     between = first.parent.node.children[first.index + 1 : second.index]
-    return sum(any(child.kind is value.node.kind for child in record.children) for record in between) <= _SKIPPED
+    right = {child.digest for record in between for child in record.children if child.kind is value.node.kind}
+    return len(right) <= _SKIPPED
 
 
 def path_of_run(run: Sequence[Place]) -> str:

@@ -117,6 +117,12 @@ def test_a_lost_octave_mark_is_one_run_of_the_notes_that_it_shifts():
     assert (change.seed.line, change.seed.end_line) == (3, 4)
 
 
+def test_rests_do_not_end_the_run():
+    seed = "\\relative c' { c4 e' f r r r r r g a }"
+    change = only_change(ly(seed), ly(edited(seed, "e'", "e")))
+    assert (change.before, change.after) == ("E5 F5 G5 A5", "E4 F4 G4 A4")
+
+
 def test_a_wrong_duration_moves_no_bar_line():
     report = fidelity.score(LANTERN, edited(LANTERN, "fis4. e8", "fis2 e8"))
     assert summary(report) == [("Flute > bar 2 > beat 1 > duration", "corrupted", "critical")]
