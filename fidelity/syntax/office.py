@@ -244,6 +244,10 @@ def child(element: Element | None, *path: str) -> Element | None:
     return element
 
 
+def value_of(element: Element | None, *path: str) -> str:
+    return attribute(child(element, *path), "val")
+
+
 def drop_fallbacks(root: Element) -> None:
     """Keep one of each set of alternatives, which say the same to other programs: the first not only for a Mac."""
     for alternatives in list(root.iter("{*}AlternateContent")):

@@ -10,16 +10,16 @@ import unicodedata
 from collections.abc import Sequence
 from itertools import groupby
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.equations import outline
-from fidelity.domains.word.fields import Instruction, link
-from fidelity.domains.word.lines import OBJECTS, Line, heading, held, marks_of, paragraph, spliced
+from fidelity.domains.word.fields import Instruction
 from fidelity.domains.word.markdown import Translator
 from fidelity.domains.word.numbering import BULLET, Count, Label, Marker
-from fidelity.domains.word.tables import Cell, Grid, table, without_idle_lines
 from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
 from fidelity.syntax.office import PROPERTY
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.equations import outline
+from fidelity.syntax.richtext.lines import OBJECTS, Line, heading, held, link, marks_of, paragraph, spliced
+from fidelity.syntax.richtext.tables import Cell, Grid, table, without_idle_lines
 from fidelity.tree import FILE, NOWHERE, Heading, Mark, Node, Text, Value, walk
 
 _PRESENTATION = frozenset(

@@ -7,17 +7,28 @@ from collections import Counter
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import TOP, names_used
-from fidelity.domains.word.lines import held
 from fidelity.domains.word.macros import COMPOUND_FILE, read_macros
 from fidelity.domains.word.notes import Comments, Notes
 from fidelity.domains.word.numbering import Count, Numbering
 from fidelity.domains.word.stories import Story
-from fidelity.domains.word.styles import Styles, is_set, value_of
+from fidelity.domains.word.styles import Styles, is_set
 from fidelity.errors import SourceError
 from fidelity.syntax.archives import digest_of
-from fidelity.syntax.office import PART, Element, Package, attribute, child, children, drop_fallbacks, local, text_of
+from fidelity.syntax.office import (
+    PART,
+    Element,
+    Package,
+    attribute,
+    child,
+    children,
+    drop_fallbacks,
+    local,
+    text_of,
+    value_of,
+)
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import held
 from fidelity.tree import Group, Node, Source, Text, Value
 
 _STORIES = ("header", "footer", "footnotes", "endnotes", "comments")

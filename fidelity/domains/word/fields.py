@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from urllib.parse import unquote
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.styles import integer, is_set, value_of
-from fidelity.syntax.office import Element, attribute, child, children, local
+from fidelity.domains.word.styles import integer, is_set
+from fidelity.syntax.office import Element, attribute, child, children, local, value_of
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import link
 from fidelity.tree import Group, Node, Value
 
 #: The name of a bookmark, or a word that might be one.
@@ -139,22 +139,6 @@ def _in_order(words: list[str]) -> list[str]:
     if groups[0][:1] in (["TOC"], ["INDEX"]):
         switches = [each for each in switches if each not in (["\\h"], ["\\z"], ["\\e", ""])]
     return [word for group in (groups[0], *switches) for word in group]
-
-
-def link(address: str, anchor: str = "", tip: str = "") -> tuple[Node, ...]:
-    target = f"{address}#{anchor}" if anchor else address
-    if not target:
-        return ()
-    node = Value(kinds.LINK, target, meaning=_normal_address(target))
-    return (node, Value(kinds.LINK_TIP, tip)) if tip else (node,)
-
-
-def _normal_address(target: str) -> str:
-    """Escapes undone but for those of reserved characters (RFC 3986), and an empty path as `/`."""
-    if target.startswith("#"):
-        return target.lower()
-    target = unquote(re.sub(r"(?i)%(?=2[3-6bcf]|3[abdf]|40)", "%25", target), errors="backslashreplace")
-    return re.sub(r"(?i)\A(https?://[^/?#]++)/?", lambda found: f"{found[1].lower()}/", target)
 
 
 def names_used(roots: Iterable[Element]) -> set[str]:

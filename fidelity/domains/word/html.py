@@ -8,15 +8,14 @@ from contextlib import suppress
 
 from lxml import etree
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.fields import link
-from fidelity.domains.word.lines import Line, heading, paragraph
 from fidelity.domains.word.numbering import BULLET, Label, Marker
 from fidelity.domains.word.styles import integer
-from fidelity.domains.word.tables import Cell, Row, table
 from fidelity.options import Options
 from fidelity.syntax.markdown.kinds import COMMENT
 from fidelity.syntax.office import Element
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import Line, heading, link, paragraph
+from fidelity.syntax.richtext.tables import Cell, Row, table
 from fidelity.tree import Group, Mark, Node, Text, Value
 
 STYLES: Mapping[str, Node] = {

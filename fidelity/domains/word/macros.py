@@ -5,8 +5,8 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from fidelity.domains.word import kinds
 from fidelity.syntax.archives import digest_of
+from fidelity.syntax.richtext import kinds
 from fidelity.tree import Group, Node, Source, Verbatim
 
 COMPOUND_FILE = b"\xd0\xcf\x11\xe0"

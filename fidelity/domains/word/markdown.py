@@ -6,15 +6,14 @@ import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.fields import link
 from fidelity.domains.word.html import STYLES, image, linked, list_marker, parse, read_html
-from fidelity.domains.word.lines import heading, marks_of, paragraph, spliced
-from fidelity.domains.word.tables import Cell, Row, table
 from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
 from fidelity.syntax.markdown import read_markdown
 from fidelity.syntax.office import PROPERTY
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import heading, link, marks_of, paragraph, spliced
+from fidelity.syntax.richtext.tables import Cell, Row, table
 from fidelity.tree import Group, Heading, Mark, Node, Reference, Source, Table, Text, Value, walk
 
 _TAG = re.compile(r"<(/?)([a-z0-9]++)")

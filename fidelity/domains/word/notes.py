@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.lines import held
 from fidelity.domains.word.styles import is_set
 from fidelity.syntax.office import Element, attribute, children, text_of
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import held
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 #: Reads the blocks in an element of a part.

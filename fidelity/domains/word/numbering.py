@@ -9,10 +9,10 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.styles import Styles, integer, is_set, value_of
+from fidelity.domains.word.styles import Styles, integer, is_set
 from fidelity.domains.word.symbols import as_drawn
-from fidelity.syntax.office import Element, attribute, child, children
+from fidelity.syntax.office import Element, attribute, child, children, value_of
+from fidelity.syntax.richtext import kinds
 from fidelity.tree import Node, Value
 
 BULLET = "bullet"

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections import Counter
 from functools import partial
 
-from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import NAME, Instruction
-from fidelity.domains.word.lines import in_one_form, marks_of, paragraph, spliced, wording
-from fidelity.domains.word.tables import Grid, table, without_idle_lines
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import in_one_form, marks_of, paragraph, spliced, wording
+from fidelity.syntax.richtext.tables import Grid, table, without_idle_lines
 from fidelity.tree import Group, Mark, Node, Text, Value, rewrite, walk
 
 _NOTES = (kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT, kinds.REPLY)

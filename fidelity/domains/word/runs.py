@@ -5,14 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import TYPE_CHECKING
 
-from fidelity.domains.word import kinds
 from fidelity.domains.word.drawings import Drawings, is_floating
-from fidelity.domains.word.equations import equation
-from fidelity.domains.word.fields import Field, content_control, link
-from fidelity.domains.word.lines import Line, paragraph
+from fidelity.domains.word.fields import Field, content_control
 from fidelity.domains.word.styles import Look, Usual, is_set
 from fidelity.domains.word.symbols import as_drawn, is_private, is_symbol_font
 from fidelity.syntax.office import Element, attribute, child, local, text_of
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.equations import equation
+from fidelity.syntax.richtext.lines import Line, link, paragraph
 from fidelity.tree import Group, Mark, Node, Text, Value
 
 if TYPE_CHECKING:

@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
-from fidelity.domains.word import kinds
 from fidelity.domains.word.fields import content_control
-from fidelity.domains.word.lines import Line, heading, held, paragraph, wording
 from fidelity.domains.word.numbering import Label, Marker
 from fidelity.domains.word.runs import STRUCTURE, Runs
 from fidelity.domains.word.styles import (
@@ -22,8 +20,10 @@ from fidelity.domains.word.styles import (
     shaded,
     value_of,
 )
-from fidelity.domains.word.tables import Cell, Row, table, width_of
 from fidelity.syntax.office import Element, attribute, child, local
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import Line, heading, held, paragraph, wording
+from fidelity.syntax.richtext.tables import Cell, Row, table, width_of
 from fidelity.tree import Group, Mark, Node, Text, Value
 
 if TYPE_CHECKING:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from fidelity.domains.word import kinds
 from fidelity.domains.word.symbols import is_symbol_font
-from fidelity.syntax.office import Element, attribute, child, children, local
+from fidelity.syntax.office import Element, attribute, child, children, local, value_of
+from fidelity.syntax.richtext import kinds
 from fidelity.tree import Node, Value
 
 #: Properties by the name of their element. One that is turned off is "".
@@ -176,10 +176,6 @@ def fill_of(shading: Element | None) -> str:
 
 def shaded(fill: str) -> list[Node]:
     return [] if fill in ("", _WHITE) else [Value(kinds.SHADING, f"#{fill}")]
-
-
-def value_of(element: Element | None, *path: str) -> str:
-    return attribute(child(element, *path), "val")
 
 
 def is_set(element: Element | None, name: str = "val") -> bool:

@@ -6,8 +6,9 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Sequence
 from itertools import accumulate
+from urllib.parse import unquote
 
-from fidelity.domains.word import kinds
+from fidelity.syntax.richtext import kinds
 from fidelity.tree import NOWHERE, Group, Heading, Mark, Node, Text, Value, walk
 from fidelity.tree.words import word_pattern
 
@@ -58,6 +59,22 @@ def paragraph(
     others = [Mark(0, 0, mark.node) for mark in marks if mark.node.kind not in _FREE]
     objects = [mark.node.changed(start=extent[0], end=extent[1]) for mark in marks if mark.node.kind in _FREE]
     return [Text(kinds.PROSE, "", *extent, marks=others, title=title), *objects] if others else objects
+
+
+def link(address: str, anchor: str = "", tip: str = "") -> tuple[Node, ...]:
+    target = f"{address}#{anchor}" if anchor else address
+    if not target:
+        return ()
+    node = Value(kinds.LINK, target, meaning=_normal_address(target))
+    return (node, Value(kinds.LINK_TIP, tip)) if tip else (node,)
+
+
+def _normal_address(target: str) -> str:
+    """Escapes undone but for those of reserved characters (RFC 3986), and an empty path as `/`."""
+    if target.startswith("#"):
+        return target.lower()
+    target = unquote(re.sub(r"(?i)%(?=2[3-6bcf]|3[abdf]|40)", "%25", target), errors="backslashreplace")
+    return re.sub(r"(?i)\A(https?://[^/?#]++)/?", lambda found: f"{found[1].lower()}/", target)
 
 
 def heading(words: Node, level: int, number: str = "") -> Heading:

@@ -1,4 +1,4 @@
-"""The kinds of node in a Word document. Those that Markdown has too are Markdown's."""
+"""The kinds of node in Word's documents, and in PowerPoint's. Those that Markdown has too are Markdown's."""
 
 from fidelity.syntax.markdown.kinds import (
     COLUMN,

@@ -7,9 +7,9 @@ from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.lines import held
 from fidelity.options import Options
+from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.lines import held
 from fidelity.tree import NOWHERE, Column, Group, Node, Number, Table, Text, Value, canonical_number
 
 _NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")

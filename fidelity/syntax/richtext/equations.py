@@ -5,9 +5,8 @@ from __future__ import annotations
 import re
 import unicodedata
 
-from fidelity.domains.word import kinds
-from fidelity.domains.word.styles import value_of
-from fidelity.syntax.office import Element, attribute, child, local
+from fidelity.syntax.office import Element, attribute, child, local, value_of
+from fidelity.syntax.richtext import kinds
 from fidelity.tree import Value
 
 _PREFIXES = {"sub": "_", "sup": "^", "lim": "", "deg": "", "num": "", "den": "", "mr": "\\row"}
