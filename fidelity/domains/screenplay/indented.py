@@ -1,0 +1,149 @@
+"""A script as it is printed, where the indent of a line says what it is. Only the order of the indents counts."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fidelity.domains.screenplay import elements
+from fidelity.domains.screenplay.elements import SETTING, is_name, words
+from fidelity.tree import Group, Node, Source, Value
+
+_LINE = re.compile(r"^\f*+([^\S\n]*+)(\S.*+)", re.MULTILINE)
+_PAGE_MARK = re.compile(r"\d{1,3}[A-Z]?\.|\((?:MORE|CONTINUED)\)|(?:\d++[A-Z]?\s++)?CONTINUED:[\s\d()A-Z]{0,80}+")
+_NUMBERED = re.compile(r"(\d{1,4}[A-Z]{0,2})\.?\s++")
+_MOST_WORDS_IN_A_NAME = 4
+
+
+class _Line(NamedTuple):
+    start: int
+    end: int
+    indent: int
+    text: str
+    after_blank: bool
+
+
+def read_indented(source: Source) -> Group:
+    lines, done = [], -2
+    for line in _LINE.finditer(source.text):
+        text, start = line[2].rstrip(), line.start(2)
+        lines.append(_Line(start, start + len(text), len(line[1].expandtabs()), text, line.start() > done + 1))
+        done = line.end()
+    return Group(elements.SCRIPT, list(_Reader(source, lines).read()), 0, len(source.text))
+
+
+def _heading(line: str) -> tuple[str, str | None] | None:
+    """The words and the number of a scene heading. The number stands in either margin, or in both."""
+    numbered = _NUMBERED.match(line) if line[0].isdigit() else None
+    text = line[numbered.end() :] if numbered else line
+    if not SETTING.match(text) or not (text[:3].isupper() or text[3] == "."):
+        return None
+    rest, last = text.rsplit(None, 1) if " " in text else (text, "")
+    if numbered:
+        return rest if last.removesuffix(".") == numbered[1] else text, numbered[1]
+    return (rest, last) if last.isdigit() and text.endswith(f"    {last}") else (text, None)
+
+
+class _Reader:
+    def __init__(self, source: Source, lines: Sequence[_Line]) -> None:
+        self._source = source
+        self._lines = lines
+        self._headings = {index: found for index, line in enumerate(lines) if (found := _heading(line.text))}
+        self._page_marks = {index for index, line in enumerate(lines) if _PAGE_MARK.fullmatch(line.text)}
+        margins = Counter(map(self._margin_at, self._headings))
+        self._margin = max(margins, key=margins.__getitem__, default=min((line.indent for line in lines), default=0))
+
+    def _margin_at(self, heading: int) -> int:
+        """A heading's number may stand to the left of the margin, or push its words to the right."""
+        line = self._lines[heading]
+        column = line.indent + line.text.find(self._headings[heading][0])
+        return min([column, *(following.indent for following in self._lines[heading + 1 : heading + 2])])
+
+    def read(self) -> Iterator[Node]:
+        lines, index = self._lines, 0
+        while index < len(lines):
+            first = lines[index]
+            if self._is_page_mark(index):
+                stop = index + 1
+                yield Value(elements.PAGE_MARK, " ".join(first.text.split()), first.start, first.end)
+            elif index in self._headings:
+                stop = self._end_of_paragraph(index)
+                if not all(line.text.isupper() for line in lines[index + 1 : stop]):
+                    stop = index + 1
+                text, number = self._headings[index]
+                text = " ".join([text, *(line.text for line in lines[index + 1 : stop])])
+                yield elements.scene(text, number, first.start, lines[stop - 1].end)
+            elif self._is_cue(index):
+                stop = self._end_of_speech(index)
+                yield self._source.record(first.start, lines[stop - 1].end, self._speech, "indented speech")
+            else:
+                stop = self._end_of_paragraph(index)
+                yield self._paragraph(first, lines[stop - 1])
+            index = stop
+
+    def _is_page_mark(self, index: int) -> bool:
+        # A sentence may end in a number that is wrapped onto a line of its own.
+        return index in self._page_marks and (
+            (line := self._lines[index]).after_blank
+            or not line.text[0].isdigit()
+            or line.indent > self._lines[index - 1].indent
+        )
+
+    def _is_cue(self, index: int) -> bool:
+        line = self._lines[index]
+        if index + 1 == len(self._lines) or index + 1 in self._headings:
+            return False
+        following = self._lines[index + 1]
+        if following.indent <= self._margin or line.text[0] == "(" or line.text.endswith("TO:"):
+            return False
+        if line.after_blank and not following.after_blank and is_name(line.text):
+            return True
+        # Without a blank line before it and none after, or without capitals, only its indent tells a name.
+        if line.indent <= following.indent or self._is_page_mark(index + 1):
+            return False
+        if is_name(line.text):
+            return line.after_blank or line.indent > self._lines[index - 1].indent
+        is_short = len(line.text.partition("(")[0].split()) <= _MOST_WORDS_IN_A_NAME
+        return is_short and line.after_blank and not following.after_blank
+
+    def _opens(self, index: int) -> bool:
+        """Whether a line starts an element, with or without a blank line before it."""
+        if index in self._headings:
+            return self._lines[index].after_blank or self._lines[index].text.isupper()
+        return self._is_page_mark(index) or self._is_cue(index)
+
+    def _end_of_paragraph(self, index: int) -> int:
+        index += 1
+        while index < len(self._lines) and not (self._lines[index].after_blank or self._opens(index)):
+            index += 1
+        return index
+
+    def _end_of_speech(self, cue: int) -> int:
+        lines = self._lines
+        indents = {lines[cue + 1].indent}
+        for index in range(cue + 2, len(lines)):
+            line = lines[index]
+            goes_on = line.indent in indents or lines[index - 1].text[-1] == ")"
+            if line.indent <= self._margin or (line.after_blank and not goes_on) or self._opens(index):
+                return index
+            if line.after_blank and (line.indent > lines[cue].indent or line.text.endswith("TO:")):
+                return index
+            indents.add(line.indent)
+        return len(lines)
+
+    def _speech(self, start: int, end: int) -> Node:
+        text = self._source.text
+        cue = text[start : text.index("\n", start)].rstrip()
+        said = list(elements.spoken(text, start + len(cue), end))
+        return elements.speech(cue, (start, start + len(cue)), said, end)
+
+    def _paragraph(self, first: _Line, last: _Line) -> Node:
+        text = self._source.text
+        is_set_off = first.indent > self._margin and first.text[-1] in ":."
+        is_transition = first is last and first.text.isupper() and (is_set_off or first.text.endswith("TO:"))
+        kind = elements.TRANSITION if is_transition else elements.ACTION
+        return self._source.record(
+            first.start, last.end, lambda start, end: words(kind, text[start:end], start, end), kind.name
+        )
