@@ -1,0 +1,203 @@
+"""Two-line element sets, with or without a name line: https://celestrak.org/NORAD/documentation/tle-fmt.php
+
+Content: names, every field of both lines, the times that SGP4 verification files add, comments, and other text.
+Ignored: the order of sets, the `0 ` before a name, and how a field is padded. Checksums, line numbers and the
+catalogue number of line 2 are checked, not compared.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator
+from functools import partial
+from typing import NamedTuple
+
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with
+from fidelity.syntax.remarks import place_comments, reconcile_remarks
+from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
+
+SET = Kind("element set", record=True, loose=True)
+NAME = Kind("name")
+NOTE = Kind("note")
+ELEMENT = Kind("element", "essential")
+
+# Alpha-5 has no I and no O, which look like digits.
+_ALPHA_5 = "ABCDEFGHJKLMNPQRSTUVWXYZ"
+_CATALOGUE = re.compile(rf" *+([{_ALPHA_5}](?=[0-9]{{4}}))?([0-9]{{1,9}})")
+_EXPONENTIAL = re.compile(r"([-+ ]?)([0-9 ]{5})([-+ ][0-9])")
+
+
+def _catalogue_number(written: str) -> str | None:
+    match = _CATALOGUE.fullmatch(written)
+    return match and str(int(match[2]) + (10_000 * (10 + _ALPHA_5.index(match[1])) if match[1] else 0))
+
+
+def _decimal(written: str) -> str | None:
+    return canonical_number(written.strip())
+
+
+def _count(written: str) -> str | None:
+    return canonical_number(written.strip() or "0")
+
+
+def _epoch(written: str) -> str | None:
+    day = _decimal(written[2:])
+    return day and f"{written[:2].replace(' ', '0')} {day}"
+
+
+def _fraction(written: str) -> str | None:
+    return canonical_number("." + written.replace(" ", "0"))
+
+
+def _exponential(written: str) -> str | None:
+    """`-11606-4` is -0.11606e-4."""
+    match = _EXPONENTIAL.fullmatch(written)
+    if not match:
+        return "0" if written.isspace() else None
+    return canonical_number(f"{match[1].strip()}.{match[2].replace(' ', '0')}e{match[3].strip()}")
+
+
+class _Field(NamedTuple):
+    name: str
+    #: The patterns for it, with the blank before it: in its columns, and in a line that has lost them.
+    fixed: str
+    free: str
+    meaning: Callable[[str], str | None] = _decimal
+    #: Only quantities are numbers, since no tolerance should apply to the rest.
+    node: type[Value] = Number
+
+
+_WORD = r" ++(\S++)"
+_FIELDS = {
+    "1": (
+        _Field("catalogue number", r" (.{5})", r" ++([A-Z]?\d++)", _catalogue_number, Value),
+        _Field("classification", r"(.)", r"([A-Z]?)", lambda written: written.strip() or "U", Value),
+        _Field("international designator", r" (.{8})", r" *+(\d{5}[A-Z]{1,3}|)", str.strip, Value),
+        _Field("epoch", r" (.{5}\..{8})", r" *+(\d{5}\.\d++)", _epoch, Value),
+        _Field("first derivative of mean motion", r" (.\..{8})", _WORD),
+        _Field("second derivative of mean motion", r" (.{8})", _WORD, _exponential),
+        _Field("B* drag term", r" (.{8})", _WORD, _exponential),
+        _Field("ephemeris type", r" (.)", r" ++(\d)", _count, Value),
+        _Field("element set number", r" (.{4})", r" ++(\d{1,4})(?=\d)", _count, Value),
+    ),
+    "2": (
+        _Field("catalogue number", r" (.{5})", _WORD, _catalogue_number, Value),
+        _Field("inclination", r" (...\..{4})", _WORD),
+        _Field("right ascension of the ascending node", r" (...\..{4})", _WORD),
+        _Field("eccentricity", r" (.{7})", _WORD, _fraction),
+        _Field("argument of perigee", r" (...\..{4})", _WORD),
+        _Field("mean anomaly", r" (...\..{4})", _WORD),
+        _Field("mean motion", r" (..\..{8})", r" ++(\d++\.\d{1,8}+)"),
+        _Field("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
+    ),
+}
+_TIMES = ("start time", "stop time", "time step")
+_TAIL = r"(?P<checksum>\d?)(?P<rest>(?:\s.*+)?)"
+_FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
+_FREE = {line: re.compile(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
+
+# A line is known by its first two fields or, if those are damaged, by where its decimal points stand.
+_NUMBER = r" (?:[ \dA-Z][ \d]{3}\d|\d{1,4}+[UCS]? ++\d[\d.]{4})"
+_SHAPE_1, _SHAPE_2 = r"\d .{21}\.\d{8} .\.", r"\d .{9}\.\d{4} ...\.\d{4} "
+_LINE_1 = rf"(?:{_SHAPE_1}|(?!{_SHAPE_2})[ \t]*+1{_NUMBER}).*+"
+_LINE_2 = rf"(?:{_SHAPE_2}|(?!{_SHAPE_1})[ \t]*+2{_NUMBER}).*+"
+# In a file that is double-spaced, a blank line follows the name too.
+_NAME = rf"(?!{_LINE_1}|{_LINE_2}|#|{RULE})[ \t]*+(?:0 ++)?(?P<name>\S.*+)\n(?:\n(?={_LINE_1}\n\n{_LINE_2}))?"
+_SET = re.compile(
+    rf"^(?:{_NAME})?(?=[ \t]*+\d )(?:(?P<first>{_LINE_1})(?:\n\n?(?={_LINE_2}))?)?(?P<second>^{_LINE_2})?(?<=.)$",
+    re.MULTILINE,
+)
+_COMMENT = re.compile(r"^#.*+", re.MULTILINE)
+_TOKEN = re.compile(r"\S++")
+_CHECKSUM_VALUES = bytes(int(char) if "0" <= char <= "9" else char == "-" for char in map(chr, range(256)))
+
+
+def read_sets(source: Source) -> Group:
+    text = source.text
+    sets = [source.record(*match.span(), partial(_read_set, source, match)) for match in _SET.finditer(text)]
+    comments = [match.span() for match in _COMMENT.finditer(text)] if "#" in text else []
+    return bulletin(source, [*sets, *place_comments(source, comments, sets)], comments)
+
+
+#: A problem's code, its message and its offsets.
+_Fault = tuple[str, str, tuple[int, int]]
+
+
+def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Node:
+    children: list[Node] = [Text(NAME, match["name"], *match.span("name"))] if match["name"] else []
+    faults: list[_Fault] = []
+    number: Node | None = None
+    for line, group in (("1", "first"), ("2", "second")):
+        if not match[group]:
+            faults.append((SYNTAX, f"the set has no line {line}", (start, end)))
+            continue
+        first, *others = _read_line(source, line, *match.span(group), faults)
+        if not others:
+            children.append(first)
+        elif number is None:
+            children.append(number := first)
+        elif first.meaning != number.meaning:
+            message = f"line 1 is of object {number.shown}, and line 2 of {first.shown}"
+            faults.append(("catalogue-number", message, (first.start, first.end)))
+            children.append(first.changed(name="catalogue number of line 2"))
+        children += others
+    title = f"{number.shown if number else ''} {children[0].shown if match['name'] else ''}".strip()
+    node = Group(SET, children, start, end, key=number and number.meaning, title=title or None)
+    for code, message, at in faults:
+        source.problem(code, message, node, at)
+    return node
+
+
+def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fault]) -> Iterator[Node]:
+    """The line's fields, or else the line as one raw node."""
+    text = source.text
+    match = _FIXED[line].fullmatch(text, start, end)
+    if not match:
+        match = _FREE[line].fullmatch(text, start, end)
+        if not match:
+            yield source.raw(start, end, f"this is not line {line} of an element set")
+            return
+        faults.append(("columns", f"the fields of line {line} are not in their columns", (start, end)))
+    summed = text[start : match.start("checksum")]
+    checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
+    if match["checksum"] != checksum:
+        message = f"the checksum of line {line} is {match['checksum'] or 'missing'}, and should be {checksum}"
+        faults.append(("checksum", message, (start, end)))
+    if not summed.lstrip().startswith(line):
+        faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
+    for index, (name, _, _, read, node) in enumerate(_FIELDS[line], 1):
+        written, (left, right) = match[index], match.span(index)
+        if (meaning := read(written)) is None:
+            faults.append((SYNTAX, f"the {name} {written.strip()!r} is not a number", (left, right)))
+            yield Value(ELEMENT, written.strip(), left, right, name)
+        elif meaning:
+            yield node(ELEMENT, written.strip(), left, right, name, meaning)
+    if match["rest"]:
+        yield from _trailing_fields(text, line, *match.span("rest"))
+
+
+def _trailing_fields(text: str, line: str, start: int, end: int) -> Iterator[Node]:
+    for name in _TIMES if line == "2" else ():
+        token = _TOKEN.search(text, start, end)
+        if not token or canonical_number(token[0]) is None:
+            break
+        yield Number(ELEMENT, token[0], *token.span(), name)
+        start = token.end()
+    if text[start:end].strip():
+        yield Text(NOTE, text[start:end], start, end, f"text after line {line}")
+
+
+DOMAIN = Domain(
+    "satellite",
+    [
+        Format(
+            "tle",
+            read_sets,
+            (".tle", ".2le", ".3le", ".txt"),
+            pattern=opening_with(r"1 [ \dA-Z][ \d]{3}\d[A-Z ] .{14}\.\d{8} .*+\n\n?2 "),
+        )
+    ],
+    aliases=("tle", "3le"),
+    summary="two-line element sets of satellites",
+    reconcile=reconcile_remarks,
+)
