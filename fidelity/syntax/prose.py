@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
+from functools import partial
 from itertools import pairwise
 
 from fidelity.options import Options
 from fidelity.syntax.lines import LINES
-from fidelity.tree import Group, Kind, Node, Side, Source, Text, rewrite
+from fidelity.tree import Group, Kind, Mark, Node, Side, Source, Text, rewrite
 
 PARAGRAPH = Kind("paragraph", flows=True)
 
@@ -29,16 +30,21 @@ class _Paragraph(Text):
 
 def read_paragraphs(source: Source) -> Group:
     """Paragraphs between blank lines, however they are wrapped and indented."""
-    text = source.text
+    read = partial(read_paragraph, source)
+    paragraphs = [source.record(start, end, read) for start, end in paragraph_spans(source.text)]
+    return Group(LINES, paragraphs, 0, len(source.text))
 
-    def paragraph(start: int, end: int) -> Node:
-        written = text[start:end]
-        node = _Paragraph(PARAGRAPH, written, start, end)
-        node.joints = tuple(_joints(written)) if "\n" in written else ()
-        return node
 
-    paragraphs = [source.record(*match.span(), paragraph) for match in _PARAGRAPH.finditer(text)]
-    return Group(LINES, paragraphs, 0, len(text))
+def paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
+    return map(re.Match.span, _PARAGRAPH.finditer(text))
+
+
+def read_paragraph(source: Source, start: int, end: int, marks: Sequence[Mark] = ()) -> Text:
+    """One paragraph, in a form that `reconcile_wrapping` knows."""
+    written = source.text[start:end]
+    node = _Paragraph(PARAGRAPH, written, start, end, marks=marks)
+    node.joints = tuple(_joints(written)) if "\n" in written else ()
+    return node
 
 
 def _joints(written: str) -> Iterator[_Joint]:
@@ -51,7 +57,7 @@ def _joints(written: str) -> Iterator[_Joint]:
 
 def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     """Close up, on both sides, the words that either has broken at a hyphen or a dash."""
-    sides = [[node for node in _records(side.root) if isinstance(node, _Paragraph)] for side in (seed, candidate)]
+    sides = [_paragraphs(side.root) for side in (seed, candidate)]
     shared = {node.digest for node in sides[0]} & {node.digest for node in sides[1]}
     joints = {joint for side in sides for node in side if node.digest not in shared for joint in node.joints}
     if not joints:
@@ -69,6 +75,12 @@ def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[
     return rewrite(seed.root, closed_up), rewrite(candidate.root, closed_up), ()
 
 
-def _records(root: Node) -> Sequence[Node]:
-    """Those of one file, or of each file."""
-    return [record for child in root.children for record in (child.children or (child,))]
+def _paragraphs(parent: Node) -> list[_Paragraph]:
+    """Those under it, in files and in headings too."""
+    found = []
+    for node in parent.children:
+        if isinstance(node, _Paragraph):
+            found.append(node)
+        elif node.children:
+            found += _paragraphs(node)
+    return found

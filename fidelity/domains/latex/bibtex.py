@@ -1,0 +1,217 @@
+"""BibTeX databases, and those of biblatex."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+
+from fidelity.domains.latex import kinds
+from fidelity.syntax.remarks import place_comments
+from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
+from fidelity.tree.words import folded
+
+_IDENTIFYING = {"year", "date", "volume", "number", "pages", "doi", "isbn", "issn", "url", "eprint", "crossref"}
+
+_NAME = r"""[^\s"#%'(),={}]++"""
+# An entry in a `%` comment is one to BibTeX but not to Biber, so it is kept as the comment that it looks like.
+_START = re.compile(r"%.*+|@\s*+(?P<type>[a-zA-Z]\w*+)\s*+(?P<opening>[{(])")
+_NEXT_ENTRY = re.compile(r"\n[ \t]*+@[ \t]*+[a-zA-Z]\w*+\s*+[{(]")
+_KEY = {"{": re.compile(r"\s*+([^\s,}]*+)"), "(": re.compile(r"\s*+([^\s,)]*+)")}
+_GAP = re.compile(r"(?:\s++|%.*+)*+")
+_FIELD = re.compile(rf"({_NAME})\s*+=\s*+")
+# To BibTeX a backslash escapes nothing.
+_PART = re.compile(
+    rf"""\{{((?:[^{{}}]++|\{{[^{{}}]*+\}})*+)\}}|"((?:[^{{}}"]++|\{{[^{{}}]*+\}})*+)"|([0-9]++)|({_NAME})"""
+)
+_JOINED = re.compile(r"\s*+#\s*+")
+_DELIMITER = re.compile(r'[{}"]')
+_RESUME = re.compile(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
+_STRING = re.compile(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
+_ALIASES = re.compile(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
+_USUAL = 4000
+_LINE = re.compile(r"\S(?:.*\S)?")
+
+Span = tuple[int, int]
+
+
+def keys_in(text: str) -> Iterator[str]:
+    for start in _START.finditer(text):
+        if start["type"] and (key := _KEY[start["opening"]].match(text, start.end())):
+            yield key[1]
+    for aliases in _ALIASES.findall(text):
+        yield from map(str.strip, aliases.split(","))
+
+
+def read_bibtex(source: Source) -> Group:
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._text = source.text
+        self._comments: list[Span] = []
+        #: How often each string has been defined so far, and those that are still to come.
+        self._strings: Counter[str] = Counter()
+        self._undefined = {name.lower() for name in _STRING.findall(self._text)}
+        self._redefined = self._in_string = False
+        self._keys: Counter[str] = Counter()
+        self._preambles = 0
+
+    def read(self) -> Group:
+        text = self._text
+        records = []
+        done = position = limit = 0
+        while start := _START.search(text, position):
+            position = start.end()
+            if not start["type"] or start["type"].lower() == "comment":
+                continue
+            self._comments += [line.span() for line in _LINE.finditer(text, done, start.start())]
+            # No value runs on into the next entry, so a lost brace costs only its own.
+            if limit < position:
+                following = _NEXT_ENTRY.search(text, position)
+                limit = following.start() + 1 if following else len(text)
+            records.append(self._record(start, limit))
+            done = position = records[-1].end
+        self._comments += [line.span() for line in _LINE.finditer(text, done)]
+        return Group(kinds.DOCUMENT, [*records, *place_comments(self._source, self._comments, records)], 0, len(text))
+
+    def _record(self, start: re.Match[str], limit: int) -> Node:
+        sort = start["type"].lower()
+        self._in_string = sort == "string"
+        if sort in ("string", "preamble"):
+            return self._definition(start, sort, limit)
+        key = _KEY[start["opening"]].match(self._text, start.end(), limit)
+        assert key
+        self._keys[key[1].lower()] += 1
+        repeats = self._keys[key[1].lower()] - 1
+        # Most entries follow from their text alone.
+        written = self._text[start.start() : min(limit, start.start() + _USUAL)].lower()
+        unusual = limit - start.start() > _USUAL or "crossref" in written or "%" in written
+        if unusual or repeats or self._undefined or self._redefined:
+            return self._entry(start, key, limit, repeats)
+        return self._source.record(start.start(), limit, lambda *_: self._entry(start, key, limit, 0))
+
+    def _entry(self, start: re.Match[str], key: re.Match[str], limit: int, repeats: int) -> Node:
+        fields, end = self._fields(key.end(), limit, start["opening"], comma=True)
+        if end < 0 and not fields:
+            return self._source.raw(start.start(), -end, "an entry that is cut off")
+        sort = Value(kinds.TYPE, start["type"], *start.span("type"), meaning=start["type"].lower())
+        # Of entries with one key the first counts, so their order does too.
+        children = [sort, Value(kinds.KEY, _numbered(key[1], repeats), *key.span(1)), *fields]
+        entry = Group(kinds.ENTRY, children, start.start(), abs(end), key=key[1])
+        if repeats:
+            self._source.problem("repeated-key", f"two entries have the key {key[1]}", children[1])
+        for field in fields:
+            if field.name == "crossref" and field.meaning.lower() in self._keys:
+                self._source.problem("early-crossref", f"{field.shown} must come after {key[1]}", field)
+        return self._closed(entry, end)
+
+    def _definition(self, start: re.Match[str], sort: str, limit: int) -> Node:
+        if sort == "string":
+            fields, end = self._fields(start.end(), limit, start["opening"], comma=False)
+            name = (fields[0].name if fields else None) or ""
+            self._undefined.discard(name)
+            title = _numbered(f"@string {name}", self._strings[name])
+            self._redefined |= name in self._strings
+            self._strings[name] += 1
+        else:
+            first = self._after_gap(start.end(), limit)
+            value, last = self._value("text", first, first, limit)
+            fields, end = self._fields(last, limit, start["opening"], comma=True)
+            fields += [value] if value else []
+            title = _numbered("@preamble", self._preambles)
+            self._preambles += 1
+        return self._closed(Group(kinds.STRING, fields, start.start(), abs(end), title), end)
+
+    def _closed(self, record: Node, end: int) -> Node:
+        if end < 0:
+            self._source.problem(SYNTAX, f"{record.key or record.name} is not closed", record)
+        return record
+
+    def _after_gap(self, position: int, limit: int) -> int:
+        gap = _GAP.match(self._text, position, limit)
+        assert gap
+        if "%" in gap[0]:
+            self._comments += [line.span() for line in _LINE.finditer(self._text, *gap.span())]
+        return gap.end()
+
+    def _fields(self, position: int, limit: int, opening: str, *, comma: bool) -> tuple[list[Node], int]:
+        """The fields, and the record's end, which is negative if nothing closes it."""
+        text = self._text
+        fields: list[Node] = []
+        names: Counter[str] = Counter()
+        closing = "}" if opening == "{" else ")"
+        while (start := self._after_gap(position, limit)) < limit:
+            if text[start] == closing:
+                return fields, start + 1
+            if text[start] == "," and comma:
+                position, comma = start + 1, False
+                continue
+            value = None
+            if field := _FIELD.match(text, start, limit):
+                name = field[1].lower()
+                value, position = self._value(_numbered(name, names[name]), start, field.end(), limit)
+                names[name] += 1
+            if value is None:
+                resume = _RESUME.search(text, start, limit)
+                value = self._source.raw(start, resume.start() if resume else limit, "not a field with a value")
+                position = value.end
+            elif comma:
+                self._source.problem(SYNTAX, f"no comma comes before {value.name}", value)
+            fields.append(value)
+            comma = value.name is not None
+            if not comma and (len(fields) > 50 or position <= start):  # so that a search for a brace is not repeated
+                fields.append(self._source.raw(start, limit, "the rest cannot be read"))
+                return fields, -fields[-1].end
+        return fields, -position
+
+    def _value(self, name: str, start: int, position: int, limit: int) -> tuple[Node | None, int]:
+        """Text, or parts joined by `#`. A string's name stands for itself, and is not expanded."""
+        parts: list[str | Value] = []
+        while True:
+            part = _PART.match(self._text, position, limit)
+            end = part.end() if part else self._end_of_nested(position, limit)
+            if end is None:
+                return None, start
+            if part and part[4]:
+                parts.append(self._abbreviation(part))
+            else:
+                parts.append(part[part.lastindex or 0] if part else self._text[position + 1 : end - 1])
+            if not (joined := _JOINED.match(self._text, end, limit)):
+                break
+            position = joined.end()
+        kind = kinds.IDENTIFYING if name in _IDENTIFYING else kinds.FIELD
+        if all(isinstance(part, str) for part in parts):
+            text = "".join(map(str, parts))
+            # A string may be joined to other text, so it keeps the spaces at its ends.
+            if not self._in_string or text == text.strip():
+                return Text(kind, text, start, end, name), end
+        meanings = (f"{{{folded(f'<{part}>')[1:-1]}}}" if isinstance(part, str) else part.meaning for part in parts)
+        written = folded(self._text[start:end].partition("=")[2] or self._text[start:end])
+        return Value(kind, written, start, end, name, "#".join(meanings)), end
+
+    def _abbreviation(self, part: re.Match[str]) -> Value:
+        name = part[4].lower()
+        value = Value(kinds.FIELD, part[4], *part.span(), meaning=_numbered(name, max(self._strings[name] - 1, 0)))
+        if name in self._undefined:
+            self._source.problem("used-before-defined", f"the string {part[4]} is defined further down", value)
+        return value
+
+    def _end_of_nested(self, start: int, limit: int) -> int | None:
+        opening = self._text[start : start + 1]
+        if opening not in ("{", '"'):
+            return None
+        depth = int(opening == "{")
+        for found in _DELIMITER.finditer(self._text, start + 1, limit):
+            depth += (found[0] == "{") - (found[0] == "}")
+            if depth < 0:
+                break
+            if not depth and found[0] == ("}" if opening == "{" else '"'):
+                return found.end()
+        return None
+
+
+def _numbered(name: str, repeats: int) -> str:
+    return f"{name} #{repeats + 1}" if repeats else name

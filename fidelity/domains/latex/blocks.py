@@ -1,0 +1,306 @@
+"""A LaTeX file as headings, paragraphs and environments."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_left
+from collections.abc import Callable
+from typing import Literal
+
+from fidelity.domains.latex import kinds
+from fidelity.domains.latex.inlines import Inlines
+from fidelity.domains.latex.outline import LEVELS, MATHS, Token, tokens_of
+from fidelity.domains.latex.project import Project
+from fidelity.domains.latex.statements import (
+    end_of_preamble,
+    preamble_statements,
+    read_macro,
+    read_statement,
+    standalone_at,
+    trimmed,
+)
+from fidelity.domains.latex.tabulars import TABULAR, read_tabular
+from fidelity.syntax.prose import PARAGRAPH
+from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Table, Text, Value, Verbatim
+
+#: How a block stands to a paragraph: it is its prose, a display or a box in it, an environment that the paragraph
+#: may go on after, something aside that leaves it as it was, or a wall that ends it.
+Role = Literal["prose", "display", "box", "environment", "aside", "wall"]
+
+_FLOAT = re.compile(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing|comment")
+_BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture")
+_UNNUMBERED = ("", "displaymath", "equation*")
+_IN_A_PARAGRAPH = ("prose", "display", "box")
+_LABEL = re.compile(r"\\label\{([^{}]*+)\}")
+_NEXT_LINE = re.compile(r"\n[ \t]*+")
+_COMMENT_MARKER = re.compile(r"^[ \t]*+%[% \t]*+", re.MULTILINE)
+
+
+def read_latex(source: Source) -> Group:
+    project = Project.of(source)
+    root = _Reader(source, project).read()
+    project.check(source)
+    return root
+
+
+class _Flow:
+    """The blocks of one container, with a node wherever a blank line between two of them changes the page."""
+
+    def __init__(self, text: str) -> None:
+        self.nodes: list[Node] = []
+        self.blank: Token | None = None
+        self._text = text
+        self._role: Role = "wall"
+        self._end = 0
+
+    def add(self, node: Node, role: Role) -> None:
+        if role != "aside":
+            if between := self._between(role, node.start):
+                self.nodes.append(between)
+            self._role, self._end, self.blank = role, node.end, None
+        self.nodes.append(node)
+
+    def _between(self, role: Role, start: int) -> Node | None:
+        last, blank = self._role, self.blank
+        if role == "prose" and last in ("prose", "environment"):
+            return None if blank else Value(kinds.SPACING, "no paragraph break", start, start + 1, title="run on")
+        if blank and role in _IN_A_PARAGRAPH and last in _IN_A_PARAGRAPH:
+            return Value(kinds.BREAK, "¶", blank.start + 1, blank.end)
+        if role == last == "box" and not self._text[self._end : start].strip("\0"):
+            return Value(kinds.SPACING, "no space", start, start + 1)
+        return None
+
+
+class _Reader:
+    def __init__(self, source: Source, project: Project) -> None:
+        self._source = source
+        self._context = project.context
+        self._masked = masked = project.files[source.index]
+        self._text = masked.text
+        self._inlines = Inlines(source, masked.text, project.textual)
+        self._body = end_of_preamble(masked)
+        self._tokens = tokens_of(masked, self._body)
+        self._document = next((each for each in self._tokens[:1] if each.name == "document"), None)
+        #: Where the last heading stands, and the last `\\begin` of each name.
+        self._last = {
+            each.name if each.sort == "begin" else "": each.start
+            for each in self._tokens
+            if each.sort in ("begin", "heading")
+        }
+        #: The next token, and the offset up to which the text and its comments have been read.
+        self._index = self._done = 0
+
+    def read(self) -> Group:
+        flow = _Flow(self._text)
+        if self._body and (preamble := self._preamble()):
+            flow.nodes.append(Group(kinds.PREAMBLE, preamble, 0, trimmed(self._source.text, 0, self._body)[1]))
+        self._blocks(flow, len(self._tokens), len(self._text), 0)
+        for at in self._masked.unbalanced[:20]:
+            self._source.problem(SYNTAX, f"{self._text[at]} has no partner", Value(kinds.COMMAND, "brace", at, at + 1))
+        return Group(kinds.DOCUMENT, flow.nodes, 0, len(self._text))
+
+    def _preamble(self) -> list[Node]:
+        flow = _Flow(self._text)
+        for statement in preamble_statements(self._masked, self._body):
+            if isinstance(statement, Token):
+                self._leaf(flow, self._macro(statement), "aside")
+            elif (span := trimmed(self._text, *statement))[0] < span[1]:
+                self._leaf(flow, self._record(*span, self._statement), "aside")
+        self._comments(flow, self._body)
+        return flow.nodes
+
+    def _blocks(self, flow: _Flow, limit: int, end: int, depth: int, unclosed: Token | None = None) -> None:
+        """Read the tokens before the index `limit`, and the text before `end`."""
+        self._source.check_depth(depth)
+        container = flow
+        item: Token | None = None
+        while self._index < limit:
+            token = self._tokens[self._index]
+            self._prose(flow, token.start)
+            if unclosed and self._ends(unclosed, token, limit):
+                break
+            if item and token.sort in ("item", "heading", "end"):
+                container.add(self._item(item, flow), "wall")
+                flow, item = container, None
+            self._index += 1
+            if token.sort == "item":
+                flow, item = _Flow(self._text), token
+                self._arguments(flow, token)
+            else:
+                self._block(flow, token, limit, end, depth)
+        else:
+            self._prose(flow, end)
+        if item:
+            container.add(self._item(item, flow), "wall")
+
+    def _ends(self, unclosed: Token, token: Token, limit: int) -> bool:
+        """An environment with no end is taken to last until a blank line, unless the file seems cut off in it."""
+        if token.sort != "break":
+            return token.sort == "heading"
+        if self._index + 1 < limit and self._tokens[self._index + 1].sort == "item":
+            return False
+        if self._document:
+            return self._document.partner is not None
+        return limit < len(self._tokens) or max(self._last.get("", 0), self._last[unclosed.name]) > unclosed.start
+
+    def _block(self, flow: _Flow, token: Token, limit: int, end: int, depth: int) -> None:
+        if token.sort == "break":
+            flow.blank, self._done = token, token.end
+        elif token.name == "document":
+            self._edge_of_document(flow, token)
+        elif token.sort == "begin":
+            self._environment(flow, token, limit, end, depth)
+        elif token.sort == "end":
+            self._leaf(flow, self._source.raw(token.start, token.end, f"nothing begins this {token.name}"), "wall")
+        elif token.sort == "display":
+            self._leaf(flow, self._display("", token.start, token.end, token.start + 2, token.end - 2), "display")
+        elif token.sort == "macro":
+            self._leaf(flow, self._macro(token), "aside")
+        else:
+            self._leaf(flow, self._titled(token), "wall")
+
+    def _edge_of_document(self, flow: _Flow, token: Token) -> None:
+        """The document is no container, so that its sections are the same in a file of their own."""
+        written = f"\\{token.sort}{{document}}"
+        node = Value(kinds.COMMAND, written, token.start, token.end, title=written)
+        self._leaf(flow, node, "wall")
+        if token.sort == "begin" and (token.partner is None or self._tokens[token.partner].name != token.name):
+            self._source.problem("unclosed-environment", f"{written} has no \\end{{document}}", node)
+
+    def _prose(self, flow: _Flow, end: int) -> None:
+        start, last = trimmed(self._text, self._done, end)
+        while start < last and (command := standalone_at(self._masked, start, last)):
+            role: Role = "box" if command[0] == "includegraphics" else "aside"
+            self._leaf(flow, self._record(start, command[1], self._statement), role)
+            start = command[1]
+            while start < last and self._text[start] <= " ":
+                start += 1
+        if start < last:
+            self._leaf(flow, self._record(start, last, self._paragraph), "prose")
+        self._comments(flow, end)
+
+    def _record(self, start: int, end: int, read: Callable[[int, int], Node]) -> Node:
+        return self._source.record(start, end, read, (read.__name__, self._context))
+
+    def _paragraph(self, start: int, end: int) -> Node:
+        return self._inlines.text(PARAGRAPH, start, end)
+
+    def _statement(self, start: int, end: int) -> Node:
+        return read_statement(self._masked, self._inlines, start, end)
+
+    def _macro(self, token: Token) -> Node:
+        return self._record(token.start, token.end, lambda *_: read_macro(self._masked, self._inlines, token))
+
+    def _leaf(self, flow: _Flow, node: Node, role: Role) -> None:
+        """Add a block, between the comments before it and those in it."""
+        self._comments(flow, node.start)
+        flow.add(node, role)
+        self._comments(flow, node.end)
+
+    def _comments(self, flow: _Flow, end: int) -> None:
+        """Add the comments up to `end`. Those on lines in a row are one, however it is wrapped."""
+        comments, text = self._masked.comments, self._source.text
+        index = bisect_left(comments, (self._done, 0))
+        while index < len(comments) and comments[index][0] < end:
+            start, last = comments[index]
+            index += 1
+            while index < len(comments) and _NEXT_LINE.fullmatch(text, last, comments[index][0]):
+                last = comments[index][1]
+                index += 1
+            if (words := _COMMENT_MARKER.sub("", text[start:last])).strip():
+                flow.nodes.append(Text(kinds.COMMENT, words, start, last))
+        self._done = max(self._done, end)
+
+    def _titled(self, token: Token) -> Node:
+        """A heading or a caption."""
+        *options, (start, end) = token.arguments
+        title = self._inlines.text(PARAGRAPH, *trimmed(self._text, start + 1, end - 1), title="")
+        starred = any(self._text[first] == "*" for first, _ in options)
+        children: list[Node] = [title]
+        children += [self._inlines.text(kinds.ARGUMENTS, *span) for span in options if self._text[span[0]] == "["]
+        if starred or token.sort == "heading":
+            children.append(Value(kinds.COMMAND, f"\\{token.name}{'*' * starred}", token.start, start))
+        if token.sort == "caption":
+            return Group(kinds.CAPTION, children, token.start, token.end)
+        shown = _LABEL.sub("", title.shown) or token.name
+        return Heading(kinds.HEADING, children, token.start, token.end, title=shown, level=LEVELS.index(token.name))
+
+    def _arguments(self, flow: _Flow, token: Token) -> None:
+        for start, end in token.arguments:
+            kind = kinds.KEY if token.name == "bibitem" and self._text[start] == "{" else kinds.ARGUMENTS
+            flow.nodes.append(self._inlines.text(kind, start, end))
+        self._comments(flow, token.end)
+
+    def _item(self, token: Token, flow: _Flow) -> Node:
+        key = next((node.shown[1:-1] for node in flow.nodes[:2] if node.kind is kinds.KEY), None)
+        nodes = flow.nodes
+        if len(nodes) == 1:
+            nodes = [nodes[0].moved(0)]
+            nodes[0].title = ""
+        end = max([token.end, *(node.end for node in nodes[-2:])])
+        return Group(kinds.ITEM, nodes, token.start, end, key=key)
+
+    def _environment(self, flow: _Flow, token: Token, limit: int, end: int, depth: int) -> None:
+        closing = None if token.partner is None else self._tokens[token.partner]
+        # Where the two names differ, the one that is known says what is between them.
+        name = token.name
+        if closing and self._role(name) == "environment" and not self._masked.is_verbatim(name):
+            name = closing.name
+        if closing and token.partner:
+            limit, end = token.partner, closing.start
+
+        def environment(*_: int) -> Node:
+            node = self._content(token, name, closing, limit, end, depth)
+            if not closing or closing.name != token.name:
+                self._source.problem("unclosed-environment", f"\\begin{{{token.name}}} is not ended", node)
+            return node
+
+        node = self._record(token.start, closing.end, environment) if closing else environment()
+        if isinstance(node, Group) and not isinstance(node, Table):
+            self._done = node.end  # its comments are in it
+        self._leaf(flow, node, self._role(name))
+        if closing:
+            self._index = limit + 1
+            if closing.name != token.name:
+                flow.nodes.append(self._source.raw(closing.start, closing.end, f"nothing begins this {closing.name}"))
+
+    def _role(self, name: str) -> Role:
+        if MATHS.fullmatch(name):
+            return "display"
+        if TABULAR.fullmatch(name) or _BOX.fullmatch(name):
+            return "box"
+        return "aside" if _FLOAT.fullmatch(name) else "environment"
+
+    def _content(self, token: Token, name: str, closing: Token | None, limit: int, end: int, depth: int) -> Node:
+        flow = _Flow(self._text)
+        if not (MATHS.fullmatch(name) or TABULAR.fullmatch(name) or self._masked.is_verbatim(name)):
+            self._arguments(flow, token)
+            self._blocks(flow, limit, end, depth + 1, None if closing else token)
+            last = closing.end if closing else trimmed(self._source.text, token.start, self._done)[1]
+            labels = (_LABEL.fullmatch(node.shown) for node in flow.nodes if node.title == r"\label")
+            label = next((each[1] for each in labels if each), None)
+            kind = kinds.environment(token.name)
+            return Group(kind, flow.nodes, token.start, last, key=label, title=label and f"{token.name} {label}")
+        if not closing:
+            while self._index < limit and self._tokens[self._index].sort not in ("break", "heading"):
+                self._index = (self._tokens[self._index].partner or self._index) + 1
+            end = self._tokens[self._index].start if self._index < limit else end
+        last = closing.end if closing else end
+        if MATHS.fullmatch(name):
+            return self._display(token.name, token.start, last, token.end, end)
+        if TABULAR.fullmatch(name):
+            columns, rows = read_tabular(self._masked, self._inlines, token.end, end)
+            rows[:0] = [self._inlines.text(kinds.ARGUMENTS, *span) for span in token.arguments]
+            return Table(kinds.environment(token.name), columns, rows, token.start, last)
+        code = self._source.text[token.arguments[0][0] if token.arguments else token.end : end]
+        if token.name == "comment":
+            return Text(kinds.COMMENT, code, token.start, last)
+        code = code.rstrip(" \t").removesuffix("\n").removeprefix("\n")
+        return Verbatim(kinds.exact(token.name, "verbatim"), code, token.start, last)
+
+    def _display(self, name: str, start: int, end: int, first: int, last: int) -> Node:
+        kind = kinds.exact("displayed maths" if name in _UNNUMBERED else name, "equation")
+        formula = self._inlines.displayed(first, last)
+        marks = [Mark(0, 0, Value(kinds.DELIMITER, "$$"))] if self._text[start] == "$" else []
+        label = _LABEL.search(formula)
+        return Text(kind, formula, start, end, marks=marks, title=label and f"{kind.name} {label[1]}")

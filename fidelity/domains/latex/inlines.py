@@ -1,0 +1,157 @@
+"""Running text and maths, without the white space that TeX passes over."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+from fidelity.domains.latex import kinds
+from fidelity.domains.latex.masking import BLANK_LINE, BRACED, HIDDEN, REVEAL
+from fidelity.tree import SYNTAX, Kind, Mark, Source, Text, Value
+from fidelity.tree.words import folded
+
+_SAME_PARAGRAPH = r"\n(?![ \t]*+\n)"
+#: The braces are for `$\text{if $x$}$`. Where they do not balance, the next dollar ends it.
+INLINE_MATHS = (
+    rf"\$(?:[^$\\{{}}\n]++|\\.|\\?{_SAME_PARAGRAPH}|{BRACED})++\$|\$(?:[^$\\\n]++|\\.|\\?{_SAME_PARAGRAPH})++\$"
+    rf"|\\\((?:[^\\\n]++|\\[^()\n]|\\?{_SAME_PARAGRAPH})*+\\\)"
+)
+DISPLAYED_MATHS = rf"\$\$(?:[^$\\\n]++|\\.|\\?{_SAME_PARAGRAPH}|\$(?!\$))*+\$\$|\\\[(?:[^\\]++|\\[^][])*+\\\]"
+
+CITING = r"[a-zA-Z]{0,12}[cC]ite[a-zA-Z]{0,12}+"
+REFERRING = r"(?:eq|page|auto|name|sub|[cCvV](?:page)?|labelc)?ref"
+OPTIONS = r"\*?+(?: ?\[[^][]*+\]){0,2}+"
+
+_MARKED = re.compile(
+    rf"{DISPLAYED_MATHS}|{INLINE_MATHS}|{HIDDEN}++|\$"
+    rf"|\\(?:(?:(?P<citation>{CITING})|(?P<reference>{REFERRING}|(?!href)[a-zA-Z]{{1,12}}ref)|(?P<label>label)"
+    rf"|(?P<file>includegraphics|input|include|subfile|bibliography|addbibresource)){OPTIONS} ?\{{[^{{}}$]*+\}}"
+    r"|[][()\\$])"
+)
+_KINDS = {"citation": kinds.CITATION, "reference": kinds.REFERENCE, "label": kinds.LABEL, "file": kinds.FILE_NAME}
+_DELIMITERS = ("$", r"\(", r"\)", r"\[", r"\]")
+
+_LETTER = r"[^\W\d_]|@"
+_BLANK_LINES = re.compile(rf"{BLANK_LINE}\s*+")
+_COMMENT = re.compile(r"\\\\|(\\[a-zA-Z@]++)\0++|\0++")
+_AFTER_COMMAND = re.compile(rf"\\(?:(\\\*?+(?:\[[^][]{{0,30}}\])?+) ?|[a-zA-Z]++ (?!{_LETTER}))")
+_AFTER_COMMA = re.compile(r"(?<=,) ++")
+_HIDDEN = re.compile(HIDDEN)
+
+# To amsmath, `\\ [a]` starts a row and `\\[a]` is a length.
+_INK = re.compile(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
+_LONE_SCRIPT = re.compile(r"\\.|([_^])\{([a-zA-Z0-9])\}")
+_OPERATOR = re.compile(r"\\\\(?![\[*])|\\.|[=+<>&-]")
+#: Commands whose arguments are text, even in maths.
+TEXTUAL = r"text(?!style|color)[a-zA-Z]*+|[a-zA-Z]{0,12}(?:text|box|ref)|tag|label|emph|ce|pu|SI|si"
+_TEXT_ARGUMENTS = re.compile(rf"\*?+(?: ?(?:to|spread)[^{{}}]{{1,40}}+)?+(?: ?(?:{BRACED}|\[[^][]*+\](?= ?[\[{{])))*+")
+_TEXT_INSIDE = re.compile(r"\\begin\{(?:tabular|minipage|tikzpicture|[dr]*+cases\*)")
+_NESTED = re.compile(rf"\\[\\$]|{INLINE_MATHS}")
+
+
+def plain(masked: str) -> str:
+    """The text without its comments, and with single spaces only where they count."""
+    if "\n" in masked:
+        masked = _BLANK_LINES.sub(r" \\par ", masked)
+    if "\0" in masked:
+        masked = _COMMENT.sub(lambda found: f"{found[1]} " if found[1] else found[0].strip("\0"), masked)
+    text = folded(masked)
+    if "\\" in text:
+        return _AFTER_COMMAND.sub(lambda found: f" \\{found[1]} " if found[1] else found[0][:-1], text)
+    return text
+
+
+def revealed(text: str) -> str:
+    return text if text.isascii() or not _HIDDEN.search(text) else text.translate(REVEAL)
+
+
+class Inlines:
+    """Makes the texts of one file. `textual` are the document's own macros that set an argument as text."""
+
+    def __init__(self, source: Source, masked: str, textual: Collection[str]) -> None:
+        self._source = source
+        self._masked = masked
+        self._textual = re.compile(rf"\\(?:{'|'.join([TEXTUAL, *textual])})(?![a-zA-Z])")
+        self._formulas: dict[str, Value] = {}
+
+    def text(self, kind: Kind, start: int, end: int, name: str | None = None, title: str | None = None) -> Text:
+        """Prose, in which maths, citations, labels and the like are marked as essential."""
+        text = plain(self._masked[start:end])
+        pieces: list[str] = []
+        marks = []
+        unclosed = None
+        done = length = 0
+        for found in _MARKED.finditer(text):
+            written = found[0]
+            if found.lastgroup:
+                value = _keyed(written, _KINDS[found.lastgroup])
+            elif written in _DELIMITERS:
+                unclosed = written
+                continue
+            elif written[0] not in "\\$":
+                value = Value(kinds.LITERAL, written.translate(REVEAL))
+            elif len(written) > 2:
+                value = self._formulas.get(written) or self._formula(written)
+            else:
+                continue
+            before = text[done : found.start()]
+            pieces += before, value.shown
+            first = length + len(before)
+            length, done = first + len(value.shown), found.end()
+            marks.append(Mark(first, length, value))
+        node = Text(kind, "".join([*pieces, text[done:]]), start, end, name, marks=marks, title=title)
+        # A macro may well open what another closes.
+        if unclosed and kind not in (kinds.DEFINITION, kinds.ARGUMENTS, kinds.COMMAND):
+            self._source.problem(SYNTAX, f"{unclosed} has no partner in its paragraph", node)
+        return node
+
+    def displayed(self, start: int, end: int) -> str:
+        """Displayed maths, parted into words at its operators."""
+        return revealed(self._squeezed(plain(self._masked[start:end]), padded=True))
+
+    def _formula(self, written: str) -> Value:
+        width = 1 if written[0] == "$" != written[1] else 2
+        opening, closing = ("$", "$") if written[1] == "(" else (written[:width], written[-width:])
+        shown = opening + revealed(self._squeezed(written[width:-width])) + closing
+        value = self._formulas[written] = Value(kinds.MATHS, shown)
+        return value
+
+    def _squeezed(self, maths: str, *, padded: bool = False) -> str:
+        if "\\" not in maths:
+            return _without_spaces(maths, padded)
+        if _TEXT_INSIDE.search(maths):
+            return folded(maths)
+        pieces = []
+        done = 0
+        while command := self._textual.search(maths, done):
+            arguments = _TEXT_ARGUMENTS.match(maths, command.end())
+            end = arguments.end() if arguments else command.end()
+            pieces.append(_without_spaces(maths[done : command.start()], padded))
+            if end == command.end():  # where its text ends is unknown, so every space may count
+                return "".join(pieces) + folded(maths[command.start() :])
+            pieces.append(_NESTED.sub(self._nested, folded(maths[command.start() : end])))
+            done = end
+        return "".join(pieces) + _without_spaces(maths[done:], padded)
+
+    def _nested(self, found: re.Match[str]) -> str:
+        return found[0] if len(found[0]) == 2 else self._formula(found[0]).shown
+
+
+def _without_spaces(maths: str, padded: bool) -> str:
+    if " " in maths:
+        maths = "".join(_INK.findall(maths))
+    if "_{" in maths or "^{" in maths:
+        maths = _LONE_SCRIPT.sub(lambda found: found[1] + found[2] if found[1] else found[0], maths)
+    return _OPERATOR.sub(_padded, maths) if padded else maths
+
+
+def _padded(found: re.Match[str]) -> str:
+    return found[0] if found[0][0] == "\\" != found[0][1] else f" {found[0]} "
+
+
+def _keyed(written: str, kind: Kind) -> Value:
+    """A command with keys. A citation drops the space after a comma, but to `\\cref` that is part of the label."""
+    if kind is kinds.CITATION and " " in written:
+        command, brace, keys = written.rpartition("{")
+        written = command.rstrip() + brace + _AFTER_COMMA.sub("", keys.lstrip())
+    return Value(kind, revealed(written))

@@ -1,0 +1,131 @@
+"""A LaTeX file with its comments and its verbatim text masked, so that patterns can read the rest.
+
+The masked text has the offsets of the original. A comment becomes NULs, together with the line end and the
+indentation that it swallows. The ASCII of verbatim text moves to a private plane, from which `REVEAL` restores it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection
+
+_PLANE = 0x10FF00
+_HIDE = {code: _PLANE + code for code in range(128)}
+REVEAL = {hidden: code for code, hidden in _HIDE.items()}
+HIDDEN = f"[{chr(_PLANE)}-{chr(_PLANE + 127)}]"
+
+#: What TeX passes over before an argument: blanks, comments and one line end.
+GAP = r"[ \t\0]*+(?:\n(?![ \t]*+\n)[ \t\0]*+)?+"
+BLANK_LINE = r"\n[ \t]*+\n"
+
+
+def _nested(depth: int) -> str:
+    return rf"\{{(?:[^{{}}\\]++|\\(?s:.){'|' + _nested(depth - 1) if depth else ''})*+\}}"
+
+
+#: A group in braces. That its depth is bounded keeps a search for one linear.
+BRACED = _nested(9)
+
+_RESERVED = re.compile(rf"\0|{HIDDEN}")
+_SPECIAL = re.compile(
+    r"%(?P<comment>.*+)(?:\n[ \t]*+(?!\n))?"
+    r"|\\(?:[\\%]|begin[ \t]*+\{(?P<environment>[\w*]++)\}"
+    r"|(?:url|href|nolinkurl)[ \t]*+\{(?P<address>[^{}\n]*+)\}"
+    r"|(?:[vV]erb\*?+|lstinline(?:\[[^][\n]*+\])?+|mintinline(?:\[[^][\n]*+\])?+\{\w++\})"
+    r"(?P<code>\{[^{}\n]*+\}|(?P<quote>[!-@^-`|~]).*?(?P=quote)))"
+)
+_VERBATIM = re.compile(
+    r"(?i:\w*verbatim\w*|\w*(?:lst|tcb)listing|minted|alltt|filecontents|comment|(?:py|lua|c|cpp|python)?code"
+    r"|highlighting|sinput|soutput)\*?"
+)
+_BRACE = re.compile(r"\\[\\{}]|[{}]")
+_GAP = re.compile(GAP)
+_IN_BRACKETS = re.compile(rf"\\.|[][{{}}]|{BLANK_LINE}")
+_CONTROL_SEQUENCE = re.compile(r"\\(?:[a-zA-Z@]++|.)")
+
+
+class Masked:
+    """comments: the spans of the comments, each with its `%`. unbalanced: the offsets of braces with no partner."""
+
+    def __init__(self, written: str, declared: Collection[str]) -> None:
+        self._declared = declared
+        self.comments: list[tuple[int, int]] = []
+        if "\0" in written or not written.isascii():
+            written = _RESERVED.sub("\ufffd", written)
+        self.text = self._mask(written)
+        self.unbalanced: list[int] = []
+        #: The end of each group, by its start.
+        self.ends: dict[int, int] = {}
+        opened = []
+        for brace in _BRACE.finditer(self.text):
+            if brace[0] == "{":
+                opened.append(brace.start())
+            elif brace[0] == "}":
+                if opened:
+                    self.ends[opened.pop()] = brace.end()
+                else:
+                    self.unbalanced.append(brace.start())
+        self.unbalanced += opened
+
+    def is_verbatim(self, environment: str) -> bool:
+        return environment in self._declared or _VERBATIM.fullmatch(environment) is not None
+
+    def _mask(self, text: str) -> str:
+        pieces = []
+        done = position = 0
+        never_closed: set[str] = set()
+        while found := _SPECIAL.search(text, position):
+            position, part = found.end(), found.lastgroup
+            if part == "comment":
+                self.comments.append((found.start(), found.end(part)))
+                pieces += [text[done : found.start()], "\0" * len(found[0])]
+                done = position
+                continue
+            if part is None:
+                continue
+            start, end = found.span(part)
+            if part == "environment":
+                name = found[part]
+                if not self.is_verbatim(name) or name in never_closed or len(never_closed) > 8:
+                    continue
+                start, end = position, text.find(f"\\end{{{name}}}", position)
+                if end < 0:
+                    never_closed.add(name)
+                    continue
+                position = end
+            pieces += [text[done:start], text[start:end].translate(_HIDE)]
+            done = end
+        return "".join([*pieces, text[done:]])
+
+    def after_gap(self, position: int) -> int:
+        gap = _GAP.match(self.text, position)
+        return gap.end() if gap else position
+
+    def arguments(self, position: int, signature: str) -> list[tuple[int, int]]:
+        """The spans of as many of the arguments as are there, with their brackets.
+
+        In the signature `m` is a group, `o` an optional argument, `s` a star, and `c` a group or a command.
+        """
+        spans = []
+        for sort in signature:
+            start = self.after_gap(position)
+            if sort == "s":
+                end = start + 1 if self.text.startswith("*", start) else None
+            elif sort == "o":
+                end = self._end_of_option(start)
+            elif sort == "c" and (command := _CONTROL_SEQUENCE.match(self.text, start)):
+                end = command.end()
+            elif (end := self.ends.get(start)) is None:
+                break
+            if end:
+                spans.append((start, end))
+                position = end
+        return spans
+
+    def _end_of_option(self, start: int) -> int | None:
+        position = start + 1 if self.text.startswith("[", start) else None
+        while position and (found := _IN_BRACKETS.search(self.text, position)):
+            if found[0] == "]":
+                return found.end()
+            position = found.end() if found[0][0] == "\\" else self.ends.get(found.start())
+        return None

@@ -1,0 +1,123 @@
+"""The commands that stand apart from prose: the preamble, macro definitions, `\\maketitle` and its like."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from fidelity.domains.latex import kinds
+from fidelity.domains.latex.inlines import Inlines, plain, revealed
+from fidelity.domains.latex.masking import GAP, Masked
+from fidelity.domains.latex.outline import DEFINERS, LEVELS, Span, Token, command_at
+from fidelity.tree import Group, Node, Text, Value
+
+#: These start no paragraph, so where none has begun, the white space after them means nothing.
+_SIGNATURES = {
+    name: signature
+    for signature, names in {
+        "": "maketitle titlepage tableofcontents listoffigures listoftables appendix frontmatter mainmatter backmatter"
+        " newpage clearpage cleardoublepage centering raggedright raggedleft smallskip medskip bigskip vfill"
+        " tiny scriptsize footnotesize small normalsize large Large tightlist makeatletter makeatother",
+        "som": "label vspace title author date usepackage RequirePackage documentclass input include subfile"
+        " bibliography bibliographystyle addbibresource nocite pagestyle thispagestyle frametitle captionsetup"
+        " includegraphics theoremstyle",
+        "o": "printbibliography",
+        "cm": "setlength addtolength setcounter",
+        "smomo": "newtheorem",
+    }.items()
+    for name in names.split()
+}
+_COMMAND = re.compile(r"\\([a-zA-Z@]++)")
+_OUTERMOST = re.compile(r"\\(?:[a-zA-Z@]++|.)|\{")
+_HAS_PREAMBLE = re.compile(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
+_BEGINS_DOCUMENT = re.compile(rf"\\begin{GAP}\{{document\}}")
+_BODY = {"\\begin", "\\maketitle", *(f"\\{level}" for level in LEVELS)}
+_INK = re.compile(r"[^\0- ]")
+BLANKS = "\0\t\n\v\f\r "
+_PACKAGE = re.compile(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
+# LaTeX drops the spaces in a list of packages, and around each of their options.
+_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][{,]) | (?=[],}])")
+
+
+def trimmed(text: str, start: int, end: int) -> Span:
+    """The span without white space and comments at its ends."""
+    piece = text[start:end].rstrip(BLANKS)
+    return start + len(piece) - len(piece.lstrip(BLANKS)), start + len(piece)
+
+
+def _outermost(masked: Masked, position: int, end: int) -> Iterator[re.Match[str]]:
+    """The commands that are in no braces."""
+    while found := _OUTERMOST.search(masked.text, position, end):
+        position = masked.ends.get(found.start()) or found.end()
+        if found[0] != "{":
+            yield found
+
+
+def end_of_preamble(masked: Masked) -> int:
+    """At `\\begin{document}` or, if that was lost, where the body evidently starts. A part of a document has none."""
+    text = masked.text
+    if not _HAS_PREAMBLE.search(text):
+        return 0
+    body = None
+    has_class = False
+    for command in _outermost(masked, 0, len(text)):
+        has_class = has_class or command[0] == r"\documentclass"
+        if command[0] in _BODY:
+            if _BEGINS_DOCUMENT.match(text, command.start()):
+                return command.start()
+            body = command.start() if body is None else body
+    return 0 if not has_class else len(text) if body is None else body
+
+
+def preamble_statements(masked: Masked, end: int) -> Iterator[Token | Span]:
+    """Each command with what follows it. One that comes straight after another is taken for its argument."""
+    start = previous = 0
+    for command in _outermost(masked, 0, end):
+        name = command[0][1:]
+        if command.start() < start or not name[0].isalpha():
+            continue
+        macro = command_at(masked, name, *command.span()) if name in DEFINERS else None
+        if macro or name in _SIGNATURES or _INK.search(masked.text, previous, command.start()):
+            yield start, command.start()
+            start = command.start()
+        previous = command.end()
+        if macro and macro.end <= end:
+            yield macro
+            start = macro.end
+    yield start, end
+
+
+def standalone_at(masked: Masked, start: int, end: int) -> tuple[str, int] | None:
+    """The name and the end of such a command, if one is at `start`."""
+    command = _COMMAND.match(masked.text, start, end)
+    if not command or (signature := _SIGNATURES.get(command[1])) is None:
+        return None
+    spans = masked.arguments(command.end(), signature)
+    last = spans[-1][1] if spans else command.end()
+    return (command[1], last) if last <= end and (spans or "m" not in signature) else None
+
+
+def read_statement(masked: Masked, inlines: Inlines, start: int, end: int) -> Node:
+    command = _COMMAND.match(masked.text, start, end)
+    if _PACKAGE.match(masked.text, start):
+        text = revealed(_BETWEEN_OPTIONS.sub(lambda found: found[1] or "", plain(masked.text[start:end])))
+        title = f"{command and command[0]}{text[text.rfind('{') :]}" if "{" in text else text
+        return Text(kinds.COMMAND, text, start, end, title=title)
+    return inlines.text(kinds.COMMAND, start, end, title=command[0] if command else None)
+
+
+def read_macro(masked: Masked, inlines: Inlines, token: Token) -> Node:
+    """A macro's definition, in which every space counts: it may be used in text."""
+    text = masked.text
+    starred = text[token.arguments[0][0]] == "*"
+    named, *parts = token.arguments[starred:]
+    name = revealed(plain(text[slice(*named)])).removeprefix("{").removesuffix("}").strip()
+    command = f"\\{token.name}{'*' * starred}"
+    children: list[Node] = [Value(kinds.COMMAND, command, token.start, named[0]), Value(kinds.MACRO_NAME, name, *named)]
+    for start, end in parts:
+        if start < end and text[start] in "[{\\":
+            children.append(inlines.text(kinds.DEFINITION, start, end))
+        elif parameters := re.sub(r"\s++", " ", text[start:end].lstrip().replace("\0", "")):
+            # After `\def\a#1`, a space is a delimiter.
+            children.append(Value(kinds.DEFINITION, revealed(parameters), start, end))
+    return Group(kinds.MACRO, children, token.start, token.end, key=name, title=f"macro {name}")
