@@ -79,6 +79,16 @@ def spell_declarations(text: str) -> str:
     return " ".join(_spelled_pieces(text))
 
 
+def declarations_in(text: str, offset: int) -> Iterator[tuple[str, str, int, int]]:
+    """Those of a `style` attribute as they are written: name, value and offsets. What is none has the name ""."""
+    for piece in _PIECE.finditer(text):
+        comment, written, ending = piece.groups()
+        if written := comment or written.rstrip() + ending.strip(";"):
+            start = offset + piece.start(1 if comment else 2)
+            name, value = _split(written)
+            yield name or "", value.lstrip(), start, start + len(written)
+
+
 def _spelled_pieces(text: str) -> Iterator[str]:
     for comment, written, ending in _PIECE.findall(text):
         name, value = _declaration(comment or written.rstrip())
@@ -86,12 +96,16 @@ def _spelled_pieces(text: str) -> Iterator[str]:
             yield f"{name}: {value}{ending or ';'}" if name else value + ending
 
 
-def _declaration(written: str) -> tuple[str | None, str]:
+def _split(written: str) -> tuple[str | None, str]:
     found = _PROPERTY.match(written)
     if found is None:
-        return None, _spelled(written, ",:")
-    name = found[1] if found[1].startswith("--") else found[1].lower()
-    return name, _spelled(written[found.end() :], ",/*!")
+        return None, written
+    return found[1] if found[1].startswith("--") else found[1].lower(), written[found.end() :]
+
+
+def _declaration(written: str) -> tuple[str | None, str]:
+    name, value = _split(written)
+    return name, _spelled(value, ",/*!" if name else ",:")
 
 
 def _selector(written: str) -> str:

@@ -3,8 +3,8 @@
     document = read_xml(source)                 # or read_xml(source, member) for bytes out of a zip
     for measure in document.root.find("part").findall("measure"): ...
 
-A domain that keeps the elements as they are subclasses `builder.Builder`, and gives its `Domain`
-`reconcile.reconcile`.
+A domain for one vocabulary declares it as a table: see `vocabulary`. One that keeps the elements as
+they are uses `builder.Builder`, and gives its `Domain` `reconcile.reconcile`.
 
 No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://www.w3.org/TR/xml-names/
 """

@@ -10,7 +10,7 @@ from sys import intern
 from fidelity.syntax.xml.doctype import doctype_node
 from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, Element, XmlDocument
 from fidelity.syntax.xml.namespaces import Declaring, resolved_attribute, resolved_text
-from fidelity.syntax.xml.tags import BLANKS, attributes_in
+from fidelity.syntax.xml.tags import BLANKS, located_attributes
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
 from fidelity.tree.words import words_of
@@ -68,7 +68,7 @@ class Builder:
         """The node of an attribute, or None to ignore it. `name` is `@` and its key in `element.attributes`."""
         if (meaning := resolved_attribute(element, name, value)) is not None and meaning != value:
             return Value(ATTRIBUTE, value, start, end, name, meaning)
-        return self._number(ATTRIBUTE, value, start, end, name) or _leaf(ATTRIBUTE, value, start, end, name)
+        return self._number(ATTRIBUTE, value, start, end, name) or leaf(ATTRIBUTE, value, start, end, name)
 
     def text(self, element: Element, text: str, start: int, end: int) -> Node | None:
         """The node, which has no name, of a stretch of text in an element; or None to ignore it."""
@@ -90,11 +90,11 @@ class Builder:
         while True:
             for piece in pieces:
                 if not isinstance(piece, Element):
-                    if node := self.text(element, *self._trimmed(*piece)):
+                    if node := self.text(element, piece[0], *trimmed(source, piece[1], piece[2])):
                         node.title = None if element.children else ""
                         nodes.append(node)
                 elif piece.name[0] == "#":
-                    nodes.append(self._other(piece))
+                    nodes.append(other_node(piece))
                 elif piece.end - piece.start <= _RECORD and (reuse or (fields and stack and not piece.children)):
                     nodes.append(self._record(piece, setting))
                 else:
@@ -129,22 +129,9 @@ class Builder:
         group.scope = element.scope
         return group
 
-    def _trimmed(self, text: str, start: int, end: int) -> tuple[str, int, int]:
-        """Text begins on the line of its first word."""
-        source = self.document.text
-        if start < end and (source[start] in BLANKS or source[end - 1] in BLANKS):
-            written = source[start:end]
-            if ink := written.strip(BLANKS):
-                start += len(written) - len(written.lstrip(BLANKS))
-                end = start + len(ink)
-        return text, start, end
-
     def _attributes(self, element: Element) -> list[Node]:
-        written = list(attributes_in(self.document.text, element))
-        if len(written) > len(element.attributes):
-            written = [match for match in written if match[1][:6] not in ("xmlns", "xmlns:")]
         nodes = []
-        for (name, value), match in zip(element.attributes.items(), written, strict=False):
+        for (name, value), match in located_attributes(self.document.text, element):
             if node := self.attribute(element, intern(f"@{name}"), value, match.start(1), match.end()):
                 if name[0] == "{":
                     node.title = intern(f"@{match[1]}")
@@ -153,28 +140,40 @@ class Builder:
             nodes.sort(key=lambda node: node.name or "")
         return nodes
 
-    def _other(self, element: Element) -> Node:
-        if element.raw:
-            return element.raw
-        if element.name == COMMENT:
-            return Text(REMARK, element.text, element.start, element.end)
-        if element.name == INSTRUCTION:
-            target, *data = _BLANK.split(element.text, maxsplit=1)
-            return Verbatim(PROCESSING, "".join(data).strip(BLANKS), element.start, element.end, f"?{target}")
-        return doctype_node(element, REMARK)
+
+def trimmed(source: str, start: int, end: int) -> tuple[int, int]:
+    """Text begins on the line of its first word."""
+    if start < end and (source[start] in BLANKS or source[end - 1] in BLANKS):
+        written = source[start:end]
+        if ink := written.strip(BLANKS):
+            start += len(written) - len(written.lstrip(BLANKS))
+            end = start + len(ink)
+    return start, end
+
+
+def other_node(element: Element) -> Node:
+    """The node of what stands among elements and is none."""
+    if element.raw:
+        return element.raw
+    if element.name == COMMENT:
+        return Text(REMARK, element.text, element.start, element.end)
+    if element.name == INSTRUCTION:
+        target, *data = _BLANK.split(element.text, maxsplit=1)
+        return Verbatim(PROCESSING, "".join(data).strip(BLANKS), element.start, element.end, f"?{target}")
+    return doctype_node(element, REMARK)
 
 
 def text_node(text: str, start: int, end: int) -> Node:
     if not text.strip(BLANKS):
         return Verbatim(SPACE, text, start, end, shown=repr(text))
-    return _leaf(TEXT, text, start, end, None)
+    return leaf(TEXT, text, start, end, None)
 
 
 def is_stretch(node: Node) -> bool:
     return node.kind is TEXT or node.kind is SPACE
 
 
-def _leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:
+def leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:
     """One word is right or wrong, and several are compared word by word."""
     if " " in text or ((not text.isascii() or "\n" in text) and len(words_of(text)) > 1):
         return Verbatim(kind, text, start, end, name)

@@ -23,9 +23,13 @@ _REMEMBERED_TAGS = 2000
 _INK = re.compile(r"[^ \t\n]")
 
 
-def read_xml(source: Source, member: bytes | None = None) -> XmlDocument:
-    """Read `source.text`, or else a member of the zip file that `source` is. Problems are noted on `source`."""
-    return _Reader(source, member).read()
+def read_xml(source: Source, member: bytes | None = None, *, plain: str = "") -> XmlDocument:
+    """Read `source.text`, or else a member of the zip file that `source` is. Problems are noted on `source`.
+
+    plain: a pattern for sound markup that the caller reads faster by itself, such as a row's cells. An element
+        whose whole content fits it has that as its `text`. It must have no groups, and match no `&`.
+    """
+    return _Reader(source, member).read(plain)
 
 
 def _bounded(address: str) -> str:
@@ -49,11 +53,11 @@ class _Reader:
         self._scanner = Scanner(self._text, self._entities, self._note, self._raw)
         self._attributes: dict[tuple[str, int], Mapping[str, str]] = {}
 
-    def read(self) -> XmlDocument:
+    def read(self, plain: str) -> XmlDocument:
         text = self._text
         start, end = self._markup_extent()
         before = self._prose(0, start)
-        tags = self._scanner.scan(start, end, self._source.check_depth)
+        tags = self._scanner.scan(start, end, self._source.check_depth, plain)
         mended = not is_balanced(tags)
         if mended:
             tags = Mender(text, tags, self._note, self._scanner.unparsed).mended(end)

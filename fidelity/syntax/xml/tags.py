@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import lru_cache
 
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED, Element, Unparsed
 from fidelity.syntax.xml.entities import Entities
@@ -15,11 +16,6 @@ BLANKS = " \t\n\r"
 
 _NAME = r"[^\x00-9;-@\[-^`{-\xbf][^\x00-,/;-@\[-^`{-\xb6]*+"
 _ATTRIBUTES = rf"""(?:\s++{_NAME}\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+"""
-# An element that holds only text is one match, which halves the work on data.
-_TAG = re.compile(
-    rf"<(?:({_NAME}){_ATTRIBUTES}\s*+(?:/>|>([^<]*+)(</\1\s*+>)?)|/({_NAME})\s*+>)([^<]*+)|<",
-    re.ASCII,
-)
 _ATTRIBUTE = re.compile(rf"""\s++({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')(?=[\s/>]|\Z)""", re.ASCII)
 _BROKEN_START = re.compile(
     rf"""<({_NAME})(?:(?:\s++{_NAME}\s*+=\s*+(?:"[^"\n]{{0,999}}+"|'[^'\n]{{0,999}}+')){{1,99}}+\s*+/?>|[^<>]*+>?)""",
@@ -46,12 +42,29 @@ class EndTag(Element):
     __slots__ = ()
 
 
+@lru_cache(maxsize=16)
+def _tag_pattern(plain: str) -> re.Pattern[str]:
+    """An element that holds only text is one match, which halves the work on data."""
+    inner = rf"(?:{plain})(?=</\1\s*+>)|[^<]*+" if plain else "[^<]*+"
+    return re.compile(
+        rf"<(?:({_NAME}){_ATTRIBUTES}\s*+(?:/>|>({inner})(</\1\s*+>)?)|/({_NAME})\s*+>)([^<]*+)|<", re.ASCII
+    )
+
+
 def attributes_in(text: str, element: Element) -> Iterator[re.Match[str]]:
     """The attributes in a start tag. Group 1 is the name, and the last group the value as written."""
     position = element.start + 1 + len(element.tag)
     while match := _ATTRIBUTE.match(text, position, element.inner_start):
         yield match
         position = match.end()
+
+
+def located_attributes(text: str, element: Element) -> Iterator[tuple[tuple[str, str], re.Match[str]]]:
+    """Each of `element.attributes`, with its match in the start tag."""
+    written = list(attributes_in(text, element))
+    if len(written) > len(element.attributes):
+        written = [match for match in written if match[1][:6] not in ("xmlns", "xmlns:")]
+    return zip(element.attributes.items(), written, strict=False)
 
 
 class Scanner:
@@ -69,7 +82,7 @@ class Scanner:
         self._faults = 0
         self._tags: list[Element] = []
 
-    def scan(self, position: int, end: int, check_depth: Callable[[int], None]) -> list[Element]:
+    def scan(self, position: int, end: int, check_depth: Callable[[int], None], plain: str) -> list[Element]:
         """The tags between two offsets. The first is an empty one, whose tail is the text before all others."""
         tags = self._tags = [Element(UNPARSED, position, position, position, position)]
         position = self._characters(position, end)
@@ -80,7 +93,7 @@ class Scanner:
             if self._faults >= MOST_FAULTS:
                 self._add(self.unparsed(position, end, "too many faults to read on"))
                 break
-            for match in _TAG.finditer(self._text, position, end):
+            for match in _tag_pattern(plain).finditer(self._text, position, end):
                 name, inner, closing, closed, tail = match.groups()
                 if tail is None:
                     position = self._characters(self._unusual(match.start(), end), end)

@@ -1,0 +1,160 @@
+"""Robots in URDF: links, joints, materials, transmissions and gazebo blocks.
+
+The order of those, the spelling of numbers, and defaults written out are not content. Xacro is kept
+as it is written, and never expanded. https://wiki.ros.org/urdf/XML
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import replace
+from functools import cache
+
+from fidelity.syntax.xml import Element, read_xml
+from fidelity.syntax.xml.typed import TypedBuilder
+from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, numbers, root_pattern
+from fidelity.tree import Domain, Format, Group, Source
+from fidelity.tree.kinds import Importance
+
+# `1.10` may be a version, and `007` a serial number.
+_PADDED = re.compile(r"(?<!\S)0[0-9]")
+_LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
+
+
+def _numbers(count: int = 1, default: str | None = None, importance: Importance = "essential") -> Field:
+    def spell(text: str) -> str | None:
+        if "$" in text:  # for xacro to work out
+            return text
+        spelled = numbers(text)
+        return spelled if spelled and spelled.count(" ") == count - 1 else None
+
+    return Field(importance, spell, default, numeric=True)
+
+
+def _setting(text: str) -> str:
+    """A value of no known type, as in a simulator's plugin."""
+    return (not _PADDED.search(text) and numbers(text)) or text.strip()
+
+
+_NUMBER, _ZERO, _THREE_ZEROS = _numbers(), _numbers(1, "0"), _numbers(3, "0 0 0")
+_WORD = Field("essential", str.strip)
+_SETTING = Field("ordinary", _setting, numeric=True)
+_NAMES = dict.fromkeys(("name", "reference", "filename"), Field())
+_UNKNOWN = Rule(_NAMES, other=_SETTING, text=_SETTING, key=("name",), generic=True)
+# Xacro pastes its values into names, so there `1` is not `1.0`.
+_XACRO = Rule(other=NAME, text=NAME, key=("name",), generic=True)
+_PART = Rule({"name": NAME}, order="by name", key=("name",), record=True)
+_ORIGIN = Rule({"xyz": _THREE_ZEROS, "rpy": _THREE_ZEROS}, implied=True)
+_SHAPE = Rule(order="by name", key=("name",))
+_MATERIAL = Rule(order="by name", key=("name",))
+
+_URDF = Vocabulary(
+    {
+        "robot": Rule({"version": Field(default="1.0")}, order="free", title=False),
+        "robot/link": _PART,
+        "link/inertial": Rule(order="by name"),
+        "inertial/origin": _ORIGIN,
+        "inertial/mass": Rule({"value": _NUMBER}),
+        "inertial/inertia": Rule(dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), _NUMBER)),
+        "link/visual": _SHAPE,
+        "link/collision": _SHAPE,
+        "visual/origin": _ORIGIN,
+        "collision/origin": _ORIGIN,
+        "geometry": Rule(),
+        "geometry/box": Rule({"size": _numbers(3)}),
+        "geometry/cylinder": Rule({"radius": _NUMBER, "length": _NUMBER}),
+        "geometry/capsule": Rule({"radius": _NUMBER, "length": _NUMBER}),
+        "geometry/sphere": Rule({"radius": _NUMBER}),
+        "geometry/mesh": Rule({"filename": NAME, "scale": _numbers(3, "1 1 1")}),
+        "material": _MATERIAL,
+        "material/color": Rule({"rgba": _numbers(4, importance="ordinary")}),
+        "robot/joint": replace(_PART, attributes={"name": NAME, "type": NAME}),
+        "joint/parent": Rule({"link": NAME}),
+        "joint/child": Rule({"link": NAME}),
+        "joint/origin": _ORIGIN,
+        "joint/axis": Rule({"xyz": _numbers(3, "1 0 0")}, implied=True),
+        "joint/limit": Rule({"lower": _ZERO, "upper": _ZERO, "effort": _NUMBER, "velocity": _NUMBER}, other=_SETTING),
+        "joint/dynamics": Rule(dict.fromkeys(("damping", "friction"), _numbers(1, "0", "ordinary")), other=_SETTING),
+        "joint/mimic": Rule({"joint": NAME, "multiplier": _numbers(1, "1"), "offset": _ZERO}),
+        "joint/safety_controller": Rule(
+            {"soft_lower_limit": _ZERO, "soft_upper_limit": _ZERO, "k_position": _ZERO, "k_velocity": _NUMBER}
+        ),
+        "robot/transmission": _PART,
+        "transmission/type": Rule(text=_WORD),
+        "transmission/joint": _PART,
+        "transmission/actuator": _PART,
+        "hardwareInterface": Rule(text=_WORD),
+        "mechanicalReduction": Rule(text=_NUMBER),
+        "robot/gazebo": Rule(order="by name", key=("reference",), within=_UNKNOWN),
+    },
+    unknown=_UNKNOWN,
+    foreign=_XACRO,
+)
+
+
+@cache
+def _in_order(rule: Rule) -> Rule:
+    return replace(rule, order="kept")
+
+
+def _is_xacro(element: Element) -> bool:
+    return element.tag.startswith("xacro:")
+
+
+class _Builder(TypedBuilder):
+    def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        rule = super().rule_of(element, parent)
+        # A property or a macro must be defined before it is used.
+        return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
+
+    def check(self, robot: Element) -> None:
+        """Links and joints have names of their own, and make a tree."""
+        names: dict[str, set[str]] = {"link": set(), "joint": set()}
+        for part in robot.children:
+            if (taken := names.get(part.tag)) is not None:
+                if (name := part.get("name")) in taken and "$" not in name:
+                    self.note("repeated-name", f"two {part.tag}s are named {name}", part)
+                taken.add(name)
+        if any(map(_is_xacro, robot.children)):
+            return  # a macro or an included file may define any link
+        links, children = names["link"] | self._links_in_other_files(), set()
+        for joint in robot.findall("joint"):
+            name = joint.get("name")
+            for role in ("parent", "child"):
+                end = joint.find(role)
+                link = end.get("link") if end else ""
+                if not end or not link:
+                    self.note("undefined-link", f"the joint {name} has no {role} link", end or joint)
+                elif link not in links and "$" not in link:
+                    self.note("undefined-link", f"the {role} of the joint {name} is {link}, which is no link", end)
+                elif role == "child":
+                    if link in children:
+                        self.note("two-parents", f"the link {link} is the child of two joints", end)
+                    children.add(link)
+
+    def _links_in_other_files(self) -> set[str]:
+        source = self.source
+        robots = [each for each in source.siblings if each.format_name == source.format_name]
+        if len(robots) < 2:
+            return set()
+        if not isinstance(links := source.shared.get("links"), set):
+            links = source.shared["links"] = {name for each in robots for name in _LINK_NAME.findall(each.text)}
+        return links
+
+
+def _parse(source: Source) -> Group:
+    builder = _Builder(source, read_xml(source), _URDF)
+    if builder.root:
+        builder.check(builder.root)
+    return builder.build()
+
+
+# Robot Framework's results have the same root, and no name.
+_PATTERN = root_pattern("robot") + r"(?![^>]*?\sgenerator=)"
+
+DOMAIN = Domain(
+    "robotics",
+    [Format("urdf", _parse, (".urdf", ".xacro", ".xml"), pattern=_PATTERN)],
+    aliases=("urdf", "xacro"),
+    summary="robots: URDF links, joints and transmissions",
+)

@@ -1,0 +1,132 @@
+"""Path data as segments, and `points` as points. https://www.w3.org/TR/SVG2/paths.html#PathData
+
+A segment means its step from the point before it. So relative and absolute commands agree, and in
+either a wrong number touches its own segment and not all that follow.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from decimal import Context, Decimal, localcontext
+from typing import NamedTuple
+
+from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value, canonical_number
+
+SEGMENT = Kind("segment", "essential", step="segment")
+POINT = Kind("point", "essential", step="point")
+COORDINATE = Kind("coordinate", "essential")
+_PARTS = {kind: Kind(kind.name, "essential", ordered=True, step=kind.step) for kind in (SEGMENT, POINT)}
+
+_GAP = r"\s*+,?+\s*+"
+_NUMBER = r"([-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+[0-9]{1,3}+)?+(?![0-9]))"
+# An arc's flags are one digit each, and need nothing after them.
+_SHAPES = {"M": "nn", "L": "nn", "H": "n", "V": "n", "C": "nnnnnn", "S": "nnnn", "Q": "nnnn", "T": "nn", "A": "nnnffnn"}
+_ARGUMENTS = {
+    letter: re.compile(r"\s*+" + "".join((_NUMBER if each == "n" else "([01])") + _GAP for each in shape), re.ASCII)
+    for letter, shape in (_SHAPES | {"Z": ""}).items()
+}
+_EXACT = Context(prec=250)
+_ZERO = Decimal(0)
+
+
+class _Segment(NamedTuple):
+    """letter: M, L, C, Q, A or Z. numbers: counted from (x, y), but for an arc's first five."""
+
+    letter: str
+    numbers: list[Decimal]
+    x: Decimal
+    y: Decimal
+    written: str
+    start: int
+    end: int
+
+
+def read_path(source: Source, text: str, offset: int, *, tolerant: bool) -> list[Node]:
+    """`offset` is that of the text in the file."""
+    nodes: list[Node] = []
+    done = len(text) - len(text.lstrip())
+    with localcontext(_EXACT):
+        for segment in _segments(text, done):
+            letter, numbers, _, _, command, first, done = segment
+            shown = text[first:done].rstrip(" ,")
+            start, end = offset + first, offset + first + len(shown)
+            if tolerant:
+                nodes.append(_in_parts(SEGMENT, letter, list(map(str, _absolute(segment))), start, end))
+                continue
+            meaning = " ".join([letter, *[str(number.normalize()) if number else "0" for number in numbers]])
+            node = Value(SEGMENT, shown, start, end, None, meaning)
+            # Its step changes with the segments before it, though it stays as it is written.
+            follows = nodes and command in "MLHVCSQTAst"
+            nodes.append(Inherited(node, (offset, start), f"{command} {shown}") if follows else node)
+    return nodes + _rest(source, text, done, offset, "path data")
+
+
+def read_points(source: Source, text: str, offset: int, *, tolerant: bool) -> list[Node]:
+    nodes: list[Node] = []
+    done = 0
+    while pair := _ARGUMENTS["L"].match(text, done):
+        start, end, done = offset + pair.start(1), offset + pair.end(2), pair.end()
+        if tolerant:
+            nodes.append(_in_parts(POINT, "", [pair[1], pair[2]], start, end))
+        else:
+            meaning = f"{canonical_number(pair[1])} {canonical_number(pair[2])}"
+            nodes.append(Value(POINT, text[pair.start(1) : pair.end(2)], start, end, None, meaning))
+    return nodes + _rest(source, text, done, offset, "a pair of numbers")
+
+
+def _rest(source: Source, text: str, done: int, offset: int, expected: str) -> list[Node]:
+    rest = text[done:].strip()
+    if not rest or (rest == "none" and not done):
+        return []
+    return [source.raw(offset + done, offset + len(text), f"{rest[:20]!r} is not {expected}, so drawing stops there")]
+
+
+def _in_parts(kind: Kind, letter: str, numbers: list[str], start: int, end: int) -> Node:
+    parts: list[Node] = [Number(COORDINATE, number, start, end) for number in numbers]
+    return Group(_PARTS[kind], parts, start, end, letter or None, title=None)
+
+
+def _absolute(segment: _Segment) -> list[Decimal]:
+    fixed = 5 * (segment.letter == "A")
+    origin = segment.x, segment.y
+    return segment.numbers[:fixed] + [each + origin[index % 2] for index, each in enumerate(segment.numbers[fixed:])]
+
+
+def _segments(text: str, position: int) -> Iterator[_Segment]:
+    """Up to the first error."""
+    x = y = first_x = first_y = _ZERO
+    command = last = ""
+    numbers: list[Decimal] = []
+    while position < len(text):
+        start = position
+        if text[position].isalpha():
+            command = text[position]
+            position += 1
+        elif command in "Zz":
+            return
+        elif command in "Mm":
+            command = "L" if command == "M" else "l"
+        letter = command.upper()
+        pattern = _ARGUMENTS.get(letter) if command.isascii() and (last or letter == "M") else None
+        if not (match := pattern and pattern.match(text, position)):
+            return
+        position = match.end()
+        before, numbers = numbers, list(map(Decimal, match.groups()))
+        if letter == "H":
+            letter, numbers = "L", [numbers[0] - x if command == "H" else numbers[0], _ZERO]
+        elif letter == "V":
+            letter, numbers = "L", [_ZERO, numbers[0] - y if command == "V" else numbers[0]]
+        elif command == letter:
+            for index in range(5 * (letter == "A"), len(numbers), 2):
+                numbers[index] -= x
+                numbers[index + 1] -= y
+        if letter in "ST":
+            letter = "C" if letter == "S" else "Q"
+            mirrored = [before[-2] - before[-4], before[-1] - before[-3]] if last == letter else [_ZERO, _ZERO]
+            numbers = mirrored + numbers
+        yield _Segment(letter, numbers, x, y, command, start, position)
+        x, y = (x + numbers[-2], y + numbers[-1]) if numbers else (first_x, first_y)
+        if letter == "M":
+            first_x, first_y = x, y
+        last = letter

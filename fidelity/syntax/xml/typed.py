@@ -1,0 +1,204 @@
+"""XML as a tree of typed nodes, by the rules of a `Vocabulary`."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Sequence
+from operator import attrgetter
+
+from fidelity.syntax.xml.builder import DOCUMENT, leaf, other_node, trimmed
+from fidelity.syntax.xml.elements import DOCTYPE, Element, XmlDocument
+from fidelity.syntax.xml.tags import BLANKS, located_attributes
+from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, is_number, kind_of_element, kind_of_value
+from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
+from fidelity.tree import RAW, Group, Node, Number, Source, Text, Value, Verbatim
+
+_RECORD = 3000
+_END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
+_NAME = attrgetter("name")
+
+
+class TypedBuilder:
+    """Builds a group for each element. A domain overrides the public methods for what its table cannot say.
+
+    What they give must follow from the element, from what it inherits, and from `context`.
+    """
+
+    def __init__(self, source: Source, document: XmlDocument, vocabulary: Vocabulary) -> None:
+        self.source = source
+        self.document = document
+        self.vocabulary = vocabulary
+        self.root = document.root
+        self.namespace = self.root.namespace if self.root else ""
+        self.context: Hashable = None
+        self.tolerant = bool(source.options.tolerance or source.options.relative_tolerance)
+        self._known = {key.rpartition("/")[2] for key in vocabulary.rules} if document.mended else set()
+        self._setting = Setting.DATA
+        self._contexts: dict[Hashable, Hashable] = {}
+
+    def build(self, *, inherited: Hashable = None, preserve_space: bool = False) -> Group:
+        """The whole file. It uses the document's elements up, so check them first."""
+        self._setting = Setting.PRESERVED if preserve_space else Setting.DATA
+        # No DTD is applied, so one that is only named says nothing.
+        children = [each for each in self.document.children if each.name != DOCTYPE or "[" in each.text]
+        return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
+
+    def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        vocabulary = self.vocabulary
+        if element.namespace != self.namespace:
+            return vocabulary.foreign
+        rules, name = vocabulary.rules, element.name
+        outer = parent.name if parent else ""
+        if self.document.mended:
+            outer, name = self._meant(parent) if parent else "", self._meant(element)
+        return rules.get(f"{outer}/{name}") or rules.get(name) or vocabulary.unknown
+
+    def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
+        nodes, inherited = self.attributes(element, rule, inherited)
+        if element.children or element.text:
+            outer = self._setting
+            pieces, self._setting = self._pieces(element, rule)
+            nodes += self.content(pieces, element, rule, inherited)
+            self._setting = outer
+        return self.group(element, rule, nodes)
+
+    def attributes(self, element: Element, rule: Rule, inherited: Hashable) -> tuple[list[Node], Hashable]:
+        """Their nodes, and what the children inherit."""
+        nodes = []
+        for (name, text), match in located_attributes(self.document.text, element) if element.attributes else ():
+            node = self.value(rule.attributes.get(name, rule.other), text, match.start(1), match.end(), f"@{name}")
+            node.title = match[1]
+            nodes.append(node)
+        nodes.sort(key=_NAME)
+        return nodes, inherited
+
+    def value(self, field: Field, text: str, start: int, end: int, name: str | None) -> Node:
+        """The node of an attribute, or with no name that of some text."""
+        spelled = field.spell(text) if field.spell else text
+        default = field.default
+        optional = field.optional or (default is not None and spelled == default)
+        family = name if field.optional or default is not None else None
+        kind = kind_of_value("attribute" if name else "text", field.importance, optional, family)
+        if field.prose:
+            return Text(kind, text, start, end, name)
+        if field.spell is None:
+            return leaf(kind, text, start, end, name)
+        if spelled is None:
+            node = Value(kind, text.strip(BLANKS), start, end, name)
+            self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or ' this text')[1:]}", node)
+            return node
+        if not field.numeric or not (self.tolerant or " " not in spelled):
+            return Value(kind, text, start, end, name, spelled)
+        if " " not in spelled:
+            return (Number if is_number(spelled) else Value)(kind, text, start, end, name, spelled)
+        part = kind_of_value("part", field.importance, optional)
+        words = [(Number if is_number(word) else Value)(part, word, start, end) for word in spelled.split()]
+        return Group(kind, words, start, end, name)
+
+    def content(
+        self, pieces: Sequence[Piece], parent: Element | None, rule: Rule | None, inherited: Hashable
+    ) -> list[Node]:
+        """The nodes of some of an element's text and children."""
+        nodes = []
+        elements: list[tuple[Element, Rule, int]] = []
+        within = rule if rule and rule.generic else rule and rule.within
+        for piece in pieces:
+            if not isinstance(piece, Element):
+                nodes += self._text(piece, parent, rule)
+            elif piece.name[0] == "#":
+                nodes.append(other_node(piece))
+            else:
+                own = within or self.rule_of(piece, parent)
+                elements.append((piece, own, len(nodes)))
+                nodes.append(self._child(piece, own, inherited))
+        if elements:
+            _name_steps(elements, nodes)
+        if rule and rule.order == "by name" and len(nodes) > 1:
+            nodes.sort(key=lambda node: node.name or "")
+        return nodes
+
+    def group(self, element: Element, rule: Rule, nodes: list[Node]) -> Node:
+        name = element.name
+        if element.namespace != self.namespace:
+            name = f"{{{element.namespace}}}{name}"
+        is_root = element is self.root
+        if is_root and self.namespace:
+            span = element.scope.spans.get(element.tag.rpartition(":")[0], (element.start, element.inner_start))
+            nodes.insert(0, self.value(self.vocabulary.namespace, self.namespace, *span, "@xmlns"))
+            nodes[0].title = "xmlns"
+        optional = rule.implied and all(node.kind.optional for node in nodes)
+        kind = kind_of_element(rule, name if rule.implied else "", optional, is_root)
+        for each in rule.key:
+            if key := element.attributes.get(each) or (element.children and element.findtext(each)):
+                return Group(kind, nodes, element.start, element.end, name, key=key)
+        return Group(kind, nodes, element.start, element.end, name)
+
+    def pieces(self, element: Element, rule: Rule) -> Sequence[Piece]:
+        """Its children, and the text among them."""
+        return self._pieces(element, rule)[0]
+
+    def is_reusable(self, element: Element) -> bool:
+        """Whether to build it only once, however often it recurs here or in the seed."""
+        return not element.children or element.end - element.start <= _RECORD
+
+    def note(self, code: str, message: str, element: Element) -> None:
+        """Note a problem that shows only in the document as a whole. The seed's excuses one with the same message."""
+        self.source.problem(code, message, Value(RAW, message), at=(element.start, element.inner_start))
+
+    def _meant(self, element: Element) -> str:
+        """The name in its end tag, if that is known and the one in its start tag is misspelt."""
+        if element.name in self._known or not element.children or not element.children[-1].raw:
+            return element.name
+        closing = _END_TAG.fullmatch(element.children[-1].text)
+        return closing[1] if closing and closing[1] in self._known else element.name
+
+    def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
+        if element is self.root or (self.document.mended and element.children) or not self.is_reusable(element):
+            return self.element(element, rule, inherited)
+        context: Hashable = (rule, inherited, self._setting, element.scope.key, self.document.context, self.context)
+        context = self._contexts.setdefault(context, (context, self.namespace))
+        return self.source.record(
+            element.start, element.end, lambda *_: self.element(element, rule, inherited), context
+        )
+
+    def _pieces(self, element: Element, rule: Rule) -> tuple[Sequence[Piece], Setting]:
+        setting = self._setting
+        if not rule.flowing or setting is not Setting.DATA:
+            return content_of(element, setting, self.document.text)
+        pieces, setting = content_of(element, Setting.PROSE, self.document.text)
+        if setting is Setting.PRESERVED:
+            return pieces, setting
+        line = list(pieces)
+        for edge, strip in ((0, str.lstrip), (-1, str.rstrip)):
+            if line and not isinstance(piece := line[edge], Element):
+                line[edge] = strip(piece[0], BLANKS), piece[1], piece[2]
+        return line, Setting.PROSE
+
+    def _text(self, piece: tuple[str, int, int], parent: Element | None, rule: Rule | None) -> list[Node]:
+        text, field = piece[0], rule and rule.text
+        start, end = trimmed(self.document.text, piece[1], piece[2])
+        if not text.strip(BLANKS):
+            if text and field and not field.prose and not field.spell:
+                return [Verbatim(kind_of_value("space", "ordinary"), text, start, end, shown=repr(text))]
+            return []
+        node = self.value(field or PROSE, text, start, end, None)
+        node.title = None if parent and parent.children else ""
+        return [node]
+
+
+def _name_steps(elements: list[tuple[Element, Rule, int]], nodes: list[Node]) -> None:
+    """Give each element its step in a path: `visual`, `visual 2` or `link base`."""
+    names = [element.name for element, _, _ in elements]
+    totals = Counter(names) if len(set(names)) < len(names) else None
+    seen: dict[str, int] = {}
+    for element, rule, index in elements:
+        node, name = nodes[index], element.name
+        step = name if node.name == name else element.tag
+        if totals and totals[name] > 1:
+            seen[name] = seen.get(name, 0) + 1
+            if node.kind.optional:  # beside a namesake it may be the one that counts
+                node = nodes[index] = node.changed(kind=kind_of_element(rule, name))
+            node.title = f"{step} {node.key or seen[name]}"
+        else:
+            node.title = "" if not rule.title else f"{step} {node.key}" if node.key else step

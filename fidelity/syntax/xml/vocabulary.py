@@ -1,0 +1,145 @@
+"""A vocabulary of XML, declared as a table. `typed.TypedBuilder` reads a file by it.
+
+    VOCABULARY = Vocabulary({
+        "gpx": Rule(order="free", title=False),
+        "wpt": Rule({"lat": NUMBER, "lon": NUMBER}, order="by name", key=("name",), record=True),
+        "wpt/ele": Rule(text=NUMBER),
+    })
+    def parse(source): return TypedBuilder(source, read_xml(source), VOCABULARY).build()
+
+What the table does not name is kept, and compared as it is written.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping
+from dataclasses import KW_ONLY, dataclass, field
+from functools import lru_cache
+from typing import Literal
+
+from fidelity.tree import Kind, canonical_number
+from fidelity.tree.kinds import Importance
+
+#: Gives one spelling for all that mean the same, or None for a value that is not allowed.
+Spell = Callable[[str], str | None]
+
+_IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Field:
+    """An attribute, or an element's text.
+
+    spell: without it, the value is compared as it is written.
+    default: what holds without it, as `spell` gives that. Writing it out is no change.
+    numeric: the words that `spell` gives may be numbers, to which the tolerances apply.
+    prose: its wrapping means nothing.
+    optional: it is compared only where both sides have it.
+    """
+
+    importance: Importance = "ordinary"
+    spell: Spell | None = None
+    default: str | None = None
+    _: KW_ONLY
+    numeric: bool = False
+    prose: bool = False
+    optional: bool = False
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Rule:
+    """An element.
+
+    attributes: by their keys in `Element.attributes`. `other` is for those that it does not name.
+    text: None if it holds only elements, so that no white space in it counts.
+    order: that of its children is `kept`, is `free`, or is kept only among those of one name.
+    key: attributes or children, the first of which that it has tells it from its namesakes.
+    importance, record, loose: as for a `Kind`.
+    implied: while it holds nothing but defaults, it says no more than its absence does.
+    flowing: its text and that of its children is one line, in which a run of white space is a space.
+    title: whether paths name it.
+    generic: it is the rule for all the elements below it too, whatever their names.
+    within: a generic rule for its children, where those are in another language.
+    """
+
+    attributes: Mapping[str, Field] = field(default_factory=dict)
+    _: KW_ONLY
+    other: Field = Field()
+    text: Field | None = None
+    order: Literal["kept", "free", "by name"] = "kept"
+    key: tuple[str, ...] = ()
+    importance: Importance = "ordinary"
+    record: bool = False
+    loose: bool = False
+    implied: bool = False
+    flowing: bool = False
+    title: bool = True
+    generic: bool = False
+    within: Rule | None = None
+
+
+NAME = Field("essential")
+PROSE = Field(prose=True)
+REMARK = Field("remark")
+UNKNOWN = Rule(text=Field(), key=("id", "name"))
+GENERIC = Rule(text=Field(), key=("id", "name"), generic=True)
+
+
+@dataclass(frozen=True, eq=False, slots=True)
+class Vocabulary:
+    """The elements in the namespace of the root, whichever that is.
+
+    rules: by `parent/name`, or else by `name`.
+    unknown, foreign: for its other elements, and for those of other namespaces.
+    namespace: for the root's namespace, which is compared once.
+    """
+
+    rules: Mapping[str, Rule]
+    _: KW_ONLY
+    unknown: Rule = UNKNOWN
+    foreign: Rule = GENERIC
+    namespace: Field = Field()
+
+
+def numbers(text: str) -> str | None:
+    """Decimals between blanks."""
+    words = [canonical_number(word) or "" for word in text.split()]
+    return " ".join(words) if all(words) else None
+
+
+def numbers_or_words(text: str) -> str:
+    return " ".join([canonical_number(word) or word for word in text.split()])
+
+
+def is_number(meaning: str) -> bool:
+    return _IS_NUMBER(meaning) is not None
+
+
+NUMBER = Field("essential", numbers, numeric=True)
+
+
+def root_pattern(name: str) -> str:
+    """For a `Format`: a file whose root element has this name."""
+    prolog = r"<\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*+)?+>"
+    return rf"\A\s*+(?:(?:{prolog})\s*+)*+<(?:[\w.-]++:)?+{name}(?=[\s/>])"
+
+
+@lru_cache(maxsize=1024)
+def kind_of_value(sort: str, importance: Importance, optional: bool = False, family: str | None = None) -> Kind:
+    return Kind(sort, importance, ordered=True, loose=sort == "attribute", optional=optional, family=family)
+
+
+@lru_cache(maxsize=1024)
+def kind_of_element(rule: Rule, name: str, optional: bool = False, joins: bool = False) -> Kind:
+    return Kind(
+        "element",
+        rule.importance,
+        ordered=rule.order != "free",
+        loose=rule.loose,
+        record=rule.record,
+        joins=joins,
+        optional=optional,
+        # Or one that may be left out would be taken for another that stands in its place.
+        family=name if rule.implied else None,
+    )
