@@ -1,0 +1,25 @@
+"""Structures in the PDB format: https://www.wwpdb.org/documentation/file-format-content/format33/v3.3.html
+
+Content: models, chains, residues and atoms; bonds; sequences, secondary structure and every other header record.
+Ignored: serial numbers of atoms, trailing blanks, where continued text breaks, and the order of header records,
+chains and a residue's atoms. Other serial numbers and `MASTER` are checked.
+"""
+
+from __future__ import annotations
+
+from fidelity.domains.protein.bonds import reconcile_bonds
+from fidelity.domains.protein.entry import read_pdb
+from fidelity.tree import Domain, Format
+
+_PATTERN = (
+    r"\A(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|(?:[A-Z]{3}[A-Z\d ]{0,3}+(?: .*+)?\n)*?"
+    r"(?:(?:ATOM  |HETATM).{24}(?:[ \d-]{4}\.\d{3}){3}|CRYST1(?:[ \d]{5}\.\d{3}){3}|REMARK   2 RESOLUTION))"
+)
+
+DOMAIN = Domain(
+    "protein",
+    [Format("pdb", read_pdb, (".pdb", ".ent", ".pdb1"), pattern=_PATTERN)],
+    aliases=("pdb",),
+    summary="structures of proteins and other large molecules",
+    reconcile=reconcile_bonds,
+)

@@ -1,0 +1,134 @@
+"""`CONECT` records, which point at atoms by their serial numbers.
+
+Labelling every atom would cost more than reading it. So a bond's end holds the place and the position of its atom,
+and only where the bonds of two entries differ do the ends become references, for the aligner to resolve.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from fidelity.domains.protein.atoms import ATOM, RESIDUE
+from fidelity.domains.protein.lines import Line, note
+from fidelity.options import Options
+from fidelity.tree import Group, Kind, Node, Reference, Side, Source, Value, file_by_file, rewrite
+
+MODEL = Kind("model", "essential", joins=True)
+BONDS = Kind("bonds", joins=True)
+BONDED = Kind("bonded atom", "essential")
+END = Kind("atom", "essential")
+
+_COVALENT = 4
+#: The names of a model, a chain, a residue and an atom.
+Address = tuple[str | None, ...]
+
+
+class _End(Value):
+    __slots__ = ("address", "serial")
+
+    address: Address
+    serial: str
+
+
+def _residues(records: Sequence[Node]) -> Iterator[tuple[Address, Node]]:
+    for model in records:
+        for chain in model.children if model.kind is MODEL else ():
+            for residue in chain.children:
+                if residue.kind is RESIDUE:
+                    yield (model.name, chain.name, residue.name), residue
+
+
+def _meaning(address: Address, atom: Node) -> str:
+    return f"{' '.join(map(str, address))} at {atom.children[0].meaning}"
+
+
+def _serial(columns: str) -> str:
+    return columns.strip().lstrip("0")
+
+
+def read_bonds(source: Source, lines: Sequence[Line], models: Sequence[Node]) -> Node:
+    text = source.text
+    # With several models the bonds hold for each, and are given by the numbers of the first.
+    atoms: dict[str, tuple[Address, Node]] = {}
+    for address, residue in _residues(models):
+        for atom in residue.children:
+            if atom.kind is ATOM:
+                at = atom.start + residue.shift
+                atoms.setdefault(_serial(text[at + 5 : at + 12].lstrip("M")), (address, atom))
+
+    def end_at(line: Line, column: int, name: str | None) -> _End:
+        at, serial = line[0] + column, _serial(line[1][column : column + 5])
+        address: Address = ()
+        shown = meaning = f"atom {serial}"
+        if serial in atoms:
+            residue, atom = atoms[serial]
+            address = (*residue, atom.name)
+            shown, meaning = " ".join(filter(None, address[1:])), _meaning(address, atom)
+        else:
+            note(
+                source, "bond-to-no-atom", f"no atom has the serial number {serial}", (at, line[1][column : column + 5])
+            )
+        end = _End(END, shown, at, min(at + 5, line[0] + len(line[1])), name, meaning, name or f"to {shown}")
+        end.address, end.serial = address, serial
+        return end
+
+    # An atom with more than four bonds takes several lines.
+    ends: dict[str, list[_End]] = {}
+    extents: dict[str, tuple[int, int]] = {}
+    for line in lines:
+        start, written = line
+        if (serial := _serial(written[6:11])) not in ends:
+            ends[serial] = [end_at(line, 6, "from")]
+        extents[serial] = extents.get(serial, line)[0], start + len(written)
+        ends[serial] += [
+            end_at(line, column, None if index < _COVALENT else "hydrogen bond or salt bridge")
+            for index, column in enumerate(range(11, len(written), 5))
+            if _serial(written[column : column + 5])
+        ]
+    records = [Group(BONDED, own, *extents[serial], title=own[0].shown) for serial, own in ends.items()]
+    return Group(BONDS, records, name="CONECT")
+
+
+def reconcile_bonds(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    return *file_by_file(seed.root, candidate.root, _linked), ()
+
+
+def _linked(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    old, new = ([node for node in root.children if node.kind is BONDS] for root in (seed, candidate))
+    if not old or not new or [node.digest for node in old] == [node.digest for node in new]:
+        return seed, candidate
+    # An atom that only one side bonds needs a label on both, to be known as the same atom.
+    bonded = {end.address for bonds in (*old, *new) for end in _ends(bonds)}
+    return _with_references(seed, bonded), _with_references(candidate, bonded)
+
+
+def _ends(bonds: Node) -> Iterator[_End]:
+    return (end for record in bonds.children for end in record.children if isinstance(end, _End))
+
+
+def _with_references(root: Node, bonded: set[Address]) -> Node:
+    serials = {end.meaning: end.serial for node in root.children if node.kind is BONDS for end in _ends(node)}
+    # Files that were pooled may each count their atoms from 1.
+    unique = len(set(serials.values())) == len(serials)
+    labels = {meaning: serial if unique else meaning for meaning, serial in serials.items()}
+    unclaimed = dict(labels)
+    holders = {address[:length] for address in bonded for length in range(1, 5)}
+
+    def labelled(node: Node, above: Address) -> Node:
+        address = (*above, node.name)
+        if address not in holders:
+            return node
+        if node.kind is ATOM:
+            meaning = _meaning(address, node)
+            return node.changed(label=unclaimed.pop(meaning, (meaning, node.start)))
+        return node.changed(children=[labelled(child, address) for child in node.children])
+
+    def pointing(node: Node) -> Node:
+        if not isinstance(node, _End):
+            return node
+        return Reference(
+            END, node.shown, node.start, node.end, node.name, target=labels[node.meaning], title=node.title
+        )
+
+    models = [labelled(node, ()) if node.kind is MODEL else node for node in root.children]
+    return root.changed(children=[rewrite(node, pointing) if node.kind is BONDS else node for node in models])

@@ -1,0 +1,206 @@
+"""One pass over a file, which sorts its lines into models, chains, residues and header records."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from dataclasses import dataclass, field
+from functools import partial
+
+from fidelity.domains.protein import header
+from fidelity.domains.protein.atoms import DETAILS, read_residue, residue_name
+from fidelity.domains.protein.bonds import MODEL, read_bonds
+from fidelity.domains.protein.lines import Extent, Line, fold, lines_in, note, without_stamps
+from fidelity.syntax.serials import whole_number
+from fidelity.tree import Group, Kind, Node, Source, Value
+
+ENTRY = Kind("entry")
+CHAIN = Kind("chain", "essential", ordered=True, joins=True)
+TERMINUS = Kind("TER")
+
+_ATOM = r"(?:ATOM [ \d]|HETATM).{11}"
+_RUN = re.compile(
+    rf"{_ATOM}(?P<residue>.{{10}}).*+(?:\n(?:{_ATOM}(?P=residue)|{'|'.join(DETAILS)}).*+)*+"
+    r"|(?P<remark>REMARK.{4}).*+(?:\n(?P=remark).*+)*+"
+    r"|(?P<bare>TER|END|ENDMDL|MODEL)(?!\S).*+"
+    r"|(?P<record>[A-Z]{3}[A-Z\d ]{3}).*+"
+    r"|[^\S\n]*+(?P<other>\S.*+)"
+)
+# The counts of `MASTER`, by the column at which each starts.
+_TALLIES = {
+    10: ("REMARK",),
+    20: ("HET",),
+    25: ("HELIX",),
+    30: ("SHEET",),
+    40: ("SITE",),
+    45: tuple(f"{name}{row}" for name in ("ORIGX", "SCALE", "MTRIX") for row in "123"),
+    50: ("ATOM", "HETATM"),
+    55: ("TER",),
+    60: ("CONECT",),
+    65: ("SEQRES",),
+}
+# Some writers leave hydrogens, alternate locations and later models out of these.
+_AT_LEAST = (50, 55)
+
+
+@dataclass(slots=True)
+class _Residue:
+    columns: str
+    extents: list[Extent]
+
+
+@dataclass(slots=True)
+class _Model:
+    number: str
+    #: Its `MODEL` line, if it has one.
+    line: Line | None = None
+    chains: dict[str, list[_Residue | Node]] = field(default_factory=dict)
+
+
+def read_pdb(source: Source) -> Group:
+    return _Reader(source).read()
+
+
+class _Reader:
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._text = without_stamps(source)
+        self._is_stamped = self._text is not source.text
+        self._models: list[_Model] = []
+        self._open: _Model | None = None
+        self._last_residue = ""
+        self._ended = False
+        self._subjects: dict[tuple[str, str], list[Extent]] = {}
+        self._unreadable: list[Extent] = []
+
+    def read(self) -> Group:
+        source, text = self._source, self._text
+        for run in _RUN.finditer(text):
+            sort = run.lastgroup
+            if self._ended and sort != "other":
+                self._ended = False
+                note(source, "after-end", "readers stop at the END above this line", (run.start(), run[0][:6]))
+            if sort == "residue":
+                self._add_residue(run["residue"], run.span())
+            elif sort == "bare":
+                self._structure(run["bare"], (run.start(), run[0].rstrip()))
+            elif sort == "other" or (record := run[0][:6].rstrip()) in ("ATOM", "HETATM", *DETAILS):
+                self._add_unreadable(*run.span())
+            else:
+                self._subjects.setdefault((record, header.subject_of(record, run[0])), []).append(run.span())
+        self._close_model()
+        if not self._ended and (self._models or self._subjects):
+            source.problem(
+                "no-end", "the file does not close with END", Value(ENTRY, "END", 0, 0), (len(text) - 1, len(text))
+            )
+        models = list(map(self._model, self._models))
+        records = [
+            node for subject, extents in self._subjects.items() for node in self._records(*subject, extents, models)
+        ]
+        unreadable = [source.raw(*extent, "this is no PDB record") for extent in self._unreadable]
+        return Group(ENTRY, [*records, *models, *unreadable])
+
+    def _add_unreadable(self, start: int, end: int) -> None:
+        if self._unreadable and self._unreadable[-1][1] + 1 == start:
+            start = self._unreadable.pop()[0]
+        self._unreadable.append((start, end))
+
+    def _chain(self, name: str) -> list[_Residue | Node]:
+        if self._open is None:
+            self._open = _Model(str(len(self._models) + 1))
+            self._models.append(self._open)
+        return self._open.chains.setdefault(name, [])
+
+    def _add_residue(self, columns: str, extent: Extent) -> None:
+        chain = self._chain(columns[4])
+        self._last_residue = columns
+        # A line of another residue, or one that is damaged, may stand among a residue's own.
+        for earlier in chain[:-3:-1]:
+            if not isinstance(earlier, _Residue):
+                break
+            if earlier.columns == columns:
+                earlier.extents.append(extent)
+                return
+        chain.append(_Residue(columns, [extent]))
+
+    def _structure(self, record: str, line: Line) -> None:
+        start, text = line
+        rest = text[len(record) :].strip()
+        if record == "MODEL":
+            self._close_model()
+            self._open = _Model(rest.lstrip("0") or rest, line)
+            self._models.append(self._open)
+        elif record == "TER" and self._open and self._open.chains:
+            self._chain(self._last_residue[4]).append(Value(TERMINUS, "TER", start, start + len(text)))
+            if (named := fold(text[12:])) and named != fold(self._last_residue):
+                due = residue_name(" " * 17 + self._last_residue)
+                note(
+                    self._source,
+                    "other-residue",
+                    f"TER names another residue than {due} above it",
+                    (start + 12, text[12:]),
+                )
+        elif rest or record == "TER":
+            self._add_unreadable(start, start + len(text))
+        elif record == "END":
+            self._close_model()
+            self._ended = True
+        else:
+            if not (self._open and self._open.line):
+                note(self._source, "unpaired-model", "this ENDMDL closes no MODEL", line)
+            self._open = None
+
+    def _close_model(self) -> None:
+        if self._open and self._open.line:
+            note(self._source, "unpaired-model", "no ENDMDL closes this model", self._open.line)
+        self._open = None
+
+    def _model(self, model: _Model) -> Node:
+        chains = []
+        for name, parts in model.chains.items():
+            nodes = [self._residue(part.extents) if isinstance(part, _Residue) else part for part in parts]
+            chains.append(
+                Group(CHAIN, nodes, nodes[0].start, nodes[-1].end, name.strip(), title=f"chain {name}".strip())
+            )
+        start = model.line[0] if model.line else chains[0].start
+        end = max((chain.end for chain in chains), default=start + len("MODEL"))
+        return Group(MODEL, chains, start, end, model.number, title=f"model {model.number}" if model.line else "")
+
+    def _residue(self, extents: list[Extent]) -> Node:
+        if len(extents) > 1:
+            return read_residue(self._source, self._text, extents)
+        return self._source.record(*extents[0], self._whole_residue, self._is_stamped)
+
+    def _whole_residue(self, start: int, end: int) -> Node:
+        return read_residue(self._source, self._text, [(start, end)])
+
+    def _records(self, record: str, subject: str, extents: list[Extent], models: list[Node]) -> list[Node]:
+        source, text = self._source, self._text
+        if header.is_one_node(record):
+
+            def read(*_: int) -> Node:
+                return header.read_together(source, record, subject, list(lines_in(text, extents)))
+
+            start, end = extents[0][0], extents[-1][1]
+            is_unbroken = end - start + 1 == sum(last - first + 1 for first, last in extents)
+            return [source.record(start, end, read, self._is_stamped) if is_unbroken else read()]
+        lines = list(lines_in(text, extents))
+        if record == "CONECT":
+            return [read_bonds(source, lines, models)]
+        if record == "MASTER" and len(lines) == 1 and fold(lines[0][1][6:]).replace(" ", "").isdigit():
+            self._check_master(lines[0])
+            return []
+        header.check_serials(source, record, lines)
+        read_line = partial(header.read_line, text, record)
+        return [source.record(at, at + len(line), read_line) for at, line in lines]
+
+    def _check_master(self, line: Line) -> None:
+        counts = Counter(each[:6].rstrip() for each in self._text.split("\n"))
+        for column, records in _TALLIES.items():
+            claimed = whole_number(line[1][column : column + 5])
+            count = sum(counts[record] for record in records)
+            if claimed is not None and (claimed > count or (claimed < count and column not in _AT_LEAST)):
+                message = f"MASTER counts {claimed} of {' and '.join(records[:2])}, and the file has {count}"
+                at = line[0] + column
+                self._source.problem("master-count", message, Value(ENTRY, records[0], 0, 0), (at, at + 5))
+                return

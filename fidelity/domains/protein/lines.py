@@ -1,0 +1,66 @@
+"""Lines of fixed columns. The specification counts columns from 1, so its 31-38 are `[30:38]` here."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+
+from fidelity.syntax.serials import out_of_step, whole_number
+from fidelity.tree import Kind, Source, Value
+
+Extent = tuple[int, int]
+#: A line's offset, and its text.
+Line = tuple[int, str]
+
+_DERIVED = Kind("derived")
+_STAMP = re.compile(r".{72}([0-9][0-9A-Z]{3})[ 0-9A-Z][ 0-9]{2}[0-9] *+$")
+_STAMPED = re.compile(r"^(.{72})(.++)", re.MULTILINE)
+_SAMPLED = 5
+
+
+def lines_in(text: str, extents: Sequence[Extent]) -> Iterator[Line]:
+    for start, end in extents:
+        for line in text[start:end].split("\n"):
+            yield start, line.rstrip()
+            start += len(line) + 1
+
+
+def note(source: Source, code: str, message: str, line: Line) -> None:
+    """Note a problem with a line that is no node of its own. The seed has the same one if it has the same line."""
+    start, text = line
+    source.problem(code, message, Value(_DERIVED, text, 0, 0), (start, start + len(text)))
+
+
+def check_count(source: Source, lines: Sequence[Line], start: int, end: int) -> None:
+    """These columns number the lines from 1, which a first line need not say."""
+    numbers = [whole_number(line[start:end].strip() or "1") for _, line in lines]
+    for index, due in out_of_step(numbers, 1):
+        note(source, "line-number", f"this {lines[index][1][:6].strip()} line should have number {due}", lines[index])
+
+
+def without_stamps(source: Source) -> str:
+    """The text with columns 73-80 blank, if they hold the entry's id and a line number, as they did until 1996."""
+    text = source.text
+    stamps = Counter(stamp[1] for line in text[:1000].split("\n")[:_SAMPLED] if (stamp := _STAMP.match(line)))
+    if not stamps or (commonest := stamps.most_common(1)[0])[1] < 2:
+        return text
+    counted: list[Line] = []
+
+    def blank(line: re.Match[str]) -> str:
+        stamp = _STAMP.match(line[0])
+        if not stamp or stamp[1] != commonest[0]:
+            return line[0]
+        # A line that a correction put in has a letter, and the correction's own count.
+        if not line[2][4].isalpha():
+            counted.append((line.start(), line[0]))
+        return line[1] + " " * len(line[2])
+
+    text = _STAMPED.sub(blank, text)
+    for index, due in out_of_step([whole_number(line[76:80]) for _, line in counted]):
+        note(source, "line-number", f"this line should have number {due}", counted[index])
+    return text
+
+
+def fold(text: str) -> str:
+    return " ".join(text.split())

@@ -1,0 +1,71 @@
+"""Weaving drafts in WIF 1.1, the Weaving Information File: http://www.mhsoft.com/wif/wif.html
+
+Content: the loom, threading, tie-up, treadling, liftplan, colours, spacing, notes, private sections and comments.
+Ignored: the order and case of sections and keys, the spelling of booleans and numbers, and entries that say
+what holds anyway. `[CONTENTS]` and the size of a palette are checked.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import partial
+
+from fidelity.domains.weaving.checks import (
+    check_listings,
+    check_ranges,
+    take_contents,
+    take_palette_size,
+    with_defaults,
+)
+from fidelity.domains.weaving.sections import KNOWN, LINE, read_comment, read_section
+from fidelity.options import Options
+from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
+
+DRAFT = Kind("draft")
+
+_HEADER = re.compile(r"^[ \t]*+\[([^\]\n]*+)\][ \t]*+(?=;|$)", re.MULTILINE)
+
+
+def read_wif(source: Source) -> Group:
+    text = source.text
+    headers = list(_HEADER.finditer(text))
+    limits = [*(header.start() for header in headers), len(text)]
+    records = [
+        node
+        for line in LINE.finditer(text, 0, limits[0])
+        for node in (
+            read_comment(source, *line.span()) if line[3] else [source.raw(*line.span(), "this is in no section")]
+        )
+    ]
+    sections: dict[str, Node] = {}
+    for header, limit in zip(headers, limits[1:], strict=True):
+        name = " ".join(header[1].upper().split())
+        end = header.start() + len(text[header.start() : limit].rstrip())
+        section = source.record(header.start(), end, partial(read_section, source, name, header.end()))
+        if name in sections:
+            source.problem("repeated-section", f"[{name}] stands twice", section, header.span())
+            records.append(section)
+        else:
+            sections[name] = section
+    check_ranges(source, sections)
+    check_listings(source, sections)
+    take_palette_size(source, sections)
+    take_contents(source, sections)
+    records += [section for name, section in sections.items() if section.children or name not in KNOWN]
+    return Group(DRAFT, records)
+
+
+def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    return *file_by_file(
+        seed.root, candidate.root, lambda old, new: (with_defaults(old, new), with_defaults(new, old))
+    ), ()
+
+
+DOMAIN = Domain(
+    "weaving",
+    [Format("wif", read_wif, (".wif",), pattern=r"\A(?:\s++|;.*+)*+\[(?i:wif)\][ \t]*+$")],
+    aliases=("wif",),
+    summary="weaving drafts",
+    reconcile=_reconcile,
+)

@@ -1,0 +1,138 @@
+"""What sections say of one another: ranges, counts, the list of contents, and defaults."""
+
+from __future__ import annotations
+
+from fidelity.domains.weaving.sections import COMMENT, ESSENTIAL, FIELD, KNOWN, LISTINGS, SECTION, STEP
+from fidelity.syntax.serials import whole_number
+from fidelity.tree import (
+    NOWHERE,
+    Group,
+    Inherited,
+    Node,
+    Source,
+    Value,
+)
+
+
+def _field_of(sections: dict[str, Node], section: str, key: str) -> Node | None:
+    """A value of a section, with its offsets in this file."""
+    holder = sections.get(section)
+    for node in holder.children if holder else ():
+        if holder and node.name == key and isinstance(node, Value):
+            return node.moved(holder.shift)
+    return None
+
+
+def _default_of(sections: dict[str, Node], name: str) -> Node | None:
+    """What `[WARP]` or `[WEFT]` gives the threads that this section does not list."""
+    key = LISTINGS[name].default if name in LISTINGS else None
+    return _field_of(sections, name[:4], key) if key else None
+
+
+def _count_of(sections: dict[str, Node], section: str, key: str) -> int | None:
+    node = _field_of(sections, section, key)
+    return whole_number(node.meaning) if node else None
+
+
+def _entries_of(section: Node) -> list[Node]:
+    return [node for node in section.children if isinstance(node, Value)]
+
+
+def check_ranges(source: Source, sections: dict[str, Node]) -> None:
+    """One problem for each section that names a shaft, a treadle or a colour that the draft does not have."""
+    colors = {node.name for node in sections["COLOR TABLE"].children} if "COLOR TABLE" in sections else set()
+    for name, section in sections.items():
+        what = LISTINGS[name].names if name in LISTINGS else "color" if name in ("WARP", "WEFT") else None
+        if what is None:
+            continue
+        entries = (node for node in reversed(section.children) if node.kind in (STEP, ESSENTIAL))
+        used = {node.meaning: node for node in entries if name in LISTINGS or node.name == "color"}
+        if what == "color":
+            # Old files follow a colour's number with its red, green and blue.
+            wrong = [(each, node) for each, node in used.items() if each.isdigit() and each not in colors]
+        else:
+            most = _count_of(sections, "WEAVING", f"{what}s")
+            highest = ((each.rpartition(",")[2], node) for each, node in used.items())
+            wrong = [(each, node) for each, node in highest if most is not None and (whole_number(each) or 0) > most]
+        if wrong:
+            number, node = min(wrong, key=lambda each: each[1].start)
+            message = f"{node.title} in [{name}] uses {what} {number}, which the draft does not have"
+            source.problem(f"{what}-out-of-range", message, node.moved(section.shift))
+
+
+def check_listings(source: Source, sections: dict[str, Node]) -> None:
+    """A section that spells out the default was written in full, so a thread that it skips is a lost line."""
+    for name, section in sections.items():
+        if default := _default_of(sections, name):
+            entries = [node for node in _entries_of(section) if (node.name or "").isdigit()]
+            threads = _count_of(sections, name[:4], "threads") or 0
+            if len(entries) < threads and any(node.meaning == default.meaning for node in entries):
+                message = f"[{name}] lists threads that have the default, but only {len(entries)} of all {threads}"
+                listed = {node.name for node in entries}
+                gaps = (node for node in entries if str((whole_number(node.name or "") or 0) + 1) not in listed)
+                at = next(gaps, entries[0]).start + section.shift
+                source.problem("thread-skipped", message, _finding(f"{name} {threads - len(entries)}"), (at, at + 1))
+
+
+def _finding(text: str) -> Node:
+    """Stands for what a problem is about, where that is no node of the tree. The seed's is the same if its text is."""
+    return Value(FIELD, text, 0, 0)
+
+
+def take_palette_size(source: Source, sections: dict[str, Node]) -> None:
+    if (palette := sections.get("COLOR PALETTE")) is None:
+        return
+    size = _field_of(sections, "COLOR PALETTE", "entries")
+    count = len(_entries_of(sections["COLOR TABLE"])) if "COLOR TABLE" in sections else 0
+    if size is None or size.meaning != str(count):
+        given = size.meaning if size else "missing"
+        at = (size or palette).start
+        source.problem("palette-size", f"Entries is {given}, and the table has {count}", _finding(given), (at, at + 1))
+    kept = [node for node in palette.children if node.name != "entries" or node.kind is COMMENT]
+    sections["COLOR PALETTE"] = palette.changed(children=kept)
+
+
+def take_contents(source: Source, sections: dict[str, Node]) -> None:
+    """Check `[CONTENTS]` against the sections, and keep of it only what they do not imply."""
+    contents = sections.get("CONTENTS")
+    if contents is None:
+        if sections:
+            source.problem("contents", "the file has no [CONTENTS]", _finding("CONTENTS"), (0, 1))
+        return
+    flags = {(node.name or "").upper(): node for node in _entries_of(contents) if node.meaning in ("true", "false")}
+    implied = set()
+    for name in dict.fromkeys([*flags, *sections]):
+        flag, section = flags.get(name), sections.get(name)
+        listed = flag is not None and flag.meaning == "true"
+        if flag and (section or name in KNOWN):
+            implied.add(id(flag))
+        at = flag.start + contents.shift if flag else section.start if section else 0
+        if listed and section is None:
+            source.problem("contents", f"[{name}] is listed in [CONTENTS], but missing", _finding(name), (at, at + 1))
+        elif section and section.children and not listed and name not in ("WIF", "CONTENTS"):
+            source.problem("contents", f"[{name}] is not listed in [CONTENTS]", _finding(f"[{name}]"), (at, at + 1))
+    sections["CONTENTS"] = contents.changed(children=[node for node in contents.children if id(node) not in implied])
+
+
+def with_defaults(draft: Node, other: Node) -> Node:
+    """The draft with the entries that the other writes out, where it gives those threads the same by default."""
+    sections: dict[str, Node] = {node.name or "": node for node in reversed(draft.children) if isinstance(node, Group)}
+    children = list(draft.children)
+    for name, listed in {node.name or "": node for node in other.children if isinstance(node, Group)}.items():
+        default = _default_of(sections, name)
+        own = sections.get(name)
+        if not isinstance(default, Value) or (own and own.digest == listed.digest):
+            continue
+        threads = _count_of(sections, name[:4], "threads") or 0
+        given = {node.name for node in _entries_of(own)} if own else set()
+        implied = [
+            Inherited(node.changed(start=NOWHERE, end=NOWHERE), (default.start, default.end))
+            for node in listed.children
+            if isinstance(node, Value) and node.meaning == default.meaning and node.name not in given
+            if 0 < (whole_number(node.name or "") or 0) <= threads
+        ]
+        if implied and own:
+            children[children.index(own)] = own.changed(children=[*own.children, *implied])
+        elif implied:
+            children.append(Group(SECTION, implied, name=name))
+    return draft.changed(children=children)
