@@ -173,14 +173,14 @@ class Package:
         # The digest ties the problem to these bytes, since what was not read may differ too.
         self._source.problem(SYNTAX, f"the part {part} is damaged: {why}", digest_of(PART, self._parts[part]))
 
-    def properties(self) -> list[Node]:
+    def properties(self, *ignored: str) -> list[Node]:
         """The title and the like, and the properties that a user added. Authors and times change at each save."""
         found = []
         for part in self.related("", "core-properties"):
             found += [(local(each), each) for each in children(self.xml(part)) if local(each) in _DESCRIPTIVE]
         for part in self.related("", "custom-properties") + self.related("", "customProperties"):
             named = ((each.get("name", ""), each) for each in children(self.xml(part)))
-            found += [(name, each) for name, each in named if name not in _OF_THE_PROGRAM]
+            found += [(name, each) for name, each in named if name not in (*_OF_THE_PROGRAM, *ignored)]
         texts = ((name, _property_text(name, element)) for name, element in found)
         return [Text(PROPERTY, text, name=name, title=f"property {name}") for name, text in texts if text.strip()]
 

@@ -22,10 +22,14 @@ class Borrowed(Value):
 
 
 class Labels:
-    """The first definition of each label. Each has its `file`, and a link's is noted as `used` once it is."""
+    """The first definition of each label. Each has its `file`, and a link's is noted as `used` once it is.
 
-    def __init__(self, source: Source, definitions: Iterable[Token]) -> None:
+    `scope` keeps apart the footnotes of stretches of one file that each have their own.
+    """
+
+    def __init__(self, source: Source, definitions: Iterable[Token], scope: str = "") -> None:
         self.source = source
+        self._scope = scope
         self._own_links: dict[str, Token] = {}
         self._own_footnotes: dict[str, Token] = {}
         for token in definitions:
@@ -37,7 +41,7 @@ class Labels:
 
     def footnote(self, label: str) -> tuple[int, str]:
         key = unikey(label)
-        return self.footnotes[key]["file"] if key in self.footnotes else self.source.index, key
+        return self.footnotes[key]["file"] if key in self.footnotes else self.source.index, self._scope + key
 
     def bear_on(self, text: str) -> bool:
         """Whether the reading of this text may depend on the rest of the document."""

@@ -36,10 +36,10 @@ def read_markdown(source: Source) -> Group:
 
 def _read_files(sources: Sequence[Source]) -> dict[int, Group]:
     fronts = [read_front_matter(source) for source in sources]
-    readers = [_Reader(source, front.end if front else 0) for source, front in zip(sources, fronts, strict=True)]
+    readers = [Reader(source, front.end if front else 0) for source, front in zip(sources, fronts, strict=True)]
     if len(readers) > 1:
         Labels.share([reader.labels for reader in readers])
-    bodies = [reader.read() for reader in readers]
+    bodies = [[*reader.blocks(), *reader.footnotes()] for reader in readers]
     roots = {}
     for source, front, reader, body in zip(sources, fronts, readers, bodies, strict=True):
         children = [*filter(None, [front]), *body, *reader.unused_definitions()]
@@ -47,27 +47,30 @@ def _read_files(sources: Sequence[Source]) -> dict[int, Group]:
     return roots
 
 
-class _Reader:
-    def __init__(self, source: Source, start: int) -> None:
-        text = source.text[start:]
+class Reader:
+    """Reads a stretch of a file. Its `labels` may be replaced by others that cover more, until it is read."""
+
+    def __init__(self, source: Source, start: int, end: int | None = None) -> None:
+        text = source.text[start:end]
         self._source = source
         self._has_tabs = "\t" in text
         self._lines = text.removesuffix("\n").split("\n")
         self._starts = list(accumulate((len(line) + 1 for line in self._lines), initial=start))
         lines = [line.expandtabs(4) for line in self._lines] if self._has_tabs else self._lines
         self._tokens = parse_blocks(lines, source.check_depth)
-        self._definitions = list(_definitions(self._tokens))
-        for token in self._definitions:
+        self.definitions = list(_definitions(self._tokens))
+        for token in self.definitions:
             token["extent"] = self._extent(token)
-        self.labels = Labels(source, self._definitions)
+        self.labels = Labels(source, self.definitions)
 
-    def read(self) -> list[Node]:
-        """The blocks, followed by the footnotes."""
-        footnotes = (token for token in self._definitions if token["type"] == "footnote")
-        return [*self._blocks(self._tokens), *map(self._footnote, footnotes)]
+    def blocks(self) -> list[Node]:
+        return self._blocks(self._tokens)
+
+    def footnotes(self) -> list[Node]:
+        return [self._footnote(token) for token in self.definitions if token["type"] == "footnote"]
 
     def unused_definitions(self) -> list[Node]:
-        return [_definition(each) for each in self._definitions if each["type"] == "definition" and "used" not in each]
+        return [_definition(each) for each in self.definitions if each["type"] == "definition" and "used" not in each]
 
     def _written(self, line: int, tail: str) -> str:
         """The end of a line as the source has it, given that end with its tabs expanded."""

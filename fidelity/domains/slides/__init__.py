@@ -1,0 +1,102 @@
+"""Slide decks: Markdown for Marp, Slidev, reveal.js and pandoc, outlines with positions, and PowerPoint's PPTX.
+
+Content is the slides in order, with all that they show, and their notes, comments and settings. Ignored is what
+Markdown ignores, and in PPTX how runs are split, ids, fonts, sizes, colours and themes.
+
+https://marpit.marp.app/markdown, https://sli.dev/guide/syntax, https://revealjs.com/markdown/,
+https://pandoc.org/MANUAL.html#slide-shows,
+https://ecma-international.org/publications-and-standards/standards/ecma-376/
+"""
+
+import re
+from collections.abc import Sequence
+from functools import lru_cache
+
+from fidelity.domains.slides.places import with_places_matched
+from fidelity.options import Options
+from fidelity.tree import Domain, Format, Group, Node, Side, Source
+
+_SETTING = r"\A\s*+---[ \t]*+\n(?:(?!---).*+\n)*?"
+# A page about decks shows their signs too, but in code.
+_BEFORE_CODE = r"\A(?:(?! *+(?:```|~~~)).*+\n)*?"
+#: What only a deck has. A file with the signs of several formats is in the first of them.
+_SIGNS = {
+    "marp": rf"{_SETTING}marp: *+true|{_BEFORE_CODE}<!--\s*+(?:_class|_?paginate|headingDivider): ",
+    "outline": rf"{_SETTING}total_slides:|{_BEFORE_CODE}## .*\[@\(\d++,\d++\)",
+    "slidev": rf"{_SETTING}(?:drawings:|mdc: true|canvasWidth:|highlighter: shiki|theme: (?:seriph|apple-basic))"
+    r"|\A---\n(?s:.*?)\n\n---\n(?:layout|transition|src): .*+\n(?:\w++: .*+\n){0,9}+---$",
+    "pandoc": rf"{_SETTING}(?:slide-level:|aspectratio:|(?:format|output):\s*+(?:revealjs|beamer|ioslides|slidy|pptx))"
+    rf"|{_BEFORE_CODE}:::++ *+(?:notes|\{{\.notes\}}|incremental)$",
+    "reveal": rf"{_SETTING}(?:revealOptions|verticalSeparator):"
+    rf"|{_BEFORE_CODE}(?! {{4}})[^`\n]*?<!-- ?\.(?:slide|element):",
+}
+#: What else tells the formats apart, in a file that is known to be a deck.
+_HINTS = {
+    "slidev": r"\n\n---\n[a-z]\w*+: .*+\n(?:.++\n){0,9}?---$",
+    "pandoc": r"\A% |^:::",
+    "reveal": r"^Notes?:|\n\n--(?:--)?\n",
+}
+_FIGURE = re.compile(r"\n\[(?:IMAGE|CHART): ")
+_HEAD = 30_000
+
+
+@lru_cache(maxsize=2)
+def _dialect(head: str) -> str | None:
+    signs = (*_SIGNS.items(), *_HINTS.items())
+    name = next((name for name, sign in signs if re.search(sign, head, re.MULTILINE)), None)
+    return "outline" if name in ("pandoc", None) and _FIGURE.search(head) else name
+
+
+def _markdown(name: str) -> Format:
+    def read(source: Source) -> Group:
+        from fidelity.domains.slides.markdown import read_deck
+
+        return read_deck(source, name)
+
+    def sniff(source: Source) -> bool:
+        """With no sign, a candidate is read as its seed was, and a seed is parted by its rules or else its headings."""
+        if _is_package(source):
+            return False
+        head = source.text[:_HEAD]
+        if dialect := _dialect(head):
+            # An outline has pandoc's notes. A seed with no other sign goes to pandoc, which is asked first.
+            return dialect == name or (name, dialect) == ("outline", "pandoc")
+        return name != "pandoc" or "\n\n---\n" not in head
+
+    return Format(name, read, (".md", ".markdown"), pattern=_SIGNS[name], sniff=sniff)
+
+
+def _read_pptx(source: Source) -> Group:
+    from fidelity.domains.slides.presentation import read_presentation
+
+    return read_presentation(source)
+
+
+def _is_package(source: Source) -> bool:
+    return source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
+
+
+def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    if "pptx" in seed.formats & candidate.formats:
+        return *with_places_matched(seed.root, candidate.root), ()
+    return seed.root, candidate.root, ()
+
+
+DOMAIN = Domain(
+    "slides",
+    [
+        *map(_markdown, ("pandoc", "reveal", "marp", "slidev", "outline")),
+        Format(
+            "pptx",
+            _read_pptx,
+            (".pptx", ".pptm", ".ppsx", ".potx"),
+            pattern=r"\APK\x03\x04(?s:.*?)ppt/",
+            sniff=_is_package,
+            binary=True,
+            presentation=("place",),
+        ),
+    ],
+    aliases=("pptx", "marp", "slidev", "powerpoint"),
+    summary="slide decks in Markdown or PPTX",
+    reconcile=_reconcile,
+)

@@ -1,0 +1,144 @@
+"""A PPTX package: its slides with their notes and comments, and what belongs to no slide."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from fidelity.domains.slides import kinds
+from fidelity.domains.slides.pages import Page, Pages
+from fidelity.domains.slides.shapes import Shapes, placeholder_type
+from fidelity.errors import SourceError
+from fidelity.syntax.office import Element, Package, attribute, child, children, is_on, local, text_of
+from fidelity.syntax.richtext import kinds as rich
+from fidelity.syntax.richtext.graphics import paragraphs_in
+from fidelity.syntax.richtext.lines import held
+from fidelity.tree import Group, Node, Reference, Source, Text, Value, walk
+
+# Parts that hold looks, or what a program notes for itself.
+_IGNORED = (
+    *("slideMaster", "notesMaster", "handoutMaster", "theme", "presProps", "viewProps", "tableStyles", "font"),
+    *("tags", "customXml", "revisionInfo", "changesInfo", "metadata"),
+)
+_IGNORED_BESIDE_A_PAGE = (
+    *("diagramLayout", "diagramQuickStyle", "diagramColors", "diagramDrawing", "vmlDrawing", "themeOverride", "tags"),
+    # What is left of these is a bullet, a preview, or no longer on the slide.
+    *("image", "hdphoto", "oleObject", "package", "chart", "diagramData", "slideLayout"),
+)
+# LibreOffice turns these into properties of the user's.
+_STATISTICS = ("HiddenSlides", "MMClips", "Notes", "PresentationFormat", "Slides")
+_EFFECTS = {"entr": "entrance", "emph": "emphasis", "path": "motion"}
+
+
+def read_presentation(source: Source) -> Group:
+    if source.data.startswith(b"\xd0\xcf\x11\xe0"):
+        raise SourceError("it is encrypted, or in the older .ppt format; save it as .pptx with no password")
+    package = Package(source)
+    nodes = _Presentation(source, package).read()
+    package.check_types()
+    return Group(kinds.DECK, [*nodes, *package.properties(*_STATISTICS), *package.unread_parts()])
+
+
+class _Presentation:
+    def __init__(self, source: Source, package: Package) -> None:
+        self._package = package
+        self._part = package.main_part()
+        root = package.xml(self._part)
+        if root is None or local(root) != "presentation":
+            raise SourceError("an office document, but no presentation")
+        self._root = root
+        self._pages = Pages(source, package, root)
+        listings = (part for kind in ("commentAuthors", "authors") for part in package.related(self._part, kind))
+        people = (each for part in listings for each in children(package.xml(part)))
+        self._authors = {each.get("id", ""): each.get("name", "") for each in people}
+        #: The layouts and masters whose own shapes some slide shows.
+        self._templates: dict[str, Page] = {}
+
+    def read(self) -> list[Node]:
+        package = self._package
+        listed = [(each.get("id", ""), self._slide_part(each)) for each in children(self._root, "sldIdLst/sldId")]
+        contents = [list(self._slide(Page(self._pages, part))) if part else [] for _, part in listed]
+        others = [*self._masters(), *self._sections(dict(listed)), *self._custom_shows()]
+        everything = (node for nodes in (*contents, others) for top in nodes if top.linked for node in walk(top))
+        targets = {node.target for node in everything if isinstance(node, Reference)}
+        slides = [
+            kinds.slide(number, content, label=part if part in targets else None)
+            for number, ((_, part), content) in enumerate(zip(listed, contents, strict=True), 1)
+        ]
+        for part in sorted(self._pages.parts):
+            package.ignore_unread(part, *_IGNORED_BESIDE_A_PAGE)
+        package.ignore_all(*(part for kind in _IGNORED for part in package.related(self._part, kind)))
+        # Libraries take a slide off the list, and leave its part.
+        package.ignore_unread(self._part, "slide")
+        package.ignore_folder("ppt/media")
+        return [*slides, *others]
+
+    def _slide_part(self, element: Element) -> str:
+        found = self._package.follow(self._part, element)
+        return found.target if found and not found.external else ""
+
+    def _slide(self, page: Page) -> Iterator[Node]:
+        if page.root is None:
+            return
+        if not is_on(page.root, "show", default=True):
+            yield Value(kinds.HIDDEN, "hidden")
+        yield from Shapes(page).read()
+        yield from _effects(page.root)
+        for above in page.lineage:
+            if (background := child(above.root, "cSld", "bg")) is not None:
+                yield from Shapes(above).background(background)
+                break
+        for below, above in zip(page.lineage, page.lineage[1:], strict=False):
+            if below.root is not None and not is_on(below.root, "showMasterSp", default=True):
+                break
+            self._templates[above.part] = above
+        for part in self._package.related(page.part, "notesSlide")[:1]:
+            if notes := Shapes(Page(self._pages, part)).notes():
+                yield Group(kinds.NOTES, held(notes))
+        for part in self._package.related(page.part, "comments"):
+            yield from (self._comment(each) for each in children(self._package.xml(part), "cm"))
+
+    def _comment(self, element: Element) -> Node:
+        texts = [text_of(each) for each in children(element, "text")]
+        texts += [text for body in children(element, "txBody") for text in paragraphs_in(body)]
+        nodes: list[Node] = [Text(rich.PROSE, " ".join(texts), title="")]
+        if author := self._authors.get(element.get("authorId", "")):
+            nodes.append(Value(rich.AUTHOR, author))
+        if element.get("status", "active") != "active":
+            nodes.append(Value(rich.RESOLVED, element.get("status", "")))
+        if local(element) == "reply":
+            return Group(rich.REPLY, nodes)
+        return Group(kinds.COMMENT, [*nodes, *map(self._comment, children(element, "replyLst/reply"))])
+
+    def _masters(self) -> Iterator[Node]:
+        """The words and pictures that slides take from their templates, each once, since programs copy templates."""
+        found: dict[int, Node] = {}
+        for page in self._templates.values():
+            shapes = [each for each in children(page.root, "cSld/spTree/*") if placeholder_type(each) is None]
+            found |= {node.digest: node for node in Shapes(page, placed=False).read(shapes)}
+        if shown := [node for node in found.values() if node.kind is not kinds.SHAPE]:
+            yield Group(kinds.MASTER, shown)
+
+    def _sections(self, parts: dict[str, str]) -> Iterator[Node]:
+        for section in children(self._root, "extLst/ext/sectionLst/section"):
+            first = parts.get(attribute(child(section, "sldIdLst", "sldId"), "id"))
+            start = [self._pages.jump(first)] if first else []
+            name = f"section {section.get('name', '')}"
+            yield Group(kinds.SECTION, start, name=name)
+
+    def _custom_shows(self) -> Iterator[Node]:
+        for show in children(self._root, "custShowLst/custShow"):
+            jumps = [self._pages.jump(self._slide_part(each)) for each in children(show, "sldLst/sld")]
+            yield Group(kinds.CUSTOM_SHOW, jumps, name=f"custom show {show.get('name', '')}")
+
+
+def _effects(slide: Element) -> Iterator[Node]:
+    for transition in slide.iter("{*}transition"):
+        for name in map(local, transition):
+            if name not in ("sndAc", "extLst"):
+                yield Value(kinds.EFFECT, name, name="transition")
+        if delay := transition.get("advTm"):
+            yield Value(kinds.EFFECT, f"{delay} ms", name="advance")
+    for timing in children(slide, "timing"):
+        steps = [_EFFECTS.get(sort, sort) for each in timing.iter("{*}cTn") if (sort := each.get("presetClass"))]
+        if steps := [step for step in steps if step != "mediacall"]:
+            yield Value(kinds.EFFECT, ", ".join(steps), name="animations")
