@@ -11,7 +11,8 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from fidelity.syntax.bulletins import RULE, bulletin, opening_with
+from fidelity.syntax.bulletins import RULE, Leaves, bulletin, opening_with
+from fidelity.syntax.prose import read_paragraph, reconcile_wrapping
 from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Source, Text, Value
 
 NOTICE = Kind("notice", record=True, loose=True)
@@ -35,12 +36,13 @@ _START = re.compile(
     rf"|(?=[A-Z]){_NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))",
     re.MULTILINE,
 )
-_MARKER = re.compile(r"(?<!\S)(?:[QA-E]\)|[DA]U:)|(?<=\d)[CDE]\)")
+# A marker starts a word, or follows a time. Saying so after its letter makes the search several times faster.
+_MARKER = re.compile(r"[QA-E](?:\)(?:(?<!\S..)|(?<=\d[CDE].))|U:(?<=[DA]..)(?<!\S...))")
 _LIMIT = r"\s*+(?:SFC|GND|UNL|FL\s*+\d|\d++\s*+(?:FT|M)|\d++\s++(?:A[GM]|G\)))"
 # The text may hold a list with an F) and a G) of its own, so these must be followed by a limit.
 _LATE_MARKER = re.compile(
-    rf"(?<!\S)(?:F\)(?={_LIMIT}|(?:\s*+\S++){{1,2}}?\s++G\){_LIMIT})|G\)(?=(?P<limit>{_LIMIT}))?"
-    r"|(?i:CREATED:(?=\s*+\d)|SOURCE:(?=\s*+\w++[ \t]*+$)))",
+    rf"[FGCScs](?<!\S.)(?:(?<=F)\)(?={_LIMIT}|(?:\s*+\S++){{1,2}}?\s++G\){_LIMIT})|(?<=G)\)(?=(?P<limit>{_LIMIT}))?"
+    r"|(?i:(?<=C)REATED:(?=\s*+\d)|(?<=S)OURCE:(?=\s*+\w++[ \t]*+$)))",
     re.MULTILINE,
 )
 # What follows a notice and is no part of it. NOTAMs are written in capitals.
@@ -60,11 +62,12 @@ def read_notices(source: Source) -> Group:
     text = source.text
     starts = list(_starts(text))
     stops = [*(match.start() for match in starts), len(text)][1:]
+    read_icao, read_domestic = partial(_read_icao, source, Leaves(_read_qualifier)), partial(_read_domestic, source)
     notices = []
     for match, stop in zip(starts, stops, strict=True):
         start = match.end("indent")
-        read = _read_domestic if match["domestic"] else _read_icao
-        notices.append(source.record(start, _end(text, start, stop, len(match["indent"])), partial(read, source)))
+        read = read_domestic if match["domestic"] else read_icao
+        notices.append(source.record(start, _end(text, start, stop, len(match["indent"])), read))
     return bulletin(source, notices)
 
 
@@ -127,7 +130,7 @@ def _markers(text: str, start: int, end: int) -> Iterator[tuple[str, re.Match[st
             yield letter, match
 
 
-def _read_icao(source: Source, start: int, end: int) -> Node:
+def _read_icao(source: Source, qualifiers: Leaves[tuple[str, str], Node], start: int, end: int) -> Node:
     text = source.text
     opened = text[start] == "("
     markers = list(_markers(text, start + opened, end))
@@ -140,9 +143,18 @@ def _read_icao(source: Source, start: int, end: int) -> Node:
     children = list(_read_head(text, start + (text[start] == "("), stops[0]))
     title = children[0].shown if children else None
     for (letter, match), stop in zip(markers, stops[1:], strict=True):
-        children += _read_item(text, letter, match.end(), stop)
+        left = match.end()
+        if letter == "Q":
+            written = text[left:stop].rstrip()
+            fields = zip(_QUALIFIERS, written.split("/", len(_QUALIFIERS) - 1), strict=False)
+            line = [qualifiers[field] for field in fields if field[1].strip()]
+            children.append(Group(Q_LINE, line, match.start(), left + len(written)))
+        elif letter == "A":
+            children += [Value(LOCATION, word[0], *word.span()) for word in _WORD.finditer(text, left, stop)]
+        else:
+            children.append(_read_item(source, letter, left, stop))
     faults = ["the notice's bracket is not closed"] if opened else []
-    if missing := [letter for letter in "ABE" if letter not in dict(markers)]:
+    if missing := sorted({"A", "B", "E"}.difference(dict(markers))):
         faults.append(f"the notice has no item {' and no item '.join(missing)}")
     notice = _notice(source, children, start, end, title)
     for message in faults:
@@ -174,13 +186,13 @@ def _read_domestic(source: Source, start: int, end: int) -> Node:
     left, right = children[-1].end, stops[0]
     if periods := list(_PERIOD.finditer(text, left, right)):
         period = periods[-1]
-        children += [*_read_item(text, "B", *period.span(1)), *_read_item(text, "C", *period.span(2))]
+        children += [_read_item(source, "B", *period.span(1)), _read_item(source, "C", *period.span(2))]
         if text[period.end() : right].strip():
             children.append(Text(TEXT, text[period.end() : right], period.end(), right, "text after the validity"))
         right = period.start()
-    children += _read_item(text, "E", left, right)
+    children.append(_read_item(source, "E", left, right))
     for match, stop in zip(markers, stops[1:], strict=True):
-        children += _read_item(text, match[0][:-1].upper(), match.end(), stop)
+        children.append(_read_item(source, match[0][:-1].upper(), match.end(), stop))
     return _notice(source, children, start, end, title)
 
 
@@ -191,38 +203,37 @@ def _notice(source: Source, children: list[Node], start: int, end: int, title: s
         since, until = times["valid from"], times["valid until"]
         first, last = since.meaning, until.meaning.removesuffix("EST")
         # Years have two digits, so 99 to 00 goes forwards.
-        if re.fullmatch("[0-9]{10} [0-9]{10}", f"{first} {last}") and 0 < int(first) - int(last) < 50 * 10**8:
+        if (
+            last < first
+            and re.fullmatch("[0-9]{10} [0-9]{10}", f"{first} {last}")
+            and int(first) - int(last) < 50 * 10**8
+        ):
             message = f"the notice ends at {until.shown}, before it starts at {since.shown}"
             source.problem("ends-before-start", message, notice, (until.start, until.end))
     return notice
 
 
-def _read_item(text: str, letter: str, start: int, end: int) -> Iterator[Node]:
-    written = text[start:end]
-    start, end = end - len(written.lstrip()), start + len(written.rstrip())
-    end = max(start, end)
-    if letter == "Q":
-        yield Group(Q_LINE, list(_read_qualifiers(text, start, end)), start, end)
-    elif letter == "A":
-        yield from (Value(LOCATION, word[0], *word.span()) for word in _WORD.finditer(text, start, end))
-    elif letter in ("D", "E"):
-        yield Text(SCHEDULE if letter == "D" else TEXT, text[start:end], start, end)
-    elif letter in ("B", "C"):
-        shown = " ".join(written.split())
-        yield Value(FIELD, shown, start, end, _FIELDS[letter], _time(shown))
-    else:
-        yield _value(FIELD if letter in _FIELDS else DETAIL, text, start, end, _FIELDS.get(letter, letter.lower()))
+def _read_item(source: Source, letter: str, start: int, end: int) -> Node:
+    written = source.text[start:end]
+    start = end - len(written.lstrip())
+    end = start + len(written.strip())
+    if letter in ("D", "E"):
+        return read_paragraph(source, start, end).changed(kind=SCHEDULE if letter == "D" else TEXT)
+    shown = " ".join(written.split())
+    if letter in _FIELDS:
+        return Value(FIELD, shown, start, end, _FIELDS[letter], _time(shown) if letter in "BC" else shown)
+    return Value(DETAIL, shown, start, end, letter.lower())
 
 
-def _read_qualifiers(text: str, start: int, end: int) -> Iterator[Node]:
-    for name, written in zip(_QUALIFIERS, text[start:end].split("/", len(_QUALIFIERS) - 1), strict=False):
-        if shown := " ".join(written.split()):
-            yield Value(FIELD, shown, start, start + len(written), name)
-        start += len(written) + 1
+def _read_qualifier(field: tuple[str, str]) -> Node:
+    name, written = field
+    return Value(FIELD, " ".join(written.split()), name=name)
 
 
 def _time(shown: str) -> str:
     """As ICAO writes it: YYMMDDhhmm, and EST for an estimate."""
+    if len(shown) <= len("YYMMDDhhmm"):
+        return shown
     for pattern in _DATES:
         if match := pattern.fullmatch(shown):
             return "".join(match.group("y", "m", "d", "time", "estimate")).replace(":", "")
@@ -247,4 +258,5 @@ DOMAIN = Domain(
     ],
     aliases=("notam",),
     summary="NOTAMs",
+    reconcile=reconcile_wrapping,
 )

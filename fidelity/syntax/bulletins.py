@@ -3,11 +3,15 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from operator import attrgetter
+from typing import TypeVar
 
-from fidelity.syntax.prose import PARAGRAPH
-from fidelity.tree import Group, Kind, Node, Source, Text
+from fidelity.syntax.prose import read_paragraph
+from fidelity.tree import Group, Kind, Node, Source
+
+K = TypeVar("K")
+N = TypeVar("N")
 
 #: The order of its paragraphs counts, so the kinds of its records are `loose`.
 BULLETIN = Kind("bulletin", ordered=True)
@@ -17,6 +21,17 @@ RULE = r"[-=_*]{4,}+[ \t]*+$"
 
 _LINE = rf"(?!{RULE})\S.*+"
 _PARAGRAPH = re.compile(rf"{RULE}|({_LINE}(?:\n[ \t]*+{_LINE})*+)", re.MULTILINE)
+
+
+class Leaves(dict[K, N]):
+    """The leaves of one file, each made once, since codes repeat. They have no offsets: their record locates them."""
+
+    def __init__(self, make: Callable[[K], N]) -> None:
+        self._make = make
+
+    def __missing__(self, key: K) -> N:
+        self[key] = leaf = self._make(key)
+        return leaf
 
 
 def opening_with(record: str) -> str:
@@ -32,6 +47,6 @@ def bulletin(source: Source, records: Sequence[Node], syntax: Iterable[tuple[int
     for start, end in sorted([*((node.start, node.end) for node in records), *syntax, (len(text), len(text))]):
         if start > done and not text[done:start].isspace():
             found = _PARAGRAPH.finditer(text, done, start)
-            paragraphs += [Text(PARAGRAPH, match[1], *match.span()) for match in found if match[1]]
+            paragraphs += [read_paragraph(source, *match.span()) for match in found if match[1]]
         done = max(done, end)
     return Group(BULLETIN, sorted([*records, *paragraphs], key=attrgetter("start")), 0, len(text))

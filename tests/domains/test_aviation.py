@@ -56,6 +56,11 @@ def test_wrapping(width):
     assert_intact("\n\n".join(notices), "\n\n".join(wrapped), "notam")
 
 
+def test_a_line_may_break_at_a_hyphen():
+    assert_intact(RUNWAY, edited(RUNWAY, "0600-1800", "0600-\n1800"))
+    assert not fidelity.score(RUNWAY, edited(RUNWAY, "0600-1800", "0600\n1800")).intact
+
+
 @pytest.mark.parametrize(
     ("candidate", "is_same"),
     [

@@ -86,6 +86,12 @@ def test_a_bulletin_gives_the_type_once():
     assert {change.seed.line for change in fidelity.score(FEED, edited(FEED, "METAR", "SPECI")).changes} == {2}
 
 
+@pytest.mark.parametrize(("old", "new", "field"), [("KQAB", "1QAB", "station"), ("091753Z", "O91753Z", "time")])
+def test_a_report_with_no_type_survives_a_typo_in_its_head(old, new, field):
+    seed = METAR.removeprefix("METAR ")
+    assert only_change(seed, edited(seed, old, new)).path == f"KQAB 091753Z > {field}"
+
+
 def test_a_time_stamp_belongs_to_its_report():
     assert only_change(FEED, edited(FEED, "18:50", "18:55")).path == "EZDD 091850Z > time stamp"
 

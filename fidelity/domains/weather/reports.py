@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
+from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, Section, kind_of
 from fidelity.syntax.bulletins import RULE, bulletin
 from fidelity.tree import Group, Inherited, Kind, Node, Source, Text, Value
 
@@ -32,6 +32,7 @@ _START = (
     rf"{_LEAD}(?:{_STATION}\s++(?:{_KEYWORD}\s++)?(?:\d{{4}}|NIL\b)|\w++\s++\d{{6}}Z)"
     rf"|(?:[A-Z]{{3,5}}+ (?:(?:{MODIFIER}) )?)?{_STATION}\s++(?:{_KEYWORD}\s++)?\d{{6}}Z"
     rf"|{_STATION} ++(?:{_KEYWORD} )?(?:NIL\b|{PERIOD}|\d{{6}}\s++{WIND})"
+    rf"|\w{{4}} \w\d{{5}}Z (?:AUTO )?{WIND}"
 )
 _WMO_HEADING = r"[A-Z]{4}\d{0,2} [A-Z]{4} \d{6}\b"
 _BREAK = rf"{_START}|{_STAMP}|{_WMO_HEADING}|DTG:|REGION:|STATIONS:|{RULE}|(?:{_TYPE}|NNNN|ZCZC|END OF)\b"
@@ -52,7 +53,7 @@ _HEAD = re.compile(
     rf"(?:\s++(?P<validity>{PERIOD}|\d{{6}})(?!\S))?"
 )
 _HEAD_KINDS = {"type": TYPE, "early": AMENDED, "station": STATION, "late": AMENDED, "time": TIME, "validity": VALIDITY}
-_PART = re.compile(rf"(?<!\S)(?:(?P<remarks>RMK)|(?P<change>{_CHANGE})(?:\s++(?P<period>{PERIOD}))?)(?!\S)")
+_PART = re.compile(rf"\s(?:(?P<remarks>RMK)|(?P<change>{_CHANGE})(?:\s++(?P<period>{PERIOD}))?)(?!\S)")
 # The characters that start and end a transmission.
 _FRAME = re.compile("[\x01\x03]")
 _WORD = re.compile(r"\S++")
@@ -61,6 +62,7 @@ _WORD = re.compile(r"\S++")
 def read_reports(source: Source) -> Group:
     text = source.text
     records: list[Node] = []
+    read = partial(_read_report, text, (Section(BODY, "group"), Section(REMARKS, "word")))
     # A WMO bulletin gives the type once, on a line of its own, for all the reports that follow.
     shared: Sequence[Value] = ()
     for match in _RECORD.finditer(text):
@@ -70,9 +72,9 @@ def read_reports(source: Source) -> Group:
             records.append(Text(HEADER_TEXT, match["heading"], *match.span("heading"), title="WMO heading"))
             shared = ()
         elif shared and not match["lead"]:
-            records.append(_read_report(source, match, shared, *match.span("report")))
+            records.append(read(match, shared, *match.span("report")))
         else:
-            records.append(source.record(*match.span("report"), partial(_read_report, source, match, ())))
+            records.append(source.record(*match.span("report"), partial(read, match, ())))
             if "\n" in (match["lead"] or ""):
                 shared = _lead(text, *match.span("lead"))
     return bulletin(source, records, [match.span() for match in _FRAME.finditer(text)])
@@ -92,8 +94,9 @@ def _lead(text: str, start: int, end: int) -> list[Value]:
     return [Value(TYPE if word[0] in _TYPES else AMENDED, word[0], *word.span()) for word in words]
 
 
-def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], start: int, end: int) -> Node:
-    text = source.text
+def _read_report(
+    text: str, sections: tuple[Section, Section], match: re.Match[str], shared: Sequence[Value], start: int, end: int
+) -> Node:
     head = _HEAD.match(text, *match.span("body"))
     assert head
     children: list[Node] = []
@@ -106,22 +109,23 @@ def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], 
         if head[name]:
             children.append(Value(kind, head[name].lstrip(), *head.span(name)))
     called = [each.shown for each in children if each.kind in (TYPE, STATION, TIME)]
-    children += _read_groups(text, head.end(), match.end("body"))
+    children += _read_groups(text, *sections, head.end(), match.end("body"))
     if match["stamp"]:
         children.append(Value(STAMP, " ".join(match["stamp"].split()), *match.span("stamp")))
     return Group(REPORT, children, start, end, key=" ".join(called))
 
 
-def _read_groups(text: str, start: int, end: int) -> Iterator[Node]:
+def _read_groups(text: str, body: Section, remarks: Section, start: int, end: int) -> Iterator[Node]:
     """The prevailing conditions, then a node for each change group and for the remarks."""
     parts = list(_PART.finditer(text, start, end))
     stops = [*(part.start() for part in parts), end]
-    yield from BODY.read(text, start, stops[0])
+    yield from body.read(text, start, stops[0])
     for part, stop in zip(parts, stops[1:], strict=True):
+        first = part.start() + 1
+        last = first + len(text[first:stop].rstrip())
         if part["remarks"]:
-            groups = list(REMARKS.read(text, part.end(), stop))
-            yield Group(REMARK_SECTION, groups, part.start(), groups[-1].end if groups else part.end())
+            yield Group(REMARK_SECTION, remarks.read(text, part.end(), stop), first, last)
         else:
-            groups = [Value(kind_of("indicator"), " ".join(part["change"].split()), *part.span("change"))]
-            groups += BODY.read(text, part.end("change"), stop)
-            yield Group(CHANGE, groups, part.start(), groups[-1].end, key=" ".join(part[0].split()))
+            indicator = Value(kind_of("indicator"), " ".join(part["change"].split()), *part.span("change"))
+            groups = [indicator, *body.read(text, part.end("change"), stop)]
+            yield Group(CHANGE, groups, first, last, key=" ".join(part[0].split()))
