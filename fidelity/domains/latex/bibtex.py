@@ -29,6 +29,7 @@ _DELIMITER = re.compile(r'[{}"]')
 _RESUME = re.compile(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
 _STRING = re.compile(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
 _ALIASES = re.compile(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
+_CONTEXTUAL = re.compile(r"%|(?i:crossref)")
 _USUAL = 4000
 _LINE = re.compile(r"\S(?:.*\S)?")
 
@@ -87,8 +88,7 @@ class _Reader:
         self._keys[key[1].lower()] += 1
         repeats = self._keys[key[1].lower()] - 1
         # Most entries follow from their text alone.
-        written = self._text[start.start() : min(limit, start.start() + _USUAL)].lower()
-        unusual = limit - start.start() > _USUAL or "crossref" in written or "%" in written
+        unusual = limit - start.start() > _USUAL or _CONTEXTUAL.search(self._text, start.end(), limit)
         if unusual or repeats or self._undefined or self._redefined:
             return self._entry(start, key, limit, repeats)
         return self._source.record(start.start(), limit, lambda *_: self._entry(start, key, limit, 0))
@@ -165,6 +165,9 @@ class _Reader:
             if not comma and (len(fields) > 50 or position <= start):  # so that a search for a brace is not repeated
                 fields.append(self._source.raw(start, limit, "the rest cannot be read"))
                 return fields, -fields[-1].end
+        # The comments after a record that is not closed are no part of it.
+        while self._comments and self._comments[-1][0] >= position:
+            self._comments.pop()
         return fields, -position
 
     def _value(self, name: str, start: int, position: int, limit: int) -> tuple[Node | None, int]:

@@ -9,6 +9,7 @@ from typing import Literal
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines
+from fidelity.domains.latex.masking import BLANK_LINE
 from fidelity.domains.latex.outline import LEVELS, MATHS, Token, tokens_of
 from fidelity.domains.latex.project import Project
 from fidelity.domains.latex.statements import (
@@ -31,7 +32,9 @@ _FLOAT = re.compile(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing
 _BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture")
 _UNNUMBERED = ("", "displaymath", "equation*")
 _IN_A_PARAGRAPH = ("prose", "display", "box")
+_USUALLY_PARTED = {("prose", "prose"), ("prose", "environment"), ("environment", "prose")}
 _LABEL = re.compile(r"\\label\{([^{}]*+)\}")
+_BLANK_LINE = re.compile(BLANK_LINE)
 _NEXT_LINE = re.compile(r"\n[ \t]*+")
 _COMMENT_MARKER = re.compile(r"^[ \t]*+%[% \t]*+", re.MULTILINE)
 
@@ -62,8 +65,8 @@ class _Flow:
 
     def _between(self, role: Role, start: int) -> Node | None:
         last, blank = self._role, self.blank
-        if role == "prose" and last in ("prose", "environment"):
-            return None if blank else Value(kinds.SPACING, "no paragraph break", start, start + 1, title="run on")
+        if (last, role) in _USUALLY_PARTED:
+            return None if blank else Value(kinds.SPACING, "no paragraph break", start, start + 1)
         if blank and role in _IN_A_PARAGRAPH and last in _IN_A_PARAGRAPH:
             return Value(kinds.BREAK, "¶", blank.start + 1, blank.end)
         if role == last == "box" and not self._text[self._end : start].strip("\0"):
@@ -81,7 +84,7 @@ class _Reader:
         self._body = end_of_preamble(masked)
         self._tokens = tokens_of(masked, self._body)
         self._document = next((each for each in self._tokens[:1] if each.name == "document"), None)
-        #: Where the last heading stands, and the last `\\begin` of each name.
+        #: Where the last heading stands, and the last `\begin` of each name.
         self._last = {
             each.name if each.sort == "begin" else "": each.start
             for each in self._tokens
@@ -214,7 +217,9 @@ class _Reader:
     def _titled(self, token: Token) -> Node:
         """A heading or a caption."""
         *options, (start, end) = token.arguments
-        title = self._inlines.text(PARAGRAPH, *trimmed(self._text, start + 1, end - 1), title="")
+        inside = start + 1, end - 1
+        span = inside if _BLANK_LINE.search(self._text, *inside) else trimmed(self._text, *inside)
+        title = self._inlines.text(PARAGRAPH, *span, title="")
         starred = any(self._text[first] == "*" for first, _ in options)
         children: list[Node] = [title]
         children += [self._inlines.text(kinds.ARGUMENTS, *span) for span in options if self._text[span[0]] == "["]
@@ -237,7 +242,7 @@ class _Reader:
         if len(nodes) == 1:
             nodes = [nodes[0].moved(0)]
             nodes[0].title = ""
-        end = max([token.end, *(node.end for node in nodes[-2:])])
+        end = max([token.end, *(node.end for node in nodes)])
         return Group(kinds.ITEM, nodes, token.start, end, key=key)
 
     def _environment(self, flow: _Flow, token: Token, limit: int, end: int, depth: int) -> None:

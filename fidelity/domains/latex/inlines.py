@@ -41,7 +41,7 @@ _HIDDEN = re.compile(HIDDEN)
 # To amsmath, `\\ [a]` starts a row and `\\[a]` is a length.
 _INK = re.compile(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
 _LONE_SCRIPT = re.compile(r"\\.|([_^])\{([a-zA-Z0-9])\}")
-_OPERATOR = re.compile(r"\\\\(?![\[*])|\\.|[=+<>&-]")
+_OPERATOR = re.compile(r"(\\\\(?![\[*])|[=+<>&-])|\\.")
 #: Commands whose arguments are text, even in maths.
 TEXTUAL = r"text(?!style|color)[a-zA-Z]*+|[a-zA-Z]{0,12}(?:text|box|ref)|tag|label|emph|ce|pu|SI|si"
 _TEXT_ARGUMENTS = re.compile(rf"\*?+(?: ?(?:to|spread)[^{{}}]{{1,40}}+)?+(?: ?(?:{BRACED}|\[[^][]*+\](?= ?[\[{{])))*+")
@@ -146,7 +146,7 @@ def _without_spaces(maths: str, padded: bool) -> str:
 
 
 def _padded(found: re.Match[str]) -> str:
-    return found[0] if found[0][0] == "\\" != found[0][1] else f" {found[0]} "
+    return f" {found[1]} " if found[1] else found[0]
 
 
 def _keyed(written: str, kind: Kind) -> Value:

@@ -41,6 +41,7 @@ _ARGUMENTS = {
     "frame": "omm",
     "document": "",
 }
+_IN_RUNNING_TEXT = {"em", "math", "bfseries", "itshape", "scshape", "slshape", "ttfamily", "otherlanguage*"}
 MATHS = re.compile(r"(?:equation|align|alignat|flalign|gather|multline|(?:IEEE)?eqnarray|displaymath|dmath)\*?")
 
 _WORD = rf"(?:{'|'.join(_COMMANDS)})(?![a-zA-Z@])"
@@ -50,7 +51,7 @@ _NEXT = re.compile(
     rf"(?P<token>\\(?:{_EDGE}|(?P<word>{_WORD}))|(?P<display>{DISPLAYED_MATHS})|(?P<blank>{BLANK_LINE}\s*+)"
     rf"|{INLINE_MATHS}|\\.|\$)"
 )
-_PARAMETERS = re.compile(r"[^{}\n]{0,200}+")
+_PARAMETERS = re.compile(r"[^{}]{0,200}+")
 
 
 @dataclass(slots=True)
@@ -85,7 +86,7 @@ def tokens_of(masked: Masked, position: int) -> list[Token]:
     while found := _NEXT.match(masked.text, position):
         start, position = found.span("token")
         token = None
-        if name := found["environment"]:
+        if (name := found["environment"]) and name not in _IN_RUNNING_TEXT:
             takes_none = found["edge"] == "end" or MATHS.fullmatch(name)
             spans = [] if takes_none else masked.arguments(position, _ARGUMENTS.get(name, "o"))
             sort: Sort = "end" if found["edge"] == "end" else "begin"

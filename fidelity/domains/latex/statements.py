@@ -33,16 +33,16 @@ _HAS_PREAMBLE = re.compile(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
 _BEGINS_DOCUMENT = re.compile(rf"\\begin{GAP}\{{document\}}")
 _BODY = {"\\begin", "\\maketitle", *(f"\\{level}" for level in LEVELS)}
 _INK = re.compile(r"[^\0- ]")
-BLANKS = "\0\t\n\v\f\r "
+_BLANKS = "\0\t\n\v\f\r "
 _PACKAGE = re.compile(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
-# LaTeX drops the spaces in a list of packages, and around each of their options.
-_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][{,]) | (?=[],}])")
+# LaTeX drops the spaces between packages, and around each of their options.
+_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][,]) | (?=[],])")
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
     """The span without white space and comments at its ends."""
-    piece = text[start:end].rstrip(BLANKS)
-    return start + len(piece) - len(piece.lstrip(BLANKS)), start + len(piece)
+    piece = text[start:end].rstrip(_BLANKS)
+    return start + len(piece) - len(piece.lstrip(_BLANKS)), start + len(piece)
 
 
 def _outermost(masked: Masked, position: int, end: int) -> Iterator[re.Match[str]]:
@@ -111,13 +111,13 @@ def read_macro(masked: Masked, inlines: Inlines, token: Token) -> Node:
     text = masked.text
     starred = text[token.arguments[0][0]] == "*"
     named, *parts = token.arguments[starred:]
-    name = revealed(plain(text[slice(*named)])).removeprefix("{").removesuffix("}").strip()
+    name = revealed(plain(text[slice(*named)])).removeprefix("{").removesuffix("}")
     command = f"\\{token.name}{'*' * starred}"
     children: list[Node] = [Value(kinds.COMMAND, command, token.start, named[0]), Value(kinds.MACRO_NAME, name, *named)]
     for start, end in parts:
         if start < end and text[start] in "[{\\":
             children.append(inlines.text(kinds.DEFINITION, start, end))
-        elif parameters := re.sub(r"\s++", " ", text[start:end].lstrip().replace("\0", "")):
+        elif parameters := re.sub(r"\s++", " ", text[start:end].replace("\0", "").lstrip()):
             # After `\def\a#1`, a space is a delimiter.
             children.append(Value(kinds.DEFINITION, revealed(parameters), start, end))
     return Group(kinds.MACRO, children, token.start, token.end, key=name, title=f"macro {name}")
