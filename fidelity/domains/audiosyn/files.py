@@ -1,0 +1,140 @@
+"""The sections of a CSD file, and orchestras and scores in files of their own."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, Orchestra
+from fidelity.domains.audiosyn.score import NOTE, SCORE, Score, instrument_of
+from fidelity.syntax.expressions import STRING, blanked, comments_in
+from fidelity.syntax.remarks import place_comments
+from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
+
+PIECE = Kind("piece")
+OPTIONS = Kind("options", ordered=True)
+OPTION = Kind("option")
+SECTION = Kind("section", ordered=True)
+LINE = Kind("line")
+ASIDE = Kind("text", "remark")
+
+_ORCHESTRA, _SCORE, _OPTIONS = "CsInstruments", "CsScore", "CsOptions"
+_TAG = re.compile(
+    r"<(?P<wrapper>/?+)CsoundSynthesi[sz]er>|^[ \t]*+(?P<stray></Cs(?!oundSynthesi)\w++>)"
+    r"|(?:^|(?<=>))[ \t]*+<(?!CsoundSynthesi)(?P<name>[A-Za-z]\w*+)(?P<attributes>[^<>\n]*+)(?<!/)>",
+    re.MULTILINE,
+)
+# A section that is not closed ends where the next one starts.
+_SECTION_END = re.compile(r"</(\w++)>|^[ \t]*+<Cs(?:Instruments|Score|Options)\b|\Z", re.MULTILINE)
+_BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
+_COMMENTS = {
+    _ORCHESTRA: re.compile(rf"{STRING}|{LONG_STRING}|((?:;|//).*+|{_BLOCK_COMMENT})"),
+    _SCORE: re.compile(rf"{STRING}|((?:;|//|^c(?=\s)).*+|{_BLOCK_COMMENT})", re.MULTILINE),
+    _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){_BLOCK_COMMENT})"),
+}
+_LINE = re.compile(r"\S.*+")
+_OPTION = re.compile(rf'(?:{STRING}|[^\s"]++|")++')
+_INSTR = re.compile(r"^[ \t]*+instr[ \t]++([^;/\n]*+)", re.MULTILINE)
+# Instruments may then come from text that we cannot see.
+_UNSEEN = re.compile(r"#include|\bcompile(?:str|orc|csd)\b|\binstr[ \t]++\$")
+
+
+class _Section(NamedTuple):
+    """`name` is its tag with any attributes, or "" for text between sections."""
+
+    name: str
+    start: int
+    end: int
+
+
+def read_csd(source: Source) -> Group:
+    return _read(source, list(_sections(source)))
+
+
+def read_orc(source: Source) -> Group:
+    return _read(source, [_Section(_ORCHESTRA, 0, len(source.text))])
+
+
+def read_sco(source: Source) -> Group:
+    return _read(source, [_Section(_SCORE, 0, len(source.text))])
+
+
+def _sections(source: Source) -> Iterator[_Section]:
+    text, position, wrappers = source.text, 0, []
+    while tag := _TAG.search(text, position):
+        yield _Section("", position, tag.start())
+        position, name = tag.end(), tag["name"]
+        if tag["stray"]:
+            source.problem(SYNTAX, f"{tag['stray']} closes nothing", at=tag.span("stray"))
+            continue
+        if name is None:
+            wrappers.append(tag["wrapper"])
+            continue
+        ends = name, "CsoundSynthesizer", None, *_COMMENTS
+        closing = next(each for each in _SECTION_END.finditer(text, position) if each[1] in ends)
+        if closing[1] != name:
+            source.problem(SYNTAX, f"<{name}> is not closed", at=tag.span("name"))
+            # The closing tag tells what a misspelt one was meant to be.
+            name = closing[1] if closing[1] in _COMMENTS and name not in _COMMENTS else name
+        yield _Section(" ".join([name, *tag["attributes"].split()]), position, closing.start())
+        position = closing.end() if closing[1] == name else closing.start()
+    yield _Section("", position, len(text))
+    if wrappers != ["", "/"] and text.strip():
+        lacking = "</CsoundSynthesizer>" if wrappers == [""] else "<CsoundSynthesizer>"
+        source.problem(SYNTAX, f"expected one {lacking}", at=(0, 1) if wrappers != [""] else (len(text) - 1, len(text)))
+
+
+def _read(source: Source, sections: Sequence[_Section]) -> Group:
+    comments = [
+        extent
+        for name, start, end in sections
+        if name in _COMMENTS
+        for extent in comments_in(_COMMENTS[name], source.text, start, end)
+    ]
+    text = blanked(source.text, comments)
+    parts: list[Node] = []
+    for name, start, end in sections:
+        if name == _ORCHESTRA:
+            part = Group(ORCHESTRA, Orchestra(source, text).read(start, end), title="")
+        elif name == _SCORE:
+            part = Group(SCORE, Score(source, text).read(start, end), start, end)
+        elif name == _OPTIONS:
+            words = _OPTION.finditer(text, start, end)
+            part = Group(OPTIONS, [Value(OPTION, word[0], *word.span(), title=word[0]) for word in words], start, end)
+        elif name:
+            lines = [Verbatim(LINE, _line(text, line), *line.span()) for line in _LINE.finditer(text, start, end)]
+            part = Group(SECTION, lines, start, end, name)
+        else:
+            parts += [Text(ASIDE, text[start:end], start, end)] if text[start:end].strip() else []
+            continue
+        if part.children or part.kind is SECTION:
+            parts.append(part)
+    _check_instruments(source, text, parts)
+    return Group(PIECE, [*parts, *place_comments(source, comments, parts)])
+
+
+def _line(text: str, line: re.Match[str]) -> str:
+    """With its indentation, since the section may be a script."""
+    return text[text.rfind("\n", max(line.start() - 200, 0), line.start()) + 1 or line.start() : line.end()].rstrip()
+
+
+def _check_instruments(source: Source, text: str, parts: Sequence[Node]) -> None:
+    notes = [node for part in parts if part.kind is SCORE for node in part.children if node.kind is NOTE]
+    if not notes:
+        return
+    if source.format_name != "sco":
+        orchestras = [text]
+    else:
+        orchestras = [each.text for each in source.siblings if (each.name or "").lower().endswith(".orc")][:8]
+    if not orchestras or any(map(_UNSEEN.search, orchestras)):
+        return
+    lists = [names for each in orchestras for names in _INSTR.findall(each)]
+    known = {name.lstrip("0") for names in lists for name in re.findall(r"\w++", names)}
+    # Csound gives each named instrument a number after the highest.
+    highest = max([int(name) for name in known if name.isdecimal() and len(name) < 10], default=0)
+    known |= {str(highest + index + 1) for index in range(sum(not name.isdecimal() for name in known))}
+    for note in notes:
+        if note.children and (name := instrument_of(note.children[0])) not in known and name.isalnum():
+            source.problem("undefined-instrument", f"there is no instr {name}", note)
+            known.add(name)

@@ -1,0 +1,207 @@
+"""A score, in which a note may take its fields from the last note of its instrument."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from decimal import Context, Decimal, DecimalException, Inexact
+from typing import NamedTuple
+
+from fidelity.domains.audiosyn import macros
+from fidelity.syntax.expressions import DECIMAL, STRING, bracketed, expression
+from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Number, Source, Value, canonical_number
+
+SCORE = Kind("score", "essential", ordered=True, joins=True)
+NOTE = Kind("note", "essential", record=True, family="event")
+EVENT = Kind("event", "essential", ordered=True, record=True, family="event")
+LETTER = Kind("statement", "essential")
+FIELD = Kind("field", "essential")
+
+# A line that starts with no letter goes on with the fields of the one above.
+_STATEMENT = re.compile(rf"(?P<directive>{macros.PATTERN})|\S.*+(?:\n\s*+[-+.0-9\[\"<].*+)*+")
+_FIELD = re.compile(rf"""{STRING}|(?:[^\s"\[$]++|{bracketed("[]")}|\$\w*+(?:\([^()]*+\))?+)++|\S""")
+_TOKEN = re.compile(rf"{DECIMAL}|\$\w++\.?+|@@|\S")
+_LETTERS = "abBCdefimnqrstvwxy{}"
+#: After any other statement we cannot tell what a note takes over: a loop, a macro, a change of the clock.
+_TRANSPARENT = "iaftq"
+_NOTE_FIELDS = ("instrument", "start", "duration")
+_TITLES = {"f": ("table", "time", "size", "GEN")}
+# A macro may stand for any number of fields, and an expression for any instrument.
+_UNCOUNTED = re.compile(rf'i\s*+\[|(?:[^"\[$]++|{STRING}|{bracketed("[]")})*+\$')
+_STEP = re.compile(r"\^\+?+(.++)")
+_EXACT = Context(prec=60, traps=[Inexact])
+# What a carried field is taken to cost, so that a long note with many heirs stays within the limits.
+_BYTES_PER_FIELD = 8
+
+
+class _Last(NamedTuple):
+    """An instrument's last note.
+
+    since: where the text starts that its fields follow from.
+    follows_on: its start is `+`, which is carried as such.
+    """
+
+    fields: Sequence[Node]
+    since: int
+    follows_on: bool = False
+
+
+class Score:
+    """`text` is the source's, with blanks in place of its comments."""
+
+    def __init__(self, source: Source, text: str) -> None:
+        self._source = source
+        self._text = text
+        self._carries = True
+        self._restart(0, is_known=True)
+
+    def read(self, start: int, end: int) -> list[Node]:
+        source, text = self._source, self._text
+        self._restart(start, is_known=True)
+        nodes = []
+        for found in _STATEMENT.finditer(text, start, end):
+            first, last = found.start(), found.start() + len(found[0].rstrip())
+            letter = text[first]
+            if found["directive"]:
+                node = macros.read_directive(text, first, last)
+            elif letter in _LETTERS or letter == "$":
+                node = source.record(first, last, self._statement, SCORE.name)
+            else:
+                node = source.raw(first, last, "expected a score statement")
+            nodes.append(self._note(node) if node.kind is NOTE else node)
+            if letter == "C":
+                self._carries = [field.meaning for field in node.children[1:]] != ["0"]
+            elif letter not in _TRANSPARENT and not str(node.key).startswith("#define"):
+                self._restart(first, is_known=letter == "s")
+            elif node.kind is not NOTE:
+                self._previous = None
+                self._start = (node.children[2], first) if letter == "f" and len(node.children) > 2 else None
+        # A score ends there anyway.
+        if nodes and text[nodes[-1].start : nodes[-1].end] == "e":
+            nodes.pop()
+        return nodes
+
+    def _restart(self, since: int, *, is_known: bool) -> None:
+        self._last: dict[str, _Last] = {}
+        self._since, self._is_known = since, is_known
+        #: The first field of the statement above if that is a note, and its time; each with its `since`.
+        self._previous: tuple[Node, int] | None = None
+        self._start: tuple[Node, int] | None = None
+
+    def _statement(self, start: int, end: int) -> Node:
+        text = self._text
+        letter = "" if text[start] == "$" else text[start]
+        found = list(_FIELD.finditer(text, start + len(letter), end))
+        first = found[0][0] if found else ""
+        if letter == "i":
+            fields = [
+                _field(each[0], each.start(), f"p{index + 1}", _note_title(index)) for index, each in enumerate(found)
+            ]
+            return Group(NOTE, fields, start, end, title=_title(fields))
+        titles = iter(_TITLES.get(letter, ()))
+        fields = [Value(LETTER, letter, start, start + 1)] if letter else []
+        fields += [_field(each[0], each.start(), None, next(titles, None)) for each in found]
+        return Group(EVENT, fields, start, end, title=letter + first if letter in ("f", "") else letter)
+
+    def _note(self, note: Node) -> Node:
+        """The note with all that it takes over."""
+        fields, since = list(note.children), note.start
+        # An origin runs up to the note from the first text that bears on it, so any change there explains its heirs.
+        reach = fields[0].end if fields else note.end - note.shift
+        if fields and fields[0].meaning == "." and self._previous:
+            instrument, since = self._previous
+            fields[0] = _heir(instrument, fields[0], (since - note.shift, reach))
+        elif not fields and self._previous:
+            instrument, since = self._previous
+            fields.append(_heir(instrument, None, (since - note.shift, reach)))
+        if not fields or fields[0].meaning == "." or _UNCOUNTED.match(self._text, note.start, note.end):
+            self._restart(note.start, is_known=False)
+            return note
+        name = instrument_of(fields[0], signed=True)
+        last = self._last.get(name) or _Last((), self._since)
+        is_cut = fields[-1].meaning == "!" and len(fields) > 3
+        if is_cut and self._is_known and self._carries:
+            fields.pop()
+        follows_on = False
+        count = len(fields) if is_cut or not self._carries else max(len(fields), len(last.fields))
+        if count > len(fields) or any(field.meaning[0] in ".+^" for field in fields):
+            self._source.unpack(_BYTES_PER_FIELD * (count - len(fields)))
+            since = min(
+                since,
+                last.since,
+                self._start[1] if self._start and len(fields) > 1 and fields[1].meaning[0] == "^" else since,
+            )
+            fields, follows_on = self._carried(note, fields, count, last, (since - note.shift, reach))
+        self._last[name] = _Last(fields[:-1] if fields[-1].meaning == "!" else fields, since, follows_on)
+        self._previous = fields[0], since
+        self._start = (fields[1], since) if len(fields) > 1 else None
+        return note if fields == note.children else note.changed(children=fields, title=_title(fields))
+
+    def _carried(
+        self, note: Node, own: list[Node], count: int, last: _Last, origin: tuple[int, int]
+    ) -> tuple[list[Node], bool]:
+        fields, follows_on, is_sound = own[:1], False, True
+        for index in range(1, count):
+            field = own[index] if index < len(own) else None
+            symbol = field.meaning if field else "."
+            above = last.fields[index] if index < len(last.fields) else None
+            if index == 1 and (symbol == "+" or (symbol == "." and last.follows_on)):
+                follows_on = True
+                time = _sum(above, last.fields[2].meaning.lstrip("-")) if len(last.fields) > 2 else None
+                fields.append(_heir(time or Value(FIELD, "+", name="p2", title="start"), field, origin))
+            elif index == 1 and field and (step := _STEP.fullmatch(symbol)):
+                time = _sum(self._start[0], step[1]) if self._start else None
+                fields.append(_heir(time, field, origin) if time else field)
+            elif field and symbol != ".":
+                fields.append(field)
+            elif above and above.meaning[0] != "^" and not (above.meaning[0] == "[" and "~" in above.meaning):
+                fields.append(_heir(above, field, origin))
+            else:
+                # A random number or a step is carried as what it came to, which we do not know.
+                is_sound &= above is not None or not self._is_known
+                fields.append(_heir(Value(FIELD, ".", name=f"p{index + 1}", title=_note_title(index)), field, origin))
+        if not is_sound and self._is_known:
+            self._source.problem("nothing-to-carry", "no earlier note of this instrument has the field", note)
+        return fields, follows_on
+
+
+def instrument_of(field: Node, *, signed: bool = False) -> str:
+    """`1.2` is a voice of instrument 1, and `-1` turns it off."""
+    name = field.meaning.partition(".")[0] if isinstance(field, Number | Inherited) else field.meaning
+    name = name.strip('"').partition(".")[0]
+    return name if signed else name.removeprefix("-")
+
+
+def _field(written: str, start: int, name: str | None, title: str | None) -> Node:
+    if meaning := canonical_number(written):
+        return Number(FIELD, written, start, start + len(written), name, meaning, title)
+    meaning = written
+    if written[0] == "[":
+        meaning = " ".join([canonical_number(word) or word for word in _TOKEN.findall(written)])
+    return expression(FIELD, [meaning], written, start, name, title)
+
+
+def _heir(value: Node, field: Node | None, origin: tuple[int, int]) -> Node:
+    """The value in place of `field`, which is a symbol or is left out."""
+    assert isinstance(value, Value)
+    heir = Inherited(value, origin, field.meaning if field and field.meaning != "." else "")
+    heir.start, heir.end = (field.start, field.end) if field else (NOWHERE, NOWHERE)
+    return heir
+
+
+def _sum(time: Node | None, step: str) -> Node | None:
+    if time is None or not (canonical_number(time.meaning) and canonical_number(step)):
+        return None
+    try:
+        total = canonical_number(str(_EXACT.add(Decimal(time.meaning), Decimal(step))))
+    except DecimalException:
+        return None
+    return Number(FIELD, total, name="p2", title="start") if total else None
+
+
+def _note_title(index: int) -> str | None:
+    return _NOTE_FIELDS[index] if index < len(_NOTE_FIELDS) else None
+
+
+def _title(fields: Sequence[Node]) -> str:
+    return "i" + " at ".join([field.shown for field in fields[:2]])

@@ -1,0 +1,29 @@
+"""SPICE netlists, as ngspice, LTspice, PSpice and HSPICE write them: https://ngspice.sourceforge.io/docs.html
+
+Content: the title, elements, subcircuits, models, parameters, directives, control scripts and comments.
+Ignored: case, layout, continuations, the order of elements and definitions, and the spelling of numbers.
+Includes are not followed, no expression is evaluated, and no command is run.
+"""
+
+from __future__ import annotations
+
+from fidelity.domains.circuit.netlist import read_spice
+from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.tree import Domain, Format
+
+_SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".cdl", ".net", ".hsp", ".ngspice")
+# One directive alone might be quoted in any text, so an element must be next to it, or a model must have its type.
+_ELEMENT = r"[ \t]*+[a-z]\w*+(?:[ \t]++[\w+!#$-]++){2}[ \t]++\S.*+\n"
+_DIRECTIVE = r"[ \t]*+\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?)\s"
+_PATTERN = (
+    rf"(?i:\A(?![#<{{])(?:(?!```|~~~).*+\n)*?(?:{_ELEMENT}(?:[*+].*+\n|[ \t]*+\n){{0,40}}+{_DIRECTIVE}"
+    r"|\.subckt[ \t]++\w++[ \t]++\w|\.model[ \t]++\S++[ \t]++(?:[np]mos|npn|pnp|d)\b))"
+)
+
+DOMAIN = Domain(
+    "circuit",
+    [Format("spice", read_spice, _SUFFIXES, pattern=_PATTERN)],
+    aliases=("spice", "netlist", "ngspice", "ltspice", "pspice", "hspice"),
+    summary="SPICE netlists",
+    reconcile=reconcile_remarks,
+)

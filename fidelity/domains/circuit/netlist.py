@@ -1,0 +1,234 @@
+"""A netlist: its title, and its cards within their blocks."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from fidelity.domains.circuit.cards import (
+    COMMAND,
+    ELEMENT,
+    MODEL_CARD,
+    NAME,
+    NODE,
+    SETTINGS,
+    SUBCIRCUIT,
+    Cards,
+)
+from fidelity.syntax.expressions import blanked, comments_in
+from fidelity.syntax.remarks import place_comments
+from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value
+
+NETLIST = Kind("netlist")
+TITLE = Kind("title", "remark")
+BLOCK = Kind("block", "essential")
+SCRIPT = Kind("script", "essential", ordered=True)
+#: Cards whose order counts among themselves, wherever they stand.
+SEQUENCE = Kind("sequence", "essential", ordered=True)
+#: These make a sequence even of one card, so that a second is only an addition.
+SEQUENCES = {
+    keyword: Kind(f"{keyword} cards", "essential", ordered=True, joins=True)
+    for keyword in (".include", ".step", ".meas", ".print", ".plot", ".save", ".probe", ".ic", ".control", ".alter")
+}
+
+# ngspice runs a line that starts with `*#`. A variable starts with `$`, and in PSpice so may a node.
+_COMMENT = re.compile(
+    r'"[^"\n]*+"|(?:^[ \t]*+(?=[*#])|(?=[;$/]))'
+    r"((?:\*(?!#[ \t]*+[a-z])|#|;|(?<!\w)\$(?!\S)|^\$|(?<!\S)//).*+)",
+    re.MULTILINE,
+)
+_CONTINUATION = re.compile(r"(?<=\n)[ \t]*+\+|\\\\(?=[ \t]*+\n)")
+_CARD = re.compile(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
+_END = re.compile(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
+_LIKE_AN_ELEMENT = re.compile(
+    r"[ \t]*+(?:[rclvi]\S*+(?:[ \t]++\S++){2}[ \t]++"
+    r"(?:[-+.]?+[0-9]\S*+[ \t]*+(?:$|[;$]|ac\b|\w++[ \t]*+=)|[{']|\w++=|(?:[ad]c|pulse|sine?|pwl)\b)"
+    r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2})",
+    re.IGNORECASE,
+)
+_CLOSERS = {".subckt": ".ends", ".control": ".endc", ".data": ".enddata", ".lib": ".endl", ".if": ".endif"}
+_CLOSED = {closer: opener for opener, closer in _CLOSERS.items()}
+_BRANCHES = (".elseif", ".else")
+#: These run to the next of their kind, or to the end.
+_OPEN_ENDED = (".alter", ".end")
+_SUBCIRCUIT_EDGE = re.compile(r"^[ \t]*+\.(?:(subckt|macro)|ends|eom)\b", re.MULTILINE | re.IGNORECASE)
+_LIBRARY_SECTION = re.compile(r"^[ \t]*+\.endl\b", re.MULTILINE | re.IGNORECASE)
+_FILE_NAME = re.compile(r"""[./\\"']""")
+
+
+@dataclass
+class _Block:
+    keyword: str
+    head: Node | None = None
+    cards: list[Node] = field(default_factory=list)
+
+
+def read_spice(source: Source) -> Group:
+    text = source.text
+    title = _title(source)
+    start = title[0].end if title else 0
+    comments = comments_in(_COMMENT, text, start, len(text))
+    reader = _Reader(source, blanked(text, comments))
+    cards = [*title, *reader.read(start)]
+    reader.check_instances()
+    return Group(NETLIST, [*cards, *place_comments(source, comments, cards)])
+
+
+def _title(source: Source) -> list[Node]:
+    """A deck's first line is its title, whatever it says. A part of a deck has no `.end`, and needs none."""
+    line = source.text.partition("\n")[0]
+    if line.lstrip()[:1] in ("", "*", ".", ";"):
+        return []
+    title = Text(TITLE, line, 0, len(line))
+    if _LIKE_AN_ELEMENT.match(line):
+        if not _END.search(source.text):
+            return []
+        source.problem("no-title", "the first line is the title, so SPICE does not read it as an element", title)
+    return [title]
+
+
+class _Reader:
+    def __init__(self, source: Source, text: str) -> None:
+        self._source = source
+        self._text = text
+        self._cards = Cards(source, _CONTINUATION.sub(lambda mark: " " * len(mark[0]), text))
+        self._open = [_Block("")]
+        self._has_sections = _LIBRARY_SECTION.search(text) is not None
+        self._lost_ends = sum(1 if opens else -1 for opens in _SUBCIRCUIT_EDGE.findall(text))
+        self._includes = False
+        self._ports: dict[str, set[int]] = {}
+        self._instances: list[Node] = []
+
+    def read(self, position: int) -> list[Node]:
+        source, cards, end = self._source, self._cards, position
+        for card in _CARD.finditer(self._text, position):
+            start, previous, end = card.start(), end, card.start() + len(card[0].rstrip())
+            block, first = self._open[-1], card[0][0]
+            if first == ".":
+                self._directive(start, end, previous)
+            elif block.keyword == ".control" or first == "*":
+                block.cards.append(source.record(start + 2 * card[0].startswith("*#"), end, cards.command, ".control"))
+            elif block.keyword == ".data":
+                block.cards.append(cards.row(start, end))
+            else:
+                block.cards.append(element := source.record(start, end, cards.element))
+                if first in "xX":
+                    self._instances.append(element)
+        self._close_to(1, end)
+        return self._arranged(self._open[0].cards)
+
+    def _directive(self, start: int, end: int, previous: int) -> None:
+        """`previous` is where the card before it ends."""
+        source = self._source
+        keyword, after = self._cards.keyword(start, end)
+        if keyword in _CLOSED:
+            self._close(keyword, start, after, end, previous)
+            return
+        if keyword == ".title":
+            self._open[-1].cards.append(Text(TITLE, self._text[after:end], start, end))
+            return
+        card = source.record(start, end, self._cards.directive)
+        opens = keyword in _CLOSERS or keyword in _BRANCHES or keyword in _OPEN_ENDED
+        if keyword == ".lib":
+            # With a name alone, it starts a section of a library. Otherwise it calls one.
+            opens = self._has_sections and len(card.children) == 2 and not _FILE_NAME.search(card.children[1].shown)
+        if keyword in _OPEN_ENDED:
+            is_in_next_deck = len(self._open) > 1 and self._open[1].keyword == ".end" != keyword
+            self._close_to(1 + is_in_next_deck, previous)
+        elif keyword == ".subckt" == self._open[-1].keyword and self._lost_ends > 0:
+            # Subcircuits seldom nest, so this is the likely place of an `.ends` that the file lacks.
+            self._lost_ends -= 1
+            self._close_to(len(self._open) - 1, previous)
+        if opens:
+            self._open.append(_Block(keyword, card))
+            source.check_depth(2 * len(self._open))
+        elif card.kind is SETTINGS:
+            self._open[-1].cards += [each.moved(card.shift) if card.shift else each for each in card.children]
+        else:
+            self._open[-1].cards.append(card)
+            self._includes |= keyword in (".include", ".lib", ".hdl")
+        if keyword == ".subckt" and len(fields := card.children) > 1:
+            self._ports.setdefault(fields[1].meaning, set()).add(sum(each.kind is NODE for each in fields))
+
+    def _close(self, keyword: str, start: int, after: int, end: int, previous: int) -> None:
+        depths = [depth for depth, block in enumerate(self._open) if block.keyword == _CLOSED[keyword]]
+        if not depths:
+            self._open[-1].cards.append(self._source.raw(start, end, f"{keyword} closes nothing"))
+            return
+        self._close_to(depths[-1] + 1, previous, in_order=keyword == ".endif")
+        block = self._open[-1]
+        assert block.head
+        # The name is optional, and says nothing new unless it is another.
+        name = self._text[after:end].strip()
+        if name and [name.lower()] != [each.meaning.lower() for each in block.head.children[1:2]]:
+            block.cards.append(Value(NAME, name, end - len(name), end, keyword, name.lower()))
+        self._finish(end)
+
+    def _close_to(self, depth: int, end: int, *, in_order: bool = False) -> None:
+        while len(self._open) > depth:
+            block = self._open[-1]
+            if block.keyword in _CLOSERS or (block.keyword in _BRANCHES and not in_order):
+                self._source.problem(SYNTAX, f"{block.keyword} is not closed", block.head)
+            self._finish(end)
+
+    def _finish(self, end: int) -> None:
+        block = self._open.pop()
+        head = block.head
+        assert head
+        if block.keyword in (".control", ".data"):
+            kind, cards = SCRIPT, block.cards
+        else:
+            kind, cards = BLOCK, self._arranged(block.cards)
+        title = head.title or head.key
+        group = Group(kind, [head.changed(title=""), *cards], head.start, end, key=head.key, title=title)
+        self._open[-1].cards.append(group)
+
+    def _arranged(self, cards: list[Node]) -> list[Node]:
+        """The cards, with those of which one overrides or follows another in a sequence."""
+        rivals: dict[Hashable, list[Node]] = {}
+        for card in cards:
+            rivals.setdefault(_slot(card), []).append(card)
+        return [node for slot, same in rivals.items() for node in self._in_sequence(slot, same)]
+
+    def _in_sequence(self, slot: Hashable, cards: list[Node]) -> Iterator[Node]:
+        if slot is None or (len(cards) == 1 and not isinstance(slot, Kind)):
+            yield from cards
+            return
+        if cards[0].kind is ELEMENT:
+            self._source.problem("repeated-element", f"{cards[1].title} is defined twice", cards[1])
+            yield from cards
+        else:
+            yield Group(slot if isinstance(slot, Kind) else SEQUENCE, cards, title="")
+
+    def check_instances(self) -> None:
+        # A file that we cannot see may define any subcircuit.
+        is_whole = not self._includes and len(self._source.siblings) < 2
+        reported = set()
+        for instance in self._instances:
+            called = next((each for each in instance.children if each.kind is SUBCIRCUIT), None)
+            if called is None or called.meaning in reported or called.meaning[0] in "{'":
+                continue
+            count = sum(each.kind is NODE and each.meaning != "/" for each in instance.children)
+            if (ports := self._ports.get(called.meaning)) is None and is_whole:
+                self._source.problem("undefined-subcircuit", f"{called.shown} is not defined", instance)
+                reported.add(called.meaning)
+            elif ports and count not in ports:
+                message = f"{instance.title} has {count} nodes, and {called.shown} has {min(ports)} ports"
+                self._source.problem("port-count", message, instance)
+                reported.add(called.meaning)
+
+
+def _slot(card: Node) -> Hashable:
+    """What a card shares with those whose order with it counts: a directive's keyword, or what it defines."""
+    if card.kind is ELEMENT or card.kind is MODEL_CARD:
+        return (card.key,)
+    if card.kind is COMMAND:
+        return SEQUENCES[".control"]
+    if not card.children:
+        return None if card.kind is RAW or card.name is None else (card.kind.name, card.name)
+    is_block = card.kind in (BLOCK, SCRIPT)
+    keyword = (card.children[0] if is_block else card).children[0].meaning
+    if keyword == ".subckt" or (is_block and keyword == ".lib"):
+        return (card.key,)
+    return SEQUENCES.get(".include" if keyword == ".lib" else keyword, keyword)

@@ -1,0 +1,61 @@
+"""One spelling for each of SPICE's numbers and expressions."""
+
+from __future__ import annotations
+
+import re
+
+from fidelity.syntax.expressions import DECIMAL, expression
+from fidelity.tree import Kind, Node, Number, canonical_number
+
+# `m` is a thousandth in either case, and `f` is not farad.
+_SCALES = {"t": 12, "g": 9, "meg": 6, "k": 3, "m": -3, "u": -6, "µ": -6, "μ": -6, "n": -9, "p": -12, "f": -15, "": 0}
+# SPICE skips any letters after a number, but the dialects differ on some: `1a`, `1x`, `1mil`, `4k7`.
+_NUMBER = re.compile(
+    r"([-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++))(?:e([-+]?+[0-9]{1,9}+))?+"
+    r"(?:(meg|[tgkmuµμnpf])(?:a|m)?+)?+(?:volts?+|v|hz|h|f|sec|s|ohms?+|ω|w)?+"
+)
+# What a probe names is a node, so `v(1k)` is not `v(1000)`.
+_TOKEN = re.compile(
+    rf'"[^"]*+"|(?i:[vi](?:db|[mprib])?+)\s*+\([^()]*+\)|{DECIMAL}\w*+|[\w$@#][\w$@#.]*+|[<>=!]=|\*\*|&&|\|\||<>|\S'
+)
+_AROUND_PUNCTUATION = re.compile(r" ?([(),]) ?")
+_QUOTED = re.compile(r"\{([^{}]*+)\}|'([^']*+)'")
+
+
+def number(word: str) -> str | None:
+    """What a word in lower case comes to, if it is a number in every dialect."""
+    found = _NUMBER.fullmatch(word)
+    if found is None:
+        return None
+    digits, exponent, scale = found.groups("")
+    return canonical_number(f"{digits}e{int(exponent or 0) + _SCALES[scale]}" if exponent or scale else digits)
+
+
+def words_of(written: str) -> list[str]:
+    return [_respelt(word) for word in _TOKEN.findall(written)]
+
+
+def _respelt(word: str) -> str:
+    if word[0] == '"':
+        return word
+    word = word.lower()
+    if word[-1] == ")":
+        return _AROUND_PUNCTUATION.sub(r"\1", " ".join(word.split()))
+    return number(word) or word
+
+
+def value(
+    kind: Kind, written: str, start: int, name: str | None = None, title: str | None = None, *, bare: bool = False
+) -> Node:
+    """A number or an expression. With `bare`, an expression needs no braces here."""
+    if meaning := number(written.lower()):
+        return Number(kind, written, start, start + len(written), name, meaning, title)
+    quoted = _QUOTED.fullmatch(written)
+    inner = written[1:-1] if quoted else written
+    words = [meaning] if quoted and (meaning := number(inner.strip().lower())) else words_of(inner)
+    # Without braces, a name may be a model's or a node's.
+    if quoted and not bare and not meaning:
+        words = words or [""]
+        words[0] = "{" + words[0]
+        words[-1] += "}"
+    return expression(kind, words, written, start, name, title)

@@ -1,0 +1,76 @@
+"""One spelling for each of OpenQASM's expressions."""
+
+from __future__ import annotations
+
+import re
+
+from fidelity.syntax.expressions import DECIMAL
+from fidelity.tree import canonical_number
+
+_TOKEN = re.compile(
+    r"[^\W\d]\w*+|0[xXbBo]\w++|(?:[0-9][0-9_]*+\.?+[0-9_]*+|\.[0-9][0-9_]*+)(?:[eE][-+]?+[0-9][0-9_]*+)?+"
+    r"(?:[ \t]*+(?:im|dt|[nuµm]?+s)\b)?+|\$[0-9]++"
+    r"""|"[^"\n]*+"|'[^'\n]*+'|(?:\*\*|<<|>>|[-+*/%&|^~<>=!])=|\*\*|<<|>>|&&|\|\||\+\+|->|\S"""
+)
+_NUMBER = re.compile(rf"({DECIMAL})[ \t]*+(im|dt|[nuµm]?s)?")
+_IN_ANOTHER_BASE = re.compile(r"0[xX][0-9a-fA-F]{1,64}|0[bB][01]{1,256}|0o[0-7]{1,90}")
+_SYNONYMS = {"π": "pi", "τ": "tau", "ℇ": "euler", "creg": "bit"}
+# Here no integer is divided by another, so it may as well be a real number.
+_REAL_ARITHMETIC = re.compile(r"(?:(?:pi|π|tau|τ)\s*+/|\w++|[\s.+()-]|\*(?!\*))*+")
+
+# `^` is left out: it binds tightly in version 2, and loosely in version 3.
+_BINARY = ("||", "&&", "|", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "", "**")
+_BINDING = {operator: level for level, operators in enumerate(_BINARY, 1) for operator in operators.split()}
+_UNARY, _OPERAND = _BINDING["**"] - 1, _BINDING["**"] + 1
+_EDGES = frozenset(("", "(", ")", "[", "]", "{", "}", ",", ":", "="))
+
+
+def words_of(written: str, *, real: bool = False) -> list[str]:
+    """The tokens. With `real`, the result is known to be a real number, as an angle is."""
+    real = real and _REAL_ARITHMETIC.fullmatch(written) is not None
+    words = [_respelt(word, real) for word in _TOKEN.findall(written)]
+    return _without_needless_parentheses(words) if "(" in written else words
+
+
+def _respelt(word: str, real: bool) -> str:
+    if word[0] == "'" and len(word) > 1:
+        return f'"{word[1:-1]}"'
+    if word[0] not in "0123456789.":
+        return _SYNONYMS.get(word, word)
+    digits = word.replace("_", "")
+    if _IN_ANOTHER_BASE.fullmatch(digits):
+        digits = str(int(digits, 0))
+    number = _NUMBER.fullmatch(digits)
+    if number is None or (value := canonical_number(number[1])) is None:
+        return word
+    if number[2]:
+        return value + number[2].replace("µ", "u")
+    # 1/2 is 0, and 1.0/2 is a half.
+    return f"{value}.0" if value.isdigit() and (real or not digits.isdigit()) else value
+
+
+def _without_needless_parentheses(words: list[str]) -> list[str]:
+    """Drop each pair whose operators all bind more tightly than those on either side of it."""
+    # For each open bracket: its index, how tightly the operator before it binds, and the loosest operator in it.
+    opened = [[-1, 0, _OPERAND]]
+    needless = set()
+    before, expects_operand = 0, True
+    for index, word in enumerate(words):
+        if word in "([{":
+            opened.append([index, before if expects_operand and word == "(" else _OPERAND, _OPERAND])
+            before, expects_operand = 0, True
+        elif word in ")]}" and len(opened) > 1:
+            start, left, inner = opened.pop()
+            following = words[index + 1] if index + 1 < len(words) else ""
+            right = 0 if following in _EDGES - {"(", "["} else _BINDING.get(following, _OPERAND)
+            if word == ")" and index > start + 1 and left < inner >= right + (following == "**"):
+                needless |= {start, index}
+                opened[-1][2] = min(opened[-1][2], inner)
+            expects_operand = False
+        elif word[-1].isalnum() or word[-1] in '_"':
+            expects_operand = False
+        else:
+            level = (_UNARY if word in "-!~" else 0) if expects_operand else _BINDING.get(word, 0)
+            opened[-1][2] = min(opened[-1][2], level)
+            before, expects_operand = level or (0 if word in _EDGES else _OPERAND), True
+    return [word for index, word in enumerate(words) if index not in needless]

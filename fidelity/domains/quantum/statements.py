@@ -1,0 +1,202 @@
+"""One statement, or the head of one that has a body."""
+
+from __future__ import annotations
+
+import re
+
+from fidelity.domains.quantum.spelling import words_of
+from fidelity.syntax.expressions import bracketed, expression, is_balanced, items, trimmed
+from fidelity.syntax.tokens import UnreadableError
+from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
+
+OPERATION = Kind("operation", "essential", ordered=True, record=True, family="statement")
+DECLARATION = Kind("declaration", "essential", record=True, family="statement")
+STATEMENT = Kind("statement", "essential", ordered=True, record=True, family="statement")
+VERSION = Kind("version")
+INCLUDE = Kind("include", "essential")
+GATE = Kind("gate", "essential")
+MODIFIER = Kind("modifier", "essential")
+ANGLE = Kind("angle", "essential")
+QUBIT = Kind("qubit", "essential")
+BIT = Kind("bit", "essential")
+KEYWORD = Kind("keyword", "essential")
+NAME = Kind("name", "essential")
+PARAMETER = Kind("parameter", "essential")
+TYPE = Kind("type", "essential")
+SIZE = Kind("size", "essential")
+VALUE = Kind("value", "essential")
+
+IDENTIFIER = r"[^\W\d]\w*+"
+ROUND, SQUARE = bracketed("()"), bracketed("[]")
+
+_TYPES = r"(?:qubit|bit|u?int|float|angle|bool|duration|stretch|complex|array)\b"
+_OPERAND = rf"(?:{IDENTIFIER}(?:\s*+{SQUARE})*+|\$[0-9]++)"
+_MODIFIER = rf"(?:inv|pow|ctrl|negctrl)\s*+(?:{ROUND}\s*+)?+@"
+_MODIFIERS = re.compile(_MODIFIER)
+_OPERANDS = re.compile(_OPERAND)
+_PLAIN_OPERAND = re.compile(r"[a-zA-Z]++(?<!pi)(?:\[(?:0|[1-9][0-9]*+)\])?+").fullmatch
+_OPERATION = re.compile(
+    rf"(?!(?:{_TYPES}|(?:[qc]reg|return|extern|opaque|let|const|input|output|OPENQASM)\b))"
+    rf"(?P<modifiers>(?:{_MODIFIER}\s*+)*+)(?P<gate>{IDENTIFIER})\s*+(?P<angles>{ROUND})?+\s*+(?P<time>{SQUARE})?+\s*+"
+    rf"(?P<qubits>{_OPERAND}(?:\s*+,\s*+{_OPERAND})*+)?+\s*+,?+(?:->\s*+(?P<bit>{_OPERAND}))?+\s*+"
+)
+_ASSIGNMENT = re.compile(rf"({_OPERAND})\s*+((?:\*\*|<<|>>|[-+*/%&|^~])?+=)(?!=)\s*+(.++)", re.DOTALL)
+_DECLARATION = re.compile(
+    rf"(?P<type>(?:(?:const|input|output|readonly|mutable)\s++)?+(?:{_TYPES}|let\b))\s*+(?P<size>{SQUARE})?+\s*+"
+    rf"(?P<name>{IDENTIFIER})\s*+(?:=\s*+(?P<value>.++))?+",
+    re.DOTALL,
+)
+_OLD_DECLARATION = re.compile(rf"(?P<type>[qc]reg)\s++(?P<name>{IDENTIFIER})\s*+(?P<size>{SQUARE})?+\s*+(?P<value>)")
+_SIGNATURE = re.compile(
+    rf"(gate|opaque|def|extern)\s++({IDENTIFIER})\s*+({ROUND})?+\s*+(?:->\s*+({_TYPES}[^;]*+)|([\w\s,]*+))"
+)
+_VERSION = re.compile(r"OPENQASM\s++([0-9]++(?:\.[0-9]++)?+)\s*+")
+_INCLUDE = re.compile(r"""(include|defcalgrammar)\s*+("[^"\n]*+"|'[^'\n]*+')\s*+""")
+_NEEDLESS_SPACE = re.compile(r" (?=[\[\]])|(?<=\[) ")
+_WORD = re.compile(r"\w*+")
+# Two operands in a row, as where a semicolon was lost.
+_RUN_ON = re.compile(r"[\w\])][ \t]*+\n\s*+[\w$]")
+_WITHOUT_QUBITS = ("gphase", "barrier", "delay", "nop")
+_NEW_TYPES = {"qreg": "qubit", "creg": "bit"}
+_ROLES = {
+    **dict.fromkeys(("CX", "cx", "cnot", "cy", "cz", "ch", "csx", "crx", "cry", "crz"), ("control", "target")),
+    **dict.fromkeys(("cp", "cphase", "cu", "cu1", "cu3"), ("control", "target")),
+    **dict.fromkeys(("ccx", "ccz"), ("control 1", "control 2", "target")),
+    "cswap": ("control", "target 1", "target 2"),
+}
+
+
+class Statements:
+    """`text` is the source's, with blanks in place of its comments."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text
+
+    def read(self, start: int, end: int) -> Node:
+        """The statement whose semicolon ends at `end`."""
+        text, last = self._text, end - 1
+        if (found := _OPERATION.fullmatch(text, start, last)) and (found["qubits"] or found["gate"] in _WITHOUT_QUBITS):
+            return self._group(OPERATION, self._operation(found), start, end)
+        if not is_balanced(text, start, last):
+            raise UnreadableError("the brackets do not match")
+        if declaration := self._declaration(start, last):
+            return declaration
+        if found := _VERSION.fullmatch(text, start, last):
+            return Number(VERSION, found[1], start, end, "OPENQASM", canonical_number(found[1]))
+        if found := _INCLUDE.fullmatch(text, start, last):
+            return Value(INCLUDE, found[2][1:-1], start, end, found[1], title=f"{found[1]} {found[2][1:-1]}")
+        if _RUN_ON.search(text, start, last):
+            raise UnreadableError("expected ';' or an operator")
+        if found := _ASSIGNMENT.fullmatch(text, start, last):
+            return self._assignment(found, end)
+        keyword = _keyword(text, start, last)
+        if keyword in ("extern", "opaque"):
+            children, title = self.head(start, last)
+            return Group(STATEMENT, children, start, end, key=title)
+        if keyword in ("return", "break", "continue", "end") or (keyword and text[start:last].rstrip()[-1] == ")"):
+            return self._group(STATEMENT, self._keyword_and_value(keyword, start, last), start, end)
+        raise UnreadableError("expected a declaration, a gate with its qubits, or an assignment")
+
+    def head(self, start: int, end: int) -> tuple[list[Node], str]:
+        """The fields of what stands before a body, and how a path calls the whole."""
+        text = self._text
+        found = _SIGNATURE.fullmatch(text, start, end)
+        if found is None:
+            return self._keyword_and_value(_keyword(text, start, end), start, end), " ".join(text[start:end].split())
+        fields: list[Node] = [Value(KEYWORD, found[1], *found.span(1)), Value(NAME, found[2], *found.span(2))]
+        parameters = items(text, found.start(3) + 1, found.end(3) - 1) if found[3] else ()
+        for written, at in filter(lambda item: item[0], parameters):
+            declared = self._declaration(at, at + len(written), 0)
+            fields.append(declared or expression(PARAMETER, words_of(written), written, at))
+        if found[4]:
+            fields.append(self._expression(TYPE, *found.span(4), title="returns"))
+        for name, at in items(text, *found.span(5)) if found[5] else ():
+            fields += [Value(NAME, name, at, at + len(name), title=f"qubit {name}")] if name else []
+        return fields, f"{found[1]} {found[2]}"
+
+    def line(self, start: int, end: int) -> Node:
+        """A pragma or an annotation, whose grammar is not the language's."""
+        written = self._text[start:end]
+        words = " ".join(written.removeprefix("#").split())
+        return Verbatim(VALUE, words, start, end, shown=written, title=words)
+
+    def _keyword_and_value(self, keyword: str, start: int, end: int) -> list[Node]:
+        after = start + len(keyword)
+        fields: list[Node] = [Value(KEYWORD, keyword, start, after)]
+        if self._text[after:end].strip():
+            fields.append(
+                self._expression(VALUE, after, end, title="condition" if keyword in ("if", "while") else None)
+            )
+        return fields
+
+    def _operation(self, found: re.Match[str]) -> list[Node]:
+        text, gate = self._text, found["gate"]
+        fields: list[Node] = []
+        for modifier in _MODIFIERS.finditer(text, *found.span("modifiers")) if found["modifiers"] else ():
+            fields.append(self._expression(MODIFIER, modifier.start(), modifier.end() - 1))
+        fields.append(Value(GATE, gate, *found.span("gate")))
+        if found["angles"]:
+            start, end = found.span("angles")
+            for written, at in items(text, start + 1, end - 1):
+                fields.append(expression(ANGLE, words_of(written, real=True), written, at))
+        if found["time"]:
+            fields.append(self._expression(VALUE, found.start("time") + 1, found.end("time") - 1, title="duration"))
+        roles = () if found["modifiers"] else _ROLES.get(gate, ())
+        operands = list(_OPERANDS.finditer(text, *found.span("qubits"))) if found["qubits"] else []
+        for index, operand in enumerate(operands):
+            # A gate's qubits pair by their place, so that two that are swapped are both wrong.
+            name = None if gate == "barrier" else f"qubit {index + 1}"
+            title = roles[index] if index < len(roles) else "qubit" if len(operands) == 1 else None
+            fields.append(_operand(QUBIT, operand[0], operand.start(), name, title))
+        if found["bit"]:
+            fields.append(_operand(BIT, found["bit"], found.start("bit")))
+        return fields
+
+    def _assignment(self, found: re.Match[str], end: int) -> Node:
+        call = _OPERATION.fullmatch(self._text, *found.span(3))
+        if found[2] == "=" and call and call["qubits"] and not call["bit"]:
+            fields = [*self._operation(call), _operand(BIT, found[1], found.start())]
+            return self._group(OPERATION, fields, found.start(), end)
+        fields = [
+            _operand(NAME, found[1], found.start(), title="target"),
+            Value(KEYWORD, found[2], *found.span(2), title="operator"),
+            self._expression(VALUE, *found.span(3)),
+        ]
+        return self._group(STATEMENT, fields, found.start(), end)
+
+    def _declaration(self, start: int, end: int, semicolon: int = 1) -> Node | None:
+        found = _DECLARATION.fullmatch(self._text, start, end) or _OLD_DECLARATION.fullmatch(self._text, start, end)
+        if found is None:
+            return None
+        words = found["type"].split()
+        sort = _NEW_TYPES.get(words[0]) or " ".join(words)
+        fields = [
+            Value(NAME, found["name"], *found.span("name")),
+            Value(TYPE, found["type"], start, found.end("type"), None, sort),
+        ]
+        rest = []
+        if found["size"]:
+            rest.append(self._expression(SIZE, found.start("size") + 1, found.end("size") - 1))
+        if found["value"]:
+            if _RUN_ON.search(found["value"]):
+                raise UnreadableError("expected ';' or an operator")
+            rest.append(self._expression(VALUE, *found.span("value"), real=words[-1] in ("float", "angle")))
+        title = f"{words[0]} {found['name']}"
+        return Group(DECLARATION, [*fields, *rest], start, end + semicolon, key=found["name"], title=title)
+
+    def _expression(self, kind: Kind, start: int, end: int, title: str | None = None, *, real: bool = False) -> Node:
+        written, start = trimmed(self._text, start, end)
+        return expression(kind, words_of(written, real=real), written, start, title=title)
+
+    def _group(self, kind: Kind, fields: list[Node], start: int, end: int) -> Group:
+        return Group(kind, fields, start, end, title=" ".join(self._text[start : end - 1].split()))
+
+
+def _keyword(text: str, start: int, end: int) -> str:
+    word = _WORD.match(text, start, end)
+    return word[0] if word else ""
+
+
+def _operand(kind: Kind, written: str, start: int, name: str | None = None, title: str | None = None) -> Value:
+    meaning = written if _PLAIN_OPERAND(written) else _NEEDLESS_SPACE.sub("", " ".join(words_of(written)))
+    return Value(kind, written, start, start + len(written), name, meaning, title)

@@ -1,0 +1,89 @@
+"""Expressions that are compared by their tokens, each in one spelling, and never evaluated.
+
+A language finds its comments with `comments_in`, reads the `blanked` text, cuts lists with `items`,
+respells the tokens of each expression in its own way, and makes the node with `expression`.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+
+from fidelity.tree import Kind, Node, Number, Value, Verbatim, canonical_number
+
+Extent = tuple[int, int]
+
+DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
+#: A string in double quotes, on one line.
+STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+
+_DEEPEST = 12
+_STRUCTURE = re.compile(rf"{STRING}|[,()\[\]{{}}]")
+_CLOSING = {"(": ")", "[": "]", "{": "}"}
+
+
+def bracketed(pair: str) -> str:
+    """The pattern of a pair of brackets, such as `()`, with all that is between them. It nests to a fixed depth."""
+    opening, closing = map(re.escape, pair)
+    pattern = rf"{opening}[^{opening}{closing}]*+{closing}"
+    for _ in range(_DEEPEST):
+        pattern = rf"{opening}(?:[^{opening}{closing}]++|{pattern})*+{closing}"
+    return pattern
+
+
+def comments_in(pattern: re.Pattern[str], text: str, start: int, end: int) -> list[Extent]:
+    """Where the pattern's group matches. What it matches without that group, such as a string, is passed over."""
+    return [found.span(1) for found in pattern.finditer(text, start, end) if found[1]]
+
+
+def blanked(text: str, extents: Iterable[Extent]) -> str:
+    """The text with spaces in place of these stretches, so that all else keeps its offset and its line."""
+    pieces, done = [], 0
+    for start, end in extents:
+        pieces += [text[done:start], "\n".join([" " * len(line) for line in text[start:end].split("\n")])]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def items(text: str, start: int, end: int) -> Iterator[tuple[str, int]]:
+    """Each item of a list with commas, and its offset. A blank list has none, but an item may be empty."""
+    if not text[start:end].strip():
+        return
+    depth = 0
+    for mark in _STRUCTURE.finditer(text, start, end):
+        if mark[0] in _CLOSING:
+            depth += 1
+        elif mark[0] in ")]}":
+            depth -= 1
+        elif mark[0] == "," and not depth:
+            yield trimmed(text, start, mark.start())
+            start = mark.end()
+    yield trimmed(text, start, end)
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
+    """A stretch without the white space around it, and where it then starts."""
+    rest = text[start:end].lstrip()
+    return rest.rstrip(), end - len(rest)
+
+
+def is_balanced(text: str, start: int, end: int) -> bool:
+    expected = []
+    for mark in _STRUCTURE.findall(text, start, end):
+        if mark in _CLOSING:
+            expected.append(_CLOSING[mark])
+        elif mark in ")]}" and (not expected or expected.pop() != mark):
+            return False
+    return not expected
+
+
+def expression(
+    kind: Kind, words: Sequence[str], written: str, start: int, name: str | None = None, title: str | None = None
+) -> Node:
+    """One node for the respelt `words` of what is `written` at `start`. A lone number has the tolerances."""
+    end = start + len(written)
+    if len(words) == 2 and words[0] == "-" and canonical_number(words[1]):
+        words = ["-" + words[1]]
+    if len(words) != 1:
+        return Verbatim(kind, " ".join(words), start, end, name, shown=written, title=title)
+    return (Number if canonical_number(words[0]) else Value)(kind, written, start, end, name, words[0], title)
