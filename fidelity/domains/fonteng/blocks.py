@@ -1,0 +1,233 @@
+"""A file as blocks of statements, and the check that what it uses is defined."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+
+from fidelity.domains.fonteng.statements import CLASS, FIELD, LIGATURE, NAME, SINGLE, STRING, read_statement
+from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.tokens import UnreadableError
+from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
+
+# Lookups are applied in the order in which they are written.
+FEATURES = Kind("features", "essential", ordered=True)
+BLOCK = Kind("block", "essential", ordered=True)
+SORTED_BLOCK = Kind("block", "essential")
+LOOSE_CLASS = Kind("class", "essential", loose=True)
+HEAD = Kind("head", "essential", loose=True)
+INCLUDE = Kind("include", "essential")
+DIRECTIVE = Kind("directive", "essential")
+ANONYMOUS = Kind("anonymous block")
+
+_VERTICAL = frozenset(("vkrn", "vpal", "vhal", "valt"))
+_FLAT_TABLES = frozenset(("table head", "table hhea", "table vhea", "table OS/2"))
+_TAG = r"[\w.+*:^~!/-]++"
+# A comment to the compiler, but some projects pass their files through the C preprocessor first.
+_DIRECTIVE = (
+    r'#(?:ifn?def \w++|(?:el)?if !?defined.*+|else|endif|(?:define|undef) [A-Z_].*+|include ["<].*+)(?=[ \t]*+$)'
+)
+_ANONYMOUS = rf"anon(?:ymous)?\s++(?P<owner>{_TAG})\s*+\{{(?P<data>(?s:.*?))(?:\}}\s*+(?P=owner)\s*+;|\Z)"
+_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|^[ \t]*+{_ANONYMOUS}|^[ \t]*+{_DIRECTIVE}|(?P<comment>#.*+)', re.MULTILINE)
+# A statement that lacks its semicolon ends where the next one starts.
+_NEXT = (
+    r"[ \t]*+(?:(?:sub|substitute|pos|position|ignore|feature|table|languagesystem|script|language|lookupflag"
+    rf"|markClass)\s|@{_TAG}[ \t]*+=|lookup[ \t]++{_TAG}[ \t]*+\{{)"
+)
+_ITEM = re.compile(
+    rf"[\s;]*+(?:(?P<directive>{_DIRECTIVE})|(?P<include>include\s*+\((?P<file>[^()\n]*+)\))|(?P<anon>{_ANONYMOUS})"
+    rf"|(?P<close>\}}(?:[ \t]*+|\s*+(?={_TAG}\s*+;))(?P<tag>{_TAG})?+(?P<ended>\s*+;)?+)"
+    rf"|(?P<statement>(?=\S)(?:(?:ignore|enum(?:erate)?)\s++)?+"
+    rf'(?:[^;{{}}"\[\n]++|{STRING}(?=\s*+;)|\[[^][;{{}}]*+\]|["\[]|\n(?!{_NEXT}))*+)(?P<stop>[;{{]?+))',
+    re.MULTILINE,
+)
+_HEADER = re.compile(
+    rf"(?:(?:feature|lookup|table|conditionset|variation)\s++({_TAG})(?:\s++{_TAG}){{0,2}}+"
+    r"|featureNames|cvParameters|\w{1,20}NameID|ElidedFallbackName|AxisValue|DesignAxis\s[^;]++)"
+)
+_MENTION = re.compile(
+    rf"@(?P<class>{_TAG})(?P<equals>\s*+=)?+|lookup(?<![^\s;{{}}']lookup)\s++(?P<lookup>{_TAG})"
+    rf"(?P<brace>(?:\s++useExtension)?+\s*+\{{)?+|>\s*+@(?P<marks>{_TAG})(?=\s*+;)"
+    rf'|include\s*+["(<]|{STRING}(?=\s*+;)|{_ANONYMOUS}'
+)
+
+
+@dataclass(slots=True)
+class _Block:
+    """One that is still open. `tag` is what must follow its closing brace."""
+
+    start: int
+    title: str
+    tag: str | None
+    scope: str
+    children: list[Node] = field(default_factory=list)
+
+
+def read_features(source: Source) -> Group:
+    comments = [found.span() for found in _COMMENT.finditer(source.text) if found["comment"]]
+    text = _blanked(source.text, comments)
+    records = _Reader(source, text).read()
+    if _check_names(source, text):
+        records = [_loosened(node) for node in records]
+    return Group(FEATURES, [*records, *place_comments(source, comments, records)])
+
+
+def _loosened(node: Node) -> Node:
+    # A class that names another takes the glyphs which that one has so far, and a mark class may still grow.
+    return node.changed(kind=LOOSE_CLASS) if node.kind is CLASS and "@" not in node.children[1].meaning else node
+
+
+def _blanked(text: str, comments: list[tuple[int, int]]) -> str:
+    pieces, done = [], 0
+    for start, end in comments:
+        pieces += [text[done:start], " " * (end - start)]
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+class _Reader:
+    """`text` is the source's, with blanks in place of its comments."""
+
+    def __init__(self, source: Source, text: str) -> None:
+        self._source = source
+        self._text = text
+        self._open = [_Block(0, "", None, "")]
+
+    def read(self) -> list[Node]:
+        source, text, blocks = self._source, self._text, self._open
+        position = 0
+        while item := _ITEM.match(text, position):
+            position, block = item.end(), blocks[-1]
+            if item["stop"] == ";":
+                start, end = item.span("statement")
+                block.children.append(source.record(start, end + 1, self._statement, block.scope))
+            elif item["stop"]:
+                self._begin(item)
+            elif item["close"]:
+                self._end(item)
+            else:
+                block.children.append(self._other(item))
+        while len(blocks) > 1:
+            self._abandon()
+        return blocks[0].children
+
+    def _statement(self, start: int, end: int) -> Node:
+        try:
+            last = start + len(self._text[start : end - 1].rstrip())
+            return read_statement(self._text, start, last, self._open[-1].scope)
+        except UnreadableError as error:
+            return self._source.raw(start, end, str(error))
+
+    def _other(self, item: re.Match[str]) -> Node:
+        if item["include"]:
+            name = item["file"].strip()
+            return Value(INCLUDE, name, *item.span("include"), title=f"include {name}")
+        if written := item["directive"]:
+            return Value(DIRECTIVE, written, *item.span("directive"), None, " ".join(written.split()), written)
+        if item["anon"] and item.end("data") < item.end():
+            data = f"{item['owner']}\n{item['data'].strip()}"
+            return Verbatim(ANONYMOUS, data, *item.span("anon"), title=f"anon {item['owner']}")
+        start, end = item.span("anon" if item["anon"] else "statement")
+        return self._source.raw(start, start + len(self._text[start:end].rstrip()), "the statement is not ended")
+
+    def _begin(self, item: re.Match[str]) -> None:
+        blocks, start = self._open, item.start("statement")
+        written = item["statement"].rstrip()
+        words, header = written.split(), _HEADER.fullmatch(written)
+        # Only a lookup stands inside a feature, so a lost brace costs no more than its own block.
+        while header and header[1] and len(blocks) > 1:
+            if words[0] == "lookup" and not blocks[-1].title.startswith("lookup"):
+                break
+            self._abandon()
+        scope = blocks[-1].scope
+        if header is None:
+            head = self._source.raw(start, item.end(), "expected a feature, a lookup or a table")
+        else:
+            head = Verbatim(HEAD, " ".join(words), start, start + len(written), shown=written, title="name")
+            if words[0] in ("table", "conditionset"):
+                scope = "table"
+            elif words[0] != "lookup" and header[1] in _VERTICAL:
+                scope = "vertical"
+        blocks.append(_Block(start, " ".join(words[:2]), header and header[1], scope, [head]))
+        self._source.check_depth(len(blocks))
+
+    def _end(self, item: re.Match[str]) -> None:
+        blocks, tag, at = self._open, item["tag"], item.span("close")
+        if len(blocks) == 1:
+            blocks[0].children.append(self._source.raw(*at, "no block is open"))
+            return
+        if len(blocks) > 2 and tag and blocks[-1].tag != tag == blocks[-2].tag:
+            self._abandon()
+        block = blocks[-1]
+        if tag != block.tag:
+            block.children.append(self._source.raw(*at, f"expected '}} {block.tag or ''};'"))
+        node = self._finish(item.end())
+        if not item["ended"]:
+            self._source.problem(SYNTAX, "expected ';' after the block", node, at)
+
+    def _abandon(self) -> None:
+        head, last = self._open[-1].children[0], self._open[-1].children[-1]
+        node = self._finish(last.end)
+        self._source.problem(SYNTAX, f"{node.key} is not closed", node, (head.start, head.end))
+
+    def _finish(self, end: int) -> Node:
+        block = self._open.pop()
+        kind = SORTED_BLOCK if _is_sorted(block) else BLOCK
+        node = Group(kind, block.children, block.start, end, key=block.title)
+        self._open[-1].children.append(node)
+        return node
+
+
+def _is_sorted(block: _Block) -> bool:
+    """Whether the order of its statements is lost in the font."""
+    statements = block.children[1:]
+    kinds = {node.kind for node in statements}
+    if block.title in _FLAT_TABLES:
+        return kinds == {FIELD} and len({node.title for node in statements}) == len(statements)
+    is_plain = block.title != "feature aalt" and kinds in ({SINGLE}, {LIGATURE})
+    return is_plain and len({node.key for node in statements}) == len(statements)
+
+
+def _mentions(text: str) -> Iterator[tuple[str, str, bool, tuple[int, int]]]:
+    """The sort and name of each class, lookup and include, whether this defines it, and its place."""
+    for found in _MENTION.finditer(text):
+        if found["class"]:
+            yield "class", "@" + found["class"], bool(found["equals"]), found.span("class")
+        elif found["lookup"]:
+            yield "lookup", found["lookup"], bool(found["brace"]), found.span("lookup")
+        elif found["marks"]:
+            defines = "markClass" in text[text.rfind(";", 0, found.start()) + 1 : found.start()]
+            yield "mark class" if defines else "class", "@" + found["marks"], defines, found.span("marks")
+        elif found[0][0] == "i":
+            yield "include", "", False, found.span()
+
+
+def _check_names(source: Source, text: str) -> bool:
+    """Note each name that is used before it is defined. Say if the classes may stand anywhere before their uses."""
+    defined: set[str] = set()
+    unknown: dict[str, tuple[str, tuple[int, int], bool]] = {}
+    included, is_free = False, True
+    for sort, name, defines, at in _mentions(text):
+        if sort == "include":
+            included = True
+        elif defines:
+            is_free &= name not in unknown and (name not in defined or sort != "class")
+            defined.add(name)
+        elif name not in defined:
+            unknown.setdefault(name, (sort, at, included))
+    for name, (sort, at, after_include) in unknown.items():
+        if name in defined or not (after_include or name in _defined_in_siblings(source)):
+            message = f"{sort} {name} is used before it is defined" if name in defined else f"no {sort} is named {name}"
+            source.problem(f"undefined-{sort}", message, Value(NAME, name, *at))
+    # An included file may use a class, or define it anew.
+    return is_free and not included and "#if" not in text
+
+
+def _defined_in_siblings(source: Source) -> set[str]:
+    if "names" not in source.shared:
+        texts = [re.sub("#.*", "", each.text) for each in source.siblings if each.format_name == source.format_name]
+        source.shared["names"] = {name for text in texts for _, name, defines, _ in _mentions(text) if defines}
+    names = source.shared["names"]
+    assert isinstance(names, set)
+    return names
