@@ -17,7 +17,10 @@ def agree(seed: Node, candidate: Node, options: Options) -> bool:
     if seed.meaning == candidate.meaning:
         return True
     tolerant = options.tolerance or options.relative_tolerance
-    return bool(tolerant) and seed.form == "number" and _within_tolerance(seed.meaning, candidate.meaning, options)
+    if not tolerant or seed.form not in ("number", "point"):
+        return False
+    old, new = seed.meaning.split(), candidate.meaning.split()
+    return len(old) == len(new) and all(_within_tolerance(*pair, options) for pair in zip(old, new, strict=True))
 
 
 def _digests(value: Value) -> list[int]:

@@ -8,7 +8,7 @@ from fidelity.tree.numbers import canonical_number
 from fidelity.tree.rewrite import rewrite, walk
 from fidelity.tree.source import SYNTAX, Source, Span
 from fidelity.tree.texts import RAW, Mark, Text, Verbatim
-from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Reference, Value
+from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Point, Reference, Ring, Value
 
 __all__ = [
     "FILE",
@@ -29,8 +29,10 @@ __all__ = [
     "Mark",
     "Node",
     "Number",
+    "Point",
     "Problem",
     "Reference",
+    "Ring",
     "Side",
     "Source",
     "Span",

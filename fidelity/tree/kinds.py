@@ -24,6 +24,8 @@ class Kind:
     joins: groups of this kind and one name, in several files, are parts of one group.
     optional: compared only where both sides have it, and of no weight (a cached result).
     runs: where this value is wrong in record after record, that is one change (a transposed passage).
+    scope: the labels in this group are its own, as a molecule's atom numbers are. It must be a
+        child of its file's root, and the domain may have no labels outside such groups.
     family: kinds of one family may take each other's place. By default a kind is alone.
     step: kinds with one step are numbered together in paths: `item 1`, `item 2`.
     """
@@ -40,6 +42,7 @@ class Kind:
         "ordered",
         "record",
         "runs",
+        "scope",
         "step",
         "unit",
         "why_ordered",
@@ -57,6 +60,7 @@ class Kind:
         joins: bool = False,
         optional: bool = False,
         runs: bool = False,
+        scope: bool = False,
         family: str | None = None,
         step: str | None = None,
     ) -> None:
@@ -72,6 +76,7 @@ class Kind:
         self.optional = optional
         self.family = family or name
         self.runs = runs
+        self.scope = scope
         self.step = step
         #: The note of a report that such a node moved.
         self.why_ordered: str | None = None

@@ -68,6 +68,17 @@ class Number(Value):
     _read = staticmethod(_read_number)  # type: ignore[assignment]
 
 
+class Point(Value):
+    """Numbers that are right or wrong together, as coordinates are. The tolerances apply to each.
+
+    Its `meaning` is their canonical spellings, with a space between them.
+    """
+
+    __slots__ = ()
+
+    form = "point"
+
+
 class Ambiguous(Value):
     """A value with several readings, such as 03/04/2024. It equals only what is written alike.
 
@@ -165,3 +176,33 @@ class Formula(Value):
     def _seal(self) -> None:
         super()._seal()
         self.digest = hash((self.digest, *(reference.digest for reference in self.children)))
+
+
+class Ring(Formula):
+    """References in a circle, as the corners of a face are: their direction counts, and their start does not."""
+
+    __slots__ = ()
+
+    def _seal(self) -> None:
+        self.weight = self.kind.unit
+        self.essential = self.kind.essential_unit
+        digests = [reference.digest for reference in self.children]
+        first = _least_rotation(digests)
+        self.digest = hash((self.kind.name, self.name, self.meaning, *digests[first:], *digests[:first]))
+
+
+def _least_rotation(items: list[int]) -> int:
+    least = min(items, default=0)
+    if items.count(least) == 1:
+        return items.index(least)
+    best, rival, same, size = 0, 1, 0, len(items)
+    while rival < size and same < size:
+        ours, theirs = items[(best + same) % size], items[(rival + same) % size]
+        if ours == theirs:
+            same += 1
+        elif ours < theirs:
+            rival, same = rival + same + 1, 0
+        else:
+            best = max(best + same + 1, rival)
+            rival, same = best + 1, 0
+    return best
