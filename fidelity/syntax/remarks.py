@@ -26,12 +26,12 @@ from fidelity.syntax.comments import (
 )
 from fidelity.tree import Group, Node, Side, Source, file_by_file
 
-_LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++")
+_LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++|%++|\*++|\$++")
 # A banner says nothing of the line below it.
-_BANNER = re.compile(r"[ \t]*+[-=#*]{2}")
+_BANNER = re.compile(r"[ \t]*+[-=#*%]{2}")
 # What may part two lines of one comment: lines that hold only markers. A row of them is a banner's edge.
-_BARE_LINES = re.compile(r"(?:\n[ \t]*+[-#/;*]++[ \t]*+(?=\n))*+\n[ \t]*+")
-_RULE_BELOW = re.compile(r"\n[ \t]*+[-#/;*]{4,}+[ \t]*+\n")
+_BARE_LINES = re.compile(r"(?:\n[ \t]*+[-#/;*%]++[ \t]*+(?=\n))*+\n[ \t]*+")
+_RULE_BELOW = re.compile(r"\n[ \t]*+[-#/;*%]{4,}+[ \t]*+\n")
 _DEEPEST = 8
 _MOST_SUBJECTS = 16
 # Looking no further than this for a line's start or a blank line keeps the time linear.
