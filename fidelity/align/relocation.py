@@ -37,8 +37,8 @@ class _Stray(NamedTuple):
 def relocate(gaps: Sequence[Leftovers], findings: Findings) -> list[tuple[Place, Place]]:
     """Take such leftovers out of their gaps, report their moves and wrappers, and return the pairs."""
     tops = [
-        [_Stray(place, place, gap) for gap in gaps for place in gap.seed],
-        [_Stray(place, place, gap) for gap in gaps for place in gap.candidate],
+        [_Stray(place, place, gap) for gap in gaps for place in gap.seed if not place.node.kind.optional],
+        [_Stray(place, place, gap) for gap in gaps for place in gap.candidate if not place.node.kind.optional],
     ]
     if not all(tops):
         return []
