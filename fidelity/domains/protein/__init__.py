@@ -12,7 +12,7 @@ from fidelity.domains.protein.entry import read_pdb
 from fidelity.tree import Domain, Format
 
 _PATTERN = (
-    r"\A(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|(?:[A-Z]{3}[A-Z\d ]{0,3}+(?: .*+)?\n)*?"
+    r"\A(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|(?:[A-Z]{3}(?>[A-Z\d ]{3}.*|[A-Z\d ]*)\n)*?"
     r"(?:(?:ATOM  |HETATM).{24}(?:[ \d-]{4}\.\d{3}){3}|CRYST1(?:[ \d]{5}\.\d{3}){3}|REMARK   2 RESOLUTION))"
 )
 

@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 
 from fidelity.domains.protein.lines import Extent, Line, fold, lines_in
-from fidelity.tree import Group, Kind, Node, Number, Source, Value, canonical_number
+from fidelity.tree import Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
 RESIDUE = Kind("residue", "essential")
 ATOM = Kind("atom", "essential", record=True)
@@ -45,7 +45,7 @@ def _atom(line: str, at: int) -> Node | None:
     if x is None or y is None or z is None:
         return None
     name, fields = _identity(line[12:17], line[27:30], line[66:80])
-    position = Value(POSITION, line[30:54].strip(), at + 30, at + min(len(line), 54), None, f"{x} {y} {z}")
+    position = Point(POSITION, line[30:54].strip(), at + 30, at + min(len(line), 54), None, f"{x} {y} {z}")
     children = [position, *fields, *_number("occupancy", line[54:60]), *_number("B factor", line[60:66])]
     if line[0] == "H":
         children.append(_HETERO)
@@ -67,9 +67,16 @@ def _identity(name: str, gap: str, rest: str) -> tuple[str, Sequence[Node]]:
     """An atom's name and its fields, from the columns 13-17, 28-30 and 67-80."""
     element = rest[10:12].strip() or _implied_element(name[:4])
     fields: list[Node] = [Value(ELEMENT, element, meaning=element.upper())]
-    others = {"segment": rest[6:10], "charge": rest[12:], "other columns": f"{gap} {rest[:6]}"}
+    others = {"segment": rest[6:10], "charge": _charge(rest[12:].strip()), "other columns": f"{gap} {rest[:6]}"}
     fields += [Value(PROPERTY, fold(written), name=field) for field, written in others.items() if written.strip()]
     return name[:4].strip() + (f" ({name[4]})" if name[4] != " " else ""), fields
+
+
+def _charge(written: str) -> str:
+    """`2+` is also written `+2`, and no charge `0` or `+0`."""
+    if written.strip("+-") == "0":
+        return ""
+    return written[::-1] if written[:1] in ("+", "-") else written
 
 
 def _implied_element(name: str) -> str:

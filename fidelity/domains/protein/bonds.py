@@ -47,46 +47,45 @@ def _serial(columns: str) -> str:
 
 
 def read_bonds(source: Source, lines: Sequence[Line], models: Sequence[Node]) -> Node:
-    text = source.text
-    # With several models the bonds hold for each, and are given by the numbers of the first.
-    atoms: dict[str, tuple[Address, Node]] = {}
-    for address, residue in _residues(models):
+    serials = [[_serial(line[column : column + 5]) for column in range(6, len(line), 5)] or [""] for _, line in lines]
+    targets = _targets(source.text, models, {serial for row in serials for serial in row})
+
+    def end_at(line: Line, index: int, serial: str) -> _End:
+        start = line[0] + 6 + 5 * index
+        end = min(start + 5, line[0] + len(line[1]))
+        if serial not in targets:
+            note(source, "bond-to-no-atom", f"no atom has the serial number {serial}", (start, source.text[start:end]))
+        address, shown, meaning = targets.get(serial) or ((), f"atom {serial}", f"atom {serial}")
+        name = "from" if index == 0 else None if index <= _COVALENT else "hydrogen bond or salt bridge"
+        node = _End(END, shown, start, end, name, meaning, name or f"to {shown}")
+        node.address, node.serial = address, serial
+        return node
+
+    def read(start: int, end: int) -> Node:
+        # An atom with more than four bonds takes several lines.
+        ends: dict[str, list[_End]] = {}
+        for line, (own, *others) in zip(lines, serials, strict=True):
+            if own not in ends:
+                ends[own] = [end_at(line, 0, own)]
+            ends[own] += [end_at(line, index, serial) for index, serial in enumerate(others, 1) if serial]
+        records = [Group(BONDED, each, each[0].start - 6, each[-1].end, title=each[0].shown) for each in ends.values()]
+        return Group(BONDS, records, start, end, "CONECT")
+
+    return source.record(lines[0][0], lines[-1][0] + len(lines[-1][1]), read, tuple(targets.items()))
+
+
+def _targets(text: str, models: Sequence[Node], wanted: set[str]) -> dict[str, tuple[Address, str, str]]:
+    """The address, name and meaning of the first atom with each serial number: later models repeat the numbers."""
+    targets = {}
+    for above, residue in _residues(models):
         for atom in residue.children:
-            if atom.kind is ATOM:
-                at = atom.start + residue.shift
-                atoms.setdefault(_serial(text[at + 5 : at + 12].lstrip("M")), (address, atom))
-
-    def end_at(line: Line, column: int, name: str | None) -> _End:
-        at, serial = line[0] + column, _serial(line[1][column : column + 5])
-        address: Address = ()
-        shown = meaning = f"atom {serial}"
-        if serial in atoms:
-            residue, atom = atoms[serial]
-            address = (*residue, atom.name)
-            shown, meaning = " ".join(filter(None, address[1:])), _meaning(address, atom)
-        else:
-            note(
-                source, "bond-to-no-atom", f"no atom has the serial number {serial}", (at, line[1][column : column + 5])
-            )
-        end = _End(END, shown, at, min(at + 5, line[0] + len(line[1])), name, meaning, name or f"to {shown}")
-        end.address, end.serial = address, serial
-        return end
-
-    # An atom with more than four bonds takes several lines.
-    ends: dict[str, list[_End]] = {}
-    extents: dict[str, tuple[int, int]] = {}
-    for line in lines:
-        start, written = line
-        if (serial := _serial(written[6:11])) not in ends:
-            ends[serial] = [end_at(line, 6, "from")]
-        extents[serial] = extents.get(serial, line)[0], start + len(written)
-        ends[serial] += [
-            end_at(line, column, None if index < _COVALENT else "hydrogen bond or salt bridge")
-            for index, column in enumerate(range(11, len(written), 5))
-            if _serial(written[column : column + 5])
-        ]
-    records = [Group(BONDED, own, *extents[serial], title=own[0].shown) for serial, own in ends.items()]
-    return Group(BONDS, records, name="CONECT")
+            at = atom.start + residue.shift
+            # A sixth digit spills to either side.
+            serial = text[at + 5 : at + 12].lstrip("M 0").rstrip()
+            if serial in wanted and serial not in targets and atom.kind is ATOM:
+                address = (*above, atom.name)
+                targets[serial] = address, " ".join(filter(None, address[1:])), _meaning(address, atom)
+    return targets
 
 
 def reconcile_bonds(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:

@@ -20,11 +20,12 @@ TERMINUS = Kind("TER")
 
 _ATOM = r"(?:ATOM [ \d]|HETATM).{11}"
 _RUN = re.compile(
-    rf"{_ATOM}(?P<residue>.{{10}}).*+(?:\n(?:{_ATOM}(?P=residue)|{'|'.join(DETAILS)}).*+)*+"
+    rf"^(?:{_ATOM}(?P<residue>.{{10}}).*+(?:\n(?:{_ATOM}(?P=residue)|{'|'.join(DETAILS)}).*+)*+"
     r"|(?P<remark>REMARK.{4}).*+(?:\n(?P=remark).*+)*+"
     r"|(?P<bare>TER|END|ENDMDL|MODEL)(?!\S).*+"
-    r"|(?P<record>[A-Z]{3}[A-Z\d ]{3}).*+"
-    r"|[^\S\n]*+(?P<other>\S.*+)"
+    r"|(?P<record>[A-Z]{3}(?:[A-Z\d ]{3}|[A-Z\d ]*+$)).*+"
+    r"|[^\S\n]*+(?P<other>\S.*+))",
+    re.MULTILINE,
 )
 # The counts of `MASTER`, by the column at which each starts.
 _TALLIES = {
@@ -128,7 +129,7 @@ class _Reader:
         rest = text[len(record) :].strip()
         if record == "MODEL":
             self._close_model()
-            self._open = _Model(rest.lstrip("0") or rest, line)
+            self._open = _Model(rest.lstrip("0") or rest or str(len(self._models) + 1), line)
             self._models.append(self._open)
         elif record == "TER" and self._open and self._open.chains:
             self._chain(self._last_residue[4]).append(Value(TERMINUS, "TER", start, start + len(text)))
@@ -195,7 +196,11 @@ class _Reader:
         return [source.record(at, at + len(line), read_line) for at, line in lines]
 
     def _check_master(self, line: Line) -> None:
-        counts = Counter(each[:6].rstrip() for each in self._text.split("\n"))
+        counts: Counter[str] = Counter()
+        for (record, _), extents in self._subjects.items():
+            counts[record] += sum(self._text.count("\n", *extent) + 1 for extent in extents)
+        for record in ("ATOM", "HETATM", "TER"):
+            counts[record] = self._text.count(f"\n{record}") + self._text.startswith(record)
         for column, records in _TALLIES.items():
             claimed = whole_number(line[1][column : column + 5])
             count = sum(counts[record] for record in records)

@@ -2,16 +2,13 @@
 
 from __future__ import annotations
 
-from fidelity.domains.weaving.sections import COMMENT, ESSENTIAL, FIELD, KNOWN, LISTINGS, SECTION, STEP
+from operator import attrgetter
+
+from fidelity.domains.weaving.sections import COMMENT, FIELD, KNOWN, LISTINGS, SECTION
 from fidelity.syntax.serials import whole_number
-from fidelity.tree import (
-    NOWHERE,
-    Group,
-    Inherited,
-    Node,
-    Source,
-    Value,
-)
+from fidelity.tree import NOWHERE, Group, Inherited, Node, Source, Value
+
+_YARNS = ("WARP", "WEFT")
 
 
 def _field_of(sections: dict[str, Node], section: str, key: str) -> Node | None:
@@ -42,20 +39,20 @@ def check_ranges(source: Source, sections: dict[str, Node]) -> None:
     """One problem for each section that names a shaft, a treadle or a colour that the draft does not have."""
     colors = {node.name for node in sections["COLOR TABLE"].children} if "COLOR TABLE" in sections else set()
     for name, section in sections.items():
-        what = LISTINGS[name].names if name in LISTINGS else "color" if name in ("WARP", "WEFT") else None
+        what = LISTINGS[name].names if name in LISTINGS else "color" if name in _YARNS else None
         if what is None:
             continue
-        entries = (node for node in reversed(section.children) if node.kind in (STEP, ESSENTIAL))
-        used = {node.meaning: node for node in entries if name in LISTINGS or node.name == "color"}
+        entries = [node for node in section.children if node.name == "color"] if name in _YARNS else section.children
+        used = {node.meaning for node in entries if node.essential}
         if what == "color":
             # Old files follow a colour's number with its red, green and blue.
-            wrong = [(each, node) for each, node in used.items() if each.isdigit() and each not in colors]
+            wrong = {each for each in used if each.isdigit() and each not in colors}
         else:
             most = _count_of(sections, "WEAVING", f"{what}s")
-            highest = ((each.rpartition(",")[2], node) for each, node in used.items())
-            wrong = [(each, node) for each, node in highest if most is not None and (whole_number(each) or 0) > most]
+            wrong = {each for each in used if most is not None and (whole_number(each.rpartition(",")[2]) or 0) > most}
         if wrong:
-            number, node = min(wrong, key=lambda each: each[1].start)
+            node = next(node for node in entries if node.essential and node.meaning in wrong)
+            number = node.meaning.rpartition(",")[2]
             message = f"{node.title} in [{name}] uses {what} {number}, which the draft does not have"
             source.problem(f"{what}-out-of-range", message, node.moved(section.shift))
 
@@ -63,8 +60,9 @@ def check_ranges(source: Source, sections: dict[str, Node]) -> None:
 def check_listings(source: Source, sections: dict[str, Node]) -> None:
     """A section that spells out the default was written in full, so a thread that it skips is a lost line."""
     for name, section in sections.items():
-        if default := _default_of(sections, name):
-            entries = [node for node in _entries_of(section) if (node.name or "").isdigit()]
+        default = _default_of(sections, name)
+        if default and default.meaning in map(attrgetter("meaning"), section.children):
+            entries = [node for node in section.children if (node.name or "").isdigit() and node.kind is not COMMENT]
             threads = _count_of(sections, name[:4], "threads") or 0
             if len(entries) < threads and any(node.meaning == default.meaning for node in entries):
                 message = f"[{name}] lists threads that have the default, but only {len(entries)} of all {threads}"

@@ -100,7 +100,8 @@ _REMARK = re.compile(r";[; \t]*+(\S.*+)")
 
 
 def read_comment(source: Source, start: int, end: int, name: str | None = None) -> list[Node]:
-    remark = _REMARK.search(source.text, start, end)
+    semicolon = source.text.find(";", start, end)
+    remark = _REMARK.match(source.text, semicolon, end) if semicolon >= 0 else None
     return [Text(COMMENT, remark[1], *remark.span(1), name, title=name and f"comment on {name}")] if remark else []
 
 
@@ -128,7 +129,8 @@ def read_section(source: Source, name: str, body: int, start: int, end: int) -> 
         node: Node
         if number and listing and read and (meaning := read(plain)):
             key = number
-            node = _entry(listing.kind, plain, *line.span(), number, meaning, f"{listing.unit} {number}", listing.read)
+            first, last = line.span()
+            node = _entry(listing.kind, plain, first, last, number, meaning, f"{listing.unit} {number}", listing.read)
         elif comment:
             others += read_comment(source, *line.span())
             continue

@@ -1,0 +1,136 @@
+"""Weaving drafts in WIF 1.1."""
+
+import configparser
+import io
+import re
+
+import pytest
+from support import FIXTURES, assert_intact, codes, edited, only_change, summary
+
+import fidelity
+from fidelity.detection import likely_domains
+
+TOWEL, DOBBY = ((FIXTURES / "weaving" / name).read_text(encoding="utf-8") for name in ("towel.wif", "dobby.wif"))
+THREADING = [1, 2, 3, 4, 1, 4, 3, 2, 1, 2, 3, 4]
+
+
+def listing(values):
+    return "".join(f"{number}={value}\n" for number, value in enumerate(values, 1))
+
+
+def test_order_and_case_of_sections_and_keys():
+    sections = [block.split("\n") for block in TOWEL.strip().split("\n\n")]
+    reordered = "\n".join(line for header, *lines in reversed(sections) for line in (header, *reversed(lines)))
+    assert_intact(TOWEL, re.sub(r"(?m)^[^=;\n]+", lambda key: key[0].swapcase(), reordered), "wif")
+    assert not fidelity.score(TOWEL, edited(TOWEL, "Rosepath", "ROSEPATH")).intact
+
+
+def test_written_back_by_configparser():
+    plain = re.sub(r"(?m)^;.*\n", "", TOWEL)
+    parser, written = configparser.ConfigParser(), io.StringIO()
+    parser.read_string(plain)
+    parser.write(written)
+    assert_intact(plain, written.getvalue())
+
+
+@pytest.mark.parametrize(
+    ("seed", "old", "same", "other"),
+    [
+        (TOWEL, "Shed=true", "Shed = ON", "Shed=off"),
+        (TOWEL, "Shed=true", "Shed=1", "Shed=0"),
+        (TOWEL, "0.125", ".1250", "0.152"),
+        (TOWEL, "Centimeters", "centimeters", "Inches"),
+        (TOWEL, "4=1,4", "04=4, 1, 0", "4=4"),
+        (TOWEL, "168,44,36", "168, 044, 36", "44,168,36"),
+        (TOWEL, "6=2\n12=3", "6=2\n7=\n12=3", "6=2\n7=3\n12=3"),
+        (DOBBY, "5 = 2\n6 = 4", "4 = 0\n5 = 2\n6 = 4", "4 = 2\n5 = 4"),
+        (DOBBY, "1 = 2\n2 = 2\n3 = 1\n4 = 2\n5 = 2", "3 = 1", "4 = 1"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_spellings(seed, old, same, other):
+    assert_intact(seed, edited(seed, old, same))
+    assert fidelity.score(seed, edited(seed, old, other)).changes
+
+
+def test_a_section_of_defaults_may_be_left_out():
+    plain = edited(DOBBY, "3 = 1\n4 = 2", "3 = 2\n4 = 2")
+    without = re.sub(r"weft colors = yes\n|\[weft colors\][^[]*", "", plain)
+    assert_intact(plain, without)
+    assert summary(fidelity.score(DOBBY, without)) == [("WEFT COLORS > pick 3", "deleted", "critical")]
+    assert fidelity.score(plain, edited(without, "color = 2", "color = 1")).deletion > 0
+
+
+@pytest.mark.parametrize(
+    ("seed", "old", "new", "path", "kind", "severity"),
+    [
+        (TOWEL, "7=3\n8=2\n9=1\n10=2", "7=2\n8=2\n9=1\n10=2", "THREADING > end 7", "corrupted", "critical"),
+        (TOWEL, "5=1,3", "5=1,3,4", "TIEUP > treadle 5", "corrupted", "critical"),
+        (TOWEL, "10=5", "10=6", "TREADLING > pick 10", "corrupted", "critical"),
+        (TOWEL, "11=3\n", "", "THREADING > end 11", "corrupted", "critical"),
+        (TOWEL, "6=2\n12", "6=3\n12", "WARP COLORS > end 6", "corrupted", "critical"),
+        (TOWEL, "168,44", "186,44", "COLOR TABLE > color 3", "corrupted", "critical"),
+        (TOWEL, "Color=1", "Color=2", "WARP > Color", "corrupted", "critical"),
+        (TOWEL, "12=0.08\n", "", "WARP SPACING > end 12", "deleted", "major"),
+        (TOWEL, "second warp", "third warp", "TEXT > Title", "corrupted", "major"),
+        (TOWEL, "60 degrees", "40 degrees", "NOTES > line 2", "corrupted", "critical"),
+        (TOWEL, " ; indigo", "", "COLOR TABLE > comment on 2", "deleted", "minor"),
+        (TOWEL, "Loom Notebook", "Drafter", "WIF > Source Program", "corrupted", "minor"),
+        (TOWEL, "[WARP COLORS]", "[WARP COLOURS]", "WARP COLORS", "corrupted", "major"),
+        (DOBBY, "3,4,7", "3,4,6", "LIFTPLAN > pick 3", "corrupted", "critical"),
+        (DOBBY, "wool", "silk", "PRIVATE PEGS YARNS > moss", "corrupted", "major"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_changes(seed, old, new, path, kind, severity):
+    assert summary(fidelity.score(seed, edited(seed, old, new))) == [(path, kind, severity)]
+
+
+def test_a_dropped_end_with_the_rest_renumbered_is_one_deletion():
+    change = only_change(TOWEL, edited(TOWEL, listing(THREADING), listing(THREADING[:4] + THREADING[5:])))
+    assert (change.path, change.kind, change.before) == ("THREADING > end 5", "deleted", "1")
+
+
+def test_spacing_takes_the_tolerance_and_shafts_do_not():
+    assert_intact(TOWEL, edited(TOWEL, "0.125", "0.13"), tolerance=1)
+    assert only_change(TOWEL, edited(TOWEL, "10=5", "10=6"), tolerance=1).after == "6"
+
+
+@pytest.mark.parametrize(
+    ("seed", "old", "new", "code", "at"),
+    [
+        (TOWEL, "11=3", "11=5", "shaft-out-of-range", "11=5"),
+        (TOWEL, "4=1,4", "4=9,1", "shaft-out-of-range", "4=9,1"),
+        (DOBBY, "4,5,8", "4,5,9", "shaft-out-of-range", "4 = 4,5,9"),
+        (TOWEL, "10=5", "10=7", "treadle-out-of-range", "10=7"),
+        (TOWEL, "Color=2", "Color=4", "color-out-of-range", "Color=4"),
+        (TOWEL, "12=3", "12=4", "color-out-of-range", "12=4"),
+        (TOWEL, "10=5", "10=5\n10=4", "repeated-key", "10=4"),
+        (TOWEL, "degrees.", "degrees.\n[notes]\n3=Press.", "repeated-section", "[notes]"),
+        (TOWEL, "Entries=3", "Entries=4", "palette-size", "Entries=4"),
+        (TOWEL, "TIEUP=true", "TIEUP=false", "contents", "TIEUP=false"),
+        (TOWEL, "TIEUP=true", "TIEUP=true\nLIFTPLAN=true", "contents", "LIFTPLAN=true"),
+        (TOWEL, "10=5", "10=five", "bad-value", "10=five"),
+        (TOWEL, "10=5", "10=5\nand so on", "syntax", "and so on"),
+        (DOBBY, "3 = 1\n4 = 2\n", "3 = 1\n", "thread-skipped", "3 = 1"),
+    ],
+    ids=lambda value: value[:12],
+)
+def test_problems(seed, old, new, code, at):
+    candidate = edited(seed, old, new)
+    (problem,) = fidelity.score(seed, candidate).problems
+    assert (problem.code, candidate.split("\n")[problem.span.line - 1]) == (code, at)
+
+
+def test_too_few_shafts_are_one_problem_for_each_section():
+    assert codes(fidelity.score(TOWEL, edited(TOWEL, "Shafts=4", "Shafts=2"))) == ["shaft-out-of-range"] * 2
+
+
+def test_large_numbers_expand_to_nothing():
+    candidate = edited(edited(TOWEL, "Threads=12", "Threads=999999999999"), "10=5", "10=5\n999999999999=1")
+    assert len(fidelity.score(TOWEL, candidate).changes) == 2
+
+
+@pytest.mark.parametrize("text", [TOWEL, DOBBY], ids=["towel", "dobby"])
+def test_detected_by_content(text):
+    assert likely_domains(None, text) == ["weaving"]
