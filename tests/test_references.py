@@ -62,3 +62,32 @@ def test_identical_records_are_told_apart_by_their_links(seed):
 def test_an_unrelated_edit_does_not_hide_a_label_that_was_taken_twice():
     candidate = [PEOPLE[0], PEOPLE[1], "Cy@1: born=1840 mother=@1 father=@2", "Di: born=1851"]
     assert [change.path for change in toy.score([*PEOPLE, "Di: born=1850"], candidate).changes] == ["Cy", "Di > born"]
+
+
+def circles(rng, *sizes):
+    """Identical records, each of which points to the next in its circle."""
+    labels = iter(rng.sample(range(sum(sizes)), sum(sizes)))
+    rings = [[next(labels) for _ in range(size)] for size in sizes]
+    lines = [f"@{ring[i - 1]}: kind=bead next=@{ring[i]}" for ring in rings for i in range(len(ring))]
+    return rng.sample(lines, len(lines))
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_records_that_look_alike_from_any_distance_are_matched_exactly(seed):
+    rng = random.Random(seed)
+    original = circles(rng, 3, 3, 6, 40, 41)
+    assert toy.score(original, circles(rng, 41, 6, 3, 40, 3), "toy-bag").intact
+    assert not toy.score(original, circles(rng, 6, 6, 40, 41), "toy-bag").intact
+
+
+def test_identical_records_are_told_apart_by_what_lies_far_away():
+    rng = random.Random(0)
+    links = [0, 0, *range(1, 50), 0, *range(51, 101)]
+    assert toy.score(graph(rng, links, range(102)), graph(rng, links, rng.sample(range(102), 102)), "toy-bag").intact
+
+
+def test_a_link_that_passes_to_an_identical_record_may_be_a_renumbering():
+    twins = ["@1: kind=bead", "@2: kind=bead"]
+    assert toy.score([*twins, "Ada: has=@1"], [*twins, "Ada: has=@2"], "toy-bag").intact
+    both = [*twins, "Bo: has=@1"]
+    assert not toy.score([*both, "Ada: has=@1"], [*both, "Ada: has=@2"], "toy-bag").intact
