@@ -1,0 +1,22 @@
+"""Wavefront OBJ and MTL: https://paulbourke.net/dataformats/obj/ and https://paulbourke.net/dataformats/mtl/
+
+Content: vertices, faces with their winding, object, group, material and smoothing; other statements;
+materials; comments.
+Ignored: the numbers and the order of vertices, the order of faces and materials, and a face's first corner.
+"""
+
+from fidelity.domains.obj3d.materials import read_materials
+from fidelity.domains.obj3d.mesh import read_mesh, reconcile
+from fidelity.tree import Domain, Format
+
+DOMAIN = Domain(
+    "obj3d",
+    [
+        Format("obj", read_mesh, (".obj",), pattern=r"^(?:v(?:[ \t]++[-+]?[\d.][-+\d.eE]*+){3,7}[ \t]*+\n){3}"),
+        Format("mtl", read_materials, (".mtl",), pattern=r"^newmtl .*+\n(?:.*+\n){0,8}?[ \t]*+(?:K[ads]|map_Kd) "),
+    ],
+    aliases=("obj", "wavefront", "mtl"),
+    summary="Wavefront OBJ meshes and MTL materials",
+    files="pooled",
+    reconcile=reconcile,
+)

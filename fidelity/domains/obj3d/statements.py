@@ -1,0 +1,33 @@
+"""The lines of OBJ and MTL: a keyword and its arguments."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fidelity.tree import canonical_number
+
+# 3ds Max calls its materials `Material #25`, so in a name only a `#` that stands alone starts a comment.
+_NAMING = r"(?:usemtl|newmtl|mtllib|[og]|map_\w++)[ \t](?:[^\n#\\]++|\\\n?|(?<!\s)#|#(?=\S))*+"
+_STATEMENT = re.compile(rf"[ \t]*+({_NAMING}|(?:[^\n#\\]++|\\\n?)*+)(#.*+)?\n?")
+
+
+class Statement(NamedTuple):
+    words: list[str]
+    start: int
+    end: int
+
+
+def read_statement(text: str, start: int, comments: list[tuple[int, int]]) -> tuple[Statement, int]:
+    """The statement at `start`, which may have no words, and where the next starts. Notes its comment."""
+    line = _STATEMENT.match(text, start)
+    assert line is not None
+    if line[2]:
+        comments.append(line.span(2))
+    return Statement(
+        line[1].replace("\\\n", " ").split(), line.start(1), line.start(1) + len(line[1].rstrip())
+    ), line.end()
+
+
+def spelled_plainly(words: list[str]) -> str:
+    return " ".join([canonical_number(word) or word for word in words])
