@@ -16,7 +16,7 @@ from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, number
 from fidelity.tree import Domain, Format, Group, Source
 from fidelity.tree.kinds import Importance
 
-# `1.10` may be a version, and `007` a serial number.
+# `007` may be a serial number.
 _PADDED = re.compile(r"(?<!\S)0[0-9]")
 _LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
 
@@ -39,10 +39,10 @@ def _setting(text: str) -> str:
 _NUMBER, _ZERO, _THREE_ZEROS = _numbers(), _numbers(1, "0"), _numbers(3, "0 0 0")
 _WORD = Field("essential", str.strip)
 _SETTING = Field("ordinary", _setting, numeric=True)
-_NAMES = dict.fromkeys(("name", "reference", "filename"), Field())
+_NAMES = dict.fromkeys(("name", "reference", "filename", "version"), Field())
 _UNKNOWN = Rule(_NAMES, other=_SETTING, text=_SETTING, key=("name",), generic=True)
 # Xacro pastes its values into names, so there `1` is not `1.0`.
-_XACRO = Rule(other=NAME, text=NAME, key=("name",), generic=True)
+_XACRO = Rule(other=NAME, text=NAME, key=("name",))
 _PART = Rule({"name": NAME}, order="by name", key=("name",), record=True)
 _ORIGIN = Rule({"xyz": _THREE_ZEROS, "rpy": _THREE_ZEROS}, implied=True)
 _SHAPE = Rule(order="by name", key=("name",))
@@ -104,6 +104,8 @@ def _is_xacro(element: Element) -> bool:
 class _Builder(TypedBuilder):
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
         rule = super().rule_of(element, parent)
+        if rule is _UNKNOWN and parent and _is_xacro(parent):
+            rule = _URDF.rules.get(f"robot/{element.name}", rule)
         # A property or a macro must be defined before it is used.
         return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
 

@@ -3,25 +3,26 @@
 from __future__ import annotations
 
 import re
-import struct
+from array import array
 from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from fidelity.options import Options
 from fidelity.syntax.xml.differing import differing, edited
-from fidelity.syntax.xml.vocabulary import Spell
+from fidelity.syntax.xml.vocabulary import Spell, double
 from fidelity.tree import Kind, Node, Side, canonical_number
 
 CELL = Kind("cell", "essential")
-#: One that a binary stream holds in four bytes.
-SINGLE = Kind("cell", "essential")
+#: A `float` as TABLEDATA writes it, and one out of the four bytes of a stream.
+SINGLE, PACKED = _SINGLES = Kind("cell", "essential"), Kind("cell", "essential")
 
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
 _SPECIAL = {"nan": "NaN", "inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf", "infinity": "+Inf", "-infinity": "-Inf"}
 _BOOLEANS = dict.fromkeys(("t", "true", "1"), "T") | dict.fromkeys(("f", "false", "0"), "F") | {"?": "?"}
-# A decimal of no more characters is the shortest spelling of its double.
-_SHORT = 15
+_EXACT_DIGITS = 15
+_FACTOR = re.compile(r"([A-Za-z]++)(?:(?:\*\*|\^)?+([-+]?+[0-9]{1,2}))?+")
+_PRODUCT = re.compile(rf"{_FACTOR.pattern}(?:[. ]{_FACTOR.pattern})*(?:/{_FACTOR.pattern})*")
 
 
 def _integer(word: str) -> str | None:
@@ -29,10 +30,10 @@ def _integer(word: str) -> str | None:
 
 
 def _real(word: str) -> str | None:
-    number = canonical_number(word)
-    if number is None:
-        return _SPECIAL.get(word.lower())
-    return number if len(number) <= _SHORT else canonical_number(repr(float(number))) or number
+    number = double(word)
+    if number and len(number) > _EXACT_DIGITS and "." not in number:
+        return canonical_number(repr(float(number))) or number
+    return number or _SPECIAL.get(word.lower())
 
 
 def _boolean(word: str) -> str | None:
@@ -54,11 +55,23 @@ def _bits(text: str) -> str | None:
     return None if bits.strip("01") else bits
 
 
+def spell_unit(text: str) -> str:
+    """`km/s`, `km.s**-1` and `km s-1` alike. Case counts, and no unit is converted."""
+    text = text.strip()
+    product = text.replace(" / ", "/")
+    if len(text) > 100 or not _PRODUCT.fullmatch(product):
+        return "" if text == "---" else text
+    above, _, below = product.partition("/")
+    sides = (above, 1), (below, -1)
+    return " ".join(
+        sorted(f"{unit}^{sign * int(power or 1)}" for side, sign in sides for unit, power in _FACTOR.findall(side))
+    )
+
+
 def shortest_single(number: float) -> str:
     """The fewest digits that give the same four bytes."""
-    packed = struct.pack("f", number)
     for digits in (6, 7, 8):
-        if struct.pack("f", float(text := f"{number:.{digits}g}")) == packed:
+        if array("f", [float(text := f"{number:.{digits}g}")])[0] == number:
             return text
     return f"{number:.9g}"
 
@@ -102,27 +115,31 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
     Comparing all floats in four bytes would miss a changed last digit in `266.416837`.
     """
     sides = differing(seed.root, candidate.root)
-    cells = [{n: part.node for n, part in enumerate(side) if part.node.kind is SINGLE} for side in sides]
-    meanings = [{cell.meaning for cell in side.values()} for side in cells]
+    old, new = ({n: part.node for n, part in enumerate(side) if part.node.kind in _SINGLES} for side in sides)
     roots = []
-    for parts, own, others in zip(sides, cells, meanings[::-1], strict=True):
+    for parts, own, others in ((sides[0], old, new), (sides[1], new, old)):
+        packed = {cell.meaning for cell in others.values() if cell.kind is PACKED}
+        written = {cell.meaning for cell in others.values()}
         edits = {}
         for number, cell in own.items():
-            if cell.meaning not in others and (stored := _stored_as(cell.meaning, others)):
-                edits[number] = partial(_with_meaning, stored)
+            if cell.kind is SINGLE and cell.meaning not in written:
+                for spelling in _spellings(cell.meaning):
+                    # Only the candidate can have been written back, and another last digit alone is an edit.
+                    if spelling in packed or (
+                        own is old and spelling in written and len(spelling) != len(cell.meaning)
+                    ):
+                        edits[number] = partial(_with_meaning, spelling)
         roots.append(edited(parts, edits))
     return roots[0], roots[1], ()
 
 
-def _stored_as(meaning: str, others: set[str]) -> str | None:
-    """The one of the others that is this in four bytes: its shortest spelling, or else its widening to a double."""
+def _spellings(meaning: str) -> list[str]:
+    """In four bytes: widened to a double, and with the fewest digits."""
     try:
-        singles = [struct.unpack("f", struct.pack("f", float(word)))[0] for word in meaning.split()]
-        shortest, widened = (_REALS(" ".join(map(show, singles))) for show in (shortest_single, repr))
-    except (ValueError, OverflowError):
-        return None
-    # The widened one goes over to the shortest, and so never the other way.
-    return shortest if shortest in others else widened if widened in others and meaning != shortest else None
+        singles = array("f", map(float, meaning.split()))
+    except ValueError:
+        return []
+    return [_REALS(" ".join(map(show, singles))) or "" for show in (repr, shortest_single)]
 
 
 def _with_meaning(meaning: str, cell: Node) -> Node:

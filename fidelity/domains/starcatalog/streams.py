@@ -36,13 +36,15 @@ class Stream:
         self._fields = [(datatype, *_shape(size)) for datatype, size in fields]
         self.position = 0
 
-    def row(self) -> list[str]:
+    def row(self) -> list[tuple[str, int, int]]:
+        """Each cell, with the offsets of its bytes."""
         if not self._fields:
             raise BrokenStreamError("the table has no fields")
         mask = self._take(self._mask_size)
-        cells = [self._cell(*field) for field in self._fields]
-        if any(mask):
-            return ["" if mask[index // 8] & 128 >> index % 8 else cell for index, cell in enumerate(cells)]
+        cells = []
+        for index, field in enumerate(self._fields):
+            start, text = self.position, self._cell(*field)
+            cells.append(("" if mask and mask[index // 8] & 128 >> index % 8 else text, start, self.position))
         return cells
 
     def _take(self, size: int) -> bytes:

@@ -12,7 +12,17 @@ from functools import cache, partial
 from itertools import accumulate, zip_longest
 from typing import NamedTuple
 
-from fidelity.domains.starcatalog.cells import CELL, DATATYPES, TEXT, UNKNOWN, WIDE_TEXT, Datatype
+from fidelity.domains.starcatalog.cells import (
+    CELL,
+    DATATYPES,
+    PACKED,
+    SINGLE,
+    TEXT,
+    UNKNOWN,
+    WIDE_TEXT,
+    Datatype,
+    spell_unit,
+)
 from fidelity.domains.starcatalog.streams import BrokenStreamError, Stream, decoded
 from fidelity.syntax.xml import Element, XmlDocument, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
@@ -21,36 +31,41 @@ from fidelity.syntax.xml.whitespace import Piece
 from fidelity.tree import NOWHERE, Column, Group, Kind, Node, Number, Source, Table, Value
 from fidelity.tree.decoding import composed
 
-ROWS = Kind("rows", joins=True)
+ROWS = Kind("rows")
 COLUMN = Kind("column", loose=True)
 ROW = Kind("row", record=True, step="row")
 
 _ROOT_PREFIX = re.compile(r"<([A-Za-z]\w{0,20}+:)VOTABLE")
 _PLAIN_CELL = re.compile(r"<[^>]*+(?:(?<=/)>|>([^<]*+)<[^>]*+>)")
 _LINE = re.compile(r"\S++")
-_NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9_.-]")
+_NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9_.-]|^(?=[0-9.-])")
 _IDENTIFIER = re.compile(r"meta\.id;meta\.main|ID_MAIN")
 
-_LOCATION = "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation"
+_XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
+_SCHEMA = dict.fromkeys(("version", f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation"), REMARK)
+_UNIT = Field("essential", spell_unit, "")
+_NULL = Field("ordinary", numbers_or_words, optional=True)
 _WRAPPERS = ("DATA", "TABLEDATA", "BINARY", "BINARY2")
 _KEY = ("name", "ID")
-_TYPED = {"name": NAME, "unit": NAME, "datatype": NAME, "arraysize": Field(default="1"), "value": NAME}
-_FIELD = Rule(_TYPED | {"width": REMARK, "precision": REMARK}, order="by name", key=_KEY, loose=True)
+_TYPED = {"name": NAME, "unit": _UNIT, "datatype": NAME, "arraysize": Field(default="1"), "value": NAME}
+_FIELD = Rule(
+    _TYPED | {"ucd": Field(default=""), "width": REMARK, "precision": REMARK}, order="by name", key=_KEY, loose=True
+)
 _LIMIT = Rule({"value": Field("ordinary", numbers_or_words, numeric=True), "inclusive": Field(default="yes")})
 _VOTABLE = Vocabulary(
     {
-        "VOTABLE": Rule({"version": REMARK, _LOCATION: REMARK}, order="by name", title=False),
+        "VOTABLE": Rule(_SCHEMA, order="by name", title=False),
         "RESOURCE": Rule({"type": Field(default="results")}, order="by name", key=_KEY),
         "TABLE": Rule(order="free", key=_KEY),
         "FIELD": _FIELD,
         "PARAM": _FIELD,
         "GROUP": Rule(order="by name", key=_KEY),
         "DESCRIPTION": Rule(text=PROSE),
-        "INFO": Rule({"unit": NAME}, text=PROSE, key=_KEY),
+        "INFO": Rule({"unit": _UNIT}, text=PROSE, key=_KEY),
         "COOSYS": Rule(dict.fromkeys(("system", "equinox", "epoch"), NAME), key=_KEY),
         "TIMESYS": Rule(dict.fromkeys(("timeorigin", "timescale", "refposition"), NAME), key=_KEY),
         # The stand-in for null belongs to the encoding. The cells show what it does.
-        "VALUES": Rule({"null": Field(optional=True), "type": Field(default="legal")}, order="by name", implied=True),
+        "VALUES": Rule({"null": _NULL, "type": Field(default="legal")}, order="by name", implied=True),
         "MIN": _LIMIT,
         "MAX": _LIMIT,
     },
@@ -64,6 +79,7 @@ class _Field(NamedTuple):
     size: str
     null: str | None
     identifies: bool
+    kind: Kind
 
 
 #: A cell's text and its offsets.
@@ -98,14 +114,16 @@ def _fields(elements: list[Element]) -> list[_Field]:
         null = datatype.spell(values.get("null")) if values else None
         identifies = _IDENTIFIER.fullmatch(element.get("ucd")) is not None
         name += f" #{seen[name]}" if seen[name] > 1 else ""
-        fields.append(_Field(name, datatype, element.get("arraysize"), null, identifies))
+        fields.append(_Field(name, datatype, element.get("arraysize"), null, identifies, datatype.kind))
     return fields
 
 
 @cache
 def _parameter(datatype: Datatype) -> Rule:
-    value = Field("essential", lambda text: datatype.spell(text) or text.strip(), numeric=True)
-    return replace(_FIELD, attributes={**_FIELD.attributes, "value": value})
+    def spell(text: str) -> str:
+        return text.strip() if (spelled := datatype.spell(text)) is None else spelled
+
+    return replace(_FIELD, attributes={**_FIELD.attributes, "value": Field("essential", spell, numeric=True)})
 
 
 class _Builder(TypedBuilder):
@@ -148,7 +166,9 @@ class _Builder(TypedBuilder):
             if not isinstance(piece, Element) or not _is_field(piece):
                 rest += self._unpacked(piece, fields, rows)
         nodes = [node for node in self.attributes(element, rule, None)[0] if node.name != "@nrows"]
-        if (claimed := element.get("nrows")) and numbers_or_words(claimed) != str(len(rows)) and rows:
+        # Rows that are elsewhere, or in a broken stream, cannot be counted.
+        counted = rows and rows[-1].kind is ROW
+        if counted and (claimed := element.get("nrows")) and numbers_or_words(claimed) != str(len(rows)):
             self.note("row-count", f"nrows is {claimed[:20]}, but the table has {len(rows)} rows", element)
         nodes += self.content(rest, element, rule, None)
         return self.group(element, rule, [*nodes, Table(ROWS, columns, rows, title="")])
@@ -201,7 +221,7 @@ class _Builder(TypedBuilder):
 
     def _row(self, cells: Iterable[tuple[_Field, _Cell]], nodes: list[Node], start: int, end: int) -> Node:
         key = None
-        for (name, datatype, _, null, identifies), (text, first, last) in cells:
+        for (name, datatype, _, null, identifies, kind), (text, first, last) in cells:
             if not (text := text.strip()):
                 continue
             meaning = datatype.spell(text)
@@ -210,13 +230,14 @@ class _Builder(TypedBuilder):
                 self.source.problem("bad-value", f"{text[:60]!r} is not of the datatype of {name}", nodes[-1])
             elif meaning and meaning != null:
                 form = Number if self.tolerant and datatype.spell is not str.strip and is_number(meaning) else Value
-                nodes.append(form(datatype.kind, text, first, last, name, meaning))
+                nodes.append(form(kind, text, first, last, name, meaning))
                 key = key or (meaning if identifies else None)
         return Group(ROW, nodes, start, end, key=key, title=key and f"row {key}")
 
     def _binary_rows(self, element: Element, fields: list[_Field], *, masked: bool) -> Iterator[Node]:
         data, rest = decoded(element.own_text)
         stream = Stream(data, [(field.datatype, field.size) for field in fields], masked=masked)
+        fields = [each._replace(kind=PACKED) if each.kind is SINGLE else each for each in fields]
         lines = [match.span() for match in _LINE.finditer(self.document.text, element.inner_start, element.inner_end)]
         letters = [0, *accumulate(end - start for start, end in lines)]
 
@@ -227,9 +248,7 @@ class _Builder(TypedBuilder):
         done, message = 0, "the stream is not base64"
         try:
             while done < len(data):
-                texts = stream.row()
-                start, end = offset(8 * done), offset(8 * stream.position - 1) + 1
-                cells = [(composed(text), start, end) for text in texts]
+                cells = [(composed(text), offset(8 * at), offset(8 * to - 1) + 1) for text, at, to in stream.row()]
                 # With no offsets of its own, a report quotes its cells and not its base64.
                 yield self._row(zip(fields, cells, strict=True), [], NOWHERE, NOWHERE)
                 done = stream.position

@@ -10,12 +10,12 @@ from urllib.parse import unquote
 
 from fidelity.domains.vector.paths import read_path, read_points
 from fidelity.domains.vector.properties import ATTRIBUTES, DECLARATION, INHERITED, PROPERTIES, length
-from fidelity.syntax.html.styles import declarations_in, read_styles
+from fidelity.syntax.html.styles import declarations_in, read_styles, spell_declarations
 from fidelity.syntax.xml import INSTRUCTION, Element, XmlDocument, read_xml
 from fidelity.syntax.xml.tags import located_attributes
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NAME, PROSE, REMARK, Field, Rule, Vocabulary, kind_of_value
-from fidelity.tree import Group, Node, Source
+from fidelity.tree import Group, Node, Source, rewrite
 
 _XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 _EDITORS = ("sodipodi", "inkscape", "ns.adobe.com", "bohemiancoding", "serif.com", "schemas.microsoft.com/visio")
@@ -40,7 +40,7 @@ _DEFINITION = replace(_GROUP, loose=True)
 _TEXT = Rule(ATTRIBUTES, text=NAME, key=_KEY, importance="essential", flowing=True, record=True)
 _NOTE = Rule(other=REMARK, text=Field("remark", prose=True), importance="remark", loose=True, generic=True)
 _STYLE = Rule({"type": Field(default="text/css")}, text=NAME)
-# What these hold is drawn elsewhere, or under the properties of another element.
+# These are drawn only where they are referred to, so their place means nothing.
 _TEMPLATES = "symbol marker pattern clipPath mask filter linearGradient radialGradient"
 
 
@@ -60,7 +60,8 @@ _SVG = Vocabulary(
         **_SHAPES,
         **{f"defs/{name}": replace(rule, loose=True) for name, rule in _SHAPES.items()},
         **dict.fromkeys(_TEMPLATES.split(), _DEFINITION),
-        "svg": replace(_shape("x y"), record=False, key=(), title=False),
+        "svg": Rule(_SHAPES["rect"].attributes, importance="essential", title=False),
+        "stop": _shape("offset"),
         "defs": Rule(ATTRIBUTES, loose=True, implied=True),
         **dict.fromkeys(("text", "tspan", "textPath", "flowPara", "flowSpan"), _TEXT),
         **{f"{parent}/a": _TEXT for parent in ("text", "tspan", "textPath")},
@@ -70,7 +71,7 @@ _SVG = Vocabulary(
         "script": Rule(text=NAME),
     },
     unknown=replace(_GROUP, text=NAME),
-    foreign=Rule(text=NAME, key=("id",), generic=True),
+    foreign=Rule({"style": Field("ordinary", spell_declarations)}, text=NAME, key=("id",), generic=True),
     namespace=NAME,
 )
 
@@ -140,9 +141,15 @@ class _Builder(TypedBuilder):
             if (at := self.document.text.find(sheet, element.inner_start, element.inner_end)) < 0:
                 at = element.inner_start
             if at + len(sheet) <= element.inner_end:
-                nodes = self.attributes(element, rule, inherited)[0] + read_styles(self.source, sheet, at)
-                return self.group(element, rule, nodes)
-        return super().element(element, rule, inherited)
+                rules = [rewrite(each, self._as_property) for each in read_styles(self.source, sheet, at)]
+                return self.group(element, rule, self.attributes(element, rule, inherited)[0] + rules)
+        return super().element(element, rule, _ALL if element.name == "symbol" else inherited)
+
+    def _as_property(self, node: Node) -> Node:
+        """A declaration in a style sheet, spelled and rated as the attribute is."""
+        if (field := PROPERTIES.get(node.name or "")) is None:
+            return node
+        return self.value(_without_default(field), node.shown, node.start, node.end, None).changed(name=node.name)
 
     def attributes(self, element: Element, rule: Rule, inherited: Hashable) -> tuple[list[Node], Hashable]:
         if rule.generic or not element.attributes:
@@ -165,11 +172,12 @@ class _Builder(TypedBuilder):
             taken[name] = field, text, start, end
         shorthand = not taken.keys().isdisjoint(_RESETS)
         for name, (field, text, start, end) in taken.items():
-            if name in contested or (name in INHERITED and (shorthand or name in inherited)):
+            bare = name.removeprefix("style ")
+            if bare in contested or (bare in INHERITED and (shorthand or bare in inherited)):
                 field = _without_default(field)
             nodes.append(node := self._named(field, text, start, end, name))
             if not node.kind.optional:
-                changed.add(name.removeprefix("style "))
+                changed.add(bare)
         nodes.sort(key=lambda node: node.name or "")
         return nodes, self._passed_on(element, inherited, changed)
 

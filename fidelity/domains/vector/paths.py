@@ -15,6 +15,7 @@ from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value, c
 
 SEGMENT = Kind("segment", "essential", step="segment")
 POINT = Kind("point", "essential", step="point")
+COMMAND = Kind("command", "essential")
 COORDINATE = Kind("coordinate", "essential")
 _PARTS = {kind: Kind(kind.name, "essential", ordered=True, step=kind.step) for kind in (SEGMENT, POINT)}
 
@@ -83,8 +84,9 @@ def _rest(source: Source, text: str, done: int, offset: int, expected: str) -> l
 
 
 def _in_parts(kind: Kind, letter: str, numbers: list[str], start: int, end: int) -> Node:
-    parts: list[Node] = [Number(COORDINATE, number, start, end) for number in numbers]
-    return Group(_PARTS[kind], parts, start, end, letter or None, title=None)
+    """For tolerances, which apply to each absolute coordinate."""
+    parts: list[Node] = [Value(COMMAND, letter, start, end)] if letter else []
+    return Group(_PARTS[kind], parts + [Number(COORDINATE, number, start, end) for number in numbers], start, end)
 
 
 def _absolute(segment: _Segment) -> list[Decimal]:

@@ -141,7 +141,9 @@ DECLARATION = Field("ordinary", lambda text: spell_colour(text) or " ".join(text
 ATTRIBUTES = {
     **PROPERTIES,
     **_each("x y x1 y1 x2 y2 cx cy r rx ry fx fy fr dx dy width height textLength startOffset", length()),
-    **_each("refX refY markerWidth markerHeight", length()),
+    **_each("refX refY", length("0")),
+    **_each("markerWidth markerHeight", length("3")),
+    "lengthAdjust": Field(default="spacing"),
     **_each("viewBox offset rotate pathLength stdDeviation", _amount()),
     "transform": Field("essential", _transform, "", numeric=True),
     **_each("gradientTransform patternTransform", Field("essential", _transform, numeric=True)),

@@ -10,7 +10,7 @@ from contextlib import suppress
 from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.mending import Mender, is_balanced
-from fidelity.syntax.xml.tags import BLANKS, MOST_FAULTS, OPEN, EndTag, Scanner, attributes_in
+from fidelity.syntax.xml.tags import BLANKS, MOST_FAULTS, OPEN, EndTag, Scanner, attributes_in, plain_attributes
 from fidelity.tree import RAW, SYNTAX, Node, Source, Value, Verbatim
 from fidelity.tree.decoding import decode
 
@@ -163,9 +163,16 @@ class _Reader:
         if (known := self._attributes.get(key)) is not None:
             element.attributes = known
             return
+        if not self._sound or (attributes := plain_attributes(key[0])) is None:
+            attributes = self._attributes_with_care(element)
+        element.attributes = self._expanded(attributes, element) if ":" in "".join(attributes) else attributes
+        if self._sound and element.scope is outer and len(self._attributes) < _REMEMBERED_TAGS:
+            self._attributes[key] = element.attributes
+
+    def _attributes_with_care(self, element: Element) -> dict[str, str]:
+        """With references resolved and faults noted. Declarations go to the element's scope."""
         attributes: dict[str, str] = {}
         spans = {}
-        prefixed = False
         for match in attributes_in(self._text, element):
             name, group = match[1], match.lastindex or 0
             if name in attributes:
@@ -173,14 +180,12 @@ class _Reader:
                 name = f"{name} #{len(attributes) + 1}"
             elif name == "xmlns" or name.startswith("xmlns:"):
                 spans[name] = match.start(1), match.end()
-            prefixed = prefixed or ":" in name
             attributes[name] = self._entities.in_attribute(match[group], match.start(group))
         if spans:
             declared = {name[6:]: _bounded(attributes.pop(name)) for name in spans}
-            element.scope = Scope(outer, declared, {name[6:]: span for name, span in spans.items()}, element.start)
-        element.attributes = self._expanded(attributes, element) if prefixed else attributes
-        if self._sound and not spans and len(self._attributes) < _REMEMBERED_TAGS:
-            self._attributes[key] = element.attributes
+            places = {name[6:]: span for name, span in spans.items()}
+            element.scope = Scope(element.scope, declared, places, element.start)
+        return attributes
 
     def _expanded(self, attributes: dict[str, str], element: Element) -> dict[str, str]:
         expanded = {}

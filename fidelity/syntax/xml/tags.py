@@ -16,7 +16,7 @@ BLANKS = " \t\n\r"
 
 _NAME = r"[^\x00-9;-@\[-^`{-\xbf][^\x00-,/;-@\[-^`{-\xb6]*+"
 _ATTRIBUTES = rf"""(?:\s++{_NAME}\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+"""
-_ATTRIBUTE = re.compile(rf"""\s++({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')(?=[\s/>]|\Z)""", re.ASCII)
+_ATTRIBUTE = re.compile(rf"""(?<!\s)\s++({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')(?=[\s/>]|\Z)""", re.ASCII)
 _BROKEN_START = re.compile(
     rf"""<({_NAME})(?:(?:\s++{_NAME}\s*+=\s*+(?:"[^"\n]{{0,999}}+"|'[^'\n]{{0,999}}+')){{1,99}}+\s*+/?>|[^<>]*+>?)""",
     re.ASCII,
@@ -59,9 +59,20 @@ def attributes_in(text: str, element: Element) -> Iterator[re.Match[str]]:
         position = match.end()
 
 
+def plain_attributes(tag: str) -> dict[str, str] | None:
+    """Those of a sound start tag, if they hold nothing to resolve and none is repeated."""
+    if "&" in tag or "xmlns" in tag:
+        return None
+    found = _ATTRIBUTE.findall(tag)
+    attributes = {name: double or single for name, double, single in found}
+    if "\n" in tag or "\t" in tag:
+        attributes = {name: value.replace("\n", " ").replace("\t", " ") for name, value in attributes.items()}
+    return attributes if len(attributes) == len(found) else None
+
+
 def located_attributes(text: str, element: Element) -> Iterator[tuple[tuple[str, str], re.Match[str]]]:
     """Each of `element.attributes`, with its match in the start tag."""
-    written = list(attributes_in(text, element))
+    written = list(_ATTRIBUTE.finditer(text, element.start, element.inner_start))
     if len(written) > len(element.attributes):
         written = [match for match in written if match[1][:6] not in ("xmlns", "xmlns:")]
     return zip(element.attributes.items(), written, strict=False)

@@ -46,13 +46,10 @@ class TypedBuilder:
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
         vocabulary = self.vocabulary
-        if element.namespace != self.namespace:
+        if (name := self._own_name(element)) is None:
             return vocabulary.foreign
-        rules, name = vocabulary.rules, element.name
-        outer = parent.name if parent else ""
-        if self.document.mended:
-            outer, name = self._meant(parent) if parent else "", self._meant(element)
-        return rules.get(f"{outer}/{name}") or rules.get(name) or vocabulary.unknown
+        outer = parent and self._own_name(parent)
+        return vocabulary.rules.get(f"{outer}/{name}") or vocabulary.rules.get(name) or vocabulary.unknown
 
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         nodes, inherited = self.attributes(element, rule, inherited)
@@ -146,12 +143,13 @@ class TypedBuilder:
         """Note a problem that shows only in the document as a whole. The seed's excuses one with the same message."""
         self.source.problem(code, message, Value(RAW, message), at=(element.start, element.inner_start))
 
-    def _meant(self, element: Element) -> str:
-        """The name in its end tag, if that is known and the one in its start tag is misspelt."""
-        if element.name in self._known or not element.children or not element.children[-1].raw:
-            return element.name
-        closing = _END_TAG.fullmatch(element.children[-1].text)
-        return closing[1] if closing and closing[1] in self._known else element.name
+    def _own_name(self, element: Element) -> str | None:
+        """Its name, unless it is of another vocabulary. If its start tag is misspelt, that in its end tag."""
+        name = element.name if element.namespace == self.namespace else None
+        if self.document.mended and name not in self._known and element.children and element.children[-1].raw:
+            closing = _END_TAG.fullmatch(element.children[-1].text)
+            return closing[1] if closing and closing[1] in self._known else name
+        return name
 
     def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         if element is self.root or (self.document.mended and element.children) or not self.is_reusable(element):

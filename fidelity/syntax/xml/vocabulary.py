@@ -24,6 +24,8 @@ from fidelity.tree.kinds import Importance
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
 Spell = Callable[[str], str | None]
 
+# A decimal of no more characters is the shortest spelling of its double.
+_SHORT = 15
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 
 
@@ -102,14 +104,22 @@ class Vocabulary:
     namespace: Field = Field()
 
 
+def double(word: str) -> str | None:
+    """A decimal as a reader takes it, so that `21.600000000000001` is `21.6`. An integer stays exact."""
+    number = canonical_number(word)
+    if number is None or len(number) <= _SHORT or "." not in number:
+        return number
+    return canonical_number(repr(float(number)))
+
+
 def numbers(text: str) -> str | None:
-    """Decimals between blanks."""
-    words = [canonical_number(word) or "" for word in text.split()]
+    """Doubles between blanks."""
+    words = [double(word) or "" for word in text.split()]
     return " ".join(words) if all(words) else None
 
 
 def numbers_or_words(text: str) -> str:
-    return " ".join([canonical_number(word) or word for word in text.split()])
+    return " ".join([double(word) or word for word in text.split()])
 
 
 def is_number(meaning: str) -> bool:
