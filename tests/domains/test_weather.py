@@ -4,7 +4,7 @@ import textwrap
 
 import pytest
 from metar.Metar import Metar
-from support import FIXTURES, assert_intact, edited, nodes, only_change, summary
+from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
 
 import fidelity
 from fidelity.detection import likely_domains
@@ -102,6 +102,10 @@ def test_a_time_stamp_belongs_to_its_report():
 )
 def test_the_text_around_the_reports(old, new, severity):
     assert only_change(BULLETIN, edited(BULLETIN, old, new)).severity == severity
+
+
+def test_a_runaway_report_is_kept_as_text():
+    assert codes(fidelity.score(METAR, METAR + " SLP058" * 3000)) == ["syntax"]
 
 
 def test_text_with_no_report_is_prose():

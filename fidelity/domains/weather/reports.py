@@ -18,6 +18,9 @@ HEADER_TEXT = Kind("text")
 STAMP = Kind("time stamp", "essential", loose=True)
 TYPE, AMENDED, STATION, TIME, VALIDITY = map(kind_of, ("type", "modifier", "station", "time", "validity"))
 
+# Real reports stay under 2,000 characters. Runaway text is cheaper as one node than as a node for each word.
+_LONGEST = 20_000
+
 _TYPES = ("METAR", "SPECI", "TAF")
 _TYPE = f"(?:{'|'.join(_TYPES)})"
 _KEYWORD = f"(?:{_TYPE}|{MODIFIER})"
@@ -71,6 +74,8 @@ def read_reports(source: Source) -> Group:
         elif match["heading"]:
             records.append(Text(HEADER_TEXT, match["heading"], *match.span("heading"), title="WMO heading"))
             shared = ()
+        elif len(match["report"]) > _LONGEST:
+            records.append(source.raw(*match.span("report"), "this is too long to be one report"))
         elif shared and not match["lead"]:
             records.append(read(match, shared, *match.span("report")))
         else:
