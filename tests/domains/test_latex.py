@@ -81,6 +81,12 @@ def test_a_preamble_may_be_laid_out_anew():
     assert_intact(PAPER, PAPER.replace("}\n\\title", "}\n\n\n\\title").replace("}\n\\author", "}\\author"))
 
 
+def test_a_file_cut_off_in_its_preamble_loses_only_the_rest():
+    head = "\\documentclass{article}\n\\def\\maketitle{Notes}\n"
+    report = fidelity.score(head + environment("document", "One and two."), head)
+    assert ({change.kind for change in report.changes}, codes(report)) == ({"deleted"}, ["syntax"])
+
+
 def test_an_environment_that_the_document_declares_verbatim_keeps_its_spaces():
     seed = r"\lstnewenvironment{shell}{}{}" + environment("shell", "\nls  -l\n")
     assert only_change(tex(seed), tex(edited(seed, "  ", " "))).severity == "critical"

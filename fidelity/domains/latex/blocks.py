@@ -98,6 +98,9 @@ class _Reader:
         if self._body and (preamble := self._preamble()):
             flow.nodes.append(Group(kinds.PREAMBLE, preamble, 0, trimmed(self._source.text, 0, self._body)[1]))
         self._blocks(flow, len(self._tokens), len(self._text), 0)
+        if self._body and not self._document and len(self._source.siblings) == 1:
+            node = Value(kinds.COMMAND, "document", self._body - 1, self._body)
+            self._source.problem(SYNTAX, "no \\begin{document} follows the preamble", node)
         for at in self._masked.unbalanced[:20]:
             self._source.problem(SYNTAX, f"{self._text[at]} has no partner", Value(kinds.COMMAND, "brace", at, at + 1))
         return Group(kinds.DOCUMENT, flow.nodes, 0, len(self._text))
@@ -203,6 +206,8 @@ class _Reader:
     def _comments(self, flow: _Flow, end: int) -> None:
         """Add the comments up to `end`. Those on lines in a row are one, however it is wrapped."""
         comments, text = self._masked.comments, self._source.text
+        if end <= self._done:
+            return
         index = bisect_left(comments, (self._done, 0))
         while index < len(comments) and comments[index][0] < end:
             start, last = comments[index]
@@ -212,7 +217,7 @@ class _Reader:
                 index += 1
             if (words := _COMMENT_MARKER.sub("", text[start:last])).strip():
                 flow.nodes.append(Text(kinds.COMMENT, words, start, last))
-        self._done = max(self._done, end)
+        self._done = end
 
     def _titled(self, token: Token) -> Node:
         """A heading or a caption."""

@@ -60,12 +60,16 @@ def end_of_preamble(masked: Masked) -> int:
         return 0
     body = None
     has_class = False
+    previous = -1
     for command in _outermost(masked, 0, len(text)):
         has_class = has_class or command[0] == r"\documentclass"
         if command[0] in _BODY:
             if _BEGINS_DOCUMENT.match(text, command.start()):
                 return command.start()
-            body = command.start() if body is None else body
+            # One that follows another command is being defined, as in `\def\maketitle`.
+            if body is None and command.start() != previous:
+                body = command.start()
+        previous = command.end()
     return 0 if not has_class else len(text) if body is None else body
 
 
