@@ -16,7 +16,8 @@ _PATTERN = (
     r"(?:languagesystem[ \t]++\w{1,4}+[ \t]++\w{1,4}+[ \t]*+;|@[\w.-]++\s*+=\s*+\[[\w\s.@\\-]*+(?:\]\s*+;|#|\Z)"
     r"|(?:feature\s++\w{4}|lookup\s++[\w.]++)(?:\s++useExtension)?+\s*+\{(?:\s++|#.*+)*+"
     r"(?:@|(?:sub|substitute|pos|position|ignore|lookup|lookupflag|script|feature|featureNames)\s)"
-    r"|table\s++(?:head|hhea|vhea|name|OS/2|GDEF|BASE|STAT)\s*+\{[^{}]*+\}\s*+[\w/]{4}\s*+;|markClass\s[^<;]++<anchor\s)"
+    r"|table\s++(?:head|hhea|vhea|name|OS/2|GDEF|BASE|STAT)\s*+\{[^{}]*+\}\s*+[\w/]{4}\s*+;"
+    r"|markClass\s[^<;]++<anchor\s|anchorDef\s++-?[0-9])"
 )
 
 DOMAIN = Domain(

@@ -52,7 +52,12 @@ _DEFAULT_IDS = ["3"], ["3", "1", "1033"]
 #: The other statements that may stand outside a table, with the fewest words that each has.
 _SETTINGS = {
     **dict.fromkeys(("script", "language", "lookupflag", "lookup", "feature", "Character"), 2),
-    **{"languagesystem": 3, "subtable": 1, "parameters": 3, "markClass": 7, "anchorDef": 4, "valueRecordDef": 3},
+    "languagesystem": 3,
+    "subtable": 1,
+    "parameters": 3,
+    "markClass": 7,
+    "anchorDef": 4,
+    "valueRecordDef": 3,
 }
 _TITLED_WHOLE = frozenset(("languagesystem", "script", "language", "lookup", "feature"))
 

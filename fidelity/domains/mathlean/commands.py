@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import takewhile
+from typing import Literal
 
 from fidelity.domains.mathlean.layout import CLOSE, LETS, NEXT, OPEN, with_layout
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Token
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Token, word_set
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 DECLARATION = Kind("declaration", "essential", ordered=True, record=True)
@@ -27,30 +28,29 @@ DEFINING_COMMAND = Kind("command", "essential")
 class _Body:
     """The kinds of a body's nodes. A step that holds a block is a group, whose own words are its `text`."""
 
-    def __init__(self, name: str, step: str, *, essential: bool) -> None:
-        importance = "essential" if essential else "ordinary"
+    def __init__(self, name: str, step: str, importance: Literal["essential", "ordinary"]) -> None:
         self.whole = Kind(name, importance, ordered=True)
         self.step = Kind(step, importance, ordered=True, step=step)
         self.text = Kind("text", importance, family=step)
 
 
-_PROOF = _Body("proof", "step", essential=False)
-_VALUE = _Body("body", "step", essential=True)
-_FIELDS = _Body("fields", "field", essential=True)
+_PROOF = _Body("proof", "step", "ordinary")
+_VALUE = _Body("body", "step", "essential")
+_FIELDS = _Body("fields", "field", "essential")
 _BODIES = {
     **dict.fromkeys(("theorem", "lemma", "example"), _PROOF),
     **dict.fromkeys(("def", "abbrev", "instance", "opaque", "axiom", "irreducible_def", "alias"), _VALUE),
     **dict.fromkeys(("structure", "class"), _FIELDS),
-    "inductive": _Body("constructors", "constructor", essential=True),
+    "inductive": _Body("constructors", "constructor", "essential"),
 }
 DECLARING = frozenset(_BODIES)
 MODIFIERS = frozenset(
     ("private", "protected", "public", "noncomputable", "partial", "unsafe", "nonrec", "local", "scoped", "meta")
 )
 _NEED_BODY = frozenset(("theorem", "lemma", "example", "def", "abbrev"))
-DEFINING = frozenset(
+DEFINING = word_set(
     "variable include omit notation notation3 infix infixl infixr prefix postfix macro macro_rules syntax elab "
-    "elab_rules".split()
+    "elab_rules"
 )
 _ENDS_TITLE = frozenset(("=>", ":="))
 _TITLE_TOKENS = 16
@@ -79,10 +79,7 @@ class CommandReader:
         children: list[Node] = []
         index = self._prefix(children)
         keyword = tokens[index].plain if index < len(tokens) else ""
-        if keyword in _BODIES:
-            node = self._declaration(index, children)
-        else:
-            node = self._command(index, children)
+        node = (self._declaration if keyword in _BODIES else self._command)(index, children)
         if fault:
             source.problem(SYNTAX, f"{fault.plain[:20]} has no counterpart", node, (fault.start, fault.end))
         elif not keyword or (keyword in _BODIES and tokens[-1].plain in _DANGLING):
@@ -187,15 +184,14 @@ class CommandReader:
         for index in self._outside_brackets(start, len(tokens)):
             word = tokens[index].word
             following = tokens[index + 1] if index + 1 < len(tokens) else tokens[index]
+            is_bar = word == "|" and following.word == following.plain
             if word in LETS and tokens[index - 1].word != "if":
                 lets += 1
             elif word in (":=", "←") and lets:
                 lets -= 1
             elif word == "|" and tokens[index - 1].plain in ("with", "fun"):
                 has_cases = True
-            elif word in (":=", "where", "deriving") or tokens[index].plain == "/--":
-                return index
-            elif word == "|" and not has_cases and following.word == following.plain:
+            elif tokens[index].plain in (":=", "where", "deriving", "/--") or (is_bar and not has_cases):
                 return index
         return len(tokens)
 
@@ -206,7 +202,7 @@ class CommandReader:
         if (
             len(tokens) > 1
             and first in (":=", "where")
-            and (first == ":=" or body is not _VALUE and body is not _PROOF)
+            and (first == ":=" or (body is not _VALUE and body is not _PROOF))
         ):
             tokens, opens = tokens[1:], "fields" if body is _FIELDS else ""
         # The stack holds the step that is being read at each depth.

@@ -6,14 +6,14 @@ import re
 from collections.abc import Iterator
 
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
-from fidelity.domains.mathlean.tokens import LITERAL, start_of_line, tokens_of
+from fidelity.domains.mathlean.tokens import LITERAL, start_of_line, tokens_of, word_set
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text
 
 # A command sees only those before it.
 MODULE = Kind("module", ordered=True)
-MODULE_DOC = Kind("module doc", "remark", loose=True)
-BLOCK_COMMENT = Kind("block comment", "remark", loose=True)
+MODULE_DOC = Kind("module doc", "remark")
+BLOCK_COMMENT = Kind("block comment", "remark")
 
 _ASIDE = re.compile(rf"(?=[-/\"'r«])(?:(?P<line>--.*+)|(?P<block>/-[-!]?+)|«[^«»\n]*+»|{LITERAL})")
 _NESTING = re.compile(r"/-|-/")
@@ -27,8 +27,8 @@ _PREFIX = re.compile(rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS
 _WORD = re.compile(r"#?+[^\W\d][\w.'!?]*+")
 _LINE = re.compile(r"\n(?P<indent>[ \t]*+)(?=[\w@#\x00])|(?<= in) ++(?=[a-z@])")
 #: These go on with a command even at the start of a line.
-_CLAUSES = frozenset(
-    "where with by do fun then else calc termination_by decreasing_by deriving extends partial_fixpoint".split()
+_CLAUSES = word_set(
+    "where with by do fun then else calc termination_by decreasing_by deriving extends partial_fixpoint"
 )
 _COMMANDS = frozenset(("open", "set_option", "deriving instance"))
 _GOES_ON = (" by", " do", ":=", ":", ",", "=>", "↦", "→", "where", " with", "=", "(", "[", "⟨", "{")
@@ -49,8 +49,9 @@ def read_lean(source: Source) -> Group:
         column = start - start_of_line(text, start)
         records.append(node := source.record(start, end, read, (scopes.prefixes, column)))
         if scope := _SCOPE.match(bare, head, end):
-            scopes.follow(*scope.groups(), node)
-    return Group(MODULE, [*records, *remarks, *place_comments(source, line_comments, records)])
+            scopes.follow(scope[1], scope[2], node)
+    in_order = sorted([*records, *remarks], key=lambda node: node.start)
+    return Group(MODULE, [*in_order, *place_comments(source, line_comments, records)])
 
 
 def _set_comments_aside(source: Source) -> tuple[str, str, list[tuple[int, int]], list[Node]]:

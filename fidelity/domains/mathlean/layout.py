@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Token
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Token, word_set
 from fidelity.tree import Source
 
 OPEN, NEXT, CLOSE, BREAK, DEDENT = (Token(word, "", -1, -1, 0, False) for word in ("⇥", "↵", "⇤", "⏎", "⇠"))
@@ -17,18 +17,18 @@ OPEN, NEXT, CLOSE, BREAK, DEDENT = (Token(word, "", -1, -1, 0, False) for word i
 LETS = frozenset(("let", "have", "letI", "haveI", "let_fun", "suffices"))
 _ALWAYS_OPEN = {"by": "tactics", "decreasing_by": "tactics", "do": "do", "calc": "calc", "where": "fields"}
 #: Tactics, and elements of a `do` block, that a block follows.
-_COMBINATORS = frozenset(
-    "· try finally repeat repeat' all_goals any_goals focus with_reducible fail_if_success stop unhygienic".split()
+_COMBINATORS = word_set(
+    "· try finally repeat repeat' all_goals any_goals focus with_reducible fail_if_success stop unhygienic"
 )
 _BEFORE_TACTIC = frozenset(("<;>", ";", "←"))
 _CHOICES = frozenset(("first", "solve"))
 _WITH_PATTERNS = frozenset(("rcases", "obtain", "rintro", "ext", "case", "let", "cases", "induction", "match"))
 #: A line that starts with one of these starts a block, if it does not go on with one. That covers combinators
 #: which a file declares for itself.
-_STEP_WORDS = frozenset(
+_STEP_WORDS = word_set(
     "· simp simp_all simpa dsimp rw rwa exact apply refine intro intros rintro obtain rcases cases induction "
     "constructor omega linarith nlinarith norm_num ring_nf aesop decide unfold subst exfalso contradiction assumption "
-    "return for unless".split()
+    "return for unless"
 )
 #: No step ends in one of these. `simp at *`, `Type*` and `rintro -` do end one.
 _UNFINISHED = INFIX.difference("*-+%<>/^") | {"/--"}

@@ -9,13 +9,18 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
+
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 GLUE = "‿"
 BRACKETS = dict(zip("([{⟨⦃⟦‹⟪⌊⌈⁅", ")]}⟩⦄⟧›⟫⌋⌉⁆", strict=True))
 CLOSING = frozenset(BRACKETS.values())
 #: Operators and separators, which may be written with or without spaces.
-INFIX = frozenset(
+INFIX = word_set(
     ":= : , => ↦ ← → ↔ = ≠ < > ≤ ≥ + - * / ^ % ∧ ∨ ¬ ∈ ∉ ⊆ ⊂ ⊇ ∪ ∩ ∣ ∘ × • ++ :: == != && || <| |> <;> ▸ ≡ ≈ ⊔ ⊓ "
-    "<$> >>= <|> // ∀ ∃ ↑ ⇑".split()
+    "<$> >>= <|> // ∀ ∃ ↑ ⇑"
 )
 
 #: `Lean.isLetterLike` leaves out λ, Π and Σ. Superscripts are notation.
@@ -36,14 +41,21 @@ _TOKEN = re.compile(
     rf"|(?P<symbol>:=|⁻¹'?+|\S[^\s{_LETTER}0-9{_ALONE},\"«:¬↑⇑λ∀∃\x00]*+(?:(?<=:):)?+))"
 )
 _SPELLINGS = {
-    **{"->": "→", "<-": "←", "<->": "↔", "<=": "≤", ">=": "≥", "/\\": "∧", "\\/": "∨"},
-    **{"λ": "fun", "forall": "∀"},
+    "->": "→",
+    "<-": "←",
+    "<->": "↔",
+    "<=": "≤",
+    ">=": "≥",
+    "/\\": "∧",
+    "\\/": "∨",
+    "λ": "fun",
+    "forall": "∀",
 }
 _FREE = INFIX | {";", "fun", "⁻¹"}
 #: After these, a bracket that touches is no index.
-_BEFORE_BRACKETS = frozenset(
+_BEFORE_BRACKETS = word_set(
     "by do then else if in at with from fun only using exact apply refine use show have let obtain rintro return rw "
-    "rwa erw simp simpa dsimp simp_all simp_rw norm_num linarith nlinarith field_simp variable".split()
+    "rwa erw simp simpa dsimp simp_all simp_rw norm_num linarith nlinarith field_simp variable"
 )
 
 
