@@ -20,7 +20,9 @@ def agree(seed: Node, candidate: Node, options: Options) -> bool:
     if not tolerant or seed.form not in ("number", "point"):
         return False
     old, new = seed.meaning.split(), candidate.meaning.split()
-    return len(old) == len(new) and all(_within_tolerance(*pair, options) for pair in zip(old, new, strict=True))
+    return len(old) == len(new) and all(
+        a == b or _within_tolerance(a, b, options) for a, b in zip(old, new, strict=True)
+    )
 
 
 def _digests(value: Value) -> list[int]:
