@@ -8,6 +8,17 @@ BUILT_IN = (
         ('hledger', ('.journal', '.hledger', '.j'), None, False),
         ('beancount', ('.beancount', '.bean'), '^[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}[ \\t]++(?:(?:open|close|pad|balance)[ \\t]++[A-Z][\\w-]*+:[A-Z0-9]|txn[ \\t]++"|price[ \\t]++[A-Z]\\S*+[ \\t]++[0-9.,]++[ \\t]++[A-Z]|commodity[ \\t]++[A-Z]{2})|^option[ \\t]++"[a-z_]++"[ \\t]++"|^plugin "beancount|^pushtag #|^[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}[ \\t]++[*!][ \\t]++"[^"\\n]*+"(?:[ \\t]++["#^;]|[ \\t]*+$)', False),
     )),
+    ('audiosyn', ('csound', 'csd'), 'Csound orchestras and scores', (
+        ('csd', ('.csd',), '\\A(?:(?!```|~~~).*+\\n)*?[ \\t]*+<CsoundSynthesi[sz]er>', False),
+        ('orc', ('.orc', '.udo'), '\\A(?:(?!```|~~~|[ \\t]*+<).*+\\n)*?[ \\t]*+instr[ \\t]++[\\w, +]++(?:;.*+)?+\\n(?:(?![ \\t]*+instr\\b).*+\\n)*?[ \\t]*+endin\\b', False),
+        ('sco', ('.sco',), '\\A(?:[ \\t]*+(?:;.*+|[ft][ \\t]*+[0-9][-+.0-9 \\t]*+(?:;.*+)?+)?+\\n)*+(?:i[ \\t]*+[0-9]++(?:[ \\t]++[-+.0-9]++){2}.*+\\n\\s*+){2}', False),
+    )),
+    ('aviation', ('notam',), 'NOTAMs', (
+        ('notam', ('.notam', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:!\\w{2,5}+\\s++\\d{1,2}+/\\d{3,5}+ ++[A-Z\\d]|Q\\)\\s*+\\w*+\\s*+/\\s*+Q[A-Z]{4}|\\(?(?:[A-Z]{4}[- ])?[A-Z]?\\d{1,5}+/\\d{2,5}+\\s++(?:NOTAM[NRC]\\b|DU: )))', False),
+    )),
+    ('circuit', ('spice', 'netlist', 'ngspice', 'ltspice', 'pspice', 'hspice'), 'SPICE netlists', (
+        ('spice', ('.cir', '.sp', '.spi', '.spice', '.ckt', '.cdl', '.net', '.hsp', '.ngspice'), '(?i:\\A(?![#<{])(?:(?!```|~~~).*+\\n)*?(?:[ \\t]*+[a-z]\\w*+(?:[ \\t]++[\\w+!#$-]++){2}[ \\t]++\\S.*+\\n(?:[*+].*+\\n|[ \\t]*+\\n){0,40}+[ \\t]*+\\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?)\\s|\\.subckt[ \\t]++\\w++[ \\t]++\\w|\\.model[ \\t]++\\S++[ \\t]++(?:[np]mos|npn|pnp|d)\\b))', False),
+    )),
     ('crystal', ('cif', 'mmcif'), 'crystal structures in CIF 1.1, CIF 2.0 and mmCIF', (
         ('cif', ('.cif', '.cif2', '.mcif', '.mmcif'), '\\A#\\\\#CIF_|^[ \\t]*+(?i:data_)\\S*+(?:\\s++#.*+)*+\\s++(?:_\\w|(?i:loop_\\s|save_\\S))', False),
     )),
@@ -23,6 +34,9 @@ BUILT_IN = (
     ('docker', ('dockerfile', 'containerfile'), 'Dockerfiles and Containerfiles', (
         ('dockerfile', ('dockerfile', 'containerfile', 'dockerfile.', 'containerfile.'), '(?i)\\A(?:[ \\t]*+(?:#.*+|ARG (?:.*\\\\\\n)*+.*+)?\\n)*+FROM[ \\t]++(?:--\\S++ ++)?\\S++(?: ++AS ++\\S++)?(?:\\s++#.*+)*+\\s++(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT|SHELL|VOLUME|MAINTAINER|ONBUILD|HEALTHCHECK|STOPSIGNAL)[ \\t]', False),
     )),
+    ('fiction', ('story', 'novel'), 'stories and novels in plain prose, by chapter and scene', (
+        ('prose', (), None, False),
+    )),
     ('filesystem', ('tree', 'listing', 'ls'), 'listings of files from tree, find and ls: paths, modes and sizes', (
         ('find', ('.txt',), "\\A(?:\\n|#.*+)*+(?=(?:.++\\n){0,40}?((?:\\.?/)?+[\\d._-]*+[A-Za-z][\\w.-]*+/).*+\\n\\1)(?=(?:.++\\n){0,400}?(?:\\.\\n|[^/\\n]*+/.*\\w\\.[a-z][a-z\\d]{0,4}+\\n))(?!(?:.++\\n)*?(?:-{1,2}[a-z]|.*[=~]=))(?!(?:[^,\\n]*+,.*+\\n){3})(?:(?:(?=.*/)(?:[\\w./@+~=,'()\\[\\]-]++ {1,2}+){1,4}+)?+[\\w./@+~=,'()\\[\\]-]++\\n){4,}+\\n*+\\Z", False),
         ('manifest', ('.txt',), '\\A(?:\\n|#.*+)*+(?:(?:0?40[07][057]{2}[ \\t]++(?:-|\\d++)|(?:10[04][67][0457][045]|120000)[ \\t]++\\d++)[ \\t]++\\S.*+\\n){2}', False),
@@ -32,6 +46,9 @@ BUILT_IN = (
         ('find -ls', ('.txt',), '\\A(?:\\n|#.*+)*+ *+\\d++ ++\\d++ [-dl](?:[-r][-w][-xsStT]){3} ++\\d++ ', False),
         ('git', ('.txt',), '\\A(?:\\n|#.*+)*+\\d{6} (?:blob|tree|commit) [0-9a-f]{7}', False),
         ('du', ('.txt',), '\\A(?:\\n|#.*+)*+(?: *+\\d[\\d.]*+[BKMG]?\\t\\.?/[^\\t\\n]++\\n){3}', False),
+    )),
+    ('fonteng', ('fea', 'opentype'), 'OpenType feature files', (
+        ('fea', ('.fea',), '\\A(?:\\s++|#.*+|include\\s*+\\([^)\\n]*+\\)\\s*+;?+)*+(?:languagesystem[ \\t]++\\w{1,4}+[ \\t]++\\w{1,4}+[ \\t]*+;|@[\\w.-]++\\s*+=\\s*+\\[[\\w\\s.@\\\\-]*+(?:\\]\\s*+;|#|\\Z)|(?:feature\\s++\\w{4}|lookup\\s++[\\w.]++)(?:\\s++useExtension)?+\\s*+\\{(?:\\s++|#.*+)*+(?:@|(?:sub|substitute|pos|position|ignore|lookup|lookupflag|script|feature|featureNames)\\s)|table\\s++(?:head|hhea|vhea|name|OS/2|GDEF|BASE|STAT)\\s*+\\{[^{}]*+\\}\\s*+[\\w/]{4}\\s*+;|markClass\\s[^<;]++<anchor\\s|anchorDef\\s++-?[0-9])', False),
     )),
     ('graphviz', ('dot', 'gv'), 'Graphviz graphs in the DOT language', (
         ('dot', ('.dot', '.gv'), '\\A(?:\\s++|(?://|#).*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?i:(?:strict\\s++)?(?:di)?graph)\\b\\s*+(?:[\\w.]++|"[^"\\n]*+")?\\s*+\\{', False),
@@ -50,6 +67,10 @@ BUILT_IN = (
         ('toml', ('.toml',), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)*+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+=)(?=(?:.*+\\n)*?[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n)(?!(?:.*+\\n)*?(?:;|[\\w.-]++[ \\t]*+=[ \\t]*+(?!["\'\\[{]|(?:true|false|inf|nan|[-+]?\\d[\\w.:+ -]*+)[ \\t]*+(?:[#,]|$))).*+\\n)', False),
         ('yaml', ('.yaml', '.yml'), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:%YAML.*+\\n)?+(?:---[ \\t]*+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)?+(?:- )?+(?:(?![A-Z])(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s|(?=[A-Z])(?:.*+\\n)*?(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\n[ ]++(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?!---\\n(?:(?!---\\n).*+\\n)*+---\\n(?!(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?:(?:[ #%\\]}].*+|(?:---|\\.\\.\\.|[-?:]|(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):)(?:[ \\t].*+)?+)?+\\n){2,}+(?:.*+\\n?)\\Z', False),
     )),
+    ('latex', ('tex', 'bibtex', 'bib'), 'LaTeX and BibTeX', (
+        ('latex', ('.tex', '.ltx', '.latex'), '\\A(?:\\s++|%.*+)*+\\\\(?:documentclass|usepackage|RequirePackage|begin|part|chapter|(?:sub)*+section)\\*?+[\\[{]', False),
+        ('bibtex', ('.bib', '.bibtex'), '\\A(?:\\s++|%.*+)*+@(?i:(?:string|preamble|comment)\\s*+\\{|[a-z]++\\s*+\\{\\s*+[^\\s,{}]++\\s*+,\\s*+[\\w-]++\\s*+=)', False),
+    )),
     ('makefile', ('make', 'gnumake'), 'GNU makefiles', (
         ('makefile', ('makefile', 'makefile.', '.mk', '.mak', '.make'), '\\A(?!#!(?!.*make))(?:[ \\t]*+(?:#.*+)?\\n)*+(?=[\\w.$(){}%/ \\t-]++[:?+]*[:=]|-?include |ifn?(?:eq|def) |export |define |\\$\\()(?:(?!```|~~~).*+\\n)*?(?:\\.PHONY *:|ifn?eq \\(.*\\$[({]|[A-Z_]++[ \\t]*+[:?]=.*\\$\\(|include .*\\.mk$|[\\w$%./(){} -]++:(?!=).*+\\n\\t(?:@|\\$[({][A-Z]|.* \\$[@<^]))', False),
     )),
@@ -58,6 +79,13 @@ BUILT_IN = (
     )),
     ('markdown', ('md', 'commonmark', 'gfm'), "CommonMark and GitHub's Markdown, with footnotes, maths and front matter", (
         ('markdown', ('.md', '.markdown', '.mdown', '.mkd'), '^#{1,6} \\S.*\\n\\n|^#{2,6} \\S|^(?:```|~~~)[\\w+-]*$|^\\S.*\\n={3,}$|^\\[\\^[^\\]\\s]{1,50}\\]: |^\\|? ?:?-{3,}+:? ?\\| ?:?-{3}|\\w\\]\\([^\\s()]{1,200}[./][^\\s()]{1,200}\\)', True),
+    )),
+    ('mathlean', ('lean', 'lean4'), 'Lean 4 definitions and proofs', (
+        ('lean', ('.lean',), "\\A(?:\\s++|--.*+|/-(?:[^-]++|-(?!/))*+-/|(?:module|prelude)$|@\\[[^]\\n]*+\\]|(?:(?:public|meta) )*+import (?:all )?+(?!(?:Mathlib|Batteries|Lean|Std|Init|Aesop)\\b)[A-Z][\\w.]*+$|(?:(?:public|noncomputable) )?+section\\b.*+|(?:namespace|open|universe|set_option) [\\w. ]++$|variable [({\\[].*+)*+(?:(?:(?:public|meta) )*+import (?:all )?+(?:Mathlib|Batteries|Lean|Std|Init|Aesop)(?:\\.[\\w.]++)?+$|(?:(?:private|protected|noncomputable) )*+(?:(?:theorem|lemma|def|abbrev) [\\w.'?!]++|example)\\s++[({\\[:](?:[^:\\n]++|:(?![=\\n])|\\n(?= ))*+(?::=|\\n \\s*+\\|)|(?:inductive|structure) [\\w.]++ (?:[^w\\n]++|w(?!here$))*+where$)", False),
+    )),
+    ('molecule', ('sdf', 'mol', 'molfile'), 'molfiles and SD files, V2000 and V3000', (
+        ('v2000', ('.sdf', '.sd', '.mol', '.mdl'), '\\A(?:.*+\\n){1,4}[ \\d]{6,36}V2000 *$', False),
+        ('v3000', ('.sdf', '.sd', '.mol', '.mdl'), '\\A(?:.*+\\n){1,4}[ \\d]{6,36}V3000 *$', False),
     )),
     ('musicsheet', ('music', 'abc', 'musicxml', 'lilypond'), 'sheet music: notes, lyrics and markings, by part, bar and beat', (
         ('abc', ('.abc',), '\\A%abc|^X: ?[0-9]+ *\\n(?:%.*\\n){0,9}[A-Z]:|^[TML]:.*\\nK: ?[A-G]', False),
@@ -71,13 +99,49 @@ BUILT_IN = (
     ('notebook', ('ipynb', 'jupyter'), 'Jupyter notebooks', (
         ('ipynb', ('.ipynb',), '\\A\\s*+\\{\\s*+(?:"nbformat(?:_minor)?"\\s*+:|"cells"\\s*+:\\s*+\\[\\s*+\\{\\s*+"(?:attachments|execution_count)"|"(?:cells|metadata|worksheets)"(?s:.*?)"(?:cell_type|nbformat|kernelspec)"\\s*+:)', False),
     )),
+    ('obj3d', ('obj', 'wavefront', 'mtl'), 'Wavefront OBJ meshes and MTL materials', (
+        ('obj', ('.obj',), '^(?:v(?:[ \\t]++[-+]?[\\d.][-+\\d.eE]*+){3,7}[ \\t]*+\\n){3}', False),
+        ('mtl', ('.mtl',), '^newmtl .*+\\n(?:.*+\\n){0,8}?[ \\t]*+(?:K[ads]|map_Kd) ', False),
+    )),
+    ('protein', ('pdb',), 'structures of proteins and other large molecules', (
+        ('pdb', ('.pdb', '.ent', '.pdb1'), '\\A(?:HEADER {4}.{40}\\d\\d-[A-Z]{3}-\\d\\d|(?:[A-Z]{3}(?>[A-Z\\d ]{3}.*|[A-Z\\d ]*)\\n)*?(?:(?:ATOM  |HETATM).{24}(?:[ \\d-]{4}\\.\\d{3}){3}|CRYST1(?:[ \\d]{5}\\.\\d{3}){3}|REMARK   2 RESOLUTION))', False),
+    )),
     ('python', ('py',), 'Python modules and packages', (
         ('python', ('.py', '.pyi', '.pyw'), '\\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
+    )),
+    ('quantum', ('qasm', 'openqasm'), 'OpenQASM quantum programs', (
+        ('openqasm', ('.qasm', '.qasm2', '.qasm3'), '\\A(?:\\s++|//.*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?:OPENQASM\\s++[23][.0-9]*+\\s*+;|include\\s*+"(?:stdgates|qelib1)\\.inc"\\s*+;)', False),
+    )),
+    ('robotics', ('urdf', 'xacro'), 'robots: URDF links, joints and transmissions', (
+        ('urdf', ('.urdf', '.xacro', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+robot(?=[\\s/>])(?![^>]*?\\sgenerator=)', False),
+    )),
+    ('satellite', ('tle', '3le'), 'two-line element sets of satellites', (
+        ('tle', ('.tle', '.2le', '.3le', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:1 [ \\dA-Z][ \\d]{3}\\d[A-Z ] .{14}\\.\\d{8} .*+\\n\\n?2 )', False),
+    )),
+    ('screenplay', ('fountain',), 'screenplays in Fountain or indented text, and stage plays', (
+        ('fountain', ('.fountain', '.spmd'), '^[ \\t]*+(?:\\d++[A-Z]?[ \\t]++)?(?:INT|EXT)\\.(?:/(?:INT|EXT)\\.)? ++[A-Z0-9][^a-z\\n]*+\\n[ \\t]*+$', False),
+        ('indented', ('.txt',), '^[ \\t]*+(?:\\d++[A-Z]?[ \\t]++)?(?:INT|EXT)\\.(?:/(?:INT|EXT)\\.)? ++[A-Z0-9][^a-z\\n]*+\\n[ \\t]*+$', False),
+        ('play', ('.txt',), "^# CHARACTERS:?[ \\t]*+\\n\\s*+[-*] |^# DIALOGUE:?[ \\t]*+\\n\\s*+(?:\\(|[A-Z][A-Z .']++[:(])", False),
+    )),
+    ('slides', ('pptx', 'marp', 'slidev', 'powerpoint'), 'slide decks in Markdown or PPTX', (
+        ('pandoc', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:slide-level:|aspectratio:|(?:format|output):\\s*+(?:revealjs|beamer|ioslides|slidy|pptx))|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?:::++ *+(?:notes|\\{\\.notes\\}|incremental)[ :]*+$', False),
+        ('reveal', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:revealOptions|verticalSeparator):|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?(?! {4})[^`\\n]*?<!-- ?\\.(?:slide|element):', False),
+        ('marp', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?marp: *+true|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?<!--\\s*+(?:_class|_?paginate|headingDivider): ', False),
+        ('slidev', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:drawings:|mdc: true|canvasWidth:|highlighter: shiki|theme: (?:seriph|apple-basic))|\\A(?=---\\n)\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?\\n---\\n(?:layout|transition|src): .*+\\n(?:\\w++: .*+\\n){0,9}+---$', False),
+        ('outline', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?total_slides:|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?## .*\\[@\\(\\d++,\\d++\\)', False),
+        ('pptx', ('.pptx', '.pptm', '.ppsx', '.potx'), '\\APK\\x03\\x04(?s:.*?)ppt/', False),
     )),
     ('spreadsheet', ('csv', 'tsv', 'xlsx', 'excel'), 'tables and workbooks, by cell and formula', (
         ('csv', ('.csv',), '\\A(?:sep=.$|(?:"[^"\\n]*+"|[^\\n\\t,;"#:=<(\\[{]{0,60}+)([,;])[^ \\n].*+\\n.*\\1[^ ])', True),
         ('tsv', ('.tsv', '.tab'), '\\A[^\\n\\t#:=<(\\[{]{1,60}+\\t.++\\n[^\\n\\t]++\\t', True),
         ('xlsx', ('.xlsx', '.xlsm', '.xltx', '.xltm'), '\\APK\\x03\\x04(?s:.*?)xl/', False),
+    )),
+    ('starcatalog', ('votable',), 'astronomical catalogues: VOTable', (
+        ('votable', ('.vot', '.votable', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+VOTABLE(?=[\\s/>])', False),
+    )),
+    ('subtitles', ('srt', 'vtt', 'webvtt', 'captions'), 'subtitles and captions', (
+        ('srt', ('.srt',), '\\A\\s*+(?:\\d++[ \\t]*+\\n)?\\d++:\\d\\d:\\d\\d,\\d++ *+-->', False),
+        ('webvtt', ('.vtt', '.webvtt'), '\\AWEBVTT(?!\\S)', False),
     )),
     ('text', ('txt', 'prose', 'plain'), 'prose, and any other text by lines', (
         ('lines', (), None, False),
@@ -85,6 +149,15 @@ BUILT_IN = (
     )),
     ('translation', ('po', 'pot', 'gettext'), 'gettext message catalogues: PO and POT', (
         ('po', ('.po', '.pot'), '\\A(?:[ \\t]*+(?:#.*+)?\\n)*+[ \\t]*+msg(?:id|ctxt)[ \\t]*+"', False),
+    )),
+    ('vector', ('svg',), 'drawings: SVG', (
+        ('svg', ('.svg', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+svg(?=[\\s/>])', False),
+    )),
+    ('weather', ('metar', 'taf', 'speci'), 'aviation weather reports and forecasts', (
+        ('metar', ('.metar', '.taf', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:AVIATION WEATHER BULLETIN\\b|[ \\t]*+(?:\\d{12} )?(?:(?:METAR|SPECI|TAF|AMD|COR) ++){0,4}+[A-Z][A-Z\\d]{2,3}+ ++(?:AMD )?(?:\\d{6}Z?|\\d{4}/\\d{4}) ++(?:NIL|AUTO|COR|\\d{4}/\\d{4}|(?:\\d{6} )?[\\dVRB/]{5}[\\dG]*+(?:KT|MPS))\\b)', False),
+    )),
+    ('weaving', ('wif',), 'weaving drafts', (
+        ('wif', ('.wif',), '\\A(?:\\s++|;.*+)*+\\[(?i:wif)\\][ \\t]*+$', False),
     )),
     ('word', ('docx',), 'Word documents, and their Markdown conversions', (
         ('docx', ('.docx', '.docm', '.dotx', '.dotm'), '\\APK\\x03\\x04(?s:.*?)word/', False),
