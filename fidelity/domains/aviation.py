@@ -11,7 +11,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from fidelity.syntax.bulletins import RULE, Leaves, bulletin, opening_with
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with
 from fidelity.syntax.prose import read_paragraph, reconcile_wrapping
 from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Source, Text, Value
 
@@ -62,7 +62,7 @@ def read_notices(source: Source) -> Group:
     text = source.text
     starts = list(_starts(text))
     stops = [*(match.start() for match in starts), len(text)][1:]
-    read_icao, read_domestic = partial(_read_icao, source, Leaves(_read_qualifier)), partial(_read_domestic, source)
+    read_icao, read_domestic = partial(_read_icao, source), partial(_read_domestic, source)
     notices = []
     for match, stop in zip(starts, stops, strict=True):
         start = match.end("indent")
@@ -130,7 +130,7 @@ def _markers(text: str, start: int, end: int) -> Iterator[tuple[str, re.Match[st
             yield letter, match
 
 
-def _read_icao(source: Source, qualifiers: Leaves[tuple[str, str], Node], start: int, end: int) -> Node:
+def _read_icao(source: Source, start: int, end: int) -> Node:
     text = source.text
     opened = text[start] == "("
     markers = list(_markers(text, start + opened, end))
@@ -145,10 +145,7 @@ def _read_icao(source: Source, qualifiers: Leaves[tuple[str, str], Node], start:
     for (letter, match), stop in zip(markers, stops[1:], strict=True):
         left = match.end()
         if letter == "Q":
-            written = text[left:stop].rstrip()
-            fields = zip(_QUALIFIERS, written.split("/", len(_QUALIFIERS) - 1), strict=False)
-            line = [qualifiers[field] for field in fields if field[1].strip()]
-            children.append(Group(Q_LINE, line, match.start(), left + len(written)))
+            children.append(_read_q_line(text, left, stop))
         elif letter == "A":
             children += [Value(LOCATION, word[0], *word.span()) for word in _WORD.finditer(text, left, stop)]
         else:
@@ -225,9 +222,15 @@ def _read_item(source: Source, letter: str, start: int, end: int) -> Node:
     return Value(DETAIL, shown, start, end, letter.lower())
 
 
-def _read_qualifier(field: tuple[str, str]) -> Node:
-    name, written = field
-    return Value(FIELD, " ".join(written.split()), name=name)
+def _read_q_line(text: str, start: int, end: int) -> Node:
+    line = text[start:end].rstrip()
+    fields = []
+    left = start
+    for name, written in zip(_QUALIFIERS, line.split("/", len(_QUALIFIERS) - 1), strict=False):
+        if written.strip():
+            fields.append(_value(FIELD, text, left, left + len(written), name))
+        left += len(written) + 1
+    return Group(Q_LINE, fields, start, start + len(line))
 
 
 def _time(shown: str) -> str:

@@ -12,28 +12,14 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from fidelity.syntax.bulletins import RULE, Leaves, bulletin, opening_with
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
-from fidelity.tree import (
-    NOWHERE,
-    SYNTAX,
-    Domain,
-    Format,
-    Group,
-    Kind,
-    Node,
-    Number,
-    Source,
-    Text,
-    Value,
-    canonical_number,
-)
+from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 SET = Kind("element set", record=True, loose=True)
 NAME = Kind("name")
 NOTE = Kind("note")
 ELEMENT = Kind("element", "essential")
-GARBLED = Kind("garbled element", "essential", family="element")
 
 # Alpha-5 has no I and no O, which look like digits.
 _ALPHA_5 = "ABCDEFGHJKLMNPQRSTUVWXYZ"
@@ -128,19 +114,16 @@ _CHECKSUM_VALUES = bytes(int(char) if "0" <= char <= "9" else char == "-" for ch
 
 def read_sets(source: Source) -> Group:
     text = source.text
-    leaves = {line: [Leaves(partial(_read_field, field)) for field in row] for line, row in _FIELDS.items()}
-    sets = [source.record(*match.span(), partial(_read_set, source, leaves, match)) for match in _SET.finditer(text)]
+    sets = [source.record(*match.span(), partial(_read_set, source, match)) for match in _SET.finditer(text)]
     comments = [match.span() for match in _COMMENT.finditer(text)] if "#" in text else []
     return bulletin(source, [*sets, *place_comments(source, comments, sets)], comments)
 
 
 #: A problem's code, its message and its offsets.
 _Fault = tuple[str, str, tuple[int, int]]
-#: For each field of a line, its nodes by what is written.
-_Row = list[Leaves[str, Node]]
 
 
-def _read_set(source: Source, leaves: dict[str, _Row], match: re.Match[str], start: int, end: int) -> Node:
+def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Node:
     children: list[Node] = [Text(NAME, match["name"], *match.span("name"))] if match["name"] else []
     faults: list[_Fault] = []
     number: Node | None = None
@@ -148,14 +131,14 @@ def _read_set(source: Source, leaves: dict[str, _Row], match: re.Match[str], sta
         if not match[group]:
             faults.append((SYNTAX, f"the set has no line {line}", (start, end)))
             continue
-        first, *others = _read_line(source, line, leaves[line], *match.span(group), faults)
+        first, *others = _read_line(source, line, *match.span(group), faults)
         if not others:
             children.append(first)
         elif number is None:
             children.append(number := first)
         elif first.meaning != number.meaning:
             message = f"line 1 is of object {number.shown}, and line 2 of {first.shown}"
-            faults.append(("catalogue-number", message, match.span(group)))
+            faults.append(("catalogue-number", message, (first.start, first.end)))
             children.append(first.changed(name="catalogue number of line 2"))
         children += others
     title = f"{number.shown if number else ''} {children[0].shown if match['name'] else ''}".strip()
@@ -165,14 +148,15 @@ def _read_set(source: Source, leaves: dict[str, _Row], match: re.Match[str], sta
     return node
 
 
-def _read_line(source: Source, line: str, leaves: _Row, start: int, end: int, faults: list[_Fault]) -> list[Node]:
+def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fault]) -> Iterator[Node]:
     """The line's fields, or else the line as one raw node."""
     text = source.text
     match = _FIXED[line].fullmatch(text, start, end)
     if not match:
         match = _FREE[line].fullmatch(text, start, end)
         if not match:
-            return [source.raw(start, end, f"this is not line {line} of an element set")]
+            yield source.raw(start, end, f"this is not line {line} of an element set")
+            return
         faults.append(("columns", f"the fields of line {line} are not in their columns", (start, end)))
     summed = text[start : match.start("checksum")]
     checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
@@ -181,21 +165,15 @@ def _read_line(source: Source, line: str, leaves: _Row, start: int, end: int, fa
         faults.append(("checksum", message, (start, end)))
     if not summed.lstrip().startswith(line):
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
-    nodes = [field[written] for field, written in zip(leaves, match.groups(), strict=False)]
-    faults += [
-        (SYNTAX, f"the {each.name} {each.shown!r} is not a number", (start, end))
-        for each in nodes
-        if each.kind is GARBLED
-    ]
+    for index, (name, _, _, read, node) in enumerate(_FIELDS[line], 1):
+        written, (left, right) = match[index], match.span(index)
+        if (meaning := read(written)) is None:
+            faults.append((SYNTAX, f"the {name} {written.strip()!r} is not a number", (left, right)))
+            yield Value(ELEMENT, written.strip(), left, right, name)
+        elif meaning:
+            yield node(ELEMENT, written.strip(), left, right, name, meaning)
     if match["rest"]:
-        nodes += _trailing_fields(text, line, *match.span("rest"))
-    return nodes
-
-
-def _read_field(field: _Field, written: str) -> Node:
-    if (meaning := field.meaning(written)) is None:
-        return Value(GARBLED, written.strip(), name=field.name)
-    return field.node(ELEMENT, written.strip(), NOWHERE, NOWHERE, field.name, meaning)
+        yield from _trailing_fields(text, line, *match.span("rest"))
 
 
 def _trailing_fields(text: str, line: str, start: int, end: int) -> Iterator[Node]:

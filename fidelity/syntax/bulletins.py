@@ -3,15 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter
-from typing import TypeVar
 
 from fidelity.syntax.prose import read_paragraph
 from fidelity.tree import Group, Kind, Node, Source
-
-K = TypeVar("K")
-N = TypeVar("N")
 
 #: The order of its paragraphs counts, so the kinds of its records are `loose`.
 BULLETIN = Kind("bulletin", ordered=True)
@@ -21,17 +17,6 @@ RULE = r"[-=_*]{4,}+[ \t]*+$"
 
 _LINE = rf"(?!{RULE})\S.*+"
 _PARAGRAPH = re.compile(rf"{RULE}|({_LINE}(?:\n[ \t]*+{_LINE})*+)", re.MULTILINE)
-
-
-class Leaves(dict[K, N]):
-    """The leaves of one file, each made once, since codes repeat. They have no offsets: their record locates them."""
-
-    def __init__(self, make: Callable[[K], N]) -> None:
-        self._make = make
-
-    def __missing__(self, key: K) -> N:
-        self[key] = leaf = self._make(key)
-        return leaf
 
 
 def opening_with(record: str) -> str:

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 from functools import cache
 
-from fidelity.syntax.bulletins import Leaves
-from fidelity.tree import Kind, Node, Value
+from fidelity.tree import Kind, Value
 
 PERIOD = r"\d{4}/\d{4}"
 WIND = r"E?(?:\d{3}|VRB|///)(?:P?\d{2,3}|//)(?:GP?\d{2,3})?(?:KTS?|MPS|KMH)"
@@ -16,7 +16,7 @@ _PHENOMENA = r"(?:MI|PR|BC|DR|BL|SH|TS|FZ|DZ|RA|SN|SG|IC|PL|GR|GS|UP|BR|FG|FU|VA
 _MILES = r"(?:\d\s++\d/\d\d?|\d\d?(?:/\d\d?)?)"
 
 # The first row that fits a whole group names it.
-BODY = {
+_BODY = {
     "wind": rf"{WIND}|/////",
     "cloud": r"(?:FEW|SCT|BKN|OVC|///)(?:\d{3}|///)(?:CB|TCU|///)?|///(?:CB|TCU)|SKC|CLR|NSC|NCD",
     "visibility": rf"[MP]?{_MILES}SM|\d{{4}}(?:NDV)?|\d\d?KM|////(?:SM)?",
@@ -45,7 +45,7 @@ BODY = {
     "colour state": r"(?:BLACK)?(?:BLU\+?|WHT|GRN|YLO[12]?|AMB|RED)",
     "maintenance indicator": r"\$",
 }
-REMARKS = {
+_REMARKS = {
     "station type": r"A[O0][12]A?",
     "sea-level pressure": r"SLP(?:\d{3}|NO|///)",
     "hourly temperature and dew point": r"T[01]\d{3}(?:[01]\d{3})?",
@@ -71,7 +71,7 @@ REMARKS = {
     "maintenance indicator": r"\$",
 }
 
-ANY_GROUP = "|".join(BODY.values())
+ANY_GROUP = "|".join(_BODY.values())
 
 
 @cache
@@ -80,20 +80,16 @@ def kind_of(name: str) -> Kind:
     return Kind(name, "essential", family="group")
 
 
-class Section:
-    """Reads the groups of one part of a file's reports: their bodies, or their remarks."""
-
+class _Table:
     def __init__(self, rows: dict[str, str], otherwise: str) -> None:
-        self._names = [otherwise, *rows]
-        self._row = re.compile("|".join(f"({row})" for row in rows.values())).fullmatch
-        # Only a row with a blank in it can hold several words.
-        several = "|".join(row for row in rows.values() if r"\s" in row)
-        self._groups = re.compile(rf"(?=\S)(?:{several})(?!\S)|\S++").findall
-        self._leaves = Leaves(self._read_group)
+        self._pattern = re.compile(rf"(?=\S)(?:{'|'.join(f'({row})' for row in rows.values())}|(\S++))(?!\S)")
+        self._kinds = [kind_of(name) for name in (otherwise, *rows, otherwise)]
 
-    def read(self, text: str, start: int, end: int) -> list[Node]:
-        return list(map(self._leaves.__getitem__, self._groups(text, start, end)))
+    def read(self, text: str, start: int, end: int) -> Iterator[Value]:
+        kinds = self._kinds
+        for match in self._pattern.finditer(text, start, end):
+            yield Value(kinds[match.lastindex or 0], " ".join(match[0].split()), *match.span())
 
-    def _read_group(self, written: str) -> Node:
-        match = self._row(written)
-        return Value(kind_of(self._names[(match and match.lastindex) or 0]), " ".join(written.split()))
+
+BODY = _Table(_BODY, "group")
+REMARKS = _Table(_REMARKS, "word")

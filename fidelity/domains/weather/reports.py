@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, Section, kind_of
+from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
 from fidelity.syntax.bulletins import RULE, bulletin
 from fidelity.tree import Group, Inherited, Kind, Node, Source, Text, Value
 
@@ -56,7 +56,7 @@ _HEAD = re.compile(
     rf"(?:\s++(?P<validity>{PERIOD}|\d{{6}})(?!\S))?"
 )
 _HEAD_KINDS = {"type": TYPE, "early": AMENDED, "station": STATION, "late": AMENDED, "time": TIME, "validity": VALIDITY}
-_PART = re.compile(rf"\s(?:(?P<remarks>RMK)|(?P<change>{_CHANGE})(?:\s++(?P<period>{PERIOD}))?)(?!\S)")
+_PART = re.compile(rf"(?<!\S)(?:(?P<remarks>RMK)|(?P<change>{_CHANGE})(?:\s++(?P<period>{PERIOD}))?)(?!\S)")
 # The characters that start and end a transmission.
 _FRAME = re.compile("[\x01\x03]")
 _WORD = re.compile(r"\S++")
@@ -65,7 +65,6 @@ _WORD = re.compile(r"\S++")
 def read_reports(source: Source) -> Group:
     text = source.text
     records: list[Node] = []
-    read = partial(_read_report, text, (Section(BODY, "group"), Section(REMARKS, "word")))
     # A WMO bulletin gives the type once, on a line of its own, for all the reports that follow.
     shared: Sequence[Value] = ()
     for match in _RECORD.finditer(text):
@@ -77,9 +76,9 @@ def read_reports(source: Source) -> Group:
         elif len(match["report"]) > _LONGEST:
             records.append(source.raw(*match.span("report"), "this is too long to be one report"))
         elif shared and not match["lead"]:
-            records.append(read(match, shared, *match.span("report")))
+            records.append(_read_report(source, match, shared, *match.span("report")))
         else:
-            records.append(source.record(*match.span("report"), partial(read, match, ())))
+            records.append(source.record(*match.span("report"), partial(_read_report, source, match, ())))
             if "\n" in (match["lead"] or ""):
                 shared = _lead(text, *match.span("lead"))
     return bulletin(source, records, [match.span() for match in _FRAME.finditer(text)])
@@ -99,9 +98,8 @@ def _lead(text: str, start: int, end: int) -> list[Value]:
     return [Value(TYPE if word[0] in _TYPES else AMENDED, word[0], *word.span()) for word in words]
 
 
-def _read_report(
-    text: str, sections: tuple[Section, Section], match: re.Match[str], shared: Sequence[Value], start: int, end: int
-) -> Node:
+def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], start: int, end: int) -> Node:
+    text = source.text
     head = _HEAD.match(text, *match.span("body"))
     assert head
     children: list[Node] = []
@@ -114,23 +112,22 @@ def _read_report(
         if head[name]:
             children.append(Value(kind, head[name].lstrip(), *head.span(name)))
     called = [each.shown for each in children if each.kind in (TYPE, STATION, TIME)]
-    children += _read_groups(text, *sections, head.end(), match.end("body"))
+    children += _read_groups(text, head.end(), match.end("body"))
     if match["stamp"]:
         children.append(Value(STAMP, " ".join(match["stamp"].split()), *match.span("stamp")))
     return Group(REPORT, children, start, end, key=" ".join(called))
 
 
-def _read_groups(text: str, body: Section, remarks: Section, start: int, end: int) -> Iterator[Node]:
+def _read_groups(text: str, start: int, end: int) -> Iterator[Node]:
     """The prevailing conditions, then a node for each change group and for the remarks."""
     parts = list(_PART.finditer(text, start, end))
     stops = [*(part.start() for part in parts), end]
-    yield from body.read(text, start, stops[0])
+    yield from BODY.read(text, start, stops[0])
     for part, stop in zip(parts, stops[1:], strict=True):
-        first = part.start() + 1
-        last = first + len(text[first:stop].rstrip())
         if part["remarks"]:
-            yield Group(REMARK_SECTION, remarks.read(text, part.end(), stop), first, last)
+            groups = list(REMARKS.read(text, part.end(), stop))
+            yield Group(REMARK_SECTION, groups, part.start(), groups[-1].end if groups else part.end())
         else:
-            indicator = Value(kind_of("indicator"), " ".join(part["change"].split()), *part.span("change"))
-            groups = [indicator, *body.read(text, part.end("change"), stop)]
-            yield Group(CHANGE, groups, first, last, key=" ".join(part[0].split()))
+            groups = [Value(kind_of("indicator"), " ".join(part["change"].split()), *part.span("change"))]
+            groups += BODY.read(text, part.end("change"), stop)
+            yield Group(CHANGE, groups, part.start(), groups[-1].end, key=" ".join(part[0].split()))
