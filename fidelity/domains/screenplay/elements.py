@@ -90,7 +90,8 @@ def _without_markup(text: str, marks: list[Mark]) -> str:
         elif sign[0] in _STYLES and text[sign.end() : sign.end() + 1].strip():
             waiting[sign[0]] = index
     opening = set(partners.values())
-    pieces, places = [], []
+    pieces: list[str] = []
+    places: list[int] = []
     done = length = 0
     for index, sign in enumerate(signs):
         places.append(place := length + sign.start() - done)

@@ -23,9 +23,13 @@ _CENTRED = Value(elements.CENTRING, "centred")
 
 def read_fountain(source: Source) -> Group:
     asides = list(_asides(source))
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for aside in asides:
-        pieces += source.text[done : aside.start], GAP * (aside.end - aside.start)
+        # Where the boneyard has whole lines, it leaves a blank one. A note leaves none.
+        ends = source.text[aside.start - 1] + source.text[aside.end]
+        filler = " " if aside.kind is elements.BONEYARD and ends == "\n\n" else GAP
+        pieces += source.text[done : aside.start], filler * (aside.end - aside.start)
         done = aside.end
     reader = _Reader(source, "".join(pieces) + source.text[done:])
     nodes: list[Node] = []

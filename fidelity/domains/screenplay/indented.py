@@ -56,10 +56,13 @@ class _Reader:
         self._margin = max(margins, key=margins.__getitem__, default=min((line.indent for line in lines), default=0))
 
     def _margin_at(self, heading: int) -> int:
-        """A heading's number may stand to the left of the margin, or push its words to the right."""
+        """The indent of the action under a heading, whose own words may stand to either side of that."""
         line = self._lines[heading]
-        column = line.indent + line.text.find(self._headings[heading][0])
-        return min([column, *(following.indent for following in self._lines[heading + 1 : heading + 2])])
+        following = self._lines[min(heading + 1, len(self._lines) - 1)]
+        # With few scenes, one lost name would pass its speech off as the action.
+        if len(self._headings) > 2 and not is_name(following.text):
+            return following.indent
+        return min(following.indent, line.indent + line.text.find(self._headings[heading][0]))
 
     def read(self) -> Iterator[Node]:
         lines, index = self._lines, 0
@@ -99,9 +102,12 @@ class _Reader:
         if following.indent <= self._margin or line.text[0] == "(" or line.text.endswith("TO:"):
             return False
         if line.after_blank and not following.after_blank and is_name(line.text):
-            return True
+            # Titles are lines in capitals too.
+            return line.indent != following.indent or not is_name(following.text) or following.text[-1] in ".!?-)"
         # Without a blank line before it and none after, or without capitals, only its indent tells a name.
         if line.indent <= following.indent or self._is_page_mark(index + 1):
+            return False
+        if following.after_blank and is_name(following.text) and following.text[-1] not in ".!?-":
             return False
         if is_name(line.text):
             return line.after_blank or line.indent > self._lines[index - 1].indent
@@ -124,9 +130,12 @@ class _Reader:
         lines = self._lines
         indents = {lines[cue + 1].indent}
         for index in range(cue + 2, len(lines)):
-            line = lines[index]
-            goes_on = line.indent in indents or lines[index - 1].text[-1] == ")"
-            if line.indent <= self._margin or (line.after_blank and not goes_on) or self._opens(index):
+            line, before = lines[index], lines[index - 1]
+            after_aside = before.text[-1] == ")"
+            # The margin drifts from page to page in a script that was scanned.
+            edge = self._margin if after_aside else (self._margin + before.indent - 1) // 2
+            goes_on = after_aside or line.indent in indents
+            if line.indent <= edge or (line.after_blank and not goes_on) or self._opens(index):
                 return index
             if line.after_blank and (line.indent > lines[cue].indent or line.text.endswith("TO:")):
                 return index

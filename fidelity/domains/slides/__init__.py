@@ -18,17 +18,17 @@ from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
 _SETTING = r"\A\s*+---[ \t]*+\n(?:(?!---).*+\n)*?"
 # A page about decks shows their signs too, but in code.
-_BEFORE_CODE = r"\A(?:(?! *+(?:```|~~~)).*+\n)*?"
+_OUTSIDE_CODE = r"\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\n(?:(?! *+(?P=fence)).*+\n)*+(?:.*+\n)?|.*+\n)*?"
 #: What only a deck has. A file with the signs of several formats is in the first of them.
 _SIGNS = {
-    "marp": rf"{_SETTING}marp: *+true|{_BEFORE_CODE}<!--\s*+(?:_class|_?paginate|headingDivider): ",
-    "outline": rf"{_SETTING}total_slides:|{_BEFORE_CODE}## .*\[@\(\d++,\d++\)",
+    "marp": rf"{_SETTING}marp: *+true|{_OUTSIDE_CODE}<!--\s*+(?:_class|_?paginate|headingDivider): ",
+    "outline": rf"{_SETTING}total_slides:|{_OUTSIDE_CODE}## .*\[@\(\d++,\d++\)",
     "slidev": rf"{_SETTING}(?:drawings:|mdc: true|canvasWidth:|highlighter: shiki|theme: (?:seriph|apple-basic))"
-    r"|\A---\n(?s:.*?)\n\n---\n(?:layout|transition|src): .*+\n(?:\w++: .*+\n){0,9}+---$",
+    rf"|{_OUTSIDE_CODE}\n---\n(?:layout|transition|src): .*+\n(?:\w++: .*+\n){{0,9}}+---$",
     "pandoc": rf"{_SETTING}(?:slide-level:|aspectratio:|(?:format|output):\s*+(?:revealjs|beamer|ioslides|slidy|pptx))"
-    rf"|{_BEFORE_CODE}:::++ *+(?:notes|\{{\.notes\}}|incremental)$",
+    rf"|{_OUTSIDE_CODE}:::++ *+(?:notes|\{{\.notes\}}|incremental)[ :]*+$",
     "reveal": rf"{_SETTING}(?:revealOptions|verticalSeparator):"
-    rf"|{_BEFORE_CODE}(?! {{4}})[^`\n]*?<!-- ?\.(?:slide|element):",
+    rf"|{_OUTSIDE_CODE}(?! {{4}})[^`\n]*?<!-- ?\.(?:slide|element):",
 }
 #: What else tells the formats apart, in a file that is known to be a deck.
 _HINTS = {

@@ -12,7 +12,7 @@ from fidelity.syntax.office import Element, Package, attribute, child, children,
 from fidelity.syntax.richtext import kinds as rich
 from fidelity.syntax.richtext.graphics import paragraphs_in
 from fidelity.syntax.richtext.lines import held
-from fidelity.tree import Group, Node, Reference, Source, Text, Value, walk
+from fidelity.tree import Group, Node, Source, Text, Value
 
 # Parts that hold looks, or what a program notes for itself.
 _IGNORED = (
@@ -56,20 +56,18 @@ class _Presentation:
     def read(self) -> list[Node]:
         package = self._package
         listed = [(each.get("id", ""), self._slide_part(each)) for each in children(self._root, "sldIdLst/sldId")]
-        contents = [list(self._slide(Page(self._pages, part))) if part else [] for _, part in listed]
-        others = [*self._masters(), *self._sections(dict(listed)), *self._custom_shows()]
-        everything = (node for nodes in (*contents, others) for top in nodes if top.linked for node in walk(top))
-        targets = {node.target for node in everything if isinstance(node, Reference)}
         slides = [
-            kinds.slide(number, content, label=part if part in targets else None)
-            for number, ((_, part), content) in enumerate(zip(listed, contents, strict=True), 1)
+            kinds.slide(number, list(self._slide(Page(self._pages, part))) if part else [], label=part)
+            for number, (_, part) in enumerate(listed, 1)
         ]
+        others = [*self._masters(), *self._sections(dict(listed)), *self._custom_shows()]
         for part in sorted(self._pages.parts):
             package.ignore_unread(part, *_IGNORED_BESIDE_A_PAGE)
         package.ignore_all(*(part for kind in _IGNORED for part in package.related(self._part, kind)))
         # Libraries take a slide off the list, and leave its part.
         package.ignore_unread(self._part, "slide")
-        package.ignore_folder("ppt/media")
+        for folder in ("media", "slidelayouts", "slidemasters"):
+            package.ignore_folder(f"ppt/{folder}")
         return [*slides, *others]
 
     def _slide_part(self, element: Element) -> str:

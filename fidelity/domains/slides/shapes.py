@@ -105,11 +105,14 @@ class Shapes:
         if (transform := next((each for each in transforms if each is not None), None)) is None:
             return
         offset, size = child(transform, "off"), child(transform, "ext")
-        box = across.place(whole(offset, "x") + whole(size, "cx") // 2), down.place(whole(offset, "y"))
+        # Programs draw a table as wide as its columns, whatever its frame says.
+        columns = children(shape, "graphic/graphicData/tbl/tblGrid/gridCol") if node.kind is kinds.FRAME else ()
+        width = sum(whole(each, "w") for each in columns) or whole(size, "cx")
+        box = across.place(whole(offset, "x") + width // 2), down.place(whole(offset, "y"))
         if node.kind in (kinds.TEXT, kinds.TITLE, kinds.FRAME):
             yield Place(box)
         else:
-            yield Place((*box, across.scale * whole(size, "cx"), down.scale * whole(size, "cy")))
+            yield Place((*box, across.scale * width, down.scale * whole(size, "cy")))
 
     def _shape(self, shape: Element) -> Node | None:
         name = local(shape)

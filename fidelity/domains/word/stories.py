@@ -18,9 +18,8 @@ from fidelity.domains.word.styles import (
     is_set,
     paragraph_properties,
     shaded,
-    value_of,
 )
-from fidelity.syntax.office import Element, attribute, child, local
+from fidelity.syntax.office import Element, attribute, child, local, value_of
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import Line, heading, held, paragraph, wording
 from fidelity.syntax.richtext.tables import Cell, Row, table, width_of
