@@ -172,6 +172,7 @@ def test_a_table_may_take_its_fields_from_another():
         ("<TD>1.5 -3.2</TD>", "", ["ragged-row"]),
         ("<TD>1.5 -3.2</TD>", "<TD>1.5 -3.2</TD><TD/>", ["ragged-row"]),
         ("9.41", "bright", ["bad-value"]),
+        (' ID="alpha"', "", ["undefined-id"]),
         ('nrows="3"', 'nrows="4"', ["row-count"]),
     ],
 )
@@ -189,6 +190,12 @@ def test_a_broken_stream_keeps_its_sound_rows(tail):
 def test_a_stream_that_is_elsewhere_is_compared_by_its_address():
     seed = votable(field("int"), '<BINARY><STREAM href="rows-1.bin"/></BINARY>')
     assert only_change(seed, edited(seed, "rows-1", "rows-2")).path.endswith("STREAM > href")
+
+
+def test_fields_that_many_tables_take_count_towards_the_limit():
+    tables = f'<TABLE ID="t">{field("int") * 40}</TABLE>' + '<TABLE ref="t"><DATA/></TABLE>' * 40
+    report = fidelity.score(STARS, f"<VOTABLE>{tables}</VOTABLE>", options={"max_bytes": 50_000})
+    assert codes(report) == ["limit"]
 
 
 def test_prefixes_and_detection():

@@ -164,6 +164,11 @@ def test_what_an_editor_keeps_for_itself_is_minor():
     assert only_change(seed, edited(seed, '<i:grid size="2"/>', "")).severity == "minor"
 
 
+def test_a_tolerance_applies_to_a_transform():
+    assert_intact(HARBOUR, edited(HARBOUR, "rotate(-4)", "rotate(-4.001)"), tolerance=0.01)
+    assert only_change(HARBOUR, edited(HARBOUR, "rotate(-4)", "skewX(-4)"), tolerance=0.01).severity == "critical"
+
+
 def test_a_tolerance_applies_to_positions_and_not_to_steps():
     seed = path("M 0 0 L 1 0 L 2 0 L 3 0")
     assert_intact(seed, path("m 0 0 l 1.004 0 1 0 1 0"), tolerance=0.01)

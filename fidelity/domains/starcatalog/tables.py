@@ -26,15 +26,17 @@ from fidelity.domains.starcatalog.cells import (
 from fidelity.domains.starcatalog.streams import BrokenStreamError, Stream, decoded
 from fidelity.syntax.xml import Element, XmlDocument, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
-from fidelity.syntax.xml.vocabulary import NAME, PROSE, REMARK, Field, Rule, Vocabulary, is_number, numbers_or_words
+from fidelity.syntax.xml.vocabulary import NAME, PROSE, REMARK, Field, Rule, Vocabulary, form_of, numbers_or_words
 from fidelity.syntax.xml.whitespace import Piece
-from fidelity.tree import NOWHERE, Column, Group, Kind, Node, Number, Source, Table, Value
+from fidelity.tree import NOWHERE, Column, Group, Kind, Node, Source, Table, Value
 from fidelity.tree.decoding import composed
 
 ROWS = Kind("rows")
 COLUMN = Kind("column", loose=True)
 ROW = Kind("row", record=True, step="row")
 
+# Each field that a table takes from another counts as so many bytes, lest a small file make a huge tree.
+_BORROWED_SIZE = 200
 _ROOT_PREFIX = re.compile(r"<([A-Za-z]\w{0,20}+:)VOTABLE")
 _PLAIN_CELL = re.compile(r"<[^>]*+(?:(?<=/)>|>([^<]*+)<[^>]*+>)")
 _LINE = re.compile(r"\S++")
@@ -59,6 +61,8 @@ _VOTABLE = Vocabulary(
         "TABLE": Rule(order="free", key=_KEY),
         "FIELD": _FIELD,
         "PARAM": _FIELD,
+        "FIELDref": Rule(key=("ref",)),
+        "PARAMref": Rule(key=("ref",)),
         "GROUP": Rule(order="by name", key=_KEY),
         "DESCRIPTION": Rule(text=PROSE),
         "INFO": Rule({"unit": _UNIT}, text=PROSE, key=_KEY),
@@ -89,7 +93,9 @@ _Cell = tuple[str, int, int]
 def read_votable(source: Source) -> Group:
     prefix = found[1] if (found := _ROOT_PREFIX.search(source.text, 0, 8192)) else ""
     cells = rf"(?<=<{prefix}TR>)(?:\s*+<{prefix}TD(?: ?/>|>[^<&]*+</{prefix}TD>))++\s*+"
-    return _Builder(source, read_xml(source, plain=cells)).build()
+    builder = _Builder(source, read_xml(source, plain=cells))
+    builder.check()
+    return builder.build()
 
 
 def _datatype(field: Element) -> Datatype:
@@ -131,6 +137,13 @@ class _Builder(TypedBuilder):
         super().__init__(source, document, _VOTABLE)
         self._tables: dict[str, list[_Field]] = {}
 
+    def check(self) -> None:
+        elements = [each for each in self.root.walk() if each.attributes] if self.root else []
+        ids = {each.get("ID") for each in elements}
+        for each in elements:
+            if (target := each.get("ref")) and target not in ids and each.name in _VOTABLE.rules:
+                self.note("undefined-id", f"no element has the ID {target[:60]}", each)
+
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
         if element.name == "PARAM" and (datatype := _datatype(element)) not in (TEXT, WIDE_TEXT):
             return _parameter(datatype)
@@ -152,8 +165,12 @@ class _Builder(TypedBuilder):
             return super().element(element, rule, inherited)
         rule = _VOTABLE.rules["TABLE"]
         heads = list(filter(_is_field, element.children))
-        fields = _fields(heads) or self._tables.get(element.get("ref"), [])
+        fields = _fields(heads)
+        if not fields and element.get("ref"):
+            fields = self._tables.get(element.get("ref"), [])
+            self.source.unpack(_BORROWED_SIZE * len(fields))
         self._tables[element.get("ID")] = fields
+        context = hash((*fields, self.document.context))
         columns = []
         for field, header in zip_longest(fields, self.content(heads, element, rule, None)):
             if header:
@@ -164,7 +181,7 @@ class _Builder(TypedBuilder):
         rest = []
         for piece in self.pieces(element, rule):
             if not isinstance(piece, Element) or not _is_field(piece):
-                rest += self._unpacked(piece, fields, rows)
+                rest += self._unpacked(piece, fields, context, rows)
         nodes = [node for node in self.attributes(element, rule, None)[0] if node.name != "@nrows"]
         # Rows that are elsewhere, or in a broken stream, cannot be counted.
         counted = rows and rows[-1].kind is ROW
@@ -173,12 +190,12 @@ class _Builder(TypedBuilder):
         nodes += self.content(rest, element, rule, None)
         return self.group(element, rule, [*nodes, Table(ROWS, columns, rows, title="")])
 
-    def _unpacked(self, piece: Piece, fields: list[_Field], rows: list[Node]) -> list[Piece]:
+    def _unpacked(self, piece: Piece, fields: list[_Field], context: int, rows: list[Node]) -> list[Piece]:
         """Add the rows in a piece of a table to `rows`, and give all else that it holds."""
         if not isinstance(piece, Element):
             return [piece]
         if piece.name in ("BINARY", "BINARY2") and (stream := piece.find("STREAM")):
-            if stream.attributes != {"encoding": "base64"}:
+            if stream.attributes != {"encoding": "base64"} or rows:
                 return [piece]
             rows += self._binary_rows(stream, fields, masked=piece.name == "BINARY2")
             others = [each for each in self.pieces(piece, _FIELD) if each is not stream]
@@ -186,10 +203,9 @@ class _Builder(TypedBuilder):
         if piece.name not in ("DATA", "TABLEDATA") and not (piece.find("TR") or piece.find("TABLEDATA")):
             return [piece]
         rest: list[Piece] = [*_misnamed(piece)]
-        context = hash((*fields, self.document.context))
         for each in self.pieces(piece, _FIELD):
             if not isinstance(each, Element) or each.name != "TR":
-                rest += self._unpacked(each, fields, rows)
+                rest += self._unpacked(each, fields, context, rows)
             elif self.document.mended:
                 rows.append(self._text_row(each, fields))
             else:
@@ -229,13 +245,15 @@ class _Builder(TypedBuilder):
                 nodes.append(Value(CELL, text, first, last, name))
                 self.source.problem("bad-value", f"{text[:60]!r} is not of the datatype of {name}", nodes[-1])
             elif meaning and meaning != null:
-                form = Number if self.tolerant and datatype.spell is not str.strip and is_number(meaning) else Value
+                form = Value if datatype.spell is str.strip else form_of(meaning)
                 nodes.append(form(kind, text, first, last, name, meaning))
                 key = key or (meaning if identifies else None)
         return Group(ROW, nodes, start, end, key=key, title=key and f"row {key}")
 
     def _binary_rows(self, element: Element, fields: list[_Field], *, masked: bool) -> Iterator[Node]:
         data, rest = decoded(element.own_text)
+        if not data and not rest:
+            return
         stream = Stream(data, [(field.datatype, field.size) for field in fields], masked=masked)
         fields = [each._replace(kind=PACKED) if each.kind is SINGLE else each for each in fields]
         lines = [match.span() for match in _LINE.finditer(self.document.text, element.inner_start, element.inner_end)]

@@ -208,7 +208,7 @@ class _Builder(TypedBuilder):
             if name == "style" and inner + len(text) < end:
                 style = text, inner
             elif name in _GEOMETRY and inner + len(text) < end:
-                parts = _GEOMETRY[name](self.source, text, inner, tolerant=self.tolerant)
+                parts = _GEOMETRY[name](self.source, text, inner)
                 nodes.append(Group(kind_of_value("attribute", "essential"), parts, start, end, f"@{name}", title=name))
             elif name == _XLINK_HREF and "href" not in element.attributes:
                 yield "href", NAME, text, start, end

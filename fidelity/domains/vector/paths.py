@@ -11,13 +11,11 @@ from collections.abc import Iterator
 from decimal import Context, Decimal, localcontext
 from typing import NamedTuple
 
-from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value, canonical_number
+from fidelity.tree import Inherited, Kind, Node, Point, Source, canonical_number
 
-SEGMENT = Kind("segment", "essential", step="segment")
 POINT = Kind("point", "essential", step="point")
-COMMAND = Kind("command", "essential")
-COORDINATE = Kind("coordinate", "essential")
-_PARTS = {kind: Kind(kind.name, "essential", ordered=True, step=kind.step) for kind in (SEGMENT, POINT)}
+_NAMES = {"M": "move", "L": "line", "C": "cubic curve", "Q": "quadratic curve", "A": "arc", "Z": "close"}
+_SEGMENTS = {letter: Kind(name, "essential", family="segment", step="segment") for letter, name in _NAMES.items()}
 
 _GAP = r"\s*+,?+\s*+"
 _NUMBER = r"([-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+]?+[0-9]{1,3}+)?+(?![0-9]))"
@@ -43,36 +41,33 @@ class _Segment(NamedTuple):
     end: int
 
 
-def read_path(source: Source, text: str, offset: int, *, tolerant: bool) -> list[Node]:
+def read_path(source: Source, text: str, offset: int) -> list[Node]:
     """`offset` is that of the text in the file."""
     nodes: list[Node] = []
+    # Steps that are each within a tolerance may add up to more.
+    tolerant = source.options.tolerance or source.options.relative_tolerance
     done = len(text) - len(text.lstrip())
     with localcontext(_EXACT):
         for segment in _segments(text, done):
             letter, numbers, _, _, command, first, done = segment
             shown = text[first:done].rstrip(" ,")
             start, end = offset + first, offset + first + len(shown)
-            if tolerant:
-                nodes.append(_in_parts(SEGMENT, letter, list(map(str, _absolute(segment))), start, end))
-                continue
-            meaning = " ".join([letter, *[str(number.normalize()) if number else "0" for number in numbers]])
-            node = Value(SEGMENT, shown, start, end, None, meaning)
+            numbers = _absolute(segment) if tolerant else numbers
+            meaning = " ".join([str(number.normalize()) if number else "0" for number in numbers])
+            node = Point(_SEGMENTS[letter], shown, start, end, None, meaning)
             # Its step changes with the segments before it, though it stays as it is written.
-            follows = nodes and command in "MLHVCSQTAst"
+            follows = nodes and not tolerant and command in "MLHVCSQTAst"
             nodes.append(Inherited(node, (offset, start), f"{command} {shown}") if follows else node)
     return nodes + _rest(source, text, done, offset, "path data")
 
 
-def read_points(source: Source, text: str, offset: int, *, tolerant: bool) -> list[Node]:
+def read_points(source: Source, text: str, offset: int) -> list[Node]:
     nodes: list[Node] = []
     done = 0
     while pair := _ARGUMENTS["L"].match(text, done):
         start, end, done = offset + pair.start(1), offset + pair.end(2), pair.end()
-        if tolerant:
-            nodes.append(_in_parts(POINT, "", [pair[1], pair[2]], start, end))
-        else:
-            meaning = f"{canonical_number(pair[1])} {canonical_number(pair[2])}"
-            nodes.append(Value(POINT, text[pair.start(1) : pair.end(2)], start, end, None, meaning))
+        meaning = f"{canonical_number(pair[1])} {canonical_number(pair[2])}"
+        nodes.append(Point(POINT, text[pair.start(1) : pair.end(2)], start, end, None, meaning))
     return nodes + _rest(source, text, done, offset, "a pair of numbers")
 
 
@@ -81,12 +76,6 @@ def _rest(source: Source, text: str, done: int, offset: int, expected: str) -> l
     if not rest or (rest == "none" and not done):
         return []
     return [source.raw(offset + done, offset + len(text), f"{rest[:20]!r} is not {expected}, so drawing stops there")]
-
-
-def _in_parts(kind: Kind, letter: str, numbers: list[str], start: int, end: int) -> Node:
-    """For tolerances, which apply to each absolute coordinate."""
-    parts: list[Node] = [Value(COMMAND, letter, start, end)] if letter else []
-    return Group(_PARTS[kind], parts + [Number(COORDINATE, number, start, end) for number in numbers], start, end)
 
 
 def _absolute(segment: _Segment) -> list[Decimal]:

@@ -10,9 +10,9 @@ from operator import attrgetter
 from fidelity.syntax.xml.builder import DOCUMENT, leaf, other_node, trimmed
 from fidelity.syntax.xml.elements import DOCTYPE, Element, XmlDocument
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
-from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, is_number, kind_of_element, kind_of_value
+from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, form_of, kind_of_element, kind_of_value
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
-from fidelity.tree import RAW, Group, Node, Number, Source, Text, Value, Verbatim
+from fidelity.tree import RAW, Group, Node, Source, Text, Value, Verbatim
 
 _RECORD = 3000
 _END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
@@ -32,13 +32,13 @@ class TypedBuilder:
         self.root = document.root
         self.namespace = self.root.namespace if self.root else ""
         self.context: Hashable = None
-        self.tolerant = bool(source.options.tolerance or source.options.relative_tolerance)
         self._known = {key.rpartition("/")[2] for key in vocabulary.rules} if document.mended else set()
         self._setting = Setting.DATA
+        self._in_record = False
         self._contexts: dict[Hashable, Hashable] = {}
 
     def build(self, *, inherited: Hashable = None, preserve_space: bool = False) -> Group:
-        """The whole file. It uses the document's elements up, so check them first."""
+        """The whole file."""
         self._setting = Setting.PRESERVED if preserve_space else Setting.DATA
         # No DTD is applied, so one that is only named says nothing.
         children = [each for each in self.document.children if each.name != DOCTYPE or "[" in each.text]
@@ -85,13 +85,7 @@ class TypedBuilder:
             node = Value(kind, text.strip(BLANKS), start, end, name)
             self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or ' this text')[1:]}", node)
             return node
-        if not field.numeric or not (self.tolerant or " " not in spelled):
-            return Value(kind, text, start, end, name, spelled)
-        if " " not in spelled:
-            return (Number if is_number(spelled) else Value)(kind, text, start, end, name, spelled)
-        part = kind_of_value("part", field.importance, optional)
-        words = [(Number if is_number(word) else Value)(part, word, start, end) for word in spelled.split()]
-        return Group(kind, words, start, end, name)
+        return (form_of(spelled) if field.numeric else Value)(kind, text, start, end, name, spelled)
 
     def content(
         self, pieces: Sequence[Piece], parent: Element | None, rule: Rule | None, inherited: Hashable
@@ -152,13 +146,17 @@ class TypedBuilder:
         return name
 
     def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
-        if element is self.root or (self.document.mended and element.children) or not self.is_reusable(element):
+        only_leaves = self._in_record or self.document.mended
+        if (only_leaves and element.children) or element is self.root or not self.is_reusable(element):
             return self.element(element, rule, inherited)
         context: Hashable = (rule, inherited, self._setting, element.scope.key, self.document.context, self.context)
         context = self._contexts.setdefault(context, (context, self.namespace))
-        return self.source.record(
+        outer, self._in_record = self._in_record, True
+        node = self.source.record(
             element.start, element.end, lambda *_: self.element(element, rule, inherited), context
         )
+        self._in_record = outer
+        return node
 
     def _pieces(self, element: Element, rule: Rule) -> tuple[Sequence[Piece], Setting]:
         setting = self._setting

@@ -18,7 +18,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from fidelity.tree import Kind, canonical_number
+from fidelity.tree import Kind, Number, Point, Value, canonical_number
 from fidelity.tree.kinds import Importance
 
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
@@ -122,8 +122,9 @@ def numbers_or_words(text: str) -> str:
     return " ".join([double(word) or word for word in text.split()])
 
 
-def is_number(meaning: str) -> bool:
-    return _IS_NUMBER(meaning) is not None
+def form_of(meaning: str) -> type[Value]:
+    """The class of node for what may be one number or several."""
+    return Point if " " in meaning else Number if _IS_NUMBER(meaning) else Value
 
 
 NUMBER = Field("essential", numbers, numeric=True)
