@@ -64,7 +64,11 @@ FIGURE = environment("figure", "a")
         (r"\cref{a,b}", r"\cref {a,b}", r"\cref{a, b}"),
         (r"\verb|a b| c", "\\verb|a b|\nc", r"\verb|a  b| c"),
         (r"\url{a%20b} c", "\\url{a%20b}\nc", "\\url{a%20b}\n% c"),
-        (environment("verbatim", "\na\n b\n"), environment("verbatim", "\na\n b"), environment("verbatim", "\na\nb\n")),
+        (
+            environment("verbatim", "\na\n b\n"),
+            environment("verbatim", "\na  \n b"),
+            environment("verbatim", "\na\nb\n"),
+        ),
         (r"\newcommand{\a}[1]{b}", r"\newcommand \a [1] {b}", r"\newcommand{\a}[1]{b }"),
         (r"\def\a#1{b}", r"\def \a #1{b}", r"\def\a#1 {b}"),
         (r"\usepackage[a,b]{c}", "\\usepackage[\n a,\n b\n]{c}", r"\usepackage[b,a]{c}"),
@@ -156,6 +160,13 @@ def test_a_problem_is_found_and_costs_little(old, new, code):
     report = fidelity.score(BOTH, BOTH | {"weir.tex": edited(PAPER, old, new)})
     assert code in codes(report)
     assert report.retention > 0.9
+
+
+def test_a_misspelt_end_still_ends_its_environment():
+    seed = "\n\n".join(environment("quote", f"Saying {number}.\n\nAnd more.") for number in range(3))
+    report = fidelity.score(tex(seed), tex(seed.replace(r"\end{quote}", r"\end{quota}", 1)))
+    assert [(change.kind, change.after) for change in report.changes] == [("added", r"\end{quota}")]
+    assert "unclosed-environment" in codes(report)
 
 
 def test_a_lost_entry_leaves_its_citation_dangling():

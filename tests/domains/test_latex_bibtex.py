@@ -87,6 +87,12 @@ def test_a_syntax_error_costs_no_other_entry(old, new):
     assert all(change.path.startswith("gauging") for change in report.changes)
 
 
+def test_a_comment_may_be_wrapped_anew_but_not_pass_to_another_entry():
+    assert_intact(SOURCES, edited(SOURCES, "% Out of print", "% Out of\n% print"))
+    moved = edited(edited(SOURCES, "% Out of print.\n", ""), "@book", "% Out of print.\n@book")
+    assert only_change(SOURCES, moved).severity == "minor"
+
+
 def test_entries_may_be_split_over_files():
     cut = SOURCES.index("% Out of")
     assert_intact(bib(SOURCES), {"one.bib": SOURCES[:cut], "two.bib": SOURCES[cut:]})

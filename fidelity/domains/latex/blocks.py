@@ -305,7 +305,8 @@ class _Reader:
         code = self._source.text[token.arguments[0][0] if token.arguments else token.end : end]
         if token.name == "comment":
             return Text(kinds.COMMENT, code, token.start, last)
-        code = code.rstrip(" \t").removesuffix("\n").removeprefix("\n")
+        # TeX drops the spaces at the end of each line before it reads it.
+        code = "\n".join([line.rstrip(" ") for line in code.split("\n")]).removesuffix("\n").removeprefix("\n")
         return Verbatim(kinds.exact(token.name, "verbatim"), code, token.start, last)
 
     def _display(self, name: str, start: int, end: int, first: int, last: int) -> Node:

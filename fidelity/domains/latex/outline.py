@@ -103,13 +103,16 @@ def tokens_of(masked: Masked, position: int) -> list[Token]:
 
 
 def _pair(tokens: list[Token]) -> None:
+    # By name, the ends still to come that no later beginning needs.
     to_come = Counter(token.name for token in tokens if token.sort == "end")
+    to_come.subtract(token.name for token in tokens if token.sort == "begin")
     still_open: Counter[str] = Counter()
     stack: list[Token] = []
     for index, token in enumerate(tokens):
         if token.sort == "begin":
             stack.append(token)
             still_open[token.name] += 1
+            to_come[token.name] += 1
         elif token.sort == "end":
             to_come[token.name] -= 1
             # A misspelt name still ends the innermost environment, if nothing else will.
