@@ -86,6 +86,12 @@ def test_identical_records_are_told_apart_by_what_lies_far_away():
     assert toy.score(graph(rng, links, range(102)), graph(rng, links, rng.sample(range(102), 102)), "toy-bag").intact
 
 
+def test_records_that_changed_places_under_fixed_labels_repoint_their_links():
+    seed = ["@1: size=4", "@2: size=5", "@3: size=6", "Ada: small=@1 large=@2"]
+    swapped = ["@1: size=5", "@2: size=4", *seed[2:]]
+    assert [change.path for change in toy.score(seed, swapped, "toy-bag").changes] == ["Ada > small", "Ada > large"]
+
+
 def test_a_link_that_passes_to_an_identical_record_may_be_a_renumbering():
     twins = ["@1: kind=bead", "@2: kind=bead"]
     assert toy.score([*twins, "Ada: has=@1"], [*twins, "Ada: has=@2"], "toy-bag").intact

@@ -17,7 +17,7 @@ from fidelity.align.neighbours import Network, match_network
 from fidelity.align.position import facing
 from fidelity.align.siblings import match
 from fidelity.align.tables import match_columns, strips_of
-from fidelity.tree import FILE, Column, Group, Node, Reference, Ring, Table, rewrite, walk
+from fidelity.tree import FILE, Column, Group, Node, Reference, Ring, Table, Value, rewrite, walk
 from fidelity.tree.words import words_of
 
 Labels = dict[Hashable, Hashable]
@@ -139,7 +139,7 @@ def _unequal(own: Sequence[Node], others: Sequence[Node]) -> list[int]:
 
 
 def _resolved(seed: Node, candidate: Node, blind: tuple[Node, Node] | None = None) -> tuple[Node, Node]:
-    if _is_one_edit(seed, candidate):
+    if _only_values_differ(seed, candidate) or _is_one_edit(seed, candidate):
         return seed, candidate
     blind = blind or (_blind(seed), _blind(candidate))
     old, new = _graph(seed, blind[0]), _graph(candidate, blind[1])
@@ -157,6 +157,29 @@ def _resolved(seed: Node, candidate: Node, blind: tuple[Node, Node] | None = Non
         seed if used.issuperset(old.targets) else _relabelled(seed, lambda label: label if label in used else None),
         _relabelled(candidate, lambda label: each if (each := translated(label)) in used else None),
     )
+
+
+def _only_values_differ(seed: Node, candidate: Node) -> bool:
+    """Whether all is in its place but for values that no other place has taken over, and so no label moved."""
+    gone, fresh = set(), set()
+    stack = [(seed, candidate)]
+    while stack:
+        old, new = stack.pop()
+        if old.kind is not new.kind or old.label != new.label or old.name != new.name:
+            return False
+        if isinstance(old, Value) and not (old.linked or new.linked):
+            gone.add(old.digest)
+            fresh.add(new.digest)
+            if old.digest in fresh or new.digest in gone:
+                return False
+        elif type(old) is type(new) is Group and len(old.children) == len(new.children):
+            edited = [pair for pair in zip(old.children, new.children, strict=True) if pair[0].digest != pair[1].digest]
+            if old.label is not None and len(edited) > 1:
+                return False  # it may be another record
+            stack += edited
+        else:
+            return False
+    return True
 
 
 def _is_one_edit(seed: Node, candidate: Node) -> bool:

@@ -77,6 +77,25 @@ def test_isomers_with_no_coordinates_differ(first, second):
     assert not fidelity.score(molfile(*graph_of(first)), molfile(*graph_of(second), 1)).intact
 
 
+@pytest.mark.parametrize(
+    ("first", "second", "changes"),
+    [
+        ("C1=CC=CC=C1O", "C=1C=CC=CC1O", 0),
+        ("C1=CC=C2C=CC=CC2=C1", "C=1C=CC2=CC=CC=C2C1", 0),
+        ("C1=CC=CC=C1CO", "C=1C=CC=CC1C=O", 1),
+        ("C1=CC=CC=CC=C1O", "C=1C=CC=CC=CC1O", 8),
+        ("C1=CC=CCC1O", "C1C=CC=CC1O", 4),
+    ],
+)
+def test_only_an_aromatic_ring_may_be_drawn_the_other_way(first, second, changes):
+    def drawn(smiles, shuffle):
+        molecule = Chem.MolFromSmiles(smiles, sanitize=False)
+        bonds = [(b.GetBeginAtomIdx(), b.GetEndAtomIdx(), int(b.GetBondType()), 0) for b in molecule.GetBonds()]
+        return molfile([(atom.GetSymbol(), atom.GetIdx(), 0) for atom in molecule.GetAtoms()], bonds, shuffle)
+
+    assert len(fidelity.score(drawn(first, None), drawn(second, 1)).changes) == changes
+
+
 def test_nameless_isomers_find_their_partners():
     graphs = [graph_of(f"{'C' * left}C(O){'C' * (23 - left)}") for left in range(12)]
     seed = "$$$$\n".join(molfile(*graph) for graph in graphs)
@@ -164,6 +183,13 @@ def test_one_edit_is_one_change(seed, old, new, path, kind, severity):
     assert (change.kind, change.severity) == (kind, severity)
     if seed is V2000:
         assert change.path == f"{NAME} > {path}"
+
+
+def test_an_unknown_double_bond_is_one_value_of_its_own():
+    unknown = edited(V2000, "  4  5  2", "  4  5  2  3")
+    assert_intact(unknown, edited(V3000, "1 2 3 5", "1 2 5 3 CFG=2"))
+    assert only_change(unknown, edited(V2000, "  4  5  2", "  4  5  1  3")).path == f"{NAME} > bond 4-5 > order"
+    assert only_change(unknown, V2000).path == f"{NAME} > bond 4-5 > stereo"
 
 
 def test_an_id_keeps_its_zeros():

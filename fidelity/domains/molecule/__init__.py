@@ -1,17 +1,36 @@
 """Molfiles and SD files, V2000 and V3000, as BIOVIA's "CTfile Formats" defines them.
 
-https://discover.3ds.com/ctfile-documentation-request-form
+An outline is at https://en.wikipedia.org/wiki/Chemical_table_file
 
 Content: each molecule's name, comment, atoms, bonds, Sgroups, other properties and data items.
 Ignored: the numbers of atoms, bonds and Sgroups; the program's stamp; a data item's record number.
 """
 
-from fidelity.domains.molecule.parity import reconcile
+from collections import Counter
+from collections.abc import Sequence
+
+from fidelity.domains.molecule.kekule import as_in_seed
+from fidelity.domains.molecule.parity import without_stale_parities
 from fidelity.domains.molecule.records import is_v3000, read_molecules
 from fidelity.domains.molecule.table import WEDGE_IN_3D
-from fidelity.tree import Domain, Format
+from fidelity.options import Options
+from fidelity.tree import Domain, Format, Node, Side
 
 _SUFFIXES = (".sdf", ".sd", ".mol", ".mdl")
+
+
+def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    old, new = seed.root, candidate.root
+    equal = {node.digest for node in old.children} & {node.digest for node in new.children}
+    parts = [
+        Counter([part.digest for node in root.children if node.digest not in equal for part in node.children])
+        for root in (old, new)
+    ]
+    # One edited atom or bond is neither a renumbering nor a ring drawn the other way.
+    if (parts[1] - parts[0]).total() < 2:
+        return old, new, ()
+    return *without_stale_parities(old, as_in_seed(old, new, equal), equal), ()
+
 
 DOMAIN = Domain(
     "molecule",
@@ -36,5 +55,5 @@ DOMAIN = Domain(
     aliases=("sdf", "mol", "molfile"),
     summary="molfiles and SD files, V2000 and V3000",
     files="pooled",
-    reconcile=reconcile,
+    reconcile=_reconcile,
 )

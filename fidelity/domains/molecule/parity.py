@@ -5,8 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 
-from fidelity.options import Options
-from fidelity.tree import Formula, Kind, Node, Reference, Ring, Side, Value
+from fidelity.tree import Formula, Kind, Node, Reference, Ring, Value
 
 _TURN = Kind("turn", "essential")
 # The faces of a tetrahedron, each turning the same way as seen from outside.
@@ -30,13 +29,14 @@ def parity_of(kind: Kind, digit: str, start: int, end: int, neighbours: Sequence
     return _Parity(kind, digit, start, end, "parity", meaning="", references=turns)  # type: ignore[arg-type]
 
 
-def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+def without_stale_parities(seed: Node, candidate: Node, equal: set[int]) -> tuple[Node, Node]:
     """Where a molecule has coordinates, readers pass over its parities. So one that kept its digit is unchanged too."""
-    equal = {node.digest for node in seed.root.children} & {node.digest for node in candidate.root.children}
     old, new = (
-        [each for node in side.root.children if node.digest not in equal for each in _placed_parities(node)]
+        [each for node in side.children if node.digest not in equal for each in _placed_parities(node)]
         for side in (seed, candidate)
     )
+    if not old or not new:
+        return seed, candidate
     both = {place for place, _ in old} & {place for place, _ in new}
     # An atom that moved has no place in common, and is known by its molecule alone.
     keys = [[(place if place in both else place[0], node.shown) for place, node in side] for side in (old, new)]
@@ -45,8 +45,8 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
     roots = []
     for side, parities, own in zip((seed, candidate), (old, new), keys, strict=True):
         kept = {id(node) for (_, node), (place, _) in zip(parities, own, strict=True) if place not in differing}
-        roots.append(_as_digits(side.root, kept, equal) if kept else side.root)
-    return roots[0], roots[1], ()
+        roots.append(_as_digits(side, kept, equal) if kept else side)
+    return roots[0], roots[1]
 
 
 def _placed_parities(molecule: Node) -> Iterator[tuple[tuple[Hashable, str], Node]]:

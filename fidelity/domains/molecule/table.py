@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from typing import NamedTuple
 
 from fidelity.domains.molecule.parity import parity_of
@@ -25,6 +26,8 @@ COLLECTION = Kind("collection", record=True)
 MEMBERS = Kind("members")
 MEMBER_BOND = Kind("bond", "essential", family="member")
 
+CIS_OR_TRANS = "cis or trans"
+
 _NAMES = {
     "CHG": "charge",
     "RAD": "radical",
@@ -40,6 +43,9 @@ _ORDERS = {"1": "single", "2": "double", "3": "triple", "4": "aromatic", "8": "a
 _WEDGES = {"1": "up", "2": "either", "3": "down"}
 _LISTS_OF_ATOMS = {"ATOMS": "atoms", "PATOMS": "parent atoms", "ENDPTS": "end points"}
 _LISTS_OF_BONDS = {"BONDS": "bonds", "XBONDS": "bonds", "CBONDS": "bonds", "XBHEAD": "head bonds"}
+# The canonical spelling of a usual coordinate in one match, since `plain` is most of an atom's cost.
+_USUAL = r"(?:-?0\.0++|(-?(?:0|[1-9][0-9]{0,9}+)\.[0-9]{0,9}[1-9])0*+)"
+_USUAL_POSITION = re.compile(" ".join([_USUAL] * 3))
 _BARE_IONS = {"1": "Li Na K Rb Cs Fr", "2": "Be Mg Ca Sr Ba Ra", "3": "Al Ga In Tl"}
 
 
@@ -108,11 +114,17 @@ class Builder:
         self._atoms = self._by_number(table.atoms, "atom")
         self._bonds = self._by_number(table.bonds, "bond")
         self._by_number(table.sgroups, "Sgroup")
-        self._neighbours: dict[str, list[str]] = {number: [] for number in self._atoms}
-        for bond in table.bonds:
-            for own, other in (bond.words[2:], bond.words[:1:-1]):
-                if own in self._neighbours and other in self._neighbours:
-                    self._neighbours[own].append(other)
+        self._places: dict[str, int] = {}
+
+    @cached_property
+    def _neighbours(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {number: [] for number in self._atoms}
+        for bond in self._table.bonds:
+            _, _, first, second = bond.words
+            if first in found and second in found:
+                found[first].append(second)
+                found[second].append(first)
+        return found
 
     def nodes(self) -> Iterator[Node]:
         table = self._table
@@ -138,9 +150,13 @@ class Builder:
         return found
 
     def _atom(self, atom: Entry) -> Node:
-        number, symbol, *coordinates = atom.words
-        position = Point(POSITION, " ".join(coordinates), meaning=" ".join(map(plain, coordinates)))
+        number, symbol, x, y, z = atom.words
+        shown = f"{x} {y} {z}"
+        usual = _USUAL_POSITION.fullmatch(shown)
+        meaning = " ".join([each or "0" for each in usual.groups()]) if usual else f"{plain(x)} {plain(y)} {plain(z)}"
+        position = Point(POSITION, shown, meaning=meaning)
         position.weight = position.essential = 3.0  # as its three numbers would
+        self._places[number] = position.digest
         values = [_element(symbol), position]
         if fields := atom.fields:
             neighbours = self._neighbours[number]
@@ -167,14 +183,16 @@ class Builder:
             values[2] = Formula(ORDER, f"dative from atom {first}", meaning="dative", references=ends[:1])
         if stereo := bond.fields.pop("CFG", None):
             way = _WEDGES.get(stereo.text, stereo.text)
-            if order == "2" and way == "either":
-                values.append(Value(WEDGE, "cis or trans", stereo.start, stereo.end))
+            if way == CIS_OR_TRANS or order == stereo.text == "2":
+                values.append(Value(WEDGE, CIS_OR_TRANS, stereo.start, stereo.end))
             else:
                 shown = f"{way} from atom {first}"
                 values.append(Formula(wedge, shown, *stereo[1:], meaning=way, references=ends[:1], title="wedge"))
         if bond.fields:
             values += self._fields(bond)
-        return Group(BOND, values, bond.start, bond.end, title=f"bond {first}-{second}")
+        # The key lets two atoms outweigh one atom and an order, whatever their numbers.
+        key = self._places.get(first, 0) + self._places.get(second, 0)
+        return Group(BOND, values, bond.start, bond.end, key=key, title=f"bond {first}-{second}")
 
     def _reference(self, number: str, holder: Entry | Field) -> Reference:
         if number not in self._atoms:

@@ -7,7 +7,16 @@ from __future__ import annotations
 
 import re
 
-from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
+from fidelity.domains.molecule.table import (
+    CHEMISTRY,
+    CIS_OR_TRANS,
+    PROPERTY,
+    ConnectionTable,
+    Entry,
+    Field,
+    joined,
+    plain,
+)
 from fidelity.tree import Kind, Value, Verbatim
 
 OBSOLETE = Kind("counts line", "remark")
@@ -33,7 +42,7 @@ _ATOM_CODES = {
     "VAL": {"15": "-1"},
     "HCOUNT": {"1": "-1", "2": "1", "3": "2", "4": "3", "5": "4"},
 }
-_BOND_CODES = {"CFG": {"3": "2", "4": "2", "6": "3", "2": "code 2"}}
+_BOND_CODES = {"CFG": {"3": CIS_OR_TRANS, "4": "either", "6": "3", "2": "code 2"}}
 _MASSES = {"H": 1, "B": 11, "C": 12, "N": 14, "O": 16, "F": 19, "P": 31, "S": 32, "Cl": 35, "I": 127}
 
 # Properties that list an atom or an Sgroup and its value, again and again.

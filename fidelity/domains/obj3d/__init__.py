@@ -12,7 +12,7 @@ from fidelity.tree import Domain, Format
 DOMAIN = Domain(
     "obj3d",
     [
-        Format("obj", read_mesh, (".obj",), pattern=r"^(?:v(?:[ \t]++[-+]?[\d.][-+\d.eE]*+){3,7}[ \t]*+\n){3}"),
+        Format("obj", read_mesh, (".obj",), pattern=r"^(?:v[tn]?(?:[ \t]++[-+]?[\d.][-+\d.eE]*+){2,7}[ \t]*+\n){3}"),
         Format("mtl", read_materials, (".mtl",), pattern=r"^newmtl .*+\n(?:.*+\n){0,8}?[ \t]*+(?:K[ads]|map_Kd) "),
     ],
     aliases=("obj", "wavefront", "mtl"),

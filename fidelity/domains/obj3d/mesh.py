@@ -27,7 +27,6 @@ from fidelity.tree import (
 )
 
 MODEL = Kind("model")
-LIST = Kind("list", joins=True)
 # A free-form curve is a run of statements, each of which bears on the next.
 SEQUENCE = Kind("statements", ordered=True, joins=True)
 STATEMENT = Kind("statement")
@@ -53,6 +52,14 @@ _VERTICES = {
     "vn": _Vertices(Kind("normal"), Kind("direction"), Kind("vn"), 3),
 }
 _ELEMENTS = {"f": (Kind("face"), 3), "l": (Kind("line"), 2), "p": (Kind("points"), 1)}
+_LISTS = {
+    keyword: Kind(name, joins=True)
+    for keyword, name in zip(
+        (*_VERTICES, *_ELEMENTS),
+        ("vertices", "texture vertices", "normals", "faces", "lines", "point sets"),
+        strict=True,
+    )
+}
 #: Each setting's kind, and what it is until it is set.
 _SETTINGS = {
     "o": (Kind("object"), ""),
@@ -114,7 +121,7 @@ class _Reader:
         # The numbers start again in each file.
         meshes = source.shared["meshes"] = int(str(source.shared.get("meshes", 0))) + 1
         self._file = f"{meshes}:" if meshes > 1 else ""
-        self._lists: dict[str, list[Node]] = {keyword: [] for keyword in (*_VERTICES, *_ELEMENTS)}
+        self._lists: dict[str, list[Node]] = {keyword: [] for keyword in _LISTS}
         self._sequence: list[Node] = []
         self._others: list[Node] = []
         self._settings = {
@@ -136,7 +143,7 @@ class _Reader:
                 statement, position = read_statement(text, position, comments)
                 if statement.words:
                     self._read_statement(statement)
-        lists = [Group(LIST, nodes, name=keyword, title="") for keyword, nodes in self._lists.items() if nodes]
+        lists = [Group(_LISTS[key], nodes, name=key, title="") for key, nodes in self._lists.items() if nodes]
         if self._sequence:
             lists.append(Group(SEQUENCE, self._sequence, title=""))
         return Group(MODEL, [*lists, *self._others, *self._unused.values(), *place_comments(source, comments, [])])
@@ -211,7 +218,8 @@ class _Reader:
         if keyword == "vt":
             while len(numbers) > 1 and numbers[-1] == "0":
                 numbers.pop()
-        values = [Point(coordinates, " ".join(words[:3]), start, end, None, " ".join(numbers[:3]))]
+        shown = " ".join(words[:3])
+        values = [Point(coordinates, shown, start, end, None, shown if numbers == words[:3] else " ".join(numbers[:3]))]
         if len(numbers) > 3 and (keyword, numbers[3:]) != ("v", ["1"]):
             values.append(Point(EXTRA, " ".join(words[3:]), start, end, None, " ".join(numbers[3:])))
         # With one key for all, an edited vertex or face is paired with the one left over, wherever it stands.
