@@ -14,8 +14,8 @@ from fidelity.tree import Kind, Node, Number, Value, Verbatim, canonical_number
 Extent = tuple[int, int]
 
 DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
-#: A string in double quotes, on one line.
-STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+#: A string in double quotes. One that is not closed ends with its line.
+STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 
 _DEEPEST = 12
 _STRUCTURE = re.compile(rf"{STRING}|[,()\[\]{{}}]")

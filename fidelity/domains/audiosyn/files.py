@@ -29,15 +29,15 @@ _TAG = re.compile(
 _SECTION_END = re.compile(r"</(\w++)>|^[ \t]*+<Cs(?:Instruments|Score|Options)\b|\Z", re.MULTILINE)
 _BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENTS = {
-    _ORCHESTRA: re.compile(rf"{STRING}|{LONG_STRING}|((?:;|//).*+|{_BLOCK_COMMENT})"),
-    _SCORE: re.compile(rf"{STRING}|((?:;|//|^c(?=\s)).*+|{_BLOCK_COMMENT})", re.MULTILINE),
+    _ORCHESTRA: re.compile(rf'[^"{{;/]++|{STRING}|{LONG_STRING}|((?:;|//).*+|{_BLOCK_COMMENT})'),
+    _SCORE: re.compile(rf'[^";/c]++|{STRING}|((?:;|//|^c(?=\s)).*+|{_BLOCK_COMMENT})', re.MULTILINE),
     _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){_BLOCK_COMMENT})"),
 }
 _LINE = re.compile(r"\S.*+")
-_OPTION = re.compile(rf'(?:{STRING}|[^\s"]++|")++')
-_INSTR = re.compile(r"^[ \t]*+instr[ \t]++([^;/\n]*+)", re.MULTILINE)
+_OPTION = re.compile(rf'(?:{STRING}|[^\s"]++)++')
+_INSTR = re.compile(r"instr[ \t]++([^;/\n]*+)")
 # Instruments may then come from text that we cannot see.
-_UNSEEN = re.compile(r"#include|\bcompile(?:str|orc|csd)\b|\binstr[ \t]++\$")
+_UNSEEN = ("#include", "compilestr", "compileorc", "compilecsd")
 
 
 class _Section(NamedTuple):
@@ -127,14 +127,19 @@ def _check_instruments(source: Source, text: str, parts: Sequence[Node]) -> None
         orchestras = [text]
     else:
         orchestras = [each.text for each in source.siblings if (each.name or "").lower().endswith(".orc")][:8]
-    if not orchestras or any(map(_UNSEEN.search, orchestras)):
-        return
     lists = [names for each in orchestras for names in _INSTR.findall(each)]
+    if not orchestras or any(word in each for each in orchestras for word in _UNSEEN) or "$" in "".join(lists):
+        return
     known = {name.lstrip("0") for names in lists for name in re.findall(r"\w++", names)}
     # Csound gives each named instrument a number after the highest.
     highest = max([int(name) for name in known if name.isdecimal() and len(name) < 10], default=0)
     known |= {str(highest + index + 1) for index in range(sum(not name.isdecimal() for name in known))}
     for note in notes:
-        if note.children and (name := instrument_of(note.children[0])) not in known and name.isalnum():
+        if (
+            note.children
+            and note.children[0].meaning not in known
+            and (name := instrument_of(note.children[0])) not in known
+            and name.isalnum()
+        ):
             source.problem("undefined-instrument", f"there is no instr {name}", note)
             known.add(name)

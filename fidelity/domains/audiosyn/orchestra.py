@@ -124,7 +124,7 @@ class Orchestra:
         fields += [_expression(ARGUMENT, *argument) for argument in items(text, found.end(), end)]
         names = ", ".join([name for name, _ in outputs])
         title = names if opcode == "=" else f"{names} {opcode or ''}".strip() or trimmed(text, start, end)[0]
-        statement = Group(SETTING if names in _SETTINGS else STATEMENT, fields, start, end, title=title)
+        statement = Group(SETTING if names in _SETTINGS else STATEMENT, fields, start, end, key=title)
         if "{{" not in text[start:end] and not is_balanced(text, start, end):
             self._source.problem(SYNTAX, "the brackets do not match", statement)
         return statement

@@ -52,8 +52,12 @@ class Score:
     def __init__(self, source: Source, text: str) -> None:
         self._source = source
         self._text = text
-        self._carries = True
-        self._restart(0, is_known=True)
+        self._carries = self._is_known = True
+        self._last: dict[str, _Last] = {}
+        self._since = 0
+        #: The first field of the statement above if that is a note, and its time; each with its `since`.
+        self._previous: tuple[Node, int] | None = None
+        self._start: tuple[Node, int] | None = None
 
     def read(self, start: int, end: int) -> list[Node]:
         source, text = self._source, self._text
@@ -82,11 +86,10 @@ class Score:
         return nodes
 
     def _restart(self, since: int, *, is_known: bool) -> None:
-        self._last: dict[str, _Last] = {}
+        """Forget the notes so far. With `is_known`, Csound forgets them too."""
+        self._last = {}
         self._since, self._is_known = since, is_known
-        #: The first field of the statement above if that is a note, and its time; each with its `since`.
-        self._previous: tuple[Node, int] | None = None
-        self._start: tuple[Node, int] | None = None
+        self._previous = self._start = None
 
     def _statement(self, start: int, end: int) -> Node:
         text = self._text

@@ -11,10 +11,12 @@ from fidelity.domains.circuit.netlist import read_spice
 from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Domain, Format
 
-_SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".cdl", ".net", ".hsp", ".ngspice")
+_SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".net", ".ngspice")
 # One directive alone might be quoted in any text, so an element must be next to it, or a model must have its type.
 _ELEMENT = r"[ \t]*+[a-z]\w*+(?:[ \t]++[\w+!#$-]++){2}[ \t]++\S.*+\n"
-_DIRECTIVE = r"[ \t]*+\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?)\s"
+_DIRECTIVE = (
+    r"[ \t]*+\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?|if|step|print)\s"
+)
 _PATTERN = (
     rf"(?i:\A(?![#<{{])(?:(?!```|~~~).*+\n)*?(?:{_ELEMENT}(?:[*+].*+\n|[ \t]*+\n){{0,40}}+{_DIRECTIVE}"
     r"|\.subckt[ \t]++\w++[ \t]++\w|\.model[ \t]++\S++[ \t]++(?:[np]mos|npn|pnp|d)\b))"

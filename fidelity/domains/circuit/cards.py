@@ -80,6 +80,8 @@ _OPERATOR = r"[-+*/^?:<>&|=]"
 _JOINT = rf"(?:(?<={_OPERATOR})\s*+|\s*+(?={_OPERATOR}|!=|\()|[\s,]++(?=[-+.0-9{{]))"
 _ASSIGNED = r"[^\W\d][\w.]*+(?:\([^()]*+\))?+"
 _FIELD = re.compile(
+    # The commonest field first, for speed.
+    r"[\w.+-]++(?=\s++[^\s=(]|\Z)|"
     rf"(?P<name>{_ASSIGNED})\s*+=(?!=)\s*+(?P<value>{_ATOM}(?:{_JOINT}(?!{_ASSIGNED}\s*+=(?!=)){_ATOM})*+)"
     rf"|(?P<call>(?i:{'|'.join(_WAVEFORMS)}))\s*+(?P<arguments>{_ROUND})(?![^\s,(])"
     r"|(?P<list>\(\s*+[-+]?+[\w.]++[-+!#]?+(?:[\s,]++[-+]?+[\w.]++[-+!#]?+)++\s*+\))(?![^\s,(])"
@@ -117,7 +119,7 @@ class Cards:
     def element(self, start: int, end: int) -> Node:
         name, after = self.keyword(start, end)
         letter, written = name[:1], self._text[start:after]
-        fields = [field for field in self._fields(after, end) if field.written.lower() != "params:"]
+        fields = list(self._fields(after, end))
         if not fields or (letter.isascii() and not letter.isalpha() and letter not in ("@", "&")):
             return self._source.raw(start, end, "expected an element with its nodes, or a directive")
         count = next((index for index, field in enumerate(fields) if field.name), len(fields))
@@ -158,7 +160,7 @@ class Cards:
             fields = list(self._fields(*(found.span(3) if found[3] else (found.end(), end))))
             children += _values(fields, free=True)
         elif keyword == ".subckt":
-            fields = [field for field in self._fields(after, end) if field.written.lower() != "params:"]
+            fields = list(self._fields(after, end))
             count = next((index for index, field in enumerate(fields) if field.name), len(fields))
             for index, field in enumerate(fields[:count]):
                 children.append(_name(NODE, field, title=f"port {field.written}") if index else _name(NAME, field))
@@ -203,7 +205,8 @@ class Cards:
         for found in _FIELD.finditer(self._text, start, end):
             part = found.lastgroup
             if part is None:
-                yield _Field(found[0], found.start())
+                if (word := found[0])[-1] != ":" or word.lower() != "params:":
+                    yield _Field(word, found.start())
             elif part == "value":
                 yield _Field(found[part], found.start(part), found["name"], found.start())
             else:
@@ -252,13 +255,14 @@ def _values(
     fields: list[_Field], *, free: bool | None = None, waveforms: bool = False, roles: Sequence[str] = ()
 ) -> list[Node]:
     """`free`: whether assignments may be put in another order. By default, those after the last plain word may."""
-    names = Counter([field.name.lower() for field in fields]) if len(fields) > 1 else Counter[str]()
+    names = [field.name.lower() for field in fields if field.name]
+    repeated = {name for name, count in Counter(names).items() if count > 1} if len(set(names)) < len(names) else ()
     last_word = max([index for index, field in enumerate(fields) if not field.name], default=-1)
     nodes: list[Node] = []
     titles = iter(roles)
     for index, field in enumerate(fields):
         if field.name:
-            is_free = (index > last_word if free is None else free) and names[field.name.lower()] < 2
+            is_free = (index > last_word if free is None else free) and field.name.lower() not in repeated
             nodes.append(_parameter(field, PARAMETER if is_free else PLACED_PARAMETER))
         elif waveforms and (word := field.written.lower()) in _WAVEFORMS:
             nodes.append(_name(VALUE, field, title="waveform"))

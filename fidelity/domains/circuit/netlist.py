@@ -16,7 +16,7 @@ from fidelity.domains.circuit.cards import (
     SUBCIRCUIT,
     Cards,
 )
-from fidelity.syntax.expressions import blanked, comments_in
+from fidelity.syntax.expressions import blanked, comments_in, trimmed
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value
 
@@ -34,17 +34,17 @@ SEQUENCES = {
 
 # ngspice runs a line that starts with `*#`. A variable starts with `$`, and in PSpice so may a node.
 _COMMENT = re.compile(
-    r'"[^"\n]*+"|(?:^[ \t]*+(?=[*#])|(?=[;$/]))'
+    r'(?:[^"*#;$/\s][^"#;$/\n]*+\n?+)++|"[^"\n]*+"|(?:^[ \t]*+(?=[*#])|(?=[;$/]))'
     r"((?:\*(?!#[ \t]*+[a-z])|#|;|(?<!\w)\$(?!\S)|^\$|(?<!\S)//).*+)",
     re.MULTILINE,
 )
-_CONTINUATION = re.compile(r"(?<=\n)[ \t]*+\+|\\\\(?=[ \t]*+\n)")
+_CONTINUATION = re.compile(r"\n[ \t]*+\+|\\\\(?=[ \t]*+\n)")
 _CARD = re.compile(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
 _END = re.compile(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
 _LIKE_AN_ELEMENT = re.compile(
     r"[ \t]*+(?:[rclvi]\S*+(?:[ \t]++\S++){2}[ \t]++"
     r"(?:[-+.]?+[0-9]\S*+[ \t]*+(?:$|[;$]|ac\b|\w++[ \t]*+=)|[{']|\w++=|(?:[ad]c|pulse|sine?|pwl)\b)"
-    r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2})",
+    r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2}|m\w*+(?:[ \t]++[^\s=]++){5}[ \t]++\w++=)",
     re.IGNORECASE,
 )
 _CLOSERS = {".subckt": ".ends", ".control": ".endc", ".data": ".enddata", ".lib": ".endl", ".if": ".endif"}
@@ -52,8 +52,8 @@ _CLOSED = {closer: opener for opener, closer in _CLOSERS.items()}
 _BRANCHES = (".elseif", ".else")
 #: These run to the next of their kind, or to the end.
 _OPEN_ENDED = (".alter", ".end")
-_SUBCIRCUIT_EDGE = re.compile(r"^[ \t]*+\.(?:(subckt|macro)|ends|eom)\b", re.MULTILINE | re.IGNORECASE)
-_LIBRARY_SECTION = re.compile(r"^[ \t]*+\.endl\b", re.MULTILINE | re.IGNORECASE)
+_SUBCIRCUIT_EDGE = re.compile(r"\.(?i:(subckt|macro)|ends|eom)\s")
+_LIBRARY_SECTION = re.compile(r"\.(?i:endl)\s")
 _FILE_NAME = re.compile(r"""[./\\"']""")
 
 
@@ -92,7 +92,7 @@ class _Reader:
     def __init__(self, source: Source, text: str) -> None:
         self._source = source
         self._text = text
-        self._cards = Cards(source, _CONTINUATION.sub(lambda mark: " " * len(mark[0]), text))
+        self._cards = Cards(source, _CONTINUATION.sub(lambda mark: mark[0].replace("+", " ").replace("\\", " "), text))
         self._open = [_Block("")]
         self._has_sections = _LIBRARY_SECTION.search(text) is not None
         self._lost_ends = sum(1 if opens else -1 for opens in _SUBCIRCUIT_EDGE.findall(text))
@@ -108,7 +108,8 @@ class _Reader:
             if first == ".":
                 self._directive(start, end, previous)
             elif block.keyword == ".control" or first == "*":
-                block.cards.append(source.record(start + 2 * card[0].startswith("*#"), end, cards.command, ".control"))
+                start = trimmed(self._text, start + 2, end)[1] if card[0].startswith("*#") else start
+                block.cards.append(source.record(start, end, cards.command, ".control"))
             elif block.keyword == ".data":
                 block.cards.append(cards.row(start, end))
             else:

@@ -18,11 +18,11 @@ _SYNONYMS = {"π": "pi", "τ": "tau", "ℇ": "euler", "creg": "bit"}
 # Here no integer is divided by another, so it may as well be a real number.
 _REAL_ARITHMETIC = re.compile(r"(?:(?:pi|π|tau|τ)\s*+/|\w++|[\s.+()-]|\*(?!\*))*+")
 
-# `^` is left out: it binds tightly in version 2, and loosely in version 3.
-_BINARY = ("||", "&&", "|", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "", "**")
+_BINARY = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "", "**")
 _BINDING = {operator: level for level, operators in enumerate(_BINARY, 1) for operator in operators.split()}
 _UNARY, _OPERAND = _BINDING["**"] - 1, _BINDING["**"] + 1
-_EDGES = frozenset(("", "(", ")", "[", "]", "{", "}", ",", ":", "="))
+# How tightly each holds its neighbours. In version 2, `^` is a power.
+_GRIP = {**_BINDING, "^": _OPERAND, **dict.fromkeys(("", ")", "]", "}", ",", ":", "="), 0)}
 
 
 def words_of(written: str, *, real: bool = False) -> list[str]:
@@ -62,7 +62,7 @@ def _without_needless_parentheses(words: list[str]) -> list[str]:
         elif word in ")]}" and len(opened) > 1:
             start, left, inner = opened.pop()
             following = words[index + 1] if index + 1 < len(words) else ""
-            right = 0 if following in _EDGES - {"(", "["} else _BINDING.get(following, _OPERAND)
+            right = _GRIP.get(following, _OPERAND)
             if word == ")" and index > start + 1 and left < inner >= right + (following == "**"):
                 needless |= {start, index}
                 opened[-1][2] = min(opened[-1][2], inner)
@@ -72,5 +72,6 @@ def _without_needless_parentheses(words: list[str]) -> list[str]:
         else:
             level = (_UNARY if word in "-!~" else 0) if expects_operand else _BINDING.get(word, 0)
             opened[-1][2] = min(opened[-1][2], level)
-            before, expects_operand = level or (0 if word in _EDGES else _OPERAND), True
+            before = _UNARY if level == _UNARY else _GRIP.get(word, _OPERAND)
+            expects_operand = True
     return [word for index, word in enumerate(words) if index not in needless]

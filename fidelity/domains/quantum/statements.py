@@ -102,8 +102,11 @@ class Statements:
         text = self._text
         found = _SIGNATURE.fullmatch(text, start, end)
         if found is None:
-            return self._keyword_and_value(_keyword(text, start, end), start, end), " ".join(text[start:end].split())
-        fields: list[Node] = [Value(KEYWORD, found[1], *found.span(1)), Value(NAME, found[2], *found.span(2))]
+            fields = self._keyword_and_value(_keyword(text, start, end), start, end)
+            if fields[0].meaning == "defcal":
+                fields[1:] = [each.changed(meaning=each.meaning.replace(" ( )", "", 1)) for each in fields[1:]]
+            return fields, " ".join(text[start:end].split())
+        fields = [Value(KEYWORD, found[1], *found.span(1)), Value(NAME, found[2], *found.span(2))]
         parameters = items(text, found.start(3) + 1, found.end(3) - 1) if found[3] else ()
         for written, at in filter(lambda item: item[0], parameters):
             declared = self._declaration(at, at + len(written), 0)
