@@ -28,8 +28,11 @@ _TAG = r"[\w.+*:^~!/-]++"
 _DIRECTIVE = (
     r'#(?:ifn?def \w++|(?:el)?if !?defined.*+|else|endif|(?:define|undef) [A-Z_].*+|include ["<].*+)(?=[ \t]*+$)'
 )
-_ANONYMOUS = rf"anon(?:ymous)?\s++(?P<owner>{_TAG})\s*+\{{(?P<data>(?s:.*?))(?:\}}\s*+(?P=owner)\s*+;|\Z)"
-_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|^[ \t]*+{_ANONYMOUS}|^[ \t]*+{_DIRECTIVE}|(?P<comment>#.*+)', re.MULTILINE)
+_ANONYMOUS = (
+    rf"anon(?<![^\s;]anon)(?:ymous)?\s++(?P<owner>{_TAG})\s*+\{{(?P<data>(?s:.*?))(?:\}}\s*+(?P=owner)\s*+;|\Z)"
+)
+_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|{_ANONYMOUS}|#(?P<comment>.*+)')
+_DIRECTIVE_LINE = re.compile(rf"^[ \t]*+{_DIRECTIVE}", re.MULTILINE)
 # A statement that lacks its semicolon ends where the next one starts.
 _NEXT = (
     r"[ \t]*+(?:(?:sub|substitute|pos|position|ignore|feature|table|languagesystem|script|language|lookupflag"
@@ -65,12 +68,20 @@ class _Block:
 
 
 def read_features(source: Source) -> Group:
-    comments = [found.span() for found in _COMMENT.finditer(source.text) if found["comment"]]
+    comments = list(_comments(source.text))
     text = _blanked(source.text, comments)
     records = _Reader(source, text).read()
     if _check_names(source, text):
         records = [_loosened(node) for node in records]
     return Group(FEATURES, [*records, *place_comments(source, comments, records)])
+
+
+def _comments(text: str) -> Iterator[tuple[int, int]]:
+    for found in _COMMENT.finditer(text):
+        if found["comment"] is not None:
+            line = text.rfind("\n", 0, found.start()) + 1
+            if not _DIRECTIVE_LINE.match(text, line):
+                yield found.span()
 
 
 def _loosened(node: Node) -> Node:
@@ -190,8 +201,16 @@ def _is_sorted(block: _Block) -> bool:
 
 
 def _mentions(text: str) -> Iterator[tuple[str, str, bool, tuple[int, int]]]:
-    """The sort and name of each class, lookup and include, whether this defines it, and its place."""
+    """The sort and name of each class, lookup and include, whether this defines it, and its place.
+
+    Of the uses of a name, only the first is needed.
+    """
+    used = set()
     for found in _MENTION.finditer(text):
+        if found[0] in used:
+            continue
+        if found.lastgroup in ("class", "lookup"):
+            used.add(found[0])
         if found["class"]:
             yield "class", "@" + found["class"], bool(found["equals"]), found.span("class")
         elif found["lookup"]:

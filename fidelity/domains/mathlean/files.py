@@ -25,7 +25,7 @@ _DOC = r"\x00\x01*+"
 _ATTRIBUTES = r"@\[(?:[^][]++|\[(?:[^][]++|\[[^][]*+\])*+\])*+\]"
 _PREFIX = re.compile(rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS))})\b(?!\.))\s*+)*+")
 _WORD = re.compile(r"#?+[^\W\d][\w.'!?]*+")
-_LINE = re.compile(r"\n(?P<indent>[ \t]*+)(?=[\w@#\x00])|(?<= in) ++(?=[a-z@])")
+_LINE = re.compile(r"\n(?P<indent>[ \t]*+)(?=[\w@#\x00])|(?<= in) ++(?=[a-z@#])")
 #: These go on with a command even at the start of a line.
 _CLAUSES = word_set(
     "where with by do fun then else calc termination_by decreasing_by deriving extends partial_fixpoint"
@@ -110,7 +110,8 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
             word = "deriving instance"
         indent = len(line["indent"]) if line["indent"] is not None else None
         is_command = word in _COMMANDS or word[:1] == "#"
-        if word not in _RESERVED and (indent is None or indent > (column if is_command else 0) or word in _CLAUSES):
+        is_reserved = word in _RESERVED or (indent is None and word[:1] == "#")
+        if not is_reserved and (indent is None or indent > (column if is_command else 0) or word in _CLAUSES):
             continue
         stretch, counted = text[counted:at], at
         depth += sum(map(stretch.count, "([{⟨")) - sum(map(stretch.count, ")]}⟩"))

@@ -38,7 +38,7 @@ _ALONE = re.escape("".join([*BRACKETS, *CLOSING]))
 _TOKEN = re.compile(
     rf"(\s*+)(?:(?P<name>[ℕℤℚℝ](?:\+|≥0∞?+|∞)|(?!r#*+\"){NAME}(?:%(?=\s))?+)|(?P<alone>[{_ALONE},;¬↑⇑λ∀]|∃!?+)|(?P<doc>\x00\x01*+)"
     rf"|(?P<literal>{LITERAL}|0[xX][0-9a-fA-F]++|(?<!\.)[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?+[0-9]++)?+|[0-9]++)"
-    rf"|(?P<symbol>:=|⁻¹'?+|\S[^\s{_LETTER}0-9{_ALONE},\"«:¬↑⇑λ∀∃\x00]*+(?:(?<=:):)?+))"
+    rf"|(?P<symbol>:=|⁻¹'?+|\S[^\s{_LETTER}0-9{_ALONE},\"«:¬↑⇑λ∀∃∑∏∫\x00]*+(?:(?<=:):)?+))"
 )
 _SPELLINGS = {
     "->": "→",
@@ -51,7 +51,7 @@ _SPELLINGS = {
     "λ": "fun",
     "forall": "∀",
 }
-_FREE = INFIX | {";", "fun", "⁻¹"}
+_FREE = INFIX | {";", "fun", "⁻¹", "⁻¹'"}
 #: After these, a bracket that touches is no index.
 _BEFORE_BRACKETS = word_set(
     "by do then else if in at with from fun only using exact apply refine use show have let obtain rintro return rw "
