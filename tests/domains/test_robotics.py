@@ -133,6 +133,11 @@ def test_a_misspelt_tag_leaves_what_it_holds():
     assert not any("origin" in change.path for change in report.changes)
 
 
+def test_a_misspelt_end_tag_closes_its_element_under_uneven_indentation():
+    seed = edited(CRANE, '  <material name="ochre">', '<material name="ochre">')
+    assert only_change(seed, edited(seed, "</material>", "</matarial>")).after == "</matarial>"
+
+
 def test_a_tolerance_applies_to_each_number():
     assert_intact(CRANE, edited(CRANE, "1.5708", "1.5707963"), tolerance=1e-4)
     assert only_change(CRANE, edited(CRANE, "1.5708", "1.57"), tolerance=1e-4).severity == "critical"

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
+from operator import ne
 
 from fidelity.syntax.xml.elements import Element
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag
@@ -20,6 +21,11 @@ def is_balanced(tags: list[Element]) -> bool:
         elif type(tag) is EndTag and (not names or names.pop() != tag.tag):
             return False
     return not names
+
+
+def _is_slip(written: str, meant: str) -> bool:
+    """Whether one letter of a long name is wrong, which says more than uneven indentation does."""
+    return len(written) == len(meant) > 3 and sum(map(ne, written, meant)) == 1
 
 
 class Mender:
@@ -102,7 +108,8 @@ class Mender:
         spare = surplus[end.tag]
         deeper = indent is not None and top_indent is not None and indent > top_indent
         if top.tag != end.tag and (spare < 0 or not namesakes):
-            return top if surplus[top.tag] > 0 and not deeper and not self._ends_a_line(end, top) else None
+            closes = _is_slip(end.tag, top.tag) or not (deeper or self._ends_a_line(end, top))
+            return top if surplus[top.tag] > 0 and closes else None
         # In `<div>` within `<div>`, only the indentation says which of them is being closed.
         if top.tag == end.tag and spare < 0 and deeper and top in self._aligned:
             return None
