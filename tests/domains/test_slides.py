@@ -41,6 +41,7 @@ def titles(deck):
         ),
         ("# A\n\n## a\n\n---\n\n# B\n", list("AB")),
         ("## A\n\nWords.\n\n### a\n\n## B\n\nWords.\n", list("AB")),
+        ("---\nmdc: true\n---\n\n# A\n<style>\n\n---\n\n# B\n<style></style>\n", list("AB")),
         ("", []),
     ],
 )
@@ -63,6 +64,7 @@ def test_slides_are_parted_as_their_program_parts_them(deck, expected):
         (SLIDEV, "2. The third", "1. The third", "- The third"),
         (SLIDEV, "```\n\n---\n\n<div", "```\n---\n\n<div", "```\n\n<div"),
         (REVEAL, "Note: Pass", "Notes:\nPass", "Pass"),
+        (REVEAL, "Notes:\nThey", "note: They", "Notes:\nNotes:\nThey"),
         (REVEAL, "\n----\n", "\n--\n", "\n---\n"),
         (PANDOC, "::: notes", ":::: {.notes} ::::", "::: aside"),
         (PANDOC, "\n## Heating", "\n---\n\n## Heating", "\n### Heating"),

@@ -51,6 +51,9 @@ def cuts_of(text: str, start: int, dialect: str) -> Iterator[Cut]:
     at, unclosed = start, 0
     while found := scanner.search(text, at):
         sort, at = found.lastgroup or "", max(found.end(), found.start() + 1)
+        # These programs part the slides before they look at any HTML.
+        if sort == "tag" and dialect in ("slidev", "reveal"):
+            continue
         end = found.end()
         if sort in ("fence", "comment", "tag", "settings"):
             closer = _closer(found).search(text, end) if unclosed < _MOST_UNCLOSED else None

@@ -177,6 +177,8 @@ class _Deck:
                 inside = source.text.index("\n", item.start) + 1, source.text.rindex("\n", 0, item.end) + 1
                 shown.append(Group(kinds.SETTINGS, read_yaml(source, *inside), item.start, item.end))
             elif item.sort == "notes":
+                if blocks is notes:
+                    notes.append(Text(markdown.PROSE, source.text[item.start : item.end], item.start, item.end))
                 blocks = notes
             elif item.sort == "division":
                 if name := self._division(item):
