@@ -40,6 +40,7 @@ def check(first, second, is_same):
         ('"a b"', '"a  b"', False),
         ('"-- a b"', '"-- a  b"', False),
         ('s!"{f "a b"}"', 's!"{f "a  b"}"', False),
+        ('s!"{\n  f ", "}"', 's!"{\n  f ","}"', False),
         ('r#"a" b"#', 'r#"a"  b"#', False),
         ("f '\"' x", "f '\"'  x", True),
         ("«a b»", "«a  b»", False),
@@ -85,6 +86,8 @@ def test_spellings_of_a_term(first, second, is_same):
         ("do\n  if let some x := c then\n    a\n  b", "do\n  if let some x := c then\n    a\n    b", False),
         ("do\n  for x in xs do\n    a\n    b", "do\n  for x in xs do\n    a\n  b", False),
         ("do\n  let some x ← f | failure\n  g x", "do\n  let some x ← f\n    | failure\n  g x", True),
+        ("?a\nwhere finally\n  next =>\n    f\n    g", "?a\nwhere finally\n  next =>\n    f\n  g", False),
+        ("go\nwhere\n  go | 0 => 1\n     | _ => 2", "go\nwhere\n  go\n  | 0 => 1\n  | _ => 2", True),
         ("do\n  return x", "do\n  return\n    x", False),
         (
             "match a with\n  | 0 =>\n    match b with\n    | 0 => 1\n    | _ => 2",

@@ -131,7 +131,7 @@ class _Layout:
             if before in CLOSING and column <= frames[-1].column and (word in BRACKETS or word[0].isalnum()):
                 # An argument may not stand left of its block, though the bracket before it may.
                 self._out.append(DEDENT)
-            return self._within_line(word, is_bar=is_bar)
+            return self._within_line(word, column, is_bar=is_bar)
         return True
 
     def _line(self, token: Token, before: str, following: Token, *, is_bar: bool) -> bool:
@@ -172,7 +172,7 @@ class _Layout:
         self._out.append(BREAK if frame.sort == "braces" else NEXT)
         return True
 
-    def _within_line(self, word: str, *, is_bar: bool) -> bool:
+    def _within_line(self, word: str, column: int, *, is_bar: bool) -> bool:
         """`|` and `else` end a block that is written on one line."""
         frames = self._frames
         frame = frames[-1]
@@ -183,6 +183,9 @@ class _Layout:
                 self._pop()
             if frames[-1].sort == "cases":
                 self._out.append(NEXT)
+                return True
+            if frame.sort == "fields" and not frame.assigns:
+                self._push("cases", column, "")
                 return True
         return False
 
@@ -208,6 +211,9 @@ class _Layout:
             self._opens = "braces"
         elif word in (":=", "←"):
             frame.assigns = True
+        elif word == "finally":
+            # After `where`, it is followed by tactics.
+            self._opens = language or "tactics"
         elif word == "if":
             frame.conditions += not (language and (is_first or before == "else"))
         elif word in ("then", "else"):

@@ -29,7 +29,7 @@ _PART = rf"(?:[{_LETTER}][{_LETTER}0-9'!?₀-₉ₐ-ₜᵢ-ᵪⱼ]*+|«[^«»\n]
 NAME = rf"{_PART}(?:\.{_PART})*+"
 _ESCAPED = r'(?:[^"\\]++|\\(?s:.))*+'
 #: In `s!"{f "x"}"`, a string may stand between the braces.
-_INTERPOLATED = r'(?<=!)"(?:[^"\\{]++|\\(?s:.)|\{(?:[^"{}\n]++|"(?:[^"\\\n]++|\\.)*+")*+\}|\{)*+"?+'
+_INTERPOLATED = r'(?<=!)"(?:[^"\\{]++|\\(?s:.)|\{(?:[^"{}]++|"(?:[^"\\\n]++|\\.)*+")*+\}|\{)*+"?+'
 LITERAL = (
     rf'(?<!\w)r(?P<hashes>#{{0,8}}+)"(?s:.*?)(?:"(?P=hashes)|\Z)|{_INTERPOLATED}|"{_ESCAPED}"?+'
     r"|(?<![\w'])'(?:[^'\\\n]|\\[^\n][0-9a-fA-F]{0,4}+)'"
