@@ -132,6 +132,7 @@ def test_an_orchestra_and_a_score_are_the_piece():
         (piece(ONE.replace("440)", "440")), ["syntax"]),
         (piece(score="Play loudly"), ["syntax"]),
         (piece().replace("</CsInstruments>", ""), ["syntax"]),
+        (piece(score="i1 0 1").replace("<CsScore>\n", "<CsScore>"), ["syntax"]),
         (piece().replace("</CsoundSynthesizer>", ""), ["syntax"]),
     ],
 )

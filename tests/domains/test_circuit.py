@@ -52,6 +52,7 @@ def test_milli_for_mega_is_critical():
             ".step temp 0 9 3\n.step param a 1 2 1",
         ),
         (".include Parts.inc", '.INC "Parts.inc"', ".include parts.inc"),
+        (".lib 'a b.lib' tt", '.lib "a b.lib" TT', ".lib 'a b.lib tt"),
         (".print tran v(a,b)", ".print tran V(a, b)", ".print tran v(a) v(b)"),
         (
             ".meas tran t trig v(a) val=1 targ v(b) val=2",

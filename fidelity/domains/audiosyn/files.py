@@ -77,12 +77,21 @@ def _sections(source: Source) -> Iterator[_Section]:
             source.problem(SYNTAX, f"<{name}> is not closed", at=tag.span("name"))
             # The closing tag tells what a misspelt one was meant to be.
             name = closing[1] if closing[1] in _COMMENTS and name not in _COMMENTS else name
+        elif name in _COMMENTS and _shares_a_line(text, position, closing):
+            source.problem(SYNTAX, f"each tag of <{name}> needs a line of its own", at=tag.span("name"))
         yield _Section(" ".join([name, *tag["attributes"].split()]), position, closing.start())
         position = closing.end() if closing[1] == name else closing.start()
     yield _Section("", position, len(text))
     if wrappers != ["", "/"] and text.strip():
         lacking = "</CsoundSynthesizer>" if wrappers == [""] else "<CsoundSynthesizer>"
         source.problem(SYNTAX, f"expected one {lacking}", at=(0, 1) if wrappers != [""] else (len(text) - 1, len(text)))
+
+
+def _shares_a_line(text: str, start: int, closing: re.Match[str]) -> bool:
+    """Csound passes over whatever stands on the line of a tag."""
+    content = text[start : closing.start()]
+    edges = content.partition("\n")[0].strip(), content.rpartition("\n")[2].strip()
+    return any(edge[:1] not in ("", ";") for edge in edges) or text.startswith("<Cs", closing.end())
 
 
 def _read(source: Source, sections: Sequence[_Section]) -> Group:

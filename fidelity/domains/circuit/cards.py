@@ -18,7 +18,7 @@ COMMAND = Kind("command", "essential", ordered=True, record=True)
 #: A card whose fields might as well be on cards of their own.
 SETTINGS = Kind("settings")
 KEYWORD = Kind("keyword", "essential")
-NAME = Kind("name", "essential")
+NAME = Kind("name", "essential", family="field")
 NODE = Kind("node", "essential", family="field")
 MODEL = Kind("model", "essential", family="field")
 SUBCIRCUIT = Kind("subcircuit", "essential", family="field")
@@ -89,6 +89,7 @@ _FIELD = re.compile(
 )
 _MODEL = re.compile(r"\s++([^\s(]++)\s++([^\s(=]++)(?![^\s(])\s*+(?:\((.*)\)\s*+\Z)?", re.DOTALL)
 _FIRST_WORD = re.compile(r"\.?+[^\s(]*+")
+_PATH = re.compile(r""""([^"]*+)"|'([^']*+)'|\S++""")
 _WORD = re.compile(r""""[^"]*+"|'[^']*+'|\S++""")
 _SET_WORD = re.compile(r""""[^"]*+"|[^\s=]++|=""")
 _BRACKETED_NAME = re.compile(r"[\[\]]|[^\[\]]++")
@@ -145,8 +146,8 @@ class Cards:
         kind, title = DIRECTIVE, keyword
         if keyword in (".include", ".lib", ".hdl"):
             # The case of a file's name counts, and that of a library's section does not.
-            for index, word in enumerate(_WORD.finditer(text, after, end)):
-                meaning = word[0].lower() if index and keyword == ".lib" else word[0].strip("\"'")
+            for index, word in enumerate(_PATH.finditer(text, after, end)):
+                meaning = word[0].lower() if index and keyword == ".lib" else word[1] or word[2] or word[0]
                 children.append(Value(VALUE, word[0], *word.span(), None, meaning))
             return Group(kind, children, start, end, key=" ".join(child.meaning for child in children[:3]))
         if keyword in _CALCULATIONS:
