@@ -17,7 +17,7 @@ BUILT_IN = (
         ('notam', ('.notam', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:!\\w{2,5}+\\s++\\d{1,2}+/\\d{3,5}+ ++[A-Z\\d]|Q\\)\\s*+\\w*+\\s*+/\\s*+Q[A-Z]{4}|\\(?(?:[A-Z]{4}[- ])?[A-Z]?\\d{1,5}+/\\d{2,5}+\\s++(?:NOTAM[NRC]\\b|DU: )))', False),
     )),
     ('circuit', ('spice', 'netlist', 'ngspice', 'ltspice', 'pspice', 'hspice'), 'SPICE netlists', (
-        ('spice', ('.cir', '.sp', '.spi', '.spice', '.ckt', '.cdl', '.net', '.hsp', '.ngspice'), '(?i:\\A(?![#<{])(?:(?!```|~~~).*+\\n)*?(?:[ \\t]*+[a-z]\\w*+(?:[ \\t]++[\\w+!#$-]++){2}[ \\t]++\\S.*+\\n(?:[*+].*+\\n|[ \\t]*+\\n){0,40}+[ \\t]*+\\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?)\\s|\\.subckt[ \\t]++\\w++[ \\t]++\\w|\\.model[ \\t]++\\S++[ \\t]++(?:[np]mos|npn|pnp|d)\\b))', False),
+        ('spice', ('.cir', '.sp', '.spi', '.spice', '.ckt', '.net', '.ngspice'), '(?i:\\A(?![#<{])(?:(?!```|~~~).*+\\n)*?(?:[ \\t]*+[a-z]\\w*+(?:[ \\t]++[\\w+!#$-]++){2}[ \\t]++\\S.*+\\n(?:[*+].*+\\n|[ \\t]*+\\n){0,40}+[ \\t]*+\\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?|if|step|print)\\s|\\.subckt[ \\t]++\\w++[ \\t]++\\w|\\.model[ \\t]++\\S++[ \\t]++(?:[np]mos|npn|pnp|d)\\b))', False),
     )),
     ('crystal', ('cif', 'mmcif'), 'crystal structures in CIF 1.1, CIF 2.0 and mmCIF', (
         ('cif', ('.cif', '.cif2', '.mcif', '.mmcif'), '\\A#\\\\#CIF_|^[ \\t]*+(?i:data_)\\S*+(?:\\s++#.*+)*+\\s++(?:_\\w|(?i:loop_\\s|save_\\S))', False),
@@ -100,7 +100,7 @@ BUILT_IN = (
         ('ipynb', ('.ipynb',), '\\A\\s*+\\{\\s*+(?:"nbformat(?:_minor)?"\\s*+:|"cells"\\s*+:\\s*+\\[\\s*+\\{\\s*+"(?:attachments|execution_count)"|"(?:cells|metadata|worksheets)"(?s:.*?)"(?:cell_type|nbformat|kernelspec)"\\s*+:)', False),
     )),
     ('obj3d', ('obj', 'wavefront', 'mtl'), 'Wavefront OBJ meshes and MTL materials', (
-        ('obj', ('.obj',), '^(?:v(?:[ \\t]++[-+]?[\\d.][-+\\d.eE]*+){3,7}[ \\t]*+\\n){3}', False),
+        ('obj', ('.obj',), '^(?:v[tn]?(?:[ \\t]++[-+]?[\\d.][-+\\d.eE]*+){2,7}[ \\t]*+\\n){3}', False),
         ('mtl', ('.mtl',), '^newmtl .*+\\n(?:.*+\\n){0,8}?[ \\t]*+(?:K[ads]|map_Kd) ', False),
     )),
     ('protein', ('pdb',), 'structures of proteins and other large molecules', (
@@ -127,7 +127,7 @@ BUILT_IN = (
         ('pandoc', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:slide-level:|aspectratio:|(?:format|output):\\s*+(?:revealjs|beamer|ioslides|slidy|pptx))|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?:::++ *+(?:notes|\\{\\.notes\\}|incremental)[ :]*+$', False),
         ('reveal', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:revealOptions|verticalSeparator):|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?(?! {4})[^`\\n]*?<!-- ?\\.(?:slide|element):', False),
         ('marp', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?marp: *+true|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?<!--\\s*+(?:_class|_?paginate|headingDivider): ', False),
-        ('slidev', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:drawings:|mdc: true|canvasWidth:|highlighter: shiki|theme: (?:seriph|apple-basic))|\\A(?=---\\n)\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?\\n---\\n(?:layout|transition|src): .*+\\n(?:\\w++: .*+\\n){0,9}+---$', False),
+        ('slidev', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:drawings:|mdc: true|canvasWidth:|highlighter: shiki|theme: (?:seriph|apple-basic))|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?\\n---\\n(?:layout|transition|src): .*+\\n(?:\\w++: .*+\\n){0,9}+---$', False),
         ('outline', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?total_slides:|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?## .*\\[@\\(\\d++,\\d++\\)', False),
         ('pptx', ('.pptx', '.pptm', '.ppsx', '.potx'), '\\APK\\x03\\x04(?s:.*?)ppt/', False),
     )),

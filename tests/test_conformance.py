@@ -14,10 +14,14 @@ from fidelity.testing import ConformanceError, check_domain
 
 # What each domain's page lists as ignored, as far as its fixtures have it.
 XML_DECLARATION = r"<\?xml .*?\?>"
+LIST_NUMBERS = r"(?<=\n)[2-9](?=[.)] )"  # those after a list's first
+PREFIXES = r'xmlns:\w+="[^"]*"'  # noticed, but at their uses
 IGNORED = {
     "accounting": r"^D [\d.,]+",  # the digits of a sample amount
     "html": rf"{XML_DECLARATION}|</(?:body|html)>",
-    "markdown": r"(?<=\n)[2-9](?=[.)] )",  # the numbers of a list, after its first
+    "markdown": LIST_NUMBERS,
+    # The program's stamp, the obsolete 999, and V3000's counts line and numbers of bonds, lone atoms and Sgroups.
+    "molecule": r"^  \w{8}\d{10}[23]D$|^.*V3000$|999 V2000|^M  V30 \d+(?= \d \d+ \d| Na )|^M  V30 1 SRU 0",
     "musicsheet": "|".join(
         [
             XML_DECLARATION,
@@ -31,6 +35,11 @@ IGNORED = {
         ]
     ),
     "notebook": r'"(?:id|execution_count|prompt_number|nbformat_minor)":.*',
+    "protein": r"^(ATOM  |HETATM|ANISOU|TER   ).{5}|^MASTER.*",  # serial numbers and counts
+    "robotics": f"{XML_DECLARATION}|{PREFIXES}",
+    "slides": LIST_NUMBERS,
+    "starcatalog": XML_DECLARATION,
+    "vector": f"{XML_DECLARATION}|{PREFIXES}",
     "word": r"(?<=\n)1(?=\. Order)",  # the number of a Markdown list's second item
     "xml": XML_DECLARATION,
 }

@@ -31,8 +31,8 @@ def test_by_name_and_content(name, text, domain):
 
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_fixture_shows_its_domain_by_its_name(path):
-    is_conversion = (path.parent.name, path.suffix) == ("word", ".md")
-    assert fidelity.parse(path).domain == ("markdown" if is_conversion else path.parent.name)
+    only_by_request = {("word", ".md"): "markdown", ("fiction", ".txt"): "text"}
+    assert fidelity.parse(path).domain == only_by_request.get((path.parent.name, path.suffix), path.parent.name)
 
 
 def test_a_package_is_known_by_its_members_in_any_order():

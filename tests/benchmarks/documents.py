@@ -5,8 +5,10 @@ import json
 import random
 import zipfile
 
+from notations import NOTATIONS
 from programs import PROGRAMS
 
+TEMPLATES = PROGRAMS | NOTATIONS
 VARIANTS = ("1% edited", "all edited", "shuffled")
 _PARAGRAPH = 100
 _MAIN_PART = (
@@ -66,7 +68,7 @@ _RECORDS = {
     "ledger": ("accounting", "books.ledger", _transaction, "\n".join),
     "csv": ("spreadsheet", "books.csv", _row, lambda rows: "\n".join(["id,date,payee,group,amount", *rows])),
     "json": ("json", "books.json", _object, lambda objects: "[\n" + ",\n".join(objects) + "\n]"),
-    **{domain: _program(domain, *parts) for domain, parts in PROGRAMS.items()},
+    **{domain: _program(domain, *parts) for domain, parts in TEMPLATES.items()},
 }
 FORMATS = (*_RECORDS, "prose")
 

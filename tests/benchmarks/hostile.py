@@ -37,9 +37,30 @@ SEEDS = {
     "a.po": 'msgid "a"\nmsgstr "1"',
     "a.html": "<p>1</p>",
     "a.ipynb": '{"cells": [{"cell_type": "code", "source": "a = 1"}], "nbformat": 4}',
+    "a.orc": "instr 1\nout oscil(1, 440)\nendin",
+    "a.notam": "A0001/31 NOTAMN\nA) EZAA B) 3103090600 C) PERM\nE) TWY 1 CLSD",
+    "a.cir": "Title\nR1 a 0 1k\n.end",
+    "a.fea": "feature liga { sub f i by f_i; } liga;",
+    "a.tex": "Some $1$ words.",
+    "a.bib": "@misc{a, year = 1}",
+    "a.lean": "theorem a (n : Nat) : n = n := by rfl",
+    "a.mol": "water\n\n\n  1  0  0  0  0  0  0  0  0  0999 V2000\n    0.0000    0.0000    0.0000 O   0  0\nM  END\n",
+    "a.obj": "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n",
+    "a.pdb": "ATOM      1  CA  GLY A   1       1.000   2.000   3.000  1.00 20.00           C\nEND\n",
+    "a.qasm": "qubit[2] q;\nrz(1) q[0];",
+    "a.urdf": '<robot name="a"><link name="b"/></robot>',
+    "a.tle": "1 70412U 31017A   31088.52341207  .00004312  00000+0  21874-3 0  9994\n"
+    "2 70412  97.4417 163.0921 0011873  84.2216 276.0372 15.18342207 11847",
+    "a.fountain": "INT. ROOM - DAY\n\nADA\nHello.\n",
+    "deck.md": "---\nmarp: true\n---\n\n# Title\n\n- One point\n",
+    "a.vot": '<VOTABLE><RESOURCE><INFO name="a" value="1"/></RESOURCE></VOTABLE>',
+    "a.srt": "1\n00:00:01,000 --> 00:00:02,000\nHello.\n",
+    "a.svg": '<svg><path d="M1 2h3"/></svg>',
+    "a.metar": "METAR KQAB 091753Z 31018KT 10SM CLR 04/01 A2968",
+    "a.wif": "[WIF]\nVersion=1.1\n[CONTENTS]\nTHREADING=true\n[THREADING]\n1=1\n",
 }
 # A binary format is scored against a seed in a text format of its domain.
-STAND_INS = {"a.xlsx": ("a,b\n1,2", "spreadsheet"), "a.docx": ("# Title", "word")}
+STAND_INS = {"a.xlsx": ("a,b\n1,2", "spreadsheet"), "a.docx": ("# Title", "word"), "a.pptx": ("# Title", "slides")}
 
 
 def zipped(parts):
@@ -82,6 +103,11 @@ def past_a_limit():
     yield "a million brackets", "a.ipynb", '{"cells": ' + "[" * MEGABYTE
     yield "a million conditionals", "Makefile", "ifdef A\n" * MEGABYTE
     yield "a zip bomb of 200 MB", "a.docx", zipped({"word/document.xml": [bytes(MEGABYTE)] * 200})
+    yield "a zip bomb of 200 MB", "a.pptx", zipped({"ppt/presentation.xml": [bytes(MEGABYTE)] * 200})
+    yield "a million nested elements", "a.svg", "<svg>" + "<g>" * MEGABYTE
+    yield "a million brackets", "a.tex", "{" * MEGABYTE
+    yield "a million brackets", "a.qasm", "if (a) {" * MEGABYTE
+    yield "a million subcircuits", "a.cir", "Title\n" + ".subckt a b\n" * MEGABYTE
 
 
 def within_the_limits(long_lines):

@@ -14,8 +14,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from documents import FORMATS, VARIANTS, pair
-from programs import PROGRAMS
+from documents import FORMATS, TEMPLATES, VARIANTS, pair
 
 TIME_GROWTH, MEMORY_GROWTH, MEMORY_PER_BYTE = 13, 11, 50
 SCHEDULE = (1, 5), (10, 1), (1, 5)
@@ -62,7 +61,7 @@ def main(formats):
     print("|---|---|--:|--:|--:|--:|--:|")
     missed = False
     for format_ in formats or FORMATS:
-        size = 100_000 if format_ == "prose" else 2000 if format_ in PROGRAMS else 10_000
+        size = 100_000 if format_ == "prose" else 2000 if format_ in TEMPLATES else 10_000
         for variant in VARIANTS:
             # Ten small pairs around one large, so that a machine whose speed drifts treats both alike.
             before, [large], after = (run(format_, size * times, variant, rounds) for times, rounds in SCHEDULE)
