@@ -8,8 +8,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Hashable, Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from fidelity.tree import Group, Kind, Node, Text, Value
@@ -68,7 +67,7 @@ def end_of_header(text: str) -> int:
 
 
 #: Gives the identities of all the records under a root.
-Identities = Callable[[Node], Iterable[Hashable]]
+Identities = Callable[[Node], Container[Hashable]]
 _Children = list[Node | None]
 #: A comment with its index among the children.
 _Line = tuple[int, Comment]
@@ -86,15 +85,12 @@ def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> t
         lines = _comments(old), _comments(new)
     if _join_blocks(old, new, *lines):
         lines = _comments(old), _comments(new)
-
-    @cache
-    def on_both_sides() -> set[Hashable]:
-        return {*identities(seed)}.intersection(identities(candidate)) | {_END}
-
-    for (i, before), (j, after) in _displaced(*lines):
-        subjects = before.subject, after.subject
+    displaced = [pair for pair in _displaced(*lines) if any(comment.subject.close for _, comment in pair)]
+    sides = [identities(root) for root in (seed, candidate) if displaced]
+    for (i, before), (j, after) in displaced:
         # A record that was lost or renamed is reported as that, and its comment has not moved.
-        if any(each.close for each in subjects) and all(each.records[0] in on_both_sides() for each in subjects):
+        subjects = {before.subject.records[0], after.subject.records[0]} - {_END}
+        if all(subject in side for side in sides for subject in subjects):
             old[i], new[j] = _with_place(before, "before"), _with_place(after, "after")
     return _with_children(seed, old), _with_children(candidate, new)
 
@@ -136,7 +132,8 @@ def _order_shuffled(old: _Children, new: _Children, old_lines: Sequence[_Line], 
     others = _by_lines(new_lines)
     found = False
     for digests, blocks in _by_lines(old_lines).items():
-        if not (twins := others.get(digests)):
+        twins = others.get(digests, [])
+        if list(map(_order, blocks)) == list(map(_order, twins)):
             continue
         blocks, twins = _unlike(blocks, twins), _unlike(twins, blocks)
         for before, after in zip(_unlike(blocks, twins, _order), _unlike(twins, blocks, _order), strict=False):
@@ -169,6 +166,8 @@ def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new
     joined = False
     for words, blocks in _by_words(old_lines).items():
         twins = others.get(words, [])
+        if list(map(_outline, blocks)) == list(map(_outline, twins)):
+            continue
         for before, after in zip(_unlike(blocks, twins), _unlike(twins, blocks), strict=False):
             _join(old, before)
             _join(new, after)

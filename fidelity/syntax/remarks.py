@@ -12,7 +12,8 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 from heapq import nsmallest
-from typing import NamedTuple
+from operator import attrgetter
+from typing import NamedTuple, cast
 
 from fidelity.options import Options
 from fidelity.syntax.comments import (
@@ -24,6 +25,7 @@ from fidelity.syntax.comments import (
     has_blank_line,
     reconcile_comments,
 )
+from fidelity.syntax.tokens import skip
 from fidelity.tree import Group, Node, Side, Source, file_by_file
 
 _LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++|%++|\*++|\$++")
@@ -36,6 +38,7 @@ _DEEPEST = 8
 _MOST_SUBJECTS = 16
 # Looking no further than this for a line's start or a blank line keeps the time linear.
 _NEAR = 1000
+_START = attrgetter("start")
 
 
 def place_comments(
@@ -47,7 +50,12 @@ def place_comments(
     `sections` are the offsets of blocks that hold records but are none. A comment above one may speak of any in it.
     """
     text = source.text
-    comments = [comment for start, end in spans for comment in _lines(text, start, end)]
+    comments: list[Comment] = []
+    for start, end in spans:
+        if text.startswith("/*", start):
+            comments += _lines_of_block(text, start, end)
+        elif (words := text[skip(_LINE_MARKER, text, start) : end]).strip():
+            comments.append(Comment(words, start, end))
     if not comments:
         return []
     subjects = _Subjects(records, sections)
@@ -75,17 +83,11 @@ def place_comments(
 
 def reconcile_remarks(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     """Make the wrapping of comments no difference, and their subjects one."""
-    return *file_by_file(seed.root, candidate.root, partial(reconcile_comments, identities=_identities)), ()
+    return *file_by_file(seed.root, candidate.root, partial(reconcile_comments, identities=_Identities)), ()
 
 
-def _lines(text: str, start: int, end: int) -> Iterator[Comment]:
-    written = text[start:end]
-    if not written.startswith("/*"):
-        marker = _LINE_MARKER.match(written)
-        if (words := written[marker.end() if marker else 0 :]).strip():
-            yield Comment(words, start, end)
-        return
-    lines = written.split("\n")
+def _lines_of_block(text: str, start: int, end: int) -> Iterator[Comment]:
+    lines = text[start:end].split("\n")
     follows = False
     for number, line in enumerate(lines):
         words = line.removesuffix("*/") if number == len(lines) - 1 else line
@@ -96,57 +98,63 @@ def _lines(text: str, start: int, end: int) -> Iterator[Comment]:
         start += len(line) + 1
 
 
-class _Member(NamedTuple):
-    """A node, with its offsets as its siblings count them, and what tells it from them."""
+class _Siblings:
+    """Some nodes, with the children in place of each group that paths leave out, and what tells each from the rest."""
 
-    start: int
-    end: int
-    node: Node
-    identity: Hashable
+    __slots__ = ("identities", "nodes", "starts")
+
+    def __init__(self, siblings: Sequence[Node]) -> None:
+        self.nodes = list(siblings)
+        if "" in [node.title for node in siblings]:
+            self.nodes = list(_opened(siblings))
+        self.nodes.sort(key=_START)
+        self.starts = [node.start for node in self.nodes]
+        called = [(node.kind.name, node.key if node.name is None else node.name) for node in self.nodes]
+        repeated = () if len(set(called)) == len(called) else {each for each, n in Counter(called).items() if n > 1}
+        # An item of a list, or one of several namesakes, is known only by its content.
+        self.identities: list[Hashable] = [
+            node.digest if each[1] is None or each in repeated else each
+            for node, each in zip(self.nodes, called, strict=True)
+        ]
 
 
-def _members(siblings: Sequence[Node]) -> list[_Member]:
-    """The siblings, with the children in place of each group that paths leave out."""
-    found = []
+def _opened(siblings: Sequence[Node]) -> Iterator[Node]:
     stack = [(node, 0) for node in reversed(siblings)]
     while stack:
         node, shift = stack.pop()
         if node.title == "" and node.name is None and isinstance(node, Group):
             stack += [(child, shift + node.shift) for child in reversed(node.children)]
         else:
-            found.append((node.moved(shift) if shift and node.start >= 0 else node, _called(node)))
-    counts = Counter(called for _, called in found)
-    # An item of a list, or one of several namesakes, is known only by its content.
-    return [
-        _Member(node.start, node.end, node, called if called and counts[called] == 1 else node.digest)
-        for node, called in found
-    ]
+            yield node.moved(shift) if shift and node.start >= 0 else node
 
 
-def _called(node: Node) -> Hashable:
-    called = node.name if node.name is not None else node.key
-    return None if called is None else (node.kind.name, called)
+class _Identities:
+    """Those of all the records under a root. Only the groups on the way to one that is asked for are entered."""
 
+    def __init__(self, root: Node) -> None:
+        self._root = root
+        self._children: dict[int, dict[Hashable, Node]] = {}
 
-def _identities(root: Node) -> Iterator[Hashable]:
-    stack: list[tuple[tuple[Hashable, ...], Node]] = [((), root)]
-    while stack:
-        path, parent = stack.pop()
-        for member in _members(parent.children):
-            yield (identity := (*path, member.identity))
-            if isinstance(member.node, Group) and len(identity) < _DEEPEST:
-                stack.append((identity, member.node))
+    def __contains__(self, identity: object) -> bool:
+        node: Node | None = self._root
+        for step in cast("tuple[Hashable, ...]", identity):
+            if node is None:
+                break
+            if id(node) not in self._children:
+                siblings = _Siblings(_fields(node))
+                self._children[id(node)] = dict(zip(siblings.identities, siblings.nodes, strict=True))
+            node = self._children[id(node)].get(step)
+        return node is not None
 
 
 class _Shown(NamedTuple):
     """A subject's path, which is worded only if a report needs it."""
 
-    path: Sequence[_Member]
+    path: Sequence[Node]
 
     def __str__(self) -> str:
-        nodes = (member.node for member in self.path)
         return " > ".join(
-            str(each.title or each.name or each.key or each.shown[:40] or each.kind.name) for each in nodes
+            str(each.title or each.name or each.key or each.shown[:40] or each.kind.name) for each in self.path
         )
 
 
@@ -155,80 +163,81 @@ class _Subjects:
 
     def __init__(self, records: Sequence[Node], sections: Iterable[tuple[int, int]]) -> None:
         self._records = records
-        self._members: dict[int, tuple[list[_Member], list[int]]] = {}
+        self._siblings: dict[int, _Siblings] = {}
         #: Each section's start and the identities in it, by the start of its first record.
         self._sections: dict[int, tuple[int, tuple[Hashable, ...]]] = {}
         for start, end in sections:
-            members, starts = self._in_order(records)
-            if inside := members[bisect_left(starts, start) : bisect_left(starts, end)]:
+            top = self._among(records)
+            if inside := range(bisect_left(top.starts, start), bisect_left(top.starts, end)):
                 # A few stand for all, and are the same few in whatever order they are written.
-                few = nsmallest(_MOST_SUBJECTS, inside, key=lambda member: member.node.name or "")
-                self._sections[inside[0].start] = start, tuple([(each.identity,) for each in (inside[0], *few)])
+                few = nsmallest(_MOST_SUBJECTS, inside, key=lambda index: top.nodes[index].name or "")
+                identities = tuple([(top.identities[index],) for index in (inside[0], *few)])
+                self._sections[top.starts[inside[0]]] = start, identities
 
     def beside(self, line: int, offset: int) -> Subject:
         """For a comment after the code on a line. It may speak of all that the line opens, from the outside in."""
-        path: list[_Member] = []
-        siblings, shift, opened = self._records, 0, 0
-        while siblings and len(path) < _DEEPEST:
-            members, starts = self._in_order(siblings)
-            index = bisect_left(starts, offset - shift)
-            if not index or (member := members[index - 1]).end + shift <= line:
+        path: list[Node] = []
+        identity: tuple[Hashable, ...] = ()
+        nodes, shift, opened = self._records, 0, 0
+        while nodes and len(path) < _DEEPEST:
+            siblings = self._among(nodes)
+            index = bisect_left(siblings.starts, offset - shift) - 1
+            if index < 0 or (node := siblings.nodes[index]).start < 0 or node.end + shift <= line:
                 break
-            path.append(member)
-            opened += member.start + shift >= line
-            siblings, shift = _fields(member.node), shift + member.node.shift
-        return _subject(path, max(opened, 1), close=True)
+            path.append(node)
+            identity += (siblings.identities[index],)
+            opened += node.start + shift >= line
+            nodes, shift = _fields(node), shift + node.shift
+        return _subject(path, identity, max(opened, 1), close=True)
 
     def below(self, text: str, offset: int) -> Subject:
         """For a comment on a line of its own."""
-        path: list[_Member] = []
-        siblings, shift = self._records, 0
-        while siblings and len(path) < _DEEPEST:
-            members, starts = self._in_order(siblings)
-            index = bisect_left(starts, offset - shift)
-            if index and (member := members[index - 1]).end + shift > offset:
-                path.append(member)
-                siblings, shift = _fields(member.node), shift + member.node.shift
-            elif index < len(members):
-                start = starts[index] + shift
+        path: list[Node] = []
+        identity: tuple[Hashable, ...] = ()
+        nodes, shift = self._records, 0
+        while nodes and len(path) < _DEEPEST:
+            siblings = self._among(nodes)
+            index = bisect_left(siblings.starts, max(offset - shift, 0))
+            if index and (node := siblings.nodes[index - 1]).start >= 0 and node.end + shift > offset:
+                path.append(node)
+                identity += (siblings.identities[index - 1],)
+                nodes, shift = _fields(node), shift + node.shift
+            elif index < len(siblings.nodes):
+                start = siblings.starts[index] + shift
                 opening, several = self._sections.get(start, (-1, ()))
                 if in_front := opening >= offset:
                     start = opening
                 close = start - offset < _NEAR and not has_blank_line(text, offset, start)
-                subject = _subject([*path, members[index]], 1, close=close)
-                if in_front:
-                    return subject._replace(records=several)
-                if close and len(run := _unbroken(text, members, index, shift)) > 1:
-                    whole = (*(member.identity for member in path), run)
-                    return subject._replace(records=(*subject.records, whole))
-                return subject
+                own = (*identity, siblings.identities[index])
+                if not in_front:
+                    run = _unbroken(text, siblings, index, shift) if close else ()
+                    several = (own, (*identity, run)) if len(run) > 1 else (own,)
+                return Subject(several, _Shown([*path, siblings.nodes[index]]), close)
             else:
                 break
-        return _subject(path, 1, close=False) if path else AT_THE_END
+        return _subject(path, identity, 1, close=False) if path else AT_THE_END
 
-    def _in_order(self, siblings: Sequence[Node]) -> tuple[list[_Member], list[int]]:
-        if id(siblings) not in self._members:
-            members = sorted((each for each in _members(siblings) if each.start >= 0), key=lambda each: each.start)
-            self._members[id(siblings)] = members, [member.start for member in members]
-        return self._members[id(siblings)]
+    def _among(self, nodes: Sequence[Node]) -> _Siblings:
+        if id(nodes) not in self._siblings:
+            self._siblings[id(nodes)] = _Siblings(nodes)
+        return self._siblings[id(nodes)]
 
 
-def _unbroken(text: str, members: Sequence[_Member], first: int, shift: int) -> frozenset[Hashable]:
-    """The members from `first` on that no blank line or comment parts. A comment above may head them all."""
-    last = first + 1
-    while last < len(members) and text.count("\n", members[last - 1].end + shift, members[last].start + shift) < 2:
+def _unbroken(text: str, siblings: _Siblings, first: int, shift: int) -> frozenset[Hashable]:
+    """The siblings from `first` on that no blank line or comment parts. A comment above may head them all."""
+    nodes, last = siblings.nodes, first + 1
+    while last < len(nodes) and text.count("\n", nodes[last - 1].end + shift, nodes[last].start + shift) < 2:
         last += 1
-    return frozenset(member.identity for member in members[first:last])
+    return frozenset(siblings.identities[first:last])
 
 
 def _fields(node: Node) -> Sequence[Node]:
     return node.children if isinstance(node, Group) else ()
 
 
-def _subject(path: Sequence[_Member], count: int, *, close: bool) -> Subject:
-    """The last `count` members of the path, as what a comment may speak of."""
+def _subject(path: Sequence[Node], identity: tuple[Hashable, ...], count: int, *, close: bool) -> Subject:
+    """The last `count` nodes of the path, as what a comment may speak of."""
     if not path:
         return UNKNOWN
-    identity = tuple([member.identity for member in path])
     first = len(path) - count + 1
     return Subject(tuple([identity[:depth] for depth in range(first, len(path) + 1)]), _Shown(path[:first]), close)

@@ -40,8 +40,8 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     return *reconcile_comments(roots[0], roots[1], _keys), sorted(left_out)
 
 
-def _keys(root: Node) -> list[Hashable]:
-    return [record.key for record in root.children]
+def _keys(root: Node) -> set[Hashable]:
+    return {record.key for record in root.children}
 
 
 def _surplus(

@@ -36,7 +36,7 @@ def _reconciled(seed: Node, candidate: Node, converted: bool, left_out: set[str]
         seed, candidate = seed.with_children(old), candidate.with_children(new)
     if _first_entry(seed.children) and _first_entry(candidate.children):
         seed, candidate = _Pairing(_merged(seed), _merged(candidate), converted, left_out).roots()
-    return reconcile_comments(seed, candidate, paths_in)
+    return reconcile_comments(seed, candidate, lambda root: set(paths_in(root)))
 
 
 def _first_entry(nodes: Iterable[Node]) -> Entry | None:

@@ -30,8 +30,8 @@ class _Place(NamedTuple):
     parent: _Place | None
 
 
-def identities(root: Node) -> Iterator[Hashable]:
-    return (place.identity for place in _places(root.children))
+def identities(root: Node) -> set[Hashable]:
+    return {place.identity for place in _places(root.children)}
 
 
 def note_subjects(source: Source, nodes: Sequence[Node]) -> None:
