@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]{1,15}))?")
-_is_canonical = re.compile(r"-?(?:[1-9][0-9]{0,24}+|0(?=\.))(?:\.[0-9]{1,24}+(?<!0))?").fullmatch
+_is_plain = re.compile(r"-?(?:[1-9][0-9]{0,24}+|0)(?:\.[0-9]{0,24}+)?").fullmatch
 
 # Longer numbers keep an exponent, so that 1e999999999 is never written out.
 _LONGEST_PLAIN = 60
@@ -13,8 +13,12 @@ _LONGEST_PLAIN = 60
 
 def canonical_number(text: str) -> str | None:
     """`+01.50` as `1.5` and `12e2` as `1200`; None if the text is no decimal number."""
-    if _is_canonical(text):
-        return text
+    if _is_plain(text):
+        if text[-1] > "0":
+            return text
+        if "." in text:
+            text = text.rstrip("0").rstrip(".")
+        return "0" if text == "-0" else text
     match = _DECIMAL.fullmatch(text)
     if match is None:
         return None
