@@ -6,13 +6,21 @@ So one node may stand in many places, and in both documents.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Sequence
-from typing import ClassVar, Self
+from collections.abc import Callable, Hashable, Sequence
+from typing import Any, ClassVar, Self, cast
 
 from fidelity.tree.kinds import Kind
 
 #: The position of a node that has none. It is then located by its parent.
 NOWHERE = -1
+
+
+def _copier(cls: type, slots: Sequence[str]) -> Callable[[Any], Any]:
+    """Written out for each class, as `dataclasses` does it: a loop over the slots takes four times as long."""
+    assignments = "".join(f"    copy.{slot} = self.{slot}\n" for slot in slots)
+    names: dict[str, Any] = {"new": object.__new__, "cls": cls}
+    exec(f"def _copy(self):\n    copy = new(cls)\n{assignments}    return copy", names)
+    return cast("Callable[[Any], Any]", names["_copy"])
 
 
 class Node:
@@ -47,17 +55,19 @@ class Node:
     scale: float = 1.0
     linked: bool = False
 
-    _slots: ClassVar[tuple[str, ...]]
+    _copy: ClassVar[Callable[[Any], Any]]
+    _shifts: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
-        cls._slots = tuple(slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ()))
+        slots = [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
+        cls._copy, cls._shifts = _copier(cls, slots), "shift" in slots
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.kind.name} {self.name or self.title or self.shown[:40]!r}>"
 
     def changed(self, **attributes: object) -> Self:
         """A copy with other attributes."""
-        copy = self._copy()
+        copy: Self = self._copy()
         for attribute, value in attributes.items():
             setattr(copy, attribute, value)
         copy._seal()
@@ -69,17 +79,11 @@ class Node:
 
     def moved(self, distance: int) -> Self:
         """A copy that stands further on in the text. It shares the children, which `shift` locates."""
-        copy = self._copy()
-        copy.start = max(self.start, 0) + distance
-        copy.end = max(self.end, 0) + distance
-        if "shift" in self._slots:
-            copy.shift = self.shift + distance  # type: ignore[misc]
-        return copy
-
-    def _copy(self) -> Self:
-        copy = object.__new__(type(self))
-        for slot in self._slots:
-            setattr(copy, slot, getattr(self, slot))
+        copy: Self = self._copy()
+        copy.start = self.start + distance if self.start > 0 else distance
+        copy.end = self.end + distance if self.end > 0 else distance
+        if self._shifts:
+            copy.shift += distance  # type: ignore[misc]
         return copy
 
     def _seal(self) -> None:
@@ -143,27 +147,6 @@ class Group(Node):
         self.weight = weight
         self.essential = essential
         self.digest = hash((kind.name, self.name, repr(self.label) if self.label is not None else "", *digests))
-
-    def moved(self, distance: int) -> Self:
-        if type(self) is not Group or self.start < 0:
-            return super().moved(distance)
-        # Written out, since every record that is the same on both sides passes through here.
-        copy = object.__new__(type(self))
-        copy.kind = self.kind
-        copy.children = self.children
-        copy.start = self.start + distance
-        copy.end = self.end + distance
-        copy.shift = self.shift + distance
-        copy.name = self.name
-        copy.key = self.key
-        copy.title = self.title
-        copy.label = self.label
-        copy.linked = self.linked
-        copy.scale = self.scale
-        copy.weight = self.weight
-        copy.essential = self.essential
-        copy.digest = self.digest
-        return copy
 
 
 class Heading(Group):

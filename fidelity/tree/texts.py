@@ -71,9 +71,14 @@ class Text(Node):
         self.digest = hash((self.kind.name, self.name, "prose", self.meaning))
         self.linked = False
         if self.children:
-            self.linked = any(child.linked for child in self.children)
-            self.weight = words * self.kind.unit + sum(child.weight for child in self.children)
-            self.digest = hash((self.digest, *self.extents, *(child.digest for child in self.children)))
+            weight, digests = 0.0, []
+            for child in self.children:
+                weight += child.weight
+                digests.append(child.digest)
+                if child.linked:
+                    self.linked = True
+            self.weight = words * self.kind.unit + weight
+            self.digest = hash((self.digest, *self.extents, *digests))
         else:
             self.weight = (words or 1) * self.kind.unit
 
@@ -82,7 +87,8 @@ def _laid_over(text: str, marks: Sequence[Mark]) -> tuple[list[Node], list[tuple
     ink: dict[int, int] = {}
     done = count = 0
     for offset in sorted({offset for mark in marks for offset in mark[:2]}):
-        count += sum(map(len, words_of(composed(text[done:offset]))))
+        part = text[done:offset]
+        count += len("".join(part.split() if part.isascii() else words_of(composed(part))))
         ink[offset], done = count, offset
     placed = [((ink[start], ink[end]), node) for start, end, node in marks]
     # Bold in italics is italics in bold, but two marks of no width keep their order.
