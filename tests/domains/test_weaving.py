@@ -86,6 +86,50 @@ def test_changes(seed, old, new, path, kind, severity):
     assert summary(fidelity.score(seed, edited(seed, old, new))) == [(path, kind, severity)]
 
 
+def recoloured(text, table, numbers):
+    """With another colour table, and each use of the colours 1, 2 and 3 given the number in `numbers`."""
+    one, two, three = numbers
+    text = edited(text, "1=240,234,214\n2=28,62,110 ; indigo\n3=168,44,36", table)
+    text = edited(edited(text, "12\nColor=1", f"12\nColor={one}"), "10\nColor=2", f"10\nColor={two}")
+    return edited(text, "1=3\n6=2\n12=3", f"1={three}\n6={two}\n12={three}")
+
+
+ROTATED = "2=240,234,214\n3=28,62,110 ; indigo\n1=168,44,36"
+
+
+@pytest.mark.parametrize(
+    ("table", "numbers", "paths"),
+    [
+        (ROTATED, (2, 3, 1), []),
+        ("7=240,234,214\n8=28,62,110 ; indigo\n9=168,44,36", (7, 8, 9), []),
+        (ROTATED.replace("168", "186"), (2, 3, 1), ["COLOR TABLE > color 3"]),
+        (ROTATED, (1, 3, 1), ["WARP > Color"]),
+        ("3=240,234,214\n2=28,62,110 ; indigo\n1=168,44,36", (1, 2, 3), [f"COLOR TABLE > color {n}" for n in (1, 3)]),
+        ("7=240,234,214\n2=28,62,110 ; indigo\n3=168,44,36", (1, 2, 3), ["COLOR TABLE > color 1"]),
+    ],
+)
+def test_colours_may_be_renumbered_along_with_their_uses(table, numbers, paths):
+    report = fidelity.score(TOWEL, recoloured(TOWEL, table, numbers))
+    assert [change.path for change in report.changes] == paths
+    assert report.intact == (not paths)
+
+
+@pytest.mark.parametrize(
+    ("template", "first", "second"),
+    [
+        (DOBBY + "\n{}\n{}\n", "first warp", "then weave"),
+        ("{}\n{}\n", "[THREADING]\n1=1", "[THREADING]\n1=2"),
+    ],
+    ids=["free lines", "repeated sections"],
+)
+def test_order_counts_where_no_key_gives_it(template, first, second):
+    assert fidelity.score(template.format(first, second), template.format(second, first), "wif").changes
+
+
+def test_a_section_that_is_switched_on_is_a_change():
+    assert only_change(edited(TOWEL, "TIEUP=true", "TIEUP=false"), TOWEL).path == "CONTENTS"
+
+
 def test_a_dropped_end_with_the_rest_renumbered_is_one_deletion():
     change = only_change(TOWEL, edited(TOWEL, listing(THREADING), listing(THREADING[:4] + THREADING[5:])))
     assert (change.path, change.kind, change.before) == ("THREADING > end 5", "deleted", "1")
@@ -110,6 +154,7 @@ def test_spacing_takes_the_tolerance_and_shafts_do_not():
         (TOWEL, "Entries=3", "Entries=4", "palette-size", "Entries=4"),
         (TOWEL, "TIEUP=true", "TIEUP=false", "contents", "TIEUP=false"),
         (TOWEL, "TIEUP=true", "TIEUP=true\nLIFTPLAN=true", "contents", "LIFTPLAN=true"),
+        (TOWEL, "4=1,4", "4=1,,4", "bad-value", "4=1,,4"),
         (TOWEL, "10=5", "10=five", "bad-value", "10=five"),
         (TOWEL, "10=5", "10=5\nand so on", "syntax", "and so on"),
         (DOBBY, "3 = 1\n4 = 2\n", "3 = 1\n", "thread-skipped", "3 = 1"),

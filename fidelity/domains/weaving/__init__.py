@@ -1,8 +1,8 @@
 """Weaving drafts in WIF 1.1, the Weaving Information File: http://www.mhsoft.com/wif/wif.html
 
 Content: the loom, threading, tie-up, treadling, liftplan, colours, spacing, notes, private sections and comments.
-Ignored: the order and case of sections and keys, the spelling of booleans and numbers, and entries that say
-what holds anyway. `[CONTENTS]` and the size of a palette are checked.
+Ignored: the order and case of sections and keys, the spelling of booleans and numbers, the numbers of colours,
+and entries that say what holds anyway. `[CONTENTS]` and the size of a palette are checked.
 """
 
 from __future__ import annotations
@@ -18,34 +18,37 @@ from fidelity.domains.weaving.checks import (
     take_palette_size,
     with_defaults,
 )
+from fidelity.domains.weaving.colours import with_seed_numbers
 from fidelity.domains.weaving.sections import KNOWN, LINE, read_comment, read_section
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
 
 DRAFT = Kind("draft")
 
-_HEADER = re.compile(r"^[ \t]*+\[([^\]\n]*+)\][ \t]*+(?=;|$)", re.MULTILINE)
+# It is sought in the text after a line break, which is found far sooner than the start of a line.
+_HEADER = re.compile(r"\n[ \t]*+\[([^\]\n]*+)\][ \t]*+(?=;|$)", re.MULTILINE)
 
 
 def read_wif(source: Source) -> Group:
     text = source.text
-    headers = list(_HEADER.finditer(text))
+    headers = list(_HEADER.finditer(f"\n{text}"))
     limits = [*(header.start() for header in headers), len(text)]
     records = [
         node
         for line in LINE.finditer(text, 0, limits[0])
         for node in (
-            read_comment(source, *line.span()) if line[3] else [source.raw(*line.span(), "this is in no section")]
+            read_comment(source, *line.span()) if line[1] else [source.raw(*line.span(), "this is in no section")]
         )
     ]
     sections: dict[str, Node] = {}
     for header, limit in zip(headers, limits[1:], strict=True):
         name = " ".join(header[1].upper().split())
         end = header.start() + len(text[header.start() : limit].rstrip())
-        section = source.record(header.start(), end, partial(read_section, source, name, header.end()))
+        section = source.record(header.start(), end, partial(read_section, source, name, header.end() - 1))
         if name in sections:
-            source.problem("repeated-section", f"[{name}] stands twice", section, header.span())
-            records.append(section)
+            source.problem("repeated-section", f"[{name}] stands twice", section, (header.start(), header.end() - 1))
+            # Readers differ in which of the two they take, so their order counts.
+            records.append(section.changed(name=f"{name} again"))
         else:
             sections[name] = section
     check_ranges(source, sections)
@@ -56,10 +59,13 @@ def read_wif(source: Source) -> Group:
     return Group(DRAFT, records)
 
 
+def _in_common_terms(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    candidate = with_seed_numbers(seed, candidate)
+    return with_defaults(seed, candidate), with_defaults(candidate, seed)
+
+
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(
-        seed.root, candidate.root, lambda old, new: (with_defaults(old, new), with_defaults(new, old))
-    ), ()
+    return *file_by_file(seed.root, candidate.root, _in_common_terms), ()
 
 
 DOMAIN = Domain(

@@ -61,9 +61,11 @@ def check_listings(source: Source, sections: dict[str, Node]) -> None:
     """A section that spells out the default was written in full, so a thread that it skips is a lost line."""
     for name, section in sections.items():
         default = _default_of(sections, name)
-        if default and default.meaning in map(attrgetter("meaning"), section.children):
+        threads = (default and _count_of(sections, name[:4], "threads")) or 0
+        # A section's comments come after its entries.
+        is_full = 0 < threads <= len(section.children) and section.children[threads - 1].kind is not COMMENT
+        if default and not is_full and default.meaning in map(attrgetter("meaning"), section.children):
             entries = [node for node in section.children if (node.name or "").isdigit() and node.kind is not COMMENT]
-            threads = _count_of(sections, name[:4], "threads") or 0
             if len(entries) < threads and any(node.meaning == default.meaning for node in entries):
                 message = f"[{name}] lists threads that have the default, but only {len(entries)} of all {threads}"
                 listed = {node.name for node in entries}
@@ -102,7 +104,8 @@ def take_contents(source: Source, sections: dict[str, Node]) -> None:
     for name in dict.fromkeys([*flags, *sections]):
         flag, section = flags.get(name), sections.get(name)
         listed = flag is not None and flag.meaning == "true"
-        if flag and (section or name in KNOWN):
+        # A section that is switched off is not read, so that is content.
+        if flag and (listed or not (section and section.children)) and (section or name in KNOWN):
             implied.add(id(flag))
         at = flag.start + contents.shift if flag else section.start if section else 0
         if listed and section is None:
@@ -117,16 +120,15 @@ def with_defaults(draft: Node, other: Node) -> Node:
     sections: dict[str, Node] = {node.name or "": node for node in reversed(draft.children) if isinstance(node, Group)}
     children = list(draft.children)
     for name, listed in {node.name or "": node for node in other.children if isinstance(node, Group)}.items():
-        default = _default_of(sections, name)
         own = sections.get(name)
-        if not isinstance(default, Value) or (own and own.digest == listed.digest):
+        if (own and own.digest == listed.digest) or not isinstance(default := _default_of(sections, name), Value):
             continue
         threads = _count_of(sections, name[:4], "threads") or 0
-        given = {node.name for node in _entries_of(own)} if own else set()
+        given = {node.name for node in own.children if node.kind is not COMMENT} if own else set()
         implied = [
             Inherited(node.changed(start=NOWHERE, end=NOWHERE), (default.start, default.end))
             for node in listed.children
-            if isinstance(node, Value) and node.meaning == default.meaning and node.name not in given
+            if node.name not in given and node.meaning == default.meaning and isinstance(node, Value)
             if 0 < (whole_number(node.name or "") or 0) <= threads
         ]
         if implied and own:

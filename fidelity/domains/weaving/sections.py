@@ -3,21 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
-from functools import cache
+from collections.abc import Callable
+from itertools import accumulate, repeat
+from operator import add
 from typing import NamedTuple
 
 from fidelity.syntax.serials import whole_number
-from fidelity.tree import (
-    Group,
-    Kind,
-    Node,
-    Number,
-    Source,
-    Text,
-    Value,
-    canonical_number,
-)
+from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 SECTION = Kind("section")
 # An end that is left out shifts the numbers of all after it, so ends and picks are a sequence.
@@ -27,17 +19,26 @@ ESSENTIAL = Kind("entry", "essential", loose=True)
 FIELD = Kind("field", loose=True)
 ORIGIN = Kind("origin", "remark")
 COMMENT = Kind("comment", "remark", loose=True)
+# A program may keep anything in a section of its own.
+FREE_TEXT = Kind("text", ordered=True)
+FREE_LINE = Kind("line")
+
+_IS_SET = re.compile(r"[0-9]{1,18}+(?:\s*+,\s*+[0-9]{1,18}+)*+").fullmatch
+_IS_PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,17}+)(?:,(?:0|[1-9][0-9]{0,17}+))*+").fullmatch
 
 
 def _numbers(written: str) -> str | None:
+    if _IS_PLAIN(written):
+        return written
     numbers = [canonical_number(part.strip()) for part in written.split(",")]
     return None if None in numbers else ",".join(map(str, numbers))
 
 
 def _set(written: str) -> str | None:
     """Shafts or treadles, in any order. Number 0 stands for none."""
-    numbers = {whole_number(part) for part in written.split(",") if part.strip()}
-    return None if None in numbers else ",".join(map(str, sorted(filter(None, numbers))))
+    if not _IS_SET(written := written.removesuffix(",").rstrip()):
+        return None
+    return ",".join(map(str, sorted(set(map(int, written.split(","))) - {0})))
 
 
 def _boolean(written: str) -> str | None:
@@ -94,8 +95,11 @@ _FIELDS: dict[str, dict[str, tuple[Kind, Reading]]] = {
 }
 KNOWN = (*LISTINGS, *_FIELDS, "WIF", "CONTENTS", "TEXT")
 
-# The first form is the usual entry, which needs no tidying.
-LINE = re.compile(r"([1-9][0-9]{0,8}+) *+= *+([0-9,.]++)$|(;.*+)|(?=\S)([^=\n]*+)=(.*+)|(\S.*+)", re.MULTILINE)
+#: A comment, a `key=value`, or another line.
+LINE = re.compile(r"(;.*+)|(?=\S)[^=\n]*+=.*+|(\S.*+)")
+_ENTRY = r"[1-9][0-9]{0,8}+ *+= *+[0-9]{1,18}+(?:\.[0-9]{1,18}+|(?:,[0-9]{1,18}+)*+)$"
+# Most of a draft is runs of entries as programs write them.
+_RUN_OR_LINE = re.compile(rf"({_ENTRY}(?:\n{_ENTRY})*+)|{LINE.pattern}", re.MULTILINE)
 _REMARK = re.compile(r";[; \t]*+(\S.*+)")
 
 
@@ -107,63 +111,87 @@ def read_comment(source: Source, start: int, end: int, name: str | None = None) 
 
 def _meant(name: str) -> str:
     """`[WARP COLOURS]` is read as its namesake, so that the misspelling is one change."""
+    if name in KNOWN or name.startswith("PRIVATE"):
+        return name
     from rapidfuzz.distance import Levenshtein
 
-    return (
-        name
-        if name in KNOWN
-        else next((each for each in KNOWN if Levenshtein.distance(name, each, score_cutoff=1) < 2), name)
-    )
+    return next((each for each in KNOWN if Levenshtein.distance(name, each, score_cutoff=1) < 2), name)
 
 
 def read_section(source: Source, name: str, body: int, start: int, end: int) -> Node:
     meant = _meant(name)
     listing = LISTINGS.get(meant)
-    # The same few values come again and again.
-    read = cache(listing.read) if listing and listing.read else None
-    entries: dict[str, Node] = {}
+    keys: list[str] = []
+    nodes: list[Node] = []
     others: list[Node] = []
-    repeated: list[Node] = []
-    for line in LINE.finditer(source.text, body, end):
-        number, plain, comment, key, written, stray = line.groups()
-        node: Node
-        if number and listing and read and (meaning := read(plain)):
-            key = number
-            first, last = line.span()
-            node = _entry(listing.kind, plain, first, last, number, meaning, f"{listing.unit} {number}", listing.read)
+    free: list[Node] = []
+    for line in _RUN_OR_LINE.finditer(source.text, body, end):
+        run, comment, stray = line.groups()
+        if run and listing and (entries := _read_run(listing, run, line.start())):
+            keys += entries[0]
+            nodes += entries[1]
         elif comment:
             others += read_comment(source, *line.span())
-            continue
+        elif stray and meant in KNOWN:
+            others.append(source.raw(*line.span(), "this is not key=value"))
         elif stray:
-            # A program may keep anything in a section of its own.
-            at = line.span()
-            others.append(source.raw(*at, "this is not key=value") if meant in KNOWN else Text(FIELD, stray, *at))
-            continue
+            free.append(Text(FREE_LINE, stray, *line.span()))
         else:
-            key, node, remarks = _read_keyline(source, meant, number or key, plain or written, *line.span())
-            others += remarks
-        if key in entries:
-            # Readers differ in which of the two they take, so their order counts.
-            repeated.append(node.changed(name=f"{key} again", kind=ESSENTIAL if node.kind is STEP else node.kind))
-        else:
-            entries[key] = node
-    if repeated:
+            for each in LINE.finditer(source.text, *line.span()) if run else (line,):
+                key, node, remarks = _read_keyline(source, meant, each[0], *each.span())
+                keys.append(key)
+                nodes.append(node)
+                others += remarks
+    if free:
+        others.append(Group(FREE_TEXT, free, free[0].start, free[-1].end))
+    if len(set(keys)) < len(keys):
+        keys, nodes, repeated = _without_repeats(keys, nodes)
         source.problem("repeated-key", f"[{name}] gives {repeated[0].title} twice", repeated[0])
-    filled = {key: node for key, node in entries.items() if node.meaning or isinstance(node, Text)}
-    if listing is None or listing.kind is not STEP:
-        return Group(SECTION, [*filled.values(), *repeated, *others], start, end, name)
-    steps = {int(key): node for key, node in filled.items() if node.kind is STEP}
-    fields = [node for node in filled.values() if node.kind is not STEP]
-    return Group(SEQUENCE, [*_in_order(steps, listing.unit), *fields, *repeated, *others], start, end, name)
+        others = repeated + others
+    if listing and listing.kind is STEP:
+        return Group(SEQUENCE, _in_order(keys, nodes, listing.unit) + others, start, end, name)
+    return Group(SECTION, [node for node in nodes if node.meaning or isinstance(node, Text)] + others, start, end, name)
 
 
-def _read_keyline(
-    source: Source, section: str, key: str, written: str, start: int, end: int
-) -> tuple[str, Node, list[Node]]:
+def _without_repeats(keys: list[str], nodes: list[Node]) -> tuple[list[str], list[Node], list[Node]]:
+    """Each key, its first node, and the other nodes. Readers differ in which they take, so their order counts."""
+    firsts: dict[str, Node] = {}
+    repeated = []
+    for key, node in zip(keys, nodes, strict=True):
+        if firsts.setdefault(key, node) is not node:
+            repeated.append(node.changed(name=f"{key} again", kind=ESSENTIAL if node.kind is STEP else node.kind))
+    return list(firsts), list(firsts.values()), repeated
+
+
+def _read_run(listing: _Listing, run: str, offset: int) -> tuple[list[str], list[Node]] | None:
+    """The keys and nodes of these lines, or None if there is more to say of one."""
+    unit, kind, read = listing[:3]
+    words = run.replace("=", " ").split()
+    keys, values = words[::2], words[1::2]
+    if read is None or None in (meanings := {written: read(written) for written in set(values)}).values():
+        return None
+    lengths = list(map(len, run.split("\n")))
+    starts = list(accumulate([length + 1 for length in lengths], initial=offset))
+    columns = starts, map(add, starts, lengths), repeat(None) if kind is STEP else keys, map(meanings.get, values)
+    form = Number if read is canonical_number else Value
+    nodes: list[Node] = list(map(form, repeat(kind), values, *columns, [f"{unit} {key}" for key in keys]))
+    if read is _set and "," in run:
+        _weigh_shafts(nodes)
+    return keys, nodes
+
+
+def _weigh_shafts(nodes: list[Node]) -> None:
+    """Each shaft of a lift is a fact of its own, though a change is told for the whole."""
+    for node in nodes:
+        node.weight = node.essential = node.meaning.count(",") + 1.0
+
+
+def _read_keyline(source: Source, section: str, line: str, start: int, end: int) -> tuple[str, Node, list[Node]]:
     """Any `key=value`: its key in canonical form, its node, and its comment."""
-    listing, number = LISTINGS.get(section), whole_number(key)
+    key, _, written = line.partition("=")
+    listing = LISTINGS.get(section)
     read: Reading | None
-    if listing and number is not None:
+    if listing and (number := whole_number(key)) is not None:
         key, title, read = str(number), f"{listing.unit} {number}", listing.read
         kind = ESSENTIAL if number == 0 else listing.kind
     else:
@@ -174,33 +202,30 @@ def _read_keyline(
     if read is None:
         return key, Text(kind, written, start, end, key, title=title), []
     # A semicolon starts a comment after a number or a boolean, but not in text.
-    remarks = read_comment(source, end - len(written), end, key)
+    remarks = read_comment(source, end - len(written), end, key) if ";" in written else []
     written = written.partition(";")[0].strip()
     meaning = read(written) if written else ""
-    node = _entry(kind, written, start, end, key, meaning, title, read)
+    form = Number if meaning and read is canonical_number else Value
+    node = form(kind, written, start, end, None if kind is STEP else key, meaning, title)
     if meaning is None:
         source.problem("bad-value", f"{written[:30]!r} cannot be the value of {title}", node)
+    elif read is _set:
+        _weigh_shafts([node])
     return key, node, remarks
 
 
-def _entry(
-    kind: Kind, written: str, start: int, end: int, key: str, meaning: str | None, title: str, read: Reading | None
-) -> Value:
-    form = Number if meaning and read is canonical_number else Value
-    node = form(kind, written, start, end, None if kind is STEP else key, meaning, title)
-    if read is _set and meaning and "," in meaning:
-        # Each shaft of a lift is a fact of its own, though a change is told for the whole.
-        node.weight = node.essential = meaning.count(",") + 1.0
-    return node
-
-
-def _in_order(steps: dict[int, Node], unit: str) -> Iterator[Node]:
-    """The ends or picks by their numbers, with one node for each stretch of unused ones."""
+def _in_order(keys: list[str], nodes: list[Node], unit: str) -> list[Node]:
+    """The ends or picks by their numbers, with one node for each stretch of unused ones. Then any other keys."""
+    steps = {int(key): node for key, node in zip(keys, nodes, strict=True) if node.kind is STEP and node.meaning}
+    ordered: list[Node] = []
     due = 1
     for number in sorted(steps):
         step = steps[number]
         if number > due:
             shown = "none" if number == due + 1 else f"none for {number - due} {unit}s"
-            yield Value(STEP, shown, step.start, step.end, title=f"{unit} {due}")
-        yield step
+            ordered.append(Value(STEP, shown, step.start, step.end, title=f"{unit} {due}"))
+        ordered.append(step)
         due = number + 1
+    if len(steps) < len(nodes):
+        ordered += [node for node in nodes if node.kind is not STEP and (node.meaning or isinstance(node, Text))]
+    return ordered
