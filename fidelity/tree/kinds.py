@@ -24,8 +24,6 @@ class Kind:
     joins: groups of this kind and one name, in several files, are parts of one group.
     optional: compared only where both sides have it, and of no weight (a cached result).
     runs: where this value is wrong in record after record, that is one change (a transposed passage).
-    scope: the labels in this group are its own, as a molecule's atom numbers are. It must be a
-        child of its file's root, and the domain may have no labels outside such groups.
     family: kinds of one family may take each other's place. By default a kind is alone.
     step: kinds with one step are numbered together in paths: `item 1`, `item 2`.
     """
@@ -42,7 +40,6 @@ class Kind:
         "ordered",
         "record",
         "runs",
-        "scope",
         "step",
         "unit",
         "why_ordered",
@@ -60,7 +57,6 @@ class Kind:
         joins: bool = False,
         optional: bool = False,
         runs: bool = False,
-        scope: bool = False,
         family: str | None = None,
         step: str | None = None,
     ) -> None:
@@ -76,7 +72,6 @@ class Kind:
         self.optional = optional
         self.family = family or name
         self.runs = runs
-        self.scope = scope
         self.step = step
         #: The note of a report that such a node moved.
         self.why_ordered: str | None = None
@@ -85,3 +80,12 @@ class Kind:
 
     def __repr__(self) -> str:
         return f"Kind({self.name!r})"
+
+
+class ScopeKind(Kind):
+    """A group whose labels are its own, as a molecule's atom numbers are. It is not for plugins.
+
+    It must be a child of its file's root, and the domain may have no labels outside such groups.
+    """
+
+    __slots__ = ()

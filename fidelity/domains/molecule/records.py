@@ -10,9 +10,10 @@ from fidelity.domains.molecule.table import Builder, ConnectionTable
 from fidelity.domains.molecule.v2000 import read_v2000
 from fidelity.domains.molecule.v3000 import read_v3000
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
+from fidelity.tree.kinds import ScopeKind
 
 MOLECULES = Kind("molecules")
-MOLECULE = Kind("molecule", scope=True)
+MOLECULE = ScopeKind("molecule")
 NAME = Kind("name")
 HEADER = Kind("header", "remark")
 DATA = Kind("data item")

@@ -1,0 +1,71 @@
+"""What one tree has of labels and references."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from fidelity.tree import Column, Node, Reference, Table
+
+
+class Knot(NamedTuple):
+    """A node that has references among its children, such as a bond or the corners of a face."""
+
+    node: Node
+    targets: list[Hashable]
+    blind: Node
+    #: The blind digest of what it is part of.
+    whole: int
+    #: The label of the group that it lies in, and the index of the knot that it lies in within that group.
+    holder: Hashable
+    outer: int | None
+
+
+@dataclass
+class Graph:
+    """The labelled groups of one document, blind to labels, and the references among them."""
+
+    targets: dict[Hashable, Node] = field(default_factory=dict)
+    #: The labels under each parent, by the names and keys that lead to it.
+    parents: dict[Hashable, list[Hashable]] = field(default_factory=dict)
+    #: Equal for identical groups under one parent.
+    digests: dict[Hashable, int] = field(default_factory=dict)
+    #: Those that their position cannot tell apart.
+    unordered: set[Hashable] = field(default_factory=set)
+    tables: list[tuple[Table, list[Hashable]]] = field(default_factory=list)
+    knots: list[Knot] = field(default_factory=list)
+    #: The targets of the references.
+    used: set[Hashable] = field(default_factory=set)
+
+
+def graph_of(root: Node, blind_root: Node) -> Graph:
+    """Read the labels from `root`, and all content from its twin without labels."""
+    graph = Graph()
+    stack: list[tuple[Node, Node, int, int, Hashable, int | None]] = [(root, blind_root, 0, 0, None, None)]
+    while stack:
+        parent, blind_parent, whole, path, holder, outer = stack.pop()
+        if isinstance(parent, Table) and isinstance(blind_parent, Table):
+            graph.tables.append((blind_parent, [column.label for column in parent.columns]))
+        if targets := [node.target for node in parent.children if isinstance(node, Reference)]:
+            graph.used.update(targets)
+            graph.knots.append(Knot(parent, targets, blind_parent, whole, holder, outer))
+            outer = len(graph.knots) - 1
+            if len(targets) == len(parent.children):
+                continue
+        below = []
+        for node, blind in zip(parent.children, blind_parent.children, strict=True):
+            if not node.linked or isinstance(node, Column | Reference):
+                continue
+            if (label := node.label) is not None and label not in graph.targets:
+                graph.targets[label] = blind
+                graph.digests[label] = hash((path, blind.digest))
+                graph.parents.setdefault(path, []).append(label)
+                if not parent.kind.ordered or node.kind.loose:
+                    graph.unordered.add(label)
+            if label is None or any(child.linked for child in node.children):
+                inner = hash((path, node.kind.name, node.name, node.key))
+                owners = (holder, outer) if label is None else (label, None)
+                below.append((node, blind, blind_parent.digest, inner, *owners))
+        stack += reversed(below)
+    return graph

@@ -1,0 +1,75 @@
+"""Tell cheaply that no label has moved."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Sequence
+
+from fidelity.align.references.labels import without_labels
+from fidelity.tree import Column, Group, Node, Reference, Table, Value, walk
+
+
+def labels_can_stay(seed: Node, candidate: Node) -> bool:
+    """Whether the difference is surely no renumbering. That is the usual case, and spares all matching."""
+    return _only_values_differ(seed, candidate) or _is_one_edit(seed, candidate)
+
+
+def _only_values_differ(seed: Node, candidate: Node) -> bool:
+    """Whether all is in its place but for values that no other place has taken over, and so no label moved."""
+    gone, fresh = set(), set()
+    stack = [(seed, candidate)]
+    while stack:
+        old, new = stack.pop()
+        if old.kind is not new.kind or old.label != new.label or old.name != new.name:
+            return False
+        if isinstance(old, Value) and not (old.linked or new.linked):
+            gone.add(old.digest)
+            fresh.add(new.digest)
+            if old.digest in fresh or new.digest in gone:
+                return False
+        elif isinstance(old, Group) and not isinstance(old, Table | Column) and len(old.children) == len(new.children):
+            edited = [pair for pair in zip(old.children, new.children, strict=True) if pair[0].digest != pair[1].digest]
+            if old.label is not None and len(edited) > 1:
+                return False  # it may be another record
+            stack += edited
+        else:
+            return False
+    return True
+
+
+def _is_one_edit(seed: Node, candidate: Node) -> bool:
+    """Whether they differ in one place, which no renumbering could mend."""
+    old, new = [seed], [candidate]
+    while len(old) == len(new) == 1 and isinstance(old[0], Group) and isinstance(new[0], Group):
+        if old[0].label != new[0].label or old[0].kind is not new[0].kind or isinstance(old[0], Table):
+            return False
+        before, after = old[0].children, new[0].children
+        if len(before) == len(after):
+            edited = [index for index, node in enumerate(before) if node.digest != after[index].digest]
+            before, after = [before[index] for index in edited], [after[index] for index in edited]
+        old, new = [before[i] for i in unequal(before, after)], [after[j] for j in unequal(after, before)]
+    if not any(node.linked for node in old + new):
+        return bool(old or new)
+    if len(old) > 1 or len(new) > 1 or any(node.label is not None for top in old + new for node in walk(top)):
+        return False
+    # A link that passed to an identical group may be a renumbering of the two.
+    ends = [[node.target for top in side for node in walk(top) if isinstance(node, Reference)] for side in (old, new)]
+    wanted, contents = {*ends[0], *ends[1]}, {}
+    groups = [seed]
+    for group in groups:
+        if group.label in wanted:
+            contents[group.label] = without_labels(group.changed(label=None)).digest
+        groups += [child for child in group.children if child.linked and isinstance(child, Group)]
+    return Counter(map(contents.get, ends[0])) != Counter(map(contents.get, ends[1]))
+
+
+def unequal(own: Sequence[Node], others: Sequence[Node]) -> list[int]:
+    """The indexes of the nodes that the other side does not have."""
+    left = Counter([node.digest for node in others])
+    found = []
+    for index, node in enumerate(own):
+        if left.get(node.digest):
+            left[node.digest] -= 1
+        else:
+            found.append(index)
+    return found
