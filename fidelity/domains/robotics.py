@@ -13,11 +13,12 @@ from functools import cache
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, numbers, root_pattern
-from fidelity.tree import Domain, Format, Group, Source
+from fidelity.tree import RAW, Domain, Format, Group, Node, Source, Value
 from fidelity.tree.kinds import Importance
 
 # `007` may be a serial number.
 _PADDED = re.compile(r"(?<!\S)0[0-9]")
+_RECORDS = ("link", "joint", "material", "transmission", "gazebo")
 _LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
 
 
@@ -101,15 +102,28 @@ def _is_xacro(element: Element) -> bool:
     return element.tag.startswith("xacro:")
 
 
+def _find(node: Node, name: str) -> Node | None:
+    for child in node.children:
+        if child.name == name:
+            return child
+    return None
+
+
 class _Builder(TypedBuilder):
+    def __init__(self, source: Source) -> None:
+        self.has_xacro = "<xacro:" in source.text
+        super().__init__(source, read_xml(source, folded=() if self.has_xacro else _RECORDS), _URDF)
+
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
         rule = super().rule_of(element, parent)
+        if not self.has_xacro:
+            return rule
         if rule is _UNKNOWN and parent and _is_xacro(parent):
             rule = _URDF.rules.get(f"robot/{element.name}", rule)
         # A property or a macro must be defined before it is used.
         return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
 
-    def check(self, robot: Element) -> None:
+    def check(self, robot: Element, tree: Node) -> None:
         """Links and joints have names of their own, and make a tree."""
         names: dict[str, set[str]] = {"link": set(), "joint": set()}
         for part in robot.children:
@@ -117,22 +131,26 @@ class _Builder(TypedBuilder):
                 if (name := part.get("name")) in taken and "$" not in name:
                     self.note("repeated-name", f"two {part.tag}s are named {name}", part)
                 taken.add(name)
-        if any(map(_is_xacro, robot.children)):
+        if self.has_xacro and any(map(_is_xacro, robot.children)):
             return  # a macro or an included file may define any link
         links, children = names["link"] | self._links_in_other_files(), set()
-        for joint in robot.findall("joint"):
-            name = joint.get("name")
-            for role in ("parent", "child"):
-                end = joint.find(role)
-                link = end.get("link") if end else ""
-                if not end or not link:
-                    self.note("undefined-link", f"the joint {name} has no {role} link", end or joint)
+        for joint in tree.children:
+            for role in ("parent", "child") if joint.name == "joint" else ():
+                end = _find(joint, role)
+                link = attribute.meaning if end and (attribute := _find(end, "@link")) else ""
+                if not link:
+                    self._note_end("undefined-link", f"the joint {joint.key or ''} has no {role} link", joint, end)
                 elif link not in links and "$" not in link:
-                    self.note("undefined-link", f"the {role} of the joint {name} is {link}, which is no link", end)
+                    message = f"the {role} of the joint {joint.key or ''} is {link}, which is no link"
+                    self._note_end("undefined-link", message, joint, end)
                 elif role == "child":
                     if link in children:
-                        self.note("two-parents", f"the link {link} is the child of two joints", end)
+                        self._note_end("two-parents", f"the link {link} is the child of two joints", joint, end)
                     children.add(link)
+
+    def _note_end(self, code: str, message: str, joint: Node, end: Node | None) -> None:
+        at = (end.start + joint.shift, end.end + joint.shift) if end else (joint.start, joint.end)
+        self.source.problem(code, message, Value(RAW, message), at=at)
 
     def _links_in_other_files(self) -> set[str]:
         source = self.source
@@ -145,10 +163,12 @@ class _Builder(TypedBuilder):
 
 
 def _parse(source: Source) -> Group:
-    builder = _Builder(source, read_xml(source), _URDF)
-    if builder.root:
-        builder.check(builder.root)
-    return builder.build()
+    builder = _Builder(source)
+    file = builder.build()
+    for tree in file.children:
+        if tree.kind.joins and builder.root:
+            builder.check(builder.root, tree)
+    return file
 
 
 # Robot Framework's results have the same root, and no name.

@@ -10,13 +10,14 @@ from typing import NamedTuple
 
 from fidelity.options import Options
 from fidelity.syntax.xml.differing import differing, edited
-from fidelity.syntax.xml.vocabulary import Spell, double
+from fidelity.syntax.xml.vocabulary import Spell
 from fidelity.tree import Kind, Node, Side, canonical_number
 
 CELL = Kind("cell", "essential")
 #: A `float` as TABLEDATA writes it, and one out of the four bytes of a stream.
 SINGLE, PACKED = _SINGLES = Kind("cell", "essential"), Kind("cell", "essential")
 
+_is_integer = re.compile(r"[-+]?+[0-9]{1,99}+").fullmatch
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
 _SPECIAL = {"nan": "NaN", "inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf", "infinity": "+Inf", "-infinity": "-Inf"}
 _BOOLEANS = dict.fromkeys(("t", "true", "1"), "T") | dict.fromkeys(("f", "false", "0"), "F") | {"?": "?"}
@@ -26,14 +27,18 @@ _PRODUCT = re.compile(rf"{_FACTOR.pattern}(?:[. ]{_FACTOR.pattern})*(?:/{_FACTOR
 
 
 def _integer(word: str) -> str | None:
-    return canonical_number(word) or (str(int(word, 16)) if _HEXADECIMAL.fullmatch(word) else None)
+    if _is_integer(word):
+        return word if word[0] > "0" else str(int(word))
+    return str(int(word, 16)) if _HEXADECIMAL.fullmatch(word) else None
 
 
 def _real(word: str) -> str | None:
-    number = double(word)
-    if number and len(number) > _EXACT_DIGITS and "." not in number:
-        return canonical_number(repr(float(number))) or number
-    return number or _SPECIAL.get(word.lower())
+    number = canonical_number(word)
+    if number is None:
+        return _SPECIAL.get(word.lower())
+    if len(number) <= _EXACT_DIGITS or (shortest := repr(float(number))) == number:
+        return number
+    return canonical_number(shortest) or number
 
 
 def _boolean(word: str) -> str | None:
@@ -77,13 +82,17 @@ def shortest_single(number: float) -> str:
 
 
 class Datatype(NamedTuple):
-    """code, parts: one item in a stream is so many values with this code of `struct`, which `show` writes out."""
+    """code, parts: one item in a stream is so many values with this code of `struct`, which `show` writes out.
+
+    number: spells a cell that holds one number, as most do, and gives None for any other.
+    """
 
     spell: Spell
     code: str = ""
     parts: int = 1
     show: Callable[[float], str] = repr
     kind: Kind = CELL
+    number: Spell | None = None
 
 
 _INTEGERS, _REALS = partial(_items, _integer), partial(_items, _real)
@@ -98,12 +107,12 @@ DATATYPES = {
     "unicodeChar": WIDE_TEXT,
     "bit": BIT,
     "boolean": BOOLEAN,
-    "unsignedByte": Datatype(_INTEGERS, "B"),
-    "short": Datatype(_INTEGERS, "h"),
-    "int": Datatype(_INTEGERS, "i"),
-    "long": Datatype(_INTEGERS, "q"),
-    "float": Datatype(_REALS, "f", 1, shortest_single, SINGLE),
-    "double": Datatype(_REALS, "d"),
+    "unsignedByte": Datatype(_INTEGERS, "B", number=_integer),
+    "short": Datatype(_INTEGERS, "h", number=_integer),
+    "int": Datatype(_INTEGERS, "i", number=_integer),
+    "long": Datatype(_INTEGERS, "q", number=_integer),
+    "float": Datatype(_REALS, "f", 1, shortest_single, SINGLE, _real),
+    "double": Datatype(_REALS, "d", number=_real),
     "floatComplex": Datatype(_REALS, "f", 2, shortest_single, SINGLE),
     "doubleComplex": Datatype(_REALS, "d", 2),
 }

@@ -6,6 +6,7 @@ import re
 import struct
 from binascii import a2b_base64
 from collections.abc import Sequence
+from contextlib import suppress
 from math import prod
 
 from fidelity.domains.starcatalog.cells import BIT, BOOLEAN, TEXT, WIDE_TEXT, Datatype
@@ -35,6 +36,20 @@ class Stream:
         self._mask_size = (len(fields) + 7) // 8 * masked
         self._fields = [(datatype, *_shape(size)) for datatype, size in fields]
         self.position = 0
+        # Against the standard, astropy gives each bit of a variable-length array a byte.
+        self._packs_bits = True
+        if any(datatype is BIT and variable for datatype, _, variable in self._fields):
+            self._packs_bits = max((True, False), key=self._reach)
+
+    def _reach(self, packs_bits: bool) -> int:
+        """How many bytes are whole rows, if bits are packed or if they are not."""
+        self._packs_bits, done = packs_bits, 0
+        with suppress(BrokenStreamError):
+            while done < len(self._data):
+                self.row()
+                done = self.position
+        self.position = 0
+        return done
 
     def row(self) -> list[tuple[str, int, int]]:
         """Each cell, with the offsets of its bytes."""
@@ -64,6 +79,10 @@ class Stream:
             return self._take(2 * count).decode("utf-16-be", "backslashreplace").partition("\0")[0]
         if datatype is BOOLEAN:
             return " ".join(self._take(count).replace(b"\0", b"?").replace(b" ", b"?").decode("latin-1"))
+        if datatype is BIT and variable and not self._packs_bits:
+            if (data := self._take(count)).strip(b"\0\x08"):
+                raise BrokenStreamError("a byte of a bit array is no bit")
+            return "".join(["1" if byte else "0" for byte in data])
         if datatype is BIT:
             data = self._take((count + 7) // 8)
             # Writers disagree on where in its byte a lone bit stands.

@@ -11,5 +11,6 @@ No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://w
 
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED, Element, Scope, XmlDocument
 from fidelity.syntax.xml.reader import read_xml
+from fidelity.syntax.xml.sound import Folded
 
-__all__ = ["COMMENT", "DOCTYPE", "INSTRUCTION", "UNPARSED", "Element", "Scope", "XmlDocument", "read_xml"]
+__all__ = ["COMMENT", "DOCTYPE", "INSTRUCTION", "UNPARSED", "Element", "Folded", "Scope", "XmlDocument", "read_xml"]

@@ -19,18 +19,19 @@ class Part(NamedTuple):
 
 def differing(seed: Node, candidate: Node) -> tuple[list[Part], list[Part]]:
     """The nodes of each tree that have no equal at their depth in the other, parents first; and the roots."""
-    sides: tuple[list[Part], list[Part]] = [], []
-    levels = [[Part(seed, -1, 0)], [Part(candidate, -1, 0)]]
+    sides = [Part(seed, -1, 0)], [Part(candidate, -1, 0)]
+    levels = [[seed], [candidate]]
     while any(levels):
-        counts = [Counter([part.node.digest for part in level]) for level in levels]
+        counts = [Counter([child.digest for node in level for child in node.children]) for level in levels]
         for side, parts in enumerate(sides):
             equals, below = counts[1 - side], []
-            for part in levels[side]:
-                if part.parent >= 0 and equals.get(part.node.digest):
-                    equals[part.node.digest] -= 1
-                    continue
-                below += [Part(child, len(parts), index) for index, child in enumerate(part.node.children)]
-                parts.append(part)
+            for number, node in enumerate(levels[side], len(parts) - len(levels[side])):
+                for index, child in enumerate(node.children):
+                    if equals.get(child.digest):
+                        equals[child.digest] -= 1
+                    else:
+                        parts.append(Part(child, number, index))
+                        below.append(child)
             levels[side] = below
     return sides
 

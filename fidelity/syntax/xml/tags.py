@@ -8,6 +8,7 @@ from functools import lru_cache
 
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED, Element, Unparsed
 from fidelity.syntax.xml.entities import Entities
+from fidelity.syntax.xml.faults import MOST_FAULTS
 from fidelity.tree import Node
 
 #: The `end` of a start tag whose element has not been closed yet.
@@ -30,12 +31,10 @@ _DOCTYPE = re.compile(
     rf"""(?:\[(?:[^<\]]++|<!--(?>.*?-->)|<\?(?>.*?\?>)|<![A-Z](?:[^"'<>]++|{_LITERAL})*+>)*+\]\s*+)?>""",
     re.DOTALL,
 )
-_DECLARATION = re.compile(
+DECLARATION = re.compile(
     r"""<\?xml\s++version\s*+=\s*+(["'])1\.[0-9]++\1(?:\s++encoding\s*+=\s*+(["'])[A-Za-z][\w.-]*+\2)?"""
     r"""(?:\s++standalone\s*+=\s*+(["'])(?:yes|no)\3)?\s*+\?>"""
 )
-#: Past this many faults a file is no XML with slips in it, and each further one would only cost time.
-MOST_FAULTS = 5000
 
 
 class EndTag(Element):
@@ -178,7 +177,7 @@ class Scanner:
         if match := _COMMENT.match(text, start, end):
             return self._add(Element(COMMENT, start, start + 4, match.end(1), match.end(), match[1]))
         if text.startswith("<?", start):
-            if len(self._tags) == 1 and (match := _DECLARATION.match(text, start, end)):
+            if len(self._tags) == 1 and (match := DECLARATION.match(text, start, end)):
                 return match.end()
             close = self._find("?>", start + 2, end)
             if close < end and not text.startswith(("<?xml ", "<?xml\n"), start):

@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Hashable, Sequence
 from operator import attrgetter
 
-from fidelity.syntax.xml.builder import DOCUMENT, leaf, other_node, trimmed
+from fidelity.syntax.xml.builder import DOCUMENT, other_node, trimmed
 from fidelity.syntax.xml.elements import DOCTYPE, Element, XmlDocument
+from fidelity.syntax.xml.records import RecordReader, name_steps
+from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
-from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, form_of, kind_of_element, kind_of_value
+from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element, kind_of_value
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
-from fidelity.tree import RAW, Group, Node, Source, Text, Value, Verbatim
+from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 
 _RECORD = 3000
 _END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
@@ -23,6 +24,7 @@ class TypedBuilder:
     """Builds a group for each element. A domain overrides the public methods for what its table cannot say.
 
     What they give must follow from the element, from what it inherits, and from `context`.
+    For a `Folded` element only `rule_of` and `element` are sure to be called, and none for what it holds.
     """
 
     def __init__(self, source: Source, document: XmlDocument, vocabulary: Vocabulary) -> None:
@@ -35,6 +37,7 @@ class TypedBuilder:
         self._known = {key.rpartition("/")[2] for key in vocabulary.rules} if document.mended else set()
         self._setting = Setting.DATA
         self._in_record = False
+        self._records = RecordReader(source, document.text, vocabulary)
         self._contexts: dict[Hashable, Hashable] = {}
 
     def build(self, *, inherited: Hashable = None, preserve_space: bool = False) -> Group:
@@ -45,13 +48,16 @@ class TypedBuilder:
         return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
-        vocabulary = self.vocabulary
         if (name := self._own_name(element)) is None:
-            return vocabulary.foreign
-        outer = parent and self._own_name(parent)
-        return vocabulary.rules.get(f"{outer}/{name}") or vocabulary.rules.get(name) or vocabulary.unknown
+            return self.vocabulary.foreign
+        return self.vocabulary.rule(self._own_name(parent) if parent else None, name)
 
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
+        if type(element) is Folded and element.reader:
+            is_plain = element.namespace == self.namespace and self._setting is Setting.DATA
+            if is_plain and (node := self._records.read(element, rule)):
+                return node
+            element.unfold()
         nodes, inherited = self.attributes(element, rule, inherited)
         if element.children or element.text:
             outer = self._setting
@@ -72,27 +78,20 @@ class TypedBuilder:
 
     def value(self, field: Field, text: str, start: int, end: int, name: str | None) -> Node:
         """The node of an attribute, or with no name that of some text."""
-        spelled = field.spell(text) if field.spell else text
-        default = field.default
-        optional = field.optional or (default is not None and spelled == default)
-        family = name if field.optional or default is not None else None
-        kind = kind_of_value("attribute" if name else "text", field.importance, optional, family)
-        if field.prose:
-            return Text(kind, text, start, end, name)
-        if field.spell is None:
-            return leaf(kind, text, start, end, name)
-        if spelled is None:
-            node = Value(kind, text.strip(BLANKS), start, end, name)
-            self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or ' this text')[1:]}", node)
+        if node := field.node(text, start, end, name):
             return node
-        return (form_of(spelled) if field.numeric else Value)(kind, text, start, end, name, spelled)
+        family = name if field.optional or field.default is not None else None
+        kind = kind_of_value("attribute" if name else "text", field.importance, field.optional, family)
+        node = Value(kind, text.strip(BLANKS), start, end, name)
+        self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or ' this text')[1:]}", node)
+        return node
 
     def content(
         self, pieces: Sequence[Piece], parent: Element | None, rule: Rule | None, inherited: Hashable
     ) -> list[Node]:
         """The nodes of some of an element's text and children."""
         nodes = []
-        elements: list[tuple[Element, Rule, int]] = []
+        steps: list[tuple[str, str, Rule, int]] = []
         within = rule if rule and rule.generic else rule and rule.within
         for piece in pieces:
             if not isinstance(piece, Element):
@@ -101,10 +100,11 @@ class TypedBuilder:
                 nodes.append(other_node(piece))
             else:
                 own = within or self.rule_of(piece, parent)
-                elements.append((piece, own, len(nodes)))
-                nodes.append(self._child(piece, own, inherited))
-        if elements:
-            _name_steps(elements, nodes)
+                node = self._child(piece, own, inherited)
+                steps.append((piece.name, piece.name if node.name == piece.name else piece.tag, own, len(nodes)))
+                nodes.append(node)
+        if steps:
+            name_steps(steps, nodes)
         if rule and rule.order == "by name" and len(nodes) > 1:
             nodes.sort(key=lambda node: node.name or "")
         return nodes
@@ -181,20 +181,3 @@ class TypedBuilder:
         node = self.value(field or PROSE, text, start, end, None)
         node.title = None if parent and parent.children else ""
         return [node]
-
-
-def _name_steps(elements: list[tuple[Element, Rule, int]], nodes: list[Node]) -> None:
-    """Give each element its step in a path: `visual`, `visual 2` or `link base`."""
-    names = [element.name for element, _, _ in elements]
-    totals = Counter(names) if len(set(names)) < len(names) else None
-    seen: dict[str, int] = {}
-    for element, rule, index in elements:
-        node, name = nodes[index], element.name
-        step = name if node.name == name else element.tag
-        if totals and totals[name] > 1:
-            seen[name] = seen.get(name, 0) + 1
-            if node.kind.optional:  # beside a namesake it may be the one that counts
-                node = nodes[index] = node.changed(kind=kind_of_element(rule, name))
-            node.title = f"{step} {node.key or seen[name]}"
-        else:
-            node.title = "" if not rule.title else f"{step} {node.key}" if node.key else step

@@ -18,7 +18,8 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
 from typing import Literal
 
-from fidelity.tree import Kind, Number, Point, Value, canonical_number
+from fidelity.syntax.xml.builder import leaf
+from fidelity.tree import Kind, Node, Number, Point, Text, Value, canonical_number
 from fidelity.tree.kinds import Importance
 
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
@@ -26,6 +27,8 @@ Spell = Callable[[str], str | None]
 
 # A decimal of no more characters is the shortest spelling of its double.
 _SHORT = 15
+_SHORTEST = rf"(?![^ ]{{{_SHORT + 1}}})(?:-?(?:[1-9][0-9]*+|0(?=\.))(?:\.[0-9]++(?<!0))?|0)"
+_are_shortest = re.compile(rf"{_SHORTEST}(?: {_SHORTEST})*+").fullmatch
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 
 
@@ -47,6 +50,22 @@ class Field:
     numeric: bool = False
     prose: bool = False
     optional: bool = False
+
+    def node(self, text: str, start: int, end: int, name: str | None) -> Node | None:
+        """That of an attribute, or with no name that of some text. None if the value is not allowed."""
+        spelled = self.spell(text) if self.spell else text
+        if spelled is None:
+            return None
+        sort = "attribute" if name else "text"
+        if self.default is None and not self.optional:
+            kind = kind_of_value(sort, self.importance)
+        else:
+            kind = kind_of_value(sort, self.importance, self.optional or spelled == self.default, name)
+        if self.prose:
+            return Text(kind, text, start, end, name)
+        if self.spell is None:
+            return leaf(kind, text, start, end, name)
+        return (form_of(spelled) if self.numeric else Value)(kind, text, start, end, name, spelled)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -103,19 +122,25 @@ class Vocabulary:
     foreign: Rule = GENERIC
     namespace: Field = Field()
 
+    def rule(self, parent: str | None, name: str) -> Rule:
+        return self.rules.get(f"{parent}/{name}") or self.rules.get(name) or self.unknown
+
 
 def double(word: str) -> str | None:
     """A decimal as a reader takes it, so that `21.600000000000001` is `21.6`. An integer stays exact."""
     number = canonical_number(word)
     if number is None or len(number) <= _SHORT or "." not in number:
         return number
-    return canonical_number(repr(float(number)))
+    shortest = repr(float(number))
+    return number if shortest == number else canonical_number(shortest)
 
 
 def numbers(text: str) -> str | None:
     """Doubles between blanks."""
+    if _are_shortest(text):
+        return text
     words = [double(word) or "" for word in text.split()]
-    return " ".join(words) if all(words) else None
+    return " ".join(words) if all(words) and text.isascii() else None
 
 
 def numbers_or_words(text: str) -> str:

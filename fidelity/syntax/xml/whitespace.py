@@ -14,7 +14,7 @@ _RUN = re.compile(r"[ \t\n\r]+")
 _XSL = "http://www.w3.org/1999/XSL/Transform"
 # Names from XHTML, DocBook, DITA, JATS and TEI, whose DTDs are not read.
 _PREFORMATTED = {"pre", "programlisting", "screen", "literallayout", "codeblock", "preformat", "lines", "eg"}
-_PARAGRAPHS = {"p", "para", "simpara"}
+PARAGRAPHS = {"p", "para", "simpara"}
 _STYLES = {"b", "i", "u", "em", "strong", "span", "code", "hi", "emphasis", "bold", "italic"}
 
 
@@ -39,7 +39,7 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequenc
         text = _alone(element, element.text, setting, source)
         return [(text, element.inner_start, element.inner_end)] if text else [], setting
     own_text = element.own_text
-    mixed = bool(own_text.strip(BLANKS)) or (element.name in _PARAGRAPHS and _is_styled(element))
+    mixed = bool(own_text.strip(BLANKS)) or (element.name in PARAGRAPHS and _is_styled(element))
     if mixed and element.name in _PREFORMATTED:
         setting = Setting.PRESERVED
     if not own_text:
@@ -57,7 +57,7 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequenc
         if not mixed:
             texts = _spaces(element, texts, between, inline=inline)
             setting = Setting.PROSE if inline else setting
-        elif not inline and element.name not in _PARAGRAPHS and _is_interrupted(texts):
+        elif not inline and element.name not in PARAGRAPHS and _is_interrupted(texts):
             texts = [_flowing([text], inline=False)[0] for text in texts]
         else:
             texts, setting = _flowing(texts, inline=inline), Setting.PROSE
@@ -104,7 +104,7 @@ def _alone(element: Element, text: str, setting: Setting, source: str) -> str:
     """The text of an element that holds no other. It loses the margin of its lines, and no more."""
     if setting is Setting.PRESERVED or element.name in _PREFORMATTED:
         return text
-    if setting is Setting.PROSE or element.name in _PARAGRAPHS:
+    if setting is Setting.PROSE or element.name in PARAGRAPHS:
         return _flowing([text], inline=setting is Setting.PROSE)[0]
     if "\n" not in text or (element.name == "text" and element.namespace == _XSL):
         return text
@@ -128,7 +128,7 @@ def _flowing(texts: list[str], *, inline: bool) -> list[str]:
 
 def _spaces(element: Element, blanks: list[str], between: list[list[Element]], *, inline: bool) -> list[str]:
     """Among elements alone, the blanks that part words, as in `<b>a</b> <i>b</i>`."""
-    prose = inline or element.name in _PARAGRAPHS
+    prose = inline or element.name in PARAGRAPHS
     if prose and not (blanks[0] and blanks[-1]):
         return _flowing(blanks, inline=inline)
     # `<a> <b/> <c/> </a>` is an indented element whose lines were joined.

@@ -1,0 +1,173 @@
+"""A well-formed file, read in one pass and with no checks. It gives the elements that the tolerant reader would."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Mapping, Sequence
+from functools import lru_cache
+from xml.parsers import expat
+
+from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, Element, Scope
+from fidelity.syntax.xml.entities import Entities
+from fidelity.syntax.xml.names import REMEMBERED_TAGS, Names
+from fidelity.syntax.xml.tags import DECLARATION
+
+#: Attributes with nothing in them to resolve.
+SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
+_REST_OF_TAG = r"""(?:[^"'/>]++|"[^"]*+"|'[^']*+')*+"""
+_PAIR = re.compile(r'\s++([^=]++)="([^"]*+)"')
+_DECLARES = re.compile(r"<\?xml\s")
+# Expat takes a file by the megabyte, and each time reads an unfinished tag again.
+_LONGEST = 2**24
+
+
+def is_sound(text: str) -> bool:
+    """Whether it is well-formed, declares its prefixes, and has no internal subset."""
+    if len(text) > _LONGEST or (_DECLARES.match(text) and not DECLARATION.match(text)):
+        return False
+    parser = expat.ParserCreate("utf-8", " ")
+    parser.StartDoctypeDeclHandler = _refuse_subset
+    try:
+        parser.Parse(text, True)
+    except expat.ExpatError:
+        return False
+    return True
+
+
+def _refuse_subset(_name: str, _system: str | None, _public: str | None, has_subset: int) -> None:
+    if has_subset:
+        raise expat.ExpatError
+
+
+@lru_cache(maxsize=16)
+def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
+    """An element that holds only text is one match, and so is one that is folded."""
+    inner = rf"(?:{plain})(?=</\1\s*+>)|[^<]*+" if plain else "[^<]*+"
+    named = "|".join(rf"(?<=[<:]{name})" for name in folded) or "(?!)"
+    # It stays open if it is long, or if a namesake or CDATA in it could be taken for its end.
+    whole = r"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|!--(?>.*?-->))){0,500}+[^<]*+(?=</\1\s*+>)"
+    start = rf"([^\s/>!?]++)({named})?({SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
+    other = rf"!--(?>.*?-->)|!\[CDATA\[(?>.*?\]\]>)|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
+    return re.compile(
+        rf"<(?:/[^>]*+>|{start}(?:/>|>((?(2){whole}|(?!))|{inner})(</\1\s*+>)?)|({other}))([^<]*+)",
+        re.ASCII | re.DOTALL,
+    )
+
+
+class Folded(Element):
+    """A record with its attributes, and with no text or children until it is unfolded.
+
+    So a record that the seed has too is never scanned, and `typed.TypedBuilder` reads most others from their text.
+    """
+
+    __slots__ = ("depth", "reader")
+
+    depth: int
+    #: None once it is unfolded.
+    reader: SoundReader | None
+
+    def unfold(self) -> None:
+        if reader := self.reader:
+            self.reader = None
+            reader.fill(self, self.depth, ())
+
+
+class SoundReader:
+    def __init__(
+        self, text: str, entities: Entities, names: Names, check_depth: Callable[[int], None], plain: str
+    ) -> None:
+        self._text = text
+        self._entities = entities
+        self._names = names
+        self._check_depth = check_depth
+        self._plain = plain
+        self._tags: dict[str, str] = {}
+        self._attributes: dict[str, Mapping[str, str]] = {}
+
+    def top_level(self, folded: Sequence[str]) -> Sequence[Element]:
+        start = declaration.end() if (declaration := DECLARATION.match(self._text)) else 0
+        file = Element("", start, start, len(self._text), len(self._text))
+        self.fill(file, 0, tuple(folded))
+        for child in file.children:
+            child.tail = ""
+            if isinstance(child, Folded):
+                child.unfold()
+        return file.children
+
+    def fill(self, parent: Element, depth: int, folded: Sequence[str]) -> None:
+        """Read what an element at this depth holds."""
+        text, resolved, tags, known = self._text, self._entities.in_text, self._tags, self._attributes
+        first, last = parent.inner_start, parent.inner_end
+        own = text[first : found if (found := text.find("<", first, last)) >= 0 else last]
+        parent.text = resolved(own, first) if "&" in own else own
+        stack: list[tuple[Element, list[Element]]] = []
+        siblings: list[Element] = []
+        # CDATA with the text after it, by its parent and the child before it.
+        sections: dict[tuple[Element, Element | None], list[str]] = {}
+        scope, deepest = parent.scope, -1
+        for match in _markup(self._plain, folded).finditer(text, first, last):
+            tag, folds, simple, rest, inner, closing, other, tail = match.groups()
+            start, stop = match.start(), match.start(8)
+            if "&" in tail:
+                tail = resolved(tail, stop)
+            if tag is None:
+                if other is None:
+                    parent.children, parent.inner_end, parent.end, parent.tail = siblings or (), start, stop, tail
+                    parent, siblings = stack.pop()
+                    scope = parent.scope
+                elif other[1] != "[":
+                    self._check_depth(depth + len(stack) + 1)
+                    siblings.append(self._other(other, start, stop, scope))
+                    siblings[-1].tail = tail
+                else:
+                    sections.setdefault((parent, siblings[-1] if siblings else None), []).append(other[8:-3] + tail)
+                continue
+            tag = tags.setdefault(tag, tag)
+            inner_start, inner_end = (stop, stop) if inner is None else match.span(5)
+            element: Element
+            if folds is not None and (closing or inner is None):
+                element = Folded(tag, start, inner_start, inner_end, stop)
+                element.reader, element.depth = self, depth + len(stack) + 1
+            else:
+                inner = resolved(inner, inner_start) if inner and "&" in inner else inner
+                element = Element(tag, start, inner_start, inner_end, stop, inner or "")
+            element.scope = scope
+            if rest:
+                self._names.read_attributes(element)
+            elif simple:
+                if (attributes := known.get(simple)) is None:
+                    attributes = dict(_PAIR.findall(simple))
+                    if len(known) < REMEMBERED_TAGS:
+                        known[simple] = attributes
+                element.attributes = attributes
+            if ":" in tag:
+                element.namespace, element.name = self._names.resolved(tag, element)
+            else:
+                element.namespace = element.scope.default
+            if len(stack) > deepest:
+                deepest = len(stack)
+                self._check_depth(depth + deepest + 1)
+            siblings.append(element)
+            if closing or inner is None:
+                element.tail = tail
+            else:
+                stack.append((parent, siblings))
+                parent, siblings, scope = element, [], element.scope
+        parent.children = siblings or ()
+        for (holder, before), parts in sections.items():
+            if before:
+                before.tail += "".join(parts)
+            else:
+                holder.text += "".join(parts)
+
+    def _other(self, written: str, start: int, end: int, scope: Scope) -> Element:
+        if written[0] == "?":
+            name, first, last = INSTRUCTION, start + 2, end - 2
+        elif written[1] == "-":
+            name, first, last = COMMENT, start + 4, end - 3
+        else:
+            name, first, last = DOCTYPE, start + 9, end - 1
+            self._entities.declare(self._text[start:end])
+        element = Element(name, start, first, last, end, self._text[first:last])
+        element.scope, element.namespace = scope, scope.default
+        return element
