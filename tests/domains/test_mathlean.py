@@ -34,6 +34,15 @@ def check(first, second, is_same):
         ("f^[n] x", "f ^ [n] x", False),
         ("(f x).size", "(f x) .size", False),
         ("n !", "n!", False),
+        ("x⁻¹[i]", "x⁻¹ [i]", False),
+        ("f (a) fun x => x", "f (a)fun x => x", False),
+        ("f ↑x", "f↑x", False),
+        ("a + ↑x", "a+↑ x", True),
+        ("(α : Type*)", "(α : Type *)", False),
+        ("∀ᶠ x in l, p", "∀ ᶠ x in l, p", False),
+        ("`(f $x:ident)", "`(f $x : ident)", False),
+        ("`(f $xs*)", "`(f $xs *)", False),
+        ("`([$xs,*])", "`([$xs, *])", False),
         ("(n : ℕ+)", "(n : ℕ +)", False),
         ("f <| g x", "f $ g x", True),
         ('"a -> b"', '"a → b"', False),
@@ -88,6 +97,19 @@ def test_spellings_of_a_term(first, second, is_same):
         ("do\n  let some x ← f | failure\n  g x", "do\n  let some x ← f\n    | failure\n  g x", True),
         ("?a\nwhere finally\n  next =>\n    f\n    g", "?a\nwhere finally\n  next =>\n    f\n  g", False),
         ("go\nwhere\n  go | 0 => 1\n     | _ => 2", "go\nwhere\n  go\n  | 0 => 1\n  | _ => 2", True),
+        ("f (a)", "f\n(a)", False),
+        ("by\n  simp +arith", "by\n  simp + arith", False),
+        ("by\n  simp at h", "by\n  simp at\n    h", False),
+        ("by\n  simp at h", "by\n  simp\n    at h", True),
+        ("by\n  simp\n  /- why -/\n  rfl", "by\n  /- why -/\n  simp\n  rfl", False),
+        ("by\n  simp\n  /- why not -/\n  rfl", "by\n    simp\n    /- why\n    not -/\n    rfl", True),
+        ("do\n  match c with\n  | .let d =>\n    f\n    g", "do\n  match c with\n  | .let d =>\n    f g", False),
+        ("do\n  match c with\n  | .fun d =>\n    f\n    g", "do\n  match c with\n  | .fun d =>\n    f g", False),
+        (
+            "fun\n  | a => match b with\n    | c => 1\n  | d => 2",
+            "fun\n  | a => match b with\n    | c => 1 | d => 2",
+            False,
+        ),
         ("do\n  return x", "do\n  return\n    x", False),
         (
             "match a with\n  | 0 =>\n    match b with\n    | 0 => 1\n    | _ => 2",
@@ -105,7 +127,17 @@ def test_wrapping_is_the_same_only_where_it_keeps_the_blocks(first, second, is_s
     [
         ("theorem t (a : A) {b : B} : p a b := h", "theorem t(a:A)\n    {b :\n  B} :\n    p a\n      b :=\n  h", True),
         ("theorem t (a : A) (b : B) : p := h", "theorem t (b : B) (a : A) : p := h", False),
-        ("@[simp, inline] def f := 1", "@[inline, simp]\ndef f := 1", True),
+        ("@[simp, inline] def f := 1", "@[simp,inline]\ndef f := 1", True),
+        ("@[simps, to_additive] def f := 1", "@[to_additive, simps] def f := 1", False),
+        ("private noncomputable def f := 1", "noncomputable private def f := 1", False),
+        ("/-- One. -/ @[simp] def f := 1", "@[simp] /-- One. -/ def f := 1", False),
+        ("def f : T\n  | 0 => 1", "def f : T :=\n  | 0 => 1", False),
+        ("instance : A where\n  x := 1", "instance : A := where\n  x := 1", False),
+        ("def f.{u} := 1", "def f .{u} := 1", False),
+        ('macro "a" x:term : term => x', 'macro "a" x : term : term => x', False),
+        ('syntax "a" ident* : term', 'syntax "a" ident * : term', False),
+        ("structure S where make ::\n  a : A\n  b : B", "structure S where make ::\n  a : A b : B", False),
+        ("structure S where make ::\n  a : A\n  b : B", "structure S where\n  make ::\n  a : A\n  b : B", True),
         ("/-- One two. -/\ndef f := 1", "/--\nOne\ntwo.\n-/ def f := 1", True),
         ("/-- One two. -/\ndef f := 1", "/- One two. -/\ndef f := 1", False),
         ("namespace A\ndef f := 1\nend A", "namespace A\n  def f := 1\nend A", True),
@@ -179,6 +211,9 @@ def test_only_a_new_sorry_is_reported():
     [
         ("end Order", "end Other", "unmatched-end"),
         ("(h : a < b)", "(h : a < b", "syntax"),
+        ("  constructor", "\tconstructor", "syntax"),
+        ("(h : a < b)", "(h :\N{NO-BREAK SPACE}a < b)", "syntax"),
+        ("@[simp] ", "@[simp] @[inline] ", "syntax"),
         ("numbers. -/", "numbers.", "syntax"),
         ("\n  calc a + 0 = a := Nat.add_zero a\n    _ = b := h", "", "syntax"),
     ],
@@ -193,11 +228,28 @@ def test_a_lost_bracket_costs_one_declaration():
     assert all(change.path.startswith("theorem Sums.double_triangle") for change in report.changes)
 
 
+@pytest.mark.parametrize("stray", ["```", "... (the rest is unchanged)"])
+def test_what_is_not_lean_leaves_the_proof_before_it_alone(stray):
+    report = fidelity.score(SUMS, edited(SUMS, "    grind\n", f"    grind\n{stray}\n"), "lean")
+    assert ([change.kind for change in report.changes], codes(report)) == (["added"], ["syntax"])
+
+
 def test_the_order_of_declarations_counts():
     first, second = "def a := 1\n", "def b := a + 1\n"
     assert only_change(first + second, second + first, "lean").kind == "moved"
 
 
-@pytest.mark.parametrize("text", [SUMS, QUEUE, "import Mathlib\n", "theorem t (n : Nat) : n = n := rfl"])
+@pytest.mark.parametrize(
+    "text",
+    [
+        SUMS,
+        QUEUE,
+        "import Mathlib\n",
+        "theorem t (n : Nat) : n = n := rfl",
+        "/-!\n# Notes\n\n* one\n-/\n",
+        "module\n\npublic import Own.Basic\n\n/-!\n# Notes\n-/\n",
+        "variable {G : Type}\n  [Group G]\n#check G\nexample : True := trivial\n",
+    ],
+)
 def test_it_is_detected_by_content(text):
     assert likely_domains(None, text) == ["mathlean"]

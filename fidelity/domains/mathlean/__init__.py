@@ -11,10 +11,11 @@ from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Domain, Format
 
 _PATTERN = (
-    r"\A(?:\s++|--.*+|/-(?:[^-]++|-(?!/))*+-/|(?:module|prelude)$|@\[[^]\n]*+\]"
+    r"\A(?:\s++|--.*+)*+(?:/-[-!]?+\s|module(?:\s++|--.*+)++(?:prelude$|(?:public|meta) (?:meta )?+import ))"
+    r"|\A(?:\s++|--.*+|/-(?:[^-]++|-(?!/))*+-/|(?:module|prelude)$|@\[[^]\n]*+\]"
     r"|(?:(?:public|meta) )*+import (?:all )?+(?!(?:Mathlib|Batteries|Lean|Std|Init|Aesop)\b)[A-Z][\w.]*+$"
-    r"|(?:(?:public|noncomputable) )?+section\b.*+|(?:namespace|open|universe|set_option) [\w. ]++$"
-    r"|variable [({\[].*+)*+"
+    r"|(?:(?:public|noncomputable) )?+section\b.*+|(?:namespace|open|universe|set_option) [\w.' ]++$"
+    r"|variable [({\[].*+(?:\n .*+)*+|#(?:check|eval|print) .*+)*+"
     r"(?:(?:(?:public|meta) )*+import (?:all )?+(?:Mathlib|Batteries|Lean|Std|Init|Aesop)(?:\.[\w.]++)?+$"
     r"|(?:(?:private|protected|noncomputable) )*+"
     r"(?:(?:theorem|lemma|def|abbrev) [\w.'?!]++|example)\s++[({\[:](?:[^:\n]++|:(?![=\n])|\n(?= ))*+(?::=|\n \s*+\|)"

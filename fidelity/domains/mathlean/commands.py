@@ -2,19 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
-from itertools import takewhile
+from collections.abc import Iterator
+from itertools import pairwise, takewhile
 from typing import Literal
 
-from fidelity.domains.mathlean.layout import CLOSE, LETS, NEXT, OPEN, with_layout
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Token, word_set
+from fidelity.domains.mathlean.layout import CLOSE, LETS, NEXT, OPEN, marks_of
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Tokens, word_set
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 DECLARATION = Kind("declaration", "essential", ordered=True, record=True)
 DOC = Kind("doc comment", "remark")
-ATTRIBUTE = Kind("attribute", loose=True)
-MODIFIER = Kind("modifier", loose=True)
+# Attributes are applied in order, and the grammar fixes that of modifiers.
+ATTRIBUTE = Kind("attribute")
+MODIFIER = Kind("modifier")
 KEYWORD = Kind("keyword", "essential")
 SPELLING = Kind("spelling", "remark")
 NAME = Kind("name", "essential")
@@ -56,16 +56,16 @@ _ENDS_TITLE = frozenset(("=>", ":="))
 _TITLE_TOKENS = 16
 _UNFINISHED = frozenset(("sorry", "admit", "sorryAx"))
 _DANGLING = frozenset((":=", ":", "by", "do", "=>", "↦", "→", "<;>", "="))
-
-
-@dataclass(slots=True)
-class _Step:
-    nodes: list[Node] = field(default_factory=list)
-    tokens: list[Token] = field(default_factory=list)
+_BOUNDS = (OPEN, NEXT, CLOSE)
+_GLUED = " " + GLUE
+_ANY_BRACKET = frozenset((*BRACKETS, *CLOSING))
+_IN_SIGNATURE = frozenset((*LETS, ":", "extends", ":=", "←", "|", "where", "deriving", "/--"))
 
 
 class CommandReader:
-    def __init__(self, source: Source, tokens: Sequence[Token], namespace: str, section: str) -> None:
+    """Its methods take runs of tokens, from the index `first` up to `stop`."""
+
+    def __init__(self, source: Source, tokens: Tokens, namespace: str, section: str) -> None:
         self._source = source
         self._tokens = tokens
         self._namespace = namespace
@@ -74,56 +74,66 @@ class CommandReader:
         self._closers: dict[int, int] = {}
 
     def read(self) -> Node:
-        source, tokens = self._source, self._tokens
-        fault = self._pair_brackets()
+        plains = self._tokens.plains
+        unpaired = self._pair_brackets()
         children: list[Node] = []
         index = self._prefix(children)
-        keyword = tokens[index].plain if index < len(tokens) else ""
+        keyword = plains[index] if index < len(plains) else ""
         node = (self._declaration if keyword in _BODIES else self._command)(index, children)
-        if fault:
-            source.problem(SYNTAX, f"{fault.plain[:20]} has no counterpart", node, (fault.start, fault.end))
-        elif not keyword or (keyword in _BODIES and tokens[-1].plain in _DANGLING):
-            source.problem(SYNTAX, "the command is not finished", node, (tokens[-1].start, tokens[-1].end))
+        if unpaired:
+            self._problem(SYNTAX, f"{plains[unpaired[0]]} has no counterpart", node, unpaired[0])
+        elif not keyword or (keyword in _BODIES and plains[-1] in _DANGLING):
+            self._problem(SYNTAX, "the command is not finished", node, -1)
         elif keyword in _NEED_BODY and children[-1].kind is not _BODIES[keyword].whole:
-            source.problem(SYNTAX, f"the {keyword} has no body", node, (tokens[index].start, tokens[index].end))
-        for token in tokens:
-            if token.plain in _UNFINISHED:
-                message = f"{str(node.title)[:200]} is left unproved by {token.plain}"
-                source.problem("sorry", message, node, (token.start, token.end))
+            self._problem(SYNTAX, f"the {keyword} has no body", node, index)
+        elif plains[:index].count("@") > 1 and sum(plains[each] == "@" for each in self._outermost(0, index)) > 1:
+            self._problem(SYNTAX, "the attributes must stand in one list", node, index)
+        if not _UNFINISHED.isdisjoint(plains):
+            for index, word in enumerate(plains):
+                if word in _UNFINISHED:
+                    self._problem("sorry", f"{str(node.title)[:200]} is left unproved by {word}", node, index)
         return node
 
-    def _pair_brackets(self) -> Token | None:
-        """Give the first that has no counterpart. Notation may pair any two, as in `[a, b)`."""
-        opened, fault = [], None
-        for index, token in enumerate(self._tokens):
-            if token.plain in BRACKETS:
-                opened.append(index)
-            elif token.plain in CLOSING:
-                if opened:
-                    self._closers[opened.pop()] = index
-                else:
-                    fault = fault or token
-        return fault or (self._tokens[opened[0]] if opened else None)
+    def _problem(self, code: str, message: str, node: Node, index: int) -> None:
+        self._source.problem(code, message, node, (self._tokens.starts[index], self._tokens.ends[index]))
 
-    def _outside_brackets(self, index: int, end: int) -> Iterator[int]:
-        while index < end:
-            yield index
-            index = self._closers.get(index, index) + 1
+    def _pair_brackets(self) -> list[int]:
+        """Give those that have no counterpart. Notation may pair any two, as in `[a, b)`."""
+        opened, stray = [], []
+        for index, word in enumerate(self._tokens.plains):
+            if word not in _ANY_BRACKET:
+                continue
+            if word in BRACKETS:
+                opened.append(index)
+            elif opened:
+                self._closers[opened.pop()] = index
+            else:
+                stray.append(index)
+        return stray or opened
+
+    def _outermost(self, first: int, stop: int) -> Iterator[int]:
+        """The tokens outside brackets, with each opening bracket for all that it holds."""
+        closers = self._closers
+        while first < stop:
+            yield first
+            first = closers.get(first, first) + 1
 
     def _prefix(self, children: list[Node]) -> int:
         """Read the doc comment, the attributes and the modifiers, and give the index after them."""
-        tokens, index = self._tokens, 0
-        while index < len(tokens):
-            token = tokens[index]
-            if token.plain == "/--":
-                children.append(self._doc(token))
-            elif token.plain in MODIFIERS:
-                children.append(Value(MODIFIER, token.plain, token.start, token.end, title=f"modifier {token.plain}"))
-            elif token.plain == "@" and (last := self._closers.get(index + 1)) and tokens[index + 1].word == GLUE + "[":
-                commas = [each for each in self._outside_brackets(index + 2, last) if tokens[each].plain == ","]
-                for first, stop in zip([index + 1, *commas], [*commas, last], strict=True):
-                    words = tokens[first + 1 : stop] or tokens[first : stop + 1]
-                    children.append(self._code(ATTRIBUTE, words, f"attribute {words[0].plain}"))
+        tokens, plains, index = self._tokens, self._tokens.plains, 0
+        while index < len(plains):
+            word = plains[index]
+            if word == "/--":
+                children.append(self._doc(index))
+            elif word in MODIFIERS:
+                children.append(
+                    Value(MODIFIER, word, tokens.starts[index], tokens.ends[index], title=f"modifier {word}")
+                )
+            elif word == "@" and (last := self._closers.get(index + 1)) and tokens.words[index + 1] == GLUE + "[":
+                commas = [each for each in self._outermost(index + 2, last) if plains[each] == ","]
+                for before, after in pairwise([index + 1, *commas, last]):
+                    first, stop = (before + 1, after) if before + 1 < after else (before, after + 1)
+                    children.append(self._code(ATTRIBUTE, first, stop, f"attribute {plains[first]}"))
                 index = last
             else:
                 break
@@ -131,121 +141,126 @@ class CommandReader:
         return index
 
     def _command(self, index: int, children: list[Node]) -> Node:
-        tokens = self._tokens
-        rest = tokens[index:]
-        called = takewhile(lambda token: token.plain not in _ENDS_TITLE, rest[:_TITLE_TOKENS] or tokens[:1])
-        title = self._section + self._quoted([*called] or tokens[:1])
-        if rest:
-            kind = DEFINING_COMMAND if rest[0].plain in DEFINING else COMMAND
+        tokens, plains = self._tokens, self._tokens.plains
+        called = len(list(takewhile(lambda word: word not in _ENDS_TITLE, plains[index : index + _TITLE_TOKENS])))
+        title = self._section + (self._quoted(index, index + called) if called else self._quoted(0, 1))
+        if index < len(plains):
+            kind = DEFINING_COMMAND if plains[index] in DEFINING else COMMAND
             if not children:
-                return self._code(kind, rest, title)
-            children.append(self._code(kind, rest, ""))
-        return Group(DECLARATION, children, tokens[0].start, tokens[-1].end, title=title)
+                return self._code(kind, index, len(plains), title)
+            children.append(self._code(kind, index, len(plains), ""))
+        return Group(DECLARATION, children, tokens.starts[0], tokens.ends[-1], title=title)
 
     def _declaration(self, index: int, children: list[Node]) -> Node:
-        tokens = self._tokens
-        first = tokens[index]
-        keyword = first.plain
-        children.append(Value(KEYWORD, keyword, first.start, first.end, None, keyword.replace("lemma", "theorem")))
+        tokens, plains = self._tokens, self._tokens.plains
+        written = keyword = plains[index]
+        at = tokens.starts[index], tokens.ends[index]
+        children.append(Value(KEYWORD, keyword, *at, None, keyword.replace("lemma", "theorem")))
         if keyword == "lemma":
-            children.append(Value(SPELLING, keyword, first.start, first.end))
+            children.append(Value(SPELLING, keyword, *at))
         index += 1
-        if keyword == "class" and index < len(tokens) and tokens[index].plain in ("inductive", "abbrev"):
-            children.append(self._code(MODIFIER, tokens[index : index + 1]))
-            keyword, index = tokens[index].plain, index + 1
-        end = self._end_of_signature(index)
-        colon = next(
-            (each for each in self._outside_brackets(index, end) if tokens[each].plain in (":", "extends")), end
-        )
+        if keyword == "class" and index < len(plains) and plains[index] in ("inductive", "abbrev"):
+            children.append(self._code(MODIFIER, index, index + 1))
+            keyword, index = plains[index], index + 1
+        colon, end = self._signature(index)
         name = ""
-        for each in self._outside_brackets(index, colon):
-            token, last = tokens[each], self._closers.get(each, each)
-            if not name and last == each and keyword != "example":
-                name = token.plain
-                children.append(Value(NAME, name, token.start, token.end))
-            else:
-                binder = [token._replace(word=token.plain), *tokens[each + 1 : last + 1]]
-                called = tokens[each + (last > each)].plain
-                children.append(self._code(BINDER, binder, f"binder {called}"))
-        if statement := tokens[colon + (colon + 1 < end and tokens[colon].plain == ":") : end]:
-            children.append(self._code(STATEMENT, statement))
-        if end < len(tokens):
-            children.append(self._body(keyword, tokens[end:]))
+        for first in self._outermost(index, colon):
+            last = self._closers.get(first, first)
+            if not name and last == first and keyword != "example":
+                name = plains[first]
+                children.append(Value(NAME, name, tokens.starts[first], tokens.ends[first]))
+                continue
+            # A binder may touch what is before it, but the universes of `f.{u}` must.
+            if "." not in plains[first - 1 : first + 1]:
+                tokens.words[first] = tokens.words[first].lstrip(GLUE)
+            children.append(self._code(BINDER, first, last + 1, f"binder {plains[first + (last > first)]}"))
+        statement = colon + (colon + 1 < end and plains[colon] == ":")
+        if statement < end:
+            children.append(self._code(STATEMENT, statement, end))
+        if end < len(plains):
+            children.append(self._body(_BODIES[keyword], end))
         if name:
             called = name.removeprefix("_root_.") if name.startswith("_root_.") else self._namespace + name
         else:
-            called = self._quoted(statement) if statement else ""
-        title = f"{self._section}{first.plain} {called}".rstrip()
-        return Group(DECLARATION, children, tokens[0].start, tokens[-1].end, key=name or None, title=title)
+            called = self._quoted(statement, end) if statement < end else ""
+        title = f"{self._section}{written} {called}".rstrip()
+        return Group(DECLARATION, children, tokens.starts[0], tokens.ends[-1], key=name or None, title=title)
 
-    def _end_of_signature(self, start: int) -> int:
-        """A `let` in a statement has its own `:=`, and a `match` its own bars."""
-        tokens, lets, has_cases = self._tokens, 0, False
-        for index in self._outside_brackets(start, len(tokens)):
-            word = tokens[index].word
-            following = tokens[index + 1] if index + 1 < len(tokens) else tokens[index]
-            is_bar = word == "|" and following.word == following.plain
-            if word in LETS and tokens[index - 1].word != "if":
-                lets += 1
+    def _signature(self, first: int) -> tuple[int, int]:
+        """Where the binders end, and where the statement does. A `let` in it has its own `:=`, a `match` its bars."""
+        plains, lets, has_cases = self._tokens.plains, 0, False
+        colon = end = len(plains)
+        for index in self._outermost(first, end):
+            if (word := plains[index]) not in _IN_SIGNATURE:
+                continue
+            if word in (":", "extends"):
+                colon = min(colon, index)
+            elif word in LETS:
+                lets += plains[index - 1] != "if"
             elif word in (":=", "←") and lets:
                 lets -= 1
-            elif word == "|" and tokens[index - 1].plain in ("with", "fun"):
+            elif word == "|" and plains[index - 1] in ("with", "fun"):
                 has_cases = True
-            elif tokens[index].plain in (":=", "where", "deriving", "/--") or (is_bar and not has_cases):
-                return index
-        return len(tokens)
+            elif (self._tokens.is_bar(index) and not has_cases) if word == "|" else word != "←":
+                return min(colon, index), index
+        return colon, end
 
-    def _body(self, keyword: str, tokens: Sequence[Token]) -> Node:
-        body, first = _BODIES[keyword], tokens[0].plain
-        start, end = tokens[0].start, tokens[-1].end
-        opens = ""
-        if (
-            len(tokens) > 1
-            and first in (":=", "where")
-            and (first == ":=" or (body is not _VALUE and body is not _PROOF))
-        ):
-            tokens, opens = tokens[1:], "fields" if body is _FIELDS else ""
-        # The stack holds the step that is being read at each depth.
-        steps = [_Step()]
-        for token in with_layout(self._source, tokens, opens):
-            step = steps[-1]
-            if token is OPEN:
-                self._flush(step, body)
-                steps.append(_Step())
-            elif token is NEXT or token is CLOSE:
-                self._finish(steps.pop(), steps[-1], body)
-                if token is NEXT:
-                    steps.append(_Step())
-            elif token.plain == "/--":
-                self._flush(step, body)
-                step.nodes.append(self._doc(token))
+    def _body(self, body: _Body, first: int) -> Node:
+        tokens, plains = self._tokens, self._tokens.plains
+        start, stop, opens = tokens.starts[first], len(plains), ""
+        if first + 1 < stop:
+            if body is _VALUE or body is _PROOF:
+                # Cases and `where` stand in place of `:=`, and may not follow it.
+                first += plains[first] == ":=" and plains[first + 1] != "where" and not tokens.is_bar(first + 1)
+            elif plains[first] in (":=", "where"):
+                first, opens = first + 1, "fields" if body is _FIELDS else ""
+        # The nodes of the step that is being read at each depth.
+        steps: list[list[Node]] = [[]]
+        for index, mark in marks_of(self._source, tokens, first, stop, opens):
+            if first < index and mark in _BOUNDS:
+                self._add_words(steps[-1], body.text, first, index)
+                first = index
+            if mark == OPEN:
+                steps.append([])
+            elif mark in _BOUNDS:
+                _finish(steps, body.step)
+                if mark == NEXT:
+                    steps.append([])
             else:
-                step.tokens.append(token)
-        self._flush(steps[0], body)
-        return Group(body.whole, steps[0].nodes, start, end)
+                tokens.words[index] += mark
+        self._add_words(steps[-1], body.text, first, stop)
+        while len(steps) > 1:
+            _finish(steps, body.step)
+        return Group(body.whole, steps[0], start, tokens.ends[-1])
 
-    def _flush(self, step: _Step, body: _Body) -> None:
-        if step.tokens:
-            step.nodes.append(self._words(body.text, step.tokens, ""))
-            step.tokens = []
+    def _add_words(self, step: list[Node], kind: Kind, first: int, stop: int) -> None:
+        if "/--" in (plains := self._tokens.plains[first:stop]):
+            for index in [index for index, word in enumerate(plains, first) if word == "/--"]:
+                self._add_words(step, kind, first, index)
+                step.append(self._doc(index))
+                first = index + 1
+        if first < stop:
+            step.append(self._words(kind, first, stop, ""))
 
-    def _finish(self, step: _Step, outer: _Step, body: _Body) -> None:
-        self._flush(step, body)
-        if placed := [node for node in step.nodes if node.start >= 0]:
-            outer.nodes.append(Group(body.step, step.nodes, placed[0].start, placed[-1].end))
+    def _quoted(self, first: int, stop: int) -> str:
+        return " ".join(self._source.text[self._tokens.starts[first] : self._tokens.ends[stop - 1]].split())
 
-    def _quoted(self, tokens: Sequence[Token]) -> str:
-        return " ".join(self._source.text[tokens[0].start : tokens[-1].end].split())
+    def _doc(self, index: int) -> Node:
+        start, end = self._tokens.starts[index], self._tokens.ends[index]
+        return Text(DOC, self._source.text[start + 3 : end].removesuffix("-/"), start, end)
 
-    def _doc(self, token: Token) -> Node:
-        words = self._source.text[token.start + 3 : token.end].removesuffix("-/")
-        return Text(DOC, words, token.start, token.end)
+    def _code(self, kind: Kind, first: int, stop: int, title: str | None = None) -> Node:
+        for index, mark in marks_of(self._source, self._tokens, first, stop):
+            self._tokens.words[index] += mark
+        return self._words(kind, first, stop, title)
 
-    def _code(self, kind: Kind, tokens: Sequence[Token], title: str | None = None) -> Node:
-        return self._words(kind, with_layout(self._source, tokens), title)
+    def _words(self, kind: Kind, first: int, stop: int, title: str | None) -> Node:
+        tokens = self._tokens
+        meaning = " ".join(tokens.words[first:stop]).replace(_GLUED, "")
+        start, end = tokens.starts[first], tokens.ends[stop - 1]
+        return Verbatim(kind, meaning, start, end, shown=self._source.text[start:end], title=title)
 
-    def _words(self, kind: Kind, tokens: Sequence[Token], title: str | None) -> Node:
-        meaning = " ".join([token.word for token in tokens]).replace(" " + GLUE, "")
-        start = next((token.start for token in tokens if token.plain), -1)
-        end = next((token.end for token in reversed(tokens) if token.plain), -1)
-        return Verbatim(kind, meaning, start, end, shown=self._source.text[start:end] or meaning, title=title)
+
+def _finish(steps: list[list[Node]], kind: Kind) -> None:
+    if nodes := steps.pop():
+        steps[-1].append(Group(kind, nodes, nodes[0].start, nodes[-1].end))

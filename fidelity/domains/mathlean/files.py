@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
-from fidelity.domains.mathlean.tokens import LITERAL, start_of_line, tokens_of, word_set
+from fidelity.domains.mathlean.tokens import LITERAL, Tokens, word_set
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text
 
@@ -15,7 +16,7 @@ MODULE = Kind("module", ordered=True)
 MODULE_DOC = Kind("module doc", "remark")
 BLOCK_COMMENT = Kind("block comment", "remark")
 
-_ASIDE = re.compile(rf"(?=[-/\"'r«])(?:(?P<line>--.*+)|(?P<block>/-[-!]?+)|«[^«»\n]*+»|{LITERAL})")
+_ASIDE = re.compile(rf"--.*+|/-[-!]?+|«[^«»\n]*+»|{LITERAL}")
 _NESTING = re.compile(r"/-|-/")
 #: These start a command at any column.
 _RESERVED = (
@@ -24,58 +25,75 @@ _RESERVED = (
 _DOC = r"\x00\x01*+"
 _ATTRIBUTES = r"@\[(?:[^][]++|\[(?:[^][]++|\[[^][]*+\])*+\])*+\]"
 _PREFIX = re.compile(rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS))})\b(?!\.))\s*+)*+")
-_WORD = re.compile(r"#?+[^\W\d][\w.'!?]*+")
-_LINE = re.compile(r"\n(?P<indent>[ \t]*+)(?=[\w@#\x00])|(?<= in) ++(?=[a-z@#])")
+#: Not Lean, but what stands around it in a reply, or for a part that was left out.
+_STRAY = ("```", "...", "…")
+_WORD = re.compile(r"#?+[^\W\d][\w.'!?]*+|```|\.\.\.|…")
+_COMMANDS = frozenset(("open", "set_option", "deriving instance"))
+_KNOWN = "|".join(sorted(_RESERVED | _COMMANDS | MODIFIERS))
+# Where a command may start: on a line of its own, or after the `in` of another.
+_LINE = re.compile(
+    rf"\n(?P<indent>[ \t]++(?=[@#\x00]|(?:{_KNOWN})\b)|(?=[\w@#\x00…]|```|\.\.\.))|n(?<= in) ++(?=[a-z@#])"
+)
 #: These go on with a command even at the start of a line.
 _CLAUSES = word_set(
     "where with by do fun then else calc termination_by decreasing_by deriving extends partial_fixpoint"
 )
-_COMMANDS = frozenset(("open", "set_option", "deriving instance"))
 _GOES_ON = (" by", " do", ":=", ":", ",", "=>", "↦", "→", "where", " with", "=", "(", "[", "⟨", "{")
 _SCOPE = re.compile(r"(namespace|section|mutual|end)(?![\w.'])[ \t]*+([\w.'«»!?]*+)")
 _INK = re.compile(r"\S")
+_ODD_SPACE = re.compile(r"[^\S \n]")
 _LONGEST_PREFIX = 500
 
 
 def read_lean(source: Source) -> Group:
-    text, bare, line_comments, remarks = _set_comments_aside(source)
-    scopes = _Scopes(source)
+    text, bare, comments, remarks = _set_comments_aside(source)
+    if space := _ODD_SPACE.search(bare):
+        source.problem(SYNTAX, "Lean allows no white space but spaces and line breaks", at=space.span())
+    scopes, lines = _Scopes(source), source.line_starts
 
     def read(start: int, end: int) -> Node:
-        return CommandReader(source, tokens_of(text, source.text, start, end), *scopes.prefixes).read()
+        if text.startswith(_STRAY, start):
+            return source.raw(start, end, "expected a command")
+        return CommandReader(source, Tokens(text, source.text, start, end), *scopes.prefixes).read()
 
     records = []
     for start, end, head in _commands(bare):
-        column = start - start_of_line(text, start)
+        column = start - lines[bisect_right(lines, start) - 1]
         records.append(node := source.record(start, end, read, (scopes.prefixes, column)))
         if scope := _SCOPE.match(bare, head, end):
             scopes.follow(scope[1], scope[2], node)
-    in_order = sorted([*records, *remarks], key=lambda node: node.start)
-    return Group(MODULE, [*in_order, *place_comments(source, line_comments, records)])
+    in_order: list[Node] = []
+    for node in sorted([*records, *remarks], key=lambda node: node.start):
+        # A block comment within a command belongs to its step, as a line comment does.
+        if in_order and node.start < in_order[-1].end:
+            comments.append((node.start, node.end))
+        else:
+            in_order.append(node)
+    return Group(MODULE, [*in_order, *place_comments(source, sorted(comments), records)])
 
 
 def _set_comments_aside(source: Source) -> tuple[str, str, list[tuple[int, int]], list[Node]]:
-    """The text as `tokens_of` takes it; the same with its literals masked; line comments; and block comments."""
+    """The text as `Tokens` takes it; the same with its literals masked; line comments; and block comments."""
     text = source.text.replace("\0", "\2")
     kept, bare, line_comments = [], [], []
     remarks: list[Node] = []
     done = position = 0
     while found := _ASIDE.search(text, position):
-        start, position = found.span()
-        if found["line"]:
+        (start, position), written = found.span(), found[0]
+        if written[0] == "-":
             line_comments.append(found.span())
-            blank = masked = " " * len(found[0])
-        elif not found["block"]:
-            blank, masked = found[0], '"' * len(found[0])
-            if blank[0] == '"' and position == len(text):
+            blank = masked = " " * len(written)
+        elif written[0] != "/":
+            blank, masked = written, '"' * len(written)
+            if written[0] == '"' and position == len(text):
                 source.problem(SYNTAX, "the string is not closed", at=(start, start + 1))
         else:
             position = _end_of_comment(source, start, position)
-            if found[0] == "/--":
+            if written == "/--":
                 blank = masked = "\0".ljust(position - start, "\1")
             else:
                 blank = masked = "\n".join([" " * len(line) for line in text[start:position].split("\n")])
-                kind = MODULE_DOC if found[0] == "/-!" else BLOCK_COMMENT
+                kind = MODULE_DOC if written == "/-!" else BLOCK_COMMENT
                 remarks.append(Text(kind, source.text[found.end() : position].removesuffix("-/"), start, position))
         kept += [text[done:start], blank]
         bare += [text[done:start], masked]
@@ -98,7 +116,7 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
     if not (ink := _INK.search(text)):
         return
     start = counted = ink.start()
-    head, column = _after_prefix(text, start), start - start_of_line(text, start)
+    head, column = _after_prefix(text, start), start - text.rfind("\n", 0, start) - 1
     passed, depth, is_flush = head, 0, False
     for line in _LINE.finditer(text, start):
         at = line.end()
@@ -113,19 +131,20 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
         is_reserved = word in _RESERVED or (indent is None and word[:1] == "#")
         if not is_reserved and (indent is None or indent > (column if is_command else 0) or word in _CLAUSES):
             continue
-        stretch, counted = text[counted:at], at
-        depth += sum(map(stretch.count, "([{⟨")) - sum(map(stretch.count, ")]}⟩"))
-        if word in _RESERVED or is_command:
+        is_known = word in _RESERVED or word in _STRAY or is_command
+        if not (is_known and indent == 0):
+            stretch, counted = text[counted:at], at
+            depth += sum(map(stretch.count, "([{⟨")) - sum(map(stretch.count, ")]}⟩"))
             # An indented one within brackets is quoted.
-            if depth > 0 and indent != 0:
+            if is_known and depth > 0:
                 continue
-        elif passed == at:
-            # An unknown word starts a command, unless the body before it is written without indentation.
-            is_flush = is_flush or stretch.rstrip().endswith(_GOES_ON)
-            if is_flush or depth > 0 or not word:
-                continue
+            if not is_known and passed == at:
+                # An unknown word starts a command, unless the body before it is written without indentation.
+                is_flush = is_flush or stretch.rstrip().endswith(_GOES_ON)
+                if is_flush or depth > 0 or not word:
+                    continue
         yield start, start + len(text[start:at].rstrip()), head
-        start, head, depth, is_flush = at, passed, 0, False
+        start, counted, head, depth, is_flush = at, at, passed, 0, False
         column = indent or 0
     yield start, len(text.rstrip()), head
 

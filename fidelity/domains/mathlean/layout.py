@@ -6,13 +6,13 @@ the left of it ends the block, and one to the right goes on with the step. Two l
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from bisect import bisect_right
 from dataclasses import dataclass
 
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Token, word_set
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Tokens, word_set
 from fidelity.tree import Source
 
-OPEN, NEXT, CLOSE, BREAK, DEDENT = (Token(word, "", -1, -1, 0, False) for word in ("⇥", "↵", "⇤", "⏎", "⇠"))
+OPEN, NEXT, CLOSE, BREAK, DEDENT = "⇥↵⇤⏎⇠"
 
 LETS = frozenset(("let", "have", "letI", "haveI", "let_fun", "suffices"))
 _ALWAYS_OPEN = {"by": "tactics", "decreasing_by": "tactics", "do": "do", "calc": "calc", "where": "fields"}
@@ -37,11 +37,31 @@ _CLAUSES = INFIX.difference("¬∀∃↑⇑←-*") | {"then", "else", "catch", "
 _SEQUENCES = ("tactics", "do")
 #: Frames that leave no block in the tree.
 _FLAT = ("bracket", "let", "braces")
-_SIGNIFICANT = frozenset((*_ALWAYS_OPEN, *LETS, *_STEP_WORDS, "|", "{"))
+#: Without one of these, a single line has no marks.
+_SIGNIFICANT = frozenset((*_ALWAYS_OPEN, *LETS, "|"))
 _TERM_BEFORE = frozenset(("then", "else", "from", "using", "exact", "only", "with", "at", "in", ";", *BRACKETS))
 _TRIGGERS = frozenset(
-    (*BRACKETS, *_ALWAYS_OPEN, *LETS, *_COMBINATORS, ";", ":=", "←", "return", "with", "if", "then", "else", "|", "=>")
+    (
+        *BRACKETS,
+        *_ALWAYS_OPEN,
+        *LETS,
+        *_COMBINATORS,
+        ";",
+        "::",
+        ":=",
+        "←",
+        "return",
+        "with",
+        "if",
+        "then",
+        "else",
+        "|",
+        "=>",
+    )
 )
+#: Where a token stands matters only if it starts a line or a block, is one of the first, or follows one of the second.
+_PLACED = frozenset((*CLOSING, "deriving", "else", "|", "/--"))
+_WATCHED = frozenset((*CLOSING, "/--", ";"))
 
 
 @dataclass(slots=True)
@@ -68,77 +88,100 @@ class _Frame:
         return self.sort == "do" and self.assigns and self.head in ("let", "let_expr")
 
 
-def with_layout(source: Source, tokens: Sequence[Token], opens: str = "") -> Sequence[Token]:
-    """The tokens with the marks among them. `opens` is the sort of block that the first one starts."""
-    plain = {token.plain for token in tokens}
-    if not opens and _SIGNIFICANT.isdisjoint(plain):
-        return tokens
-    return _Layout(source, opens).marked(tokens)
+def marks_of(source: Source, tokens: Tokens, first: int, stop: int, opens: str = "") -> list[tuple[int, str]]:
+    """The marks in a run of tokens, each with the index that it precedes. Blocks that last to the end are left open.
+
+    `opens` is the sort of block that the first token starts.
+    """
+    if (
+        opens
+        or not _SIGNIFICANT.isdisjoint(tokens.plains[first:stop])
+        or "\n" in "".join(tokens.gaps[first + 1 : stop])
+    ):
+        return _Layout(source, tokens, opens).marks(first, stop)
+    return []
+
+
+def _may_be_argument(word: str) -> bool:
+    return word in BRACKETS or (word.lstrip("._`")[:1].isalnum() and word not in ("where", "with", "by"))
 
 
 class _Layout:
-    def __init__(self, source: Source, opens: str) -> None:
+    def __init__(self, source: Source, tokens: Tokens, opens: str) -> None:
         self._source = source
+        self._tokens = tokens
         self._frames = [_Frame("bracket", -1)]
-        self._out: list[Token] = []
+        self._marks: list[tuple[int, str]] = []
+        #: The index that the next mark precedes.
+        self._at = 0
         #: The sort of block that the next token starts.
         self._opens = opens
 
-    def marked(self, tokens: Sequence[Token]) -> list[Token]:
-        frames, before = self._frames, ""
-        docs: list[Token] = []
-        for index, token in enumerate(tokens):
-            word = token.plain
-            following = tokens[index + 1] if index + 1 < len(tokens) else token
-            if word == "/--" and following.word == "|":
-                docs.append(token)
-                continue
-            is_first = self._place(token, before, following)
-            self._out += [*docs, token] if docs else (token,)
-            docs.clear()
-            frame = frames[-1]
-            if is_first or before in ("/--", ";"):
-                frame.head, frame.conditions, frame.assigns = word, 0, False
+    def marks(self, first: int, stop: int) -> list[tuple[int, str]]:
+        tokens, frames, before = self._tokens, self._frames, ""
+        plains, gaps = tokens.plains, tokens.gaps
+        for index in range(first, stop):
+            word, is_first = plains[index], False
+            if self._opens or word in _PLACED or before in _WATCHED or "\n" in gaps[index]:
+                # The doc comment of a case belongs within it.
+                if word == "/--" and self._following(index) == "|":
+                    continue
+                self._at = index - (word == "|" and index > first and plains[index - 1] == "/--")
+                is_first = self._place(index, before)
+                if is_first or before in ("/--", ";"):
+                    frame = frames[-1]
+                    frame.head, frame.conditions, frame.assigns = word, 0, False
             if word in _TRIGGERS:
-                self._after(token, before, following, is_first=is_first or before in _BEFORE_TACTIC)
+                self._after(index, before, is_first=is_first or before in _BEFORE_TACTIC)
             before = word
-        while len(frames) > 1:
-            self._pop(quietly=True)
-        return self._out
+        return self._marks
 
-    def _place(self, token: Token, before: str, following: Token) -> bool:
+    def _following(self, index: int) -> str:
+        return "".join(self._tokens.words[index + 1 : index + 2])
+
+    def _column(self, index: int) -> int:
+        lines, start = self._source.line_starts, self._tokens.starts[index]
+        return start - lines[bisect_right(lines, start) - 1]
+
+    def _mark(self, mark: str) -> None:
+        self._marks.append((self._at, mark))
+
+    def _follows(self, mark: str) -> bool:
+        return self._marks[-1:] == [(self._at, mark)]
+
+    def _place(self, index: int, before: str) -> bool:
         """Add the marks that come before the token. Say if it starts a step."""
-        frames, word, column = self._frames, token.plain, token.column
+        frames, word = self._frames, self._tokens.plains[index]
         opens, self._opens = self._opens, ""
-        is_bar = token.word == "|" and following.word == following.plain
         if word in CLOSING or word == "deriving":
             while frames[-1].sort != "bracket":
                 self._pop(quietly=True)
             if len(frames) > 1 and word in CLOSING:
                 frames.pop()
             return False
+        column, is_bar = self._column(index), word == "|" and self._tokens.is_bar(index)
         if is_bar and (before in ("with", "fun", "", *_CHOICES) or opens == "fields"):
             self._push("cases", column, frames[-1].head)
         elif opens:
             outer = frames[-1]
-            if before in ("by", "·") and column <= max(outer.column, 0):
+            if (before in ("by", "·") and column <= max(outer.column, 0)) or (before == "=>" and not column):
                 # The block is empty.
-                self._out.append(DEDENT)
+                self._mark(DEDENT)
             self._push(opens, column, before)
-        elif token.starts_line and before:
-            return self._line(token, before, following, is_bar=is_bar)
+        elif before and "\n" in self._tokens.gaps[index]:
+            return self._line(index, column, before, is_bar=is_bar)
         else:
-            if before in CLOSING and column <= frames[-1].column and (word in BRACKETS or word[0].isalnum()):
+            if before in CLOSING and column <= frames[-1].column and _may_be_argument(word):
                 # An argument may not stand left of its block, though the bracket before it may.
-                self._out.append(DEDENT)
+                self._mark(DEDENT)
             return self._within_line(word, column, is_bar=is_bar)
         return True
 
-    def _line(self, token: Token, before: str, following: Token, *, is_bar: bool) -> bool:
-        frames, word, column = self._frames, token.plain, token.column
+    def _line(self, index: int, column: int, before: str, *, is_bar: bool) -> bool:
+        frames, word = self._frames, self._tokens.plains[index]
         goes_on = before in _UNFINISHED
         is_clause = word in _CLAUSES
-        is_calc_step = word == "_" and not goes_on and not following.plain[0].isalnum()
+        is_calc_step = word == "_" and not goes_on and not self._following(index)[:1].isalnum()
         while (frame := frames[-1]).column >= column:
             if frame.column == column and frame.sort == "let":
                 if goes_on or is_clause or is_bar:
@@ -163,13 +206,19 @@ class _Layout:
         elif frame.column != column:
             if before == "return":
                 # Its value must start on its line.
-                self._out.append(BREAK)
-            if word not in _STEP_WORDS or before in _TERM_BEFORE or self._out[-1] in (CLOSE, BREAK):
+                self._mark(BREAK)
+            elif before == "at" and column <= self._column(index - 1):
+                # A hypothesis must stand to the right of its `at`.
+                self._mark(DEDENT)
+            elif not column and len(frames) == 1 and before not in _TERM_BEFORE and _may_be_argument(word):
+                # An argument may not stand as far left as its command.
+                self._mark(DEDENT)
+            if word not in _STEP_WORDS or before in _TERM_BEFORE or self._follows(CLOSE) or self._follows(BREAK):
                 return False
-            self._out.append(BREAK)
+            self._mark(BREAK)
             self._push(frame.language or "tactics", column, "")
             return True
-        self._out.append(BREAK if frame.sort == "braces" else NEXT)
+        self._mark(BREAK if frame.sort == "braces" else NEXT)
         return True
 
     def _within_line(self, word: str, column: int, *, is_bar: bool) -> bool:
@@ -179,19 +228,20 @@ class _Layout:
         if word == "else" and frame.opener == "then" and not frame.conditions:
             self._pop()
         elif is_bar:
-            if frame.opener in ("=>", "|") and frames[-2].sort == "cases" and frame.head not in _WITH_PATTERNS:
+            ends_case = frame.sort != "cases" and frame.opener in ("=>", "|") and frames[-2].sort == "cases"
+            if ends_case and frame.head not in _WITH_PATTERNS:
                 self._pop()
             if frames[-1].sort == "cases":
-                self._out.append(NEXT)
+                self._mark(NEXT)
                 return True
             if frame.sort == "fields" and not frame.assigns:
                 self._push("cases", column, "")
                 return True
         return False
 
-    def _after(self, token: Token, before: str, following: Token, *, is_first: bool) -> None:
+    def _after(self, index: int, before: str, *, is_first: bool) -> None:
         """Open what the token opens."""
-        frame, word = self._frames[-1], token.plain
+        frame, word = self._frames[-1], self._tokens.plains[index]
         language = frame.language
         if word in BRACKETS:
             self._push("bracket", -1, word)
@@ -203,14 +253,19 @@ class _Layout:
             self._opens = _ALWAYS_OPEN[word]
         elif word in LETS or word == "return":
             if not (is_first and frame.sort in _SEQUENCES) and before not in ("if", "while"):
-                self._push("let", token.column, word)
+                self._push("let", self._column(index), word)
         elif word == ";" and frame.sort == "let":
             self._frames.pop()
-        elif word == "with" and frame.sort == "braces" and following.word != "|":
+        elif word == "with" and frame.sort == "braces" and self._following(index) != "|":
             self._frames.pop()
             self._opens = "braces"
         elif word in (":=", "←"):
             frame.assigns = True
+        elif word == "::":
+            # The fields start after the constructor's name.
+            if frame.sort == "fields" and self._tokens.plains[index - 2] in ("where", "private", "protected", "/--"):
+                self._pop()
+                self._opens = "fields"
         elif word == "finally":
             # After `where`, it is followed by tactics.
             self._opens = language or "tactics"
@@ -219,7 +274,7 @@ class _Layout:
         elif word in ("then", "else"):
             if frame.conditions:
                 frame.conditions -= word == "else"
-            elif word == "then" or following.plain != "if" or following.starts_line:
+            elif word == "then" or self._following(index) != "if" or "\n" in self._tokens.gaps[index + 1]:
                 self._opens = language
         elif word == "|":
             if frame.takes_fallback or (frame.sort == "cases" and frame.opener in _CHOICES):
@@ -234,12 +289,14 @@ class _Layout:
         self._frames.append(_Frame(sort, column, opener, language))
         self._source.check_depth(len(self._frames))
         if sort not in _FLAT:
-            # Two blocks in a row are not one.
-            self._out += [DEDENT, OPEN] if self._out and self._out[-1] is CLOSE else [OPEN]
+            if self._follows(CLOSE):
+                # Two blocks in a row are not one.
+                self._mark(DEDENT)
+            self._mark(OPEN)
 
     def _pop(self, *, quietly: bool = False) -> None:
         sort = self._frames.pop().sort
         if sort not in _FLAT:
-            self._out.append(CLOSE)
+            self._mark(CLOSE)
         elif sort != "bracket" and not quietly:
-            self._out.append(BREAK if sort == "let" else DEDENT)
+            self._mark(BREAK if sort == "let" else DEDENT)
