@@ -1,7 +1,7 @@
 """Slide decks: Markdown for Marp, Slidev, reveal.js and pandoc, outlines with positions, and PowerPoint's PPTX.
 
 Content is the slides in order, with all that they show, and their notes, comments and settings. Ignored is what
-Markdown ignores, and in PPTX how runs are split, ids, fonts, sizes, colours and themes.
+Markdown ignores, and in PPTX how runs are split, ids, fonts and alignment.
 
 https://marpit.marp.app/markdown, https://sli.dev/guide/syntax, https://revealjs.com/markdown/,
 https://pandoc.org/MANUAL.html#slide-shows,
@@ -12,7 +12,6 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
-from fidelity.domains.slides.places import with_places_matched
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
@@ -78,7 +77,9 @@ def _is_package(source: Source) -> bool:
 
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     if "pptx" in seed.formats & candidate.formats:
-        return *with_places_matched(seed.root, candidate.root), ()
+        from fidelity.domains.slides.near import reconcile_looks
+
+        return reconcile_looks(seed.root, candidate.root)
     return seed.root, candidate.root, ()
 
 

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Hashable
 from functools import cached_property
 
 from fidelity.domains.slides import kinds
-from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks
+from fidelity.domains.slides.colours import WHITE, Paint, Palette
+from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, local
 from fidelity.tree import Reference, Source
 
 TITLES = ("title", "ctrTitle")
@@ -39,14 +41,22 @@ class Pages:
         self.package = package
         size = child(presentation, "sldSz")
         self.size = max(whole(size, "cx", 9144000), 1), max(whole(size, "cy", 6858000), 1)
+        self.text_style = child(presentation, "defaultTextStyle")
         #: The parts of all that were opened.
         self.parts: set[str] = set()
         self._templates: dict[str, Page] = {}
+        self._palettes: dict[tuple[str, Element | None], Palette] = {}
 
     def template(self, part: str) -> Page:
         if part not in self._templates:
             self._templates[part] = Page(self, part)
         return self._templates[part]
+
+    def palette(self, master: Page, roles: Element | None) -> Palette:
+        if (master.part, roles) not in self._palettes:
+            themes = (self.template(part).root for part in self.package.related(master.part, "theme"))
+            self._palettes[master.part, roles] = Palette(next(themes, None), roles)
+        return self._palettes[master.part, roles]
 
     def jump(self, part: str) -> Reference:
         return Reference(kinds.JUMP, part.rpartition("/")[2].removesuffix(".xml"), target=part)
@@ -57,6 +67,8 @@ class Page:
         self.pages = pages
         self.part = part
         pages.parts.add(part)
+        #: The label of each shape that was read, by its id.
+        self.labels: dict[str, Hashable] = {}
         self.root = pages.package.xml(part)
         if self.root is not None:
             drop_fallbacks(self.root)
@@ -65,9 +77,28 @@ class Page:
     def lineage(self) -> list[Page]:
         """This page, its layout and its master."""
         found = [self]
-        for kind in _PARENTS:
+        # A master refers to its layouts too.
+        for kind in () if self.root is not None and local(self.root) == "sldMaster" else _PARENTS:
             found += map(self.pages.template, self.pages.package.related(found[-1].part, kind)[:1])
         return found
+
+    @cached_property
+    def palette(self) -> Palette:
+        *below, master = self.lineage
+        overrides = (each for page in below for each in children(page.root, "clrMapOvr/overrideClrMapping"))
+        return self.pages.palette(master, next(overrides, child(master.root, "clrMap")))
+
+    @cached_property
+    def background(self) -> tuple[Page, Element | None]:
+        """Its own or the one that it inherits, with the page that holds it."""
+        found = ((page, each) for page in self.lineage for each in children(page.root, "cSld/bg"))
+        return next(found, (self, None))
+
+    @cached_property
+    def backdrop(self) -> Paint:
+        background = self.background[1]
+        paint = self.palette.paint([child(background, "bgPr")], child(background, "bgRef"))
+        return paint if paint and (isinstance(paint, str) or paint.opacity) else WHITE
 
     @cached_property
     def _placeholders(self) -> dict[tuple[str, str], Element]:
@@ -94,4 +125,6 @@ class Page:
         styles = [child(each, "txBody", "lstStyle") for each in self.models(shape)]
         if (mark := placeholder(shape)) is not None and _role(mark) in ("title", "body"):
             styles.append(child(self.lineage[-1].root, "txStyles", f"{_role(mark)}Style"))
+        else:
+            styles.append(self.pages.text_style)
         return [each for each in styles if each is not None and len(each)]

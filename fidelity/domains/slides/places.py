@@ -1,62 +1,110 @@
-"""Where a shape stands on its slide. Each program rounds that in its own way, so places that are near are one."""
+"""Where a shape stands on its slide, and its outline."""
 
 from __future__ import annotations
 
-from collections import defaultdict
-from itertools import product
+import cmath
+import math
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
-from fidelity.domains.slides.kinds import PLACE
-from fidelity.tree import Node, Value, rewrite, walk
+from fidelity.domains.slides import kinds
+from fidelity.domains.slides.near import Approximate
+from fidelity.domains.slides.pages import whole
+from fidelity.syntax.office import Element, attribute, child, children, is_on, local
+from fidelity.tree import Node, Value
 
-#: In per cent of the slide's width or height.
-_NEAR = 1.0
-_MOST_IN_A_SQUARE = 20
-
-
-class Place(Value):
-    """`box` is the middle of its top edge, from which a text grows; and for what is no text, its width and height."""
-
-    __slots__ = ("box",)
-
-    def __init__(self, box: tuple[float, ...]) -> None:
-        figures = (
-            f"{name} {round(each, 1) + 0:g}%"
-            for name, each in zip(("centre", "top", "width", "height"), box, strict=False)
-        )
-        super().__init__(PLACE, ", ".join(figures))
-        self.box = box
+# Groups within groups multiply their scales.
+_FARTHEST = 1e6
+_DEGREE = 60000
+#: In per cent of the slide.
+_SPECK = 0.05
+_LINES = ("line", "straightConnector1")
+_OFF_THE_SLIDE = Value(kinds.HIDDEN, "off the slide")
+_OF_NO_SIZE = Value(kinds.HIDDEN, "too small to see")
 
 
-def with_places_matched(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    """Both trees, with each place standing for the first of the seed's that is near it."""
-    squares: dict[tuple[int, int], list[Place]] = defaultdict(list)
-    leaders: dict[str, str] = {}
+class Axis(NamedTuple):
+    """From the lengths of a group to per cent of the slide."""
 
-    def nearest(place: Place) -> Place | None:
-        def distance(other: Place) -> float:
-            return max(abs(one - two) for one, two in zip(place.box, other.box, strict=False))
+    origin: float
+    scale: float
 
-        column, row = _square(place)
-        around = product((column - 1, column, column + 1), (row - 1, row, row + 1))
-        others = (each for square in around for each in squares.get(square, ()) if len(each.box) == len(place.box))
-        found = min(others, key=distance, default=None)
-        return found if found and distance(found) <= _NEAR else None
+    def inside(self, transform: Element | None, at: str) -> Axis:
+        size, inner = (whole(child(transform, name), f"c{at}") for name in ("ext", "chExt"))
+        scale = self.scale * (size / inner if inner else 1)
+        origin = self.place(whole(child(transform, "off"), at)) - scale * whole(child(transform, "chOff"), at)
+        return Axis(*(max(-_FARTHEST, min(each, _FARTHEST)) for each in (origin, scale)))
 
-    for node in walk(seed):
-        if isinstance(node, Place) and node.meaning not in leaders:
-            leader = nearest(node)
-            leaders[node.meaning] = leader.meaning if leader else node.meaning
-            if not leader and len(square := squares[_square(node)]) < _MOST_IN_A_SQUARE:
-                square.append(node)
-
-    def matched(node: Node) -> Node:
-        if not isinstance(node, Place):
-            return node
-        meaning = leaders.get(node.meaning) or (nearest(node) or node).meaning
-        return node if meaning == node.meaning else node.changed(meaning=meaning)
-
-    return rewrite(seed, matched), rewrite(candidate, matched)
+    def place(self, offset: float) -> float:
+        return self.origin + self.scale * offset
 
 
-def _square(place: Place) -> tuple[int, int]:
-    return int(place.box[0] // _NEAR), int(place.box[1] // _NEAR)
+def place_of(models: Sequence[Element], node: Node, across: Axis, down: Axis) -> Iterator[Node]:
+    """`models` are a shape and the placeholders that it inherits from."""
+    transforms = (each for model in models for each in (child(model, "spPr", "xfrm"), child(model, "xfrm")))
+    if (transform := next((each for each in transforms if each is not None), None)) is None:
+        return
+    shape, offset, size = models[0], child(transform, "off"), child(transform, "ext")
+    # Programs draw a table as wide as its columns, whatever its frame says.
+    columns = children(shape, "graphic/graphicData/tbl/tblGrid/gridCol") if node.kind is kinds.FRAME else ()
+    x, y = whole(offset, "x"), whole(offset, "y")
+    cx, cy = sum(whole(each, "w") for each in columns) or whole(size, "cx"), whole(size, "cy")
+    left, top, width, height = across.place(x), down.place(y), across.scale * cx, down.scale * cy
+    has_text = node.kind in (kinds.TEXT, kinds.TITLE, kinds.FRAME, kinds.FOOTER)
+    if left >= 100 or top >= 100 or left + width < 0 or top + height < 0:
+        yield _OFF_THE_SLIDE
+    elif max(width, height) < _SPECK and not has_text:
+        yield _OF_NO_SIZE
+    if node.kind is kinds.FOOTER:
+        return
+    if attribute(child(shape, "spPr", "prstGeom"), "prst") in _LINES:
+        half = complex(-cx if is_on(transform, "flipH") else cx, -cy if is_on(transform, "flipV") else cy) / 2
+        half *= cmath.rect(1, math.radians(whole(transform, "rot") / _DEGREE))
+        middle = complex(x + cx / 2, y + cy / 2)
+        first, last = ((across.place(end.real), down.place(end.imag)) for end in (middle - half, middle + half))
+        yield _place("from {}%, {}% to {}%, {}%", *first, *last)
+        return
+    if not has_text:
+        yield _place("centre {}%, top {}%, width {}%, height {}%", left + width / 2, top, width, height)
+    # A text grows from the middle of its top edge, and sideways too unless it is wrapped.
+    elif attribute(child(shape, "txBody", "bodyPr"), "wrap") == "none":
+        yield _place("centre {}%, top {}%", left + width / 2, top)
+    else:
+        yield _place("centre {}%, top {}%, width {}%", left + width / 2, top, width)
+    yield from turn_of(transform, mirrors=node.kind is kinds.SHAPE)
+
+
+def _place(wording: str, *measures: float) -> Node:
+    return Approximate(kinds.PLACE, wording.format(*(f"{round(each, 1) + 0:g}" for each in measures)), measures)
+
+
+def turn_of(transform: Element | None, *, mirrors: bool) -> Iterator[Node]:
+    """To flip upside down is to mirror and turn by half."""
+    if transform is not None:
+        flipped = is_on(transform, "flipV")
+        angle = (round(whole(transform, "rot") / _DEGREE) + 180 * flipped) % 360
+        words = ["mirrored"] * (mirrors and flipped != is_on(transform, "flipH")) + [f"by {angle}°"] * bool(angle)
+        if words:
+            yield Value(kinds.TURN, ", ".join(words))
+
+
+def form_of(shape: Element) -> Value:
+    properties = child(shape, "spPr")
+    words = [attribute(child(properties, "prstGeom"), "prst", "rect").replace("straightConnector1", "line")]
+    if (drawn := child(properties, "custGeom")) is not None:
+        words = [f"free {zlib.crc32(repr(list(_corners(drawn))).encode()):08x}"]
+    outline = child(properties, "ln")
+    ends = (end for end in ("head", "tail") if attribute(child(outline, f"{end}End"), "type", "none") != "none")
+    words += (f"arrow at its {end}" for end in ends)
+    if child(outline, "custDash") is not None or attribute(child(outline, "prstDash"), "val", "solid") != "solid":
+        words.append("dashed")
+    return Value(kinds.FORM, ", ".join(words))
+
+
+def _corners(geometry: Element) -> Iterator[tuple[str, int, int]]:
+    """The points of a drawn outline, in twentieths of its size."""
+    for path in children(geometry, "pathLst/path"):
+        points = [(local(step), whole(each, "x"), whole(each, "y")) for step in path for each in children(step, "pt")]
+        width, height = (max((abs(point[axis]) for point in points), default=0) or 1 for axis in (1, 2))
+        yield from ((step, round(20 * x / width), round(20 * y / height)) for step, x, y in points)

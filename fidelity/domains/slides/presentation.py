@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 from fidelity.domains.slides import kinds
+from fidelity.domains.slides.effects import read_effects
 from fidelity.domains.slides.pages import Page, Pages
 from fidelity.domains.slides.shapes import Shapes, placeholder_type
 from fidelity.errors import SourceError
@@ -26,7 +28,7 @@ _IGNORED_BESIDE_A_PAGE = (
 )
 # LibreOffice turns these into properties of the user's.
 _STATISTICS = ("HiddenSlides", "MMClips", "Notes", "PresentationFormat", "Slides")
-_EFFECTS = {"entr": "entrance", "emph": "emphasis", "path": "motion"}
+_OFF = ("0", "false")
 
 
 def read_presentation(source: Source) -> Group:
@@ -50,8 +52,9 @@ class _Presentation:
         listings = (part for kind in ("commentAuthors", "authors") for part in package.related(self._part, kind))
         people = (each for part in listings for each in children(package.xml(part)))
         self._authors = {each.get("id", ""): each.get("name", "") for each in people}
-        #: The layouts and masters whose own shapes some slide shows.
-        self._templates: dict[str, Page] = {}
+        #: The words and pictures of each layout and master, and of those that some slide shows.
+        self._templates: dict[str, list[Node]] = {}
+        self._shown_templates: dict[str, list[Node]] = {}
 
     def read(self) -> list[Node]:
         package = self._package
@@ -60,7 +63,7 @@ class _Presentation:
             kinds.slide(number, list(self._slide(Page(self._pages, part))) if part else [], label=part)
             for number, (_, part) in enumerate(listed, 1)
         ]
-        others = [*self._masters(), *self._sections(dict(listed)), *self._custom_shows()]
+        others = [*self._masters(), *self._sections(dict(listed)), *self._custom_shows(), *self._show()]
         for part in sorted(self._pages.parts):
             package.ignore_unread(part, *_IGNORED_BESIDE_A_PAGE)
         package.ignore_all(*(part for kind in _IGNORED for part in package.related(self._part, kind)))
@@ -79,16 +82,11 @@ class _Presentation:
             return
         if not is_on(page.root, "show", default=True):
             yield Value(kinds.HIDDEN, "hidden")
-        yield from Shapes(page).read()
-        yield from _effects(page.root)
-        for above in page.lineage:
-            if (background := child(above.root, "cSld", "bg")) is not None:
-                yield from Shapes(above).background(background)
-                break
-        for below, above in zip(page.lineage, page.lineage[1:], strict=False):
-            if below.root is not None and not is_on(below.root, "showMasterSp", default=True):
-                break
-            self._templates[above.part] = above
+        shapes = Shapes(page)
+        yield from shapes.read()
+        yield from read_effects(page, page.root)
+        yield from shapes.background()
+        yield from self._from_templates(page)
         for part in self._package.related(page.part, "notesSlide")[:1]:
             if notes := Shapes(Page(self._pages, part)).notes():
                 yield Group(kinds.NOTES, held(notes))
@@ -107,14 +105,33 @@ class _Presentation:
             return Group(rich.REPLY, nodes)
         return Group(kinds.COMMENT, [*nodes, *map(self._comment, children(element, "replyLst/reply"))])
 
+    def _from_templates(self, page: Page) -> Iterator[Node]:
+        """Note the words and pictures that a slide takes from its templates, and say if it hides any."""
+        shows = True
+        for below, above in pairwise(page.lineage):
+            shows = shows and (below.root is None or is_on(below.root, "showMasterSp", default=True))
+            if above.part not in self._templates:
+                shapes = [each for each in children(above.root, "cSld/spTree/*") if placeholder_type(each) is None]
+                nodes = Shapes(above, placed=False).read(shapes)
+                self._templates[above.part] = [node for node in nodes if node.kind is not kinds.SHAPE]
+            if shows:
+                self._shown_templates[above.part] = self._templates[above.part]
+            elif self._templates[above.part] and page.root is not None and page.root.get("showMasterSp") in _OFF:
+                yield Value(kinds.MASTER_SHAPES, "hidden")
+                return
+
     def _masters(self) -> Iterator[Node]:
-        """The words and pictures that slides take from their templates, each once, since programs copy templates."""
-        found: dict[int, Node] = {}
-        for page in self._templates.values():
-            shapes = [each for each in children(page.root, "cSld/spTree/*") if placeholder_type(each) is None]
-            found |= {node.digest: node for node in Shapes(page, placed=False).read(shapes)}
-        if shown := [node for node in found.values() if node.kind is not kinds.SHAPE]:
-            yield Group(kinds.MASTER, shown)
+        """Each shape once, since programs copy templates."""
+        if shown := {node.digest: node for nodes in self._shown_templates.values() for node in nodes}:
+            yield Group(kinds.MASTER, list(shown.values()))
+
+    def _show(self) -> Iterator[Node]:
+        """A show may be set to play only some of the slides."""
+        for part in self._package.related(self._part, "presProps"):
+            for each in children(self._package.xml(part), "showPr/*"):
+                if local(each) in ("sldRg", "custShow"):
+                    chosen = f"{each.get('st')} to {each.get('end')}" if each.get("st") else "a custom show"
+                    yield Value(kinds.HIDDEN, chosen, name="slides shown")
 
     def _sections(self, parts: dict[str, str]) -> Iterator[Node]:
         for section in children(self._root, "extLst/ext/sectionLst/section"):
@@ -127,16 +144,3 @@ class _Presentation:
         for show in children(self._root, "custShowLst/custShow"):
             jumps = [self._pages.jump(self._slide_part(each)) for each in children(show, "sldLst/sld")]
             yield Group(kinds.CUSTOM_SHOW, jumps, name=f"custom show {show.get('name', '')}")
-
-
-def _effects(slide: Element) -> Iterator[Node]:
-    for transition in slide.iter("{*}transition"):
-        for name in map(local, transition):
-            if name not in ("sndAc", "extLst"):
-                yield Value(kinds.EFFECT, name, name="transition")
-        if delay := transition.get("advTm"):
-            yield Value(kinds.EFFECT, f"{delay} ms", name="advance")
-    for timing in children(slide, "timing"):
-        steps = [_EFFECTS.get(sort, sort) for each in timing.iter("{*}cTn") if (sort := each.get("presetClass"))]
-        if steps := [step for step in steps if step != "mediacall"]:
-            yield Value(kinds.EFFECT, ", ".join(steps), name="animations")

@@ -3,8 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from fidelity.domains.slides import kinds
+from fidelity.domains.slides.colours import BLACK, Colour, Paint, painted
+from fidelity.domains.slides.near import Approximate
 from fidelity.domains.slides.pages import Page, whole
 from fidelity.syntax.office import Element, attribute, child, children, local, text_of
 from fidelity.syntax.richtext import kinds as rich
@@ -15,20 +18,36 @@ from fidelity.tree import Group, Node, Value
 _STYLES = {"b": rich.BOLD, "i": rich.ITALIC, "u": rich.UNDERLINED, "strike": rich.STRUCK}
 _OFF = ("0", "false", "none", "noStrike")
 _BULLETS = ("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
+_LINKS = ("{*}hlinkClick", "{*}hlinkHover", "{*}hlinkMouseOver")
+_SYMBOL_FONTS = ("symbol", "wingdings", "webdings")
+_USUAL_SIZE = 1800
+_TINY = 200
+_CAPITALS = Value(rich.CAPITALS, "capitals")
+_UNSEEN = Value(rich.HIDDEN, "in the colour of its background")
+_TOO_SMALL = Value(rich.HIDDEN, "too small to read")
 
 
-def read_text(page: Page, body: Element | None, styles: Sequence[Element] = (), *, bold: bool = True) -> list[Node]:
-    """`styles` are the list styles that the text inherits. Without `bold`, that is left out."""
+class Setting(NamedTuple):
+    """What a text takes from round it: list styles, the colour that its shape's style gives, and what is behind it."""
+
+    styles: Sequence[Element] = ()
+    colour: Colour | None = None
+    behind: Paint | None = None
+
+
+def read_text(page: Page, body: Element | None, setting: Setting | None) -> list[Node]:
+    """With no `setting`, colours and sizes are left out."""
+    styles = setting.styles if setting else ()
     nodes: list[Node] = []
     for element in children(body, "p"):
         own = child(element, "pPr")
         level = whole(own, "lvl") + 1
         levels = (child(style, f"lvl{abs(level)}pPr") for style in styles)
         inherited = [each for each in levels if each is not None]
-        defaults = [found for each in inherited if (found := child(each, "defRPr")) is not None]
-        line = _line(page, element, defaults, bold=bold)
-        blocks = paragraph(line.text, line.marks)
         settings = inherited if own is None else [own, *inherited]
+        defaults = [found for each in settings if (found := child(each, "defRPr")) is not None]
+        line = _line(page, element, defaults, setting)
+        blocks = paragraph(line.text, line.marks)
         bullet = next((found for each in settings for found in each.iterchildren(*_BULLETS)), None)
         has_bullet = bullet is not None and local(bullet) != "buNone"
         if blocks and (has_bullet or level > 1):
@@ -45,7 +64,7 @@ def _numbering(bullet: Element | None, *, has_bullet: bool) -> Iterator[Node]:
         yield Value(kinds.MARKER, f"{bullet.get('type', '')} from {whole(bullet, 'startAt', 1)}")
 
 
-def _line(page: Page, element: Element, defaults: Sequence[Element], *, bold: bool) -> Line:
+def _line(page: Page, element: Element, defaults: Sequence[Element], setting: Setting | None) -> Line:
     line = Line()
     for run in element:
         name = local(run)
@@ -56,14 +75,13 @@ def _line(page: Page, element: Element, defaults: Sequence[Element], *, bold: bo
             properties = child(run, "rPr")
             marks = list(links(page, properties))
             settings = defaults if properties is None else [properties, *defaults]
+            # A link is underlined and coloured whether it says so or not.
+            is_link = child(properties, "hlinkClick") is not None
             for key, style in _STYLES.items():
-                # A link is underlined whether it says so or not.
-                if (
-                    _setting(settings, key, "0") not in _OFF
-                    and (bold or key != "b")
-                    and not (key == "u" and _has_link(properties))
-                ):
+                if _setting(settings, key, "0") not in _OFF and not (key == "u" and is_link):
                     marks.append(style)
+            if setting:
+                marks += _looks(page, properties, defaults, setting, is_link=is_link)
             if (baseline := _setting(settings, "baseline", "0")).strip("0%"):
                 marks.append(rich.SUBSCRIPT if baseline[0] == "-" else rich.SUPERSCRIPT)
             line.write(_words(run), marks)
@@ -76,8 +94,29 @@ def _line(page: Page, element: Element, defaults: Sequence[Element], *, bold: bo
     return line
 
 
-def _has_link(properties: Element | None) -> bool:
-    return child(properties, "hlinkClick") is not None
+def _looks(
+    page: Page, own: Element | None, defaults: Sequence[Element], setting: Setting, *, is_link: bool
+) -> Iterator[Node]:
+    palette = page.palette
+    settings = defaults if own is None else [own, *defaults]
+    size = next((whole(each, "sz") for each in settings if each.get("sz")), _USUAL_SIZE)
+    if size <= _TINY:
+        yield _TOO_SMALL
+    elif abs(size - _USUAL_SIZE) > 50:
+        yield Approximate(kinds.FONT_SIZE, f"{size / 100:g}pt", (size / 50, 0))
+    highlight = palette.colour(child(own, "highlight"))
+    yield from painted(rich.HIGHLIGHT, highlight)
+    if not is_link:
+        paint = palette.paint([own]) or setting.colour or palette.paint(defaults) or palette.named("tx1")
+        behind = highlight or setting.behind
+        if isinstance(paint, Colour) and (not paint.opacity or (isinstance(behind, Colour) and paint.is_near(behind))):
+            yield _UNSEEN
+        else:
+            yield from painted(rich.COLOUR, paint, BLACK)
+    if _setting(settings, "cap", "none") != "none":
+        yield _CAPITALS
+    if (font := attribute(child(own, "latin"), "typeface")).lower().startswith(_SYMBOL_FONTS):
+        yield Value(rich.SYMBOL_FONT, font)
 
 
 def _setting(settings: Sequence[Element], key: str, default: str) -> str:
@@ -93,15 +132,15 @@ def _words(run: Element) -> str:
 
 
 def links(page: Page, properties: Element | None) -> Iterator[Node]:
-    """Where a click on a run or a shape leads."""
-    click = child(properties, "hlinkClick")
-    if click is None:
-        return
-    pages, action = page.pages, attribute(click, "action")
-    found = pages.package.follow(page.part, click)
-    if found and found.kind == "slide" and not found.external:
-        yield pages.jump(found.target)
-    elif found or action != "ppaction://media":
-        yield from link(
-            found.target if found else action.replace("ppaction://noaction", ""), tip=attribute(click, "tooltip")
-        )
+    """Where a click on a run or a shape leads, or the pointer over it."""
+    for click in () if properties is None else properties.iterchildren(*_LINKS):
+        pages, action = page.pages, attribute(click, "action")
+        found = pages.package.follow(page.part, click)
+        if found and found.kind == "slide" and not found.external:
+            nodes: Sequence[Node] = [pages.jump(found.target)]
+        elif found or action != "ppaction://media":
+            target = found.target if found else action.replace("ppaction://noaction", "")
+            nodes = link(target, tip=attribute(click, "tooltip"))
+        else:
+            continue
+        yield from nodes if local(click) == "hlinkClick" else (each.changed(name="hover") for each in nodes)

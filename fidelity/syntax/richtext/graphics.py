@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 
 from fidelity.syntax.office import (
     Element,
@@ -25,6 +25,7 @@ _ROLES = {"tx": "name", "cat": "categories", "val": "values", "xVal": "x values"
 _ROLES |= {"bubbleSize": "sizes"}
 _SIDES = {"l": "left", "t": "top", "r": "right", "b": "bottom"}
 _TURN = re.compile(r"-?[0-9]{1,10}")
+_PADDED = re.compile(r"0[0-9]")
 _QUARTER_TURN = 90 * 60000
 
 
@@ -74,13 +75,14 @@ class Graphics:
         pictures = [self._package.digest(kinds.PICTURE, each) for each in self._package.related(part, "image")]
         yield Group(kinds.DIAGRAM, [*(Text(kinds.PROSE, text) for text in texts), *sorted(pictures, key=wording)])
 
-    def chart(self, element: Element) -> Iterator[Node]:
+    def chart(self, element: Element, looks: Callable[[Element], Iterable[Node]] | None = None) -> Iterator[Node]:
+        """`looks` reads more out of the chart's root."""
         part, root = self._root(element, "id")
         if root is None:
             return
         package = self._package
         package.ignore_related(part, "chartStyle", "chartColorStyle", "themeOverride")
-        fields = list(_chart_fields(root))
+        fields = [*_chart_fields(root), *(looks(root) if looks else ())]
         for data in children(root, "externalData") + children(root, "chartData/externalData"):
             if found := package.follow(part, data):
                 workbook = Value(kinds.OBJECT_DATA, found.target)
@@ -144,9 +146,9 @@ def _points(role: str, element: Element) -> Node:
     for point in list(element.iter("{*}pt")) or children(element, "v"):
         index = point.get("idx", "0")
         text = text_of(point).strip()
-        values.append(
-            ("" if index in (following, "0") else f"[{index}] ") + (_number(text) if role != "name" else text)
-        )
+        # A label keeps its leading zeros, and its commas part nothing.
+        text = f'"{text}"' if "," in text else text if role == "name" or _PADDED.match(text) else _number(text)
+        values.append(("" if index in (following, "0") else f"[{index}] ") + text)
         following = str(int(index) + 1) if index.isdecimal() and len(index) < 10 else ""
     return Value(kinds.SERIES_DATA, ", ".join(values), name=role)
 
