@@ -55,6 +55,8 @@ def test_trailing_blanks_are_no_change(text):
     ("old", "same", "other"),
     [
         ("  -2.310", "   -2.31", "   2.310"),
+        ("   0.249", "  .24900", "  0.2491"),
+        ("HOH A 201 ", "HOH A201  ", "HOH A  201"),
         ("ZN2+", "Zn+2", "ZN2-"),
         ("13.75           C", "13.75", "13.75          CA"),
         (
@@ -134,6 +136,20 @@ def test_models():
     assert_intact(first, re.sub(r"(?m)^(MODEL|ENDMDL).*\n", "", first))
 
 
+@pytest.mark.parametrize(
+    "lines",
+    [
+        ("REMARK heat slowly\n", "REMARK then cool\n"),
+        ("USER  heat slowly\n", "USER  then cool\n"),
+        (line_of("CRYST1"), line_of("CRYST1").replace("21.400", "21.900")),
+    ],
+    ids=["remarks with no number", "unknown records", "cells of frames"],
+)
+def test_order_counts_where_no_number_gives_it(lines):
+    template = FRAMES.replace("MODEL  ", "{}MODEL  ")
+    assert fidelity.score(template.format(*lines), template.format(*reversed(lines))).changes
+
+
 def test_a_deleted_atom_leaves_its_bonds_to_no_atom():
     seed = edited(PEPTIDE, line_of("MASTER"), "")
     report = fidelity.score(seed, edited(seed, line_of("HETATM   13"), ""))
@@ -145,6 +161,8 @@ def test_a_deleted_atom_leaves_its_bonds_to_no_atom():
     ("seed", "old", "new", "code", "line"),
     [
         (PEPTIDE, "CONECT    3   10", "CONECT    3   99", "bond-to-no-atom", 36),
+        (PEPTIDE, "ATOM      7", "ATOM      3", "repeated-serial", 29),
+        (PEPTIDE, LINES[25] + LINES[26], LINES[25] + LINES[21] + LINES[26], "split-residue", 27),
         (PEPTIDE, "MASTER        3", "MASTER        4", "master-count", 41),
         (PEPTIDE, "   11    2    5", "   12    2    5", "master-count", 41),
         (PEPTIDE, "A    4  CYS", "A    5  CYS", "sequence-length", 14),
@@ -190,4 +208,8 @@ def test_atoms_are_those_that_gemmi_reads(text):
 
 @pytest.mark.parametrize("text", [PEPTIDE, FRAMES], ids=["peptide", "frames"])
 def test_detected_by_content(text):
-    assert likely_domains(None, text) == ["protein"]
+    assert likely_domains(None, text) == likely_domains("pdb9xyz.ent", text) == ["protein"]
+
+
+def test_a_file_of_xml_entities_is_no_structure():
+    assert likely_domains("names.ent", '<!ENTITY product "Loom">\n') == ["text"]

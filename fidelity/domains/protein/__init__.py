@@ -11,6 +11,7 @@ from fidelity.domains.protein.bonds import reconcile_bonds
 from fidelity.domains.protein.entry import read_pdb
 from fidelity.tree import Domain, Format
 
+# The archive's `.ent` files are known by this too, since XML's entity files have the same suffix.
 _PATTERN = (
     r"\A(?:HEADER {4}.{40}\d\d-[A-Z]{3}-\d\d|(?:[A-Z]{3}(?>[A-Z\d ]{3}.*|[A-Z\d ]*)\n)*?"
     r"(?:(?:ATOM  |HETATM).{24}(?:[ \d-]{4}\.\d{3}){3}|CRYST1(?:[ \d]{5}\.\d{3}){3}|REMARK   2 RESOLUTION))"
@@ -18,7 +19,7 @@ _PATTERN = (
 
 DOMAIN = Domain(
     "protein",
-    [Format("pdb", read_pdb, (".pdb", ".ent", ".pdb1"), pattern=_PATTERN)],
+    [Format("pdb", read_pdb, (".pdb", ".pdb1"), pattern=_PATTERN)],
     aliases=("pdb",),
     summary="structures of proteins and other large molecules",
     reconcile=reconcile_bonds,

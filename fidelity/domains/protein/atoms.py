@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
-from functools import lru_cache
+from operator import itemgetter
 
-from fidelity.domains.protein.lines import Extent, Line, fold, lines_in
+from fidelity.domains.protein.lines import Extent, Line, fold
 from fidelity.tree import Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
 RESIDUE = Kind("residue", "essential")
@@ -15,6 +16,9 @@ ELEMENT = Kind("element", "essential")
 PROPERTY = Kind("property")
 
 _HETERO = Value(PROPERTY, "HETATM", name="record")
+_COORDINATE = r" *+((?!-0\.000)-?+(?:[1-9][0-9]{0,3}+|0)\.[0-9]{3})"
+_STANDARD = re.compile(rf"{_COORDINATE}(?<=^.{{38}}){_COORDINATE}(?<=^.{{46}}){_COORDINATE}(?<=^.{{54}})").match
+_ANISOTROPY = itemgetter(*(slice(column, column + 7) for column in range(28, 70, 7)))
 _LAST_FIELDS = slice(70, 76), slice(76, 78), slice(78, None)
 #: The lines that say more of the atom above them.
 DETAILS = {"ANISOU": "anisotropy", "SIGATM": "deviations", "SIGUIJ": "deviations of anisotropy"}
@@ -22,54 +26,84 @@ DETAILS = {"ANISOU": "anisotropy", "SIGATM": "deviations", "SIGUIJ": "deviations
 
 def residue_name(line: str) -> str:
     """`GLY 56A`, from an atom's line. Some programs write a fourth letter of the name in column 21."""
-    return fold(f"{line[17:21]} {line[22:27]}")
+    # A number that has slipped into the insertion code's column is another number.
+    slipped = line[22:23] == " " and line[26:27].isdigit()
+    return fold(f"{line[17:21]} {line[22:26]}{' ' * slipped}{line[26:27]}")
 
 
-def read_residue(source: Source, text: str, extents: Sequence[Extent]) -> Group:
-    atoms: list[Node] = []
-    above = ""
-    for at, line in lines_in(text, extents):
-        if line[:6] in DETAILS:
-            _add_detail(source, atoms, above, (at, line))
-        else:
-            above = line
-            atoms.append(_atom(line, at) or source.raw(at, at + len(line), "columns 31-54 are not three coordinates"))
-    start = extents[0][0]
-    return Group(RESIDUE, atoms, start, extents[-1][1], residue_name(text[start : start + 27]))
+class Atoms:
+    """Reads the residues of one file."""
+
+    def __init__(self, source: Source, text: str) -> None:
+        self._source = source
+        self._text = text
+        self._fields: dict[tuple[str, ...], list[Node]] = {}
+        self._factors: dict[str, list[Node]] = {}
+
+    def residue(self, start: int, end: int) -> Group:
+        return Group(RESIDUE, self._atoms(start, end), start, end, residue_name(self._text[start : start + 27]))
+
+    def scattered_residue(self, extents: Sequence[Extent]) -> Group:
+        first = self.residue(*extents[0])
+        others = [atom for extent in extents[1:] for atom in self._atoms(*extent)]
+        return first.changed(children=[*first.children, *others], end=extents[-1][1])
+
+    def _atoms(self, at: int, end: int) -> list[Node]:
+        atoms: list[Node] = []
+        above = ""
+        for written in self._text[at:end].split("\n"):
+            line = written.rstrip()
+            if line[:6] in DETAILS:
+                _add_detail(self._source, atoms, above, (at, line))
+            elif meaning := " ".join(match.groups()) if (match := _STANDARD(line, 30)) else _position(line):
+                above = line
+                key = line[0], line[27:30], line[54:60], line[66:], line[76:78].strip() or line[12:16]
+                if (fields := self._fields.get(key)) is None:
+                    fields = self._fields[key] = _fields(line)
+                if (factor := self._factors.get(line[60:66])) is None:
+                    factor = self._factors[line[60:66]] = _number("B factor", line[60:66])
+                position = Point(POSITION, line[30:54].strip(), at + 30, at + min(len(line), 54), None, meaning)
+                name = line[12:16].strip() if line[16] == " " else f"{line[12:16].strip()} ({line[16]})"
+                atoms.append(Group(ATOM, [position, *fields, *factor], at, at + len(line), name))
+            else:
+                atoms.append(self._source.raw(at, at + len(line), "columns 31-54 are not three coordinates"))
+            at += len(written) + 1
+        return atoms
 
 
-def _atom(line: str, at: int) -> Node | None:
-    x = canonical_number(line[30:38].strip())
-    y = canonical_number(line[38:46].strip())
-    z = canonical_number(line[46:54].strip())
-    if x is None or y is None or z is None:
-        return None
-    name, fields = _identity(line[12:17], line[27:30], line[66:80])
-    position = Point(POSITION, line[30:54].strip(), at + 30, at + min(len(line), 54), None, f"{x} {y} {z}")
-    children = [position, *fields, *_number("occupancy", line[54:60]), *_number("B factor", line[60:66])]
-    if line[0] == "H":
-        children.append(_HETERO)
-    if len(line) > 80:
-        children.append(Value(PROPERTY, line[80:].strip(), at + 80, at + len(line), "after column 80"))
-    return Group(ATOM, children, at, at + len(line), name)
+def _position(line: str) -> str | None:
+    """Coordinates in any spelling, with the three decimals at least that the standard one has."""
+    spelled = []
+    for column in (30, 38, 46):
+        if (number := canonical_number(line[column : column + 8].strip())) is None:
+            return None
+        whole, _, fraction = number.partition(".")
+        spelled.append(number if "e" in number else f"{whole}.{fraction:0<3}")
+    return " ".join(spelled)
 
 
-@lru_cache(maxsize=8192)
-def _number(name: str, columns: str) -> Sequence[Node]:
+def _number(name: str, columns: str) -> list[Node]:
     if not (written := columns.strip()):
-        return ()
+        return []
     meaning = canonical_number(written)
-    return (Number(PROPERTY, written, name=name, meaning=meaning) if meaning else Value(PROPERTY, written, name=name),)
+    return [Number(PROPERTY, written, name=name, meaning=meaning) if meaning else Value(PROPERTY, written, name=name)]
 
 
-@lru_cache(maxsize=2048)
-def _identity(name: str, gap: str, rest: str) -> tuple[str, Sequence[Node]]:
-    """An atom's name and its fields, from the columns 13-17, 28-30 and 67-80."""
-    element = rest[10:12].strip() or _implied_element(name[:4])
-    fields: list[Node] = [Value(ELEMENT, element, meaning=element.upper())]
-    others = {"segment": rest[6:10], "charge": _charge(rest[12:].strip()), "other columns": f"{gap} {rest[:6]}"}
-    fields += [Value(PROPERTY, fold(written), name=field) for field, written in others.items() if written.strip()]
-    return name[:4].strip() + (f" ({name[4]})" if name[4] != " " else ""), fields
+def _fields(line: str) -> list[Node]:
+    """Those that many atoms have in common."""
+    element = line[76:78].strip() or _implied_element(line[12:16])
+    others = {
+        "segment": line[72:76],
+        "charge": _charge(line[78:80].strip()),
+        "other columns": f"{line[27:30]} {line[66:72]}",
+        "after column 80": line[80:],
+    }
+    return [
+        Value(ELEMENT, element, meaning=element.upper()),
+        *[Value(PROPERTY, fold(written), name=field) for field, written in others.items() if written.strip()],
+        *_number("occupancy", line[54:60]),
+        *[_HETERO] * (line[0] == "H"),
+    ]
 
 
 def _charge(written: str) -> str:
@@ -93,11 +127,11 @@ def _repeats(detail: str, atom: str) -> bool:
 def _add_detail(source: Source, atoms: list[Node], above: str, detail: Line) -> None:
     at, line = detail
     name, atom, end = DETAILS[line[:6]], atoms[-1], at + len(line)
-    if atom.kind is not ATOM or any(field.name == name for field in atom.children):
+    if atom.kind is not ATOM or name in [field.name for field in atom.children]:
         atoms.append(source.raw(at, end, f"this {line[:6]} line follows no atom of its own"))
         return
-    width = 7 if line[:6] != "SIGATM" else 42
-    numbers = fold(" ".join(line[column : min(column + width, 70)] for column in range(28, 70, width)))
+    cells = [line[28:70]] if line[:6] == "SIGATM" else _ANISOTROPY(line)
+    numbers = fold(" ".join(cells))
     value = Value(PROPERTY, numbers, at, end, name)
     atoms[-1] = atom = Group(ATOM, [*atom.children, value], atom.start, end, atom.name)
     # Writers differ in how many of the last fields they repeat.

@@ -42,13 +42,9 @@ def _meaning(address: Address, atom: Node) -> str:
     return f"{' '.join(map(str, address))} at {atom.children[0].meaning}"
 
 
-def _serial(columns: str) -> str:
-    return columns.strip().lstrip("0")
-
-
 def read_bonds(source: Source, lines: Sequence[Line], models: Sequence[Node]) -> Node:
-    serials = [[_serial(line[column : column + 5]) for column in range(6, len(line), 5)] or [""] for _, line in lines]
-    targets = _targets(source.text, models, {serial for row in serials for serial in row})
+    serials = [[line[at : at + 5].strip().lstrip("0") for at in range(6, len(line), 5)] or [""] for _, line in lines]
+    targets = _targets(source, models, {serial for row in serials for serial in row})
 
     def end_at(line: Line, index: int, serial: str) -> _End:
         start = line[0] + 6 + 5 * index
@@ -74,17 +70,23 @@ def read_bonds(source: Source, lines: Sequence[Line], models: Sequence[Node]) ->
     return source.record(lines[0][0], lines[-1][0] + len(lines[-1][1]), read, tuple(targets.items()))
 
 
-def _targets(text: str, models: Sequence[Node], wanted: set[str]) -> dict[str, tuple[Address, str, str]]:
+def _targets(source: Source, models: Sequence[Node], wanted: set[str]) -> dict[str, tuple[Address, str, str]]:
     """The address, name and meaning of the first atom with each serial number: later models repeat the numbers."""
-    targets = {}
+    text = source.text
+    targets: dict[str, tuple[Address, str, str]] = {}
     for above, residue in _residues(models):
         for atom in residue.children:
             at = atom.start + residue.shift
             # A sixth digit spills to either side.
             serial = text[at + 5 : at + 12].lstrip("M 0").rstrip()
-            if serial in wanted and serial not in targets and atom.kind is ATOM:
+            if serial not in wanted or atom.kind is not ATOM:
+                continue
+            if serial not in targets:
                 address = (*above, atom.name)
                 targets[serial] = address, " ".join(filter(None, address[1:])), _meaning(address, atom)
+            elif targets[serial][0][0] == above[0]:
+                message = f"CONECT cannot tell this atom from {targets[serial][1]}, which has its serial number"
+                source.problem("repeated-serial", message, Value(END, _meaning(above, atom), 0, 0), (at + 6, at + 11))
     return targets
 
 

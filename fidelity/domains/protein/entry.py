@@ -6,9 +6,10 @@ import re
 from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 
 from fidelity.domains.protein import header
-from fidelity.domains.protein.atoms import DETAILS, read_residue, residue_name
+from fidelity.domains.protein.atoms import DETAILS, Atoms, residue_name
 from fidelity.domains.protein.bonds import MODEL, read_bonds
 from fidelity.domains.protein.lines import Extent, Line, fold, lines_in, note, without_stamps
 from fidelity.syntax.serials import whole_number
@@ -23,10 +24,12 @@ _RUN = re.compile(
     rf"^(?:{_ATOM}(?P<residue>.{{10}}).*+(?:\n(?:{_ATOM}(?P=residue)|{'|'.join(DETAILS)}).*+)*+"
     r"|(?P<remark>REMARK.{4}).*+(?:\n(?P=remark).*+)*+"
     r"|(?P<bare>TER|END|ENDMDL|MODEL)(?!\S).*+"
+    rf"|(?P<alike>(?!ATOM|HETATM|{'|'.join(header.SUBJECTS)})[A-Z]{{3}}[A-Z\d ]{{3}})(?:.*+\n(?P=alike))*+.*+"
     r"|(?P<record>[A-Z]{3}(?:[A-Z\d ]{3}|[A-Z\d ]*+$)).*+"
     r"|[^\S\n]*+(?P<other>\S.*+))",
     re.MULTILINE,
 )
+_IS_MASTER = re.compile(r"MASTER *+[0-9][0-9 ]*+").fullmatch
 # The counts of `MASTER`, by the column at which each starts.
 _TALLIES = {
     10: ("REMARK",),
@@ -40,6 +43,7 @@ _TALLIES = {
     60: ("CONECT",),
     65: ("SEQRES",),
 }
+_TALLIED = {record for records in _TALLIES.values() for record in records}
 # Some writers leave hydrogens, alternate locations and later models out of these.
 _AT_LEAST = (50, 55)
 
@@ -67,10 +71,11 @@ class _Reader:
         self._source = source
         self._text = without_stamps(source)
         self._is_stamped = self._text is not source.text
+        self._atoms = Atoms(source, self._text)
         self._models: list[_Model] = []
         self._open: _Model | None = None
         self._last_residue = ""
-        self._ended = False
+        self._strayed = self._ended = False
         self._subjects: dict[tuple[str, str], list[Extent]] = {}
         self._unreadable: list[Extent] = []
 
@@ -95,9 +100,9 @@ class _Reader:
                 "no-end", "the file does not close with END", Value(ENTRY, "END", 0, 0), (len(text) - 1, len(text))
             )
         models = list(map(self._model, self._models))
-        records = [
-            node for subject, extents in self._subjects.items() for node in self._records(*subject, extents, models)
-        ]
+        records = []
+        for (record, subject), extents in self._subjects.items():
+            records += self._records(record, subject, extents, models)
         unreadable = [source.raw(*extent, "this is no PDB record") for extent in self._unreadable]
         return Group(ENTRY, [*records, *models, *unreadable])
 
@@ -114,13 +119,19 @@ class _Reader:
 
     def _add_residue(self, columns: str, extent: Extent) -> None:
         chain = self._chain(columns[4])
-        self._last_residue = columns
+        above, self._last_residue = self._last_residue, columns
+        after_stray, self._strayed = self._strayed, False
         # A line of another residue, or one that is damaged, may stand among a residue's own.
         for earlier in chain[:-3:-1]:
             if not isinstance(earlier, _Residue):
                 break
             if earlier.columns == columns:
                 earlier.extents.append(extent)
+                # Alternate residues at one place may take turns.
+                if above[4:] != columns[4:] and not after_stray:
+                    self._strayed = True
+                    message = f"the atoms of {residue_name(' ' * 17 + columns)} do not stand together"
+                    self._source.problem("split-residue", message, Value(ENTRY, columns, 0, 0), extent)
                 return
         chain.append(_Residue(columns, [extent]))
 
@@ -169,36 +180,37 @@ class _Reader:
 
     def _residue(self, extents: list[Extent]) -> Node:
         if len(extents) > 1:
-            return read_residue(self._source, self._text, extents)
-        return self._source.record(*extents[0], self._whole_residue, self._is_stamped)
-
-    def _whole_residue(self, start: int, end: int) -> Node:
-        return read_residue(self._source, self._text, [(start, end)])
+            return self._atoms.scattered_residue(extents)
+        return self._source.record(*extents[0], self._atoms.residue, self._is_stamped)
 
     def _records(self, record: str, subject: str, extents: list[Extent], models: list[Node]) -> list[Node]:
         source, text = self._source, self._text
+        if record == "CONECT":
+            return [read_bonds(source, lines_in(text, extents), models)]
+        if record == "MASTER" and len(lines := lines_in(text, extents)) == 1 and _IS_MASTER(lines[0][1]):
+            self._check_master(lines[0])
+            return []
         if header.is_one_node(record):
 
             def read(*_: int) -> Node:
-                return header.read_together(source, record, subject, list(lines_in(text, extents)))
+                return header.read_together(source, record, subject, lines_in(text, extents))
 
-            start, end = extents[0][0], extents[-1][1]
-            is_unbroken = end - start + 1 == sum(last - first + 1 for first, last in extents)
-            return [source.record(start, end, read, self._is_stamped) if is_unbroken else read()]
-        lines = list(lines_in(text, extents))
-        if record == "CONECT":
-            return [read_bonds(source, lines, models)]
-        if record == "MASTER" and len(lines) == 1 and fold(lines[0][1][6:]).replace(" ", "").isdigit():
-            self._check_master(lines[0])
-            return []
+            is_unbroken = len(extents) == 1 or all(above[1] + 1 == below[0] for above, below in pairwise(extents))
+            return [source.record(extents[0][0], extents[-1][1], read, self._is_stamped) if is_unbroken else read()]
+        lines = lines_in(text, extents)
         header.check_serials(source, record, lines)
         read_line = partial(header.read_line, text, record)
-        return [source.record(at, at + len(line), read_line) for at, line in lines]
+        nodes = [source.record(at, at + len(line), read_line) for at, line in lines]
+        if record == "CRYST1":
+            # A trajectory gives each frame its own cell.
+            nodes[1:] = [node.changed(name=f"CRYST1 {n}", title=None) for n, node in enumerate(nodes[1:], 2)]
+        return nodes
 
     def _check_master(self, line: Line) -> None:
         counts: Counter[str] = Counter()
         for (record, _), extents in self._subjects.items():
-            counts[record] += sum(self._text.count("\n", *extent) + 1 for extent in extents)
+            if record in _TALLIED:
+                counts[record] += sum([self._text.count("\n", *extent) + 1 for extent in extents])
         for record in ("ATOM", "HETATM", "TER"):
             counts[record] = self._text.count(f"\n{record}") + self._text.startswith(record)
         for column, records in _TALLIES.items():

@@ -58,7 +58,7 @@ _CONTINUED = {
     "JRNL": (16, 18, 18),
 }
 #: The columns that say which of several lists or texts a line belongs to.
-_SUBJECTS = {"REMARK": (6, 10), "SEQRES": (10, 12), "JRNL": (6, 16), "HETNAM": (10, 14), "HETSYN": (10, 14)}
+SUBJECTS = {"REMARK": (6, 10), "SEQRES": (10, 12), "JRNL": (6, 16), "HETNAM": (10, 14), "HETSYN": (10, 14)}
 # Resolution, symmetry, assemblies, and missing residues and atoms: programs read these remarks.
 _DATA_REMARKS = {f"REMARK {number}" for number in (2, 290, 350, 465, 470)}
 
@@ -68,11 +68,15 @@ _SPECIFICATION = re.compile(r"\s*+(?:([A-Z_]++):)?((?:[^;]++|;(?!\s*+(?:[A-Z_]++
 
 def subject_of(record: str, line: str) -> str:
     """What the lines that are read together have in common: `REMARK 350`, `SEQRES A`, `HELIX`."""
-    return fold(f"{record} {line[slice(*_SUBJECTS[record])]}") if record in _SUBJECTS else record
+    if record not in SUBJECTS:
+        return record
+    subject = line[slice(*SUBJECTS[record])].strip()
+    # Many programs write remarks with no number.
+    return f"{record} {subject}" if subject.isdigit() or (subject and record != "REMARK") else record
 
 
 def is_one_node(record: str) -> bool:
-    return record in _CONTINUED or record in _SUBJECTS
+    return record not in _FIELDS
 
 
 def read_together(source: Source, record: str, subject: str, lines: Sequence[Line]) -> Node:
@@ -80,10 +84,13 @@ def read_together(source: Source, record: str, subject: str, lines: Sequence[Lin
     extent = lines[0][0], lines[-1][0] + len(lines[-1][1])
     if record == "REMARK":
         kind = DATA_LINE if subject in _DATA_REMARKS else REMARK_LINE
-        rows = [Verbatim(kind, line[10:], at, at + len(line)) for at, line in lines]
+        column = 6 if subject == record else 10
+        rows = [Verbatim(kind, line[column:], at, at + len(line)) for at, line in lines]
         return Group(REMARK, rows, *extent, subject)
     if record == "SEQRES":
         return Group(SEQUENCE, _monomers(source, lines), *extent, subject)
+    if record not in _CONTINUED:
+        return Group(LIST, [Text(DATA_LINE, line[6:], at, at + len(line)) for at, line in lines], *extent, subject)
     first, last, start = _CONTINUED[record]
     check_count(source, lines, first, last)
     pieces = [line[start:].strip() for _, line in lines]
@@ -131,15 +138,13 @@ def check_serials(source: Source, record: str, lines: Sequence[Line]) -> None:
 
 
 def read_line(text: str, record: str, start: int, end: int) -> Node:
-    """A record of one line, by its fields if those are known."""
+    """A record of one line, by its fields."""
     line = text[start:end]
-    if record not in _FIELDS:
-        return Text(STATEMENT, line[6:], start, end, record)
     fields: list[Node] = []
     column = 6
     for name, kind, is_number, last in _FIELDS[record]:
-        if (written := fold(line[column:last])) and name != "serial":
-            at = start + column, min(start + (last or len(line)), end)
+        if (written := " ".join(line[column:last].split())) and name != "serial":
+            at = start + column, (start + last if last and last < len(line) else end)
             number = canonical_number(written) if is_number else None
             fields.append(Number(kind, written, *at, name, number) if number else Value(kind, written, *at, name))
         column = last or 0

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fidelity.syntax.serials import out_of_step, whole_number
 from fidelity.tree import Kind, Source, Value
@@ -14,16 +14,18 @@ Extent = tuple[int, int]
 Line = tuple[int, str]
 
 _DERIVED = Kind("derived")
-_STAMP = re.compile(r".{72}([0-9][0-9A-Z]{3})[ 0-9A-Z][ 0-9]{2}[0-9] *+$")
-_STAMPED = re.compile(r"^(.{72})(.++)", re.MULTILINE)
+_LINE_NUMBER = r"[ 0-9A-Z][ 0-9]{2}[0-9] *+$"
+_STAMP = re.compile(rf".{{72}}([0-9][0-9A-Z]{{3}}){_LINE_NUMBER}")
 _SAMPLED = 5
 
 
-def lines_in(text: str, extents: Sequence[Extent]) -> Iterator[Line]:
+def lines_in(text: str, extents: Sequence[Extent]) -> list[Line]:
+    lines = []
     for start, end in extents:
         for line in text[start:end].split("\n"):
-            yield start, line.rstrip()
+            lines.append((start, line.rstrip()))
             start += len(line) + 1
+    return lines
 
 
 def note(source: Source, code: str, message: str, line: Line) -> None:
@@ -34,8 +36,10 @@ def note(source: Source, code: str, message: str, line: Line) -> None:
 
 def check_count(source: Source, lines: Sequence[Line], start: int, end: int) -> None:
     """These columns number the lines from 1, which a first line need not say."""
-    numbers = [whole_number(line[start:end].strip() or "1") for _, line in lines]
-    for index, due in out_of_step(numbers, 1):
+    written = [line[start:end].strip() or "1" for _, line in lines]
+    if written == list(map(str, range(1, len(lines) + 1))):
+        return
+    for index, due in out_of_step(list(map(whole_number, written)), 1):
         note(source, "line-number", f"this {lines[index][1][:6].strip()} line should have number {due}", lines[index])
 
 
@@ -45,21 +49,13 @@ def without_stamps(source: Source) -> str:
     stamps = Counter(stamp[1] for line in text[:1000].split("\n")[:_SAMPLED] if (stamp := _STAMP.match(line)))
     if not stamps or (commonest := stamps.most_common(1)[0])[1] < 2:
         return text
-    counted: list[Line] = []
-
-    def blank(line: re.Match[str]) -> str:
-        stamp = _STAMP.match(line[0])
-        if not stamp or stamp[1] != commonest[0]:
-            return line[0]
-        # A line that a correction put in has a letter, and the correction's own count.
-        if not line[2][4].isalpha():
-            counted.append((line.start(), line[0]))
-        return line[1] + " " * len(line[2])
-
-    text = _STAMPED.sub(blank, text)
+    stamped = re.compile(rf"^.{{72}}{commonest[0]}{_LINE_NUMBER}", re.MULTILINE)
+    lines = [(line.start(), line[0]) for line in stamped.finditer(text)]
+    # A line that a correction put in has a letter, and the correction's own count.
+    counted = [line for line in lines if not line[1][76].isalpha()]
     for index, due in out_of_step([whole_number(line[76:80]) for _, line in counted]):
         note(source, "line-number", f"this line should have number {due}", counted[index])
-    return text
+    return stamped.sub(lambda line: line[0][:72].ljust(len(line[0])), text)
 
 
 def fold(text: str) -> str:
