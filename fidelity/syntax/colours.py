@@ -34,8 +34,11 @@ yellow=ffff00 yellowgreen=9acd32
 """
 _NAMED = {name: f"#{digits}" for name, digits in (pair.split("=") for pair in _NAMES.split())}
 _HEXADECIMAL = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
-_PART = r"\s*+([0-9]{0,9}+\.[0-9]{1,20}+|[0-9]{1,9}+)(%?+)\s*+"
-_RGB = re.compile(rf"rgba?\({_PART},?{_PART},?{_PART}(?:[,/]{_PART})?\)")
+_AMOUNT = r"([0-9]{0,9}+\.[0-9]{1,20}+|[0-9]{1,9}+)"
+_PART = rf"\s*+{_AMOUNT}(%?+)\s*+"
+# With commas, either all three are percentages or none is.
+_WITH_COMMAS = re.compile(rf"rgba?\({_PART},\s*+{_AMOUNT}(\2)\s*+,\s*+{_AMOUNT}(\2)\s*+(?:,{_PART})?\)")
+_WITH_SPACES = re.compile(rf"rgba?\({_PART}{_PART}{_PART}(?:/{_PART})?\)")
 # Cairo writes 128 as 50.196078%.
 _NEARLY = 0.01
 
@@ -46,7 +49,7 @@ def spell_colour(text: str) -> str | None:
     if _HEXADECIMAL.fullmatch(text):
         digits = text[1:] if len(text) > 5 else "".join(2 * digit for digit in text[1:])
         return f"#{digits[:6] if digits[6:] == 'ff' else digits}"
-    if (match := _RGB.fullmatch(text)) is None:
+    if (match := _WITH_COMMAS.fullmatch(text) or _WITH_SPACES.fullmatch(text)) is None:
         return _NAMED.get(text)
     channels = [float(match[group]) * (2.55 if match[group + 1] else 1) for group in (1, 3, 5)]
     if any(abs(each - round(each)) > _NEARLY or round(each) > 255 for each in channels):

@@ -1,5 +1,7 @@
 """SVG, as https://www.w3.org/TR/SVG2/ defines it."""
 
+import gzip
+
 import pytest
 import svgelements
 from support import FIXTURES, assert_intact, codes, edited, only_change, summary
@@ -9,6 +11,10 @@ from fidelity.detection import likely_domains
 
 HARBOUR = (FIXTURES / "vector" / "harbour.svg").read_text(encoding="utf-8")
 SHEET = "<style>.a { fill: red }</style>"
+BY_ATTRIBUTE = "<style>[fill] { stroke: red }</style>"
+LINKED = '<link xmlns="http://www.w3.org/1999/xhtml" rel="stylesheet" href="a.css"/>'
+MASKED = '<g mask="url(#a)"/>'
+SPANS = "<text>\n<tspan>a</tspan>{1}<tspan{0}>b</tspan>\n</text>"
 
 
 def svg(content):
@@ -40,6 +46,21 @@ def check(first, second, is_same):
         ('fill="red" style="fill:blue"', 'fill="blue" style="fill:red"', False),
         ('style="fill:red !important;fill:blue"', 'style="fill:blue"', False),
         ('style="marker:none;marker-end:url(m)"', 'style="marker-end:url(m);marker:none"', False),
+        ('style="fill:red !important"', 'fill="red !important"', False),
+        ('style="font:9px a;line-height:2"', 'style="line-height:2;font:9px a"', False),
+        (
+            'style="text-decoration-line:underline;text-decoration:none"',
+            'style="text-decoration-line:underline"',
+            False,
+        ),
+        ('style="font-size:12px"', 'font-size="12"', True),
+        ('style="font-size:12px"', 'style="font-size:12"', False),
+        ('style="letter-spacing:0px;unicode-bidi:normal"', 'word-spacing="normal"', True),
+        ('opacity="50%"', 'opacity=".5"', True),
+        ('opacity="50%"', 'opacity="50"', False),
+        ('fill="rgb(100%,0%,0%)"', 'fill="rgb(100%,0,0%)"', False),
+        ('fill="rgb(255,0,0)"', 'fill="rgb(255,0 0)"', False),
+        ('transform="scale(2)"', 'transform="scale(2),"', False),
         ('transform="scale(2)"', 'style="transform:scale(2)"', False),
         ('fill="Teal"', 'fill="#008080"', True),
         ('fill="#F80"', 'fill="rgb(255, 136, 0)"', True),
@@ -91,6 +112,19 @@ def test_a_default_is_idle_unless_it_resets_something(around, is_same, default):
         ('<polygon points="1,2 3,4"/>', '<polygon points="1 2,3.0 4"/>', True),
         ('<polygon points="1,2 3,4"/>', '<polyline points="1,2 3,4"/>', False),
         ('<defs><mask id="a"/><path id="b"/></defs>', '<defs><path id="b"/><mask id="a"/></defs>', True),
+        (*(f"{BY_ATTRIBUTE}<rect {each}/>" for each in ('fill="red"', 'style="fill:red"')), False),
+        (*(f"{LINKED}<rect {each}/>" for each in ('fill="red"', 'style="fill:red"')), False),
+        (
+            f"<defs>{SHEET}</defs><style>.a{{fill:tan}}</style>",
+            f"<style>.a{{fill:tan}}</style><defs>{SHEET}</defs>",
+            False,
+        ),
+        (f'<mask id="a" x="1"/><mask id="a"/>{MASKED}', f'<mask id="a"/><mask id="a" x="1"/>{MASKED}', False),
+        ('<feBlend mode="normal"/>', "<feBlend/>", True),
+        ('<feBlend mode="screen"/>', "<feBlend/>", False),
+        (SPANS.format("", "\n"), SPANS.format("", "").replace("\n", ""), False),
+        (SPANS.format("", "\n"), SPANS.format("", " ").replace("\n", ""), True),
+        (SPANS.format(' x="0"', "\n"), SPANS.format(' x="0"', "").replace("\n", ""), True),
         ("<text>a b</text>", "<text>\n  a\n  b\n</text>", True),
         ('<text xml:space="preserve">a b</text>', '<text xml:space="preserve">a  b</text>', False),
         ('<text style="white-space:pre">a b</text>', '<text style="white-space:pre">a  b</text>', False),
@@ -188,6 +222,20 @@ def test_a_tolerance_applies_to_positions_and_not_to_steps():
 )
 def test_problems(old, new, expected):
     assert codes(fidelity.score(HARBOUR, edited(HARBOUR, old, new))) == expected
+
+
+def packed(text):
+    return {"harbour.svgz": gzip.compress(text.encode())}
+
+
+def test_a_packed_drawing():
+    assert_intact(packed(HARBOUR), {"harbour.svg": HARBOUR})
+    assert_intact(HARBOUR, packed(HARBOUR)["harbour.svgz"], "svg")
+    change = only_change(packed(HARBOUR), packed(edited(HARBOUR, 'rx="14"', 'rx="41"')))
+    assert (change.path, change.before, change.after) == ("ellipse > rx", "14", "41")
+    assert codes(fidelity.score(HARBOUR, packed(edited(HARBOUR, "#buoy", "#boy")))) == ["undefined-id"]
+    assert codes(fidelity.score(HARBOUR, packed(HARBOUR)["harbour.svgz"][:-20])) == ["syntax"]
+    assert codes(fidelity.score(HARBOUR, packed(HARBOUR + " " * 99_999), options={"max_bytes": 9999})) == ["limit"]
 
 
 def test_detection():

@@ -3,16 +3,20 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
+from dataclasses import replace
 
 from fidelity.syntax.colours import spell_colour
 from fidelity.syntax.xml.vocabulary import NAME, REMARK, Field
 from fidelity.tree import canonical_number
 
+XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
+#: Parts of the namespaces in which editors keep their own data.
+EDITORS = ("sodipodi", "inkscape", "ns.adobe.com", "bohemiancoding", "serif.com", "schemas.microsoft.com/visio")
+
 _NUMBER = r"[-+]?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?:[eE][-+]?+[0-9]{1,9}+)?+"
 _QUANTITY = re.compile(rf"({_NUMBER})([A-Za-z%]*+)")
 _QUANTITIES = re.compile(rf"\s*+{_NUMBER}[A-Za-z%]*+(?:\s*+,?+\s*+{_NUMBER}[A-Za-z%]*+)*+\s*+")
-_FUNCTION = re.compile(r"\s*+(\w++)\s*+\(([^()]*+)\)\s*+,?+")
+_FUNCTION = re.compile(r"\s*+(\w++)\s*+\(([^()]*+)\)\s*+(?:,(?!\s*+\Z))?+")
 _ADDRESS = re.compile(r"""\s*+url\(\s*+(["']?+)([^"'()\s]*+)\1\s*+\)(.*+)""", re.DOTALL)
 _KEYWORD = re.compile(r"[A-Za-z-]++")
 _QUOTED_FAMILY = re.compile(r"""(["'])([A-Za-z][\w-]*+(?: [A-Za-z][\w-]*+)*+)\1""")
@@ -33,7 +37,25 @@ def _lengths(text: str) -> str:
     return _quantities(text, "px")
 
 
-@lru_cache(maxsize=1024)
+def _spacing(text: str) -> str:
+    return "0" if text.strip() == "normal" else _lengths(text)
+
+
+def _css_length(text: str) -> str:
+    """Where the property is not SVG's own, only an attribute may leave the unit out."""
+    number = canonical_number(text.strip())
+    return f"{number} with no unit" if number and number != "0" else _lengths(text)
+
+
+def _css_spacing(text: str) -> str:
+    return "0" if text.strip() == "normal" else _css_length(text)
+
+
+def _fraction(text: str) -> str:
+    spelled = _quantities(text)
+    return (spelled.endswith("%") and canonical_number(f"{spelled[:-1]}e-2")) or spelled
+
+
 def _paint(text: str) -> str:
     """A keyword, a colour, or a link with what stands in for it."""
     link = ""
@@ -85,8 +107,8 @@ def length(default: str | None = None) -> Field:
     return Field("essential", _lengths, default, numeric=True)
 
 
-def _amount(default: str | None = None) -> Field:
-    return Field("essential", _quantities, default, numeric=True)
+def fraction(default: str) -> Field:
+    return Field("essential", _fraction, default, numeric=True)
 
 
 def _each(names: str, field: Field) -> dict[str, Field]:
@@ -98,7 +120,7 @@ INHERITED = {
     "fill": Field("essential", _paint, "#000000"),
     "stroke": Field("essential", _paint, "none"),
     "color": Field("essential", _paint),
-    **_each("fill-opacity stroke-opacity", _amount("1")),
+    **_each("fill-opacity stroke-opacity", fraction("1")),
     **_each("fill-rule clip-rule", Field("essential", _keyword, "nonzero")),
     "stroke-width": length("1"),
     "stroke-dasharray": length("none"),
@@ -112,7 +134,7 @@ INHERITED = {
     "font-size": Field("ordinary", _lengths, numeric=True),
     "font-weight": Field("ordinary", _weight, "400"),
     **_each("font-style font-variant font-stretch", Field("ordinary", _keyword, "normal")),
-    **_each("letter-spacing word-spacing", Field("ordinary", _lengths, "normal", numeric=True)),
+    **_each("letter-spacing word-spacing", Field("ordinary", _spacing, "0", numeric=True)),
     "text-anchor": Field("ordinary", _keyword, "start"),
     "direction": Field("ordinary", _keyword, "ltr"),
     "writing-mode": Field("ordinary", _keyword, "lr-tb"),
@@ -128,13 +150,29 @@ INHERITED = {
 #: All that may stand in `style` or be an attribute.
 PROPERTIES = {
     **INHERITED,
-    **_each("opacity stop-opacity flood-opacity", _amount("1")),
+    **_each("opacity stop-opacity flood-opacity", fraction("1")),
     **_each("stop-color flood-color", Field("essential", _paint, "#000000")),
     "lighting-color": Field("essential", _paint, "#ffffff"),
     **_each("clip-path mask filter", Field("essential", _paint, "none")),
     "display": Field("essential", _keyword, "inline"),
     **_each("text-decoration vector-effect", Field("ordinary", _keyword, "none")),
-    **_each("overflow baseline-shift alignment-baseline unicode-bidi enable-background", Field("ordinary", _keyword)),
+    "unicode-bidi": Field("ordinary", _keyword, "normal"),
+    **_each("overflow baseline-shift alignment-baseline enable-background", Field("ordinary", _keyword)),
+}
+#: The same, as `style` and style sheets write them.
+IN_CSS = {
+    **PROPERTIES,
+    "font-size": replace(PROPERTIES["font-size"], spell=_css_length),
+    **_each("letter-spacing word-spacing", replace(PROPERTIES["word-spacing"], spell=_css_spacing)),
+}
+_VARIANTS = [f"font-variant-{name}" for name in ("ligatures", "caps", "numeric", "position", "east-asian")]
+#: What each shorthand sets.
+LONGHANDS = {
+    "all": list(PROPERTIES),
+    "font": [*(name for name in PROPERTIES if name.startswith("font-")), *_VARIANTS, "line-height"],
+    "font-variant": _VARIANTS,
+    "marker": ["marker-start", "marker-mid", "marker-end"],
+    "text-decoration": [f"text-decoration-{name}" for name in ("line", "style", "color")],
 }
 #: For any other declaration in `style`.
 DECLARATION = Field("ordinary", lambda text: spell_colour(text) or " ".join(text.split()))
@@ -144,7 +182,7 @@ ATTRIBUTES = {
     **_each("refX refY", length("0")),
     **_each("markerWidth markerHeight", length("3")),
     "lengthAdjust": Field(default="spacing"),
-    **_each("viewBox offset rotate pathLength stdDeviation", _amount()),
+    **_each("viewBox offset rotate pathLength stdDeviation", Field("essential", _quantities, numeric=True)),
     "transform": Field("essential", _transform, "", numeric=True),
     **_each("gradientTransform patternTransform", Field("essential", _transform, numeric=True)),
     "href": NAME,

@@ -13,9 +13,11 @@ _STRING = r""""(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+"""
 _COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+"
 _ADDRESS = r"""(?i:url)\(\s*+(?!["'])[^()\n]*+\)"""
 _TEMPLATE = r"\{\{[^{};\n]{1,200}+\}\}|\{%[^{%\n]{1,200}+%\}"
+_PLAIN = r"""[^{};"'/\\uU]++"""
 # A comment by itself; or a selector or a declaration, and the character that ends it.
 _PIECE = re.compile(
-    rf"(?:\s++|<!--|-->)*+(?:({_COMMENT})|((?:{_STRING}|{_COMMENT}|{_ADDRESS}|{_TEMPLATE}|\\.|[^{{}};])*+)([{{}};]?+))",
+    rf"(?:\s++|<!--|-->)*+(?:({_COMMENT})|"
+    rf"((?:{_PLAIN}|{_STRING}|{_COMMENT}|{_ADDRESS}|{_TEMPLATE}|\\.|[^{{}};])*+)([{{}};]?+))",
     re.DOTALL | re.ASCII,
 )
 _TOKEN = re.compile(
