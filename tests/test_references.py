@@ -1,6 +1,7 @@
 """Labels are arbitrary: a reference is compared by what it points to."""
 
 import random
+from itertools import permutations
 
 import pytest
 import toy
@@ -97,3 +98,25 @@ def test_a_link_that_passes_to_an_identical_record_may_be_a_renumbering():
     assert toy.score([*twins, "Ada: has=@1"], [*twins, "Ada: has=@2"], "toy-bag").intact
     both = [*twins, "Bo: has=@1"]
     assert not toy.score([*both, "Ada: has=@1"], [*both, "Ada: has=@2"], "toy-bag").intact
+
+
+def test_a_link_that_passes_to_no_record_is_one_change():
+    candidate = [*PEOPLE[:2], PEOPLE[2].replace("@2", "@9")]
+    assert [change.path for change in toy.score(PEOPLE, candidate, "toy-bag").changes] == ["Cy > father"]
+
+
+def is_isomorphic(first, second):
+    return any(
+        all(order[target] == second[order[node]] for node, target in enumerate(first))
+        for order in permutations(range(len(first)))
+    )
+
+
+def test_identical_records_are_intact_exactly_where_some_renumbering_makes_them_equal():
+    def lines(links):
+        return [f"@{label}: kind=bead next=@{target}" for label, target in enumerate(links)]
+
+    rng = random.Random(0)
+    for _ in range(150):
+        first, second = (rng.choices(range(4), k=4) for _ in range(2))
+        assert toy.score(lines(first), lines(second), "toy-bag").intact == is_isomorphic(first, second)

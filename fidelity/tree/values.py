@@ -183,18 +183,30 @@ class Ring(Formula):
 
     __slots__ = ()
 
+    def __init__(
+        self, kind: Kind, shown: str, references: Sequence[Reference], start: int = NOWHERE, end: int = NOWHERE
+    ) -> None:
+        self.kind = kind
+        self.shown = shown
+        self.children = references
+        self.start = start
+        self.end = end
+        self.name = self.title = None
+        self.meaning = ""
+        self.shift = 0
+        self._seal()
+
     def _seal(self) -> None:
-        self.weight = self.kind.unit
-        self.essential = self.kind.essential_unit
+        kind = self.kind
+        self.weight = kind.unit
+        self.essential = kind.essential_unit
         digests = [reference.digest for reference in self.children]
-        first = _least_rotation(digests)
-        self.digest = hash((self.kind.name, self.name, self.meaning, *digests[first:], *digests[:first]))
+        least = min(digests)
+        first = digests.index(least) if digests.count(least) == 1 else _least_rotation(digests)
+        self.digest = hash((kind.name, self.name, *digests[first:], *digests[:first]))
 
 
 def _least_rotation(items: list[int]) -> int:
-    least = min(items, default=0)
-    if items.count(least) == 1:
-        return items.index(least)
     best, rival, same, size = 0, 1, 0, len(items)
     while rival < size and same < size:
         ours, theirs = items[(best + same) % size], items[(rival + same) % size]

@@ -1,6 +1,7 @@
 """Molfiles, as "CTfile Formats" defines them and as RDKit reads and writes them."""
 
 import random
+import re
 
 import pytest
 from rdkit import Chem
@@ -13,6 +14,7 @@ V2000 = (FIXTURES / "molecule" / "shelf.sdf").read_text(encoding="utf-8")
 V3000 = (FIXTURES / "molecule" / "shelf.sd").read_text(encoding="utf-8")
 SALT, CHAIN = (each + "$$$$\n" for each in V2000.split("$$$$\n")[:2])
 NAME = "labelled alaninate"
+SODIUM = "    4.1000    0.0000    0.0000 Na  0  3\n"
 
 SYMMETRIC = {
     "cubane": "C12C3C4C1C5C2C3C45",
@@ -80,14 +82,12 @@ def test_isomers_with_no_coordinates_differ(first, second):
 @pytest.mark.parametrize(
     ("first", "second", "changes"),
     [
-        ("C1=CC=CC=C1O", "C=1C=CC=CC1O", 0),
-        ("C1=CC=C2C=CC=CC2=C1", "C=1C=CC2=CC=CC=C2C1", 0),
-        ("C1=CC=CC=C1CO", "C=1C=CC=CC1C=O", 1),
-        ("C1=CC=CC=CC=C1O", "C=1C=CC=CC=CC1O", 8),
+        ("C1=CC=CC=C1O", "C=1C=CC=CC1O", 6),
+        ("C1=CC=C2C=CC=CC2=C1", "C=1C=CC2=CC=CC=C2C1", 10),
         ("C1=CC=CCC1O", "C1C=CC=CC1O", 4),
     ],
 )
-def test_only_an_aromatic_ring_may_be_drawn_the_other_way(first, second, changes):
+def test_each_bond_of_a_ring_that_is_drawn_the_other_way_is_a_change(first, second, changes):
     def drawn(smiles, shuffle):
         molecule = Chem.MolFromSmiles(smiles, sanitize=False)
         bonds = [(b.GetBeginAtomIdx(), b.GetEndAtomIdx(), int(b.GetBondType()), 0) for b in molecule.GetBonds()]
@@ -149,7 +149,7 @@ def test_a_parity_that_a_renumbering_left_stale_counts_only_with_no_coordinates(
         ("Sketcher0102261200", "Modeller0304260930"),
         ("M  CHG  2   6  -1   7   1\nM  ISO  1   3  13\n", ""),
         ("M  CHG  2   6  -1   7   1\n", "M  CHG  1   7   1\nM  CHG  1   6  -1\n"),
-        (">  <shelf>\nB-14\n\n>  <mass in g>\n2.50\n", "> <mass in g> (1)\n2.5\n\n> <shelf>\nB-14\n"),
+        (">  <shelf>\nB-14\n\n>  <mass in g>\n2.50\n", "> <mass in g> (1)\n2.50\n \n> <shelf>\nB-14\n"),
         ("  3   2   3   4\n", "  1   4\nM  SAL   1  2   2   3\n"),
         (V2000, CHAIN + SALT),
         (V2000, V3000),
@@ -192,8 +192,25 @@ def test_an_unknown_double_bond_is_one_value_of_its_own():
     assert only_change(unknown, V2000).path == f"{NAME} > bond 4-5 > stereo"
 
 
-def test_an_id_keeps_its_zeros():
-    assert only_change(edited(V2000, "B-14", "007"), edited(V2000, "B-14", "7")).path == f"{NAME} > shelf"
+@pytest.mark.parametrize(("old", "new"), [("007", "7"), ("1.10", "1.1")])
+def test_a_data_item_keeps_its_zeros(old, new):
+    assert only_change(edited(V2000, "B-14", old), edited(V2000, "B-14", new)).path == f"{NAME} > shelf"
+
+
+def test_a_line_that_is_not_understood_does_not_survive_a_renumbering_of_its_atoms():
+    atoms, bonds = [("C", 0, 0), ("N", 1, 0), ("O", 2, 0)], [(0, 1, 1, 0), (1, 2, 1, 0)]
+    seed, mirrored = molfile(atoms, bonds), molfile(atoms[::-1], bonds)
+    assert_intact(seed, mirrored)
+    charged = [edited(text, "M  END", "M  ZCH  1   3  -1\nM  END") for text in (seed, mirrored)]
+    assert only_change(*charged).path == "molecule > M  ZCH"
+
+
+def test_an_expanded_sgroup_is_the_same_in_both_versions():
+    assert_intact(edited(V2000, "M  SMT", "M  SDS EXP  1   1\nM  SMT"), edited(V3000, "LABEL=n", "LABEL=n ESTATE=E"))
+
+
+def test_the_name_of_a_block_is_content():
+    assert not fidelity.score(V3000, V3000.replace("BEGIN CTAB", "BEGIN CTAB core", 1)).intact
 
 
 def test_a_lost_molecule_is_one_deletion():
@@ -214,12 +231,22 @@ def test_wedges_in_space_are_compared_within_one_version_only():
     def in_space(text):
         for old, new in (("    0.0000 O ", "    1.0000 O "), (" 0 0 CHG=-", " 1 0 CHG=-"), ("-2.25 0", "-2.25 1")):
             text = text.replace(old, new)
-        return text.split("$$$$")[0]
+        return text.replace("0.0000 N ", "2.0000 N ").replace("N 0 1.5 0", "N 0 1.5 2").split("$$$$")[0]
 
     bare = edited(in_space(V2000), "  1  2  1  1", "  1  2  1  0")
     assert only_change(in_space(V2000), bare).path == f"{NAME} > bond 1-2 > wedge"
     report = fidelity.score(in_space(V3000), bare)
     assert (report.intact, report.not_compared) == (True, ("wedge in 3D",))
+    unknown = edited(in_space(V3000), "CFG=1", "CFG=2")
+    assert only_change(unknown, bare).severity == "critical"
+
+
+def test_a_drawing_in_another_plane_keeps_its_wedges():
+    atoms = [("C", 0, 0), ("N", 1, 0), ("O", 2, 0)]
+    seed, candidate = (molfile(atoms, [(0, 1, 1, way), (0, 2, 1, 0)]) for way in (1, 6))
+    converted = Chem.MolToV3KMolBlock(Chem.MolFromMolBlock(seed)).replace("1 1 1 2\n", "1 1 1 2 CFG=1\n")
+    raised = converted.replace("0.000000 0\n", "1 0\n"), re.sub(r"0\.0000(?= \w)", "1.0000", candidate)
+    assert only_change(*raised).path == "molecule > bond 1-2 > wedge"
 
 
 @pytest.mark.parametrize(
@@ -234,6 +261,15 @@ def test_wedges_in_space_are_compared_within_one_version_only():
         (V3000, "7 Na", "6 Na", "repeated-number"),
         (V2000, "O   0  5", "O   0  3", "overruled"),
         (V2000, "  4  6  1", "4 6 1", "columns"),
+        (V2000, "M  ISO  1   3  13", "M  ISO 1 3 13", "columns"),
+        (V2000, "0.0000    1.5000", "  0.0000  1.5000", "columns"),
+        (V2000, "O   0\n    1.3", "O 1 0\n    1.3", "columns"),
+        (V2000, "  1  0  0  0  0  0999 V", "  1  0  0  0  0  0999  V", "columns"),
+        (V2000, SODIUM + "  1  2  1  1\n", "  1  2  1  1\n" + SODIUM, "order"),
+        (V2000, "  4  6  1\nM  CHG  2   6  -1   7   1\n", "M  CHG  2   6  -1   7   1\n  4  6  1\n", "order"),
+        (V3000, "M  V30 7 Na", "M  V30 END ATOM\nM  V30 BEGIN ATOM\nM  V30 7 Na", "order"),
+        (V3000, "M  V30 7 Na", "\nM  V30 7 Na", "blank-line"),
+        (V2000, "March.\n\n", "March.\n", "no-end"),
         (V2000, "the sodium salt\n", "", "header"),
         (V2000, "  13\nM  END\n", "  13\n", "no-end"),
         (V3000, "M  V30 END SGROUP\nM  V30 END CTAB\n", "M  V30 END SGROUP\n", "block"),

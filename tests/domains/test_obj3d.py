@@ -3,7 +3,7 @@
 import random
 
 import pytest
-from support import FIXTURES, assert_intact, codes, edited, only_change, summary
+from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
 
 import fidelity
 from fidelity.detection import likely_domains
@@ -81,6 +81,9 @@ def test_a_mesh_that_was_moved_keeps_its_faces():
         (SHED, "f 1/1 5/4 6/3 2/2", "f\t6/-2 2/2  1/1 -4/4"),
         (SHED, "v 3 2.2 0", "v +3.000 22e-1 -0 1"),
         (SHED, "vt 1 1", "vt 1 1 0"),
+        (SHED, "vt 1 0", "vt 1"),
+        (SHED, "f -3 -2 -1", "f 10// 11// 12//"),
+        (SHED, "g walls\n", "g walls\nusemap off\nlod 0\n"),
         (SHED, " \\\n ", ""),
         (SHED, "g walls\nusemtl planks\n", "usemtl planks\ns 0\ng walls\n"),
         (SHED, "f 3/1 7/4", "usemtl planks\nf 3/1 7/4"),
@@ -108,7 +111,7 @@ def test_the_same_written_otherwise(text, old, new):
         (SHED, "vt 1 1", "vt 1 0.5", "texture vertex 3 > coordinates", "major"),
         (SHED, "0.98 0.196", "0.98 0.2", "normal > direction", "major"),
         (SHED, "0.6 0.6 0.7", "0.6 0.6 0.9", "vertex 9 > weight or colour", "major"),
-        (SHED, "lod 20", "lod 30", "lod", "major"),
+        (SHED, "lod 20", "lod 30", "roof > face 6 > display", "major"),
         (SHED, "garden", "tool", "comment 1", "minor"),
         (PAINTS, "Kd 0.55 0.4 0.25", "Kd 0.25 0.4 0.55", "material planks > Kd", "critical"),
         (PAINTS, "wood/planks", "wood/Planks", "material planks > map_Kd", "critical"),
@@ -139,6 +142,44 @@ def test_a_free_form_curve_points_to_its_vertices():
     assert only_change(seed, renumbered + curve.format("1 2 3")).severity == "critical"
 
 
+@pytest.mark.parametrize("element", ["f 1 2 3", "curv 0 1 1 2 3"])
+@pytest.mark.parametrize("setting", ["usemtl tin", "usemap rust", "lod 5", "bevel on", "c_interp on", "d_interp on"])
+def test_a_setting_holds_only_for_what_follows_it(setting, element):
+    head = "v 0 0 0\nv 1 0 0\nv 0 1 0\n"
+    seed, candidate = f"{head}{setting}\n{element}\nf 3 2 1\n", f"{head}{element}\n{setting}\nf 3 2 1\n"
+    assert only_change(seed, candidate).kind == "corrupted"
+
+
+def test_the_order_of_two_materials_with_one_name_counts():
+    red, blue = "newmtl paint\nKd 1 0 0\n", "newmtl paint\nKd 0 0 1\n"
+    assert not fidelity.score(red + blue, blue + red).intact
+
+
+def test_numbers_may_be_respelt_in_the_options_of_a_texture_but_not_in_its_name():
+    seed = "newmtl wall\nKd 1 1 1\nbump -bm 0.50 -clamp on brick 01 a#1.png\n"
+    assert_intact(seed, edited(seed, "0.50", ".5"))
+    for old, new in (("01", "1"), ("#1", "#2")):
+        assert only_change(seed, edited(seed, old, new)).severity == "critical"
+
+
+SPELLINGS = [
+    sign + whole + fraction
+    for sign in ("", "-")
+    for whole in ("0", "00", "7", "10", "10000000000")
+    for fraction in ("", ".", ".0", ".50", ".05", ".5.", ".0e1")
+]
+
+
+def test_coordinates_are_equal_where_their_values_are():
+    def value(word):
+        return word if word.endswith(".5.") else float(word)
+
+    mesh = fidelity.parse("".join(f"v {word} 1 {word}\n" for word in SPELLINGS), "obj3d")
+    digests = [vertex.children[0].digest for vertex in nodes(mesh, "vertex")]
+    pairs = set(zip(digests, map(value, SPELLINGS), strict=True))
+    assert len(pairs) == len(set(digests)) == len(set(map(value, SPELLINGS)))
+
+
 def test_a_mesh_may_be_split_over_files():
     first, second = ([(x, y, z) for x, y, _ in POINTS] for z in (0, 1))
     whole = obj(first + second, SQUARES + [tuple(at + 16 for at in face) for face in SQUARES])
@@ -158,6 +199,7 @@ def test_the_tolerance_applies_to_each_coordinate():
         ("f 1/1 5/4", "f 1/5 5/4", "index-out-of-range"),
         ("usemtl felt", "usemtl slate", "undefined-material"),
         ("f -3 -2 -1", "f -3 -2", "syntax"),
+        ("f 1/1 5/4", "f 1/1 5", "syntax"),
         ("f -3 -2 -1", f"f -3 -2 {'9' * 5000}", "syntax"),
         ("v 3 0 2", "v 3 0 two", "syntax"),
     ],

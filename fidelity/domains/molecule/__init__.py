@@ -9,10 +9,9 @@ Ignored: the numbers of atoms, bonds and Sgroups; the program's stamp; a data it
 from collections import Counter
 from collections.abc import Sequence
 
-from fidelity.domains.molecule.kekule import as_in_seed
+from fidelity.domains.molecule.builder import WEDGE_IN_3D
 from fidelity.domains.molecule.parity import without_stale_parities
 from fidelity.domains.molecule.records import is_v3000, read_molecules
-from fidelity.domains.molecule.table import WEDGE_IN_3D
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Node, Side
 
@@ -26,10 +25,10 @@ def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, No
         Counter([part.digest for node in root.children if node.digest not in equal for part in node.children])
         for root in (old, new)
     ]
-    # One edited atom or bond is neither a renumbering nor a ring drawn the other way.
+    # One edited atom or bond is no renumbering.
     if (parts[1] - parts[0]).total() < 2:
         return old, new, ()
-    return *without_stale_parities(old, as_in_seed(old, new, equal), equal), ()
+    return *without_stale_parities(old, new, equal), ()
 
 
 DOMAIN = Domain(

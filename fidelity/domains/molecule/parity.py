@@ -25,7 +25,7 @@ class _Parity(Formula):
 def parity_of(kind: Kind, digit: str, start: int, end: int, neighbours: Sequence[Reference]) -> Node:
     way = 1 if digit == "1" else -1
     faces = _FACES if len(neighbours) == 4 else _FACES[:1]
-    turns = [Ring(_TURN, "", meaning="", references=[neighbours[index] for index in face[::way]]) for face in faces]
+    turns = [Ring(_TURN, "", [neighbours[index] for index in face[::way]]) for face in faces]
     return _Parity(kind, digit, start, end, "parity", meaning="", references=turns)  # type: ignore[arg-type]
 
 

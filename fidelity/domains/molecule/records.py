@@ -6,9 +6,12 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from fidelity.domains.molecule.table import Builder, ConnectionTable
+from fidelity.domains.molecule.builder import Builder
+from fidelity.domains.molecule.skeleton import Skeleton
+from fidelity.domains.molecule.table import ConnectionTable
 from fidelity.domains.molecule.v2000 import read_v2000
 from fidelity.domains.molecule.v3000 import read_v3000
+from fidelity.syntax.coordinates import read_run
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
 from fidelity.tree.kinds import ScopeKind
 
@@ -18,18 +21,20 @@ NAME = Kind("name")
 HEADER = Kind("header", "remark")
 DATA = Kind("data item")
 
-_RECORD_END = re.compile(r"^\$\$\$\$[ \t]*+\n", re.MULTILINE)
+# A pattern that starts with a literal is found many times faster than one that starts with `^`.
+_RECORD_END = re.compile(r"\$\$\$\$(?<!.\$\$\$\$)[ \t]*+\n")
+_TABLE_END = re.compile(r"\n(?:M  END[ \t]*+\n|(?=>))")
 _VERSION = re.compile(r"V([23])000")
 _COUNTS = re.compile(r"^[ \d]{4,40}V([23])000[ \t]*+$", re.MULTILINE)
+_VERSION_AT = 35
 # Before V2000 the counts line named no version.
 _OLD_COUNTS = re.compile(r"(?:.*+\n){3}((?:[ \d]{2}\d){2}[ \d]*+)$", re.MULTILINE)
-_TABLE_END = re.compile(r"^(?:M  END[ \t]*+\n|(?=>))", re.MULTILINE)
 # The user's initials, the program, the time and the number of dimensions.
 _STAMP = re.compile(r".{0,12}?(?:[ \d]{10}[23][Dd]|\d{10})")
-_ITEM = re.compile(r"^(?:>(.*+)\n((?:.++\n)*+)|(?:(?!>).++\n)++)", re.MULTILINE)
+_ITEM = re.compile(r"^(?:>(.*+)\n((?:(?![ \t]++\n>).++\n)*+)|(?:(?!>).++\n)++)", re.MULTILINE)
 _FIELD_NAME = re.compile(r"([^<]*+)<(.*)>(.*)")
 _RECORD_NUMBER = re.compile(r"\(\d++\)")
-# An id with zeros in front, or one such as 1E5, is no quantity.
+# The tolerances apply to these. An id with zeros in front, or one such as 1E5, is no quantity.
 _QUANTITY = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++(?:[eE][-+]?[0-9]{1,3})?)?")
 
 
@@ -39,7 +44,7 @@ def is_v3000(source: Source) -> bool:
 
 
 def read_molecules(source: Source) -> Group:
-    text, read = source.text, partial(_read_molecule, source)
+    text, read = source.text, partial(_read_molecule, source, Skeleton())
     molecules, start = [], 0
     for mark in _RECORD_END.finditer(text):
         if text[start : mark.start()].strip():
@@ -48,11 +53,11 @@ def read_molecules(source: Source) -> Group:
             molecules.append(source.raw(*mark.span(), "a record with no molecule"))
         start = mark.end()
     if text[start:].strip():
-        molecules.append(source.record(start, len(text), read))
+        molecules.append(source.record(start, len(text), read, "unended"))
     return Group(MOLECULES, molecules)
 
 
-def _read_molecule(source: Source, start: int, end: int) -> Node:
+def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> Node:
     text = source.text
     counts = _COUNTS.search(text, start, end)
     if counts:
@@ -62,17 +67,24 @@ def _read_molecule(source: Source, start: int, end: int) -> Node:
     else:
         return source.raw(start, end, "a molecule with no counts line")
     closing = _TABLE_END.search(text, counts_at[1], end)
-    table_end, data_start = closing.span() if closing else (end, end)
-    table = ConnectionTable(source)
+    table_end, data_start = (closing.start() + 1, closing.end()) if closing else (end, end)
+    table = ConnectionTable(source, skeleton)
     if table_end == data_start and counts:
         table.problem("no-end", "the connection table does not end with `M  END`", at=(table_end - 1, table_end))
+    if counts and counts.start(1) - counts.start() != _VERSION_AT:
+        table.problem("columns", "the version is not in its columns", at=counts_at)
+    # Readers take the `$$$$` for more of the value, and so lose the next molecule.
+    if data_start < end < len(text) and text[text.rfind("\n", 0, end - 1) : end].strip():
+        table.problem("no-end", "the last data item does not end with a blank line", at=(end - 1, end))
     if counts and counts[1] == "3":
         read_v3000(table, counts_at, table_end)
     else:
         read_v2000(table, counts_at, table_end)
     header = list(_header(table, start, counts_at[0]))
     name = header[0].shown if header and header[0].kind is NAME else None
-    children = [*header, *Builder(table).nodes(), *_data_items(source, data_start, end)]
+    children = [*header, *Builder(table).nodes()]
+    if data_start < end:
+        children += read_run(source, data_start, end, lambda *at: list(_data_items(source, *at)), "data")
     return Group(MOLECULE, children, start, end, key=name)
 
 
@@ -103,4 +115,5 @@ def _data_items(source: Source, start: int, end: int) -> Iterator[Node]:
         if named and (rest := _RECORD_NUMBER.sub("", named[1] + named[3]).strip()):
             yield Text(HEADER, rest, *item.span(1), title=f"{name} > heading")
         value = "\n".join([line.rstrip() for line in body.split("\n")]).strip()
-        yield (Number if _QUANTITY.fullmatch(value) else Verbatim)(DATA, value, *at, name)
+        # Readers give a value as text, and 1.10 may be a version or a code, so a number keeps its spelling.
+        yield Number(DATA, value, *at, name, value) if _QUANTITY.fullmatch(value) else Verbatim(DATA, value, *at, name)

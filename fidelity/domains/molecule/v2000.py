@@ -6,20 +6,23 @@ Lines are known by their shape and not by the counts, so that a wrong count cost
 from __future__ import annotations
 
 import re
+from collections.abc import Sequence
+from functools import partial
+from itertools import pairwise
 
-from fidelity.domains.molecule.table import (
-    CHEMISTRY,
-    CIS_OR_TRANS,
-    PROPERTY,
-    ConnectionTable,
-    Entry,
-    Field,
-    joined,
-    plain,
-)
-from fidelity.tree import Kind, Value, Verbatim
+from fidelity.domains.molecule.properties import read_properties
+from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
+from fidelity.syntax.coordinates import COORDINATE, read_run
+from fidelity.tree import Kind, Node, Value
 
 OBSOLETE = Kind("counts line", "remark")
+
+# Most lines are in their columns and have no fields. They are read, and reused from the seed, in runs.
+_PLAIN_COORDINATE = r"(?:   (?:[ -]\d|[1-9]\d)|  -[1-9]\d)\.\d\d\d\d"
+_PLAIN_NUMBER = r"(?:  [1-9]| [1-9]\d|[1-9]\d\d)"
+_ATOM_RUN = re.compile(rf"(?:{_PLAIN_COORDINATE * 3} [A-Z][a-z]?+ [ 0]*+\n){{1,32}}+", re.ASCII)
+_BOND_RUN = re.compile(rf"(?:{_PLAIN_NUMBER * 2}  [1-4](?:  0)*+ *+\n){{1,32}}+", re.ASCII)
+_PLAIN_ATOM = re.compile(rf"( ++({COORDINATE}) ++({COORDINATE}) ++({COORDINATE}) (\w++).*+)\n")
 
 _COORDINATE = r"([-+]?+\d*+\.\d{4}|[-+]?+\d*+\.\d++(?= ))"
 _NUMBER = r"[ \d]{2}\d"
@@ -30,7 +33,6 @@ _LINE = re.compile(
     re.ASCII,
 )
 _LOOSE_BOND = re.compile(r"(?:[ \t]*+\d{1,3}+(?!\d)){3,7}[ \t]*+")
-_SYMBOL_AT, _ATOM_FIELDS_AT = 31, 33
 _ATOM_FIELDS = (
     *("mass difference", "CHG", "CFG", "HCOUNT", "STBOX", "VAL", "no hydrogens"),
     *("reaction role", "reaction component", "mapping", "INVRET", "EXACHG"),
@@ -43,61 +45,79 @@ _ATOM_CODES = {
     "HCOUNT": {"1": "-1", "2": "1", "3": "2", "4": "3", "5": "4"},
 }
 _BOND_CODES = {"CFG": {"3": CIS_OR_TRANS, "4": "either", "6": "3", "2": "code 2"}}
-_MASSES = {"H": 1, "B": 11, "C": 12, "N": 14, "O": 16, "F": 19, "P": 31, "S": 32, "Cl": 35, "I": 127}
-
-# Properties that list an atom or an Sgroup and its value, again and again.
-_OF_ATOMS = {
-    "CHG": "CHG",
-    "RAD": "RAD",
-    "ISO": "MASS",
-    "RBC": "RBCNT",
-    "SUB": "SUBST",
-    "UNS": "UNSAT",
-    "RGP": "RGROUPS",
-    "APO": "ATTCHPT",
-}
-_OF_SGROUPS = {"SST": "SUBTYPE", "SLB": "id", "SCN": "CONNECT", "SPL": "PARENT", "SNC": "COMPNO", "SBT": "BRKTYP"}
-# Properties of one Sgroup: lists that start with their length, and texts.
-_SGROUP_LISTS = {"SAL": "ATOMS", "SBL": "BONDS", "SPA": "PATOMS", "SDI": "BRKXYZ"}
-_SGROUP_TEXTS = {"SMT": "LABEL", "SCL": "CLASS", "SDT": "FIELDNAME", "SDD": "FIELDDISP"}
-_SGROUP_TEXTS |= {"SCD": "FIELDDATA", "SED": "FIELDDATA"}
-_NOTE = re.compile(r"(?:A  +(\d+) *\n|V  +(\d+) )(.*)")
 
 
 def read_v2000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> None:
     source, atoms, bonds = table.source, table.atoms, table.bonds
-    others = []
-    for line in _LINE.finditer(source.text, counts_at[1] + 1, end):
-        x, y, z, symbol, rest, first, second, order, more = line.groups()
-        start, stop = line.start(), line.end() - 1
-        if symbol:
-            atoms.append(atom := Entry(start, stop, [str(len(atoms) + 1), symbol, x, y, z]))
-            if line.start(4) - start != _SYMBOL_AT:
-                _misaligned(table, atom, _ATOM_FIELDS, rest.split(), _ATOM_CODES)
-            elif rest.strip(" 0"):
-                _set(atom, _ATOM_FIELDS, _columns(" " + line[0][_ATOM_FIELDS_AT + 1 : -1]), _ATOM_CODES)
-        elif first:
-            words = [str(len(bonds) + 1), order.lstrip(" 0") or "0", first.lstrip(" 0"), second.lstrip(" 0")]
-            bonds.append(bond := Entry(start, stop, words))
-            if more.strip(" 0"):
-                _set(bond, _BOND_FIELDS, _columns(more), _BOND_CODES)
-        elif _LOOSE_BOND.fullmatch(source.text, start, stop):
-            first, second, order, *codes = line[0].split()
-            bonds.append(bond := Entry(start, stop, [str(len(bonds) + 1), order, first, second]))
-            _misaligned(table, bond, _BOND_FIELDS, codes, _BOND_CODES)
-        elif line[0].strip():
-            others.append(Field(line[0].rstrip(), start, stop))
+    text, position = source.text, counts_at[1] + 1
+    others: list[Field] = []
+    while position < end:
+        if run := _ATOM_RUN.match(text, position, end):
+            atoms += read_run(source, position, run.end(), partial(_plain_atoms, table), len(atoms))
+        elif run := _BOND_RUN.match(text, position, end):
+            bonds += read_run(source, position, run.end(), partial(_plain_bonds, table), len(bonds))
+        elif run := _LINE.match(text, position, end):
+            _read_line(table, run, others)
         else:
-            table.problem("blank-line", "a blank line in the connection table", at=line.span())
+            break
+        position = run.end()
+    properties = [line for line in others if line.text[1:3] == "  " and line.text[0].isalpha()]
+    blocks: list[Sequence[Node | Field]] = [atoms, bonds, properties]
+    for block, following in pairwise(filter(None, blocks)):
+        if block[-1].start > following[0].start:
+            at = following[0].start, following[0].end
+            table.problem("order", "the atoms, bonds and properties are not in that order", at)
     _read_counts(table, counts_at)
-    _Properties(table).read(others)
+    read_properties(table, others)
+
+
+def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
+    atoms, atom = [], table.skeleton.atom
+    lines = _PLAIN_ATOM.findall(table.source.text, start, end)
+    for number, (line, shown_x, x, shown_y, y, shown_z, z, symbol) in enumerate(lines, len(table.atoms) + 1):
+        end = start + len(line)
+        atoms.append(atom(str(number), symbol, f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
+        start = end + 1
+    return atoms
+
+
+def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
+    bonds, bond = [], table.skeleton.bond
+    for number, line in enumerate(table.source.text[start : end - 1].split("\n"), len(table.bonds) + 1):
+        end = start + len(line)
+        bonds.append(bond(str(number), line[8], line[:3].lstrip(), line[3:6].lstrip(), start, end))
+        start = end + 1
+    return bonds
+
+
+def _read_line(table: ConnectionTable, match: re.Match[str], others: list[Field]) -> None:
+    x, y, z, symbol, rest, first, second, order, more = match.groups()
+    line, at = match[0][:-1], (match.start(), match.end() - 1)
+    aligned = True
+    if symbol:
+        aligned = line[31:34].rstrip() == symbol and [line[i : i + 10].strip() for i in (0, 10, 20)] == [x, y, z]
+        fields = _fields(_ATOM_FIELDS, _columns(" " + line[34:]) if aligned else rest.split(), _ATOM_CODES, at)
+        table.add_atom(str(len(table.atoms) + 1), symbol, [x, y, z], fields, at)
+    elif first or _LOOSE_BOND.fullmatch(line):
+        aligned = bool(first)
+        first, second, order, *codes = _columns(first + second + order + more) if aligned else line.split()
+        table.add_bond(
+            str(len(table.bonds) + 1), order, [first, second], _fields(_BOND_FIELDS, codes, _BOND_CODES, at), at
+        )
+    elif line.strip():
+        others.append(Field(line.rstrip(), *at))
+    else:
+        table.problem("blank-line", "a blank line in the connection table", match.span())
+    if not aligned:
+        table.problem("columns", "the fields are not in their columns", at)
 
 
 def _columns(text: str) -> list[str]:
     return [text[at : at + 3].strip() for at in range(0, len(text), 3)]
 
 
-def _set(entry: Entry, keys: tuple[str, ...], values: list[str], codes: dict[str, dict[str, str]]) -> None:
+def _fields(keys: tuple[str, ...], values: list[str], codes: dict[str, dict[str, str]], at: tuple[int, int]) -> Fields:
+    fields = {}
     for index, value in enumerate(values):
         if value.strip("0"):
             key, value = keys[index] if index < len(keys) else f"column {index + 1}", plain(value)
@@ -107,14 +127,8 @@ def _set(entry: Entry, keys: tuple[str, ...], values: list[str], codes: dict[str
                 key = "charge code"
             elif key in codes:
                 value = codes[key].get(value, value)
-            entry.fields[key] = Field(value, entry.start, entry.end)
-
-
-def _misaligned(
-    table: ConnectionTable, entry: Entry, keys: tuple[str, ...], values: list[str], codes: dict[str, dict[str, str]]
-) -> None:
-    table.problem("columns", "the fields are not in their columns", at=(entry.start, entry.end))
-    _set(entry, keys, values, codes)
+            fields[key] = Field(value, *at)
+    return fields
 
 
 def _read_counts(table: ConnectionTable, at: tuple[int, int]) -> None:
@@ -125,97 +139,3 @@ def _read_counts(table: ConnectionTable, at: tuple[int, int]) -> None:
         if value.strip("0") and number != 11:
             kind, name = (CHEMISTRY, "chiral flag") if number == 5 else (OBSOLETE, f"counts field {number}")
             table.others.append(Value(kind, plain(value), *at, name))
-
-
-class _Properties:
-    def __init__(self, table: ConnectionTable) -> None:
-        self._table = table
-        self._atoms = {atom.words[0]: atom for atom in table.atoms}
-        self._sgroups: dict[str, Entry] = {}
-        #: The parts of each of an Sgroup's values, which may go on over many lines.
-        self._parts: dict[tuple[str, str], list[Field]] = {}
-
-    def read(self, lines: list[Field]) -> None:
-        table = self._table
-        tags = {line.text[:6] for line in lines}
-        # These lines overrule the columns of all the atoms.
-        overruled = ["CHG", "RAD"] if tags & {"M  CHG", "M  RAD"} else []
-        overruled += ["mass difference"] if "M  ISO" in tags else []
-        columns = []
-        for atom in table.atoms:
-            if atom.fields:
-                columns += [(atom, *_absolute(atom, key)) for key in overruled if key in atom.fields]
-                if "mass difference" in atom.fields:
-                    atom.fields.update([_absolute(atom, "mass difference")])
-        for line in lines:
-            if self._read_line(line):
-                continue
-            if line.text[1:3] == "  " and line.text[0] in "MGS":
-                table.others.append(Verbatim(PROPERTY, " ".join(line.text.split()), *line[1:], title=line.text[:6]))
-            else:
-                table.others.append(table.source.raw(*line[1:], "not an atom, a bond or a property"))
-        for atom, key, column in columns:
-            listed = atom.fields.get("MASS" if key == "mass difference" else key)
-            if listed is None or (key != "mass difference" and listed.text != column.text):
-                message = f"the line of atom {atom.words[0]} gives {key} {column.text}, but the properties do not"
-                table.problem("overruled", message, at=column[1:])
-        for (number, key), parts in self._parts.items():
-            self._sgroups[number].fields[key] = joined(parts, "" if key == "FIELDDATA" else " ")
-
-    def _read_line(self, line: Field) -> bool:
-        if note := _NOTE.fullmatch(line.text):
-            return self._put(self._atoms, note[1] or note[2], "alias" if note[1] else "value", note[3].strip(), line)
-        tag, words = line.text[3:6], line.text[6:].split()
-        if not line.text.startswith("M  ") or not words:
-            return False
-        if tag in _OF_ATOMS or tag in _OF_SGROUPS or tag == "STY":
-            return self._read_pairs(tag, words, line)
-        if tag == "ALS" and len(words) > 3 and words[0] in self._atoms and words[1] == str(len(words) - 3):
-            self._atoms[words[0]].words[1] = f"{'NOT ' * (words[2] == 'T')}[{','.join(words[3:])}]"
-            return words[2] in ("T", "F")
-        if words[0] not in self._sgroups:
-            return False
-        if tag in _SGROUP_LISTS and words[1:2] == [str(len(words) - 2)]:
-            key, text = _SGROUP_LISTS[tag], " ".join(map(plain, words[2:]))
-        elif tag in _SGROUP_TEXTS:
-            key, text = _SGROUP_TEXTS[tag], line.text[11:]
-        else:
-            key, text = tag, " ".join(words[1:])
-        self._parts.setdefault((words[0], key), []).append(Field(text, *line[1:]))
-        return True
-
-    def _read_pairs(self, tag: str, words: list[str], line: Field) -> bool:
-        if not len(words) % 2:
-            return False
-        if words[0] != str(len(words) // 2):
-            message = f"the line gives {words[0]} entries, but has {len(words) // 2}"
-            self._table.problem("counts", message, at=line[1:])
-        known = True
-        for number, value in zip(words[1::2], map(plain, words[2::2]), strict=True):
-            if tag == "STY":
-                self._sgroups[number] = sgroup = Entry(line.start, line.end, [number, value])
-                self._table.sgroups.append(sgroup)
-            elif tag in _OF_ATOMS:
-                known &= self._put(self._atoms, number, _OF_ATOMS[tag], value, line)
-            elif (tag, value) != ("SLB", number):
-                known &= self._put(self._sgroups, number, _OF_SGROUPS[tag], value, line)
-        return known
-
-    def _put(self, entries: dict[str, Entry], number: str, key: str, value: str, line: Field) -> bool:
-        if number not in entries:
-            what = "atom" if entries is self._atoms else "Sgroup"
-            self._table.problem(f"no-such-{what.lower()}", f"there is no {what} {number}", at=line[1:])
-            return False
-        if value != "0" or key in ("alias", "value"):
-            entries[number].fields[key] = Field(value, line.start, line.end)
-        else:
-            entries[number].fields.pop(key, None)
-        return True
-
-
-def _absolute(atom: Entry, key: str) -> tuple[str, Field]:
-    """Take a field from the atom, a difference of mass as the mass itself where the element's is known."""
-    found = atom.fields.pop(key)
-    if key == "mass difference" and atom.words[1] in _MASSES and re.fullmatch(r"-?\d\d?", found.text):
-        return "MASS", found._replace(text=str(_MASSES[atom.words[1]] + int(found.text)))
-    return key, found

@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
+from fidelity.syntax.coordinates import COORDINATE, read_run
 from fidelity.tree import Group, Kind, Node, Value, Verbatim, canonical_number
 
 BLOCK = Kind("block", ordered=True)
@@ -14,53 +16,109 @@ _LINE = re.compile(r"M  V30 ((?:.*-\nM  V30 )*+.*+)\n|.*+\n")
 _WORD = re.compile(r'(?:[^\s"(]++|"[^"]*+"?|\([^)]*+\)?)++')
 _FIELD = re.compile(r"([A-Za-z]\w*+)=(.*)")
 _NEAR = 200
-#: Each block's list in the table, and the number of words that an entry starts with.
-_BLOCKS = {"ATOM": ("atoms", 6), "BOND": ("bonds", 4), "SGROUP": ("sgroups", 3), "COLLECTION": ("collections", 1)}
+#: The number of words that each block's entries start with.
+_BLOCKS = {"ATOM": 6, "BOND": 4, "SGROUP": 3, "COLLECTION": 1}
+_IN_ORDER = ["COUNTS", "ATOM", "BOND"]
 #: Fields that V2000 does not tell apart.
 _SAME = {"XBONDS": "BONDS", "CBONDS": "BONDS", "MULT": "LABEL"}
 
+# Most atoms and bonds have no fields. They are read, and reused from the seed, in runs.
+_NUMBER = r"[1-9][0-9]*+"
+_DECIMAL = r"-?+(?:0|[1-9][0-9]{0,9}+)(?:\.[0-9]{1,20}+)?+"
+_ATOM_RUN = re.compile(rf"(?:M  V30 {_NUMBER} [A-Z][a-z]?+ {_DECIMAL} {_DECIMAL} {_DECIMAL} 0 *+\n){{1,32}}+")
+_BOND_RUN = re.compile(rf"(?:M  V30 {_NUMBER} [1-4] {_NUMBER} {_NUMBER} *+\n){{1,32}}+")
+_PLAIN_ATOM = re.compile(rf"(M  V30 (\d++) (\w++) ({COORDINATE} {COORDINATE} {COORDINATE}) 0 *+)\n")
+
 
 def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> None:
-    source = table.source
-    blocks: list[str] = []
-    #: The lines of blocks that are not read, as Rgroups are not.
-    kept: list[Node] = []
-    counts = None
-    for line in _LINE.finditer(source.text, counts_at[1] + 1, end):
-        at = line.start(), line.end() - 1
-        words = _words(line[1].replace("-\nM  V30 ", "")) if line[1] else []
-        if not words:
-            if line[0].strip():
+    source, position = table.source, counts_at[1] + 1
+    reader = _Reader(table)
+    while position < end:
+        if reader.blocks == ["CTAB", "ATOM"] and (run := _ATOM_RUN.match(source.text, position, end)):
+            table.atoms += read_run(source, position, run.end(), partial(_plain_atoms, table), "ATOM")
+        elif reader.blocks == ["CTAB", "BOND"] and (run := _BOND_RUN.match(source.text, position, end)):
+            table.bonds += read_run(source, position, run.end(), partial(_plain_bonds, table), "BOND")
+        elif run := _LINE.match(source.text, position, end):
+            at = position, run.end() - 1
+            if words := run[1] and _words(run[1].replace("-\nM  V30 ", "")):
+                reader.read_line(words, at)
+            elif run[0].strip():
                 table.others.append(source.raw(*at, "a line that does not start with `M  V30`"))
-            continue
-        opens, closes = (len(words) > 1 and words[0] == word for word in ("BEGIN", "END"))
-        if opens:
-            blocks.append(words[1])
-        known = blocks[:1] == ["CTAB"] and (len(blocks) == 1 or (len(blocks) == 2 and blocks[1] in _BLOCKS))
-        if closes and blocks[-1:] == words[1:]:
-            blocks.pop()
-        elif closes:
-            table.problem("block", f"END {words[1]} closes no such block", at=at)
-            del blocks[-1:]
-        if not known:
-            kept.append(Verbatim(PROPERTY, " ".join(words), *at))
-        elif opens or closes:
-            continue
-        elif len(blocks) == 2:
-            if not _read_entry(table, blocks[1], words, at):
-                table.others.append(source.raw(*at, f"not an entry of the {blocks[1]} block"))
-        elif words[0] == "COUNTS" and len(words) > 5 and not counts:
-            counts = words, at
+            else:
+                table.problem("blank-line", "a blank line in the connection table", run.span())
         else:
-            kept.append(Verbatim(PROPERTY, " ".join(words), *at))
-    if blocks:
-        table.problem("block", f"the {blocks[-1]} block is not closed", at=(end - 1, end))
-    if kept:
-        table.others.append(Group(BLOCK, kept, name="other lines"))
-    if counts:
-        table.others += _read_counts(table, *counts)
+            break
+        position = run.end()
+    if reader.blocks:
+        table.problem("block", f"the {reader.blocks[-1]} block is not closed", at=(end - 1, end))
+    if reader.kept:
+        table.others.append(Group(BLOCK, reader.kept, name="other lines"))
+    if reader.counts:
+        table.others += _read_counts(table, *reader.counts)
     else:
         table.problem("counts", "there is no COUNTS line", at=counts_at)
+
+
+def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
+    atoms, atom = [], table.skeleton.atom
+    for line, number, symbol, shown, x, y, z in _PLAIN_ATOM.findall(table.source.text, start, end):
+        end = start + len(line)
+        atoms.append(atom(number, symbol, shown, f"{x} {y} {z}", start, end))
+        start = end + 1
+    return atoms
+
+
+def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
+    bonds, bond = [], table.skeleton.bond
+    for line in table.source.text[start : end - 1].split("\n"):
+        _, _, number, order, first, second = line.split()
+        end = start + len(line)
+        bonds.append(bond(number, order, first, second, start, end))
+        start = end + 1
+    return bonds
+
+
+class _Reader:
+    def __init__(self, table: ConnectionTable) -> None:
+        self._table = table
+        #: Those that are open.
+        self.blocks: list[str] = []
+        #: The lines of blocks that are not read, as Rgroups are not.
+        self.kept: list[Node] = []
+        self.counts: tuple[list[str], tuple[int, int]] | None = None
+        self._stage = -1
+
+    def read_line(self, words: list[str], at: tuple[int, int]) -> None:
+        table, blocks = self._table, self.blocks
+        marker = words[0] if len(words) > 1 and words[0] in ("BEGIN", "END") else None
+        if marker == "BEGIN":
+            blocks.append(words[1])
+        in_table = blocks[:1] == ["CTAB"]
+        known = in_table and (len(blocks) == 1 or (len(blocks) == 2 and blocks[1] in _BLOCKS))
+        if marker == "END":
+            if blocks[-1:] != words[1:]:
+                table.problem("block", f"END {words[1]} closes no such block", at=at)
+            del blocks[-1:]
+        if not known or (marker and len(words) > 2):
+            self.kept.append(Verbatim(PROPERTY, " ".join(words), *at))
+        elif marker == "BEGIN":
+            self._check_order(words[1], at)
+        elif marker:
+            return
+        elif len(blocks) == 2:
+            if not _read_entry(table, blocks[1], words, at):
+                table.others.append(table.source.raw(*at, f"not an entry of the {blocks[1]} block"))
+        elif words[0] == "COUNTS" and len(words) > 5 and not self.counts:
+            self._check_order("COUNTS", at)
+            self.counts = words, at
+        else:
+            table.unknown.append(Field(" ".join(words), *at))
+
+    def _check_order(self, part: str, at: tuple[int, int]) -> None:
+        if part in _IN_ORDER:
+            if _IN_ORDER.index(part) <= self._stage:
+                self._table.problem("order", "the counts, atoms and bonds are not in that order, each once", at)
+            self._stage = _IN_ORDER.index(part)
 
 
 def _words(line: str) -> list[str]:
@@ -78,20 +136,13 @@ def _read_counts(table: ConnectionTable, words: list[str], at: tuple[int, int]) 
 
 
 def _read_entry(table: ConnectionTable, block: str, words: list[str], at: tuple[int, int]) -> bool:
-    attribute, count = _BLOCKS[block]
+    count = _BLOCKS[block]
     if block == "ATOM" and words[1:2] == ["NOT"]:
         words[1:3] = [" ".join(words[1:3])]
-    entry = Entry(*at, words[:count])
     if len(words) < count or (block != "COLLECTION" and not words[0].isdecimal()):
         return False
-    if block == "ATOM":
-        if None in map(canonical_number, words[2:5]):
-            return False
-        entry.words[1] = words[1].strip('"')
-        if (mapping := entry.words.pop()) != "0":
-            entry.fields["mapping"] = Field(mapping, *at)
-    elif block == "SGROUP" and (external := entry.words.pop()) not in ("0", words[0]):
-        entry.fields["id"] = Field(external, *at)
+    if block == "ATOM" and None in map(canonical_number, words[2:5]):
+        return False
     parts: dict[str, list[Field]] = {}
     position = at[0]
     for word in words[count:]:
@@ -103,8 +154,19 @@ def _read_entry(table: ConnectionTable, block: str, words: list[str], at: tuple[
         where = at if found < 0 else (found, position := found + len(word))
         if (value := _value(key, field[2], table, at)) != "0" or block == "SGROUP":
             parts.setdefault(_SAME.get(key, key) if block == "SGROUP" else key, []).append(Field(value, *where))
-    entry.fields.update((key, joined(values, " ")) for key, values in parts.items())
-    getattr(table, attribute).append(entry)
+    fields = {key: joined(values, " ") for key, values in parts.items()}
+    if block == "ATOM":
+        if words[5] != "0":
+            fields["mapping"] = Field(words[5], *at)
+        table.add_atom(plain(words[0]), words[1].strip('"'), words[2:5], fields, at)
+    elif block == "BOND":
+        table.add_bond(plain(words[0]), words[1], words[2:4], fields, at)
+    elif block == "SGROUP":
+        if words[2] not in ("0", words[0]):
+            fields["id"] = Field(words[2], *at)
+        table.sgroups.append(Entry(words[:2], fields, *at))
+    else:
+        table.collections.append(Entry(words[:1], fields, *at))
     return True
 
 

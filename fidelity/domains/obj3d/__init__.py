@@ -5,9 +5,19 @@ materials; comments.
 Ignored: the numbers and the order of vertices, the order of faces and materials, and a face's first corner.
 """
 
+from collections.abc import Sequence
+
 from fidelity.domains.obj3d.materials import read_materials
-from fidelity.domains.obj3d.mesh import read_mesh, reconcile
-from fidelity.tree import Domain, Format
+from fidelity.domains.obj3d.mesh import read_mesh
+from fidelity.domains.obj3d.settings import without_used
+from fidelity.options import Options
+from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.tree import Domain, Format, Node, Side
+
+
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    return reconcile_remarks(without_used(seed, candidate.root), without_used(candidate, seed.root), options)
+
 
 DOMAIN = Domain(
     "obj3d",
@@ -18,5 +28,5 @@ DOMAIN = Domain(
     aliases=("obj", "wavefront", "mtl"),
     summary="Wavefront OBJ meshes and MTL materials",
     files="pooled",
-    reconcile=reconcile,
+    reconcile=_reconcile,
 )
