@@ -26,6 +26,8 @@ def tabular(body):
 LIST = environment("itemize", r"\item a")
 BOX = environment("minipage", "a", "{1cm}")
 FIGURE = environment("figure", "a")
+SMALL = environment("small", "a")
+SHORT = r"\def\be{\begin{equation}} \newcommand{\ee}{\end{equation}} "
 
 
 @pytest.mark.parametrize(
@@ -74,11 +76,81 @@ FIGURE = environment("figure", "a")
         (r"\usepackage[a,b]{c}", "\\usepackage[\n a,\n b\n]{c}", r"\usepackage[b,a]{c}"),
         (tabular(r"a&&b\\"), tabular("\n a &   & b\n"), tabular(r"a&b&\\")),
         (tabular("a&b&"), tabular("a & b & "), tabular("a&b")),
+        tuple(environment("tabular", "a&b", columns) for columns in ("{l|@{ }r}", "{ l | @{ } r }", "{l|@{}r}")),
+        tuple(rf"\includegraphics[{options}]{{a}}" for options in ("clip,trim=1 2", "clip, trim=1 2", "clip,trim=12")),
+        (r"\section{A}", "\\section{%\n A%\n}", r"\section{ A}"),
+        (r"\caption{A}", r"\caption{ A}", r"\caption{A }"),
+        (r"\section{\TeX}", r"\section{\TeX }", r"\section{\TeX{} }"),
+        (f"so {BOX} then", f"so\n{BOX}\nthen", f"so{BOX} then"),
+        (rf"\hfill{BOX}", f"\\hfill\n{BOX}", f"\\hfill\n\n{BOX}"),
+        (f"so {FIGURE} then", f"so {FIGURE}then", f"so{FIGURE}then"),
+        (r"so \def\a{b} then", r"so \def\a{b}then", r"so\def\a{b}then"),
+        (f"so {SMALL} then", f"so\n{SMALL}\nthen", f"so {SMALL}then"),
+        (r"\includegraphics{a} b", "\\includegraphics{a}\nb", r"\includegraphics{a}b"),
+        (r"\input{a} b", "\\input{a}\nb", "\\input{a}\n\nb"),
+        (rf"{LIST}\[a\]", f"{LIST}\n\\[a\\]", f"{LIST}\n\n\\[a\\]"),
+        (r"a \newpage b", "a\n\n\\newpage\n\nb", r"a b \newpage"),
+        (r"\verb]a b] c", r"\verb]a b]  c", r"\verb]a  b] c"),
+        (r"\path{a%b} c d", "\\path{a%b} c\nd", r"\path{a%b} cd"),
+        ("{\\obeylines a\nb} c d", "{\\obeylines a\nb} c\nd", r"{\obeylines a b} c d"),
+        (r"{\obeyspaces a  b} c", r"{\obeyspaces a  b}  c", r"{\obeyspaces a b} c"),
+        (SHORT + r"\be a=b \ee", SHORT + "\\be\na = b\n\\ee", SHORT + environment("equation", "a=b")),
     ],
 )
 def test_only_what_tex_passes_over_is_the_same(seed, same, other):
     assert_intact(tex(seed), tex(same))
     assert not fidelity.score(tex(seed), tex(other)).intact
+
+
+@pytest.mark.parametrize(
+    ("definitions", "command"),
+    [
+        *(("", name) for name in ("footnote", "rlap", "shortstack", "vtop", "noalign")),
+        (r"\newcommand{\T}{\text}", "T"),
+        (r"\let\T\text", "T"),
+        (r"\def\T#1{\U{#1}} \def\U#1{\mbox{#1}}", "T"),
+        (r"\DeclareRobustCommand{\T}[1]{\text{#1}}", "T"),
+        (r"\NewDocumentCommand{\T}{m}{\text{#1}}", "T"),
+    ],
+)
+def test_spaces_count_in_text_within_maths(definitions, command):
+    seed = rf"{definitions} $x = \{command}{{a b}}$"
+    assert_intact(tex(seed), tex(edited(seed, " = ", "=")))
+    assert not fidelity.score(tex(seed), tex(edited(seed, "a b", "ab"))).intact
+
+
+def test_prose_is_not_taken_for_maths_that_a_macro_may_have_ended():
+    seed = SHORT + r"\def\en{\end{equation}\noindent} \be x \en the rest \be y \ee"
+    assert not fidelity.score(tex(seed), tex(edited(seed, "the rest", "therest"))).intact
+
+
+@pytest.mark.parametrize(
+    "template",
+    [
+        r"\ensuremath{x+@}",
+        environment("math", "x+@"),
+        environment("empheq", "x+@", "{align}"),
+        SHORT + r"\be x+@ \ee",
+        r"\crefrange{a}{@}",
+        r"\cites[see]{a}{@}",
+        r"\cite<see>{@}",
+        r"\lstinputlisting{@.py}",
+    ],
+)
+def test_maths_keys_and_files_are_essential_however_they_are_written(template):
+    seed, candidate = (tex(f"So {template.replace('@', letter)} holds.") for letter in "yz")
+    assert only_change(seed, candidate).severity == "critical"
+
+
+def test_a_let_is_one_statement():
+    seed = r"\documentclass{article} \let\old=\emph" + environment("document", "a")
+    assert only_change(seed, edited(seed, "emph", "textit")).path == r"preamble > \let"
+
+
+def test_braces_may_nest_deeply():
+    seed = r"\section{" + "{" * 30 + "A" + "}" * 30 + "} one"
+    assert codes(fidelity.parse(tex(seed))) == []
+    assert only_change(tex(seed), tex(edited(seed, "one", "two"))).path.endswith("> paragraph")
 
 
 def test_a_preamble_may_be_laid_out_anew():

@@ -11,7 +11,8 @@ from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 from fidelity.tree.words import folded
 
-_IDENTIFYING = {"year", "date", "volume", "number", "pages", "doi", "isbn", "issn", "url", "eprint", "crossref"}
+_IDENTIFYING = ("year", "date", "volume", "number", "pages", "doi", "isbn", "issn", "url", "eprint", "crossref")
+_KINDS = dict.fromkeys(_IDENTIFYING, kinds.IDENTIFYING)
 
 _NAME = r"""[^\s"#%'(),={}]++"""
 # An entry in a `%` comment is one to BibTeX but not to Biber, so it is kept as the comment that it looks like.
@@ -21,15 +22,14 @@ _KEY = {"{": re.compile(r"\s*+([^\s,}]*+)"), "(": re.compile(r"\s*+([^\s,)]*+)")
 _GAP = re.compile(r"(?:\s++|%.*+)*+")
 _FIELD = re.compile(rf"({_NAME})\s*+=\s*+")
 # To BibTeX a backslash escapes nothing.
-_PART = re.compile(
-    rf"""\{{((?:[^{{}}]++|\{{[^{{}}]*+\}})*+)\}}|"((?:[^{{}}"]++|\{{[^{{}}]*+\}})*+)"|([0-9]++)|({_NAME})"""
-)
+_LITERAL = r"""\{((?:[^{}]++|\{[^{}]*+\})*+)\}|"((?:[^{}"]++|\{[^{}]*+\})*+)"|([0-9]++)"""
+_PART = re.compile(rf"{_LITERAL}|({_NAME})")
+_PLAIN_FIELD = re.compile(rf"\s*+,\s*+({_NAME})\s*+=\s*+(?:{_LITERAL})(?!\s*+#)")
 _JOINED = re.compile(r"\s*+#\s*+")
 _DELIMITER = re.compile(r'[{}"]')
 _RESUME = re.compile(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
 _STRING = re.compile(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
 _ALIASES = re.compile(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
-_CONTEXTUAL = re.compile(r"%|(?i:crossref)")
 _USUAL = 4000
 _LINE = re.compile(r"\S(?:.*\S)?")
 
@@ -57,7 +57,7 @@ class _Reader:
         self._strings: Counter[str] = Counter()
         self._undefined = {name.lower() for name in _STRING.findall(self._text)}
         self._redefined = self._in_string = False
-        self._keys: Counter[str] = Counter()
+        self._keys: dict[str, int] = {}
         self._preambles = 0
 
     def read(self) -> Group:
@@ -85,10 +85,11 @@ class _Reader:
             return self._definition(start, sort, limit)
         key = _KEY[start["opening"]].match(self._text, start.end(), limit)
         assert key
-        self._keys[key[1].lower()] += 1
-        repeats = self._keys[key[1].lower()] - 1
+        repeats = self._keys.get(key[1].lower(), 0)
+        self._keys[key[1].lower()] = repeats + 1
         # Most entries follow from their text alone.
-        unusual = limit - start.start() > _USUAL or _CONTEXTUAL.search(self._text, start.end(), limit)
+        written = self._text[start.start() : min(limit, start.start() + _USUAL)]
+        unusual = len(written) == _USUAL or "%" in written or "crossref" in written.lower()
         if unusual or repeats or self._undefined or self._redefined:
             return self._entry(start, key, limit, repeats)
         return self._source.record(start.start(), limit, lambda *_: self._entry(start, key, limit, 0))
@@ -141,7 +142,14 @@ class _Reader:
         """The fields, and the record's end, which is negative if nothing closes it."""
         text = self._text
         fields: list[Node] = []
-        names: Counter[str] = Counter()
+        # Most fields hold one piece of text under a new name, and one pattern reads them.
+        names: dict[str, int] = {}
+        while comma and (field := _PLAIN_FIELD.match(text, position, limit)) and field[1].lower() not in names:
+            name, position = field[1].lower(), field.end()
+            names[name] = 1
+            fields.append(
+                Text(_KINDS.get(name, kinds.FIELD), field[field.lastindex or 0], field.start(1), position, name)
+            )
         closing = "}" if opening == "{" else ")"
         while (start := self._after_gap(position, limit)) < limit:
             if text[start] == closing:
@@ -152,8 +160,8 @@ class _Reader:
             value = None
             if field := _FIELD.match(text, start, limit):
                 name = field[1].lower()
-                value, position = self._value(_numbered(name, names[name]), start, field.end(), limit)
-                names[name] += 1
+                value, position = self._value(_numbered(name, names.get(name, 0)), start, field.end(), limit)
+                names[name] = names.get(name, 0) + 1
             if value is None:
                 resume = _RESUME.search(text, start, limit)
                 value = self._source.raw(start, resume.start() if resume else limit, "not a field with a value")
@@ -185,7 +193,7 @@ class _Reader:
             if not (joined := _JOINED.match(self._text, end, limit)):
                 break
             position = joined.end()
-        kind = kinds.IDENTIFYING if name in _IDENTIFYING else kinds.FIELD
+        kind = _KINDS.get(name, kinds.FIELD)
         if all(isinstance(part, str) for part in parts):
             text = "".join(map(str, parts))
             # A string may be joined to other text, so it keeps the spaces at its ends.

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 from collections.abc import Callable
-from typing import Literal
 
 from fidelity.domains.latex import kinds
+from fidelity.domains.latex.flow import Flow, Role, follows_a_command
 from fidelity.domains.latex.inlines import Inlines
 from fidelity.domains.latex.masking import BLANK_LINE
 from fidelity.domains.latex.outline import LEVELS, MATHS, Token, tokens_of
@@ -20,19 +20,13 @@ from fidelity.domains.latex.statements import (
     standalone_at,
     trimmed,
 )
-from fidelity.domains.latex.tabulars import TABULAR, read_tabular
+from fidelity.domains.latex.tabulars import TABULAR, read_argument, read_tabular
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Table, Text, Value, Verbatim
 
-#: How a block stands to a paragraph: it is its prose, a display or a box in it, an environment that the paragraph
-#: may go on after, something aside that leaves it as it was, or a wall that ends it.
-Role = Literal["prose", "display", "box", "environment", "aside", "wall"]
-
 _FLOAT = re.compile(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing|comment")
-_BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture")
+_BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture|tiny|(?:script|footnote)size|small|[lL]arge")
 _UNNUMBERED = ("", "displaymath", "equation*")
-_IN_A_PARAGRAPH = ("prose", "display", "box")
-_USUALLY_PARTED = {("prose", "prose"), ("prose", "environment"), ("environment", "prose")}
 _LABEL = re.compile(r"\\label\{([^{}]*+)\}")
 _BLANK_LINE = re.compile(BLANK_LINE)
 _NEXT_LINE = re.compile(r"\n[ \t]*+")
@@ -46,43 +40,15 @@ def read_latex(source: Source) -> Group:
     return root
 
 
-class _Flow:
-    """The blocks of one container, with a node wherever a blank line between two of them changes the page."""
-
-    def __init__(self, text: str) -> None:
-        self.nodes: list[Node] = []
-        self.blank: Token | None = None
-        self._text = text
-        self._role: Role = "wall"
-        self._end = 0
-
-    def add(self, node: Node, role: Role) -> None:
-        if role != "aside":
-            if between := self._between(role, node.start):
-                self.nodes.append(between)
-            self._role, self._end, self.blank = role, node.end, None
-        self.nodes.append(node)
-
-    def _between(self, role: Role, start: int) -> Node | None:
-        last, blank = self._role, self.blank
-        if (last, role) in _USUALLY_PARTED:
-            return None if blank else Value(kinds.SPACING, "no paragraph break", start, start + 1)
-        if blank and role in _IN_A_PARAGRAPH and last in _IN_A_PARAGRAPH:
-            return Value(kinds.BREAK, "¶", blank.start + 1, blank.end)
-        if role == last == "box" and not self._text[self._end : start].strip("\0"):
-            return Value(kinds.SPACING, "no space", start, start + 1)
-        return None
-
-
 class _Reader:
     def __init__(self, source: Source, project: Project) -> None:
         self._source = source
         self._context = project.context
         self._masked = masked = project.files[source.index]
         self._text = masked.text
-        self._inlines = Inlines(source, masked.text, project.textual)
+        self._inlines = Inlines(source, masked.text, project.macros.textual)
         self._body = end_of_preamble(masked)
-        self._tokens = tokens_of(masked, self._body)
+        self._tokens = tokens_of(masked, self._body, project.macros.shorthands)
         self._document = next((each for each in self._tokens[:1] if each.name == "document"), None)
         #: Where the last heading stands, and the last `\begin` of each name.
         self._last = {
@@ -92,30 +58,33 @@ class _Reader:
         }
         #: The next token, and the offset up to which the text and its comments have been read.
         self._index = self._done = 0
+        #: No comment that is still to be read starts before this.
+        self._uncommented = 0
 
     def read(self) -> Group:
-        flow = _Flow(self._text)
-        if self._body and (preamble := self._preamble()):
-            flow.nodes.append(Group(kinds.PREAMBLE, preamble, 0, trimmed(self._source.text, 0, self._body)[1]))
+        flow = Flow(self._text)
+        if self._body and (preamble := self._record(0, self._body, self._preamble)).children:
+            flow.nodes.append(preamble)
+        self._done = self._body
         self._blocks(flow, len(self._tokens), len(self._text), 0)
         if self._body and not self._document and len(self._source.siblings) == 1:
             node = Value(kinds.COMMAND, "document", self._body - 1, self._body)
             self._source.problem(SYNTAX, "no \\begin{document} follows the preamble", node)
-        for at in self._masked.unbalanced[:20]:
+        for at in self._masked.unbalanced()[:20]:
             self._source.problem(SYNTAX, f"{self._text[at]} has no partner", Value(kinds.COMMAND, "brace", at, at + 1))
         return Group(kinds.DOCUMENT, flow.nodes, 0, len(self._text))
 
-    def _preamble(self) -> list[Node]:
-        flow = _Flow(self._text)
-        for statement in preamble_statements(self._masked, self._body):
+    def _preamble(self, start: int, end: int) -> Group:
+        flow = Flow(self._text)
+        for statement in preamble_statements(self._masked, end):
             if isinstance(statement, Token):
                 self._leaf(flow, self._macro(statement), "aside")
-            elif (span := trimmed(self._text, *statement))[0] < span[1]:
-                self._leaf(flow, self._record(*span, self._statement), "aside")
-        self._comments(flow, self._body)
-        return flow.nodes
+            else:
+                self._leaf(flow, self._record(*statement, self._statement), "aside")
+        self._comments(flow, end)
+        return Group(kinds.PREAMBLE, flow.nodes, start, trimmed(self._source.text, start, end)[1])
 
-    def _blocks(self, flow: _Flow, limit: int, end: int, depth: int, unclosed: Token | None = None) -> None:
+    def _blocks(self, flow: Flow, limit: int, end: int, depth: int, unclosed: Token | None = None) -> None:
         """Read the tokens before the index `limit`, and the text before `end`."""
         self._source.check_depth(depth)
         container = flow
@@ -130,7 +99,7 @@ class _Reader:
                 flow, item = container, None
             self._index += 1
             if token.sort == "item":
-                flow, item = _Flow(self._text), token
+                flow, item = Flow(self._text), token
                 self._arguments(flow, token)
             else:
                 self._block(flow, token, limit, end, depth)
@@ -149,7 +118,7 @@ class _Reader:
             return self._document.partner is not None
         return limit < len(self._tokens) or max(self._last.get("", 0), self._last[unclosed.name]) > unclosed.start
 
-    def _block(self, flow: _Flow, token: Token, limit: int, end: int, depth: int) -> None:
+    def _block(self, flow: Flow, token: Token, limit: int, end: int, depth: int) -> None:
         if token.sort == "break":
             flow.blank, self._done = token, token.end
         elif token.name == "document":
@@ -160,12 +129,14 @@ class _Reader:
             self._leaf(flow, self._source.raw(token.start, token.end, f"nothing begins this {token.name}"), "wall")
         elif token.sort == "display":
             self._leaf(flow, self._display("", token.start, token.end, token.start + 2, token.end - 2), "display")
+        elif token.sort == "wall":
+            self._leaf(flow, self._record(token.start, token.end, self._statement), "wall")
         elif token.sort == "macro":
             self._leaf(flow, self._macro(token), "aside")
         else:
             self._leaf(flow, self._titled(token), "wall")
 
-    def _edge_of_document(self, flow: _Flow, token: Token) -> None:
+    def _edge_of_document(self, flow: Flow, token: Token) -> None:
         """The document is no container, so that its sections are the same in a file of their own."""
         written = f"\\{token.sort}{{document}}"
         node = Value(kinds.COMMAND, written, token.start, token.end, title=written)
@@ -173,10 +144,10 @@ class _Reader:
         if token.sort == "begin" and (token.partner is None or self._tokens[token.partner].name != token.name):
             self._source.problem("unclosed-environment", f"{written} has no \\end{{document}}", node)
 
-    def _prose(self, flow: _Flow, end: int) -> None:
+    def _prose(self, flow: Flow, end: int) -> None:
         start, last = trimmed(self._text, self._done, end)
         while start < last and (command := standalone_at(self._masked, start, last)):
-            role: Role = "box" if command[0] == "includegraphics" else "aside"
+            role: Role = "box" if command[0] in ("includegraphics", "input") else "aside"
             self._leaf(flow, self._record(start, command[1], self._statement), role)
             start = command[1]
             while start < last and self._text[start] <= " ":
@@ -197,13 +168,17 @@ class _Reader:
     def _macro(self, token: Token) -> Node:
         return self._record(token.start, token.end, lambda *_: read_macro(self._masked, self._inlines, token))
 
-    def _leaf(self, flow: _Flow, node: Node, role: Role) -> None:
+    def _leaf(self, flow: Flow, node: Node, role: Role) -> None:
         """Add a block, between the comments before it and those in it."""
+        if node.end <= self._uncommented:
+            flow.add(node, role)
+            self._done = node.end
+            return
         self._comments(flow, node.start)
         flow.add(node, role)
         self._comments(flow, node.end)
 
-    def _comments(self, flow: _Flow, end: int) -> None:
+    def _comments(self, flow: Flow, end: int) -> None:
         """Add the comments up to `end`. Those on lines in a row are one, however it is wrapped."""
         comments, text = self._masked.comments, self._source.text
         if end <= self._done:
@@ -215,9 +190,13 @@ class _Reader:
             while index < len(comments) and _NEXT_LINE.fullmatch(text, last, comments[index][0]):
                 last = comments[index][1]
                 index += 1
-            if (words := _COMMENT_MARKER.sub("", text[start:last])).strip():
-                flow.nodes.append(Text(kinds.COMMENT, words, start, last))
+            if text[start:last].strip("% \t\n"):
+                flow.nodes.append(self._source.record(start, last, self._comment, "comment"))
         self._done = end
+        self._uncommented = comments[index][0] if index < len(comments) else len(text)
+
+    def _comment(self, start: int, end: int) -> Node:
+        return Text(kinds.COMMENT, _COMMENT_MARKER.sub("", self._source.text[start:end]), start, end)
 
     def _titled(self, token: Token) -> Node:
         """A heading or a caption."""
@@ -230,18 +209,23 @@ class _Reader:
         children += [self._inlines.text(kinds.ARGUMENTS, *span) for span in options if self._text[span[0]] == "["]
         if starred or token.sort == "heading":
             children.append(Value(kinds.COMMAND, f"\\{token.name}{'*' * starred}", token.start, start))
+        # A caption passes over the spaces at its start.
+        before, after = self._text[inside[0] : span[0]] * (token.sort == "heading"), self._text[span[1] : inside[1]]
+        for edge, blanks in (("start", before), ("end", after)):
+            if blanks.strip("\0") and (edge == "start" or not follows_a_command(self._text, span[1])):
+                children.append(Value(kinds.SPACING, f"space at the {edge}", start, end))
         if token.sort == "caption":
             return Group(kinds.CAPTION, children, token.start, token.end)
         shown = _LABEL.sub("", title.shown) or token.name
         return Heading(kinds.HEADING, children, token.start, token.end, title=shown, level=LEVELS.index(token.name))
 
-    def _arguments(self, flow: _Flow, token: Token) -> None:
+    def _arguments(self, flow: Flow, token: Token) -> None:
         for start, end in token.arguments:
             kind = kinds.KEY if token.name == "bibitem" and self._text[start] == "{" else kinds.ARGUMENTS
             flow.nodes.append(self._inlines.text(kind, start, end))
         self._comments(flow, token.end)
 
-    def _item(self, token: Token, flow: _Flow) -> Node:
+    def _item(self, token: Token, flow: Flow) -> Node:
         key = next((node.shown[1:-1] for node in flow.nodes[:2] if node.kind is kinds.KEY), None)
         nodes = flow.nodes
         if len(nodes) == 1:
@@ -250,7 +234,7 @@ class _Reader:
         end = max([token.end, *(node.end for node in nodes)])
         return Group(kinds.ITEM, nodes, token.start, end, key=key)
 
-    def _environment(self, flow: _Flow, token: Token, limit: int, end: int, depth: int) -> None:
+    def _environment(self, flow: Flow, token: Token, limit: int, end: int, depth: int) -> None:
         closing = None if token.partner is None else self._tokens[token.partner]
         # Where the two names differ, the one that is known says what is between them.
         name = token.name
@@ -282,7 +266,7 @@ class _Reader:
         return "aside" if _FLOAT.fullmatch(name) else "environment"
 
     def _content(self, token: Token, name: str, closing: Token | None, limit: int, end: int, depth: int) -> Node:
-        flow = _Flow(self._text)
+        flow = Flow(self._text)
         if not (MATHS.fullmatch(name) or TABULAR.fullmatch(name) or self._masked.is_verbatim(name)):
             self._arguments(flow, token)
             self._blocks(flow, limit, end, depth + 1, None if closing else token)
@@ -300,7 +284,7 @@ class _Reader:
             return self._display(token.name, token.start, last, token.end, end)
         if TABULAR.fullmatch(name):
             columns, rows = read_tabular(self._masked, self._inlines, token.end, end)
-            rows[:0] = [self._inlines.text(kinds.ARGUMENTS, *span) for span in token.arguments]
+            rows[:0] = [read_argument(self._masked, *span) for span in token.arguments]
             return Table(kinds.environment(token.name), columns, rows, token.start, last)
         code = self._source.text[token.arguments[0][0] if token.arguments else token.end : end]
         if token.name == "comment":
@@ -312,6 +296,9 @@ class _Reader:
     def _display(self, name: str, start: int, end: int, first: int, last: int) -> Node:
         kind = kinds.exact("displayed maths" if name in _UNNUMBERED else name, "equation")
         formula = self._inlines.displayed(first, last)
-        marks = [Mark(0, 0, Value(kinds.DELIMITER, "$$"))] if self._text[start] == "$" else []
+        # `$$` is spaced otherwise, and a macro of the document's cannot stand for every delimiter.
+        delimiters = self._text[start:first], self._text[last:end]
+        own = [each for each in delimiters if each and each[-1] not in "[]}"]
+        marks = [Mark(0, 0, Value(kinds.DELIMITER, " ".join(own)))] if own else []
         label = _LABEL.search(formula)
         return Text(kind, formula, start, end, marks=marks, title=label and f"{kind.name} {label[1]}")

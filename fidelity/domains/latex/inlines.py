@@ -22,18 +22,31 @@ CITING = r"[a-zA-Z]{0,12}[cC]ite[a-zA-Z]{0,12}+"
 REFERRING = r"(?:eq|page|auto|name|sub|[cCvV](?:page)?|labelc)?ref"
 OPTIONS = r"\*?+(?: ?\[[^][]*+\]){0,2}+"
 
-_MARKED = re.compile(
-    rf"{DISPLAYED_MATHS}|{INLINE_MATHS}|{HIDDEN}++|\$"
-    rf"|\\(?:(?:(?P<citation>{CITING})|(?P<reference>{REFERRING}|(?!href)[a-zA-Z]{{1,12}}ref)|(?P<label>label)"
-    rf"|(?P<file>includegraphics|input|include|subfile|bibliography|addbibresource)){OPTIONS} ?\{{[^{{}}$]*+\}}"
+_FILES = "includegraphics|includepdf|input|include|subfile|lstinputlisting|verbatiminput|bibliography|addbibresource"
+_KEYS = rf"{OPTIONS} ?\{{[^{{}}$]*+\}}"
+_MARKUP = (
+    rf"{DISPLAYED_MATHS}|{INLINE_MATHS}|\$"
+    rf"|\\(?:{CITING}(?:<[^<>]{{0,80}}+>)?+(?:(?<=s)(?:{_KEYS})++|{_KEYS})|[cC]refrange{_KEYS}{_KEYS}"
+    rf"|(?:(?!href)[a-zA-Z]{{0,12}}ref|label|{_FILES}){_KEYS}"
+    rf"|ensuremath{BRACED}|begin\{{math\}}(?:[^\\]++|\\(?!(?:begin|end)\{{math).)*+\\end\{{math\}}"
     r"|[][()\\$])"
 )
-_KINDS = {"citation": kinds.CITATION, "reference": kinds.REFERENCE, "label": kinds.LABEL, "file": kinds.FILE_NAME}
+# The first is the faster, since each of its branches starts with one known character.
+_MARKED = re.compile(f"({_MARKUP})")
+_MARKED_OR_HIDDEN = re.compile(f"({_MARKUP}|{HIDDEN}++)")
+_NAME = re.compile(r"\\([a-zA-Z]++)")
+_KINDS = {
+    **dict.fromkeys(_FILES.split("|"), kinds.FILE_NAME),
+    **dict.fromkeys(("ensuremath", "begin"), kinds.MATHS),
+    "label": kinds.LABEL,
+}
 _DELIMITERS = ("$", r"\(", r"\)", r"\[", r"\]")
+# LaTeX drops the spaces around each option, and between packages.
+_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][,]) | (?=[],])")
 
 _LETTER = r"[^\W\d_]|@"
 _BLANK_LINES = re.compile(rf"{BLANK_LINE}\s*+")
-_COMMENT = re.compile(r"\\\\|(\\[a-zA-Z@]++)\0++|\0++")
+_COMMENT = re.compile(r"\\\\|(\\[a-zA-Z@]++)\0++|\0\0*+")
 _AFTER_COMMAND = re.compile(rf"\\(?:(\\\*?+(?:\[[^][]{{0,30}}\])?+) ?|[a-zA-Z]++ (?!{_LETTER}))")
 _AFTER_COMMA = re.compile(r"(?<=,) ++")
 _HIDDEN = re.compile(HIDDEN)
@@ -43,7 +56,10 @@ _INK = re.compile(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
 _LONE_SCRIPT = re.compile(r"\\.|([_^])\{([a-zA-Z0-9])\}")
 _OPERATOR = re.compile(r"(\\\\(?![\[*])|[=+<>&-])|\\.")
 #: Commands whose arguments are text, even in maths.
-TEXTUAL = r"text(?!style|color)[a-zA-Z]*+|[a-zA-Z]{0,12}(?:text|box|ref)|tag|label|emph|ce|pu|SI|si"
+TEXTUAL = (
+    r"text(?!style|color)[a-zA-Z]*+|[a-zA-Z]{0,12}(?:text|box|ref)|tag|label|emph|ce|pu|SI|si"
+    r"|footnote|marginpar|todo|[lrc]lap|shortstack|makecell|vtop|noalign"
+)
 _TEXT_ARGUMENTS = re.compile(rf"\*?+(?: ?(?:to|spread)[^{{}}]{{1,40}}+)?+(?: ?(?:{BRACED}|\[[^][]*+\](?= ?[\[{{])))*+")
 _TEXT_INSIDE = re.compile(r"\\begin\{(?:tabular|minipage|tikzpicture|[dr]*+cases\*)")
 _NESTED = re.compile(rf"\\[\\$]|{INLINE_MATHS}")
@@ -56,9 +72,13 @@ def plain(masked: str) -> str:
     if "\0" in masked:
         masked = _COMMENT.sub(lambda found: f"{found[1]} " if found[1] else found[0].strip("\0"), masked)
     text = folded(masked)
-    if "\\" in text:
+    if "\\" in text and (" " in text or "\\\\" in text):
         return _AFTER_COMMAND.sub(lambda found: f" \\{found[1]} " if found[1] else found[0][:-1], text)
     return text
+
+
+def tight_options(text: str) -> str:
+    return _BETWEEN_OPTIONS.sub(r"\1", text) if " " in text else text
 
 
 def revealed(text: str) -> str:
@@ -72,34 +92,26 @@ class Inlines:
         self._source = source
         self._masked = masked
         self._textual = re.compile(rf"\\(?:{'|'.join([TEXTUAL, *textual])})(?![a-zA-Z])")
-        self._formulas: dict[str, Value] = {}
+        self._values: dict[str, Value] = {}
 
     def text(self, kind: Kind, start: int, end: int, name: str | None = None, title: str | None = None) -> Text:
         """Prose, in which maths, citations, labels and the like are marked as essential."""
         text = plain(self._masked[start:end])
-        pieces: list[str] = []
+        pieces = (_MARKED if text.isascii() else _MARKED_OR_HIDDEN).split(text)
         marks = []
         unclosed = None
-        done = length = 0
-        for found in _MARKED.finditer(text):
-            written = found[0]
-            if found.lastgroup:
-                value = _keyed(written, _KINDS[found.lastgroup])
-            elif written in _DELIMITERS:
+        length = 0
+        for index in range(1, len(pieces), 2):
+            written = pieces[index]
+            first = length + len(pieces[index - 1])
+            if written in _DELIMITERS:
                 unclosed = written
-                continue
-            elif written[0] not in "\\$":
-                value = Value(kinds.LITERAL, written.translate(REVEAL))
-            elif len(written) > 2:
-                value = self._formulas.get(written) or self._formula(written)
-            else:
-                continue
-            before = text[done : found.start()]
-            pieces += before, value.shown
-            first = length + len(before)
-            length, done = first + len(value.shown), found.end()
-            marks.append(Mark(first, length, value))
-        node = Text(kind, "".join([*pieces, text[done:]]), start, end, name, marks=marks, title=title)
+            elif written not in ("\\\\", "\\$"):
+                value = self._values.get(written) or self._value(written)
+                written = pieces[index] = value.shown
+                marks.append(Mark(first, first + len(written), value))
+            length = first + len(written)
+        node = Text(kind, "".join(pieces), start, end, name, marks=marks, title=title)
         # A macro may well open what another closes.
         if unclosed and kind not in (kinds.DEFINITION, kinds.ARGUMENTS, kinds.COMMAND):
             self._source.problem(SYNTAX, f"{unclosed} has no partner in its paragraph", node)
@@ -109,17 +121,22 @@ class Inlines:
         """Displayed maths, parted into words at its operators."""
         return revealed(self._squeezed(plain(self._masked[start:end]), padded=True))
 
-    def _formula(self, written: str) -> Value:
-        width = 1 if written[0] == "$" != written[1] else 2
-        opening, closing = ("$", "$") if written[1] == "(" else (written[:width], written[-width:])
-        shown = opening + revealed(self._squeezed(written[width:-width])) + closing
-        value = self._formulas[written] = Value(kinds.MATHS, shown)
+    def _value(self, written: str) -> Value:
+        if command := _NAME.match(written):
+            value = _keyed(written, command[1])
+        elif written[0] in "\\$":
+            width = 1 if written[0] == "$" != written[1] else 2
+            opening, closing = ("$", "$") if written[1] == "(" else (written[:width], written[-width:])
+            value = Value(kinds.MATHS, opening + revealed(self._squeezed(written[width:-width])) + closing)
+        else:
+            value = Value(kinds.LITERAL, written.translate(REVEAL))
+        self._values[written] = value
         return value
 
     def _squeezed(self, maths: str, *, padded: bool = False) -> str:
         if "\\" not in maths:
             return _without_spaces(maths, padded)
-        if _TEXT_INSIDE.search(maths):
+        if "\\begin" in maths and _TEXT_INSIDE.search(maths):
             return folded(maths)
         pieces = []
         done = 0
@@ -134,12 +151,12 @@ class Inlines:
         return "".join(pieces) + _without_spaces(maths[done:], padded)
 
     def _nested(self, found: re.Match[str]) -> str:
-        return found[0] if len(found[0]) == 2 else self._formula(found[0]).shown
+        return found[0] if len(found[0]) == 2 else self._value(found[0]).shown
 
 
 def _without_spaces(maths: str, padded: bool) -> str:
     if " " in maths:
-        maths = "".join(_INK.findall(maths))
+        maths = "".join(_INK.findall(maths)) if "\\" in maths else maths.replace(" ", "")
     if "_{" in maths or "^{" in maths:
         maths = _LONE_SCRIPT.sub(lambda found: found[1] + found[2] if found[1] else found[0], maths)
     return _OPERATOR.sub(_padded, maths) if padded else maths
@@ -149,9 +166,13 @@ def _padded(found: re.Match[str]) -> str:
     return f" {found[1]} " if found[1] else found[0]
 
 
-def _keyed(written: str, kind: Kind) -> Value:
+def _keyed(written: str, name: str) -> Value:
     """A command with keys. A citation drops the space after a comma, but to `\\cref` that is part of the label."""
-    if kind is kinds.CITATION and " " in written:
+    kind = _KINDS.get(name) or (kinds.CITATION if "cite" in name.lower() else kinds.REFERENCE)
+    if " " in written:
         command, brace, keys = written.rpartition("{")
-        written = command.rstrip() + brace + _AFTER_COMMA.sub("", keys.lstrip())
+        if kind is kinds.CITATION:
+            written = command.rstrip() + brace + _AFTER_COMMA.sub("", keys.lstrip())
+        elif name == "includegraphics":
+            written = tight_options(command) + brace + keys
     return Value(kind, revealed(written))

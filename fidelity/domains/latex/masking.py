@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
+from functools import cached_property
 
 _PLANE = 0x10FF00
 _HIDE = {code: _PLANE + code for code in range(128)}
@@ -30,14 +31,19 @@ _RESERVED = re.compile(rf"\0|{HIDDEN}")
 _SPECIAL = re.compile(
     r"%(?P<comment>.*+)(?:\n[ \t]*+(?!\n))?"
     r"|\\(?:[\\%]|begin[ \t]*+\{(?P<environment>[\w*]++)\}"
-    r"|(?:url|href|nolinkurl)[ \t]*+\{(?P<address>[^{}\n]*+)\}"
+    r"|(?:url|href|nolinkurl|path)[ \t]*+\{(?P<address>[^{}\n]*+)\}"
     r"|(?:[vV]erb\*?+|lstinline(?:\[[^][\n]*+\])?+|mintinline(?:\[[^][\n]*+\])?+\{\w++\})"
-    r"(?P<code>\{[^{}\n]*+\}|(?P<quote>[!-@^-`|~]).*?(?P=quote)))"
+    r"(?P<code>\{[^{}\n]*+\}|(?P<quote>[!-@\[\]-`|~]).*?(?P=quote)))"
 )
 _VERBATIM = re.compile(
     r"(?i:\w*verbatim\w*|\w*(?:lst|tcb)listing|minted|alltt|filecontents|comment|(?:py|lua|c|cpp|python)?code"
     r"|highlighting|sinput|soutput)\*?"
 )
+# Under these, line ends or spaces are set as they are written, up to the end of the group.
+_OBEYING = re.compile(rf"\\obey(?:lines|spaces)(?![a-zA-Z])(?:[^{{}}\\]++|\\(?!end).|{BRACED})*+")
+_HIDE_BLANKS = {code: _HIDE[code] for code in b" \n"}
+_GROUP = re.compile(BRACED)
+_BALANCED = re.compile(rf"(?:[^{{}}\\]++|\\(?s:.)|{BRACED})*+")
 _BRACE = re.compile(r"\\[\\{}]|[{}]")
 _GAP = re.compile(GAP)
 _IN_BRACKETS = re.compile(rf"\\.|[][{{}}]|{BLANK_LINE}")
@@ -45,7 +51,7 @@ _CONTROL_SEQUENCE = re.compile(r"\\(?:[a-zA-Z@]++|.)")
 
 
 class Masked:
-    """comments: the spans of the comments, each with its `%`. unbalanced: the offsets of braces with no partner."""
+    """comments: the spans of the comments, each with its `%`."""
 
     def __init__(self, written: str, declared: Collection[str]) -> None:
         self._declared = declared
@@ -53,19 +59,30 @@ class Masked:
         if "\0" in written or not written.isascii():
             written = _RESERVED.sub("\ufffd", written)
         self.text = self._mask(written)
-        self.unbalanced: list[int] = []
-        #: The end of each group, by its start.
-        self.ends: dict[int, int] = {}
-        opened = []
+        if "\\obey" in written:
+            self.text = _OBEYING.sub(lambda found: found[0].translate(_HIDE_BLANKS), self.text)
+
+    def end_of_group(self, start: int) -> int | None:
+        if group := _GROUP.match(self.text, start):
+            return group.end()
+        return self._braces[0].get(start) if self.text.startswith("{", start) else None
+
+    def unbalanced(self) -> list[int]:
+        """The offsets of the braces with no partner."""
+        return [] if _BALANCED.fullmatch(self.text) else self._braces[1]
+
+    @cached_property
+    def _braces(self) -> tuple[dict[int, int], list[int]]:
+        """For braces that are unbalanced or deeply nested: each group's end by its start, and those left over."""
+        ends, opened, stray = {}, [], []
         for brace in _BRACE.finditer(self.text):
             if brace[0] == "{":
                 opened.append(brace.start())
+            elif brace[0] == "}" and opened:
+                ends[opened.pop()] = brace.end()
             elif brace[0] == "}":
-                if opened:
-                    self.ends[opened.pop()] = brace.end()
-                else:
-                    self.unbalanced.append(brace.start())
-        self.unbalanced += opened
+                stray.append(brace.start())
+        return ends, stray + opened
 
     def is_verbatim(self, environment: str) -> bool:
         return environment in self._declared or _VERBATIM.fullmatch(environment) is not None
@@ -97,10 +114,6 @@ class Masked:
             done = end
         return "".join([*pieces, text[done:]])
 
-    def after_gap(self, position: int) -> int:
-        gap = _GAP.match(self.text, position)
-        return gap.end() if gap else position
-
     def arguments(self, position: int, signature: str) -> list[tuple[int, int]]:
         """The spans of as many of the arguments as are there, with their brackets.
 
@@ -108,14 +121,15 @@ class Masked:
         """
         spans = []
         for sort in signature:
-            start = self.after_gap(position)
+            gap = _GAP.match(self.text, position)
+            start = gap.end() if gap else position
             if sort == "s":
                 end = start + 1 if self.text.startswith("*", start) else None
             elif sort == "o":
                 end = self._end_of_option(start)
             elif sort == "c" and (command := _CONTROL_SEQUENCE.match(self.text, start)):
                 end = command.end()
-            elif (end := self.ends.get(start)) is None:
+            elif (end := self.end_of_group(start)) is None:
                 break
             if end:
                 spans.append((start, end))
@@ -127,5 +141,5 @@ class Masked:
         while position and (found := _IN_BRACKETS.search(self.text, position)):
             if found[0] == "]":
                 return found.end()
-            position = found.end() if found[0][0] == "\\" else self.ends.get(found.start())
+            position = found.end() if found[0][0] == "\\" else self.end_of_group(found.start())
         return None

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.domains.latex.inlines import DISPLAYED_MATHS, INLINE_MATHS
 from fidelity.domains.latex.masking import BLANK_LINE, GAP, Masked
 
-Sort = Literal["begin", "end", "heading", "caption", "item", "macro", "display", "break"]
+Sort = Literal["begin", "end", "heading", "caption", "item", "macro", "display", "break", "wall"]
 Span = tuple[int, int]
 
 LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
@@ -31,6 +32,7 @@ _COMMANDS: dict[str, tuple[Sort, str]] = {
     "item": ("item", "o"),
     "bibitem": ("item", "om"),
     "par": ("break", ""),
+    **dict.fromkeys(("newpage", "clearpage", "cleardoublepage", "maketitle", "tableofcontents"), ("wall", "")),
 }
 _ARGUMENTS = {
     **dict.fromkeys(("tabular", "longtable", "tblr", "longtblr", "supertabular", "NiceTabular", "column"), "om"),
@@ -42,15 +44,11 @@ _ARGUMENTS = {
     "document": "",
 }
 _IN_RUNNING_TEXT = {"em", "math", "bfseries", "itshape", "scshape", "slshape", "ttfamily", "otherlanguage*"}
-MATHS = re.compile(r"(?:equation|align|alignat|flalign|gather|multline|(?:IEEE)?eqnarray|displaymath|dmath)\*?")
-
-_WORD = rf"(?:{'|'.join(_COMMANDS)})(?![a-zA-Z@])"
-_EDGE = rf"(?P<edge>begin|end){GAP}\{{(?P<environment>[^{{}}\\\n\0]{{1,80}}+)\}}"
-_NEXT = re.compile(
-    rf"(?:[^\\$\n]++|\\(?!{_WORD}|begin|end|[\[(]).?|\n(?![ \t]*+\n))*+"
-    rf"(?P<token>\\(?:{_EDGE}|(?P<word>{_WORD}))|(?P<display>{DISPLAYED_MATHS})|(?P<blank>{BLANK_LINE}\s*+)"
-    rf"|{INLINE_MATHS}|\\.|\$)"
+MATHS = re.compile(
+    r"(?:equation|(?:fl)?align|x*alignat|gather|multline|(?:IEEE|sub)?eqnarray|displaymath|dmath|empheq)\*?"
 )
+
+_EDGE = rf"(?P<edge>begin|end){GAP}\{{(?P<environment>[^{{}}\\\n\0]{{1,80}}+)\}}"
 _PARAMETERS = re.compile(r"[^{}]{0,200}+")
 
 
@@ -80,10 +78,19 @@ def command_at(masked: Masked, name: str, start: int, end: int) -> Token | None:
     return Token(sort, start, spans[-1][1] if spans else end, name, tuple(spans))
 
 
-def tokens_of(masked: Masked, position: int) -> list[Token]:
+def _next_token(shorthands: Iterable[str]) -> re.Pattern[str]:
+    word = rf"(?:{'|'.join([*_COMMANDS, *shorthands])})(?![a-zA-Z@])"
+    return re.compile(
+        rf"(?:[^\\$\n]++|\\(?!{word}|begin|end|[\[(]).?|\n(?![ \t]*+\n)|(?!\$\$)(?:{INLINE_MATHS}))*+"
+        rf"(?P<token>\\(?:{_EDGE}|(?P<word>{word}))|(?P<display>{DISPLAYED_MATHS})|(?P<blank>{BLANK_LINE}\s*+)|\\.|\$)"
+    )
+
+
+def tokens_of(masked: Masked, position: int, shorthands: Mapping[str, tuple[Sort, str]]) -> list[Token]:
     """Braces do not hold blocks in, so a table is found inside `\\resizebox`, and a lost brace costs nothing more."""
     tokens = []
-    while found := _NEXT.match(masked.text, position):
+    pattern = _next_token(shorthands)
+    while found := pattern.match(masked.text, position):
         start, position = found.span("token")
         token = None
         if (name := found["environment"]) and name not in _IN_RUNNING_TEXT:
@@ -91,6 +98,9 @@ def tokens_of(masked: Masked, position: int) -> list[Token]:
             spans = [] if takes_none else masked.arguments(position, _ARGUMENTS.get(name, "o"))
             sort: Sort = "end" if found["edge"] == "end" else "begin"
             token = Token(sort, start, spans[-1][1] if spans else position, name, tuple(spans))
+        elif found["word"] in shorthands:
+            sort, name = shorthands[found["word"]]
+            token = Token(sort, start, position, name)
         elif found["word"]:
             token = command_at(masked, found["word"], start, position)
         elif found["display"] or found["blank"]:

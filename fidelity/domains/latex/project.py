@@ -9,20 +9,14 @@ from pathlib import PurePosixPath
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.bibtex import keys_in
-from fidelity.domains.latex.inlines import CITING, OPTIONS, REFERRING, TEXTUAL
-from fidelity.domains.latex.masking import BRACED, GAP, Masked
+from fidelity.domains.latex.inlines import CITING, OPTIONS, REFERRING
+from fidelity.domains.latex.macros import Macros
+from fidelity.domains.latex.masking import GAP, Masked
 from fidelity.tree import Source, Value
 
-_MOST_MACROS = 200
 _DECLARED_VERBATIM = re.compile(
     r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting|excludecomment)\s*+\{(\w{1,80})\}"
 )
-_MACRO = re.compile(
-    r"\\(?:(?:new|renew|provide)command\*?|def)\s*+\{?\\([a-zA-Z]++)\}?(?:\s*+\[[^][]*+\]|#\d){1,9}+"
-    + GAP
-    + f"({BRACED})"
-)
-_SETS_TEXT = re.compile(rf"\\(?:{TEXTUAL})\*?\{{[^#]{{0,200}}+#")
 _KEYED = re.compile(
     rf"\\(?:\\|(?:(?P<label>label)|(?P<reference>{REFERRING})|(?P<citation>{CITING})|(?P<item>bibitem)"
     r"|(?P<part>input|include|subfile)|(?P<database>bibliography|addbibresource))"
@@ -46,11 +40,9 @@ class Project:
         latex = [source for source in self._sources if source.format_name == "latex"]
         verbatim = frozenset(name for source in latex for name in _DECLARED_VERBATIM.findall(source.text))
         self.files = {source.index: Masked(source.text, verbatim) for source in latex}
-        macros = (macro for file in self.files.values() for macro in _MACRO.finditer(file.text))
-        #: The macros that set an argument as text.
-        self.textual = sorted({macro[1] for macro in macros if _SETS_TEXT.search(macro[2])})[:_MOST_MACROS]
+        self.macros = Macros(file.text for file in self.files.values())
         #: All that the reading of a block depends on, beyond its own text.
-        self.context = hash((verbatim, *self.textual))
+        self.context = hash((verbatim, *self.macros.textual, *self.macros.shorthands.items()))
         self._uses = {
             index: [use for use in _KEYED.finditer(file.text) if use.lastgroup] for index, file in self.files.items()
         }

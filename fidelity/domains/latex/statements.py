@@ -1,4 +1,4 @@
-"""The commands that stand apart from prose: the preamble, macro definitions, `\\maketitle` and its like."""
+"""The commands that stand apart from prose: the preamble, macro definitions, `\\label` and its like."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
-from fidelity.domains.latex.inlines import Inlines, plain, revealed
-from fidelity.domains.latex.masking import GAP, Masked
+from fidelity.domains.latex.inlines import Inlines, plain, revealed, tight_options
+from fidelity.domains.latex.masking import BRACED, GAP, Masked
 from fidelity.domains.latex.outline import DEFINERS, LEVELS, Span, Token, command_at
 from fidelity.tree import Group, Node, Text, Value
 
@@ -15,9 +15,9 @@ from fidelity.tree import Group, Node, Text, Value
 _SIGNATURES = {
     name: signature
     for signature, names in {
-        "": "maketitle titlepage tableofcontents listoffigures listoftables appendix frontmatter mainmatter backmatter"
-        " newpage clearpage cleardoublepage centering raggedright raggedleft smallskip medskip bigskip vfill"
-        " tiny scriptsize footnotesize small normalsize large Large tightlist makeatletter makeatother",
+        "": "titlepage listoffigures listoftables appendix frontmatter mainmatter backmatter centering raggedright"
+        " raggedleft smallskip medskip bigskip vfill tiny scriptsize footnotesize small normalsize large Large"
+        " tightlist makeatletter makeatother",
         "som": "label vspace title author date usepackage RequirePackage documentclass input include subfile"
         " bibliography bibliographystyle addbibresource nocite pagestyle thispagestyle frametitle captionsetup"
         " includegraphics theoremstyle",
@@ -28,15 +28,13 @@ _SIGNATURES = {
     for name in names.split()
 }
 _COMMAND = re.compile(r"\\([a-zA-Z@]++)")
-_OUTERMOST = re.compile(r"\\(?:[a-zA-Z@]++|.)|\{")
+_OUTERMOST = re.compile(rf"(?:[^\\{{]++|{BRACED})*+(\\(?:[a-zA-Z@]++|(?s:.))|\{{)")
 _HAS_PREAMBLE = re.compile(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
 _BEGINS_DOCUMENT = re.compile(rf"\\begin{GAP}\{{document\}}")
+_TO_THE_DOCUMENT = re.compile(rf"(?:[^\\{{]++|{BRACED}|(?!{_BEGINS_DOCUMENT.pattern})\\(?s:.))*+(?=\\begin)")
 _BODY = {"\\begin", "\\maketitle", *(f"\\{level}" for level in LEVELS)}
-_INK = re.compile(r"[^\0- ]")
 _BLANKS = "\0\t\n\v\f\r "
 _PACKAGE = re.compile(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
-# LaTeX drops the spaces between packages, and around each of their options.
-_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][,]) | (?=[],])")
 
 
 def trimmed(text: str, start: int, end: int) -> Span:
@@ -45,12 +43,14 @@ def trimmed(text: str, start: int, end: int) -> Span:
     return start + len(piece) - len(piece.lstrip(_BLANKS)), start + len(piece)
 
 
-def _outermost(masked: Masked, position: int, end: int) -> Iterator[re.Match[str]]:
-    """The commands that are in no braces."""
-    while found := _OUTERMOST.search(masked.text, position, end):
-        position = masked.ends.get(found.start()) or found.end()
-        if found[0] != "{":
-            yield found
+def _outermost(masked: Masked, position: int, end: int) -> Iterator[tuple[str, int, int]]:
+    """Each command that is in no braces, with its span."""
+    while found := _OUTERMOST.match(masked.text, position, end):
+        start, position = found.span(1)
+        if found[1] == "{":
+            position = masked.end_of_group(start) or position
+        else:
+            yield found[1], start, position
 
 
 def end_of_preamble(masked: Masked) -> int:
@@ -58,37 +58,41 @@ def end_of_preamble(masked: Masked) -> int:
     text = masked.text
     if not _HAS_PREAMBLE.search(text):
         return 0
+    if preamble := _TO_THE_DOCUMENT.match(text):
+        return preamble.end()
     body = None
     has_class = False
     previous = -1
-    for command in _outermost(masked, 0, len(text)):
-        has_class = has_class or command[0] == r"\documentclass"
-        if command[0] in _BODY:
-            if _BEGINS_DOCUMENT.match(text, command.start()):
-                return command.start()
+    for command, start, end in _outermost(masked, 0, len(text)):
+        has_class = has_class or command == r"\documentclass"
+        if command in _BODY:
+            if _BEGINS_DOCUMENT.match(text, start):
+                return start
             # One that follows another command is being defined, as in `\def\maketitle`.
-            if body is None and command.start() != previous:
-                body = command.start()
-        previous = command.end()
+            if body is None and start != previous:
+                body = start
+        previous = end
     return 0 if not has_class else len(text) if body is None else body
 
 
 def preamble_statements(masked: Masked, end: int) -> Iterator[Token | Span]:
     """Each command with what follows it. One that comes straight after another is taken for its argument."""
     start = previous = 0
-    for command in _outermost(masked, 0, end):
-        name = command[0][1:]
-        if command.start() < start or not name[0].isalpha():
+    for command, first, last in _outermost(masked, 0, end):
+        name = command[1:]
+        if first < start or not name[0].isalpha():
             continue
-        macro = command_at(masked, name, *command.span()) if name in DEFINERS else None
-        if macro or name in _SIGNATURES or _INK.search(masked.text, previous, command.start()):
-            yield start, command.start()
-            start = command.start()
-        previous = command.end()
+        macro = command_at(masked, name, first, last) if name in DEFINERS else None
+        if macro or name in _SIGNATURES or masked.text[previous:first].strip(_BLANKS) not in ("", "="):
+            if (span := trimmed(masked.text, start, first))[0] < span[1]:
+                yield span
+            start = first
+        previous = last
         if macro and macro.end <= end:
             yield macro
             start = macro.end
-    yield start, end
+    if (span := trimmed(masked.text, start, end))[0] < span[1]:
+        yield span
 
 
 def standalone_at(masked: Masked, start: int, end: int) -> tuple[str, int] | None:
@@ -104,7 +108,7 @@ def standalone_at(masked: Masked, start: int, end: int) -> tuple[str, int] | Non
 def read_statement(masked: Masked, inlines: Inlines, start: int, end: int) -> Node:
     command = _COMMAND.match(masked.text, start, end)
     if _PACKAGE.match(masked.text, start):
-        text = revealed(_BETWEEN_OPTIONS.sub(lambda found: found[1] or "", plain(masked.text[start:end])))
+        text = revealed(tight_options(plain(masked.text[start:end])))
         title = f"{command and command[0]}{text[text.rfind('{') :]}" if "{" in text else text
         return Text(kinds.COMMAND, text, start, end, title=title)
     return inlines.text(kinds.COMMAND, start, end, title=command[0] if command else None)

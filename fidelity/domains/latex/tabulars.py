@@ -7,10 +7,10 @@ from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed
-from fidelity.domains.latex.masking import GAP, Masked
+from fidelity.domains.latex.masking import BRACED, GAP, Masked
 from fidelity.domains.latex.outline import Span
 from fidelity.domains.latex.statements import trimmed
-from fidelity.tree import Column, Group, Node, Value
+from fidelity.tree import Column, Group, Node, Text, Value
 
 TABULAR = re.compile(r"tabular[*xy]?|longtable|(?:long)?tblr|(?:super|xl)tabular|NiceTabular")
 
@@ -22,6 +22,7 @@ _RULE = re.compile(
     r"|(?:toprule|midrule|bottomrule|addlinespace)(?![a-zA-Z])(?:\[[^][]*+\])?+"
     rf"|(?:cline|cmidrule|noalign)(?:\[[^][]*+\])?+(?:\([^()]*+\))?+{GAP}\{{[^{{}}]*+\}}))"
 )
+_BETWEEN_COLUMNS = re.compile(rf"(\\[a-zA-Z]++ |\\.|{BRACED})| ")
 _SPANNING = re.compile(r"\\multicolumn\{(\d{1,2})\}")
 _MARKUP = re.compile(r"\\multi(?:column|row)\*?\{[^{}]*+\}\{[^{}]*+\}|\\(?:text..|emph|bfseries|bf)\b|[{}]")
 
@@ -60,6 +61,12 @@ def read_tabular(masked: Masked, inlines: Inlines, start: int, end: int) -> tupl
     return columns, rows
 
 
+def read_argument(masked: Masked, start: int, end: int) -> Node:
+    """A tabular's position, width or column types, in which spaces count only within further braces."""
+    text = plain(masked.text[start:end])
+    return Text(kinds.ARGUMENTS, revealed(text[0] + _BETWEEN_COLUMNS.sub(r"\1", text[1:])), start, end)
+
+
 def _words(cell: Node) -> str:
     return _MARKUP.sub("", cell.shown).strip()
 
@@ -74,7 +81,7 @@ def _rows(masked: Masked, position: int, end: int) -> Iterator[Node | list[Span]
         cells = []
         start, depth = position, 0
         while found := _PARTING.search(text, position, end):
-            position = masked.ends.get(found.start()) or found.end()
+            position = (found[0] == "{" and masked.end_of_group(found.start())) or found.end()
             if found["edge"]:
                 depth = depth + 1 if found["edge"] == "begin" else max(depth - 1, 0)
             elif not depth and (found[0] == "&" or found["row"]):
