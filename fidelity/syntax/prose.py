@@ -13,19 +13,19 @@ from fidelity.tree import Group, Kind, Mark, Node, Side, Source, Text, rewrite
 
 PARAGRAPH = Kind("paragraph", flows=True)
 
-_PARAGRAPH = re.compile(r"[^ \t\n\f][^\n]*(?:\n[ \t\f]*+[^ \t\n\f][^\n]*)*+")
+_PARAGRAPH = re.compile(r"[^ \t\n\f].*+(?:\n[ \t\f]*+[^ \t\n\f].*+)*+")
 _DASHES = "-‐–—"
 
 #: Two words that may be one, as `well-` and `known`.
 _Joint = tuple[str, str]
 
 
-class _Paragraph(Text):
-    """joints: the line breaks at a hyphen or a dash, which may or may not stand for a space."""
+class Paragraph(Text):
+    """written: its text with the line breaks, which only reconciling looks at."""
 
-    __slots__ = ("joints",)
+    __slots__ = ("written",)
 
-    joints: Sequence[_Joint]
+    written: str
 
 
 def read_paragraphs(source: Source) -> Group:
@@ -42,12 +42,13 @@ def paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
 def read_paragraph(source: Source, start: int, end: int, marks: Sequence[Mark] = ()) -> Text:
     """One paragraph, in a form that `reconcile_wrapping` knows."""
     written = source.text[start:end]
-    node = _Paragraph(PARAGRAPH, written, start, end, marks=marks)
-    node.joints = tuple(_joints(written)) if "\n" in written else ()
+    node = Paragraph(PARAGRAPH, written, start, end, marks=marks)
+    node.written = written
     return node
 
 
 def _joints(written: str) -> Iterator[_Joint]:
+    """The line breaks at a hyphen or a dash, which may or may not stand for a space."""
     for line, following in pairwise(filter(None, map(str.strip, written.split("\n")))):
         if line[-1] in _DASHES or following.startswith(("--", "—")):
             before = line.rsplit(None, 1)[-1]
@@ -57,14 +58,14 @@ def _joints(written: str) -> Iterator[_Joint]:
 
 def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     """Close up, on both sides, the words that either has broken at a hyphen or a dash."""
-    sides = [_paragraphs(side.root) for side in (seed, candidate)]
+    sides = [paragraphs_in(side.root) for side in (seed, candidate)]
     shared = {node.digest for node in sides[0]} & {node.digest for node in sides[1]}
-    joints = {joint for side in sides for node in side if node.digest not in shared for joint in node.joints}
+    joints = {joint for side in sides for node in side if node.digest not in shared for joint in _joints(node.written)}
     if not joints:
         return seed.root, candidate.root, ()
 
     def closed_up(node: Node) -> Node:
-        if not isinstance(node, _Paragraph):
+        if not isinstance(node, Paragraph):
             return node
         words = node.shown.split(" ")
         if joints.isdisjoint(pairwise(words)):
@@ -75,12 +76,12 @@ def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[
     return rewrite(seed.root, closed_up), rewrite(candidate.root, closed_up), ()
 
 
-def _paragraphs(parent: Node) -> list[_Paragraph]:
+def paragraphs_in(parent: Node) -> list[Paragraph]:
     """Those under it, in files and in headings too."""
     found = []
     for node in parent.children:
-        if isinstance(node, _Paragraph):
+        if isinstance(node, Paragraph):
             found.append(node)
         elif node.children:
-            found += _paragraphs(node)
+            found += paragraphs_in(node)
     return found

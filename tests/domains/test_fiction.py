@@ -15,6 +15,34 @@ def test_a_story_may_be_wrapped_and_indented_anew(width):
     assert_intact(STORY, "\n\n\n".join(wrapped), "fiction")
 
 
+VERSE = "The tide goes out across the sand,\nAnd leaves the boats a mile from land."
+DIALOGUE = '"Who is it?"\nNobody answered her, though she had asked it loudly enough.\n"Well?"'
+
+
+@pytest.mark.parametrize(("lines", "count"), [(VERSE, "2 lines"), (DIALOGUE, "3 lines")])
+def test_lines_that_are_run_together_are_one_change(lines, count):
+    seed = f"She sang twice.\n\n{lines}\n\n{lines}"
+    change = only_change(seed, f"She sang twice.\n\n{lines}\n\n{' '.join(lines.split())}", "fiction")
+    assert (change.path, change.severity) == ("paragraph 3 > line breaks", "major")
+    assert (change.before, change.after) == (count, "1 line")
+
+
+def test_verse_may_be_indented_and_its_lines_wrapped():
+    assert_intact(
+        VERSE, "\n".join(textwrap.fill(line, 20, initial_indent="  ") for line in VERSE.split("\n")), "fiction"
+    )
+
+
+def test_a_capital_that_wrapping_put_first_is_no_verse():
+    seed = "Nobody on the island would say a word to\nIlse about it."
+    assert_intact(seed, seed.replace("\n", " "), "fiction")
+
+
+@pytest.mark.parametrize(("word", "severity"), [("“Ten”", "critical"), ("often", "major"), ("tené", "major")])
+def test_a_number_word_is_a_whole_word(word, severity):
+    assert only_change(f"É {word} came.", "É they came.", "fiction").severity == severity
+
+
 def test_a_lost_paragraph_break_is_no_wrapping():
     change = only_change(STORY, edited(STORY, 'buttons."\n\n', 'buttons."\n'), "fiction")
     assert (change.path, change.kind) == ("Chapter 1: Low Water > paragraph 3 > break", "deleted")

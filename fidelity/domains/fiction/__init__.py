@@ -1,16 +1,19 @@
 """Fiction: plain prose, whose chapters and scenes word the paths.
 
-Content is every word, the paragraphs, the headings and the scene breaks. Ignored are wrapping and indentation.
-Wording is compared, not meaning. Numbers are essential, in figures and in English words.
+Content is every word, the paragraphs, the headings and the scene breaks. So are line breaks that no wrapping
+explains, as in verse. Ignored are wrapping and indentation. Wording is compared, not meaning. Numbers are essential,
+in figures and in English words.
 """
 
 from __future__ import annotations
 
 import re
+from functools import partial
 from pathlib import PurePosixPath
 
+from fidelity.domains.fiction.verse import reconcile_lines
 from fidelity.syntax.lines import LINES
-from fidelity.syntax.prose import paragraph_spans, read_paragraph, reconcile_wrapping
+from fidelity.syntax.prose import paragraph_spans, read_paragraph
 from fidelity.tree import Domain, Format, Group, Heading, Kind, Mark, Node, Source, Value
 
 HEADING = Kind("heading")
@@ -20,12 +23,14 @@ NUMBER = Kind("number", "essential")
 
 # "One" is mostly a pronoun. Where it takes another number's place, that one is missed.
 _CARDINALS = (
-    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|(?:thir|four|fif|six|seven|eigh|nine)teen"
-    "|(?:twen|thir|for|fif|six|seven|eigh|nine)ty|dozen"
+    "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|thirteen|fourteen|fifteen|sixteen|seventeen|eighteen"
+    "|nineteen|twenty|thirty|forty|fifty|sixty|seventy|eighty|ninety|dozen"
 )
 _ORDINALS = "first|second|third|fourth|fifth|sixth|seventh|eighth|ninth|tenth|eleventh|twelfth|last"
 _ROMAN = r"(?=[IVXLC])C{0,3}(?:XC|XL|L?X{0,3})(?:IX|IV|V?I{0,3})"
-_SPELT = re.compile(rf"(?i)(?<![^\W_])(?:{_CARDINALS})(?![^\W_])")
+_NUMBER_WORDS = frozenset(_CARDINALS.encode().split(b"|"))
+#: Turns letters to lower case, and all else to spaces.
+_LETTERS = bytes(code if bytes([code]).isalnum() else 32 for code in range(256)).lower()
 
 _PARTS = "book|part|volume|teil|buch|livre|partie|libro|parte|deel|часть|книга"
 _CHAPTERS = "chapter|stave|letter|kapitel|chapitre|capítulo|capitolo|hoofdstuk|rozdział|глава"
@@ -57,13 +62,14 @@ _END_OF_THE_BOOK = re.compile(r"\*\*\* ?END OF TH(?:E|IS) PROJECT GUTENBERG")
 
 def read_fiction(source: Source) -> Group:
     blocks: list[Node] = []
+    read = partial(_block, source)
     scene = 1
     for start, end in paragraph_spans(source.text):
         if _SCENE_BREAK.fullmatch(source.text, start, end):
             scene += 1
             blocks.append(_scene_break(source, start, end, scene))
             continue
-        blocks.append(source.record(start, end, lambda start, end: _block(source, start, end)))
+        blocks.append(source.record(start, end, read))
         if isinstance(blocks[-1], Heading):
             scene = 1
     return Group(LINES, blocks, 0, len(source.text))
@@ -78,8 +84,8 @@ def _scene_break(source: Source, start: int, end: int, scene: int) -> Node:
 
 def _block(source: Source, start: int, end: int) -> Node:
     written = source.text[start:end]
-    numbers = [number.span() for number in _SPELT.finditer(written)]
-    paragraph = read_paragraph(source, start, end, _marks(written, numbers))
+    numbers = _spelt_numbers(written)
+    paragraph = read_paragraph(source, start, end, _marks(written, numbers) if numbers else ())
     if (heading := _heading(paragraph.shown)) is None:
         return paragraph
     level, title, number = heading
@@ -87,6 +93,19 @@ def _block(source: Source, start: int, end: int) -> Node:
         paragraph = read_paragraph(source, start, end, _marks(written, [found.span()]))
     paragraph.title = ""
     return Heading(HEADING, [paragraph], start, end, title=title, level=level)
+
+
+def _spelt_numbers(written: str) -> list[tuple[int, int]]:
+    """Found among bytes, one to a character, which is several times as fast as a pattern."""
+    letters = written.encode("ascii", "replace").translate(_LETTERS)
+    spans = []
+    for word in _NUMBER_WORDS.intersection(letters.split()):
+        end = 0
+        while (start := letters.find(word, end)) >= 0:
+            end = start + len(word)
+            if not (written[start - 1 : start].isalnum() or written[end : end + 1].isalnum()):
+                spans.append((start, end))
+    return spans
 
 
 def _marks(written: str, spans: list[tuple[int, int]]) -> list[Mark]:
@@ -117,5 +136,5 @@ DOMAIN = Domain(
     [Format("prose", read_fiction, sniff=_is_prose)],
     aliases=("story", "novel"),
     summary="stories and novels in plain prose, by chapter and scene",
-    reconcile=reconcile_wrapping,
+    reconcile=reconcile_lines,
 )
