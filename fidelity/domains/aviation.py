@@ -1,19 +1,21 @@
 """NOTAMs: the ICAO form (Annex 15, Doc 8126), as briefings print it too, and the FAA's domestic form (Order 7930.2).
 
 Content: each notice's number and items, with the Q line field by field; headings and other text, as prose.
-Ignored: the order of notices and of items before E, wrapping, the brackets around a message, how a date is laid
-out, and ruled lines. https://www.faa.gov/air_traffic/publications/atpubs/notam_html/ describes both forms.
+Ignored: the order of the notices under a heading and of items before E, wrapping, the brackets around a message,
+how a date is laid out, and ruled lines.
+https://www.faa.gov/air_traffic/publications/atpubs/notam_html/ describes both forms.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Sequence
 from functools import partial
 
-from fidelity.syntax.bulletins import RULE, bulletin, opening_with
-from fidelity.syntax.prose import read_paragraph, reconcile_wrapping
-from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Source, Text, Value
+from fidelity.options import Options
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
+from fidelity.syntax.prose import Paragraph, reconcile_wrapping
+from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Side, Source, Text, Value
 
 NOTICE = Kind("notice", record=True, loose=True)
 Q_LINE = Kind("Q line")
@@ -24,17 +26,19 @@ TEXT = Kind("text")
 DETAIL = Kind("detail")
 
 _QUALIFIERS = ("FIR", "code", "traffic", "purpose", "scope", "lower limit", "upper limit", "centre and radius")
-_FIELDS = {"B": "valid from", "C": "valid until", "F": "lower limit", "G": "upper limit"}
-_FRENCH = {"DU:": "B", "AU:": "C"}
+_TIMES = {"B": "valid from", "C": "valid until"}
+_LIMITS = {"F": "lower limit", "G": "upper limit"}
+_REQUIRED = frozenset("ABE")
+_LETTERS = {"DU:": "B", "AU:": "C"} | {f"{letter})": letter for letter in "QABCDE"}
 
 _NUMBER = r"(?:[A-Z]{4}[- ])?[A-Z]?\d{1,5}+/\d{2,5}+"
 _Q = r"Q\)\s*+\w*+\s*+/"
 _DOMESTIC = r"!\w{2,5}+\s++\d{1,2}+/\d{3,5}+"
 _START = re.compile(
-    rf"^(?P<indent>[ \t]*+)(?:(?P<domestic>{_DOMESTIC})|(?P<bare>{_Q})|\(?(?:{_NUMBER}\s++NOTAM[NRC]\b"
+    rf"\n(?P<indent>[ \t]*+)(?![A-G]\))(?:(?P<domestic>{_DOMESTIC})|(?P<bare>{_Q})"
+    rf"|\(?(?:{_NUMBER}\s++NOTAM[NRC]\b(?:[ A-Z\d/]*+\nQ\))?"
     rf"|(?:{_NUMBER}(?:\s++NOTAM| ++\w++(?: ++{_NUMBER})?)?|[\w/-]++ ++NOTAM[NRC]?(?: ++\S++)?)\s++(?={_Q}|DU:)"
-    rf"|(?=[A-Z]){_NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))",
-    re.MULTILINE,
+    rf"|(?=[A-Z]){_NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))"
 )
 # A marker starts a word, or follows a time. Saying so after its letter makes the search several times faster.
 _MARKER = re.compile(r"[QA-E](?:\)(?:(?<!\S..)|(?<=\d[CDE].))|U:(?<=[DA]..)(?<!\S...))")
@@ -46,54 +50,54 @@ _LATE_MARKER = re.compile(
     re.MULTILINE,
 )
 # What follows a notice and is no part of it. NOTAMs are written in capitals.
-_AFTER = re.compile(rf"\n[ \t]*+(?:(?:{RULE}\s*+)\Z|\n\s*+(?P<paragraph>.*+))", re.MULTILINE)
-_CLOSING = re.compile(r"END OF (?:BRIEF|BULLETIN|REPORT|NOTAM|PIB)|NNNN|#|" + RULE)
+_AFTER = re.compile(rf"\n[ \t]*+(?:{RULE}\s*+\Z|```|##++ |\n\s*+(?P<paragraph>.*+))", re.MULTILINE)
+_CLOSING = re.compile(r"END OF (?:BRIEF|BULLETIN|REPORT|NOTAM|PIB)|NNNN|#|```|" + RULE)
 _PERIOD = re.compile(r"(?<!\d)(\d{10})\s*+-\s*+(\d{10}(?:\s*+EST)?|PERM)\b")
-_DATES = (
-    re.compile(r"(?:20)??(?P<y>\d\d)-?(?P<m>\d\d)-?(?P<d>\d\d) ?(?P<time>\d\d:?\d\d) ?(?P<estimate>EST|)"),
-    re.compile(r"(?P<d>\d\d) (?P<m>\d\d) 20(?P<y>\d\d) (?P<time>\d\d:\d\d) ?(?P<estimate>EST|)"),
-)
+_ISO_TIME = re.compile(r"(?:20)??(\d\d)-?(\d\d)-?(\d\d) ?(\d\d):?(\d\d) ?(EST|)")
+_FRENCH_TIME = re.compile(r"(\d\d) (\d\d) 20(\d\d) (\d\d):(\d\d) ?(EST|)")
 _WORD = re.compile(r"\S++")
-_NUMBER_OR_WORD = re.compile(rf"{_NUMBER}(?!\S)|\S++")
+_HEAD = re.compile(rf"\s*+({_NUMBER}(?!\S)|\S++)\s*+(\S*+)\s*+(.*)", re.DOTALL)
+_DOMESTIC_HEAD = re.compile(r"!(\S++)\s++(\S++)\s*+(\S*+)")
 _BRACKET = re.compile(r"\)(?=[ \t]*+$|\s++(?i:CREATED:))", re.MULTILINE)
 
 
 def read_notices(source: Source) -> Group:
     text = source.text
-    starts = list(_starts(text))
-    stops = [*(match.start() for match in starts), len(text)][1:]
+    starts = _starts(text)
+    stops = [*map(re.Match.start, starts), len(text)][1:]
     read_icao, read_domestic = partial(_read_icao, source), partial(_read_domestic, source)
     notices = []
     for match, stop in zip(starts, stops, strict=True):
-        start = match.end("indent")
+        indent = len(match["indent"])
+        start = match.start() + indent
         read = read_domestic if match["domestic"] else read_icao
-        notices.append(source.record(start, _end(text, start, stop, len(match["indent"])), read))
+        notices.append(source.record(start, _end(text, start, stop, indent), read))
     return bulletin(source, notices)
 
 
-def _starts(text: str) -> Iterator[re.Match[str]]:
+def _starts(text: str) -> list[re.Match[str]]:
     """A Q line starts a notice that has no number, unless the notice above is still waiting for one."""
+    starts = []
     waiting_since = None
-    for match in _START.finditer(text):
+    # Line breaks are found faster than starts of lines. With one more in front, each has its line's offset.
+    for match in _START.finditer("\n" + text):
         if not match["bare"]:
             waiting_since = None if match["domestic"] else match.start()
-            yield match
+            starts.append(match)
             continue
-        if waiting_since is None or any(
-            each[0] in ("Q)", "E)") for each in _MARKER.finditer(text, waiting_since, match.start())
-        ):
-            yield match
+        if waiting_since is None or not {"Q)", "E)"}.isdisjoint(_MARKER.findall(text, waiting_since, match.start())):
+            starts.append(match)
         waiting_since = None
+    return starts
 
 
 def _end(text: str, start: int, stop: int, indent: int) -> int:
     """Where a notice ends. Its text may hold blank lines, but headings and notes follow one too."""
     stop = start + len(text[start:stop].rstrip())
-    breaks = list(_AFTER.finditer(text, start, stop))
-    if breaks:
+    if _AFTER.search(text, start, stop):
         closed = (_PERIOD if text[start] == "!" else _LATE_MARKER).finditer(text, start, stop)
         last = max((each.end() for each in closed if each[0] != "G)" or each["limit"]), default=None)
-        for each in breaks:
+        for each in _AFTER.finditer(text, start, stop):
             line = each["paragraph"]
             if last is not None:
                 ends = each.start() >= last
@@ -110,94 +114,94 @@ def _end(text: str, start: int, stop: int, indent: int) -> int:
 
 
 def _is_prose(line: str) -> bool:
-    return not _MARKER.match(line) and (line != line.upper() or _CLOSING.match(line) is not None)
+    """Whether it holds a word in lower case, as against an address or a unit such as MHz."""
+    words = (word.strip(".,:;!*()[]") for word in line.split())
+    return not _MARKER.match(line) and (
+        any(word.isalpha() and word[1:].islower() for word in words) or _CLOSING.match(line) is not None
+    )
 
 
-def _markers(text: str, start: int, end: int) -> Iterator[tuple[str, re.Match[str]]]:
-    seen = set()
+def _markers(text: str, start: int, end: int) -> dict[str, re.Match[str]]:
+    """The first marker of each item, by its letter, in the order of the text."""
+    markers = {}
     for match in _MARKER.finditer(text, start, end):
-        letter = _FRENCH.get(match[0], match[0][0])
-        if letter not in seen:
-            seen.add(letter)
-            yield letter, match
-            start = match.end()
-        if letter == "E":
-            break
-    for match in _LATE_MARKER.finditer(text, start, end):
+        letter = _LETTERS[match[0]]
+        if letter not in markers:
+            markers[letter] = last = match
+            if letter == "E":
+                break
+    for match in _LATE_MARKER.finditer(text, last.end() if markers else start, end):
         letter = match[0][:-1].upper()
-        if letter not in seen and (letter != "G" or match["limit"] or "F" in seen):
-            seen.add(letter)
-            yield letter, match
+        if letter not in markers and (letter != "G" or match["limit"] or "F" in markers):
+            markers[letter] = match
+    return markers
 
 
 def _read_icao(source: Source, start: int, end: int) -> Node:
     text = source.text
     opened = text[start] == "("
-    markers = list(_markers(text, start + opened, end))
-    stops = [*(match.start() for _, match in markers), end]
+    left = start + opened
+    markers = _markers(text, left, end)
+    stops = [*map(re.Match.start, markers.values()), end]
     if opened:
         # The message's own bracket closes before what a briefing service adds.
-        last = sum(len(letter) == 1 for letter, _ in markers)
+        last = len(markers) - ("CREATED" in markers) - ("SOURCE" in markers)
         if (body := text[start : stops[last]].rstrip()).endswith(")"):
             stops[last], opened = start + len(body) - 1, False
-    children = list(_read_head(text, start + (text[start] == "("), stops[0]))
+    children: list[Node] = []
+    if head := _HEAD.match(text, left, stops[0]):
+        for index, name in ((1, "number"), (2, "type"), (3, "earlier notice")):
+            if head[index]:
+                children.append(Value(FIELD, " ".join(head[index].split()), head.start(index), head.end(index), name))
     title = children[0].shown if children else None
-    for (letter, match), stop in zip(markers, stops[1:], strict=True):
-        left = match.end()
-        if letter == "Q":
-            children.append(_read_q_line(text, left, stop))
-        elif letter == "A":
-            children += [Value(LOCATION, word[0], *word.span()) for word in _WORD.finditer(text, left, stop)]
+    items = {}
+    for (letter, match), stop in zip(markers.items(), stops[1:], strict=True):
+        if letter == "A":
+            for word in _WORD.finditer(text, match.end(), stop):
+                children.append(Value(LOCATION, word[0], word.start(), word.end()))
         else:
-            children.append(_read_item(source, letter, left, stop))
-    faults = ["the notice's bracket is not closed"] if opened else []
-    if missing := sorted({"A", "B", "E"}.difference(dict(markers))):
-        faults.append(f"the notice has no item {' and no item '.join(missing)}")
-    notice = _notice(source, children, start, end, title)
-    for message in faults:
-        source.problem(SYNTAX, message, notice)
+            items[letter] = item = _read_item(source, letter, match.end(), stop)
+            children.append(item)
+    notice = Group(NOTICE, children, start, end, key=title)
+    _check_validity(source, notice, items)
+    if opened:
+        source.problem(SYNTAX, "the notice's bracket is not closed", notice)
+    if missing := _REQUIRED.difference(markers):
+        source.problem(SYNTAX, f"the notice has no item {' and no item '.join(sorted(missing))}", notice)
     return notice
-
-
-def _read_head(text: str, start: int, end: int) -> Iterator[Node]:
-    if number := _NUMBER_OR_WORD.search(text, start, end):
-        yield _value(FIELD, text, *number.span(), "number")
-        if word := _WORD.search(text, number.end(), end):
-            yield Value(FIELD, word[0], *word.span(), "type")
-            if text[word.end() : end].strip():
-                yield _value(FIELD, text, word.end(), end, "earlier notice")
 
 
 def _read_domestic(source: Source, start: int, end: int) -> Node:
     text = source.text
     markers = [each for each in _LATE_MARKER.finditer(text, start, end) if each[0].endswith(":")]
-    stops = [*(match.start() for match in markers), end]
-    words = _WORD.finditer(text, start + 1, stops[0])
+    stops = [*map(re.Match.start, markers), end]
+    head = _DOMESTIC_HEAD.match(text, start, stops[0])
+    assert head
     children: list[Node] = [
-        Value(kind, word[0], *word.span(), name)
-        for (kind, name), word in zip(
-            ((FIELD, "accountability"), (FIELD, "number"), (LOCATION, None)), words, strict=False
-        )
+        Value(kind, head[index], *head.span(index), name)
+        for index, kind, name in ((1, FIELD, "accountability"), (2, FIELD, "number"), (3, LOCATION, None))
+        if head[index]
     ]
-    title = "!" + " ".join(each.shown for each in children[:2])
-    left, right = children[-1].end, stops[0]
+    left, right = head.end(), stops[0]
+    items = {}
     if periods := list(_PERIOD.finditer(text, left, right)):
         period = periods[-1]
-        children += [_read_item(source, "B", *period.span(1)), _read_item(source, "C", *period.span(2))]
+        items = {"B": _read_item(source, "B", *period.span(1)), "C": _read_item(source, "C", *period.span(2))}
+        children += items.values()
         if text[period.end() : right].strip():
             children.append(Text(TEXT, text[period.end() : right], period.end(), right, "text after the validity"))
         right = period.start()
     children.append(_read_item(source, "E", left, right))
     for match, stop in zip(markers, stops[1:], strict=True):
         children.append(_read_item(source, match[0][:-1].upper(), match.end(), stop))
-    return _notice(source, children, start, end, title)
+    notice = Group(NOTICE, children, start, end, key=f"!{head[1]} {head[2]}")
+    _check_validity(source, notice, items)
+    return notice
 
 
-def _notice(source: Source, children: list[Node], start: int, end: int, title: str | None) -> Node:
-    notice = Group(NOTICE, children, start, end, key=title)
-    times = {each.name: each for each in children if each.name in ("valid from", "valid until")}
-    if len(times) == 2:
-        since, until = times["valid from"], times["valid until"]
+def _check_validity(source: Source, notice: Node, items: dict[str, Node]) -> None:
+    if "B" in items and "C" in items:
+        since, until = items["B"], items["C"]
         first, last = since.meaning, until.meaning.removesuffix("EST")
         # Years have two digits, so 99 to 00 goes forwards.
         if (
@@ -207,44 +211,49 @@ def _notice(source: Source, children: list[Node], start: int, end: int, title: s
         ):
             message = f"the notice ends at {until.shown}, before it starts at {since.shown}"
             source.problem("ends-before-start", message, notice, (until.start, until.end))
-    return notice
 
 
 def _read_item(source: Source, letter: str, start: int, end: int) -> Node:
-    written = source.text[start:end]
-    start = end - len(written.lstrip())
-    end = start + len(written.strip())
+    written = source.text[start:end].lstrip()
+    start = end - len(written)
+    written = written.rstrip()
+    end = start + len(written)
+    if letter == "Q":
+        return _read_q_line(written, start)
     if letter in ("D", "E"):
-        return read_paragraph(source, start, end).changed(kind=SCHEDULE if letter == "D" else TEXT)
+        paragraph = Paragraph(SCHEDULE if letter == "D" else TEXT, written, start, end)
+        paragraph.written = written
+        return paragraph
     shown = " ".join(written.split())
-    if letter in _FIELDS:
-        return Value(FIELD, shown, start, end, _FIELDS[letter], _time(shown) if letter in "BC" else shown)
-    return Value(DETAIL, shown, start, end, letter.lower())
+    if letter in _TIMES:
+        return Value(FIELD, shown, start, end, _TIMES[letter], shown if shown.isdigit() else _time(shown))
+    if letter in _LIMITS:
+        return Value(FIELD, shown, start, end, _LIMITS[letter], shown)
+    return Value(DETAIL, shown, start, end, letter.lower(), shown)
 
 
-def _read_q_line(text: str, start: int, end: int) -> Node:
-    line = text[start:end].rstrip()
+def _read_q_line(line: str, start: int) -> Node:
     fields = []
     left = start
     for name, written in zip(_QUALIFIERS, line.split("/", len(_QUALIFIERS) - 1), strict=False):
-        if written.strip():
-            fields.append(_value(FIELD, text, left, left + len(written), name))
-        left += len(written) + 1
+        right = left + len(written)
+        if shown := written if written.isalnum() else " ".join(written.split()):
+            fields.append(Value(FIELD, shown, left, right, name, shown))
+        left = right + 1
     return Group(Q_LINE, fields, start, start + len(line))
 
 
 def _time(shown: str) -> str:
     """As ICAO writes it: YYMMDDhhmm, and EST for an estimate."""
-    if len(shown) <= len("YYMMDDhhmm"):
-        return shown
-    for pattern in _DATES:
-        if match := pattern.fullmatch(shown):
-            return "".join(match.group("y", "m", "d", "time", "estimate")).replace(":", "")
-    return shown
+    if match := _ISO_TIME.fullmatch(shown):
+        return "".join(match.groups())
+    match = _FRENCH_TIME.fullmatch(shown)
+    return "".join(match.group(3, 2, 1, 4, 5, 6)) if match else shown
 
 
-def _value(kind: Kind, text: str, start: int, end: int, name: str) -> Node:
-    return Value(kind, " ".join(text[start:end].split()), start, end, name)
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    old, new, _ = reconcile_wrapping(seed, candidate, options)
+    return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
 
 
 DOMAIN = Domain(
@@ -261,5 +270,5 @@ DOMAIN = Domain(
     ],
     aliases=("notam",),
     summary="NOTAMs",
-    reconcile=reconcile_wrapping,
+    reconcile=_reconcile,
 )

@@ -1,20 +1,21 @@
 """Two-line element sets, with or without a name line: https://celestrak.org/NORAD/documentation/tle-fmt.php
 
 Content: names, every field of both lines, the times that SGP4 verification files add, comments, and other text.
-Ignored: the order of sets, the `0 ` before a name, and how a field is padded. Checksums, line numbers and the
-catalogue number of line 2 are checked, not compared.
+Ignored: the order of the sets under a heading, the `0 ` before a name, and how a field is padded. Checksums, line
+numbers and the catalogue number of line 2 are checked, not compared.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from fidelity.syntax.bulletins import RULE, bulletin, opening_with
+from fidelity.options import Options
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
-from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
+from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Side, Source, Text, Value, canonical_number
 
 SET = Kind("element set", record=True, loose=True)
 NAME = Kind("name")
@@ -23,12 +24,14 @@ ELEMENT = Kind("element", "essential")
 
 # Alpha-5 has no I and no O, which look like digits.
 _ALPHA_5 = "ABCDEFGHJKLMNPQRSTUVWXYZ"
-_CATALOGUE = re.compile(rf" *+([{_ALPHA_5}](?=[0-9]{{4}}))?([0-9]{{1,9}})")
-_EXPONENTIAL = re.compile(r"([-+ ]?)([0-9 ]{5})([-+ ][0-9])")
+_CATALOGUE = re.compile(rf"([{_ALPHA_5}](?=[0-9]{{4}}))?([0-9]{{1,9}})")
+_EXPONENTIAL = re.compile(r"(?:(-)|[+ ])( *+[0-9]++)(?<=^.{6})([-+ ])([0-9])")
 
 
 def _catalogue_number(written: str) -> str | None:
-    match = _CATALOGUE.fullmatch(written)
+    if written.isascii() and written.isdigit():
+        return written.lstrip("0") or "0"
+    match = _CATALOGUE.fullmatch(written.lstrip())
     return match and str(int(match[2]) + (10_000 * (10 + _ALPHA_5.index(match[1])) if match[1] else 0))
 
 
@@ -37,24 +40,30 @@ def _decimal(written: str) -> str | None:
 
 
 def _count(written: str) -> str | None:
-    return canonical_number(written.strip() or "0")
+    digits = written.strip().lstrip("0") or "0"
+    return digits if digits.isascii() and digits.isdigit() else None
 
 
 def _epoch(written: str) -> str | None:
-    day = _decimal(written[2:])
+    day = canonical_number(written[2:].strip())
     return day and f"{written[:2].replace(' ', '0')} {day}"
 
 
 def _fraction(written: str) -> str | None:
-    return canonical_number("." + written.replace(" ", "0"))
+    digits = written.replace(" ", "0")
+    return f"0.{digits}".rstrip("0").removesuffix(".") if digits.isascii() and digits.isdigit() else None
 
 
 def _exponential(written: str) -> str | None:
     """`-11606-4` is -0.11606e-4."""
-    match = _EXPONENTIAL.fullmatch(written)
+    if written in (" 00000-0", " 00000+0", "        "):
+        return "0"
+    match = _EXPONENTIAL.fullmatch(written.rjust(8))
     if not match:
-        return "0" if written.isspace() else None
-    return canonical_number(f"{match[1].strip()}.{match[2].replace(' ', '0')}e{match[3].strip()}")
+        return None
+    sign, digits, direction, power = match.groups("")
+    digits = digits.replace(" ", "0")
+    return canonical_number(f"{sign}0.{'0' * int(power)}{digits}" if direction == "-" else f"{sign}.{digits}e{power}")
 
 
 class _Field(NamedTuple):
@@ -91,6 +100,7 @@ _FIELDS = {
         _Field("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
     ),
 }
+_READERS = {line: [(each.name, each.meaning, each.node) for each in row] for line, row in _FIELDS.items()}
 _TIMES = ("start time", "stop time", "time step")
 _TAIL = r"(?P<checksum>\d?)(?P<rest>(?:\s.*+)?)"
 _FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
@@ -102,7 +112,7 @@ _SHAPE_1, _SHAPE_2 = r"\d .{21}\.\d{8} .\.", r"\d .{9}\.\d{4} ...\.\d{4} "
 _LINE_1 = rf"(?:{_SHAPE_1}|(?!{_SHAPE_2})[ \t]*+1{_NUMBER}).*+"
 _LINE_2 = rf"(?:{_SHAPE_2}|(?!{_SHAPE_1})[ \t]*+2{_NUMBER}).*+"
 # In a file that is double-spaced, a blank line follows the name too.
-_NAME = rf"(?!{_LINE_1}|{_LINE_2}|#|{RULE})[ \t]*+(?:0 ++)?(?P<name>\S.*+)\n(?:\n(?={_LINE_1}\n\n{_LINE_2}))?"
+_NAME = rf"(?!{_LINE_1}|{_LINE_2}|#|```|{RULE})[ \t]*+(?:0 ++)?(?P<name>\S.*+)\n(?:\n(?={_LINE_1}\n\n{_LINE_2}))?"
 _SET = re.compile(
     rf"^(?:{_NAME})?(?=[ \t]*+\d )(?:(?P<first>{_LINE_1})(?:\n\n?(?={_LINE_2}))?)?(?P<second>^{_LINE_2})?(?<=.)$",
     re.MULTILINE,
@@ -131,7 +141,7 @@ def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Nod
         if not match[group]:
             faults.append((SYNTAX, f"the set has no line {line}", (start, end)))
             continue
-        first, *others = _read_line(source, line, *match.span(group), faults)
+        first, *others = _read_line(source, line, match.start(group), match.end(group), faults)
         if not others:
             children.append(first)
         elif number is None:
@@ -148,15 +158,14 @@ def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Nod
     return node
 
 
-def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fault]) -> Iterator[Node]:
+def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fault]) -> list[Node]:
     """The line's fields, or else the line as one raw node."""
     text = source.text
     match = _FIXED[line].fullmatch(text, start, end)
     if not match:
         match = _FREE[line].fullmatch(text, start, end)
         if not match:
-            yield source.raw(start, end, f"this is not line {line} of an element set")
-            return
+            return [source.raw(start, end, f"this is not line {line} of an element set")]
         faults.append(("columns", f"the fields of line {line} are not in their columns", (start, end)))
     summed = text[start : match.start("checksum")]
     checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
@@ -165,26 +174,34 @@ def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fa
         faults.append(("checksum", message, (start, end)))
     if not summed.lstrip().startswith(line):
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
-    for index, (name, _, _, read, node) in enumerate(_FIELDS[line], 1):
-        written, (left, right) = match[index], match.span(index)
-        if (meaning := read(written)) is None:
+    fields: list[Node] = []
+    for index, (name, read, node) in enumerate(_READERS[line], 1):
+        left, right = match.span(index)
+        written = text[left:right]
+        if meaning := read(written):
+            fields.append(node(ELEMENT, written.strip(), left, right, name, meaning))
+        elif meaning is None:
             faults.append((SYNTAX, f"the {name} {written.strip()!r} is not a number", (left, right)))
-            yield Value(ELEMENT, written.strip(), left, right, name)
-        elif meaning:
-            yield node(ELEMENT, written.strip(), left, right, name, meaning)
+            fields.append(Value(ELEMENT, written.strip(), left, right, name))
     if match["rest"]:
-        yield from _trailing_fields(text, line, *match.span("rest"))
+        fields += _trailing_fields(text, line, *match.span("rest"))
+    return fields
 
 
 def _trailing_fields(text: str, line: str, start: int, end: int) -> Iterator[Node]:
     for name in _TIMES if line == "2" else ():
         token = _TOKEN.search(text, start, end)
-        if not token or canonical_number(token[0]) is None:
+        if not token or not (meaning := canonical_number(token[0])):
             break
-        yield Number(ELEMENT, token[0], *token.span(), name)
+        yield Number(ELEMENT, token[0], *token.span(), name, meaning)
         start = token.end()
     if text[start:end].strip():
         yield Text(NOTE, text[start:end], start, end, f"text after line {line}")
+
+
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    old, new, _ = reconcile_remarks(seed, candidate, options)
+    return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
 
 
 DOMAIN = Domain(
@@ -199,5 +216,5 @@ DOMAIN = Domain(
     ],
     aliases=("tle", "3le"),
     summary="two-line element sets of satellites",
-    reconcile=reconcile_remarks,
+    reconcile=_reconcile,
 )

@@ -113,7 +113,47 @@ def test_headings_are_prose_and_no_part_of_a_notice():
     assert summary(fidelity.score(seed, edited(seed, MAST, ""))) == [("B0020/31", "deleted", "critical")]
 
 
+SECTIONS = f"Runways\n\n{RUNWAY}\n\n{MAST}\n\nObstacles\n\nNone today"
+
+
+def test_a_notice_stays_under_its_heading():
+    assert_intact(SECTIONS, edited(SECTIONS, f"{RUNWAY}\n\n{MAST}", f"{MAST}\n\n{RUNWAY}"))
+    moved = edited(SECTIONS, f"{MAST}\n\nObstacles", f"Obstacles\n\n{MAST}")
+    change = only_change(SECTIONS, moved)
+    assert (change.path, change.kind, change.severity) == ("B0020/31 > heading", "corrupted", "major")
+    assert (change.before, change.after) == ("Runways", "Obstacles")
+    assert not fidelity.score(
+        {"a.notam": SECTIONS, "b.notam": DOMESTIC}, {"a.notam": moved, "b.notam": DOMESTIC}
+    ).intact
+
+
+def test_headings_that_repeat_are_told_apart():
+    seed = f"Runways\n\n{RUNWAY}\n\nRunways\n\n{MAST}"
+    assert only_change(seed, f"Runways\n\nRunways\n\n{RUNWAY}\n\n{MAST}").after == "Runways #2"
+
+
+def test_a_lost_heading_is_one_change():
+    assert only_change(SECTIONS, edited(SECTIONS, "Runways", "")).kind == "deleted"
+
+
+def test_a_briefing_may_be_split_over_files():
+    assert_intact(SECTIONS, {"a.notam": edited(SECTIONS, MAST, ""), "b.notam": MAST})
+
+
+@pytest.mark.parametrize("line", ["INFO: tower@example.org", "FREQ 121.6 MHz"])
+def test_an_address_or_a_unit_is_no_heading(line):
+    seed = f"{MAST}\n\n{line}\n\n{RUNWAY}"
+    assert_intact(seed, f"{RUNWAY}\n\n{MAST}\n\n{line}")
+    assert not fidelity.score(seed, f"{MAST}\n\n{RUNWAY}\n\n{line}").intact
+
+
+@pytest.mark.parametrize("line", ["```", "## Runways"])
+def test_markdown_is_no_part_of_a_notice(line):
+    assert summary(fidelity.score(MAST, f"{MAST}\n{line}")) == [("paragraph", "added", "major")]
+
+
 def test_detection():
-    for text in (BRIEFING, DOMESTIC, f"({MAST})"):
+    for text in (BRIEFING, DOMESTIC, f"({MAST})", f'# Today\n\n## The "tall" mast | 380ft\n\n{MAST}'):
         assert likely_domains("today.txt", text) == likely_domains(None, text) == ["aviation"]
     assert likely_domains("notes.txt", "Q) What is a NOTAM?\nA) A notice to pilots.") == ["text"]
+    assert "aviation" not in likely_domains(None, f"# A sample\nSAMPLE = '''\n{MAST}\n'''")

@@ -66,6 +66,7 @@ def test_a_new_catalogue_number_is_one_change():
         (" .00004312", "+.00004312", True),
         ("00000+0", "00000-0", True),
         ("21874-3", "21874-4", False),
+        ("00000+0", "0 000+0", False),
     ],
 )
 def test_spellings(old, new, is_same):
@@ -115,6 +116,21 @@ def test_the_times_of_a_verification_file():
     assert_intact(CASES, edited(CASES, "1440.0 ", "1440 "), "tle")
     change = only_change(CASES, edited(CASES, "1440.0 ", "1400.0 "))
     assert (change.path, change.severity) == ("70412 > stop time", "critical")
+
+
+def test_a_set_stays_under_its_heading():
+    seed = f"Active\n\n{SETS[0]}{SETS[1]}\nRetired\n\n{SETS[2]}"
+    assert_intact(seed, f"Active\n\n{SETS[1]}{SETS[0]}\nRetired\n\n{SETS[2]}")
+    moved = f"Active\n\n{SETS[1]}\nRetired\n\n{SETS[0]}{SETS[2]}"
+    assert summary(fidelity.score(seed, moved)) == [("70412 HERON 2 > heading", "corrupted", "major")]
+
+
+def test_a_code_fence_is_no_name():
+    seed = "\n".join(LINES[1:3])
+    assert [change.path for change in fidelity.score(seed, f"```\n{seed}\n```").changes] == [
+        "paragraph 1",
+        "paragraph 2",
+    ]
 
 
 def test_comments_and_other_text_are_compared():

@@ -172,6 +172,16 @@ def test_a_line_of_blanks_does_not_end_a_webvtt_cue():
     assert_intact(REHEARSAL, edited(REHEARSAL, "position:30%\n", "position:30%\n \n"))
 
 
+def test_a_class_that_is_parted_from_its_tag_is_lost():
+    seed = "WEBVTT\n\n00:01.000 --> 00:02.000\n<c.loud>Stop</c>\n"
+    assert only_change(seed, edited(seed, "c.loud", "c .loud")).path == "cue 1 > class"
+
+
+def test_a_mistyped_number_is_no_part_of_the_cue_above():
+    report = fidelity.score(SRT, edited(SRT, "\n5\n", "\n5.\n"))
+    assert [(change.path, change.kind) for change in report.changes] == [("unparsed text", "added")]
+
+
 def test_a_track_split_over_files():
     blocks = SRT.split("\n\n")
     assert_intact(SRT, {"part1.srt": "\n\n".join(blocks[:4]), "part2.srt": "\n\n".join(blocks[4:])})

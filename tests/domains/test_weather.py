@@ -86,6 +86,27 @@ def test_a_bulletin_gives_the_type_once():
     assert {change.seed.line for change in fidelity.score(FEED, edited(FEED, "METAR", "SPECI")).changes} == {2}
 
 
+def test_a_wmo_bulletin_may_give_the_type_with_its_first_report():
+    joined = edited(FEED, "METAR\n", "METAR ")
+    assert_intact(FEED, joined)
+    assert not fidelity.score(FEED, edited(joined, "METAR", "SPECI")).intact
+    each = joined.replace("\nEZBB", "\nMETAR EZBB").replace("\nEZCC", "\nMETAR EZCC")
+    assert_intact(joined, each)
+    assert only_change(each, edited(each, "METAR EZCC", "EZCC")).path == "METAR EZCC 091820Z > type"
+
+
+@pytest.mark.parametrize("gap", ["\n\n", "\n \n", "\r\r\n", "\n\n\n"])
+def test_remarks_go_on_after_a_blank_line(gap):
+    seed = "KQAB 091753Z 31018KT 10SM CLR M03/M05 A2968 RMK AO2 SLP058 T10281050 ACSL DSNT W="
+    assert_intact(seed, seed.replace(" SLP", f"{gap}SLP").replace(" ACSL", f"{gap}ACSL"))
+
+
+def test_a_report_stays_under_its_wmo_heading():
+    report = "TAF EZBB 091700Z 0918/1018 CNL=\n"
+    moved = edited(edited(FEED, report, ""), "FTXX31", f"{report}FTXX31")
+    assert summary(fidelity.score(FEED, moved)) == [("TAF EZBB 091700Z > heading", "corrupted", "major")]
+
+
 @pytest.mark.parametrize(("old", "new", "field"), [("KQAB", "1QAB", "station"), ("091753Z", "O91753Z", "time")])
 def test_a_report_with_no_type_survives_a_typo_in_its_head(old, new, field):
     seed = METAR.removeprefix("METAR ")

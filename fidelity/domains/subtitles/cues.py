@@ -8,9 +8,10 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import partial
 
 from fidelity.domains.subtitles.markup import read_markup, read_time
-from fidelity.syntax.serials import out_of_step, whole_number
+from fidelity.syntax.serials import out_of_step
 from fidelity.tree import SYNTAX, Group, Kind, Mark, Node, Source, Text, Value
 
 SUBTITLES = Kind("subtitles", ordered=True)
@@ -25,12 +26,22 @@ REGION = Kind("region", "remark")
 
 _BLOCKS = {"NOTE": NOTE, "STYLE": STYLE, "REGION": REGION, "Region:": REGION}
 _SIGNATURE = re.compile(r"WEBVTT(?!\S)")
-_TIMING = re.compile(r"^[ \t]*+(-?\d[^\s>-]*+)[ \t]*+-->[ \t]*+(\S*+)(.*+)", re.MULTILINE)
 _BLOCK = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")
 _KEYWORD = re.compile(r"(?:NOTE|STYLE|REGION|Region:)(?!\S)")
-# In SRT, what follows a blank line goes on with the cue, unless it looks like the start of another.
-_BROKEN_CUE = re.compile(r"\n\n[ \t]*+(?:\d++[ \t]*+(?:\n|\Z)|(?:.*+\n)?\d++:\d\d)")
 _COORDINATES = re.compile(r"(?:\s++[XY][12]:\d++)++\s*+")
+
+_ARROW = r"[ \t]*+-?\d[^\s>-]*+[ \t]*+-->"
+_TIMING = r"(?P<timing>[ \t]*+(?P<start>-?\d[^\s>-]*+)[ \t]*+-->[ \t]*+(?P<end>\S*+)(?P<settings>.*+))"
+_NUMBER = r"[^\S\n]*+(?P<number>[0-9]{1,18}+)[^\S\n]*+\n"
+# In SRT, what follows a blank line goes on with the cue, unless it looks like the start of another.
+_NEXT_IN_SRT = rf"\n[ \t]*+(?:\d++[ \t]*+$|(?:.*+\n)?\d++:\d\d)|(?:[^\S\n]*+\d{{1,18}}+[^\S\n]*+\n)?{_ARROW}"
+_SRT_CUE = re.compile(rf"^(?:{_NUMBER})?{_TIMING}(?P<words>(?:\n(?!{_NEXT_IN_SRT}).*+)*+)", re.MULTILINE)
+# In WebVTT, only a line below a blank one can be a number or an identifier.
+_WEBVTT_CUE = re.compile(
+    rf"^(?:(?:[ \t]*+\n|\A(?!{_SIGNATURE.pattern}))(?:{_NUMBER}|(?!.*-->)(?P<identifier>[ \t]*+\S.*+)\n))?"
+    rf"{_TIMING}(?P<words>(?:\n(?!(?:[ \t]++\n.++\n)?{_ARROW}).++)*+)",
+    re.MULTILINE,
+)
 
 
 def read_subtitles(source: Source) -> Group:
@@ -43,47 +54,33 @@ class _Reader:
         self._text = source.text
         self._signature = _SIGNATURE.match(self._text)
         self._webvtt = bool(self._signature) or source.format_name == "webvtt"
-        self._complaints: list[tuple[str, str]] = []
+        self._complaints: dict[str, str] = {}
 
     def read(self) -> Group:
-        text, source = self._text, self._source
-        timings = list(_TIMING.finditer(text))
-        labels = [self._label(timing.start()) for timing in timings]
-        limits = [*labels, len(text)]
-        records = list(self._head(limits[0]))
-        cues, numbers = [], []
-        for timing, start, limit in zip(timings, labels, limits[1:], strict=True):
-            number = whole_number(text[start : timing.start()])
-            end = self._end_of_cue(timing.end(), limit)
+        text, source, webvtt = self._text, self._source, self._webvtt
+        records: list[Node] = []
+        cues: list[Node] = []
+        numbers: list[int | None] = []
+        starts = []
+        done = 0
+        for match in (_WEBVTT_CUE if webvtt else _SRT_CUE).finditer(text):
             # The number stays out of the record, so that a renumbered cue is not read again.
-            cue = source.record(start if number is None else timing.start(), end, self._cue, self._webvtt)
+            start = match.start("identifier" if webvtt and match["identifier"] else "timing")
+            number = match["number"]
+            top = match.start("number") if number else start
+            if not cues:
+                records += self._head(top)
+            elif not text[done:top].isspace():
+                records += self._blocks(done, top)
+            done = match.start("words") + len(match["words"].rstrip())
+            cue = source.record(start, done, partial(self._cue, match), webvtt)
             records.append(cue)
-            if limit - end > 2 or not text[end:limit].isspace():
-                records += self._blocks(end, limit)
             cues.append(cue)
-            numbers.append(number)
-        self._check_numbers(cues, numbers, labels)
+            numbers.append(int(number) if number else None)
+            starts.append(top)
+        records += self._blocks(done, len(text)) if cues else self._head(len(text))
+        self._check_numbers(cues, numbers, starts)
         return Group(SUBTITLES, records)
-
-    def _label(self, timing: int) -> int:
-        """Where a cue starts: at its number or identifier, if the line above its times is one."""
-        text = self._text
-        start = text.rfind("\n", 0, max(timing - 1, 0)) + 1
-        line = text[start:timing].strip()
-        if not self._webvtt:
-            return start if whole_number(line) is not None else timing
-        above = text[text.rfind("\n", 0, max(start - 1, 0)) + 1 : start]
-        is_header = start == 0 and self._signature
-        return start if line and "-->" not in line and not above.strip() and not is_header else timing
-
-    def _end_of_cue(self, start: int, limit: int) -> int:
-        text = self._text
-        end = start + len(text[start:limit].rstrip())
-        blank = text.find("\n\n", start, end)
-        if blank >= 0 and not self._webvtt:
-            broken = _BROKEN_CUE.search(text, blank, end)
-            blank = broken.start() if broken else -1
-        return end if blank < 0 else blank
 
     def _head(self, end: int) -> Iterator[Node]:
         start = 0
@@ -102,38 +99,36 @@ class _Reader:
             else:
                 yield self._source.raw(*block.span(), "this text belongs to no cue")
 
-    def _cue(self, start: int, end: int) -> Node:
-        text, webvtt, complain = self._text, self._webvtt, self._complain
-        timing = _TIMING.search(text, start)
-        assert timing
-        written = text[timing.end() : end]
-        words, marks = read_markup(written, timing.end(), complain, webvtt=webvtt)
-        first = read_time(timing[1], timing.start(1), "start", complain, webvtt=webvtt)
-        last = read_time(timing[2], timing.start(2), "end", complain, webvtt=webvtt)
-        fields = [first]
-        if start < timing.start():
-            fields.append(Value(IDENTIFIER, text[start : timing.start()].strip(), start, timing.start() - 1))
-        if settings := timing[3].split():
-            if not webvtt and not _COORDINATES.fullmatch(timing[3]):
+    def _cue(self, match: re.Match[str], start: int, end: int) -> Node:
+        webvtt, complain = self._webvtt, self._complain
+        below = match.start("words")
+        written = self._text[below:end]
+        words, marks = read_markup(written, below, complain, webvtt=webvtt)
+        first = read_time(match["start"], match.start("start"), "start", complain, webvtt=webvtt)
+        last = read_time(match["end"], match.start("end"), "end", complain, webvtt=webvtt)
+        fields = [Mark(0, 0, first)]
+        if webvtt and match["identifier"]:
+            fields.append(Mark(0, 0, Value(IDENTIFIER, match["identifier"].strip(), *match.span("identifier"))))
+        if settings := match["settings"].split():
+            if not webvtt and not _COORDINATES.fullmatch(match["settings"]):
                 complain(SYNTAX, "text follows the times on their line")
             # Of two settings with one name the last holds, so those keep their order.
             meaning = " ".join(sorted(settings, key=lambda setting: setting.partition(":")[0]))
-            fields.append(
-                Value(SETTINGS if webvtt else COORDINATES, " ".join(settings), *timing.span(3), None, meaning)
-            )
+            kind = SETTINGS if webvtt else COORDINATES
+            fields.append(Mark(0, 0, Value(kind, " ".join(settings), *match.span("settings"), None, meaning)))
         if first.meaning.isdigit() and last.meaning.isdigit() and int(last.meaning) < int(first.meaning):
             complain("ends-before-start", f"the cue ends at {last.shown}, before it starts at {first.shown}")
         if "\n\n" in written:
             complain("blank-line", "a blank line within a cue ends it for some players")
-        marks = [*(Mark(0, 0, field) for field in fields), *marks, Mark(len(words), len(words), last)]
-        cue = Text(CUE, words, start, end, marks=marks)
-        for code, message in dict(reversed(self._complaints)).items():
-            self._source.problem(code, message, cue, timing.span())
-        self._complaints.clear()
+        cue = Text(CUE, words, start, end, marks=[*fields, *marks, Mark(len(words), len(words), last)])
+        if self._complaints:
+            for code, message in self._complaints.items():
+                self._source.problem(code, message, cue, match.span("timing"))
+            self._complaints.clear()
         return cue
 
     def _complain(self, code: str, message: str) -> None:
-        self._complaints.append((code, message))
+        self._complaints.setdefault(code, message)
 
     def _check_numbers(self, cues: list[Node], numbers: list[int | None], starts: list[int]) -> None:
         if all(number is None for number in numbers):

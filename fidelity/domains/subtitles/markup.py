@@ -32,21 +32,16 @@ _WIDEST_GAP = 80
 Complain = Callable[[str, str], None]
 
 
-def milliseconds(written: str, *, webvtt: bool) -> int | None:
-    """None for a time that the format does not allow: WebVTT has no comma, and SRT needs its hours."""
-    match = _TIME.fullmatch(written)
-    if match is None or (match[4] == "," if webvtt else match[1] is None):
-        return None
-    return ((int(match[1] or 0) * 60 + int(match[2])) * 60 + int(match[3])) * 1000 + int(match[5])
-
-
 def read_time(written: str, at: int, title: str, complain: Complain, *, webvtt: bool) -> Value:
-    time = milliseconds(written, webvtt=webvtt)
-    if time is None:
+    """WebVTT has no comma, and SRT needs its hours. The other format's spelling is a problem, but no other time."""
+    meaning, allowed = f"? {written}", False
+    if match := _TIME.fullmatch(written):
+        hours, minutes, seconds, point, milliseconds = match.groups()
+        meaning = str((int(hours or 0) * 60 + int(minutes)) * 60_000 + int(seconds + milliseconds))
+        allowed = point == "." if webvtt else hours is not None
+    if not allowed:
         complain("bad-time", f"{written[:30]!r} is not a time in {'WebVTT' if webvtt else 'SRT'}")
-        # The other format's spelling is a problem, but no other time.
-        time = milliseconds(written, webvtt=not webvtt)
-    return Value(TIME, written, at, at + len(written), None, f"? {written}" if time is None else str(time), title)
+    return Value(TIME, written, at, at + len(written), None, meaning, title)
 
 
 def read_markup(written: str, at: int, complain: Complain, *, webvtt: bool) -> tuple[str, list[Mark]]:
@@ -95,6 +90,9 @@ def _unescaped(text: str, webvtt: bool) -> str:
 def _nodes(kind: Kind, tag: re.Match[str], start: int, end: int) -> list[Node]:
     argument = " ".join(_unescaped(tag["argument"] or "", kind is VOICE).split())
     meaning = argument.replace('"', "").lower() if kind is FONT else argument
+    if kind is CLASS:
+        # `<c .loud>` has no class.
+        meaning = f"c {argument}"
     nodes: list[Node] = [Value(CLASS, tag["classes"], start, end)] if tag["classes"] else []
     if argument or kind is not CLASS:
         nodes.append(Value(kind, argument or tag[0], start, end, meaning=meaning))

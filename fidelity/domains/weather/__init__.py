@@ -1,14 +1,14 @@
 """METAR, SPECI and TAF: WMO codes FM 15, 16 and 51, with the remarks of the US Federal Meteorological Handbook 1.
 
 Content: every group of every report as it is written, a feed's time stamps, a bulletin's header, and other text.
-Ignored: the order of reports, wrapping, the closing `=`, and ruled lines.
+Ignored: the order of the reports under a heading, wrapping, the closing `=`, and ruled lines.
 The codes are defined in WMO-No. 306, volume I.1: https://library.wmo.int/idurl/4/35713
 """
 
 from __future__ import annotations
 
 from fidelity.domains.weather.reports import read_reports
-from fidelity.syntax.bulletins import opening_with
+from fidelity.syntax.bulletins import opening_with, reconcile_headings
 from fidelity.tree import Domain, Format
 
 _REPORT = (
@@ -29,4 +29,5 @@ DOMAIN = Domain(
     ],
     aliases=("metar", "taf", "speci"),
     summary="aviation weather reports and forecasts",
+    reconcile=reconcile_headings,
 )

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from functools import cache
 
-from fidelity.tree import Kind, Value
+from fidelity.tree import Kind, Node, Value
 
 PERIOD = r"\d{4}/\d{4}"
 WIND = r"E?(?:\d{3}|VRB|///)(?:P?\d{2,3}|//)(?:GP?\d{2,3})?(?:KTS?|MPS|KMH)"
@@ -71,7 +70,7 @@ _REMARKS = {
     "maintenance indicator": r"\$",
 }
 
-ANY_GROUP = "|".join(_BODY.values())
+ANY_GROUP = "|".join([*_BODY.values(), *_REMARKS.values()])
 
 
 @cache
@@ -82,13 +81,19 @@ def kind_of(name: str) -> Kind:
 
 class _Table:
     def __init__(self, rows: dict[str, str], otherwise: str) -> None:
-        self._pattern = re.compile(rf"(?=\S)(?:{'|'.join(f'({row})' for row in rows.values())}|(\S++))(?!\S)")
-        self._kinds = [kind_of(name) for name in (otherwise, *rows, otherwise)]
+        # An empty group at a row's end tells which row fits, and costs nothing in those that do not.
+        self._pattern = re.compile(rf"(?=\S)(?:{'|'.join(f'(?:{row})()' for row in rows.values())}|\S++)(?!\S)")
+        self._kinds = [kind_of(name) for name in (otherwise, *rows)]
 
-    def read(self, text: str, start: int, end: int) -> Iterator[Value]:
+    def read(self, text: str, start: int, end: int) -> list[Node]:
         kinds = self._kinds
+        groups: list[Node] = []
         for match in self._pattern.finditer(text, start, end):
-            yield Value(kinds[match.lastindex or 0], " ".join(match[0].split()), *match.span())
+            shown = match[0]
+            if not shown.isalnum():
+                shown = " ".join(shown.split())
+            groups.append(Value(kinds[match.lastindex or 0], shown, match.start(), match.end(), None, shown))
+        return groups
 
 
 BODY = _Table(_BODY, "group")

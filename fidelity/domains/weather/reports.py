@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from functools import partial
 
 from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
@@ -16,7 +16,8 @@ REMARK_SECTION = Kind("remarks", "essential", ordered=True)
 HEADER = Kind("header", ordered=True, loose=True)
 HEADER_TEXT = Kind("text")
 STAMP = Kind("time stamp", "essential", loose=True)
-TYPE, AMENDED, STATION, TIME, VALIDITY = map(kind_of, ("type", "modifier", "station", "time", "validity"))
+TYPE, AMENDED, STATION, TIME = map(kind_of, ("type", "modifier", "station", "time"))
+VALIDITY, INDICATOR = map(kind_of, ("validity", "indicator"))
 
 # Real reports stay under 2,000 characters. Runaway text is cheaper as one node than as a node for each word.
 _LONGEST = 20_000
@@ -41,8 +42,12 @@ _WMO_HEADING = r"[A-Z]{4}\d{0,2} [A-Z]{4} \d{6}\b"
 _BREAK = rf"{_START}|{_STAMP}|{_WMO_HEADING}|DTG:|REGION:|STATIONS:|{RULE}|(?:{_TYPE}|NNNN|ZCZC|END OF)\b"
 _CODE = rf"(?:{_CHANGE}|RMK|{ANY_GROUP})(?![^\s=])"
 _CAPITALS = r"[^\s=#`a-z\x01\x03][^a-z\n]*+$"
-# A report goes on in a line of code or of capitals. After a blank line, capitals must be indented.
-_GOES_ON = rf"\n(?:[ \t]*+(?={_CAPITALS})|\n[ \t]++(?={_CAPITALS})|\n?[ \t]*+(?={_CODE}))(?!{_BREAK})"
+# A report goes on in a line of code or of capitals. After a blank line, capitals must be indented or end in `=`.
+# The commonest breaks are tried first, for speed.
+_GOES_ON = (
+    rf"\n(?![ \t]*+(?:{_TYPE}\b|\n[ \t]*+(?:{_TYPE}\b|{_STAMP})))"
+    rf"(?:(?:[ \t]*+\n[ \t])?[ \t]*+(?={_CAPITALS})|\s*+(?={_CODE}|[A-Z\d$][^a-z\n=]*+=[ \t]*+$))(?!{_BREAK})"
+)
 _RECORD = re.compile(
     rf"(?:^|(?<==))[ \t]*+(?:(?P<report>(?:(?P<stamp>{_STAMP})\s++)?(?={_START})(?P<lead>{_LEAD})?+"
     rf"(?P<body>\S++\s++[^\n=]*+(?:{_GOES_ON}[^\n=]*+)*+)(?:\s*+=(?!==))?)"
@@ -52,11 +57,11 @@ _RECORD = re.compile(
 )
 _HEAD = re.compile(
     rf"(?:(?P<type>[A-Z]{{3,5}}+) (?:(?P<early>{MODIFIER}) )?(?={_STATION}\s++\d{{6}}Z))?(?P<station>\S++)"
-    rf"(?P<late>(?:\s++{_KEYWORD}(?!\S))?)(?:\s++(?P<time>\d{{4,7}}Z)(?!\S))?"
+    rf"(?:\s++(?P<late>{_KEYWORD})(?!\S))?(?:\s++(?P<time>\d{{4,7}}Z)(?!\S))?"
     rf"(?:\s++(?P<validity>{PERIOD}|\d{{6}})(?!\S))?"
 )
-_HEAD_KINDS = {"type": TYPE, "early": AMENDED, "station": STATION, "late": AMENDED, "time": TIME, "validity": VALIDITY}
-_PART = re.compile(rf"(?<!\S)(?:(?P<remarks>RMK)|(?P<change>{_CHANGE})(?:\s++(?P<period>{PERIOD}))?)(?!\S)")
+_HEAD_KINDS = TYPE, AMENDED, STATION, AMENDED, TIME, VALIDITY
+_PART = re.compile(rf"\s(?=[BFIPRT])(?:RMK|(?P<change>{_CHANGE})(?:\s++{PERIOD})?)(?!\S)")
 # The characters that start and end a transmission.
 _FRAME = re.compile("[\x01\x03]")
 _WORD = re.compile(r"\S++")
@@ -64,24 +69,39 @@ _WORD = re.compile(r"\S++")
 
 def read_reports(source: Source) -> Group:
     text = source.text
+    matches = list(_RECORD.finditer(text))
     records: list[Node] = []
-    # A WMO bulletin gives the type once, on a line of its own, for all the reports that follow.
+    # A type on a line of its own holds for all the reports that follow.
     shared: Sequence[Value] = ()
-    for match in _RECORD.finditer(text):
+    for index, match in enumerate(matches):
+        start, end = match.span("report")
+        lead = match["lead"]
         if match["field"]:
             records.append(_read_field(text, *match.span("field")))
         elif match["heading"]:
             records.append(Text(HEADER_TEXT, match["heading"], *match.span("heading"), title="WMO heading"))
             shared = ()
-        elif len(match["report"]) > _LONGEST:
-            records.append(source.raw(*match.span("report"), "this is too long to be one report"))
-        elif shared and not match["lead"]:
-            records.append(_read_report(source, match, shared, *match.span("report")))
+        elif end - start > _LONGEST:
+            records.append(source.raw(start, end, "this is too long to be one report"))
+        elif shared and not lead:
+            records.append(_read_report(source, match, shared, start, end))
         else:
-            records.append(source.record(*match.span("report"), partial(_read_report, source, match, ())))
-            if "\n" in (match["lead"] or ""):
+            records.append(source.record(start, end, partial(_read_report, source, match, ())))
+            if lead and ("\n" in lead or (index and matches[index - 1]["heading"] and _says_once(matches, index))):
                 shared = _lead(text, *match.span("lead"))
-    return bulletin(source, records, [match.span() for match in _FRAME.finditer(text)])
+    framing = [match.span() for match in _FRAME.finditer(text)] if "\x01" in text or "\x03" in text else ()
+    return bulletin(source, records, framing)
+
+
+def _says_once(matches: Sequence[re.Match[str]], first: int) -> bool:
+    """Whether a WMO bulletin gives its type with the first report alone, and so for them all."""
+    name = matches[first]["lead"].split()[0]
+    for index in range(first + 1, len(matches)):
+        if matches[index]["heading"]:
+            break
+        if (matches[index]["lead"] or "").startswith(name):
+            return False
+    return True
 
 
 def _read_field(text: str, start: int, end: int) -> Node:
@@ -95,39 +115,43 @@ def _read_field(text: str, start: int, end: int) -> Node:
 
 def _lead(text: str, start: int, end: int) -> list[Value]:
     words = _WORD.finditer(text, start, end)
-    return [Value(TYPE if word[0] in _TYPES else AMENDED, word[0], *word.span()) for word in words]
+    return [Value(TYPE if word[0] in _TYPES else AMENDED, word[0], word.start(), word.end()) for word in words]
 
 
 def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], start: int, end: int) -> Node:
     text = source.text
-    head = _HEAD.match(text, *match.span("body"))
+    left, right = match.span("body")
+    head = _HEAD.match(text, left, right)
     assert head
     children: list[Node] = []
-    # Only a forecast has a period of validity, and a missing report may be of either sort.
-    if shared and ((shared[0].shown == "TAF") == bool(head["validity"]) or "NIL" in match["body"]):
-        children += [Inherited(Value(each.kind, each.shown), (each.start, each.end)) for each in shared]
     if match["lead"]:
-        children += _lead(text, *match.span("lead"))
-    for name, kind in _HEAD_KINDS.items():
-        if head[name]:
-            children.append(Value(kind, head[name].lstrip(), *head.span(name)))
-    called = [each.shown for each in children if each.kind in (TYPE, STATION, TIME)]
-    children += _read_groups(text, head.end(), match.end("body"))
+        children += _lead(text, match.start("lead"), left)
+    # Only a forecast has a period of validity, and a missing report may be of either sort.
+    elif shared and ((shared[0].shown == "TAF") == bool(head["validity"]) or "NIL" in match["body"]):
+        children += [Inherited(Value(each.kind, each.shown), (each.start, each.end)) for each in shared]
+    for index, shown in enumerate(head.groups(), 1):
+        if shown:
+            children.append(Value(_HEAD_KINDS[index - 1], shown, head.start(index), head.end(index), None, shown))
+    called = " ".join([each.shown for each in children if each.kind in (TYPE, STATION, TIME)])
+    children += _read_groups(text, head.end(), right)
     if match["stamp"]:
         children.append(Value(STAMP, " ".join(match["stamp"].split()), *match.span("stamp")))
-    return Group(REPORT, children, start, end, key=" ".join(called))
+    return Group(REPORT, children, start, end, key=called)
 
 
-def _read_groups(text: str, start: int, end: int) -> Iterator[Node]:
+def _read_groups(text: str, start: int, end: int) -> list[Node]:
     """The prevailing conditions, then a node for each change group and for the remarks."""
-    parts = list(_PART.finditer(text, start, end))
-    stops = [*(part.start() for part in parts), end]
-    yield from BODY.read(text, start, stops[0])
-    for part, stop in zip(parts, stops[1:], strict=True):
-        if part["remarks"]:
-            groups = list(REMARKS.read(text, part.end(), stop))
-            yield Group(REMARK_SECTION, groups, part.start(), groups[-1].end if groups else part.end())
+    part = _PART.search(text, start, end)
+    nodes = BODY.read(text, start, part.start() if part else end)
+    while part:
+        following = _PART.search(text, part.end(), end)
+        left, stop = part.start() + 1, following.start() if following else end
+        if part["change"]:
+            indicator = Value(INDICATOR, " ".join(part["change"].split()), left, part.end("change"))
+            groups = [indicator, *BODY.read(text, indicator.end, stop)]
+            nodes.append(Group(CHANGE, groups, left, groups[-1].end, key=" ".join(part[0].split())))
         else:
-            groups = [Value(kind_of("indicator"), " ".join(part["change"].split()), *part.span("change"))]
-            groups += BODY.read(text, part.end("change"), stop)
-            yield Group(CHANGE, groups, part.start(), groups[-1].end, key=" ".join(part[0].split()))
+            groups = REMARKS.read(text, part.end(), stop)
+            nodes.append(Group(REMARK_SECTION, groups, left, groups[-1].end if groups else part.end()))
+        part = following
+    return nodes
