@@ -1,9 +1,12 @@
 """OpenType feature files, as Adobe's specification defines them and fontTools compiles them."""
 
 import io
+import re
+from contextlib import nullcontext
 
 import pytest
 from fontTools.feaLib.builder import addOpenTypeFeaturesFromString
+from fontTools.feaLib.error import FeatureLibError
 from fontTools.feaLib.parser import Parser
 from fontTools.ttLib import TTFont
 from support import FIXTURES, assert_intact, codes, edited, only_change, summary
@@ -26,6 +29,9 @@ def compiled(text):
     ("tag", "first", "second", "is_same"),
     [
         ("test", "sub [a b] c' by d;", "substitute[ a\n b ]c ' by \\d ;", True),
+        ("test", "sub a b by c;", "substitute \\a\n b  by \\c;", True),
+        ("test", "sub a b by c;", "sub a\\b by\\c;", True),
+        ("kern", "pos a b -5;", "pos\\a b -5;", True),
         ("test", "sub a b' by d;", "sub a' b by d;", False),
         ("test", "sub a by b;", "sub a from [b];", False),
         ("test", "rsub a' b by c;", "reversesub a' b by c;", True),
@@ -76,6 +82,10 @@ def test_statements_are_the_same_where_they_compile_alike(tag, first, second, is
         ("@A = [a]; @B = [b];", "@B = [b]; @A = [a];", True),
         ("@A = [a]; @A = [b];", "@A = [b]; @A = [a];", False),
         ("@A = [a]; include(b.fea);", "include(b.fea); @A = [a];", False),
+        (r"@A = [\sub];", "@A = [sub];", False),
+        ("table hhea { Ascender 8; } hhea;", "table hhea { Ascender 010; } hhea;", False),
+        ("table hhea { Ascender 8; } hhea;", r"table hhea { \Ascender 8; } hhea;", False),
+        ("table OS/2 { Vendor ABCD; } OS/2;", "table OS/2 { Vendor ABCE; } OS/2;", False),
         ("include(b.fea)", "include (b.fea);", True),
         (r"@A = [\12];", "@A = [cid12];", False),
         (r"lookup A { sub a by NULL; } A;", r"lookup A { sub a by \NULL; } A;", False),
@@ -90,6 +100,62 @@ def test_spellings_of_definitions_and_tables(first, second, is_same):
         assert_intact(first, second, "fea")
     else:
         assert fidelity.score(first, second, "fea").changes
+
+
+@pytest.mark.parametrize(
+    ("sound", "refused"),
+    [
+        ("pos a <0 8 0 0>;", "pos a <0 010 0 0>;"),
+        ("pos a <0 16 0 0>;", "pos a <0 0x10 0 0>;"),
+        ("lookupflag RightToLeft MarkAttachmentType [a];", "lookupflag MarkAttachmentType RightToLeft [a];"),
+        ("language TRK include_dflt;", "language include_dflt TRK;"),
+        ("language TRK exclude_dflt;", "language TRK exclude_dflt include_dflt;"),
+        ("script latn;", r"script \latn;"),
+        ("script latn;", r"\script latn;"),
+        ("lookup L { sub a by b; } L; sub a' lookup L;", r"lookup L { sub a by b; } L; sub a' lookup \L;"),
+        ("sub [a] b-c by d;", "sub [a] b - c by d;"),
+        ("sub a by b; sub c by d;", "sub a by b;\N{NO-BREAK SPACE}sub c by d;"),
+        ("parameters 100 30 80 120;", "parameters 100 3.0 80 120;"),
+    ],
+)
+def test_a_spelling_that_fonttools_refuses_is_a_change(sound, refused):
+    sound, refused = (f"feature size {{ {each} }} size;" for each in (sound, refused))
+    Parser(io.StringIO(sound)).parse()
+    with pytest.raises(FeatureLibError):
+        Parser(io.StringIO(refused)).parse()
+    assert fidelity.score(sound, refused, "fea").changes
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_valid"),
+    [
+        ("sub [a b] by [c d]", True),
+        ("sub [a b] by [c]", True),
+        ("sub [a - c] by [d e f]", True),
+        ("sub [a b] by [c d e]", False),
+        ("sub [a b c] d' by [e f]", False),
+        ("sub a b' c by d e", True),
+        ("sub a b by c d", False),
+        ("sub a by b sub c by d", False),
+        ("sub a' lookup L b' c", True),
+        ("sub a' lookup L b' c by d", False),
+        ("pos a' lookup L b' 5", False),
+        ("rsub a b' c' by d", False),
+        ("rsub a b' by NULL", False),
+    ],
+)
+def test_a_rule_that_no_lookup_can_hold_is_a_problem(rule, is_valid):
+    text = f"lookup L {{ sub a by b; }} L; feature test {{ {rule}; }} test;"
+    with nullcontext() if is_valid else pytest.raises(FeatureLibError):
+        compiled(text)
+    assert codes(fidelity.parse(text, "fea")) == ([] if is_valid else ["invalid-rule"])
+
+
+@pytest.mark.parametrize("space", ["  ", "\n", "\t"])
+@pytest.mark.parametrize("text", [LATIN, MARKS], ids=["latin", "marks"])
+def test_any_wrapping_of_a_whole_file_is_intact(text, space):
+    text = re.sub(r'(?m)#.*|^.*".*', "", text)
+    assert_intact(text, space.join(text.split()), "fea")
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,17 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fidelity.domains.fonteng.statements import CLASS, FIELD, LIGATURE, NAME, SINGLE, STRING, read_statement
+from fidelity.domains.fonteng.statements import (
+    CLASS,
+    FIELD,
+    LIGATURE,
+    NAME,
+    RULE,
+    SINGLE,
+    STRING,
+    fault_of,
+    read_statement,
+)
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
@@ -40,15 +50,17 @@ _NEXT = (
 )
 _ITEM = re.compile(
     rf"[\s;]*+(?:(?P<directive>{_DIRECTIVE})|(?P<include>include\s*+\((?P<file>[^()\n]*+)\))|(?P<anon>{_ANONYMOUS})"
-    rf"|(?P<close>\}}(?:[ \t]*+|\s*+(?={_TAG}\s*+;))(?P<tag>{_TAG})?+(?P<ended>\s*+;)?+)"
+    rf"|(?P<close>\}}(?:\s*+(?={_TAG}\s*+;)|[ \t]*+)(?P<tag>{_TAG})?+(?P<ended>\s*+;)?+)"
     rf"|(?P<statement>(?=\S)(?:(?:ignore|enum(?:erate)?)\s++)?+"
     rf'(?:[^;{{}}"\[\n]++|{STRING}(?=\s*+;)|\[[^][;{{}}]*+\]|["\[]|\n(?!{_NEXT}))*+)(?P<stop>[;{{]?+))',
-    re.MULTILINE,
+    re.MULTILINE | re.ASCII,
 )
 _HEADER = re.compile(
     rf"(?:(?:feature|lookup|table|conditionset|variation)\s++({_TAG})(?:\s++{_TAG}){{0,2}}+"
-    r"|featureNames|cvParameters|\w{1,20}NameID|ElidedFallbackName|AxisValue|DesignAxis\s[^;]++)"
+    r"|featureNames|cvParameters|\w{1,20}NameID|ElidedFallbackName|AxisValue|DesignAxis\s[^;]++)",
+    re.ASCII,
 )
+_FLAT_BLOCK = re.compile(rf"(?:feature|lookup)\s++({_TAG})\s*+\{{[^{{}}]*+\}}\s*+\1\s*+;", re.ASCII)
 _MENTION = re.compile(
     rf"@(?P<class>{_TAG})(?P<equals>\s*+=)?+|lookup(?<![^\s;{{}}']lookup)\s++(?P<lookup>{_TAG})"
     rf"(?P<brace>(?:\s++useExtension)?+\s*+\{{)?+|>\s*+@(?P<marks>{_TAG})(?=\s*+;)"
@@ -70,7 +82,7 @@ class _Block:
 def read_features(source: Source) -> Group:
     comments = list(_comments(source.text))
     text = _blanked(source.text, comments)
-    records = _Reader(source, text).read()
+    records = _Reader(source, text).read(0, len(text))
     if _check_names(source, text):
         records = [_loosened(node) for node in records]
     return Group(FEATURES, [*records, *place_comments(source, comments, records)])
@@ -105,16 +117,21 @@ class _Reader:
         self._text = text
         self._open = [_Block(0, "", None, "")]
 
-    def read(self) -> list[Node]:
+    def read(self, position: int, limit: int) -> list[Node]:
         source, text, blocks = self._source, self._text, self._open
-        position = 0
-        while item := _ITEM.match(text, position):
+        while item := _ITEM.match(text, position, limit):
             position, block = item.end(), blocks[-1]
             if item["stop"] == ";":
                 start, end = item.span("statement")
                 block.children.append(source.record(start, end + 1, self._statement, block.scope))
             elif item["stop"]:
-                self._begin(item)
+                start = item.start("statement")
+                # Most blocks are the same in both documents.
+                if len(blocks) == 1 and limit == len(text) and (whole := _FLAT_BLOCK.match(text, start)):
+                    position = whole.end()
+                    block.children.append(source.record(start, position, self._block))
+                else:
+                    self._begin(item)
             elif item["close"]:
                 self._end(item)
             else:
@@ -123,12 +140,18 @@ class _Reader:
             self._abandon()
         return blocks[0].children
 
+    def _block(self, start: int, end: int) -> Node:
+        return _Reader(self._source, self._text).read(start, end)[0]
+
     def _statement(self, start: int, end: int) -> Node:
+        last = start + len(self._text[start : end - 1].rstrip())
         try:
-            last = start + len(self._text[start : end - 1].rstrip())
-            return read_statement(self._text, start, last, self._open[-1].scope)
+            node = read_statement(self._text, start, last, self._open[-1].scope)
         except UnreadableError as error:
             return self._source.raw(start, end, str(error))
+        if node.kind is RULE and (fault := fault_of(node)):
+            self._source.problem("invalid-rule", fault, node)
+        return node
 
     def _other(self, item: re.Match[str]) -> Node:
         if item["include"]:
