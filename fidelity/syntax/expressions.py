@@ -7,7 +7,7 @@ respells the tokens of each expression in its own way, and makes the node with `
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Sequence
 
 from fidelity.tree import Kind, Node, Number, Value, Verbatim, canonical_number
 
@@ -19,6 +19,7 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 
 _DEEPEST = 12
 _STRUCTURE = re.compile(rf"{STRING}|[,()\[\]{{}}]")
+_NESTED = re.compile(r'["()\[\]{}]')
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -38,27 +39,42 @@ def comments_in(pattern: re.Pattern[str], text: str, start: int, end: int) -> li
 
 def blanked(text: str, extents: Iterable[Extent]) -> str:
     """The text with spaces in place of these stretches, so that all else keeps its offset and its line."""
-    pieces, done = [], 0
+    pieces: list[str] = []
+    done = 0
     for start, end in extents:
-        pieces += [text[done:start], "\n".join([" " * len(line) for line in text[start:end].split("\n")])]
+        if text.find("\n", start, end) < 0:
+            pieces += text[done:start], " " * (end - start)
+        else:
+            pieces += text[done:start], "\n".join([" " * len(line) for line in text[start:end].split("\n")])
         done = end
     return "".join([*pieces, text[done:]])
 
 
-def items(text: str, start: int, end: int) -> Iterator[tuple[str, int]]:
+def items(text: str, start: int, end: int) -> list[tuple[str, int]]:
     """Each item of a list with commas, and its offset. A blank list has none, but an item may be empty."""
-    if not text[start:end].strip():
-        return
-    depth = 0
-    for mark in _STRUCTURE.finditer(text, start, end):
-        if mark[0] in _CLOSING:
+    written = text[start:end]
+    if not written.strip():
+        return []
+    found = []
+    for piece in _outer_split(written) if "," in written and _NESTED.search(written) else written.split(","):
+        start += len(piece) + 1
+        rest = piece.lstrip()
+        found.append((rest.rstrip(), start - 1 - len(rest)))
+    return found
+
+
+def _outer_split(written: str) -> list[str]:
+    pieces = []
+    start = depth = 0
+    for mark in _STRUCTURE.finditer(written):
+        if (sign := mark[0]) in _CLOSING:
             depth += 1
-        elif mark[0] in ")]}":
+        elif sign in ")]}":
             depth -= 1
-        elif mark[0] == "," and not depth:
-            yield trimmed(text, start, mark.start())
+        elif sign == "," and not depth:
+            pieces.append(written[start : mark.start()])
             start = mark.end()
-    yield trimmed(text, start, end)
+    return [*pieces, written[start:]]
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
@@ -68,6 +84,8 @@ def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
 
 
 def is_balanced(text: str, start: int, end: int) -> bool:
+    if not _NESTED.search(text, start, end):
+        return True
     expected = []
     for mark in _STRUCTURE.findall(text, start, end):
         if mark in _CLOSING:
