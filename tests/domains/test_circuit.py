@@ -74,6 +74,23 @@ def test_milli_for_mega_is_critical():
             ".if (a)\nR1 a 0 2\n.else\nR1 a 0 1\n.endif",
         ),
         (".temp 1\n.alter\nR1 a 0 2", ".temp 1\n.ALTER\nr1 a 0 2", "R1 a 0 2\n.alter\n.temp 1"),
+        (".param a 1\n.param a=2", ".param a=1 a=2", ".param a=2\n.param a 1"),
+        (
+            ".param a=1\n.if (b)\n.param a=2\n.endif",
+            ".param A=1\n.IF (b)\n.param a=2\n.endif",
+            ".if (b)\n.param a=2\n.endif\n.param a=1",
+        ),
+        (".options reltol 1m abstol 1p", ".option reltol .001 abstol 1p", ".options reltol 1p abstol 1m"),
+        (".model m vdmos(rg=3 pchan vto=2)", ".model m vdmos(pchan vto=2 rg=3)", ".model m vdmos(rg=3 vto=2)"),
+        (".model r res(r=1 dev=5% tc1=2)", ".model r res r=1 dev=5% tc1=2", ".model r res(r=1 tc1=2 dev=5%)"),
+        (".model r res(r=1 dev 5% tc1=2)", ".model r res r=1 dev 5% tc1=2", ".model r res(r=1 tc1=2 dev 5%)"),
+        (".model d numd region n=1 doping", ".model d numd\n+ region n=1\n+ doping", ".model d numd region doping n=1"),
+        (".model p pwl(x_array=[1 -2 3])", ".model p pwl(x_array=[ 1, -2.0, 3 ])", ".model p pwl(x_array=[1-2 3])"),
+        ("R1 a b 1 tc=1 -2", "R1 a b 1 tc=1,-2", "R1 a b 1 tc=1-2"),
+        (".control\nlet v = [1 -2]\n.endc", ".control\nlet v=[ 1 -2 ]\n.endc", ".control\nlet v = [1-2]\n.endc"),
+        (".vec 'In.vec'", '.VEC "In.vec"', ".vec 'in.vec'"),
+        ("V1 a 0 pwl file In.txt", "V1 a 0 PWL FILE In.txt", "V1 a 0 pwl file in.txt"),
+        ("A1 %vd(p n) [a b] amp", "A1 %vd (p\n+ n) [ a b ] amp", "A1 %vd(p n) a [b] amp"),
         ("R1 $N_1 0 5 $ load", "R1 $n_1 0 5 ; load", "R1 $N_2 0 5 $ load"),
     ],
 )
@@ -106,6 +123,29 @@ def test_without_its_title_a_deck_loses_its_first_element():
     assert codes(report) == ["no-title"]
 
 
+def test_without_its_title_a_deck_loses_its_first_directive():
+    rest = ".param a=1\nR1 a 0 {a}\n.end\n"
+    report = fidelity.score(f"*\n{rest}", rest, "spice")
+    assert "critical" in {change.severity for change in report.changes}
+    assert codes(report) == ["no-title"]
+
+
+@pytest.mark.parametrize("scope", ["{}", ".lib fast\n{}.endl", ".subckt cell a\n{}.ends"])
+@pytest.mark.parametrize("definition", [".param a=1 b=2\n", ".options scale=1u\n", ".model m d\n", BUFFER])
+def test_a_definition_that_passes_an_include_is_one_change(scope, definition):
+    include = ".include parts.inc\n"
+    seed = deck(scope.format(definition + include))
+    change = only_change(seed, deck(scope.format(include + definition)), "spice")
+    assert change.path.endswith("position of .include parts.inc")
+    assert (change.before.split()[0], change.after.split()[0], change.severity) == ("after", "before", "major")
+    assert only_change(seed, deck(scope.format(definition)), "spice").kind == "deleted"
+
+
+def test_definitions_may_move_on_their_side_of_an_include():
+    seed = deck(".param a=1\n.param b=2\nR1 a 0 1\n.include parts.inc\n.param c=3")
+    assert_intact(seed, deck(".param b=2 a=1\n.include parts.inc\n.param c=3\nR1 a 0 1"), "spice")
+
+
 def test_a_part_of_a_deck_has_no_title():
     assert summary(fidelity.score("R1 a 0 1M", "R1 a 0 1MEG", "spice")) == [("R1 > value", "corrupted", "critical")]
 
@@ -124,8 +164,8 @@ def test_comments_go_with_their_cards():
 
 
 def test_a_deck_split_over_files():
-    parts = {"main.cir": deck("X1 a b buffer\nR2 b 0 1"), "main-cells.cir": BUFFER}
-    assert_intact({"main.cir": deck(f"X1 a b buffer\n{BUFFER}R2 b 0 1")}, parts)
+    parts = {"main.cir": deck("X1 a b buffer\n.include load.inc"), "main-cells.cir": BUFFER}
+    assert_intact({"main.cir": deck(f"X1 a b buffer\n{BUFFER}.include load.inc")}, parts)
 
 
 @pytest.mark.parametrize(

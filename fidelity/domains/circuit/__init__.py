@@ -8,7 +8,7 @@ Includes are not followed, no expression is evaluated, and no command is run.
 from __future__ import annotations
 
 from fidelity.domains.circuit.netlist import read_spice
-from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.domains.circuit.order import reconcile
 from fidelity.tree import Domain, Format
 
 _SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".net", ".ngspice")
@@ -27,5 +27,5 @@ DOMAIN = Domain(
     [Format("spice", read_spice, _SUFFIXES, pattern=_PATTERN)],
     aliases=("spice", "netlist", "ngspice", "ltspice", "pspice", "hspice"),
     summary="SPICE netlists",
-    reconcile=reconcile_remarks,
+    reconcile=reconcile,
 )

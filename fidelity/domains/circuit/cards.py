@@ -3,12 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
-from typing import NamedTuple
 
-from fidelity.domains.circuit.spelling import number, value, words_of
-from fidelity.syntax.expressions import bracketed, expression, is_balanced, trimmed
+from fidelity.domains.circuit.fields import OPTION, PARAM, PARAMETER, VALUE, WAVEFORMS, Field, Fields
+from fidelity.domains.circuit.spelling import number, words_of
+from fidelity.syntax.expressions import expression, is_balanced, trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
 ELEMENT = Kind("element", "essential", ordered=True, record=True)
@@ -22,11 +20,6 @@ NAME = Kind("name", "essential", family="field")
 NODE = Kind("node", "essential", family="field")
 MODEL = Kind("model", "essential", family="field")
 SUBCIRCUIT = Kind("subcircuit", "essential", family="field")
-VALUE = Kind("value", "essential", family="field")
-PARAMETER = Kind("parameter", "essential", loose=True)
-PLACED_PARAMETER = Kind("parameter", "essential")
-PARAM = Kind("param", "essential")
-OPTION = Kind("option", "essential")
 
 _TWO = ("n+", "n-")
 _CONTROLLED = (*_TWO, "nc+", "nc-")
@@ -43,21 +36,14 @@ _PINS = {
 }
 #: The elements that name a model after their nodes, and how few nodes they may have.
 _FEWEST_NODES = {"d": 2, "q": 3, "m": 3, "j": 3, "z": 3, "s": 4, "o": 4}
-_SINE = ("offset", "amplitude", "frequency", "delay", "damping", "phase")
-_WAVEFORMS = {
-    "pulse": ("initial", "pulsed", "delay", "rise", "fall", "width", "period"),
-    "sin": _SINE,
-    "sine": _SINE,
-    "exp": ("initial", "pulsed", "rise delay", "rise constant", "fall delay", "fall constant"),
-    "ac": ("magnitude", "phase"),
-    **dict.fromkeys(("pwl", "sffm", "am", "trnoise", "trrandom", "poly"), ()),
-}
 _ANALYSES = {
     ".tran": ("step", "stop"),
     ".ac": ("scale", "points", "start", "stop"),
     ".dc": ("source", "start", "stop", "step"),
 }
 _BEHAVIOURS = frozenset(("poly", "value", "table", "laplace", "freq", "vol", "cur", "chebyshev"))
+_NUMERICAL_DEVICES = ("numd", "nbjt", "numos")
+_TOLERANCES = frozenset(("dev", "lot"))
 _SYNONYMS = {
     ".inc": ".include",
     ".opt": ".options",
@@ -72,36 +58,13 @@ _SIMULATIONS = frozenset(
     ("tran", "ac", "dc", "noise", "tf", "pz", "sens", "meas", "alter", "altermod", "save", "plot", "print", "option")
 )
 
-_ROUND = bracketed("()")
-_ENCLOSED = rf"""{_ROUND}|{bracketed("{}")}|'[^']*+'|"[^"]*+\""""
-_ATOM = rf"""(?:[^\s,=(){{}}'"<>!]++|[<>!=]=|[<>!]|{_ENCLOSED})++"""
-# An expression goes on over a space that is next to an operator, and a list over a comma.
-_OPERATOR = r"[-+*/^?:<>&|=]"
-_JOINT = rf"(?:(?<={_OPERATOR})\s*+|\s*+(?={_OPERATOR}|!=|\()|[\s,]++(?=[-+.0-9{{]))"
-_ASSIGNED = r"[^\W\d][\w.]*+(?:\([^()]*+\))?+"
-_FIELD = re.compile(
-    # The commonest field first, for speed.
-    r"[\w.+-]++(?=\s++[^\s=(]|\Z)|"
-    rf"(?P<name>{_ASSIGNED})\s*+=(?!=)\s*+(?P<value>{_ATOM}(?:{_JOINT}(?!{_ASSIGNED}\s*+=(?!=)){_ATOM})*+)"
-    rf"|(?P<call>(?i:{'|'.join(_WAVEFORMS)}))\s*+(?P<arguments>{_ROUND})(?![^\s,(])"
-    r"|(?P<list>\(\s*+[-+]?+[\w.]++[-+!#]?+(?:[\s,]++[-+]?+[\w.]++[-+!#]?+)++\s*+\))(?![^\s,(])"
-    rf"|{_ATOM}|[^\s,]"
-)
 _MODEL = re.compile(r"\s++([^\s(]++)\s++([^\s(=]++)(?![^\s(])\s*+(?:\((.*)\)\s*+\Z)?", re.DOTALL)
 _FIRST_WORD = re.compile(r"\.?+[^\s(]*+")
 _PATH = re.compile(r""""([^"]*+)"|'([^']*+)'|\S++""")
 _WORD = re.compile(r""""[^"]*+"|'[^']*+'|\S++""")
 _SET_WORD = re.compile(r""""[^"]*+"|[^\s=]++|=""")
-_BRACKETED_NAME = re.compile(r"[\[\]]|[^\[\]]++")
-
-
-class _Field(NamedTuple):
-    """A word, or with a `name` an assignment that starts at `name_start`."""
-
-    written: str
-    start: int
-    name: str = ""
-    name_start: int = 0
+# XSPICE takes parentheses for white space, and brackets for a vector.
+_CONNECTION = re.compile(r"[\[\]]|[^\[\]\s(),]++")
 
 
 class Cards:
@@ -110,6 +73,7 @@ class Cards:
     def __init__(self, source: Source, text: str) -> None:
         self._source = source
         self._text = text
+        self._fields = Fields(text)
 
     def keyword(self, start: int, end: int) -> tuple[str, int]:
         """The first word in its usual spelling, and where it ends."""
@@ -120,23 +84,23 @@ class Cards:
     def element(self, start: int, end: int) -> Node:
         name, after = self.keyword(start, end)
         letter, written = name[:1], self._text[start:after]
-        fields = list(self._fields(after, end))
-        if not fields or (letter.isascii() and not letter.isalpha() and letter not in ("@", "&")):
+        fields = self._fields.cut(after, end)
+        if not fields or (not letter.isalpha() and letter.isascii() and letter not in ("@", "&")):
             return self._source.raw(start, end, "expected an element with its nodes, or a directive")
-        count = next((index for index, field in enumerate(fields) if field.name), len(fields))
-        nodes, model = _layout(letter, [field.written.lower() for field in fields[:count]])
-        pins = _PINS.get(letter, ())
+        count, model = _layout(letter, fields)
         children: list[Node] = [Value(NAME, written, start, after, None, name)]
-        for index, field in enumerate(fields[:nodes]):
-            if letter == "a":
-                parts = _BRACKETED_NAME.finditer(self._text, field.start, field.start + len(field.written))
-                children += [_name(NODE, _Field(part[0], part.start())) for part in parts]
-            else:
-                children.append(_name(NODE, field, pins[index] if index < len(pins) else None))
+        nodes = fields[:count]
+        if letter == "a":
+            parts = [part for field in nodes for part in _CONNECTION.finditer(self._text, field[1], field[2])]
+            nodes = [(part[0], *part.span(), "") for part in parts]
+        pins = iter(_PINS.get(letter, ()))
+        for node, first, last, _ in nodes:
+            children.append(Value(NODE, node, first, last, next(pins, None), node.lower()))
         if model:
-            children.append(_name(SUBCIRCUIT if letter == "x" else MODEL, fields[nodes]))
-        rest = fields[nodes + model :]
-        children += _values(_source_fields(rest) if letter in "vi" else rest, waveforms=letter in "vi")
+            children.append(_name(SUBCIRCUIT if letter == "x" else MODEL, fields[count]))
+        if rest := fields[count + model :]:
+            is_source = letter in "vi"
+            children += self._fields.with_parameters(_without_dc(rest) if is_source else rest, waveforms=is_source)
         return self._checked(Group(ELEMENT, children, start, end, key=name, title=written))
 
     def directive(self, start: int, end: int) -> Node:
@@ -154,28 +118,23 @@ class Cards:
             children += self._calculation(after, end)
         elif keyword == ".model" and (found := _MODEL.match(text, after, end)):
             kind, title = MODEL_CARD, f".model {found[1]}"
-            children += [
-                _name(NAME, _Field(found[1], found.start(1))),
-                _name(MODEL, _Field(found[2], found.start(2)), "type"),
-            ]
-            fields = list(self._fields(*(found.span(3) if found[3] else (found.end(), end))))
-            children += _values(fields, free=True)
+            children += self._model(found, end)
         elif keyword == ".subckt":
-            fields = list(self._fields(after, end))
-            count = next((index for index, field in enumerate(fields) if field.name), len(fields))
+            fields = self._fields.cut(after, end)
+            count = _count_words(fields)
             for index, field in enumerate(fields[:count]):
-                children.append(_name(NODE, field, title=f"port {field.written}") if index else _name(NAME, field))
-            children += _values(fields[count:])
-            title = f".subckt {fields[0].written}" if count else title
+                children.append(_name(NODE, field, f"port {field[0]}") if index else _name(NAME, field))
+            children += self._fields.with_parameters(fields[count:])
+            title = f".subckt {fields[0][0]}" if count else title
         else:
-            fields = list(self._fields(after, end))
-            if fields and (keyword == ".options" or (keyword == ".param" and all(field.name for field in fields))):
-                return self._checked(Group(SETTINGS, [_setting(keyword, field) for field in fields], start, end))
-            if keyword == ".global":
-                children += [_name(NODE, field) if not field.name else _parameter(field) for field in fields]
+            fields = self._fields.cut(after, end)
+            if keyword in (".options", ".param") and (settings := self._settings(keyword, fields)):
+                return self._checked(Group(SETTINGS, settings, start, end))
+            if keyword == ".global" and _count_words(fields) == len(fields):
+                children += [_name(NODE, field) for field in fields]
             else:
-                children += _values(fields, free=False, roles=_ANALYSES.get(keyword, ()))
-            title += f" {fields[1].written}" if keyword == ".meas" and len(fields) > 1 else ""
+                children += self._fields.in_order(fields, _ANALYSES.get(keyword, ()))
+            title += f" {fields[1][0]}" if keyword == ".meas" and len(fields) > 1 else ""
         return self._checked(Group(kind, children, start, end, key=title.lower(), title=title))
 
     def command(self, start: int, end: int) -> Node:
@@ -186,7 +145,7 @@ class Cards:
         if keyword in _CALCULATIONS:
             children += self._calculation(after, end)
         elif keyword in _SIMULATIONS and ">" not in text[after:end]:
-            children += _values(list(self._fields(after, end)), free=False)
+            children += self._fields.in_order(self._fields.cut(after, end))
         elif after < end:
             written, at = trimmed(text, after, end)
             words = (_SET_WORD if keyword == "set" else _WORD).findall(written)
@@ -195,25 +154,49 @@ class Cards:
 
     def row(self, start: int, end: int) -> Node:
         """A line of a `.data` table."""
-        return Group(COMMAND, _values(list(self._fields(start, end)), free=False), start, end, title="row")
+        return Group(COMMAND, self._fields.in_order(self._fields.cut(start, end)), start, end, title="row")
 
     def _calculation(self, start: int, end: int) -> list[Node]:
         written, start = trimmed(self._text, start, end)
-        return [expression(VALUE, words_of(written), written, start)] if written else []
+        name, mark, vector = written.partition("=")
+        if vector.lstrip().startswith("["):
+            words = [*words_of(name), mark, *words_of(vector.lstrip(), lists=True)]
+        else:
+            words = words_of(written)
+        return [expression(VALUE, words, written, start)] if written else []
 
-    def _fields(self, start: int, end: int) -> Iterator[_Field]:
-        """The parentheses of a waveform or of a list only part its fields, as commas do."""
-        for found in _FIELD.finditer(self._text, start, end):
-            part = found.lastgroup
-            if part is None:
-                if (word := found[0])[-1] != ":" or word.lower() != "params:":
-                    yield _Field(word, found.start())
-            elif part == "value":
-                yield _Field(found[part], found.start(part), found["name"], found.start())
+    def _model(self, head: re.Match[str], end: int) -> list[Node]:
+        nodes: list[Node] = [
+            Value(NAME, head[1], *head.span(1), None, head[1].lower()),
+            Value(MODEL, head[2], *head.span(2), "type", head[2].lower()),
+        ]
+        fields = self._fields.cut(*(head.span(3) if head[3] else (head.end(), end)))
+        flags = [field for field in fields if not field[3]]
+        # An assignment then belongs to the word before it, or a tolerance to the assignment before it.
+        if (
+            head[2].lower() in _NUMERICAL_DEVICES
+            or not _TOLERANCES.isdisjoint([field[3] or field[0].lower() for field in fields])
+            or not all(flag[0].isalpha() for flag in flags)
+        ):
+            return nodes + self._fields.in_order(fields)
+        nodes += [_name(PARAMETER, flag, flag[0]) for flag in flags]
+        return nodes + self._fields.with_parameters([field for field in fields if field[3]])
+
+    def _settings(self, keyword: str, fields: list[Field]) -> list[Node]:
+        """A node for each field, or none if a value stands apart from its name."""
+        nodes = []
+        if keyword == ".param" and len(fields) == _count_words(fields) == 2:
+            # LTspice needs no `=`.
+            fields = [(fields[1][0], fields[0][1], fields[1][2], fields[0][0].lower())]
+        for field in fields:
+            if name := field[3]:
+                title = f"{keyword} {self._text[field[1] : field[1] + len(name)]}"
+                nodes.append(self._fields.value(PARAM if keyword == ".param" else OPTION, field, title))
+            elif keyword == ".options" and field[0][0].isalpha():
+                nodes.append(_name(OPTION, field, f"{keyword} {field[0]}"))
             else:
-                if found["call"]:
-                    yield _Field(found["call"], found.start())
-                yield from self._fields(found.start(part) + 1, found.end() - 1)
+                return []
+        return nodes
 
     def _checked(self, card: Group) -> Group:
         if not is_balanced(self._text, card.start, card.end):
@@ -221,13 +204,21 @@ class Cards:
         return card
 
 
-def _layout(letter: str, words: list[str]) -> tuple[int, bool]:
-    """How many of an element's words are nodes, and whether a model's name follows them."""
-    count = len(words)
+def _count_words(fields: list[Field]) -> int:
+    """How many fields stand before the first assignment."""
+    for index, field in enumerate(fields):
+        if field[3]:
+            return index
+    return len(fields)
+
+
+def _layout(letter: str, fields: list[Field]) -> tuple[int, bool]:
+    """How many of an element's fields are nodes, and whether a model's name follows them."""
+    count = _count_words(fields)
     if letter in _FEWEST_NODES:
-        while count > _FEWEST_NODES[letter] + 1 and _is_setting(words[count - 1]):
+        while count > _FEWEST_NODES[letter] + 1 and _is_setting(fields[count - 1][0].lower()):
             count -= 1
-    elif letter in ("e", "g") and count > 2 and (count == 3 or words[2] in _BEHAVIOURS):
+    elif letter in ("e", "g") and count > 2 and (count == 3 or fields[2][0].lower() in _BEHAVIOURS):
         return 2, False
     elif letter in _PINS:
         return min(len(_PINS[letter]), count), False
@@ -238,53 +229,17 @@ def _is_setting(word: str) -> bool:
     return word in ("on", "off") or number(word) is not None
 
 
-def _name(kind: Kind, field: _Field, name: str | None = None, title: str | None = None) -> Value:
+def _name(kind: Kind, field: Field, title: str | None = None) -> Value:
     """A name is never a number: the nodes `1k` and `1000` are two."""
-    written, start = field[:2]
-    return Value(kind, written, start, start + len(written), name, written.lower(), title)
+    written, start, end, _ = field
+    return Value(kind, written, start, end, None, written.lower(), title)
 
 
-def _source_fields(fields: list[_Field]) -> list[_Field]:
+def _without_dc(fields: list[Field]) -> list[Field]:
     """`5`, `dc 5` and `dc=5` are one source."""
-    if fields and fields[0].name.lower() == "dc":
-        return [_Field(*fields[0][:2]), *fields[1:]]
-    words = [field.written.lower() for field in fields[:2] if not field.name]
-    return fields[1:] if len(words) == 2 and words[0] == "dc" and words[1] not in _WAVEFORMS else fields
-
-
-def _values(
-    fields: list[_Field], *, free: bool | None = None, waveforms: bool = False, roles: Sequence[str] = ()
-) -> list[Node]:
-    """`free`: whether assignments may be put in another order. By default, those after the last plain word may."""
-    names = [field.name.lower() for field in fields if field.name]
-    repeated = {name for name, count in Counter(names).items() if count > 1} if len(set(names)) < len(names) else ()
-    last_word = max([index for index, field in enumerate(fields) if not field.name], default=-1)
-    nodes: list[Node] = []
-    titles = iter(roles)
-    for index, field in enumerate(fields):
-        if field.name:
-            is_free = (index > last_word if free is None else free) and field.name.lower() not in repeated
-            nodes.append(_parameter(field, PARAMETER if is_free else PLACED_PARAMETER))
-        elif waveforms and (word := field.written.lower()) in _WAVEFORMS:
-            nodes.append(_name(VALUE, field, title="waveform"))
-            titles = iter([f"{word} {role}" for role in _WAVEFORMS[word]])
-        else:
-            nodes.append(value(VALUE, field.written, field.start, title=next(titles, None)))
-    return nodes
-
-
-def _parameter(field: _Field, kind: Kind = PLACED_PARAMETER, title: str | None = None) -> Node:
-    name = "".join(field.name.lower().split())
-    if "file" in name:
-        node: Node = Value(kind, field.written, field.start, field.start + len(field.written), name, title=title)
-    else:
-        node = value(kind, field.written, field.start, name, title, bare=kind is PARAM)
-    node.start = field.name_start
-    return node
-
-
-def _setting(keyword: str, field: _Field) -> Node:
-    title = f"{keyword} {field.name or field.written}"
-    if field.name:
-        return _parameter(field, PARAM if keyword == ".param" else OPTION, title)
-    return _name(OPTION, field, title=title)
+    written, start, end, name = fields[0]
+    if name == "dc":
+        return [(written, start, end, ""), *fields[1:]]
+    if _count_words(fields[:2]) == 2 and written.lower() == "dc" and fields[1][0].lower() not in WAVEFORMS:
+        return fields[1:]
+    return fields

@@ -3,19 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator
+from collections import Counter
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 
-from fidelity.domains.circuit.cards import (
-    COMMAND,
-    ELEMENT,
-    MODEL_CARD,
-    NAME,
-    NODE,
-    SETTINGS,
-    SUBCIRCUIT,
-    Cards,
-)
+from fidelity.domains.circuit.cards import COMMAND, ELEMENT, MODEL_CARD, NAME, NODE, SETTINGS, SUBCIRCUIT, Cards
+from fidelity.domains.circuit.fields import PARAM
 from fidelity.syntax.expressions import blanked, comments_in, trimmed
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value
@@ -38,7 +31,8 @@ _COMMENT = re.compile(
     r"((?:\*(?!#[ \t]*+[a-z])|#|;|(?<!\w)\$(?!\S)|^\$|(?<!\S)//).*+)",
     re.MULTILINE,
 )
-_CONTINUATION = re.compile(r"\n[ \t]*+\+|\\\\(?=[ \t]*+\n)")
+_INDENTED_PLUS = re.compile(r"\n[ \t]++\+")
+_BACKSLASHES = re.compile(r"\\\\(?=[ \t]*+\n)")
 _CARD = re.compile(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
 _END = re.compile(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
 _LIKE_AN_ELEMENT = re.compile(
@@ -47,11 +41,14 @@ _LIKE_AN_ELEMENT = re.compile(
     r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2}|m\w*+(?:[ \t]++[^\s=]++){5}[ \t]++\w++=)",
     re.IGNORECASE,
 )
+# A library may open with its first definition, and end as a deck does.
+_NEEDS_A_TITLE = re.compile(r"[ \t]*+\.(?!title|inc|lib|subckt|macro|model|end|control)[a-z]", re.IGNORECASE)
 _CLOSERS = {".subckt": ".ends", ".control": ".endc", ".data": ".enddata", ".lib": ".endl", ".if": ".endif"}
 _CLOSED = {closer: opener for opener, closer in _CLOSERS.items()}
 _BRANCHES = (".elseif", ".else")
 #: These run to the next of their kind, or to the end.
 _OPEN_ENDED = (".alter", ".end")
+_OPENERS = frozenset((*_CLOSERS, *_BRANCHES, *_OPEN_ENDED))
 _SUBCIRCUIT_EDGE = re.compile(r"\.(?i:(subckt|macro)|ends|eom)\s")
 _LIBRARY_SECTION = re.compile(r"\.(?i:endl)\s")
 _FILE_NAME = re.compile(r"""[./\\"']""")
@@ -72,43 +69,53 @@ def read_spice(source: Source) -> Group:
     reader = _Reader(source, blanked(text, comments))
     cards = [*title, *reader.read(start)]
     reader.check_instances()
-    return Group(NETLIST, [*cards, *place_comments(source, comments, cards)])
+    return Group(NETLIST, [*cards, *place_comments(source, comments, cards)], 0, len(text))
 
 
 def _title(source: Source) -> list[Node]:
     """A deck's first line is its title, whatever it says. A part of a deck has no `.end`, and needs none."""
     line = source.text.partition("\n")[0]
-    if line.lstrip()[:1] in ("", "*", ".", ";"):
+    is_directive = _NEEDS_A_TITLE.match(line)
+    if not is_directive and line.lstrip()[:1] in ("", "*", ".", ";"):
         return []
     title = Text(TITLE, line, 0, len(line))
-    if _LIKE_AN_ELEMENT.match(line):
+    if is_directive or _LIKE_AN_ELEMENT.match(line):
         if not _END.search(source.text):
             return []
-        source.problem("no-title", "the first line is the title, so SPICE does not read it as an element", title)
+        source.problem("no-title", "the first line is the title, so SPICE does not read it as a card", title)
     return [title]
+
+
+def _joined(text: str) -> str:
+    """The text with blanks in place of its marks of continuation."""
+    text = _INDENTED_PLUS.sub(lambda mark: mark[0][:-1] + " ", text)
+    return _BACKSLASHES.sub("  ", text.replace("\n+", "\n "))
 
 
 class _Reader:
     def __init__(self, source: Source, text: str) -> None:
         self._source = source
         self._text = text
-        self._cards = Cards(source, _CONTINUATION.sub(lambda mark: mark[0].replace("+", " ").replace("\\", " "), text))
+        self._cards = Cards(source, _joined(text))
         self._open = [_Block("")]
         self._has_sections = _LIBRARY_SECTION.search(text) is not None
         self._lost_ends = sum(1 if opens else -1 for opens in _SUBCIRCUIT_EDGE.findall(text))
         self._includes = False
         self._ports: dict[str, set[int]] = {}
         self._instances: list[Node] = []
+        #: The parameters that a branch of an `.if` sets.
+        self._conditional: set[str | None] = set()
 
     def read(self, position: int) -> list[Node]:
         source, cards, end = self._source, self._cards, position
         for card in _CARD.finditer(self._text, position):
-            start, previous, end = card.start(), end, card.start() + len(card[0].rstrip())
-            block, first = self._open[-1], card[0][0]
+            written, start = card[0].rstrip(), card.start()
+            previous, end = end, start + len(written)
+            block, first = self._open[-1], written[0]
             if first == ".":
                 self._directive(start, end, previous)
             elif block.keyword == ".control" or first == "*":
-                start = trimmed(self._text, start + 2, end)[1] if card[0].startswith("*#") else start
+                start = trimmed(self._text, start + 2, end)[1] if written.startswith("*#") else start
                 block.cards.append(source.record(start, end, cards.command, ".control"))
             elif block.keyword == ".data":
                 block.cards.append(cards.row(start, end))
@@ -130,7 +137,7 @@ class _Reader:
             self._open[-1].cards.append(Text(TITLE, self._text[after:end], start, end))
             return
         card = source.record(start, end, self._cards.directive)
-        opens = keyword in _CLOSERS or keyword in _BRANCHES or keyword in _OPEN_ENDED
+        opens = keyword in _OPENERS
         if keyword == ".lib":
             # With a name alone, it starts a section of a library. Otherwise it calls one.
             opens = self._has_sections and len(card.children) == 2 and not _FILE_NAME.search(card.children[1].shown)
@@ -145,7 +152,8 @@ class _Reader:
             self._open.append(_Block(keyword, card))
             source.check_depth(2 * len(self._open))
         elif card.kind is SETTINGS:
-            self._open[-1].cards += [each.moved(card.shift) if card.shift else each for each in card.children]
+            settings = [each.moved(card.shift) for each in card.children] if card.shift else card.children
+            self._open[-1].cards += settings
         else:
             self._open[-1].cards.append(card)
             self._includes |= keyword in (".include", ".lib", ".hdl")
@@ -181,6 +189,8 @@ class _Reader:
             kind, cards = SCRIPT, block.cards
         else:
             kind, cards = BLOCK, self._arranged(block.cards)
+        if block.keyword == ".if" or block.keyword in _BRANCHES:
+            self._conditional.update(card.name for card in block.cards if card.kind is PARAM)
         title = head.title or head.key
         group = Group(kind, [head.changed(title=""), *cards], head.start, end, key=head.key, title=title)
         self._open[-1].cards.append(group)
@@ -188,29 +198,47 @@ class _Reader:
     def _arranged(self, cards: list[Node]) -> list[Node]:
         """The cards, with those of which one overrides or follows another in a sequence."""
         rivals: dict[Hashable, list[Node]] = {}
+        elements: list[Node] = []
         for card in cards:
-            rivals.setdefault(_slot(card), []).append(card)
-        return [node for slot, same in rivals.items() for node in self._in_sequence(slot, same)]
+            if card.kind is ELEMENT:
+                elements.append(card)
+            else:
+                slot = ".if" if card.kind is PARAM and card.name in self._conditional else _slot(card)
+                rivals.setdefault(slot, []).append(card)
+        if len({element.key for element in elements}) < len(elements):
+            self._report_repeats(elements)
+        nodes = elements
+        for slot, same in rivals.items():
+            if isinstance(slot, Kind):
+                nodes.append(Group(slot, same, title=""))
+            elif slot is None or len(same) == 1:
+                nodes += same
+            else:
+                nodes.append(Group(SEQUENCE, same, title=""))
+        # Back in the order of the file, as far as a sequence has a place in it.
+        return sorted(nodes, key=lambda node: node.start if node.start >= 0 else node.children[0].start)
 
-    def _in_sequence(self, slot: Hashable, cards: list[Node]) -> Iterator[Node]:
-        if slot is None or (len(cards) == 1 and not isinstance(slot, Kind)):
-            yield from cards
-            return
-        if cards[0].kind is ELEMENT:
-            self._source.problem("repeated-element", f"{cards[1].title} is defined twice", cards[1])
-            yield from cards
-        else:
-            yield Group(slot if isinstance(slot, Kind) else SEQUENCE, cards, title="")
+    def _report_repeats(self, elements: list[Node]) -> None:
+        counts: Counter[Hashable] = Counter()
+        for element in elements:
+            counts[element.key] += 1
+            if counts[element.key] == 2:
+                self._source.problem("repeated-element", f"{element.title} is defined twice", element)
 
     def check_instances(self) -> None:
         # A file that we cannot see may define any subcircuit.
         is_whole = not self._includes and len(self._source.siblings) < 2
         reported = set()
         for instance in self._instances:
-            called = next((each for each in instance.children if each.kind is SUBCIRCUIT), None)
-            if called is None or called.meaning in reported or called.meaning[0] in "{'":
+            kinds = [each.kind for each in instance.children]
+            if SUBCIRCUIT not in kinds:
                 continue
-            count = sum(each.kind is NODE and each.meaning != "/" for each in instance.children)
+            index = kinds.index(SUBCIRCUIT)
+            called = instance.children[index]
+            if called.meaning in reported or called.meaning[0] in "{'":
+                continue
+            # A slash may part the nodes from the subcircuit's name.
+            count = index - 1 - (instance.children[index - 1].meaning == "/")
             if (ports := self._ports.get(called.meaning)) is None and is_whole:
                 self._source.problem("undefined-subcircuit", f"{called.shown} is not defined", instance)
                 reported.add(called.meaning)
@@ -222,7 +250,7 @@ class _Reader:
 
 def _slot(card: Node) -> Hashable:
     """What a card shares with those whose order with it counts: a directive's keyword, or what it defines."""
-    if card.kind is ELEMENT or card.kind is MODEL_CARD:
+    if card.kind is MODEL_CARD:
         return (card.key,)
     if card.kind is COMMAND:
         return SEQUENCES[".control"]

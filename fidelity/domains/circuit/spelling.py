@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.syntax.expressions import DECIMAL, expression
-from fidelity.tree import Kind, Node, Number, canonical_number
+from fidelity.tree import Kind, Node, Value, canonical_number
 
 # `m` is a thousandth in either case, and `f` is not farad.
 _SCALES = {"t": 12, "g": 9, "meg": 6, "k": 3, "m": -3, "u": -6, "µ": -6, "μ": -6, "n": -9, "p": -12, "f": -15, "": 0}
@@ -20,6 +20,13 @@ _TOKEN = re.compile(
 )
 _AROUND_PUNCTUATION = re.compile(r" ?([(),]) ?")
 _QUOTED = re.compile(r"\{([^{}]*+)\}|'([^']*+)'")
+# In a list, `1 -2` is two numbers.
+_LIST = re.compile(rf"\[?+\s*+[-+]?+{DECIMAL}\w*+(?:[\s,]++[-+]?+{DECIMAL}\w*+)++\s*+\]?+")
+_ITEM = re.compile(r"[\[\]]|[^\s,\[\]]++")
+_is_name = re.compile(r"[a-zA-Z]\w*+").fullmatch
+_is_file_name = re.compile(
+    r"""[^{(]*\w\.(?i:txt|csv|dat|raw|vec|lib|inc|mod|stl|wav|pwl|spef|dspf|va|osdi|ibs|s[0-9]p)['"]?+"""
+).fullmatch
 
 
 def number(word: str) -> str | None:
@@ -31,8 +38,11 @@ def number(word: str) -> str | None:
     return canonical_number(f"{digits}e{int(exponent or 0) + _SCALES[scale]}" if exponent or scale else digits)
 
 
-def words_of(written: str) -> list[str]:
-    return [_respelt(word) for word in _TOKEN.findall(written)]
+def words_of(written: str, *, lists: bool = False) -> list[str]:
+    if not lists or not _LIST.fullmatch(written):
+        return [_respelt(word) for word in _TOKEN.findall(written)]
+    items = [number(item) or item for item in _ITEM.findall(written.lower())]
+    return [item + "," for item in items[:-1]] + items[-1:]
 
 
 def _respelt(word: str) -> str:
@@ -41,18 +51,19 @@ def _respelt(word: str) -> str:
     word = word.lower()
     if word[-1] == ")":
         return _AROUND_PUNCTUATION.sub(r"\1", " ".join(word.split()))
-    return number(word) or word
+    return (word[0] in "0123456789." and number(word)) or word
 
 
-def value(
-    kind: Kind, written: str, start: int, name: str | None = None, title: str | None = None, *, bare: bool = False
-) -> Node:
-    """A number or an expression. With `bare`, an expression needs no braces here."""
-    if meaning := number(written.lower()):
-        return Number(kind, written, start, start + len(written), name, meaning, title)
+def formula(kind: Kind, written: str, start: int, name: str | None, title: str | None, *, bare: bool) -> Node:
+    """A value that is no plain number. With `bare`, an expression needs no braces here."""
+    if _is_name(written):
+        return Value(kind, written, start, start + len(written), name, written.lower(), title)
+    if _is_file_name(written):
+        return Value(kind, written, start, start + len(written), name, written.strip("'\""), title)
     quoted = _QUOTED.fullmatch(written)
     inner = written[1:-1] if quoted else written
-    words = [meaning] if quoted and (meaning := number(inner.strip().lower())) else words_of(inner)
+    meaning = number(inner.strip().lower()) if quoted else None
+    words = [meaning] if meaning else words_of(inner, lists=not quoted)
     # Without braces, a name may be a model's or a node's.
     if quoted and not bare and not meaning:
         words = words or [""]
