@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import ChainMap
 from collections.abc import Sequence
 
 from fidelity.domains.quantum.spelling import words_of
@@ -32,18 +31,20 @@ BLOCK = Kind("block", "essential", ordered=True)
 _CURLY = bracketed("{}")
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
 _LINE = r"(?:#?+pragma\b|@[^\W\d]).*+"
-_COMMENT = re.compile(rf"""{_STRING}|(//.*+|/\*(?s:.*?)(?:\*/|\Z))""")
+_COMMENT = re.compile(rf"""(?:[^"'/]++|/(?![/*])|{_STRING}|["'])*+(//.*+|/\*(?s:.*?)(?:\*/|\Z))?""")
 _NEXT = re.compile(
-    rf"\s*+(?:(?P<line>{_LINE})|(?P<close>\}})"
+    # The commonest statements first, for speed.
+    r"\s*+(?:(?P<plain>(?!if|else|for|while|switch|pragma)[a-zA-Z][\w \[\](),.*/+>-]*+;)"
+    rf"|(?P<line>{_LINE})|(?P<close>\}})"
     rf"|(?P<head>(?:if|while|switch)\s*+{ROUND}|else\b"
-    rf"|for\b(?:(?!\bin\b)[^;{{}}\n]){{1,200}}+in\b\s*+(?:{SQUARE}|{_CURLY}|[^;{{}}\n]++(?=\s*+\{{)|\w++))"
+    rf"|for\b(?:(?!\bin\b)[^;{{}}]){{1,200}}+in\b\s*+(?:{SQUARE}|{_CURLY}|[^;{{}}]++(?=\{{)|\w++))"
     rf"|(?P<braced>(?:gate|def|box|case|default|cal|defcal)\b[^;{{}}]*+(?=\{{)|(?=\{{))"
-    rf"""|(?P<statement>(?:[^;{{}}"'=(\[]++|[=(\[]\s*+(?:{_CURLY})?+|{_STRING}|["'])*+(?P<end>;)?+))"""
+    rf"""|(?P<statement>(?:[^;{{}}"'=(\[]++|[=(\[]\s*+(?:{_CURLY})?+|{_STRING}|["'])*+;?+))"""
 )
 _OPENING = re.compile(r"\s*+\{")
 _ELSE = re.compile(r"\s*+else\b")
 _BRACE = re.compile(r"[{}]")
-_WRITTEN_LINE = re.compile(r"\S.*+")
+_CALIBRATION_STEP = re.compile(r"[^\s;][^;]*+;?+|;")
 _REGISTER = re.compile(rf"({IDENTIFIER})(?:\[([0-9]{{1,18}})\]\Z)?")
 _LIBRARIES = ("qelib1.inc", "stdgates.inc")
 
@@ -58,7 +59,7 @@ def read_qasm(source: Source) -> Group:
     if len(source.siblings) < 2 and all(
         node.meaning in _LIBRARIES for node in statements if node.kind is INCLUDE and node.name == "include"
     ):
-        _check_registers(source, statements, ChainMap(), set())
+        _check_registers(source, statements, {}, set())
     return Group(PROGRAM, [*statements, *place_comments(source, comments, statements)])
 
 
@@ -77,14 +78,17 @@ class _Reader:
 
     def _body(self, nodes: list[Node], depth: int, *, single: bool = False) -> bool:
         """Add statements up to a closing brace, and say whether there was one. Or add a single statement."""
-        text = self._text
+        text, record, read = self._text, self._source.record, self._statements.read
         while (found := _NEXT.match(text, self._position)) and (part := found.lastgroup):
             start, end = found.span(part)
             if start == len(text) or (single and part == "close"):
                 return False
             self._position = end
-            if part == "statement":
-                self._statement(nodes, start, end)
+            if part in ("plain", "statement"):
+                try:
+                    nodes.append(record(start, end, read))
+                except UnreadableError as error:
+                    nodes.append(self._unread(start, end, str(error)))
             elif part == "line":
                 nodes.append(self._statements.line(start, end))
                 continue
@@ -96,19 +100,12 @@ class _Reader:
                 return True
         return False
 
-    def _statement(self, nodes: list[Node], start: int, end: int) -> None:
-        """Where it cannot be read, a semicolon may be lost, so that a sound statement starts on its last line."""
-        message = "expected ';'"
-        if self._text[end - 1] == ";":
-            try:
-                nodes.append(self._source.record(start, end, self._statements.read))
-                return
-            except UnreadableError as error:
-                message = str(error)
+    def _unread(self, start: int, end: int, message: str) -> Node:
+        """A semicolon may be lost, so that a sound statement starts on its last line."""
         last = self._text.rfind("\n", start, start + len(self._text[start:end].rstrip()))
         if last > start:
             self._position = end = last
-        nodes.append(self._source.raw(start, start + len(self._text[start:end].rstrip()), message))
+        return self._source.raw(start, start + len(self._text[start:end].rstrip()), message)
 
     def _block(self, start: int, end: int, depth: int) -> Node:
         source, text = self._source, self._text
@@ -130,7 +127,7 @@ class _Reader:
         return Group(BLOCK, nodes, start, self._position, key=title)
 
     def _calibration(self, nodes: list[Node]) -> bool:
-        """Its grammar is not the language's, so it is kept as lines of tokens."""
+        """Its grammar is not the language's, so it is kept as tokens, cut at each semicolon."""
         text, start, depth = self._text, self._position, 1
         end = self._position = len(text)
         for brace in _BRACE.finditer(text, start):
@@ -138,16 +135,16 @@ class _Reader:
             if not depth:
                 end, self._position = brace.span()
                 break
-        for line in _WRITTEN_LINE.finditer(text, start, end):
-            written, at = trimmed(text, *line.span())
-            nodes.append(expression(VALUE, words_of(written), written, at, title=written))
+        for step in _CALIBRATION_STEP.finditer(text, start, end):
+            written, at = trimmed(text, *step.span())
+            nodes.append(expression(VALUE, words_of(written), written, at, title=" ".join(written.split())))
         return not depth
 
 
-def _check_registers(
-    source: Source, nodes: Sequence[Node], sizes: ChainMap[str, int | None], reported: set[str]
-) -> None:
-    """`sizes` has each name in scope, with its size where that is a plain number."""
+def _check_registers(source: Source, nodes: Sequence[Node], sizes: dict[str, int | None], reported: set[str]) -> None:
+    """`sizes` has each name in scope, with its size where that is a plain number. It is left as it was."""
+    outer: dict[str, int | None] = {}
+    added = []
     sound: set[str] = set()
     for node in nodes:
         if node.kind is OPERATION:
@@ -155,20 +152,26 @@ def _check_registers(
                 if operand.meaning not in sound and operand.kind in (QUBIT, BIT):
                     sound.add(operand.meaning)
                     _check_operand(source, node, operand, sizes, reported)
-        elif node.kind is DECLARATION:
-            size = next((field.meaning for field in node.children if field.kind is SIZE), "")
-            sizes[str(node.key)] = int(size) if size.isdecimal() and len(size) < 19 else None
-        elif node.kind is NAME:
-            sizes[node.meaning] = None
+        elif node.kind is DECLARATION or node.kind is NAME:
+            name = node.meaning or str(node.key)
+            if name not in sizes:
+                added.append(name)
+            elif name not in outer:
+                outer[name] = sizes[name]
+            size = "".join([field.meaning for field in node.children if field.kind is SIZE])
+            sizes[name] = int(size) if size.isdecimal() and len(size) < 19 else None
         elif node.kind is BLOCK:
-            _check_registers(source, node.children, sizes.new_child(), reported)
+            _check_registers(source, node.children, sizes, reported)
         elif node.kind is RAW:
             # It may be a declaration, and has its problem already.
             reported.update(re.findall(IDENTIFIER, node.meaning))
+    sizes.update(outer)
+    for name in added:
+        del sizes[name]
 
 
 def _check_operand(
-    source: Source, operation: Node, operand: Node, sizes: ChainMap[str, int | None], reported: set[str]
+    source: Source, operation: Node, operand: Node, sizes: dict[str, int | None], reported: set[str]
 ) -> None:
     register = _REGISTER.match(operand.meaning)
     if register is None or (name := register[1]) in reported:

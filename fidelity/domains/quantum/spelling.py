@@ -13,6 +13,7 @@ _TOKEN = re.compile(
     r"""|"[^"\n]*+"|'[^'\n]*+'|(?:\*\*|<<|>>|[-+*/%&|^~<>=!])=|\*\*|<<|>>|&&|\|\||\+\+|->|\S"""
 )
 _NUMBER = re.compile(rf"({DECIMAL})[ \t]*+(im|dt|[nuµm]?s)?")
+_is_canonical = re.compile(r"(?:0|[1-9][0-9]{0,20}+)(?:\.[0-9]{1,20}+(?<!0))?+").fullmatch
 _IN_ANOTHER_BASE = re.compile(r"0[xX][0-9a-fA-F]{1,64}|0[bB][01]{1,256}|0o[0-7]{1,90}")
 _SYNONYMS = {"π": "pi", "τ": "tau", "ℇ": "euler", "creg": "bit"}
 # Here no integer is divided by another, so it may as well be a real number.
@@ -28,15 +29,18 @@ _GRIP = {**_BINDING, "^": _OPERAND, **dict.fromkeys(("", ")", "]", "}", ",", ":"
 def words_of(written: str, *, real: bool = False) -> list[str]:
     """The tokens. With `real`, the result is known to be a real number, as an angle is."""
     real = real and _REAL_ARITHMETIC.fullmatch(written) is not None
-    words = [_respelt(word, real) for word in _TOKEN.findall(written)]
+    words = [
+        _literal(word, real) if word[0] in "0123456789.'" else _SYNONYMS.get(word, word)
+        for word in _TOKEN.findall(written)
+    ]
     return _without_needless_parentheses(words) if "(" in written else words
 
 
-def _respelt(word: str, real: bool) -> str:
-    if word[0] == "'" and len(word) > 1:
-        return f'"{word[1:-1]}"'
-    if word[0] not in "0123456789.":
-        return _SYNONYMS.get(word, word)
+def _literal(word: str, real: bool) -> str:
+    if word[0] == "'":
+        return f'"{word[1:-1]}"' if len(word) > 1 else word
+    if _is_canonical(word):
+        return f"{word}.0" if real and "." not in word else word
     digits = word.replace("_", "")
     if _IN_ANOTHER_BASE.fullmatch(digits):
         digits = str(int(digits, 0))

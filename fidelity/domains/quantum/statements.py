@@ -34,10 +34,15 @@ _OPERAND = rf"(?:{IDENTIFIER}(?:\s*+{SQUARE})*+|\$[0-9]++)"
 _MODIFIER = rf"(?:inv|pow|ctrl|negctrl)\s*+(?:{ROUND}\s*+)?+@"
 _MODIFIERS = re.compile(_MODIFIER)
 _OPERANDS = re.compile(_OPERAND)
-_PLAIN_OPERAND = re.compile(r"[a-zA-Z]++(?<!pi)(?:\[(?:0|[1-9][0-9]*+)\])?+").fullmatch
+_NO_GATE = rf"{_TYPES}|(?:[qc]reg|return|extern|opaque|let|const|input|output|OPENQASM)\b"
+# Most statements are of this form, and need no respelling.
+_PLAIN = r"[a-zA-Z_][a-zA-Z_0-9]*+(?:\[(?:0|[1-9][0-9]*+)\])?+"
+_PLAIN_OPERATION = re.compile(
+    rf"(?!{_NO_GATE})(?!barrier)([a-zA-Z]\w*+)(?:\(([^(),\s]++)\) *+| ++)({_PLAIN})(?:, *+({_PLAIN}))?+;"
+)
+_is_plain_operand = re.compile(_PLAIN).fullmatch
 _OPERATION = re.compile(
-    rf"(?!(?:{_TYPES}|(?:[qc]reg|return|extern|opaque|let|const|input|output|OPENQASM)\b))"
-    rf"(?P<modifiers>(?:{_MODIFIER}\s*+)*+)(?P<gate>{IDENTIFIER})\s*+(?P<angles>{ROUND})?+\s*+(?P<time>{SQUARE})?+\s*+"
+    rf"(?!{_NO_GATE})(?P<modifiers>(?:{_MODIFIER}\s*+)*+)(?P<gate>{IDENTIFIER})\s*+(?P<angles>{ROUND})?+\s*+(?P<time>{SQUARE})?+\s*+"
     rf"(?P<qubits>{_OPERAND}(?:\s*+,\s*+{_OPERAND})*+)?+\s*+,?+(?:->\s*+(?P<bit>{_OPERAND}))?+\s*+"
 )
 _ASSIGNMENT = re.compile(rf"({_OPERAND})\s*+((?:\*\*|<<|>>|[-+*/%&|^~])?+=)(?!=)\s*+(.++)", re.DOTALL)
@@ -54,8 +59,9 @@ _VERSION = re.compile(r"OPENQASM\s++([0-9]++(?:\.[0-9]++)?+)\s*+")
 _INCLUDE = re.compile(r"""(include|defcalgrammar)\s*+("[^"\n]*+"|'[^'\n]*+')\s*+""")
 _NEEDLESS_SPACE = re.compile(r" (?=[\[\]])|(?<=\[) ")
 _WORD = re.compile(r"\w*+")
+_PRAGMA_WORD = re.compile(r'(?:"[^"]*+"?+|[^\s"]++)++')
 # Two operands in a row, as where a semicolon was lost.
-_RUN_ON = re.compile(r"[\w\])][ \t]*+\n\s*+[\w$]")
+_RUN_ON = re.compile(r"[\w\])](?<!measure)(?<!return)[ \t]*+\n\s*+[\w$]")
 _WITHOUT_QUBITS = ("gphase", "barrier", "delay", "nop")
 _NEW_TYPES = {"qreg": "qubit", "creg": "bit"}
 _ROLES = {
@@ -73,9 +79,15 @@ class Statements:
         self._text = text
 
     def read(self, start: int, end: int) -> Node:
-        """The statement whose semicolon ends at `end`."""
+        """The statement that ends at `end`, with its semicolon."""
         text, last = self._text, end - 1
+        if found := _PLAIN_OPERATION.fullmatch(text, start, end):
+            return self._plain_operation(found)
+        if text[last] != ";":
+            raise UnreadableError("expected ';'")
         if (found := _OPERATION.fullmatch(text, start, last)) and (found["qubits"] or found["gate"] in _WITHOUT_QUBITS):
+            if found["bit"] and found["gate"] != "measure":
+                raise UnreadableError("only a measurement has '->'")
             return self._group(OPERATION, self._operation(found), start, end)
         if not is_balanced(text, start, last):
             raise UnreadableError("the brackets do not match")
@@ -85,14 +97,14 @@ class Statements:
             return Number(VERSION, found[1], start, end, "OPENQASM", canonical_number(found[1]))
         if found := _INCLUDE.fullmatch(text, start, last):
             return Value(INCLUDE, found[2][1:-1], start, end, found[1], title=f"{found[1]} {found[2][1:-1]}")
+        keyword = _keyword(text, start, last)
+        if keyword in ("extern", "opaque") and _SIGNATURE.fullmatch(text, start, last):
+            children, title = self.head(start, last)
+            return Group(STATEMENT, children, start, end, key=title)
         if _RUN_ON.search(text, start, last):
             raise UnreadableError("expected ';' or an operator")
         if found := _ASSIGNMENT.fullmatch(text, start, last):
             return self._assignment(found, end)
-        keyword = _keyword(text, start, last)
-        if keyword in ("extern", "opaque"):
-            children, title = self.head(start, last)
-            return Group(STATEMENT, children, start, end, key=title)
         if keyword in ("return", "break", "continue", "end") or (keyword and text[start:last].rstrip()[-1] == ")"):
             return self._group(STATEMENT, self._keyword_and_value(keyword, start, last), start, end)
         raise UnreadableError("expected a declaration, a gate with its qubits, or an assignment")
@@ -107,20 +119,20 @@ class Statements:
                 fields[1:] = [each.changed(meaning=each.meaning.replace(" ( )", "", 1)) for each in fields[1:]]
             return fields, " ".join(text[start:end].split())
         fields = [Value(KEYWORD, found[1], *found.span(1)), Value(NAME, found[2], *found.span(2))]
-        parameters = items(text, found.start(3) + 1, found.end(3) - 1) if found[3] else ()
-        for written, at in filter(lambda item: item[0], parameters):
+        parameters = items(text, found.start(3) + 1, found.end(3) - 1) if found[3] else []
+        for written, at in _without_last_comma(parameters):
             declared = self._declaration(at, at + len(written), 0)
             fields.append(declared or expression(PARAMETER, words_of(written), written, at))
         if found[4]:
             fields.append(self._expression(TYPE, *found.span(4), title="returns"))
-        for name, at in items(text, *found.span(5)) if found[5] else ():
-            fields += [Value(NAME, name, at, at + len(name), title=f"qubit {name}")] if name else []
+        for name, at in _without_last_comma(items(text, *found.span(5)) if found[5] else []):
+            fields.append(Value(NAME, name, at, at + len(name), title=f"qubit {name}"))
         return fields, f"{found[1]} {found[2]}"
 
     def line(self, start: int, end: int) -> Node:
         """A pragma or an annotation, whose grammar is not the language's."""
         written = self._text[start:end]
-        words = " ".join(written.removeprefix("#").split())
+        words = " ".join(_PRAGMA_WORD.findall(written.removeprefix("#")))
         return Verbatim(VALUE, words, start, end, shown=written, title=words)
 
     def _keyword_and_value(self, keyword: str, start: int, end: int) -> list[Node]:
@@ -131,6 +143,18 @@ class Statements:
                 self._expression(VALUE, after, end, title="condition" if keyword in ("if", "while") else None)
             )
         return fields
+
+    def _plain_operation(self, found: re.Match[str]) -> Node:
+        gate, angle, first, second = found.groups()
+        start, end = found.span()
+        fields: list[Node] = [Value(GATE, gate, start, start + len(gate), None, gate)]
+        if angle:
+            fields.append(expression(ANGLE, words_of(angle, real=True), angle, found.start(2)))
+        roles = _ROLES.get(gate) or (None if second else "qubit", None)
+        fields.append(Value(QUBIT, first, *found.span(3), "qubit 1", first, roles[0]))
+        if second:
+            fields.append(Value(QUBIT, second, *found.span(4), "qubit 2", second, roles[1]))
+        return Group(OPERATION, fields, start, end, title=" ".join(found[0][:-1].split()))
 
     def _operation(self, found: re.Match[str]) -> list[Node]:
         text, gate = self._text, found["gate"]
@@ -195,11 +219,15 @@ class Statements:
         return Group(kind, fields, start, end, title=" ".join(self._text[start : end - 1].split()))
 
 
+def _without_last_comma(listed: list[tuple[str, int]]) -> list[tuple[str, int]]:
+    return listed[:-1] if listed and not listed[-1][0] else listed
+
+
 def _keyword(text: str, start: int, end: int) -> str:
     word = _WORD.match(text, start, end)
     return word[0] if word else ""
 
 
 def _operand(kind: Kind, written: str, start: int, name: str | None = None, title: str | None = None) -> Value:
-    meaning = written if _PLAIN_OPERAND(written) else _NEEDLESS_SPACE.sub("", " ".join(words_of(written)))
+    meaning = written if _is_plain_operand(written) else _NEEDLESS_SPACE.sub("", " ".join(words_of(written)))
     return Value(kind, written, start, start + len(written), name, meaning, title)
