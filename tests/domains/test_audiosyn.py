@@ -38,6 +38,12 @@ def assert_same_and_critical(seed, same, other):
         ('prints "a; b"', 'prints   "a; b"', 'prints "a;  b"'),
         ("S1 = {{a\n; b}}", "S1={{a\n; b}}", "S1 = {{a\n;b}}"),
         ("k1 = 1\nk2 = k1", "k1 = 1\n\nk2 = k1", "k2 = k1\nk1 = 1"),
+        ("out a$N", "out  a$N", "out a $N"),
+        ("$VOICE(1)", " $VOICE(1)", "$VOICE(1.0)"),
+        ("k1 = $HALF(1)", "k1=$HALF(1)", "k1 = $HALF (1)"),
+        ("A4 = 1\nprint A4", "A4=1\nprint A4", "print A4\nA4 = 1"),
+        ("#define N #1#\nout a$N", "#define  N  #1#\nout a$N", "#define N # 1#\nout a$N"),
+        ("#define N #1#\nout $N", "#define N # 1 #\nout $N", "#define N #2#\nout $N"),
         ("top: k1 = 1", "top:\nk1 = 1", "k1 = 1\ntop:"),
     ],
 )
@@ -60,6 +66,8 @@ def test_statements(seed, same, other):
         ("i1 2 1/b 8/i1 . 1", "i1 2 1/b 8.0/i1 . 1", "i1 2 1/b 8/i1 2 1"),
         ("i1 0 1 [~]/i1 1 1 .", "i1 0 1 [ ~ ]/i1 1 1", "i1 0 1 [~]/i1 1 1 [~]"),
         ("i1 0 1 $PAIR/i1 1 1 .", "i1 0 1 $PAIR/i1  1 1 .", "i1 0 1 $PAIR/i1 1 1 $PAIR"),
+        ("i1 0 1 [$A.1]", "i1 0 1 [ $A.1 ]", "i1 0 1 [$A. 1]"),
+        ("e", " e", ""),
         ("f1 0 8 10 1 2", "f 1 0 8 10/  1 2", "f1 0 8 10 2 1"),
         ("i1 0 1/s/i2 0 1", "i1 0 1/s/i2 0 1/e", "i1 0 1/i2 0 1/s"),
         ("i1 0 1/i2 0 1/e", "i1 0 1/i2 0 1", "i1 0 1/e/i2 0 1"),
@@ -76,6 +84,13 @@ def test_scores(seed, same, other):
         ("sr = 48000\n", "ksmps = 8\n", True),
         ("instr A\nout rand(1)\nendin\n", "instr B\nout rand(2)\nendin\n", True),
         (SEND, HALL, False),
+        ("instr A\nout rand(1)\nendin\n", "instr B\nschedule 1, 0, 1\nendin\n", False),
+        ("instr 2, 3\nendin\n", TWO, False),
+        ("sr = 48000\n", "sr = 8000\n", False),
+        ("#define RATE #8000#\n", "sr = $RATE\n", False),
+        ("instr 1\n#define A #1#\nendin\n", "instr 2\nprint $A\nendin\n", False),
+        ("instr 1\n#ifdef LOUD\nout rand(1)\n#endif\nendin\n", TWO, True),
+        ("$VOICE(1)\n", ONE, False),
         (ONE, ONE.replace("440", "220"), False),
         ("gi1 = 1\n", "gi2 = gi1\n", False),
         ("gi1 = 1\n", "instr 1\nprint gi1\nendin\n", False),
@@ -107,6 +122,16 @@ def test_a_change_is_reported_in_place(old, new, expected):
     assert summary(fidelity.score(BELLS, edited(BELLS, old, new))) == [expected]
 
 
+def test_a_setting_stays_in_its_branch():
+    assert not fidelity.score(piece("#ifdef FINE\nksmps = 1\n#endif"), piece("#ifdef FINE\n#endif\nksmps = 1")).intact
+
+
+@pytest.mark.parametrize(("score", "is_same"), [('i "A" 0 1', True), ("i1 0 1", False)])
+def test_named_instruments_keep_their_order_if_the_score_calls_them_by_number(score, is_same):
+    first, second = "instr A\nout rand(1)\nendin\n", "instr B\nout rand(2)\nendin\n"
+    assert fidelity.score(piece(first + second, score), piece(second + first, score)).intact is is_same
+
+
 def test_a_comment_is_content():
     assert only_change(BELLS, edited(BELLS, "struck", "cracked")).severity == "minor"
 
@@ -134,6 +159,10 @@ def test_an_orchestra_and_a_score_are_the_piece():
         (piece().replace("</CsInstruments>", ""), ["syntax"]),
         (piece(score="i1 0 1").replace("<CsScore>\n", "<CsScore>"), ["syntax"]),
         (piece().replace("</CsoundSynthesizer>", ""), ["syntax"]),
+        (piece().replace("</CsInstruments>\n", "</CsInstruments> "), ["syntax"]),
+        (piece().replace("\n<CsInstruments>", " <CsInstruments>"), ["syntax"]),
+        (piece().replace("<CsScore>\n\n", "<CsScore>"), ["syntax"]),
+        (piece().replace("<CsScore>\n\n</CsScore>", "") + "<CsScore>\ni1 0 1\n</CsScore>", ["syntax"]),
     ],
 )
 def test_problems(document, expected):

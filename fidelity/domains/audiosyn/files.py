@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, Orchestra
-from fidelity.domains.audiosyn.score import NOTE, SCORE, Score, instrument_of
+from fidelity.domains.audiosyn.score import SCORE, Score
 from fidelity.syntax.expressions import STRING, blanked, comments_in
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
@@ -26,11 +26,11 @@ _TAG = re.compile(
     re.MULTILINE,
 )
 # A section that is not closed ends where the next one starts.
-_SECTION_END = re.compile(r"</(\w++)>|^[ \t]*+<Cs(?:Instruments|Score|Options)\b|\Z", re.MULTILINE)
+_SECTION_END = re.compile(r"<(?:/(\w++)>|Cs(?:Instruments|Score|Options)\b)")
 _BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENTS = {
-    _ORCHESTRA: re.compile(rf'[^"{{;/]++|{STRING}|{LONG_STRING}|((?:;|//).*+|{_BLOCK_COMMENT})'),
-    _SCORE: re.compile(rf'[^";/c]++|{STRING}|((?:;|//|^c(?=\s)).*+|{_BLOCK_COMMENT})', re.MULTILINE),
+    _ORCHESTRA: re.compile(rf'(?:[^"{{;/]++|{STRING}|{LONG_STRING}|\{{|/(?![/*]))*+((?:;|//).*+|{_BLOCK_COMMENT})?'),
+    _SCORE: re.compile(rf'(?:[^";/c]++|{STRING}|/(?![/*])|(?!^c\s)c)*+((?:;|//|c).*+|{_BLOCK_COMMENT})?', re.MULTILINE),
     _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){_BLOCK_COMMENT})"),
 }
 _LINE = re.compile(r"\S.*+")
@@ -71,27 +71,44 @@ def _sections(source: Source) -> Iterator[_Section]:
         if name is None:
             wrappers.append(tag["wrapper"])
             continue
-        ends = name, "CsoundSynthesizer", None, *_COMMENTS
-        closing = next(each for each in _SECTION_END.finditer(text, position) if each[1] in ends)
-        if closing[1] != name:
+        closer, end, after = _end_of(name, text, position)
+        if closer != name:
             source.problem(SYNTAX, f"<{name}> is not closed", at=tag.span("name"))
             # The closing tag tells what a misspelt one was meant to be.
-            name = closing[1] if closing[1] in _COMMENTS and name not in _COMMENTS else name
-        elif name in _COMMENTS and _shares_a_line(text, position, closing):
+            name = closer if closer in _COMMENTS and name not in _COMMENTS else name
+        elif name in _COMMENTS and _shares_a_line(text, tag, end):
             source.problem(SYNTAX, f"each tag of <{name}> needs a line of its own", at=tag.span("name"))
-        yield _Section(" ".join([name, *tag["attributes"].split()]), position, closing.start())
-        position = closing.end() if closing[1] == name else closing.start()
+        elif name in _COMMENTS and wrappers[-1:] == ["/"]:
+            source.problem(SYNTAX, f"<{name}> stands after </CsoundSynthesizer>", at=tag.span("name"))
+        yield _Section(" ".join([name, *tag["attributes"].split()]), position, end)
+        position = after if closer == name else end
     yield _Section("", position, len(text))
     if wrappers != ["", "/"] and text.strip():
         lacking = "</CsoundSynthesizer>" if wrappers == [""] else "<CsoundSynthesizer>"
         source.problem(SYNTAX, f"expected one {lacking}", at=(0, 1) if wrappers != [""] else (len(text) - 1, len(text)))
 
 
-def _shares_a_line(text: str, start: int, closing: re.Match[str]) -> bool:
+def _end_of(name: str, text: str, start: int) -> tuple[str, int, int]:
+    """The name in the tag that closes a section, or "" if there is none, and where that tag starts and ends."""
+    for tag in _SECTION_END.finditer(text, start):
+        if tag[1] in (name, "CsoundSynthesizer", *_COMMENTS):
+            return tag[1], *tag.span()
+        if not tag[1] and not _before(text, tag.start()).strip():
+            return "", tag.start(), tag.start()
+    return "", len(text), len(text)
+
+
+def _before(text: str, offset: int) -> str:
+    """What stands just before the offset on its line."""
+    return text[max(offset - 200, 0) : offset].rpartition("\n")[2]
+
+
+def _shares_a_line(text: str, opening: re.Match[str], end: int) -> bool:
     """Csound passes over whatever stands on the line of a tag."""
-    content = text[start : closing.start()]
-    edges = content.partition("\n")[0].strip(), content.rpartition("\n")[2].strip()
-    return any(edge[:1] not in ("", ";") for edge in edges) or text.startswith("<Cs", closing.end())
+    first, newline, rest = text[opening.end() : end].partition("\n")
+    if not newline or "<Cs" in (before := _before(text, opening.start())) or "</Cs" in before:
+        return True
+    return any(edge.strip()[:1] not in ("", ";") for edge in (first, rest.rpartition("\n")[2]))
 
 
 def _read(source: Source, sections: Sequence[_Section]) -> Group:
@@ -102,35 +119,42 @@ def _read(source: Source, sections: Sequence[_Section]) -> Group:
         for extent in comments_in(_COMMENTS[name], source.text, start, end)
     ]
     text = blanked(source.text, comments)
+    # How the score calls the instruments bears on their order.
+    played: dict[str, Node] = {}
+    scores = {}
+    for name, start, end in sections:
+        if name == _SCORE:
+            scores[start] = (score := Score(source, text)).read(start, end)
+            played.update(score.played)
     parts: list[Node] = []
     for name, start, end in sections:
         if name == _ORCHESTRA:
-            part = Group(ORCHESTRA, Orchestra(source, text).read(start, end), title="")
+            part = Group(ORCHESTRA, Orchestra(source, text, played).read(start, end), title="")
         elif name == _SCORE:
-            part = Group(SCORE, Score(source, text).read(start, end), start, end)
+            part = Group(SCORE, scores[start], start, end)
         elif name == _OPTIONS:
             words = _OPTION.finditer(text, start, end)
             part = Group(OPTIONS, [Value(OPTION, word[0], *word.span(), title=word[0]) for word in words], start, end)
         elif name:
-            lines = [Verbatim(LINE, _line(text, line), *line.span()) for line in _LINE.finditer(text, start, end)]
+            lines = [_line(text, line) for line in _LINE.finditer(text, start, end)]
             part = Group(SECTION, lines, start, end, name)
         else:
             parts += [Text(ASIDE, text[start:end], start, end)] if text[start:end].strip() else []
             continue
         if part.children or part.kind is SECTION:
             parts.append(part)
-    _check_instruments(source, text, parts)
+    _check_instruments(source, text, played)
     return Group(PIECE, [*parts, *place_comments(source, comments, parts)])
 
 
-def _line(text: str, line: re.Match[str]) -> str:
+def _line(text: str, line: re.Match[str]) -> Node:
     """With its indentation, since the section may be a script."""
-    return text[text.rfind("\n", max(line.start() - 200, 0), line.start()) + 1 or line.start() : line.end()].rstrip()
+    before = _before(text, line.start())
+    return Verbatim(LINE, (before if before.isspace() else "") + line[0].rstrip(), *line.span())
 
 
-def _check_instruments(source: Source, text: str, parts: Sequence[Node]) -> None:
-    notes = [node for part in parts if part.kind is SCORE for node in part.children if node.kind is NOTE]
-    if not notes:
+def _check_instruments(source: Source, text: str, played: dict[str, Node]) -> None:
+    if not played:
         return
     if source.format_name != "sco":
         orchestras = [text]
@@ -143,12 +167,7 @@ def _check_instruments(source: Source, text: str, parts: Sequence[Node]) -> None
     # Csound gives each named instrument a number after the highest.
     highest = max([int(name) for name in known if name.isdecimal() and len(name) < 10], default=0)
     known |= {str(highest + index + 1) for index in range(sum(not name.isdecimal() for name in known))}
-    for note in notes:
-        if (
-            note.children
-            and note.children[0].meaning not in known
-            and (name := instrument_of(note.children[0])) not in known
-            and name.isalnum()
-        ):
+    for signed, note in played.items():
+        if (name := signed.removeprefix("-")) not in known and name.isalnum():
             source.problem("undefined-instrument", f"there is no instr {name}", note)
             known.add(name)

@@ -8,7 +8,7 @@ from decimal import Context, Decimal, DecimalException, Inexact
 from typing import NamedTuple
 
 from fidelity.domains.audiosyn import macros
-from fidelity.syntax.expressions import DECIMAL, STRING, bracketed, expression
+from fidelity.syntax.expressions import DECIMAL, STRING, bracketed
 from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Number, Source, Value, canonical_number
 
 SCORE = Kind("score", "essential", ordered=True, joins=True)
@@ -18,16 +18,18 @@ LETTER = Kind("statement", "essential")
 FIELD = Kind("field", "essential")
 
 # A line that starts with no letter goes on with the fields of the one above.
-_STATEMENT = re.compile(rf"(?P<directive>{macros.PATTERN})|\S.*+(?:\n\s*+[-+.0-9\[\"<].*+)*+")
-_FIELD = re.compile(rf"""{STRING}|(?:[^\s"\[$]++|{bracketed("[]")}|\$\w*+(?:\([^()]*+\))?+)++|\S""")
-_TOKEN = re.compile(rf"{DECIMAL}|\$\w++\.?+|@@|\S")
+_STATEMENT = re.compile(rf"(?=\S)(?:(?P<directive>{macros.PATTERN})|.++(?:\n\s*+[-+.0-9\[\"<].*+)*+)")
+_FIELD = re.compile(rf"""[-+.0-9]++(?!\S)|{STRING}|(?:[^\s"\[$]++|{bracketed("[]")}|\$\w*+(?:\([^()]*+\))?+)++|\S""")
+_TOKEN = re.compile(rf"{macros.USE}|{DECIMAL}|@@|\S")
 _LETTERS = "abBCdefimnqrstvwxy{}"
 #: After any other statement we cannot tell what a note takes over: a loop, a macro, a change of the clock.
 _TRANSPARENT = "iaftq"
 _NOTE_FIELDS = ("instrument", "start", "duration")
+_NAMES = tuple(f"p{number}" for number in range(1, 65))
 _TITLES = {"f": ("table", "time", "size", "GEN")}
 # A macro may stand for any number of fields, and an expression for any instrument.
 _UNCOUNTED = re.compile(rf'i\s*+\[|(?:[^"\[$]++|{STRING}|{bracketed("[]")})*+\$')
+_CARRY = re.compile(r"[+^]|\.(?![0-9])")
 _STEP = re.compile(r"\^\+?+(.++)")
 _EXACT = Context(prec=60, traps=[Inexact])
 # What a carried field is taken to cost, so that a long note with many heirs stays within the limits.
@@ -55,6 +57,10 @@ class Score:
         self._carries = self._is_known = True
         self._last: dict[str, _Last] = {}
         self._since = 0
+        #: The instruments that the notes are for, each with its first note.
+        self.played: dict[str, Node] = {}
+        #: Each word so far with its number, if it is one. The fields share these, to save time and memory.
+        self._words: dict[str, tuple[str, str | None]] = {}
         #: The first field of the statement above if that is a note, and its time; each with its `since`.
         self._previous: tuple[Node, int] | None = None
         self._start: tuple[Node, int] | None = None
@@ -62,26 +68,30 @@ class Score:
     def read(self, start: int, end: int) -> list[Node]:
         source, text = self._source, self._text
         self._restart(start, is_known=True)
+        pasted = macros.pasted_names(text, start, end)
         nodes = []
         for found in _STATEMENT.finditer(text, start, end):
             first, last = found.start(), found.start() + len(found[0].rstrip())
             letter = text[first]
             if found["directive"]:
-                node = macros.read_directive(text, first, last)
+                node = macros.read_directive(text, first, last, pasted)
             elif letter in _LETTERS or letter == "$":
                 node = source.record(first, last, self._statement, SCORE.name)
             else:
                 node = source.raw(first, last, "expected a score statement")
-            nodes.append(self._note(node) if node.kind is NOTE else node)
+            if node.kind is NOTE:
+                nodes.append(self._note(node))
+                continue
+            nodes.append(node)
             if letter == "C":
                 self._carries = [field.meaning for field in node.children[1:]] != ["0"]
             elif letter not in _TRANSPARENT and not str(node.key).startswith("#define"):
                 self._restart(first, is_known=letter == "s")
-            elif node.kind is not NOTE:
+            else:
                 self._previous = None
                 self._start = (node.children[2], first) if letter == "f" and len(node.children) > 2 else None
-        # A score ends there anyway.
-        if nodes and text[nodes[-1].start : nodes[-1].end] == "e":
+        # A score ends there anyway, but an empty one plays for ever.
+        if len(nodes) > 1 and text[nodes[-1].start : nodes[-1].end] == "e":
             nodes.pop()
         return nodes
 
@@ -94,17 +104,29 @@ class Score:
     def _statement(self, start: int, end: int) -> Node:
         text = self._text
         letter = "" if text[start] == "$" else text[start]
-        found = list(_FIELD.finditer(text, start + len(letter), end))
-        first = found[0][0] if found else ""
         if letter == "i":
-            fields = [
-                _field(each[0], each.start(), f"p{index + 1}", _note_title(index)) for index, each in enumerate(found)
-            ]
+            fields = self._fields(start + 1, end, _NOTE_FIELDS, named=True)
             return Group(NOTE, fields, start, end, title=_title(fields))
-        titles = iter(_TITLES.get(letter, ()))
-        fields = [Value(LETTER, letter, start, start + 1)] if letter else []
-        fields += [_field(each[0], each.start(), None, next(titles, None)) for each in found]
-        return Group(EVENT, fields, start, end, title=letter + first if letter in ("f", "") else letter)
+        fields = self._fields(start + len(letter), end, _TITLES.get(letter, ()), named=False)
+        title = letter + fields[0].shown if fields and letter in ("f", "") else letter
+        if letter:
+            fields.insert(0, Value(LETTER, letter, start, start + 1))
+        return Group(EVENT, fields, start, end, title=title)
+
+    def _fields(self, start: int, end: int, roles: Sequence[str], *, named: bool) -> list[Node]:
+        fields: list[Node] = []
+        words, titles = self._words, iter(roles)
+        for index, found in enumerate(_FIELD.finditer(self._text, start, end)):
+            written = found[0]
+            written, number = words.get(written) or words.setdefault(written, (written, canonical_number(written)))
+            first, last = found.span()
+            name = (_NAMES[index] if index < len(_NAMES) else f"p{index + 1}") if named else None
+            if number:
+                fields.append(Number(FIELD, written, first, last, name, number, next(titles, None)))
+            else:
+                meaning = written if written[0] != "[" else _respelt(written)
+                fields.append(Value(FIELD, written, first, last, name, meaning, next(titles, None)))
+        return fields
 
     def _note(self, note: Node) -> Node:
         """The note with all that it takes over."""
@@ -117,17 +139,20 @@ class Score:
         elif not fields and self._previous:
             instrument, since = self._previous
             fields.append(_heir(instrument, None, (since - note.shift, reach)))
+        if fields:
+            name = _instrument_of(fields[0])
+            if name not in self.played:
+                self.played[name] = note
         if not fields or fields[0].meaning == "." or _UNCOUNTED.match(self._text, note.start, note.end):
             self._restart(note.start, is_known=False)
             return note
-        name = instrument_of(fields[0], signed=True)
         last = self._last.get(name) or _Last((), self._since)
         is_cut = fields[-1].meaning == "!" and len(fields) > 3
         if is_cut and self._is_known and self._carries:
             fields.pop()
         follows_on = False
         count = len(fields) if is_cut or not self._carries else max(len(fields), len(last.fields))
-        if count > len(fields) or any(field.meaning[0] in ".+^" for field in fields):
+        if count > len(fields) or _CARRY.search(self._text, note.start, note.end):
             self._source.unpack(_BYTES_PER_FIELD * (count - len(fields)))
             since = min(
                 since,
@@ -168,20 +193,13 @@ class Score:
         return fields, follows_on
 
 
-def instrument_of(field: Node, *, signed: bool = False) -> str:
-    """`1.2` is a voice of instrument 1, and `-1` turns it off."""
-    name = field.meaning.partition(".")[0] if isinstance(field, Number | Inherited) else field.meaning
-    name = name.strip('"').partition(".")[0]
-    return name if signed else name.removeprefix("-")
+def _instrument_of(field: Node) -> str:
+    """`1.2` is a voice of instrument 1. `-1` turns it off, and carries its own fields."""
+    return field.meaning.strip('"').partition(".")[0]
 
 
-def _field(written: str, start: int, name: str | None, title: str | None) -> Node:
-    if meaning := canonical_number(written):
-        return Number(FIELD, written, start, start + len(written), name, meaning, title)
-    meaning = written
-    if written[0] == "[":
-        meaning = " ".join([canonical_number(word) or word for word in _TOKEN.findall(written)])
-    return expression(FIELD, [meaning], written, start, name, title)
+def _respelt(expression: str) -> str:
+    return " ".join([canonical_number(word) or word for word in _TOKEN.findall(expression)])
 
 
 def _heir(value: Node, field: Node | None, origin: tuple[int, int]) -> Node:
@@ -207,4 +225,4 @@ def _note_title(index: int) -> str | None:
 
 
 def _title(fields: Sequence[Node]) -> str:
-    return "i" + " at ".join([field.shown for field in fields[:2]])
+    return f"i{fields[0].shown} at {fields[1].shown}" if len(fields) > 1 else "i" + fields[0].shown if fields else "i"
