@@ -57,7 +57,7 @@ def test_a_section_of_defaults_may_be_left_out():
     plain = edited(DOBBY, "3 = 1\n4 = 2", "3 = 2\n4 = 2")
     without = re.sub(r"weft colors = yes\n|\[weft colors\][^[]*", "", plain)
     assert_intact(plain, without)
-    assert summary(fidelity.score(DOBBY, without)) == [("WEFT COLORS > pick 3", "deleted", "critical")]
+    assert summary(fidelity.score(DOBBY, without)) == [("WEFT COLORS", "deleted", "critical")]
     assert fidelity.score(plain, edited(without, "color = 2", "color = 1")).deletion > 0
 
 
@@ -126,6 +126,16 @@ def test_order_counts_where_no_key_gives_it(template, first, second):
     assert fidelity.score(template.format(first, second), template.format(second, first), "wif").changes
 
 
+def test_an_unused_colour_that_alone_has_another_number_is_a_change():
+    seed = edited(edited(TOWEL, "44,36", "44,36\n4=0,0,0"), "Entries=3", "Entries=4")
+    assert only_change(seed, edited(seed, "4=0,0,0", "5=0,0,0")).path == "COLOR TABLE > color 4"
+
+
+def test_a_lost_private_section_is_one_deletion():
+    report = fidelity.score(DOBBY, DOBBY[: DOBBY.index("[private")])
+    assert (summary(report), codes(report)) == ([("PRIVATE PEGS YARNS", "deleted", "critical")], ["contents"])
+
+
 def test_a_section_that_is_switched_on_is_a_change():
     assert only_change(edited(TOWEL, "TIEUP=true", "TIEUP=false"), TOWEL).path == "CONTENTS"
 
@@ -150,6 +160,7 @@ def test_spacing_takes_the_tolerance_and_shafts_do_not():
         (TOWEL, "Color=2", "Color=4", "color-out-of-range", "Color=4"),
         (TOWEL, "12=3", "12=4", "color-out-of-range", "12=4"),
         (TOWEL, "10=5", "10=5\n10=4", "repeated-key", "10=4"),
+        (TOWEL, "2=2,3", "5=2,3", "repeated-key", "5=2,3"),
         (TOWEL, "degrees.", "degrees.\n[notes]\n3=Press.", "repeated-section", "[notes]"),
         (TOWEL, "Entries=3", "Entries=4", "palette-size", "Entries=4"),
         (TOWEL, "TIEUP=true", "TIEUP=false", "contents", "TIEUP=false"),

@@ -105,7 +105,7 @@ def take_contents(source: Source, sections: dict[str, Node]) -> None:
         flag, section = flags.get(name), sections.get(name)
         listed = flag is not None and flag.meaning == "true"
         # A section that is switched off is not read, so that is content.
-        if flag and (listed or not (section and section.children)) and (section or name in KNOWN):
+        if flag and (listed or (not section.children if section else name in KNOWN)):
             implied.add(id(flag))
         at = flag.start + contents.shift if flag else section.start if section else 0
         if listed and section is None:
@@ -133,6 +133,6 @@ def with_defaults(draft: Node, other: Node) -> Node:
         ]
         if implied and own:
             children[children.index(own)] = own.changed(children=[*own.children, *implied])
-        elif implied:
+        elif implied and len(implied) == len(_entries_of(listed)):
             children.append(Group(SECTION, implied, name=name))
     return draft.changed(children=children)

@@ -36,7 +36,9 @@ def with_seed_numbers(seed: Node, candidate: Node) -> Node:
     numbers = _partners(old, new, [pair for pair, _ in votes.most_common() if pair[0] in new and pair[1] in old])
     # A use of a number that the candidate's table lacks must not pass for the seed's colour of that number.
     numbers |= {number: f"{number} missing" for number in new_uses.values() if number not in new and number in old}
-    if differences(numbers) >= differences({}):
+    # Where no use followed its colour, a number that changed is more likely a slip.
+    followed = any(own != other and numbers.get(own) == other for own, other in votes)
+    if not followed or differences(numbers) >= differences({}):
         return candidate
     return candidate.changed(children=[_renumbered(section, numbers) for section in candidate.children])
 

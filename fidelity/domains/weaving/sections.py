@@ -154,13 +154,21 @@ def read_section(source: Source, name: str, body: int, start: int, end: int) -> 
 
 
 def _without_repeats(keys: list[str], nodes: list[Node]) -> tuple[list[str], list[Node], list[Node]]:
-    """Each key, its first node, and the other nodes. Readers differ in which they take, so their order counts."""
-    firsts: dict[str, Node] = {}
+    """Each key, its node, and the other nodes. Readers differ in which they take, so their order counts."""
+
+    def follows_on(index: int) -> bool:
+        return str((whole_number(keys[index - 1]) or 0) + 1 if index else 1) == keys[index]
+
+    kept: dict[str, int] = {}
     repeated = []
-    for key, node in zip(keys, nodes, strict=True):
-        if firsts.setdefault(key, node) is not node:
-            repeated.append(node.changed(name=f"{key} again", kind=ESSENTIAL if node.kind is STEP else node.kind))
-    return list(firsts), list(firsts.values()), repeated
+    for index, key in enumerate(keys):
+        if (first := kept.setdefault(key, index)) != index:
+            node, name = nodes[index], f"{key} again"
+            # The one that is out of step is the mistake.
+            if follows_on(index) and not follows_on(first):
+                kept[key], node, name = index, nodes[first], f"{key} early"
+            repeated.append(node.changed(name=name, kind=ESSENTIAL if node.kind is STEP else node.kind))
+    return list(kept), [nodes[index] for index in kept.values()], repeated
 
 
 def _read_run(listing: _Listing, run: str, offset: int) -> tuple[list[str], list[Node]] | None:
