@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter
@@ -41,9 +40,8 @@ def without_default(field: Field) -> Field:
 class Attributes:
     """Reads those of one file. The same few come again and again, so each is spelled once, and then only placed."""
 
-    def __init__(self, source: Source, value: Callable[[Field, str, int, int, str], Node]) -> None:
+    def __init__(self, source: Source) -> None:
         self._source = source
-        self._value = value
         self._attributes: dict[tuple[Rule, Names], dict[tuple[str, str], Node]] = {}
         self._declarations: dict[tuple[str, str, bool], Node] = {}
         self._styles: dict[tuple[str, Names, Names], _Style] = {}
@@ -83,7 +81,8 @@ class Attributes:
                 field, name, title = NAME, "href", "href"
             else:
                 field, title = REMARK if any(map(name.__contains__, EDITORS)) else rule.other, match[1]
-            node = self._value(without_default(field) if name in set_elsewhere else field, text, start, end, f"@{name}")
+            node = (without_default(field) if name in set_elsewhere else field).node(text, start, end, f"@{name}")
+            assert node is not None
             node.title = title
             nodes.append(node)
             if attribute[0] != XLINK_HREF:
@@ -109,7 +108,8 @@ class Attributes:
             elif field is DECLARATION or name in contested:
                 name = f"style {name}"
             if (node := self._declarations.get((name, value, may_reset))) is None:
-                node = self._value(without_default(field) if may_reset else field, value, start, end, f"@{name}")
+                node = (without_default(field) if may_reset else field).node(value, start, end, f"@{name}")
+                assert node is not None
                 node.title = name.strip()
                 self._declarations[name, value, may_reset] = node
             nodes.append(_placed(node, start, end))

@@ -10,7 +10,7 @@ from itertools import pairwise
 
 from fidelity.domains.vector.attributes import Attributes, without_default
 from fidelity.domains.vector.properties import ATTRIBUTES, EDITORS, IN_CSS, INHERITED, LONGHANDS, fraction, length
-from fidelity.domains.vector.survey import Survey
+from fidelity.domains.vector.survey import ANIMATIONS, Survey
 from fidelity.syntax.html.styles import read_styles, spell_declarations
 from fidelity.syntax.xml import Element, XmlDocument, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
@@ -94,7 +94,7 @@ class _Builder(TypedBuilder):
 
     def __init__(self, source: Source, document: XmlDocument) -> None:
         super().__init__(source, document, _SVG)
-        self._attributes = Attributes(source, self.value)
+        self._attributes = Attributes(source)
         self._survey = Survey(document, self.root)
         self.context = self._survey.digest
         for target, element in self._survey.dangling:
@@ -141,7 +141,7 @@ class _Builder(TypedBuilder):
             nodes = []
         if not element.children:
             return nodes, inherited
-        if rule.generic or any(child.name in ("set", "animate") for child in element.children):
+        if rule.generic or (survey.is_animated and any(child.name in ANIMATIONS for child in element.children)):
             return nodes, _ALL
         own = [_SETS[node.name] for node in nodes if node.name in _SETS and not node.kind.optional]
         return nodes, inherited.union(contested & _ALL, *own) if own or contested else inherited

@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from decimal import Context, Decimal, localcontext
-from typing import NamedTuple
 
-from fidelity.tree import Inherited, Kind, Node, Point, Source, canonical_number
+from fidelity.tree import Inherited, Kind, Node, Point, Source, Value, canonical_number
 
 POINT = Kind("point", "essential", step="point")
 _NAMES = {"M": "move", "L": "line", "C": "cubic curve", "Q": "quadratic curve", "A": "arc", "Z": "close"}
@@ -27,37 +26,25 @@ _ARGUMENTS = {
 }
 _EXACT = Context(prec=250)
 _ZERO = Decimal(0)
-
-
-class _Segment(NamedTuple):
-    """letter: M, L, C, Q, A or Z. numbers: counted from (x, y), but for an arc's first five."""
-
-    letter: str
-    numbers: list[Decimal]
-    x: Decimal
-    y: Decimal
-    written: str
-    start: int
-    end: int
+#: Its letter, which is M, L, C, Q, A or Z; its numbers; the command as it is written; and its offsets.
+_Segment = tuple[str, list[Decimal], str, int, int]
 
 
 def read_path(source: Source, text: str, offset: int) -> list[Node]:
     """`offset` is that of the text in the file."""
     nodes: list[Node] = []
     # Steps that are each within a tolerance may add up to more.
-    tolerant = source.options.tolerance or source.options.relative_tolerance
-    done = len(text) - len(text.lstrip())
+    absolute = bool(source.options.tolerance or source.options.relative_tolerance)
+    done = lead = len(text) - len(text.lstrip())
     with localcontext(_EXACT):
-        for segment in _segments(text, done):
-            letter, numbers, _, _, command, first, done = segment
-            shown = text[first:done].rstrip(" ,")
-            start, end = offset + first, offset + first + len(shown)
-            numbers = _absolute(segment) if tolerant else numbers
+        for letter, numbers, command, first, done in _segments(text, lead, absolute):
+            shown, start = text[first:done].rstrip(" ,"), offset + first
             meaning = " ".join([str(number.normalize()) if number else "0" for number in numbers])
-            node = Point(_SEGMENTS[letter], shown, start, end, None, meaning)
+            node: Value = Point(_SEGMENTS[letter], shown, start, start + len(shown), None, meaning)
             # Its step changes with the segments before it, though it stays as it is written.
-            follows = nodes and not tolerant and command in "MLHVCSQTAst"
-            nodes.append(Inherited(node, (offset, start), f"{command} {shown}") if follows else node)
+            if nodes and not absolute and command in "MLHVCSQTAst":
+                node = Inherited(node, (offset, start), f"{command} {shown}")
+            nodes.append(node)
     return nodes + _rest(source, text, done, offset, "path data")
 
 
@@ -78,14 +65,13 @@ def _rest(source: Source, text: str, done: int, offset: int, expected: str) -> l
     return [source.raw(offset + done, offset + len(text), f"{rest[:20]!r} is not {expected}, so drawing stops there")]
 
 
-def _absolute(segment: _Segment) -> list[Decimal]:
-    fixed = 5 * (segment.letter == "A")
-    origin = segment.x, segment.y
-    return segment.numbers[:fixed] + [each + origin[index % 2] for index, each in enumerate(segment.numbers[fixed:])]
+def _counted_from(x: Decimal, y: Decimal, letter: str, numbers: list[Decimal]) -> list[Decimal]:
+    fixed = 5 * (letter == "A")
+    return numbers[:fixed] + [each + (x, y)[index % 2] for index, each in enumerate(numbers[fixed:])]
 
 
-def _segments(text: str, position: int) -> Iterator[_Segment]:
-    """Up to the first error."""
+def _segments(text: str, position: int, absolute: bool) -> Iterator[_Segment]:
+    """Up to the first error. Unless `absolute`, coordinates count from the point before."""
     x = y = first_x = first_y = _ZERO
     command = last = ""
     numbers: list[Decimal] = []
@@ -116,7 +102,7 @@ def _segments(text: str, position: int) -> Iterator[_Segment]:
             letter = "C" if letter == "S" else "Q"
             mirrored = [before[-2] - before[-4], before[-1] - before[-3]] if last == letter else [_ZERO, _ZERO]
             numbers = mirrored + numbers
-        yield _Segment(letter, numbers, x, y, command, start, position)
+        yield letter, _counted_from(x, y, letter, numbers) if absolute else numbers, command, start, position
         x, y = (x + numbers[-2], y + numbers[-1]) if numbers else (first_x, first_y)
         if letter == "M":
             first_x, first_y = x, y

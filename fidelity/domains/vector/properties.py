@@ -14,6 +14,7 @@ XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 EDITORS = ("sodipodi", "inkscape", "ns.adobe.com", "bohemiancoding", "serif.com", "schemas.microsoft.com/visio")
 
 _NUMBER = r"[-+]?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?:[eE][-+]?+[0-9]{1,9}+)?+"
+_is_shortest = re.compile(r"-?+(?:[1-9][0-9]{0,20}+|0(?=\.))(?:\.[0-9]{1,20}+(?<!0))?+|0").fullmatch
 _QUANTITY = re.compile(rf"({_NUMBER})([A-Za-z%]*+)")
 _QUANTITIES = re.compile(rf"\s*+{_NUMBER}[A-Za-z%]*+(?:\s*+,?+\s*+{_NUMBER}[A-Za-z%]*+)*+\s*+")
 _FUNCTION = re.compile(r"\s*+(\w++)\s*+\(([^()]*+)\)\s*+(?:,(?!\s*+\Z))?+")
@@ -34,7 +35,7 @@ def _quantities(text: str, idle_unit: str = "") -> str:
 
 
 def _lengths(text: str) -> str:
-    return _quantities(text, "px")
+    return text if _is_shortest(text) else _quantities(text, "px")
 
 
 def _spacing(text: str) -> str:
@@ -59,7 +60,7 @@ def _fraction(text: str) -> str:
 def _paint(text: str) -> str:
     """A keyword, a colour, or a link with what stands in for it."""
     link = ""
-    if address := _ADDRESS.fullmatch(text):
+    if "(" in text and (address := _ADDRESS.fullmatch(text)):
         link, text = f"url({address[2]}) ", address[3]
     text = text.strip()
     return (link + (spell_colour(text) or _keyword(text))).strip()

@@ -16,6 +16,8 @@ _DECLARED = re.compile(r"(?<![\w-])([\w-]++)\s*+:")
 _SELECTED = re.compile(r"\[\s*+([\w-]++)")
 _SUBJECT = re.compile(r"(?:[\w-]*+(?=[.#]))?+([.#]?+[\w-]++)[\w.#:-]*+")
 _BY_PLACE = re.compile(r"[+~]|-child|-of-type")
+ANIMATIONS = ("set", "animate")
+_REMOTE = frozenset(("style", "script", "link", *ANIMATIONS))
 _NOTHING: frozenset[str] = frozenset()
 
 
@@ -32,7 +34,9 @@ class Survey:
         self.used: set[str] = set()
         self.place_counts = False
         elements = list(root.walk()) if root else []
-        programs = [each for each in elements if each.name in ("style", "script", "link")]
+        remote = [each for each in elements if each.name in _REMOTE]
+        programs = [each for each in remote if each.name not in ANIMATIONS]
+        self.is_animated = len(programs) < len(remote)
         if any(each.name == "link" for each in programs) or any(
             each.name == INSTRUCTION and each.text.startswith("xml-stylesheet") for each in document.children
         ):
@@ -40,7 +44,8 @@ class Survey:
         for each in programs:
             if each.name == "style":
                 self._read_sheet(each.own_text)
-        links = self._links(elements, root.namespace) if root else []
+        may_link = any(sign in document.text for sign in ("url(", "href", "&#"))
+        links = self._links(elements, root.namespace) if root and may_link else []
         ids = Counter([each.attributes.get("id") for each in elements] if links else ())
         self.dangling = [link for link in links if link[0] not in ids and unquote(link[0]) not in ids]
         self.place_counts |= len(programs) > 1 or any(ids[target] > 1 for target, _ in links)
