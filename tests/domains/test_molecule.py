@@ -255,6 +255,8 @@ def test_a_drawing_in_another_plane_keeps_its_wedges():
         (V2000, "  7  5  0", "  7  6  0", "counts"),
         (V2000, "M  CHG  2", "M  CHG  3", "counts"),
         (V3000, "COUNTS 7 5", "COUNTS 999999999999 5", "counts"),
+        (V3000, "salt\n  0  0", "salt\n  1  0", "counts"),
+        (V2000, "g>\n2.50\n\n>  <handling>", "g> (1)\n2.50\n\n>  <handling> (2)", "record-number"),
         (V3000, "ATOMS=(3", "ATOMS=(4", "counts"),
         (V2000, "  4  6  1", "  4  9  1", "no-such-atom"),
         (V2000, "  2   1   4\n", "  2   1   9\n", "no-such-bond"),

@@ -150,6 +150,11 @@ def test_a_setting_holds_only_for_what_follows_it(setting, element):
     assert only_change(seed, candidate).kind == "corrupted"
 
 
+def test_a_huge_display_setting_is_kept_as_a_statement():
+    seed = f"{SHED}usemap {'a' * 400}\nlod 1\nf 1 2 3\n"
+    assert only_change(seed, edited(seed, "a\nlod", "b\nlod")).path == "usemap"
+
+
 def test_the_order_of_two_materials_with_one_name_counts():
     red, blue = "newmtl paint\nKd 1 0 0\n", "newmtl paint\nKd 0 0 1\n"
     assert not fidelity.score(red + blue, blue + red).intact

@@ -84,7 +84,7 @@ def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> 
     name = header[0].shown if header and header[0].kind is NAME else None
     children = [*header, *Builder(table).nodes()]
     if data_start < end:
-        children += read_run(source, data_start, end, lambda *at: list(_data_items(source, *at)), "data")
+        children += read_run(source, data_start, end, lambda *at: list(_data_items(table, *at)), "data")
     return Group(MOLECULE, children, start, end, key=name)
 
 
@@ -102,7 +102,9 @@ def _header(table: ConnectionTable, start: int, end: int) -> Iterator[Node]:
         start += len(line) + 1
 
 
-def _data_items(source: Source, start: int, end: int) -> Iterator[Node]:
+def _data_items(table: ConnectionTable, start: int, end: int) -> Iterator[Node]:
+    source = table.source
+    numbers: set[str] = set()
     for item in _ITEM.finditer(source.text, start, end):
         heading, body = item.groups()
         if heading is None:
@@ -112,8 +114,13 @@ def _data_items(source: Source, start: int, end: int) -> Iterator[Node]:
         at = item.start(), item.end() - 1
         named = _FIELD_NAME.fullmatch(heading)
         name = named[2] if named else heading.strip()
-        if named and (rest := _RECORD_NUMBER.sub("", named[1] + named[3]).strip()):
-            yield Text(HEADER, rest, *item.span(1), title=f"{name} > heading")
+        if named and (rest := (named[1] + named[3]).strip()):
+            if (number := _RECORD_NUMBER.search(rest)) and number[0] not in numbers:
+                if numbers:
+                    table.problem("record-number", "the data items give different record numbers", item.span(1))
+                numbers.add(number[0])
+            if rest := _RECORD_NUMBER.sub("", rest, 1).strip():
+                yield Text(HEADER, rest, *item.span(1), title=f"{name} > heading")
         value = "\n".join([line.rstrip() for line in body.split("\n")]).strip()
         # Readers give a value as text, and 1.10 may be a version or a code, so a number keeps its spelling.
         yield Number(DATA, value, *at, name, value) if _QUANTITY.fullmatch(value) else Verbatim(DATA, value, *at, name)

@@ -49,6 +49,10 @@ def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
         else:
             break
         position = run.end()
+    # The line of the header has zeros, unless it has the true counts.
+    header = source.text[slice(*counts_at)]
+    claimed = {"atoms": header[:3].strip(), "bonds": header[3:6].strip()}
+    table.check_counts({what: plain(count) for what, count in claimed.items() if count.strip("0")}, counts_at)
     if reader.blocks:
         table.problem("block", f"the {reader.blocks[-1]} block is not closed", at=(end - 1, end))
     if reader.kept:

@@ -8,7 +8,7 @@ from itertools import cycle
 from operator import getitem
 
 from fidelity.domains.obj3d.materials import defined_materials
-from fidelity.domains.obj3d.settings import SETTINGS, Settings
+from fidelity.domains.obj3d.settings import Settings, is_setting
 from fidelity.domains.obj3d.statements import Statement, read_statement, spelled_plainly
 from fidelity.domains.obj3d.vertices import SORTS, Vertices
 from fidelity.syntax.coordinates import read_run
@@ -110,7 +110,7 @@ class _Reader:
                 part, inherited = self._settings.use()
                 title = f"{part}{_ELEMENTS[keyword][0].name} {len(nodes) + 1}"
                 nodes.append(self._element(keyword, shown, start, end, title, inherited))
-        elif keyword in SETTINGS:
+        elif is_setting(statement):
             value = self._settings.set(statement)
             if keyword == "usemtl" and (names := defined_materials(source)) is not None and shown not in names:
                 source.problem("undefined-material", f"no library defines the material {shown}", value, (start, end))

@@ -11,7 +11,7 @@ UNUSED = Kind("unused setting", "remark")
 DISPLAY = Kind("display")
 
 #: Each setting's kind, and what it is until it is set. Those of the display are rare, and share one value.
-SETTINGS = {
+_SETTINGS = {
     "o": (Kind("object"), ""),
     "g": (Kind("group"), "default"),
     "usemtl": (Kind("material", "essential"), ""),
@@ -19,15 +19,22 @@ SETTINGS = {
     "lod": (DISPLAY, "0"),
     **dict.fromkeys(("usemap", "bevel", "c_interp", "d_interp"), (DISPLAY, "off")),
 }
+# The shared value is written anew by each statement, so its parts must be short.
+_LONGEST_DISPLAY = 300
+
+
+def is_setting(statement: Statement) -> bool:
+    setting = _SETTINGS.get(statement.words[0])
+    return setting is not None and (setting[0] is not DISPLAY or statement.end - statement.start <= _LONGEST_DISPLAY)
 
 
 class Settings:
     def __init__(self) -> None:
-        self._written = {keyword: default for keyword, (_, default) in SETTINGS.items()}
+        self._written = {keyword: default for keyword, (_, default) in _SETTINGS.items()}
         #: What an element inherits here.
         self.values = {
             kind: Inherited(Value(kind, "" if kind is DISPLAY else default), (NOWHERE, NOWHERE))
-            for kind, default in SETTINGS.values()
+            for kind, default in _SETTINGS.values()
         }
         #: The statements that set something for no element as yet, and those that never will.
         self._waiting: dict[str, Node] = {}
@@ -35,7 +42,7 @@ class Settings:
 
     def set(self, statement: Statement) -> Value:
         (keyword, *words), start, end = statement
-        kind, default = SETTINGS[keyword]
+        kind, default = _SETTINGS[keyword]
         shown = " ".join(words)
         # A face may be in several groups.
         meaning = " ".join(sorted(set(words))) if keyword == "g" else shown
@@ -43,7 +50,7 @@ class Settings:
             meaning = default
         changes, self._written[keyword] = meaning != self._written[keyword], meaning
         if kind is DISPLAY:
-            own = [key for key, (each, unset) in SETTINGS.items() if each is DISPLAY and self._written[key] != unset]
+            own = [key for key, (each, unset) in _SETTINGS.items() if each is DISPLAY and self._written[key] != unset]
             value = Value(kind, ", ".join(f"{key} {self._written[key]}" for key in own))
         else:
             value = Value(kind, shown or default, meaning=meaning)
