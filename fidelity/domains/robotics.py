@@ -8,16 +8,17 @@ from __future__ import annotations
 
 import re
 from dataclasses import replace
-from functools import cache
+from functools import cache, partial
 
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
-from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, numbers, root_pattern
+from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, double, numbers, root_pattern
 from fidelity.tree import RAW, Domain, Format, Group, Node, Source, Value
 from fidelity.tree.kinds import Importance
 
 # `007` may be a serial number.
 _PADDED = re.compile(r"(?<!\S)0[0-9]")
+_XACRO_WORD = re.compile(r"(?:\$[{(][^}]*+|\S)++")
 _RECORDS = ("link", "joint", "material", "transmission", "gazebo")
 _LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
 
@@ -25,7 +26,7 @@ _LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
 def _numbers(count: int = 1, default: str | None = None, importance: Importance = "essential") -> Field:
     def spell(text: str) -> str | None:
         if "$" in text:  # for xacro to work out
-            return text
+            return " ".join([double(word) or word for word in _XACRO_WORD.findall(text)])
         spelled = numbers(text)
         return spelled if spelled and spelled.count(" ") == count - 1 else None
 
@@ -45,7 +46,8 @@ _UNKNOWN = Rule(_NAMES, other=_SETTING, text=_SETTING, key=("name",), generic=Tr
 # Xacro pastes its values into names, so there `1` is not `1.0`.
 _XACRO = Rule(other=NAME, text=NAME, key=("name",))
 _PART = Rule({"name": NAME}, order="by name", key=("name",), record=True)
-_ORIGIN = Rule({"xyz": _THREE_ZEROS, "rpy": _THREE_ZEROS}, implied=True)
+_values = partial(Rule, other=_SETTING)
+_ORIGIN = _values({"xyz": _THREE_ZEROS, "rpy": _THREE_ZEROS}, implied=True)
 _SHAPE = Rule(order="by name", key=("name",))
 _MATERIAL = Rule(order="by name", key=("name",))
 
@@ -55,29 +57,29 @@ _URDF = Vocabulary(
         "robot/link": _PART,
         "link/inertial": Rule(order="by name"),
         "inertial/origin": _ORIGIN,
-        "inertial/mass": Rule({"value": _NUMBER}),
-        "inertial/inertia": Rule(dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), _NUMBER)),
+        "inertial/mass": _values({"value": _NUMBER}),
+        "inertial/inertia": _values(dict.fromkeys(("ixx", "ixy", "ixz", "iyy", "iyz", "izz"), _NUMBER)),
         "link/visual": _SHAPE,
         "link/collision": _SHAPE,
         "visual/origin": _ORIGIN,
         "collision/origin": _ORIGIN,
         "geometry": Rule(),
-        "geometry/box": Rule({"size": _numbers(3)}),
-        "geometry/cylinder": Rule({"radius": _NUMBER, "length": _NUMBER}),
-        "geometry/capsule": Rule({"radius": _NUMBER, "length": _NUMBER}),
-        "geometry/sphere": Rule({"radius": _NUMBER}),
-        "geometry/mesh": Rule({"filename": NAME, "scale": _numbers(3, "1 1 1")}),
+        "geometry/box": _values({"size": _numbers(3)}),
+        "geometry/cylinder": _values({"radius": _NUMBER, "length": _NUMBER}),
+        "geometry/capsule": _values({"radius": _NUMBER, "length": _NUMBER}),
+        "geometry/sphere": _values({"radius": _NUMBER}),
+        "geometry/mesh": _values({"filename": NAME, "scale": _numbers(3, "1 1 1")}),
         "material": _MATERIAL,
         "material/color": Rule({"rgba": _numbers(4, importance="ordinary")}),
         "robot/joint": replace(_PART, attributes={"name": NAME, "type": NAME}),
         "joint/parent": Rule({"link": NAME}),
         "joint/child": Rule({"link": NAME}),
         "joint/origin": _ORIGIN,
-        "joint/axis": Rule({"xyz": _numbers(3, "1 0 0")}, implied=True),
-        "joint/limit": Rule({"lower": _ZERO, "upper": _ZERO, "effort": _NUMBER, "velocity": _NUMBER}, other=_SETTING),
-        "joint/dynamics": Rule(dict.fromkeys(("damping", "friction"), _numbers(1, "0", "ordinary")), other=_SETTING),
-        "joint/mimic": Rule({"joint": NAME, "multiplier": _numbers(1, "1"), "offset": _ZERO}),
-        "joint/safety_controller": Rule(
+        "joint/axis": _values({"xyz": _numbers(3, "1 0 0")}, implied=True),
+        "joint/limit": _values({"lower": _ZERO, "upper": _ZERO, "effort": _NUMBER, "velocity": _NUMBER}),
+        "joint/dynamics": _values(dict.fromkeys(("damping", "friction"), _numbers(1, "0", "ordinary"))),
+        "joint/mimic": _values({"joint": NAME, "multiplier": _numbers(1, "1"), "offset": _ZERO}),
+        "joint/safety_controller": _values(
             {"soft_lower_limit": _ZERO, "soft_upper_limit": _ZERO, "k_position": _ZERO, "k_velocity": _NUMBER}
         ),
         "robot/transmission": _PART,
@@ -91,6 +93,12 @@ _URDF = Vocabulary(
     unknown=_UNKNOWN,
     foreign=_XACRO,
 )
+# What a macro holds or is given is pasted elsewhere, so even a zero origin must be there.
+_PASTED = {
+    name: replace(rule, implied=False)
+    for parent, _, name, rule in ((*key.rpartition("/"), rule) for key, rule in _URDF.rules.items())
+    if parent in ("robot", "link", "joint")
+}
 
 
 @cache
@@ -100,13 +108,6 @@ def _in_order(rule: Rule) -> Rule:
 
 def _is_xacro(element: Element) -> bool:
     return element.tag.startswith("xacro:")
-
-
-def _find(node: Node, name: str) -> Node | None:
-    for child in node.children:
-        if child.name == name:
-            return child
-    return None
 
 
 class _Builder(TypedBuilder):
@@ -119,7 +120,7 @@ class _Builder(TypedBuilder):
         if not self.has_xacro:
             return rule
         if rule is _UNKNOWN and parent and _is_xacro(parent):
-            rule = _URDF.rules.get(f"robot/{element.name}", rule)
+            rule = _PASTED.get(element.name, rule)
         # A property or a macro must be defined before it is used.
         return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
 
@@ -131,25 +132,34 @@ class _Builder(TypedBuilder):
                 if (name := part.get("name")) in taken and "$" not in name:
                     self.note("repeated-name", f"two {part.tag}s are named {name}", part)
                 taken.add(name)
-        if self.has_xacro and any(map(_is_xacro, robot.children)):
-            return  # a macro or an included file may define any link
-        links, children = names["link"] | self._links_in_other_files(), set()
-        for joint in tree.children:
-            for role in ("parent", "child") if joint.name == "joint" else ():
-                end = _find(joint, role)
-                link = attribute.meaning if end and (attribute := _find(end, "@link")) else ""
+        # A macro or an included file may define any link.
+        if not (self.has_xacro and any(map(_is_xacro, robot.children))):
+            self._check_joints(tree, names["link"] | self._links_in_other_files())
+
+    def _check_joints(self, tree: Node, links: set[str]) -> None:
+        children = set()
+        for joint in [part for part in tree.children if part.name == "joint"]:
+            name, parts = joint.key or "", {part.name: part for part in reversed(joint.children)}
+            # Readers supply no default for these.
+            for part in (parts.get("axis"), parts.get("dynamics")):
+                if part and not part.children:
+                    self._note_part("bad-value", f"the {part.name} of the joint {name} is empty", joint, part)
+            for role in ("parent", "child"):
+                end, link = parts.get(role), ""
+                for attribute in end.children if end else ():
+                    link = attribute.meaning if attribute.name == "@link" else link
                 if not link:
-                    self._note_end("undefined-link", f"the joint {joint.key or ''} has no {role} link", joint, end)
+                    self._note_part("undefined-link", f"the joint {name} has no {role} link", joint, end)
                 elif link not in links and "$" not in link:
-                    message = f"the {role} of the joint {joint.key or ''} is {link}, which is no link"
-                    self._note_end("undefined-link", message, joint, end)
+                    message = f"the {role} of the joint {name} is {link}, which is no link"
+                    self._note_part("undefined-link", message, joint, end)
                 elif role == "child":
                     if link in children:
-                        self._note_end("two-parents", f"the link {link} is the child of two joints", joint, end)
+                        self._note_part("two-parents", f"the link {link} is the child of two joints", joint, end)
                     children.add(link)
 
-    def _note_end(self, code: str, message: str, joint: Node, end: Node | None) -> None:
-        at = (end.start + joint.shift, end.end + joint.shift) if end else (joint.start, joint.end)
+    def _note_part(self, code: str, message: str, joint: Node, part: Node | None) -> None:
+        at = (part.start + joint.shift, part.end + joint.shift) if part else (joint.start, joint.end)
         self.source.problem(code, message, Value(RAW, message), at=at)
 
     def _links_in_other_files(self) -> set[str]:

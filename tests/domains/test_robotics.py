@@ -50,6 +50,10 @@ def check(first, second, is_same):
         ('<mimic joint="k"/>', '<mimic joint="k" multiplier="1" offset="0"/>', True),
         ('<mimic joint="k"/>', '<mimic joint="k" multiplier="0"/>', False),
         ('<axis xyz="0 1 0"/><origin xyz="1 0 0"/>', '<origin xyz="1 0 0"/><axis xyz="0 1 0"/>', True),
+        ('<axis xyz="0 1 0" rpy="0 0 0"/>', '<axis xyz="0 1 0" rpy="0.0 0 0"/>', True),
+        ('<origin xyz="1\u00a00 0"/>', '<origin xyz="1 0 0"/>', False),
+        ('<origin xyz="${a / 2} 0 1"/>', '<origin xyz="${a / 2}  0.0 1."/>', True),
+        ('<origin xyz="${a / 2 * b} 0 1"/>', '<origin xyz="${a / 2.0 * b} 0 1"/>', False),
         ('<vendor gain="0.50"/>', '<vendor gain="0.5"/>', True),
         ('<vendor serial="007"/>', '<vendor serial="7"/>', False),
         ("<!-- a note -->", "", False),
@@ -125,6 +129,24 @@ def test_a_change(old, new, path, kind, severity):
 def test_a_joint_in_a_macro_is_read_as_one():
     change = only_change(CART, edited(CART, "continuous", "fixed"))
     assert (change.path, change.severity) == ("xacro:macro wheel > joint ${side}_axle > type", "critical")
+
+
+@pytest.mark.parametrize("block", ['<inertial><mass value="{}"/></inertial>', '<origin xyz="0 0 {}"/>'])
+def test_a_part_of_a_link_in_a_macro_is_read_as_one(block):
+    seed, same, other = (robot(f'<xacro:macro name="m">{block.format(n)}</xacro:macro>') for n in ("2", "2.0", "${n}"))
+    assert_intact(seed, same)
+    assert only_change(seed, other).severity == "critical"
+
+
+@pytest.mark.parametrize("part", ['<axis xyz="1 0 0"/>', '<dynamics damping="0"/>'])
+def test_an_empty_axis_or_dynamics_is_no_default(part):
+    assert codes(fidelity.score(with_joint(part), with_joint(part.split()[0] + "/>"))) == ["bad-value"]
+
+
+def test_a_problem_in_a_joint_that_the_seed_has_too_is_shown_at_its_line():
+    seed = with_joint("").replace("<child", "\n<child")
+    (problem,) = fidelity.score(seed, edited(seed, '<link name="b"/>', "\n\n")).problems
+    assert (problem.code, problem.span.line) == ("undefined-link", 4)
 
 
 def test_a_misspelt_tag_leaves_what_it_holds():

@@ -42,10 +42,13 @@ def stream(data, tag="BINARY"):
         ("double", "+Inf", "-Inf", False),
         ("float", "266.416837", "266.416838", False),
         ("float", "266.41685", "266.41684", False),
+        ("long", "12", "12.0", False),
+        ("long", "-0", "+0", True),
         ("long", "0x1F", "031", True),
         ("long", "4583627001381815936", "4583627001381815937", False),
         ("char", "007", "7", False),
         ("char", "a&amp;b ", "<![CDATA[a&b]]>", True),
+        ("char", "<![CDATA[a<b]]>", "a&lt;b", True),
         ("char", "a b", "a  b", False),
         ("char", "NaN", "", False),
         ("boolean", "T", "true", True),
@@ -78,6 +81,8 @@ def test_a_cell(datatype, first, second, is_same):
         ("char", "9*", "ab", b"\0\0\0\2ab", b"\0\0\0\1a"),
         ("unicodeChar", "*", "αβ", b"\0\0\0\2" + "αβ".encode("utf-16-be"), b"\0\0\0\0"),
         ("boolean", "2", "true false", b"TF", b"T?"),
+        ("bit", "*", "101", b"\0\0\0\3\xa0", b"\0\0\0\3\x80"),
+        ("bit", "*", "101", b"\0\0\0\3\x08\0\x08", b"\0\0\0\3\x08\0\0"),  # as astropy writes it
         ("bit", "10", "10000000 01", b"\x80\x40", b"\x80\x80"),
     ],
 )
@@ -178,6 +183,43 @@ def test_a_table_may_take_its_fields_from_another():
 )
 def test_problems(old, new, expected):
     assert codes(fidelity.score(STARS, edited(STARS, old, new))) == expected
+
+
+@pytest.mark.parametrize(
+    "data",
+    [
+        "<DATA><TABLEDATA>{0}</TABLEDATA>{1}</DATA>",
+        "<DATA>{0}{1}</DATA>",
+        "<TABLEDATA>{0}{1}</TABLEDATA>",
+        "<DATA><TABLEDATA>{0}</TABLEDATA><TABLEDATA>{1}</TABLEDATA></DATA>",
+        "<DATA/><DATA><TABLEDATA>{0}{1}</TABLEDATA></DATA>",
+        "<DATA><TABLEDATA><TABLEDATA>{0}{1}</TABLEDATA></TABLEDATA></DATA>",
+    ],
+)
+def test_rows_where_no_reader_looks(data):
+    seed = votable(field("int"), rows("1", "2"))
+    moved = edited(seed, f"<DATA>{rows('1', '2')}</DATA>", data.format("<TR><TD>1</TD></TR>", "<TR><TD>2</TD></TR>"))
+    assert codes(fidelity.score(seed, moved)) == ["misplaced"]
+
+
+def test_a_field_or_its_values_out_of_place():
+    seed = votable('<FIELD name="x" datatype="int"><VALUES null="0"/></FIELD>', rows("1"))
+    assert not fidelity.score(seed, edited(seed, '<VALUES null="0"/></FIELD>', '</FIELD><VALUES null="0"/>')).intact
+    late = edited(votable("", rows("1")), "</TABLE>", f"{field('int')}</TABLE>")
+    assert codes(fidelity.score(votable(field("int"), rows("1")), late)) == ["misplaced"]
+
+
+def test_nrows_is_checked_in_an_empty_table_and_compared_where_the_rows_are_elsewhere():
+    def pair(data):
+        return (votable(field("int"), data).replace("<TABLE>", f'<TABLE nrows="{count}">') for count in (0, 5))
+
+    assert codes(fidelity.score(*pair("<TABLEDATA/>"))) == ["row-count"]
+    assert only_change(*pair('<BINARY><STREAM href="rows.bin"/></BINARY>')).path == "RESOURCE > TABLE > nrows"
+
+
+def test_what_astropy_adds_to_a_field():
+    column = '<FIELD name="[3.6]" datatype="float"{}><VALUES null="{}"/></FIELD>'
+    assert_intact(votable(column.format("", "NaN"), ""), votable(column.format(' ID="__3.6_"', "nan"), ""))
 
 
 @pytest.mark.parametrize("tail", [b"\0\0", b"\xff\xff\xff\xffab"])

@@ -114,3 +114,12 @@ def test_white_space_before_the_declaration_is_a_problem():
     seed = '<?xml version="1.0"?>\n<a>1</a>'
     assert codes(fidelity.score(seed, f"\n{seed}")) == ["syntax"]
     assert fidelity.score(seed, "\n<a>1</a>").intact
+
+
+@pytest.mark.parametrize("note", ["<!-- rest unchanged -->", "... rest unchanged ..."])
+@pytest.mark.parametrize("margin", ["", "  "])
+def test_an_abridged_file_keeps_its_children_where_indentation_says_nothing(note, margin):
+    head = f"<shop>\n {margin}<title/>\n{margin}<shelf>\n<item>a</item>\n<item>b</item>\n"
+    report = fidelity.score(f"{head}<item>c</item>\n</shelf>\n</shop>", f"{head}{note}\n</shop>", "xml")
+    assert not any("item 1" in change.path or "item 2" in change.path for change in report.changes)
+    assert len(report.changes) <= 2

@@ -32,19 +32,23 @@ COLUMN = Kind("column", loose=True)
 
 # Each field that a table takes from another counts as so many bytes, lest a small file make a huge tree.
 _BORROWED_SIZE = 200
-_LINKS_OR_VALUES = re.compile(r"VALUES|(?:ID|ref)\s*+=")
-_NOT_IN_AN_ID = re.compile(r"[^A-Za-z0-9_.-]|^(?=[0-9.-])")
+_LINKS_OR_VALUES = re.compile(r"<[^<>]*?(?:VALUES|ID|ref)")
+_NOT_IN_AN_ID = re.compile(r"^(?=[^A-Za-z_])|[^A-Za-z0-9_.-]")
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SCHEMA = dict.fromkeys(("version", f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation"), REMARK)
 _UNIT = Field("essential", spell_unit, "")
-_OPTIONAL = Field("ordinary", numbers_or_words, optional=True)
-_WRAPPERS = ("DATA", "TABLEDATA", "BINARY", "BINARY2")
+_OPTIONAL = Field("ordinary", lambda text: numbers_or_words(text.replace("nan", "NaN")), optional=True)
+#: Where readers look for rows, by the parent that each must have.
+_WRAPPERS = {"DATA": "TABLE", "TABLEDATA": "DATA", "BINARY": "DATA", "BINARY2": "DATA"}
+_PARENTS = _WRAPPERS | {"TR": "TABLEDATA"}
 _KEY = ("name", "ID")
 _TYPED = {"name": NAME, "unit": _UNIT, "datatype": NAME, "arraysize": Field(default="1"), "value": NAME}
 _FIELD = Rule(
     _TYPED | {"ucd": Field(default=""), "width": REMARK, "precision": REMARK}, order="by name", key=_KEY, loose=True
 )
+# The stand-in for null belongs to the encoding. The cells show what it does.
+_VALUES = Rule({"null": _OPTIONAL, "type": Field(default="legal")}, order="by name", implied=True)
 _LIMIT = Rule({"value": Field("ordinary", numbers_or_words, numeric=True), "inclusive": Field(default="yes")})
 _VOTABLE = Vocabulary(
     {
@@ -60,8 +64,8 @@ _VOTABLE = Vocabulary(
         "INFO": Rule({"unit": _UNIT}, text=PROSE, key=_KEY),
         "COOSYS": Rule(dict.fromkeys(("system", "equinox", "epoch"), NAME), key=_KEY),
         "TIMESYS": Rule(dict.fromkeys(("timeorigin", "timescale", "refposition"), NAME), key=_KEY),
-        # The stand-in for null belongs to the encoding. The cells show what it does.
-        "VALUES": Rule({"null": _OPTIONAL, "type": Field(default="legal")}, order="by name", implied=True),
+        "FIELD/VALUES": _VALUES,
+        "PARAM/VALUES": _VALUES,
         "MIN": _LIMIT,
         "MAX": _LIMIT,
     },
@@ -135,6 +139,8 @@ class _Builder(TypedBuilder):
             else:
                 others.append(piece)
         fields = headings(heads)
+        if not self.document.mended:
+            self._check_places(element)
         if not fields and element.get("ref"):
             fields = self._tables.get(element.get("ref"), [])
             self.source.unpack(_BORROWED_SIZE * len(fields))
@@ -157,6 +163,21 @@ class _Builder(TypedBuilder):
                 self.note("row-count", f"nrows is {claimed[:20]}, but the table has {len(rows)} rows", element)
         nodes += self.content(rest, element, rule, None)
         return self.group(element, rule, [*nodes, Table(ROWS, columns, rows, title="")])
+
+    def _check_places(self, parent: Element) -> None:
+        """The tree does not show the tags round the rows, but readers miss a row that is not within them."""
+        wrapper = None
+        is_noted = False
+        for child in parent.children:
+            name = child.name
+            if _PARENTS.get(name, parent.name) != parent.name and not is_noted:
+                is_noted = True
+                self.note("misplaced", f"<{name}> stands in <{parent.name}>, not in <{_PARENTS[name]}>", child)
+            elif wrapper and (name in _WRAPPERS or name == "FIELD"):
+                self.note("misplaced", f"<{name}> stands after <{wrapper}>", child)
+            if name in _WRAPPERS:
+                wrapper = name
+                self._check_places(child)
 
     def _unpacked(self, piece: Piece, fields: list[Heading], context: int, rows: list[Node]) -> list[Piece]:
         """Add the rows in a piece of a table to `rows`, and give all else that it holds."""

@@ -7,7 +7,7 @@ from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from operator import ne
 
-from fidelity.syntax.xml.elements import Element
+from fidelity.syntax.xml.elements import COMMENT, Element
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag
 
 _INDENT = re.compile(r"^[ \t]*+(?=[^ \t\n])", re.MULTILINE)
@@ -26,6 +26,18 @@ def is_balanced(tags: list[Element]) -> bool:
 def _is_slip(written: str, meant: str) -> bool:
     """Whether one letter of a long name is wrong, which says more than uneven indentation does."""
     return len(written) == len(meant) > 3 and sum(map(ne, written, meant)) == 1
+
+
+def _abridged_at(tags: list[Element]) -> int:
+    """Where a comment or a line of words, such as "rest unchanged", is followed by end tags alone."""
+    for index in reversed(range(1, len(tags))):
+        if type(tags[index]) is not EndTag:
+            break
+        before = tags[index - 1]
+        text = before.text if before.end == OPEN else before.tail
+        if before.name == COMMENT or (text.strip(BLANKS) and "\n" in text):
+            return tags[index].start
+    return tags[-1].start + 1
 
 
 class Mender:
@@ -47,6 +59,8 @@ class Mender:
         self._unclosed: set[Element] = set()
         self._unopened: set[Element] = set()
         self._cut_off: set[Element] = set()
+        #: Those that are unclosed because the rest of the file was left out.
+        self._abridged: set[Element] = set()
         self._first_child: dict[Element, str] = {}
         #: The names seen in sound elements of each name.
         self._holds: dict[str, set[str]] = defaultdict(set)
@@ -73,6 +87,7 @@ class Mender:
         surplus.subtract(tag.tag for tag in self._tags if type(tag) is EndTag)
         stack: list[tuple[Element, set[str]]] = []
         opened: dict[str, list[Element]] = defaultdict(list)
+        abridged_at = _abridged_at(self._tags)
         for tag in self._tags:
             if type(tag) is not EndTag:
                 if stack:
@@ -96,6 +111,8 @@ class Mender:
                     self._holds[start.tag] |= names
                     break
                 self._unclosed.add(start)
+                if tag.start >= abridged_at:
+                    self._abridged.add(start)
         self._cut_off = {start for start, _ in stack}
 
     def _partner(
@@ -150,6 +167,9 @@ class Mender:
             return False
         own, indent = self._indents.get(start.start), self._indents.get(tag.start)
         known = self._holds.get(start.tag, ())
+        if start in self._abridged:
+            is_indented = own is not None and len(start.text.rpartition("\n")[2]) > own
+            return is_indented and indent == own and tag.is_element
         if start in self._cut_off:
             side_by_side = (own and own == indent) or start.text.strip(BLANKS)
             return len(stack) > 1 and tag.tag == start.tag and tag.tag not in known and bool(side_by_side)

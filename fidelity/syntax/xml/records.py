@@ -11,22 +11,43 @@ from collections import Counter
 from operator import attrgetter
 
 from fidelity.syntax.xml.builder import REMARK
-from fidelity.syntax.xml.sound import SIMPLE_ATTRIBUTES, Folded
-from fidelity.syntax.xml.vocabulary import PROSE, Rule, Vocabulary, kind_of_element
+from fidelity.syntax.xml.sound import Folded
+from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element
 from fidelity.syntax.xml.whitespace import PARAGRAPHS
 from fidelity.tree import Group, Node, Source, Text, Value
 
 # A start tag, with the element's text and end tag if it holds no more; an end tag; a comment; anything else.
 _MARKUP = re.compile(
-    rf"\s*+(?:(<([\w.:-]++)({SIMPLE_ATTRIBUTES})\s*+(?:/>|>([^<&]*+)</[^>]*+>|(>)))|</[^>]*+>|(<!--.*?-->)|(.))",
-    re.ASCII | re.DOTALL,
+    r"[ \n\t]*+(?:(<([^ \n\t/>!?]++)([^>]*+)>(?:(?<=/>)|([^<]*+)</[^>]*+>|()))|</[^>]*+>|(<!--.*?-->)|(.))", re.DOTALL
 )
+_LEAD = re.compile(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
+_needs_care = re.compile("[&\n\t]").search
 _NAME = attrgetter("name")
-_REMEMBERED = 2000
+_IS_OPTIONAL = attrgetter("kind.optional")
+_REMEMBERED = 500
 
 
 class _NotPlainError(Exception):
     pass
+
+
+class _Tag:
+    """Elements of one name and rule, and what has been read in them so far."""
+
+    __slots__ = ("below", "kind", "leads", "leaves", "name", "prefix", "rule")
+
+    def __init__(self, tag: str, rule: Rule) -> None:
+        self.prefix, _, self.name = tag.rpartition(":")
+        if rule.flowing or self.name in PARAGRAPHS:
+            raise _NotPlainError
+        self.rule = rule
+        self.kind = kind_of_element(rule, "")
+        #: Their children, by their tags.
+        self.below: dict[str, _Tag] = {}
+        #: By ` name=` as it is written: the name, that of its node, its field, and its values.
+        self.leads: dict[str, tuple[str, str, Field, dict[str, Value]]] = {}
+        #: Those with no children, as they are written.
+        self.leaves: dict[str, Node] = {}
 
 
 class RecordReader:
@@ -34,120 +55,122 @@ class RecordReader:
         self._source = source
         self._text = text
         self._vocabulary = vocabulary
-        self._rules: dict[tuple[Rule, str, str], tuple[Rule, str]] = {}
-        self._values: dict[tuple[Rule, str, str], Value] = {}
-        self._leaves: dict[tuple[Rule, str], Node] = {}
+        self._tags: dict[tuple[str, Rule], _Tag] = {}
 
     def read(self, record: Folded, rule: Rule) -> Node | None:
         try:
-            return self._read(record, rule)
+            return self._read(record, self._tag(record.tag, rule))
         except _NotPlainError:
             return None
 
-    def _read(self, record: Folded, rule: Rule) -> Node:
-        if rule.flowing or record.name in PARAGRAPHS:
+    def _tag(self, tag: str, rule: Rule) -> _Tag:
+        return self._tags.get((tag, rule)) or self._tags.setdefault((tag, rule), _Tag(tag, rule))
+
+    def _tag_in(self, parent: _Tag, tag: str) -> _Tag:
+        rule, name = parent.rule, tag.rpartition(":")[2]
+        own = self._tag(tag, rule if rule.generic else rule.within or self._vocabulary.rule(parent.name, name))
+        if own.prefix != parent.prefix or name in rule.key:
             raise _NotPlainError
-        rules, leaves = self._rules, self._leaves
-        stack: list[tuple[re.Match[str], Rule, str, str, list[Node], list[Rule | None]]] = []
-        outer, outer_name = "", record.name
+        return parent.below.setdefault(tag, own)
+
+    def _read(self, record: Folded, parent: _Tag) -> Node:
+        stack: list[tuple[re.Match[str], _Tag, list[Node]]] = []
         nodes: list[Node] = []
-        used: list[Rule | None] = []
+        deepest = 0
         for match in _MARKUP.finditer(self._text, record.start, record.end):
-            written, tag, _, _, opens, comment, other = match.groups()
-            if tag:
-                own, name = (
-                    (rules.get((rule, outer, tag)) or self._rule(rule, outer, tag)) if stack else (rule, outer_name)
-                )
-                if opens:
-                    if (field := own.text) and not field.spell and not field.prose:
+            written, name, _, _, opens, comment, other = match.groups()
+            if name:
+                tag = (parent.below.get(name) or self._tag_in(parent, name)) if stack else parent
+                if opens is not None:
+                    if (field := tag.rule.text) and not field.spell and not field.prose:
                         raise _NotPlainError
-                    stack.append((match, rule, outer, outer_name, nodes, used))
-                    self._source.check_depth(record.depth + len(stack))
-                    rule, outer, outer_name, nodes, used = own, tag, name, [], []
-                    continue
-                if known := leaves.get((own, written)):
-                    node = known.moved(match.start(1) - known.start)
+                    stack.append((match, parent, nodes))
+                    parent, nodes = tag, []
+                    if len(stack) > deepest:
+                        deepest += 1
+                        self._source.check_depth(record.depth + deepest)
+                elif known := tag.leaves.get(written):
+                    nodes.append(known.moved(match.start(1) - known.start))
                 else:
-                    node = self._group(match, own, name, [], match.end())
-                    if stack and len(leaves) < _REMEMBERED:
-                        leaves[own, written] = node.moved(0)  # its title may yet change
+                    nodes.append(node := _group(match, tag, [], match.end()))
+                    if stack and len(tag.leaves) < _REMEMBERED:
+                        tag.leaves[written] = node
             elif comment:
                 nodes.append(Text(REMARK, comment[4:-3], *match.span(6)))
-                used.append(None)
-                continue
             elif other:
                 raise _NotPlainError
             else:
                 if len(nodes) > 1:
-                    if len(set(map(_NAME, nodes))) < len(nodes):
-                        names = [node.name or "" for node in nodes]
-                        name_steps([(names[at], names[at], own, at) for at, own in enumerate(used) if own], nodes)
-                    if rule.order == "by name":
-                        nodes.sort(key=lambda node: node.name or "")
-                own, name, content = rule, outer_name, nodes
-                start_tag, rule, outer, outer_name, nodes, used = stack.pop()
-                node = self._group(start_tag, own, name, content, match.end())
-            nodes.append(node)
-            used.append(own)
+                    _arrange(nodes, parent)
+                tag, content = parent, nodes
+                start_tag, parent, nodes = stack.pop()
+                nodes.append(_group(start_tag, tag, content, match.end()))
         return nodes[0]
 
-    def _rule(self, rule: Rule, outer: str, tag: str) -> tuple[Rule, str]:
-        """The rule and the local name of an element in another."""
-        prefix, _, name = tag.rpartition(":")
-        outer_prefix, _, outer_name = outer.rpartition(":")
-        own = rule if rule.generic else rule.within or self._vocabulary.rule(outer_name, name)
-        if prefix != outer_prefix or own.flowing or name in PARAGRAPHS or name in rule.key:
-            raise _NotPlainError
-        return self._rules.setdefault((rule, outer, tag), (own, name))
 
-    def _group(self, match: re.Match[str], rule: Rule, name: str, content: list[Node], end: int) -> Node:
-        nodes: list[Node] = []
-        key = None
-        attributes, text = match.group(3, 4)
-        if attributes:
-            parts = attributes.split('"')
-            at = match.start(3)
-            values = {}
-            for index in range(1, len(parts), 2):
-                lead, value = parts[index - 1], parts[index]
-                title = lead[:-1].lstrip()
-                start = at + len(lead) - len(title) - 1
-                at += len(lead) + len(value) + 2
-                if known := self._values.get((rule, title, value)):
-                    nodes.append(type(known)(known.kind, value, start, at, known.name, known.meaning, title))
-                elif node := rule.attributes.get(title, rule.other).node(value, start, at, "@" + title):
-                    node.title = title
-                    nodes.append(node)
-                    if isinstance(node, Value) and len(self._values) < _REMEMBERED:
-                        self._values[rule, title, value] = node
-                else:
-                    raise _NotPlainError
-                values[title] = value
-            if len(nodes) > 1:
-                nodes.sort(key=_NAME)
-            for each in rule.key:
-                key = key or values.get(each) or None
-        if text:
-            content = self._content(text, match.start(4), rule)
-        nodes += content
-        kind = kind_of_element(rule, "")
-        if rule.implied:
-            kind = kind_of_element(rule, name, all(node.kind.optional for node in nodes))
-        title = "" if not rule.title else f"{name} {key}" if key else name
-        return Group(kind, nodes, match.start(1), end, name, key=key, title=title)
+def _arrange(nodes: list[Node], parent: _Tag) -> None:
+    names = set(map(_NAME, nodes))
+    if len(names) < len(nodes):
+        nodes[:] = [node.moved(0) for node in nodes]  # or their numbers would go to their copies
+        prefix = parent.prefix and f"{parent.prefix}:"
+        named = [(node.name, index) for index, node in enumerate(nodes) if node.name]
+        name_steps([(name, name, parent.below[prefix + name].rule, index) for name, index in named], nodes)
+    if parent.rule.order == "by name":
+        nodes.sort(key=(lambda node: node.name or "") if None in names else _NAME)
 
-    def _content(self, text: str, start: int, rule: Rule) -> list[Node]:
-        field = rule.text or PROSE
-        ink = text.strip(" \t\n")
-        if not field.prose and (not ink or "\n" in text):
+
+def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> Node:
+    rule, name, key = tag.rule, tag.name, None
+    nodes: list[Node] = []
+    attributes, text = match.group(3, 4)
+    if attributes:
+        parts = attributes.split('"')
+        if len(parts) % 2 == 0 or parts.pop().strip(" \n\t/"):
             raise _NotPlainError
-        if not ink:
-            return []
-        start += text.index(ink[0])
-        if (node := field.node(text, start, start + len(ink), None)) is None:
-            raise _NotPlainError
-        node.title = ""
-        return [node]
+        at, keys, each = match.start(3), {}, iter(parts)
+        for lead in each:
+            value = next(each)
+            title, own_name, field, values = tag.leads.get(lead) or _lead(tag, lead)
+            at += len(lead)
+            start = at - len(own_name)
+            at += len(value) + 2
+            if known := values.get(value):
+                nodes.append(type(known)(known.kind, value, start, at, own_name, known.meaning, title))
+            elif not _needs_care(value) and (node := field.node(value, start, at, own_name)):
+                node.title = title
+                nodes.append(node)
+                if isinstance(node, Value) and len(values) < _REMEMBERED:
+                    values[value] = node
+            else:
+                raise _NotPlainError
+            keys[title] = value
+        if len(nodes) > 1:
+            nodes.sort(key=_NAME)
+        for title in rule.key:
+            key = key or keys.get(title) or None
+    nodes += _content(text, match.start(4), rule.text or PROSE) if text else content
+    kind = kind_of_element(rule, name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
+    title = "" if not rule.title else f"{name} {key}" if key else name
+    return Group(kind, nodes, match.start(1), end, name, key=key, title=title)
+
+
+def _lead(tag: _Tag, lead: str) -> tuple[str, str, Field, dict[str, Value]]:
+    if not (match := _LEAD(lead)):
+        raise _NotPlainError
+    return tag.leads.setdefault(lead, (match[1], f"@{match[1]}", tag.rule.attributes.get(match[1], tag.rule.other), {}))
+
+
+def _content(text: str, start: int, field: Field) -> list[Node]:
+    ink = text.strip(" \t\n")
+    if "&" in text or (not field.prose and (not ink or "\n" in text)):
+        raise _NotPlainError
+    if not ink:
+        return []
+    start += text.index(ink[0])
+    if (node := field.node(text, start, start + len(ink), None)) is None:
+        raise _NotPlainError
+    node.title = ""
+    return [node]
 
 
 def name_steps(steps: list[tuple[str, str, Rule, int]], nodes: list[Node]) -> None:

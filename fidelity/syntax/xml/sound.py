@@ -12,8 +12,8 @@ from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.names import REMEMBERED_TAGS, Names
 from fidelity.syntax.xml.tags import DECLARATION
 
-#: Attributes with nothing in them to resolve.
-SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
+# Attributes with nothing in them to resolve.
+_SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
 _REST_OF_TAG = r"""(?:[^"'/>]++|"[^"]*+"|'[^']*+')*+"""
 _PAIR = re.compile(r'\s++([^=]++)="([^"]*+)"')
 _DECLARES = re.compile(r"<\?xml\s")
@@ -46,7 +46,7 @@ def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
     named = "|".join(rf"(?<=[<:]{name})" for name in folded) or "(?!)"
     # It stays open if it is long, or if a namesake or CDATA in it could be taken for its end.
     whole = r"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|!--(?>.*?-->))){0,500}+[^<]*+(?=</\1\s*+>)"
-    start = rf"([^\s/>!?]++)({named})?({SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
+    start = rf"([^\s/>!?]++)({named})?({_SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
     other = rf"!--(?>.*?-->)|!\[CDATA\[(?>.*?\]\]>)|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
     return re.compile(
         rf"<(?:/[^>]*+>|{start}(?:/>|>((?(2){whole}|(?!))|{inner})(</\1\s*+>)?)|({other}))([^<]*+)",
