@@ -70,6 +70,7 @@ def test_slides_are_parted_as_their_program_parts_them(deck, expected):
         (PANDOC, "\n## Heating", "\n---\n\n## Heating", "\n### Heating"),
         (OUTLINE, "- The school at", "* The school\n  at", "  - The school at"),
         (OUTLINE, "[@(1,2) | 24pt]", "[@(1, 2)|24pt]", "[@(1,2)]"),
+        (OUTLINE, "@(6,2)", "@(6.0,2)", "@(6.5,2)"),
         (OUTLINE, "[@(2,4)]\n[IMAGE", "[@(2,4)]\n\n[IMAGE", "[@(2,4)]\n[CHART"),
     ],
 )
@@ -116,6 +117,62 @@ def test_a_slide_out_of_order_is_one_critical_change():
 def test_a_lost_slide_is_one_change():
     lost = {PANDOC: edited(text(PANDOC), "## Heating\n\nClimb by 100 degrees an hour.\n\n", "")}
     assert summary(fidelity.score(FOLDER / PANDOC, lost)) == [("slide 3: Heating", "deleted", "critical")]
+
+
+@pytest.mark.parametrize(
+    ("name", "old", "new", "path"),
+    [
+        (MARP, "***\n", "", "slide 2: Harvest > break before slide 3: Costs"),
+        (PANDOC, "## Heating", "### Heating", "slide 2: Loading > break before slide 3: Heating"),
+    ],
+)
+def test_slides_run_together_lose_their_break(name, old, new, path):
+    seed, candidate = pair(name, old, new)
+    for sides, kind in (((seed, candidate), "deleted"), ((candidate, seed), "added")):
+        changes = [change for change in summary(fidelity.score(*sides)) if not change[0].endswith("> level")]
+        assert changes == [(path, kind, "critical")]
+
+
+def test_a_broken_division_leaves_the_later_slides():
+    assert titles({PANDOC: edited(text(PANDOC), "::: notes", "::: notes\n::: aside")}) == titles({PANDOC: text(PANDOC)})
+
+
+def outline(body):
+    return f"---\ntotal_slides: 1\n---\n\n## Fares\n\n{body}\n"
+
+
+def test_an_outline_needs_no_dashes_in_a_table():
+    seed = outline("[TABLE]\n| Stop | Fare |\n| Mill | 2 |")
+    assert codes(fidelity.parse(seed)) == []
+    assert_intact(seed, seed.replace("Fare |\n", "Fare |\n|---|---|\n"))
+    assert not fidelity.score(seed, seed.replace("Fare |\n", "Fare | ")).intact
+    assert only_change(seed, seed.replace("| 2", "| 3")).path.endswith("> Mill > Fare")
+
+
+def test_any_line_of_an_outline_has_its_position():
+    seed = outline("*Ann | ann@example.org* [@(1,2)]")
+    assert only_change(seed, seed.replace("(1,2)", "(1,3)")).path == "slide 1: Fares > text > position"
+
+
+def test_what_stands_before_the_first_title_of_an_outline_is_no_slide():
+    report = fidelity.score(outline("- Two"), outline("- Two").replace("## ", "Here it is.\n\n## "))
+    assert (summary(report), codes(report)) == ([("paragraph", "added", "major")], [])
+
+
+def test_a_comment_that_is_no_yaml_is_a_note_to_marp():
+    deck = "---\nmarp: true\n---\n\n<!-- _class: lead\nSay this first -->\n<!--\nstyle: |\n  h1 {}\n-->\n"
+    document = fidelity.parse(deck)
+    assert [[each.shown for each in notes.children] for notes in nodes(document, "notes")] == [
+        ["_class: lead Say this first"]
+    ]
+
+
+@pytest.mark.parametrize("other", ['<toc maxDepth="1" />', '<Toc maxdepth="1" />'])
+def test_case_counts_in_a_component(other):
+    deck = "---\nmdc: true\n---\n\n<div>{}</div>\n"
+    seed = deck.format('<Toc maxDepth="1" />')
+    assert_intact(seed, seed.replace("div", "DIV"))
+    assert not fidelity.score(seed, deck.format(other)).intact
 
 
 def test_a_candidate_that_lost_its_rules_is_not_parted_by_its_headings():

@@ -10,10 +10,10 @@ https://ecma-international.org/publications-and-standards/standards/ecma-376/
 
 import re
 from collections.abc import Sequence
-from functools import lru_cache
 
+from fidelity.domains.slides.breaks import with_slides_joined
 from fidelity.options import Options
-from fidelity.tree import Domain, Format, Group, Node, Side, Source
+from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
 
 _SETTING = r"\A\s*+---[ \t]*+\n(?:(?!---).*+\n)*?"
 # A page about decks shows their signs too, but in code.
@@ -39,7 +39,6 @@ _FIGURE = re.compile(r"\n\[(?:IMAGE|CHART): ")
 _HEAD = 30_000
 
 
-@lru_cache(maxsize=2)
 def _dialect(head: str) -> str | None:
     signs = (*_SIGNS.items(), *_HINTS.items())
     name = next((name for name, sign in signs if re.search(sign, head, re.MULTILINE)), None)
@@ -57,7 +56,9 @@ def _markdown(name: str) -> Format:
         if _is_package(source):
             return False
         head = source.text[:_HEAD]
-        if dialect := _dialect(head):
+        if (key := f"dialect {source.index}") not in source.shared:
+            source.shared[key] = _dialect(head)
+        if dialect := source.shared[key]:
             # An outline has pandoc's notes. A seed with no other sign goes to pandoc, which is asked first.
             return dialect == name or (name, dialect) == ("outline", "pandoc")
         return name != "pandoc" or "\n\n---\n" not in head
@@ -80,7 +81,9 @@ def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, No
         from fidelity.domains.slides.near import reconcile_looks
 
         return reconcile_looks(seed.root, candidate.root)
-    return seed.root, candidate.root, ()
+    if "pptx" in seed.formats | candidate.formats:
+        return seed.root, candidate.root, ()
+    return *file_by_file(seed.root, candidate.root, with_slides_joined), ()
 
 
 DOMAIN = Domain(

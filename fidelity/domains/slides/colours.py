@@ -107,7 +107,7 @@ class Palette:
             return Colour(*((one + two) / 2 for one, two in zip(first, last, strict=True))) if first and last else None
         if sort == "solidFill":
             return self.colour(fill, given)
-        return {"noFill": CLEAR, "blipFill": "picture"}.get(sort, "pattern")
+        return CLEAR if sort == "noFill" else "picture" if sort == "blipFill" else "pattern"
 
 
 def _share(element: Element, name: str) -> float:

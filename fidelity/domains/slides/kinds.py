@@ -15,6 +15,7 @@ NOTES = Kind("notes", ordered=True, loose=True)
 NOTE = Kind("note")
 HIDDEN = Kind("hidden", "essential", loose=True)
 
+BREAK = Kind("slide break", "essential")
 SETTINGS = Kind("settings", loose=True)
 DIRECTIVE = Kind("directive")
 VERTICAL = Kind("vertical", loose=True)
@@ -53,6 +54,21 @@ MASTER = Kind("master", loose=True)
 SECTION = Kind("section", loose=True)
 CUSTOM_SHOW = Kind("custom show", ordered=True, loose=True)
 JUMP = Kind("slide link", "essential", family="link")
+
+
+def is_heading(node: Node) -> bool:
+    return node.kind.family == TITLE.family
+
+
+def as_title(heading: Node) -> Node:
+    if heading.kind is TITLE:
+        return heading
+    level, words = heading.children
+    if words.kind is PROSE:
+        words = words.changed(kind=TITLE_WORDS)
+    title = Group(TITLE, [level, words], heading.start, heading.end)
+    title.shift = heading.shift
+    return title
 
 
 def slide(

@@ -25,6 +25,7 @@ _MARP_DIRECTIVE = re.compile(
     r"|footer|class|color|transition|background(?:Color|Image|Position|Repeat|Size)) ?:|(?:prettier|markdownlint)-|fit$"
 )
 _LINE = re.compile(r"\S.*+")
+_PROSE_LINE = re.compile(r"\n(?![-#}\]]|[\w-]++ *+:)")
 _FIELD = re.compile(r"""(\w++) *+: *+(?:"([^"]*+)"|'([^']*+)'|(.*+)) *+""")
 _DIVIDER = re.compile(r"^(?:<!-- *+)?(?:headingDivider|slide-level): *+(?:([0-6])|\[([1-6, ]++)\])", re.MULTILINE)
 _TITLE_BLOCK = re.compile(r"%.*+\n(?: .*+\n)*+")
@@ -35,10 +36,16 @@ def read_deck(source: Source, dialect: str) -> Group:
     front = read_front_matter(source) or (_title_block(source) if dialect == "pandoc" else None)
     deck = _Deck(source, dialect)
     items = list(deck.items(list(cuts_of(source.text, front.end if front else 0, dialect))))
+    opening: list[Node] = [front] if front else []
+    if dialect == "outline":
+        # What stands before the first title is on no slide.
+        first = next((at for at, item in enumerate(items) if isinstance(item, Node) and item.kind is kinds.TITLE), 0)
+        opening += deck.content(items[:first])
+        del items[:first]
     slides = list(deck.slides(items))
     if front and dialect == "outline":
-        front = rewrite(front, partial(_with_count_checked, source, len(slides)))
-    return Group(kinds.DECK, [*filter(None, [front]), *slides, *deck.definitions], 0, len(source.text))
+        opening[0] = rewrite(front, partial(_with_count_checked, source, len(slides)))
+    return Group(kinds.DECK, [*opening, *slides, *deck.definitions], 0, len(source.text))
 
 
 def _title_block(source: Source) -> Node | None:
@@ -107,6 +114,9 @@ class _Deck:
             return [rewrite(block, _as_marp_comment) if text.find("<!--", block.start, block.end) >= 0 else block]
         lines = list(_LINE.finditer(text, block.start + len("<!--"), text.rindex("-->", block.start, block.end)))
         fields = [field for line in lines if (field := _FIELD.fullmatch(text, *line.span()))]
+        # A comment that is no YAML is a note, though it open with a directive.
+        if any(_PROSE_LINE.match(text, line.start() - 1, line.end()) for line in lines[1:]):
+            return [block.changed(kind=kinds.NOTE)]
         if len(fields) < len(lines) or not any(_MARP_DIRECTIVE.match(field[0]) for field in fields):
             return [_as_marp_comment(block)]
         return [Text(kinds.DIRECTIVE, "".join(field.groups("")[1:]), *field.span(), field[1]) for field in fields]
@@ -115,13 +125,16 @@ class _Deck:
         # Where headings open slides, a rule before one adds no empty slide, unless it is Marp's.
         keeps_empty = self._dialect not in ("pandoc", "outline")
         levels = self._slide_levels(items)
+        # One broken fence must not put all the later slides into its division.
+        fences = [item for item in items if isinstance(item, Cut) and item.sort == "division"]
+        nests = sum(1 if self._division(fence) else -1 for fence in fences) <= 0
         pages: list[list[Cut | Node]] = [[]]
         shows_something = False
         depth = 0
         for item in items:
             if isinstance(item, Cut):
                 opens = item.sort in _BREAKS
-                if item.sort == "division":
+                if item.sort == "division" and nests:
                     depth = depth + 1 if self._division(item) else max(depth - 1, 0)
             elif item.kind is markdown.RULE and self._dialect in ("marp", "pandoc") and not depth:
                 opens, item = True, Cut("slide", item.start, item.end)
@@ -138,7 +151,7 @@ class _Deck:
         kept = [page for page in pages if (keeps_empty and items) or any(isinstance(item, Node) for item in page)]
         for number, page in enumerate(kept, 1):
             extent = (page[0].start, page[-1].end) if page else ()
-            yield kinds.slide(number, self._content(page), *extent)
+            yield kinds.slide(number, self.content(page), *extent)
 
     def _slide_levels(self, items: Sequence[Cut | Node]) -> Sequence[int]:
         """The levels of the headings that open a slide."""
@@ -161,7 +174,12 @@ class _Deck:
         attributes = folded(self._source.text[cut.start : cut.end].rstrip().strip(":"))
         return sole[1] if (sole := _SOLE_CLASS.fullmatch(attributes)) else attributes
 
-    def _content(self, page: Sequence[Cut | Node]) -> list[Node]:
+    def _settings(self, start: int, end: int) -> Node:
+        text = self._source.text
+        inside = text.index("\n", start) + 1, text.rindex("\n", 0, end) + 1
+        return Group(kinds.SETTINGS, read_yaml(self._source, *inside), start, end)
+
+    def content(self, page: Sequence[Cut | Node]) -> list[Node]:
         source = self._source
         shown: list[Node] = []
         notes: list[Node] = []
@@ -174,8 +192,7 @@ class _Deck:
             elif item.sort == "vertical":
                 shown.append(Value(kinds.VERTICAL, "below the slide before", item.start, item.end))
             elif item.sort == "settings":
-                inside = source.text.index("\n", item.start) + 1, source.text.rindex("\n", 0, item.end) + 1
-                shown.append(Group(kinds.SETTINGS, read_yaml(source, *inside), item.start, item.end))
+                shown.append(source.record(item.start, item.end, self._settings, "settings"))
             elif item.sort == "notes":
                 if blocks is notes:
                     notes.append(Text(markdown.PROSE, source.text[item.start : item.end], item.start, item.end))
@@ -195,8 +212,8 @@ class _Deck:
             source.problem(SYNTAX, "the ::: is not closed on its slide", at=(opener.start, opener.end))
         if self._dialect == "slidev" and shown and shown[-1].kind is markdown.COMMENT:
             notes.append(shown.pop())
-        if (first := next((index for index, node in enumerate(shown) if _is_heading(node)), None)) is not None:
-            shown[first] = _as_title(shown[first])
+        if (first := next((index for index, node in enumerate(shown) if kinds.is_heading(node)), None)) is not None:
+            shown[first] = kinds.as_title(shown[first])
         if notes:
             said = [each.changed(kind=markdown.PROSE) if _is_comment(each) else each for each in notes]
             shown.append(Group(kinds.NOTES, said, notes[0].start, notes[-1].end))
@@ -211,18 +228,3 @@ def _as_marp_comment(node: Node) -> Node:
 
 def _is_comment(node: Node) -> bool:
     return node.kind is kinds.NOTE or node.kind is markdown.COMMENT
-
-
-def _is_heading(node: Node) -> bool:
-    return node.kind.family == kinds.TITLE.family
-
-
-def _as_title(heading: Node) -> Node:
-    if heading.kind is kinds.TITLE:
-        return heading
-    level, words = heading.children
-    if words.kind is markdown.PROSE:
-        words = words.changed(kind=kinds.TITLE_WORDS)
-    title = Group(kinds.TITLE, [level, words], heading.start, heading.end)
-    title.shift = heading.shift
-    return title

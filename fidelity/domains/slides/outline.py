@@ -5,18 +5,23 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.slides import kinds
+from fidelity.syntax.markdown.blocks import cells_of
 from fidelity.syntax.markdown.inlines import Inlines, is_too_dense
 from fidelity.syntax.markdown.kinds import PROSE
 from fidelity.syntax.markdown.labels import Labels
-from fidelity.tree import Group, Kind, Node, Source, Text, Value
+from fidelity.syntax.markdown.tables import read_table
+from fidelity.tree import Group, Kind, Node, Source, Text, Value, canonical_number
 from fidelity.tree.words import folded
 
 _FIGURE = r"\[(?:IMAGE:|CHART:|TABLE)"
 _WRAPPED = rf"(?:(?<![)t]\])\n(?! *+(?:$|[-+] |[*|#>]|:::|```|~~~|\d++[.)] |{_FIGURE})).++)*+"
+_ROW = r" *+\|.*+"
 #: Other lines are Markdown.
-LINE = rf"## .*+| *+{_FIGURE}.*+|[ \t]*+[-*+](?: .*+|$){_WRAPPED}|[^|\n@]*+(?<=\[)@\(.*+"
+LINE = rf"## .*+| *+{_FIGURE}.*+|[ \t]*+[-*+](?: .*+|$){_WRAPPED}|{_ROW}(?:\n{_ROW})*+|.*?\[@\(.*+"
 
-_POSITION = re.compile(r"(\[)?@\( *+(-?\d++) *+, *+(-?\d++) *+\)(?: *+\| *+([\d.]++) *+pt)?(?(1)\]|(?=\]))")
+_MEASURE = r" *+(-?[0-9]{1,9}+(?:\.[0-9]{1,9}+)?) *+"
+_POSITION = re.compile(rf"(\[)?@\({_MEASURE},{_MEASURE}\)(?: *+\|{_MEASURE}pt)?(?(1)\]|(?=\]))")
+_DASHES = re.compile(r"[|: ]*+-[-|: ]*+")
 _OPENING = re.compile(r"(?P<title>## )|(?P<indent>[ \t]*+)(?:[-*+](?: |$)|\[(?P<figure>IMAGE|CHART|TABLE):?)")
 
 
@@ -27,10 +32,13 @@ def read_line(source: Source, start: int, end: int) -> Node:
     written = text[at:end]
     if is_too_dense(written):
         return source.raw(start, end, "too much markup for one line")
+    if not opening and written.lstrip(" ").startswith("|"):
+        return _table(source, start, end)
     placing: list[Node] = []
     if position := _POSITION.search(text, at, end):
         written = text[at : position.start()] + text[position.end() : end]
-        placing.append(Value(kinds.POSITION, f"({position[2]},{position[3]})", *position.span()))
+        meaning = f"{canonical_number(position[2])} {canonical_number(position[3])}"
+        placing.append(Value(kinds.POSITION, f"({position[2]},{position[3]})", *position.span(), meaning=meaning))
         if position[4]:
             placing.append(Value(kinds.FONT_SIZE, f"{position[4]}pt", *position.span(4)))
 
@@ -51,3 +59,14 @@ def read_line(source: Source, start: int, end: int) -> Node:
         return Group(kinds.FIGURE, [*fields, *placing], start, end, sort, title=f"{sort.lower()} {name}".strip())
     level = Value(kinds.INDENT, str(len(opening["indent"].expandtabs(2)) // 2 + 1), start, at)
     return Group(kinds.BULLET, [level, words(PROSE), *placing], start, end)
+
+
+def _table(source: Source, start: int, end: int) -> Node:
+    """Rows of cells, which need no dashes under the first."""
+    rows = [(row.start(), row[0]) for row in re.compile(r"\|.*+").finditer(source.text, start, end)]
+    width = len(cells_of(rows[0][1]))
+    if len(rows) < 2 or not _DASHES.fullmatch(rows[1][1]):
+        rows.insert(1, (rows[0][0] + len(rows[0][1]) - 2 * width, "|-" * width))
+    if not width or len(cells_of(rows[1][1])) != width or not all("-" in cell for _, cell in cells_of(rows[1][1])):
+        return source.raw(start, end, "no table, since the header and the dashes under it differ in cells")
+    return read_table(rows, Labels(source, ()))

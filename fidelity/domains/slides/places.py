@@ -106,5 +106,6 @@ def _corners(geometry: Element) -> Iterator[tuple[str, int, int]]:
     """The points of a drawn outline, in twentieths of its size."""
     for path in children(geometry, "pathLst/path"):
         points = [(local(step), whole(each, "x"), whole(each, "y")) for step in path for each in children(step, "pt")]
-        width, height = (max((abs(point[axis]) for point in points), default=0) or 1 for axis in (1, 2))
+        width = max((abs(x) for _, x, _ in points), default=0) or 1
+        height = max((abs(y) for _, _, y in points), default=0) or 1
         yield from ((step, round(20 * x / width), round(20 * y / height)) for step, x, y in points)

@@ -23,4 +23,7 @@ def read_front_matter(source: Source) -> Node | None:
         if opening := _YAML.match(text) or _TOML.match(text):
             source.problem(SYNTAX, "the front matter is not closed", at=opening.span())
         return None
-    return Group(kinds.FRONT_MATTER, read(source, opening.end(), closing.start()), 0, closing.end())
+    inside = opening.end(), closing.start()
+    return source.record(
+        0, closing.end(), lambda *span: Group(kinds.FRONT_MATTER, read(source, *inside), *span), "front"
+    )

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from html.entities import html5
 
 from mistune.helpers import BLOCK_TAGS
@@ -17,6 +16,8 @@ _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z
 _ENTITY_TAIL = re.compile(r"#?\w{1,32};")
 _TAGS = re.compile(f"({TAG})")
 _NAME = re.compile(r"</?([A-Za-z0-9-]++)")
+# Most tags are spelled so already, and have no target.
+_SPELLED = re.compile(r"""<(?:/(?=[^ >]++>))?([a-z][a-z0-9-]*+)(?: class="[\w:/.-]++(?: [\w:/.-]++)*+")?>""")
 _ATTRIBUTE = re.compile(r"""\s++([^\s=/>]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++)))?+""")
 _TARGET = re.compile(r'(?<= )(?:href|src|srcset|poster)="[^"]*+"')
 _VOID = frozenset(
@@ -51,11 +52,16 @@ def _with_needed_entities(text: str) -> str:
 
 def _name_of(tag: str) -> str:
     name = _NAME.match(tag)
-    return name[1].lower() if name else ""
+    return _spelled_name(name[1]) if name else ""
+
+
+def _spelled_name(name: str) -> str:
+    """Mixed case is that of a component or its property, as `<Toc maxDepth>`, where case counts."""
+    return name.lower() if name.isupper() else name
 
 
 def spell_tag(tag: str) -> str:
-    """A tag in lower case, with its attributes sorted and in double quotes."""
+    """A tag in one case, with its attributes sorted and in double quotes."""
     name = _name_of(tag)
     if not name:
         return folded(tag)
@@ -65,7 +71,7 @@ def spell_tag(tag: str) -> str:
     end = len(name) + 1
     while found := _ATTRIBUTE.match(tag, end):
         value = _with_needed_entities("".join(found.groups("")[1:])).replace('"', "&quot;")
-        attributes.append((found[1].lower(), f'="{folded(value)}"' if value else ""))
+        attributes.append((_spelled_name(found[1]), f'="{folded(value)}"' if value else ""))
         end = found.end()
     # Of two with one name the first holds, so those keep their order.
     attributes.sort(key=lambda attribute: attribute[0])
@@ -85,12 +91,14 @@ def read_html(html: str, start: int, end: int) -> Text:
     return Text(kinds.HTML, text, start, end, marks=marks)
 
 
-def _pieces(html: str) -> Iterator[str]:
-    for index, piece in enumerate(_TAGS.split(html)):
-        if not index % 2:
-            yield _with_needed_entities(piece)
-            continue
-        tag = spell_tag(piece)
-        if has_target(tag):
+def _pieces(html: str) -> list[str]:
+    pieces = _TAGS.split(html)
+    if "&" in html:
+        pieces[::2] = map(_with_needed_entities, pieces[::2])
+    for index in range(1, len(pieces), 2):
+        tag = pieces[index]
+        spelled = _SPELLED.fullmatch(tag)
+        if not spelled and has_target(tag := spell_tag(tag)):
             tag = f"{tag[:-1]} >"  # so that the target is a word of its own
-        yield f" {tag} " if _name_of(tag) in _APART else tag
+        pieces[index] = f" {tag} " if (spelled[1] if spelled else _name_of(tag)) in _APART else tag
+    return pieces

@@ -14,6 +14,7 @@ from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, TAG, Token
 from fidelity.syntax.markdown.html import decode_entities, has_target, spell_tag
 from fidelity.syntax.markdown.labels import Borrowed, Labels
+from fidelity.syntax.markdown.simple import simple_tokens
 from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Text, Value
 from fidelity.tree.words import folded
 
@@ -93,7 +94,7 @@ class Inlines:
         if _MARKUP.search(written):
             self._pieces: list[str] = []
             self._length = 0
-            tokens = _PARSER(written, {"ref_links": labels.links})
+            tokens = simple_tokens(written) or _PARSER(written, {"ref_links": labels.links})
             self.is_formula = len(tokens) == 1 and tokens[0]["type"] == "display"
             self._read(tokens, in_link=False)
             self.text = "".join(self._pieces)
@@ -139,7 +140,8 @@ class Inlines:
                 case style:
                     self._read(token["children"], in_link=in_link)
                     self._mark(start, _STYLES[style])
-        self._words("".join(words), in_link=in_link)
+        if words:
+            self._words("".join(words), in_link=in_link)
 
     def _write(self, text: str) -> None:
         self._pieces.append(text)
