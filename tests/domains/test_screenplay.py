@@ -102,6 +102,42 @@ def test_a_line_that_loses_its_speaker_is_critical(old, new):
     assert "critical" in {change.severity for change in report.changes}
 
 
+@pytest.mark.parametrize(
+    ("seed", "same", "other"),
+    [
+        ("ADA: Go.\n\n(She sits.)\n\nBEN: No.", "ADA: Go.\n(She sits.)\nBEN: No.", "ADA: Go. (She sits.)\n\nBEN: No."),
+        ("ADA: Go. (She sits.)", "ADA: Go.\n(She sits.)", "ADA: Go.\n\n(She sits.)"),
+        ("(A bell.)\n\n(A knock.)", "(A bell.)\n[A knock.]", "(A bell. A knock.)"),
+        ("ADA (aside): Go.", "ADA: (aside) Go.", "ADA: Go. (aside)"),
+        ("McCOY: Go.", "McCOY:Go.", "McCOY Go."),
+        ("ADA: Wait,—no—'tis", "ADA: Wait,\n—no—\n'tis", "ADA: Wait, no—'tis"),
+        ("ADA: pre- and post-war", "ADA: pre-\nand post-\nwar", "ADA: pre-and post-war"),
+        ("ADA: It is ~5 miles", "ADA: It is\n~5 miles", "ADA: It is 5 miles"),
+        ("# SCENE:\n\nA shop.", "# SCENE: A shop.", "A shop."),
+    ],
+)
+def test_a_play_is_written_in_many_ways(seed, same, other):
+    seed, same, other = (f"# DIALOGUE:\n\nBEN: Well?\n\n{each}\n" for each in (seed, same, other))
+    assert_intact(seed, same)
+    assert not fidelity.score(seed, other).intact
+
+
+COLUMNS = """\
+INT. WELL - DAY
+
+          ADA                    BEN
+     Hold the rope          (straining)
+     tight.                 Let go of
+                            it now.
+"""
+
+
+def test_dual_dialogue_is_read_down_its_columns():
+    assert_intact("INT. WELL - DAY\n\nADA\nHold the rope tight.\n\nBEN ^\n(straining)\nLet go of it now.\n", COLUMNS)
+    stolen = edited(COLUMNS, "tight.                 Let go", "tight. Let             go")
+    assert {change.path.split(" > ")[1] for change in fidelity.score(COLUMNS, stolen).changes} >= {"ADA"}
+
+
 def test_one_layout_for_the_other():
     assert_intact(FOLDER / TWIN, FOLDER / INDENTED)
     damaged = {INDENTED: edited(text(INDENTED), "hunger", "thirst")}

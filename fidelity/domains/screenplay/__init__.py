@@ -22,9 +22,14 @@ _SAMPLE = 20_000
 
 
 def _layout(source: Source) -> str:
+    if (key := f"layout {source.index}") not in source.shared:
+        source.shared[key] = _commonest_layout("\n\n" + source.text[:_SAMPLE])
+    return str(source.shared[key])
+
+
+def _commonest_layout(head: str) -> str:
     """The layout that most speeches have."""
-    head = "\n\n" + source.text[:_SAMPLE]
-    if re.search(_CAST, head, re.MULTILINE):
+    if ("\n# CHARACTERS" in head or "\n# DIALOGUE" in head) and re.search(_CAST, head, re.MULTILINE):
         return "play"
     signs = {"fountain": _FLUSH_CUE, "indented": _INDENTED_CUE, "play": _LABELLED_SPEECH}
     counts = {name: len(sign.findall(head)) for name, sign in signs.items()}

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fidelity.tree import Group, Heading, Kind, Mark, Node, Text, Value
 from fidelity.tree.words import folded
@@ -39,6 +39,7 @@ PAGE_BREAK = Kind("page break", "remark")
 PAGE_MARK = Kind("page mark", "remark")
 CENTRING = Kind("centring", "remark")
 EMPHASIS = Kind("emphasis", "remark")
+PLACING = Kind("placing", "remark", optional=True)
 
 #: What a note or the boneyard is overwritten with, so that the text round it keeps its offsets. No source holds it.
 GAP = "\r"
@@ -51,10 +52,11 @@ _LINE = re.compile(r"\S[^\n]*+")
 _BRACKETED = re.compile(r"\([^()]*+\)")
 _CONTINUED = re.compile(r"(?i)\(cont(?:['’]?d|inued|inuing)?\.?\)")
 _PARENTHETICAL = re.compile(r"^[^\S\n]*+(\((?:[^()]++|\([^()]*+\))*+\))[^\S\n]*+$", re.MULTILINE)
-# A line may be wrapped after a hyphen or a dash.
-_BROKEN_WORD = re.compile(r"(?:(?<=[^\s\d-]-)|(?<=\S--)|(?<=\S[–—]))\s++(?=\w)")
-_DASH_AND_SPACE = re.compile(r"[-–—]\s")
-_MARKUP = re.compile(r"\\[*_]|\*++|_++|^[^\S\n]*+~", re.MULTILINE)
+# A line may be wrapped after a hyphen, or on either side of a dash.
+_BROKEN_WORD = re.compile(
+    r"(?<=\S)(?:(?<=[^\s\d-]-)\s++(?=\w)(?!(?:and|or)\s)|(?:(?<=\S--)|(?<=\S[–—]))\s++(?=[\w'\"‘“])|\s++(?=(?:--|—)\w))"
+)
+_MARKUP = re.compile(r"\\[*_]|\*++|_++|^[^\S\n]*+~(?!\d)", re.MULTILINE)
 _STYLES = {
     "*": Value(EMPHASIS, "italic"),
     "**": Value(EMPHASIS, "bold"),
@@ -72,9 +74,9 @@ def lines_of(text: str, start: int, end: int) -> list[Line]:
 def words(kind: Kind, text: str, start: int, end: int, *styles: Node, title: str | None = None) -> Text:
     """Text without its marks of emphasis and song. The `styles` are said of all of it."""
     text = text.replace(GAP, "")
-    if _DASH_AND_SPACE.search(text):
+    if "- " in text or "-\n" in text or "--" in text or "—" in text or "–" in text:
         text = _BROKEN_WORD.sub("", text)
-    marks = [Mark(0, 0, style) for style in styles]
+    marks = [Mark(0, 0, style) for style in styles] if styles else []
     if "*" in text or "_" in text or "~" in text:
         text = _without_markup(text, marks)
     return Text(kind, text, start, end, marks=marks, title=title)
@@ -128,21 +130,24 @@ def is_name(cue: str) -> bool:
 def speech(cue: str, cue_at: Line, said: Sequence[Node], end: int) -> Node:
     """`cue` is a name with any extensions, as `ADA (V.O.)`."""
     cue = cue.replace(GAP, "")
-    name = folded(_BRACKETED.sub(" ", cue))
+    extensions = _BRACKETED.findall(cue) if "(" in cue else ()
+    name = folded(_BRACKETED.sub(" ", cue) if extensions else cue)
     children: list[Node] = [Value(CHARACTER, name, *cue_at)]
-    for extension in _BRACKETED.findall(cue):
+    for extension in extensions:
         kind = CONTINUED if _CONTINUED.fullmatch(extension) else EXTENSION
         children.append(Text(kind, extension[1:-1], *cue_at))
     return Group(SPEECH, [*children, *said], cue_at[0], end, title=name or None)
 
 
-def spoken(text: str, start: int, end: int, directions: re.Pattern[str] = _PARENTHETICAL) -> Iterator[Node]:
+def spoken(text: str, start: int, end: int, directions: re.Pattern[str] = _PARENTHETICAL) -> list[Node]:
     """Dialogue, and the parentheticals in it: by default those on lines of their own."""
-    for found in (*directions.finditer(text, start, end), None):
+    nodes: list[Node] = []
+    for found in (*directions.finditer(text, start, end), None) if "(" in text[start:end] else (None,):
         written = text[start : found.start() if found else end]
         if said := written.strip():
-            start += len(written) - len(written.lstrip())
-            yield words(DIALOGUE, said, start, start + len(said))
+            start += written.index(said[0])
+            nodes.append(words(DIALOGUE, said, start, start + len(said)))
         if found:
-            yield words(PARENTHETICAL, found[1][1:-1], *found.span(1))
+            nodes.append(words(PARENTHETICAL, found[1][1:-1], *found.span(1)))
             start = found.end()
+    return nodes

@@ -17,6 +17,7 @@ _NOTE = re.compile(r"\[\[(?:[^\[\]\n]++|\[(?!\[)|\](?!\])|\n(?! ?\n))*+\]\]")
 _FIELD = re.compile(r"(\w[\w ]{0,40}+):(.*+(?:\n(?:\t| {2})[^\S\n]*+\S.*+)*+)(?:\n|\Z)")
 _SCENE_NUMBER = re.compile(r"#([\w.-]++)#$")
 _OUTLINE = re.compile(r"(={3,}+$)|(=)|(#++)")
+_OUTLINE_LINE = re.compile(r"(?:\A|\n)[^\S\n]*+[#=]")
 _FORCED_ACTION = re.compile(r"^[^\S\n]*+!", re.MULTILINE)
 _CENTRED = Value(elements.CENTRING, "centred")
 
@@ -34,8 +35,13 @@ def read_fountain(source: Source) -> Group:
     reader = _Reader(source, "".join(pieces) + source.text[done:])
     nodes: list[Node] = []
     for block in _BLOCK.finditer(reader.text):
-        page = None if nodes else reader.title_page(*block.span())
-        nodes += [page] if page else reader.block(*block.span())
+        start, written = block.start(), block[0]
+        if not nodes and (page := reader.title_page(*block.span())):
+            nodes.append(page)
+        elif "\n" in written and (_OUTLINE_LINE.search(written) or _is_heading(written)):
+            nodes += reader.mixed_block(*block.span())
+        else:
+            nodes.append(source.record(start, start + len(written.rstrip()), reader.element, "fountain"))
     if asides:
         nodes = sorted([*nodes, *asides], key=lambda node: node.start)
     return Group(elements.SCRIPT, nodes, 0, len(source.text))
@@ -78,7 +84,7 @@ class _Reader:
             return None
         return Group(elements.TITLE_PAGE, fields, start, end)
 
-    def block(self, start: int, end: int) -> Iterator[Node]:
+    def mixed_block(self, start: int, end: int) -> Iterator[Node]:
         text = self.text
         lines = lines_of(text, start, end)
         # Sections, synopses and page breaks need no blank lines round them.
@@ -99,14 +105,16 @@ class _Reader:
     def _elements(self, lines: Sequence[Line]) -> Iterator[Node]:
         start, end = lines[0][0], lines[-1][1]
         if len(lines) > 1 and _is_heading(self.text[slice(*lines[0])]) and not self.text[start:end].isupper():
-            heading = self._element(*lines[0])
+            heading = self.element(*lines[0])
             self._source.problem(SYNTAX, "a scene heading needs a blank line after it", heading)
             yield heading
             start = lines[1][0]
-        yield self._source.record(start, end, self._element, "fountain")
+        yield self._source.record(start, end, self.element, "fountain")
 
-    def _element(self, start: int, end: int) -> Node:
+    def element(self, start: int, end: int) -> Node:
         written = self.text[start:end]
+        if written[0] in "#=":
+            return self._outline((start, end))
         first, more, _ = written.partition("\n")
         first = first.rstrip()
         if first[0] != "!":

@@ -5,19 +5,25 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fidelity.domains.screenplay import elements
 from fidelity.domains.screenplay.elements import SETTING, is_name, words
 from fidelity.tree import Group, Node, Source, Value
 
-_LINE = re.compile(r"^\f*+([^\S\n]*+)(\S.*+)", re.MULTILINE)
+# Lines with lower case and one indent are taken together, since none but the first can open anything.
+_PROSE = r"(?=[^\n(a-z]*+[a-z])(?![\d(]|(?i:int|ext|est|i/e)[./ ])\S.*+"
+_LINE = re.compile(rf"^\f*+([^\S\n]*+)({_PROSE}(?:\n\1{_PROSE})*+|\S.*+)", re.MULTILINE)
+_GUTTER = re.compile(r"(?<=\S)(?: {3}| *+\t)\s*+")
 _PAGE_MARK = re.compile(r"\d{1,3}[A-Z]?\.|\((?:MORE|CONTINUED)\)|(?:\d++[A-Z]?\s++)?CONTINUED:[\s\d()A-Z]{0,80}+")
 _NUMBERED = re.compile(r"(\d{1,4}[A-Z]{0,2})\.?\s++")
+#: What a heading or a page mark may begin with.
+_RARE_OPENINGS = "0123456789(CEIei"
 _MOST_WORDS_IN_A_NAME = 4
 
 
-class _Line(NamedTuple):
+@dataclass(slots=True)
+class _Line:
     start: int
     end: int
     indent: int
@@ -50,8 +56,9 @@ class _Reader:
     def __init__(self, source: Source, lines: Sequence[_Line]) -> None:
         self._source = source
         self._lines = lines
-        self._headings = {index: found for index, line in enumerate(lines) if (found := _heading(line.text))}
-        self._page_marks = {index for index, line in enumerate(lines) if _PAGE_MARK.fullmatch(line.text)}
+        texts = [(index, line.text) for index, line in enumerate(lines) if line.text[0] in _RARE_OPENINGS]
+        self._headings = {index: found for index, text in texts if (found := _heading(text))}
+        self._page_marks = {index for index, text in texts if _PAGE_MARK.fullmatch(text) and self._is_apart(index)}
         margins = Counter(map(self._margin_at, self._headings))
         self._margin = max(margins, key=margins.__getitem__, default=min((line.indent for line in lines), default=0))
 
@@ -68,7 +75,7 @@ class _Reader:
         lines, index = self._lines, 0
         while index < len(lines):
             first = lines[index]
-            if self._is_page_mark(index):
+            if index in self._page_marks:
                 stop = index + 1
                 yield Value(elements.PAGE_MARK, " ".join(first.text.split()), first.start, first.end)
             elif index in self._headings:
@@ -78,6 +85,9 @@ class _Reader:
                 text, number = self._headings[index]
                 text = " ".join([text, *(line.text for line in lines[index + 1 : stop])])
                 yield elements.scene(text, number, first.start, lines[stop - 1].end)
+            elif first.after_blank and ("   " in first.text or "\t" in first.text) and (dual := self._dual(index)):
+                stop = self._end_of_block(index)
+                yield from dual
             elif self._is_cue(index):
                 stop = self._end_of_speech(index)
                 yield self._source.record(first.start, lines[stop - 1].end, self._speech, "indented speech")
@@ -86,17 +96,45 @@ class _Reader:
                 yield self._paragraph(first, lines[stop - 1])
             index = stop
 
-    def _is_page_mark(self, index: int) -> bool:
+    def _is_apart(self, mark: int) -> bool:
         # A sentence may end in a number that is wrapped onto a line of its own.
-        return index in self._page_marks and (
-            (line := self._lines[index]).after_blank
-            or not line.text[0].isdigit()
-            or line.indent > self._lines[index - 1].indent
-        )
+        line = self._lines[mark]
+        return line.after_blank or not line.text[0].isdigit() or line.indent > self._lines[mark - 1].indent
+
+    def _dual(self, cue: int) -> list[Node]:
+        """The two speeches under two names that stand side by side."""
+        line, text = self._lines[cue], self._source.text
+        names = _GUTTER.split(line.text)
+        if len(names) != 2 or not all(map(is_name, names)):
+            return []
+        start, end = line.end, self._lines[self._end_of_block(cue) - 1].end
+        columns: tuple[list[str], list[str]] = ([], [])
+        for row in text[start:end].split("\n"):
+            indent = len(row[: len(row) - len(row.lstrip())].expandtabs())
+            gutter = _GUTTER.search(row.rstrip())
+            cut = 0 if indent > line.indent + len(names[0]) else gutter.end() if gutter else len(row)
+            # Each column is blanked in the other, which keeps the offsets.
+            columns[0].append(row[:cut].ljust(len(row)))
+            columns[1].append(row[cut:].rjust(len(row)))
+        left, right = (elements.spoken("\n".join(each), 0, end - start) for each in columns)
+        if not left or not right:
+            return []
+        first, second = (line.start, line.start + len(names[0])), (line.end - len(names[1]), line.end)
+        dual = Value(elements.DUAL, "^", *second)
+        return [
+            elements.speech(names[0], first, [each.moved(start) for each in left], end),
+            elements.speech(names[1], second, [dual, *(each.moved(start) for each in right)], end),
+        ]
+
+    def _end_of_block(self, index: int) -> int:
+        index += 1
+        while index < len(self._lines) and not self._lines[index].after_blank:
+            index += 1
+        return index
 
     def _is_cue(self, index: int) -> bool:
         line = self._lines[index]
-        if index + 1 == len(self._lines) or index + 1 in self._headings:
+        if index + 1 == len(self._lines) or index + 1 in self._headings or "\n" in line.text:
             return False
         following = self._lines[index + 1]
         if following.indent <= self._margin or line.text[0] == "(" or line.text.endswith("TO:"):
@@ -105,7 +143,7 @@ class _Reader:
             # Titles are lines in capitals too.
             return line.indent != following.indent or not is_name(following.text) or following.text[-1] in ".!?-)"
         # Without a blank line before it and none after, or without capitals, only its indent tells a name.
-        if line.indent <= following.indent or self._is_page_mark(index + 1):
+        if line.indent <= following.indent or index + 1 in self._page_marks:
             return False
         if following.after_blank and is_name(following.text) and following.text[-1] not in ".!?-":
             return False
@@ -118,7 +156,7 @@ class _Reader:
         """Whether a line starts an element, with or without a blank line before it."""
         if index in self._headings:
             return self._lines[index].after_blank or self._lines[index].text.isupper()
-        return self._is_page_mark(index) or self._is_cue(index)
+        return index in self._page_marks or self._is_cue(index)
 
     def _end_of_paragraph(self, index: int) -> int:
         index += 1
@@ -145,8 +183,7 @@ class _Reader:
     def _speech(self, start: int, end: int) -> Node:
         text = self._source.text
         cue = text[start : text.index("\n", start)].rstrip()
-        said = list(elements.spoken(text, start + len(cue), end))
-        return elements.speech(cue, (start, start + len(cue)), said, end)
+        return elements.speech(cue, (start, start + len(cue)), elements.spoken(text, start + len(cue), end), end)
 
     def _paragraph(self, first: _Line, last: _Line) -> Node:
         text = self._source.text
