@@ -31,9 +31,12 @@ def take_reflowed(matching: Matching) -> list[Gap]:
     if not (shifted or any(_flows(seed[i]) for i in seeds) or any(_flows(candidate[j]) for j in candidates)):
         return []
     moved = set(matching.moved())
+    # A paragraph may be split where a comment stands in it.
+    asides = {i for i, _ in matching.pairs() if _is_remark(seed[i]) and i not in resized}
     groups = []
-    for gap in matching.gaps(moved, resized - moved):
-        old, new = [i for i in gap.seed if _flows(seed[i])], [j for j in gap.candidate if _flows(candidate[j])]
+    for gap in matching.gaps(moved, (resized | asides) - moved):
+        old = [i for i in gap.seed if _flows(seed[i]) and i not in asides]
+        new = [j for j in gap.candidate if _flows(candidate[j]) and matching.backward[j] not in asides]
         unmatched = any(matching.forward[i] == FREE for i in old) or any(matching.backward[j] == FREE for j in new)
         if old and new and len(old) + len(new) > 2 and (unmatched or not shifted.isdisjoint(old)):
             families = {seed[i].kind.family for i in gap.seed} & {candidate[j].kind.family for j in gap.candidate}
@@ -67,7 +70,11 @@ def _flows(node: Node) -> bool:
 def _is_unbroken(indexes: list[int], nodes: Sequence[Node], families: set[str]) -> bool:
     """Whether nothing stands between them that the other side may have too, and that words would have passed."""
     between = (nodes[index] for first, last in pairwise(indexes) for index in range(first + 1, last))
-    return all(node.kind.loose or node.kind.family not in families for node in between)
+    return all(node.kind.loose or _is_remark(node) or node.kind.family not in families for node in between)
+
+
+def _is_remark(node: Node) -> bool:
+    return node.kind.importance == "remark"
 
 
 def _absorb(matching: Matching, group: Gap) -> None:

@@ -54,6 +54,7 @@ def match_marks(
         edit = _edit_under(mark, edits)
         kinds = mark.place.node.kind, partner.place.node.kind
         reworded = seed.letters[mark.start : mark.end] != candidate.letters[partner.start : partner.end]
+        reworded |= mark.place.node.digest != partner.place.node.digest  # perhaps in its spaces alone
         echoes = reworded and _repeats_its_words(mark, seed) and _repeats_its_words(partner, candidate)
         if edit is not None and echoes and kinds[0] is kinds[1]:
             _fold(mark, reported[edit], "corruption")

@@ -16,6 +16,8 @@ from fidelity.tree.words import word_pattern, words_of
 _PIECE = re.compile(r"\w+|\S")
 _CHARACTER = re.compile(r"\S")
 _BLOB = re.compile(r"\b\w{200}")
+# A search is quicker than aligning a long text with its source, but only for the first few offsets.
+_MOST_LOOKS = 8
 _SPACE = r"[\t\x0b-\r\x1c- ]"
 
 
@@ -40,6 +42,7 @@ class Passage:
         #: The index of each text's first word, and at last the number of words.
         self.firsts = [0, *accumulate(map(len, each))]
         self._offsets: dict[int, list[tuple[int, int]]] = {}
+        self._looks = 0
         self._locators: dict[int, Callable[[int], int]] = {}
 
     def _pattern(self, text: str) -> re.Pattern[str]:
@@ -111,8 +114,23 @@ class Passage:
         place = self.places[holder]
         start, end = place.extent
         if holder not in self._locators:
-            self._locators[holder] = _locator(self._texts[holder].removesuffix("\n"), place.source or "")
+            text, source = self._texts[holder].removesuffix("\n"), place.source or ""
+            self._looks += 1
+            if self._looks <= _MOST_LOOKS and (found := _by_its_neighbours(text, source, offset)) is not None:
+                return start + found
+            self._locators[holder] = _locator(text, source)
         return max(start, min(start + self._locators[holder](offset), end - 1))
+
+
+def _by_its_neighbours(text: str, source: str, offset: int) -> int | None:
+    """Where an offset lies in the source, if some stretch around it stands just once in each."""
+    if len(text) > 300:
+        for before, after in ((16, 16), (0, 24), (24, 1), (0, 12), (12, 1)):
+            first = max(offset - before, 0)
+            stretch = text[first : offset + after]
+            if len(stretch) > 11 and source.count(stretch) == 1 == text.count(stretch):
+                return source.index(stretch) + offset - first
+    return None
 
 
 def _locator(text: str, source: str) -> Callable[[int], int]:

@@ -307,3 +307,13 @@ def test_maths_and_headings_agree_with_pylatexenc():
         "".join(node.latex_verbatim() for node in formula).replace(" ", "") for formula in formulas
     ]
     assert [node.title for node in nodes(document, "heading")] == [node.latex_verbatim()[1:-1] for node in headings]
+
+
+def test_a_paragraph_split_at_a_comment_keeps_its_words():
+    seed = "The weir was raised in spring % check the year\nand the gauge was read daily.\n"
+    change = only_change(tex(seed), tex(edited(seed, "year\n", "year\n\n")))
+    assert (change.path, change.kind, change.severity) == ("paragraph > break", "added", "minor")
+
+
+def test_a_space_lost_from_text_in_maths_is_one_change():
+    assert only_change(tex(r"So $\text{per day}$ it is."), tex(r"So $\text{perday}$ it is.")).severity == "critical"
