@@ -10,11 +10,11 @@ BUILT_IN = (
     )),
     ('audiosyn', ('csound', 'csd'), 'Csound orchestras and scores', (
         ('csd', ('.csd',), '\\A(?:(?!```|~~~).*+\\n)*?[ \\t]*+<CsoundSynthesi[sz]er>', False),
-        ('orc', ('.orc', '.udo'), '\\A(?:(?!```|~~~|[ \\t]*+<).*+\\n)*?[ \\t]*+instr[ \\t]++[\\w, +]++(?:;.*+)?+\\n(?:(?![ \\t]*+instr\\b).*+\\n)*?[ \\t]*+endin\\b', False),
-        ('sco', ('.sco',), '\\A(?:[ \\t]*+(?:;.*+|[ft][ \\t]*+[0-9][-+.0-9 \\t]*+(?:;.*+)?+)?+\\n)*+(?:i[ \\t]*+[0-9]++(?:[ \\t]++[-+.0-9]++){2}.*+\\n\\s*+){2}', False),
+        ('orc', ('.orc', '.udo'), '\\A(?:(?!```|~~~|[ \\t]*+<).*+\\n)*?[ \\t]*+(?:instr|opcode)[ \\t]++[\\w, \\t+\\[\\]]++(?:;.*+)?+\\n(?:(?![ \\t]*+(?:instr|opcode)\\b).*+\\n)*?[ \\t]*+end(?:in|op)\\b', False),
+        ('sco', ('.sco',), '\\A(?:[ \\t]*+(?:;.*+|[ft][ \\t]*+[0-9][-+.0-9 \\t]*+(?:[;"].*+)?+)?+\\n)*+(?:[ \\t]*+i[ \\t]*+[0-9]++(?:[ \\t]++[-+.0-9]++){2}.*+\\n(?:[ \\t]*+(?:;.*+)?+\\n)*+){2}', False),
     )),
     ('aviation', ('notam',), 'NOTAMs', (
-        ('notam', ('.notam', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:!\\w{2,5}+\\s++\\d{1,2}+/\\d{3,5}+ ++[A-Z\\d]|Q\\)\\s*+\\w*+\\s*+/\\s*+Q[A-Z]{4}|\\(?(?:[A-Z]{4}[- ])?[A-Z]?\\d{1,5}+/\\d{2,5}+\\s++(?:NOTAM[NRC]\\b|DU: )))', False),
+        ('notam', ('.notam', '.txt'), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:!\\w{2,5}+\\s++\\d{1,2}+/\\d{3,5}+ ++[A-Z\\d]|Q\\)\\s*+\\w*+\\s*+/\\s*+Q[A-Z]{4}|\\(?(?:[A-Z]{4}[- ])?[A-Z]?\\d{1,5}+/\\d{2,5}+\\s++(?:NOTAM[NRC]\\b|DU: )))', False),
     )),
     ('circuit', ('spice', 'netlist', 'ngspice', 'ltspice', 'pspice', 'hspice'), 'SPICE netlists', (
         ('spice', ('.cir', '.sp', '.spi', '.spice', '.ckt', '.net', '.ngspice'), '(?i:\\A(?![#<{])(?:(?!```|~~~).*+\\n)*?(?:[ \\t]*+[a-z]\\w*+(?:[ \\t]++[\\w+!#$-]++){2}[ \\t]++\\S.*+\\n(?:[*+].*+\\n|[ \\t]*+\\n){0,40}+[ \\t]*+\\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?|if|step|print)\\s|\\.subckt[ \\t]++\\w++[ \\t]++\\w|\\.model[ \\t]++\\S++[ \\t]++(?:[np]mos|npn|pnp|d)\\b))', False),
@@ -81,7 +81,7 @@ BUILT_IN = (
         ('markdown', ('.md', '.markdown', '.mdown', '.mkd'), '^#{1,6} \\S.*\\n\\n|^#{2,6} \\S|^(?:```|~~~)[\\w+-]*$|^\\S.*\\n={3,}$|^\\[\\^[^\\]\\s]{1,50}\\]: |^\\|? ?:?-{3,}+:? ?\\| ?:?-{3}|\\w\\]\\([^\\s()]{1,200}[./][^\\s()]{1,200}\\)', True),
     )),
     ('mathlean', ('lean', 'lean4'), 'Lean 4 definitions and proofs', (
-        ('lean', ('.lean',), "\\A(?:\\s++|--.*+|/-(?:[^-]++|-(?!/))*+-/|(?:module|prelude)$|@\\[[^]\\n]*+\\]|(?:(?:public|meta) )*+import (?:all )?+(?!(?:Mathlib|Batteries|Lean|Std|Init|Aesop)\\b)[A-Z][\\w.]*+$|(?:(?:public|noncomputable) )?+section\\b.*+|(?:namespace|open|universe|set_option) [\\w. ]++$|variable [({\\[].*+)*+(?:(?:(?:public|meta) )*+import (?:all )?+(?:Mathlib|Batteries|Lean|Std|Init|Aesop)(?:\\.[\\w.]++)?+$|(?:(?:private|protected|noncomputable) )*+(?:(?:theorem|lemma|def|abbrev) [\\w.'?!]++|example)\\s++[({\\[:](?:[^:\\n]++|:(?![=\\n])|\\n(?= ))*+(?::=|\\n \\s*+\\|)|(?:inductive|structure) [\\w.]++ (?:[^w\\n]++|w(?!here$))*+where$)", False),
+        ('lean', ('.lean',), "\\A(?:\\s++|--.*+)*+(?:/-[-!]?+\\s|module(?:\\s++|--.*+)++(?:prelude$|(?:public|meta) (?:meta )?+import ))|\\A(?:\\s++|--.*+|/-(?:[^-]++|-(?!/))*+-/|(?:module|prelude)$|@\\[[^]\\n]*+\\]|(?:(?:public|meta) )*+import (?:all )?+(?!(?:Mathlib|Batteries|Lean|Std|Init|Aesop)\\b)[A-Z][\\w.]*+$|(?:(?:public|noncomputable) )?+section\\b.*+|(?:namespace|open|universe|set_option) [\\w.' ]++$|variable [({\\[].*+(?:\\n .*+)*+|#(?:check|eval|print) .*+)*+(?:(?:(?:public|meta) )*+import (?:all )?+(?:Mathlib|Batteries|Lean|Std|Init|Aesop)(?:\\.[\\w.]++)?+$|(?:(?:private|protected|noncomputable) )*+(?:(?:theorem|lemma|def|abbrev) [\\w.'?!]++|example)\\s++[({\\[:](?:[^:\\n]++|:(?![=\\n])|\\n(?= ))*+(?::=|\\n \\s*+\\|)|(?:inductive|structure) [\\w.]++ (?:[^w\\n]++|w(?!here$))*+where$)", False),
     )),
     ('molecule', ('sdf', 'mol', 'molfile'), 'molfiles and SD files, V2000 and V3000', (
         ('v2000', ('.sdf', '.sd', '.mol', '.mdl'), '\\A(?:.*+\\n){1,4}[ \\d]{6,36}V2000 *$', False),
@@ -104,7 +104,7 @@ BUILT_IN = (
         ('mtl', ('.mtl',), '^newmtl .*+\\n(?:.*+\\n){0,8}?[ \\t]*+(?:K[ads]|map_Kd) ', False),
     )),
     ('protein', ('pdb',), 'structures of proteins and other large molecules', (
-        ('pdb', ('.pdb', '.ent', '.pdb1'), '\\A(?:HEADER {4}.{40}\\d\\d-[A-Z]{3}-\\d\\d|(?:[A-Z]{3}(?>[A-Z\\d ]{3}.*|[A-Z\\d ]*)\\n)*?(?:(?:ATOM  |HETATM).{24}(?:[ \\d-]{4}\\.\\d{3}){3}|CRYST1(?:[ \\d]{5}\\.\\d{3}){3}|REMARK   2 RESOLUTION))', False),
+        ('pdb', ('.pdb', '.pdb1'), '\\A(?:HEADER {4}.{40}\\d\\d-[A-Z]{3}-\\d\\d|(?:[A-Z]{3}(?>[A-Z\\d ]{3}.*|[A-Z\\d ]*)\\n)*?(?:(?:ATOM  |HETATM).{24}(?:[ \\d-]{4}\\.\\d{3}){3}|CRYST1(?:[ \\d]{5}\\.\\d{3}){3}|REMARK   2 RESOLUTION))', False),
     )),
     ('python', ('py',), 'Python modules and packages', (
         ('python', ('.py', '.pyi', '.pyw'), '\\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
@@ -116,7 +116,7 @@ BUILT_IN = (
         ('urdf', ('.urdf', '.xacro', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+robot(?=[\\s/>])(?![^>]*?\\sgenerator=)', False),
     )),
     ('satellite', ('tle', '3le'), 'two-line element sets of satellites', (
-        ('tle', ('.tle', '.2le', '.3le', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:1 [ \\dA-Z][ \\d]{3}\\d[A-Z ] .{14}\\.\\d{8} .*+\\n\\n?2 )', False),
+        ('tle', ('.tle', '.2le', '.3le', '.txt'), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:1 [ \\dA-Z][ \\d]{3}\\d[A-Z ] .{14}\\.\\d{8} .*+\\n\\n?2 )', False),
     )),
     ('screenplay', ('fountain',), 'screenplays in Fountain or indented text, and stage plays', (
         ('fountain', ('.fountain', '.spmd'), '^[ \\t]*+(?:\\d++[A-Z]?[ \\t]++)?(?:INT|EXT)\\.(?:/(?:INT|EXT)\\.)? ++[A-Z0-9][^a-z\\n]*+\\n[ \\t]*+$', False),
@@ -152,9 +152,10 @@ BUILT_IN = (
     )),
     ('vector', ('svg',), 'drawings: SVG', (
         ('svg', ('.svg', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+svg(?=[\\s/>])', False),
+        ('svgz', ('.svgz',), None, False),
     )),
     ('weather', ('metar', 'taf', 'speci'), 'aviation weather reports and forecasts', (
-        ('metar', ('.metar', '.taf', '.txt'), '\\A(?:[^\\n`"{<|]*+\\n(?:[ \\t]*+\\n)*+){0,40}?(?:AVIATION WEATHER BULLETIN\\b|[ \\t]*+(?:\\d{12} )?(?:(?:METAR|SPECI|TAF|AMD|COR) ++){0,4}+[A-Z][A-Z\\d]{2,3}+ ++(?:AMD )?(?:\\d{6}Z?|\\d{4}/\\d{4}) ++(?:NIL|AUTO|COR|\\d{4}/\\d{4}|(?:\\d{6} )?[\\dVRB/]{5}[\\dG]*+(?:KT|MPS))\\b)', False),
+        ('metar', ('.metar', '.taf', '.txt'), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:AVIATION WEATHER BULLETIN\\b|[ \\t]*+(?:\\d{12} )?(?:(?:METAR|SPECI|TAF|AMD|COR) ++){0,4}+[A-Z][A-Z\\d]{2,3}+ ++(?:AMD )?(?:\\d{6}Z?|\\d{4}/\\d{4}) ++(?:NIL|AUTO|COR|\\d{4}/\\d{4}|(?:\\d{6} )?[\\dVRB/]{5}[\\dG]*+(?:KT|MPS))\\b)', False),
     )),
     ('weaving', ('wif',), 'weaving drafts', (
         ('wif', ('.wif',), '\\A(?:\\s++|;.*+)*+\\[(?i:wif)\\][ \\t]*+$', False),
