@@ -122,6 +122,10 @@ def test_a_play_is_written_in_many_ways(seed, same, other):
     assert not fidelity.score(seed, other).intact
 
 
+def test_a_play_may_be_indented():
+    assert_intact(FOLDER / PLAY, {PLAY: re.sub(r"(?m)^(?=.)", "    ", text(PLAY))})
+
+
 COLUMNS = """\
 INT. WELL - DAY
 

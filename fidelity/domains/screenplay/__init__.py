@@ -13,7 +13,7 @@ from fidelity.domains.screenplay.play import read_play
 from fidelity.tree import Domain, Format, Source
 
 _SCENE = r"^[ \t]*+(?:\d++[A-Z]?[ \t]++)?(?:INT|EXT)\.(?:/(?:INT|EXT)\.)? ++[A-Z0-9][^a-z\n]*+\n[ \t]*+$"
-_CAST = r"^# CHARACTERS:?[ \t]*+\n\s*+[-*] |^# DIALOGUE:?[ \t]*+\n\s*+(?:\(|[A-Z][A-Z .']++[:(])"
+_CAST = r"^ *+# CHARACTERS:?[ \t]*+\n\s*+[-*] |^ *+# DIALOGUE:?[ \t]*+\n\s*+(?:\(|[A-Z][A-Z .']++[:(])"
 _INDENTED_CUE = re.compile(r"\n(?:\t| {2})[ \t]*+[^\W\d_a-z][^a-z\n(]*+(?:\(.*+)?\n(?:[ \t]*+\n)?[ \t]++\S")
 _FLUSH_CUE = re.compile(r"\n\n@?[^\W\d_a-z][^a-z\n(:]*+(?:\([^:\n]*+)?\n\S")
 _LABELLED_SPEECH = re.compile(r"\n[^\W\d_a-z][^a-z\n(:]*+(?:\([^()\n]*+\))?: ++\S")
@@ -29,7 +29,7 @@ def _layout(source: Source) -> str:
 
 def _commonest_layout(head: str) -> str:
     """The layout that most speeches have."""
-    if ("\n# CHARACTERS" in head or "\n# DIALOGUE" in head) and re.search(_CAST, head, re.MULTILINE):
+    if ("# CHARACTERS" in head or "# DIALOGUE" in head) and re.search(_CAST, head, re.MULTILINE):
         return "play"
     signs = {"fountain": _FLUSH_CUE, "indented": _INDENTED_CUE, "play": _LABELLED_SPEECH}
     counts = {name: len(sign.findall(head)) for name, sign in signs.items()}
