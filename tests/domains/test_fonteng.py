@@ -211,6 +211,12 @@ def test_a_fault_is_one_problem_and_costs_little(seed, old, new, code):
     assert report.score > 0.9
 
 
+def test_a_block_that_has_moved_is_located_where_it_now_stands():
+    first, second = (f"lookup {name} {{\n  sub {name} by c;\n}} {name};\n" for name in "ab")
+    change = only_change(first + second, "\n\n" + first + second + first, "fea")
+    assert (change.kind, change.candidate.line, change.candidate.end_line) == ("added", 9, 11)
+
+
 def test_a_class_must_come_before_its_use():
     definition, use = "@A = [a];\n", "lookup L { sub @A by b; } L;\n"
     assert codes(fidelity.score(definition + use, use + definition, "fea")) == ["undefined-class"]
