@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from fidelity.tree import NOWHERE, Column, Document, Group, Heading, Node, Text, walk
 from fidelity.tree.words import folded
@@ -30,7 +31,8 @@ class Place:
         self.twin: Place | None = None
         #: In the seed, the weight that findings at or below this place have taken.
         self.lost = 0.0
-        self._labels: list[str] | None = None
+        #: Those of the children so far, and the rest to come.
+        self._labels: tuple[list[str], Iterator[str]] | None = None
         self._path: str | None = None
 
     def child(self, index: int) -> Place:
@@ -52,8 +54,11 @@ class Place:
         if self.parent is None:
             return ""
         if self.parent._labels is None:
-            self.parent._labels = labels_of(self.parent.node.children)
-        return self.parent._labels[self.index]
+            self.parent._labels = [], labels_of(self.parent.node.children)
+        known, rest = self.parent._labels
+        if self.index >= len(known):
+            known += islice(rest, self.index + 1 - len(known))
+        return known[self.index]
 
     @property
     def path(self) -> str:
@@ -144,13 +149,12 @@ def extent_over(places: Sequence[Place]) -> Extent:
     return min(start for start, _ in extents if start != NOWHERE), max(end for _, end in extents)
 
 
-def labels_of(siblings: Sequence[Node]) -> list[str]:
+def labels_of(siblings: Sequence[Node]) -> Iterator[str]:
     """What a path calls each sibling: its title, name or key, or else its kind and number."""
     kinds: Counter[str] | None = None
     numbers: dict[str, int] = {}
     seen: dict[str, int] = {}
     sections: list[tuple[int, str]] = []
-    labels = []
     for node in siblings:
         kind = node.kind.step or node.kind.name
         numbers[kind] = number = numbers.get(kind, 0) + 1
@@ -175,8 +179,7 @@ def labels_of(siblings: Sequence[Node]) -> list[str]:
         if isinstance(node, Heading):
             sections.append((node.level, label))
             numbers = {}
-        labels.append(label)
-    return labels
+        yield label
 
 
 def _short(label: str) -> str:
