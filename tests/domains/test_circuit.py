@@ -74,7 +74,8 @@ def test_milli_for_mega_is_critical():
             ".if (a)\nR1 a 0 2\n.else\nR1 a 0 1\n.endif",
         ),
         (".temp 1\n.alter\nR1 a 0 2", ".temp 1\n.ALTER\nr1 a 0 2", "R1 a 0 2\n.alter\n.temp 1"),
-        (".param a 1\n.param a=2", ".param a=1 a=2", ".param a=2\n.param a 1"),
+        (".param a 1\n.param a=2", ".PARAM A 1.0\n.param a=2", ".param a=2\n.param a 1"),
+        (".param a = 1", ".param a=1", ".param a 1"),
         (
             ".param a=1\n.if (b)\n.param a=2\n.endif",
             ".param A=1\n.IF (b)\n.param a=2\n.endif",
@@ -186,6 +187,12 @@ def test_a_deck_split_over_files():
 )
 def test_problems(cards, expected):
     assert codes(fidelity.parse(deck(cards), "spice")) == expected
+
+
+def test_a_lost_endc_does_not_swallow_the_cards_below():
+    seed = deck(".control\nrun\n.endc\n.model m d\nD1 a 0 m")
+    report = fidelity.score(seed, seed.replace(".endc\n", ""), "spice")
+    assert (summary(report), codes(report)) == ([], ["syntax"])
 
 
 def test_a_lost_ends_does_not_swallow_the_next_subcircuit():

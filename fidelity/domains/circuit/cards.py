@@ -184,10 +184,12 @@ class Cards:
 
     def _settings(self, keyword: str, fields: list[Field]) -> list[Node]:
         """A node for each field, or none if a value stands apart from its name."""
-        nodes = []
         if keyword == ".param" and len(fields) == _count_words(fields) == 2:
-            # LTspice needs no `=`.
-            fields = [(fields[1][0], fields[0][1], fields[1][2], fields[0][0].lower())]
+            # Only LTspice needs no `=`, so this overrides an assignment but does not equal one.
+            (name, start, _, _), value = fields[0], self._fields.value(PARAM, fields[1])
+            written, meaning = self._text[start : value.end], f"{name.lower()} {value.meaning}"
+            return [Value(PARAM, written, start, value.end, name.lower(), meaning, f".param {name}")]
+        nodes = []
         for field in fields:
             if name := field[3]:
                 title = f"{keyword} {self._text[field[1] : field[1] + len(name)]}"

@@ -51,6 +51,7 @@ _OPEN_ENDED = (".alter", ".end")
 _OPENERS = frozenset((*_CLOSERS, *_BRANCHES, *_OPEN_ENDED))
 _SUBCIRCUIT_EDGE = re.compile(r"\.(?i:(subckt|macro)|ends|eom)\s")
 _LIBRARY_SECTION = re.compile(r"\.(?i:endl)\s")
+_SCRIPT_END = re.compile(r"\.(?i:endc)\s")
 _FILE_NAME = re.compile(r"""[./\\"']""")
 
 
@@ -99,6 +100,7 @@ class _Reader:
         self._cards = Cards(source, _joined(text))
         self._open = [_Block("")]
         self._has_sections = _LIBRARY_SECTION.search(text) is not None
+        self._scripts_end = _SCRIPT_END.search(text) is not None
         self._lost_ends = sum(1 if opens else -1 for opens in _SUBCIRCUIT_EDGE.findall(text))
         self._includes = False
         self._ports: dict[str, set[int]] = {}
@@ -130,6 +132,9 @@ class _Reader:
         """`previous` is where the card before it ends."""
         source = self._source
         keyword, after = self._cards.keyword(start, end)
+        if self._open[-1].keyword == ".control" and not self._scripts_end:
+            # A script holds no directives, so this is the likely place of the `.endc` that the file lacks.
+            self._close_to(len(self._open) - 1, previous)
         if keyword in _CLOSED:
             self._close(keyword, start, after, end, previous)
             return
