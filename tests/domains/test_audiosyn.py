@@ -176,7 +176,11 @@ def test_a_long_note_cannot_be_carried_past_the_limit():
     assert "max_bytes" in report.problems[0].message
 
 
-@pytest.mark.parametrize("text", [BELLS, PULSE, "f1 0 8 10 1\ni1 0 1 5\ni1 + . 6\n"], ids=["csd", "orc", "sco"])
+@pytest.mark.parametrize(
+    "text",
+    [BELLS, PULSE, "opcode Half, k, k\nxout xin() / 2\nendop\n", 'f1 0 0 1 "a.wav"\n i1 0 1 5\n; again\n i1 + . 6\n'],
+    ids=["csd", "orc", "udo", "sco"],
+)
 def test_detection(text):
     assert likely_domains(None, text) == ["audiosyn"]
     assert "audiosyn" not in likely_domains(None, f"Try:\n```\n{text}```\n")
