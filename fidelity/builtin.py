@@ -121,7 +121,7 @@ BUILT_IN = (
     ('screenplay', ('fountain',), 'screenplays in Fountain or indented text, and stage plays', (
         ('fountain', ('.fountain', '.spmd'), '^[ \\t]*+(?:\\d++[A-Z]?[ \\t]++)?(?:INT|EXT)\\.(?:/(?:INT|EXT)\\.)? ++[A-Z0-9][^a-z\\n]*+\\n[ \\t]*+$', False),
         ('indented', ('.txt',), '^[ \\t]*+(?:\\d++[A-Z]?[ \\t]++)?(?:INT|EXT)\\.(?:/(?:INT|EXT)\\.)? ++[A-Z0-9][^a-z\\n]*+\\n[ \\t]*+$', False),
-        ('play', ('.txt',), "^# CHARACTERS:?[ \\t]*+\\n\\s*+[-*] |^# DIALOGUE:?[ \\t]*+\\n\\s*+(?:\\(|[A-Z][A-Z .']++[:(])", False),
+        ('play', ('.txt',), "^ *+# CHARACTERS:?[ \\t]*+\\n\\s*+[-*] |^ *+# DIALOGUE:?[ \\t]*+\\n\\s*+(?:\\(|[A-Z][A-Z .']++[:(])", False),
     )),
     ('slides', ('pptx', 'marp', 'slidev', 'powerpoint'), 'slide decks in Markdown or PPTX', (
         ('pandoc', ('.md', '.markdown'), '\\A\\s*+---[ \\t]*+\\n(?:(?!---).*+\\n)*?(?:slide-level:|aspectratio:|(?:format|output):\\s*+(?:revealjs|beamer|ioslides|slidy|pptx))|\\A(?> *+(?P<fence>`{3,}+|~{3,}+).*+\\n(?:(?! *+(?P=fence)).*+\\n)*+(?:.*+\\n)?|.*+\\n)*?:::++ *+(?:notes|\\{\\.notes\\}|incremental)[ :]*+$', False),
