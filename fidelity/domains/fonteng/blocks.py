@@ -17,6 +17,7 @@ from fidelity.domains.fonteng.statements import (
     fault_of,
     read_statement,
 )
+from fidelity.syntax.expressions import blanked
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
@@ -81,7 +82,7 @@ class _Block:
 
 def read_features(source: Source) -> Group:
     comments = list(_comments(source.text))
-    text = _blanked(source.text, comments)
+    text = blanked(source.text, comments)
     records = _Reader(source, text).read(0, len(text))
     if _check_names(source, text):
         records = [_loosened(node) for node in records]
@@ -99,14 +100,6 @@ def _comments(text: str) -> Iterator[tuple[int, int]]:
 def _loosened(node: Node) -> Node:
     # A class that names another takes the glyphs which that one has so far, and a mark class may still grow.
     return node.changed(kind=LOOSE_CLASS) if node.kind is CLASS and "@" not in node.children[1].meaning else node
-
-
-def _blanked(text: str, comments: list[tuple[int, int]]) -> str:
-    pieces, done = [], 0
-    for start, end in comments:
-        pieces += [text[done:start], " " * (end - start)]
-        done = end
-    return "".join([*pieces, text[done:]])
 
 
 class _Reader:
