@@ -120,3 +120,8 @@ def test_identical_records_are_intact_exactly_where_some_renumbering_makes_them_
     for _ in range(150):
         first, second = (rng.choices(range(4), k=4) for _ in range(2))
         assert toy.score(lines(first), lines(second), "toy-bag").intact == is_isomorphic(first, second)
+
+
+@both_orders
+def test_a_record_with_no_links_does_not_hide_a_renumbering(domain):
+    assert summary(toy.score(PEOPLE, [*RENUMBERED, "Di: born=1851"], domain)) == [("Di", "added", "major")]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from fidelity.align.references.labels import without_labels
 from fidelity.tree import Column, Group, Node, Reference, Table, Value, walk
@@ -15,11 +15,11 @@ def labels_can_stay(seed: Node, candidate: Node) -> bool:
 
 
 def _only_values_differ(seed: Node, candidate: Node) -> bool:
-    """Whether all is in its place but for values that no other place has taken over, and so no label moved."""
+    """Whether all that is linked is in its place, but for values that no other place has taken over."""
     gone, fresh = set(), set()
-    stack = [(seed, candidate)]
+    stack = [(seed, candidate, False)]
     while stack:
-        old, new = stack.pop()
+        old, new, held = stack.pop()
         if old.kind is not new.kind or old.label != new.label or old.name != new.name:
             return False
         if isinstance(old, Value) and not (old.linked or new.linked):
@@ -27,11 +27,17 @@ def _only_values_differ(seed: Node, candidate: Node) -> bool:
             fresh.add(new.digest)
             if old.digest in fresh or new.digest in gone:
                 return False
-        elif isinstance(old, Group) and not isinstance(old, Table | Column) and len(old.children) == len(new.children):
-            edited = [pair for pair in zip(old.children, new.children, strict=True) if pair[0].digest != pair[1].digest]
+        elif isinstance(old, Group) and not isinstance(old, Table | Column):
+            before, after = old.children, new.children
+            # Below a labelled group, another count of children may mean another record.
+            if len(before) != len(after) and not held and old.label is None:
+                before, after = ([node for node in side if node.linked] for side in (before, after))
+            if len(before) != len(after):
+                return False
+            edited = [pair for pair in zip(before, after, strict=True) if pair[0].digest != pair[1].digest]
             if old.label is not None and len(edited) > 1:
                 return False  # it may be another record
-            stack += edited
+            stack += [(*pair, held or old.label is not None) for pair in edited]
         else:
             return False
     return True
@@ -54,13 +60,25 @@ def _is_one_edit(seed: Node, candidate: Node) -> bool:
         return False
     # A link that passed to an identical group may be a renumbering of the two.
     ends = [[node.target for top in side for node in walk(top) if isinstance(node, Reference)] for side in (old, new)]
-    wanted, contents = {*ends[0], *ends[1]}, {}
-    groups = [seed]
+    old_ends, new_ends = map(Counter, ends)
+    lost, gained = old_ends - new_ends, new_ends - old_ends
+    contents = _contents(seed, {*lost, *gained})
+    return Counter(map(contents.get, lost.elements())) != Counter(map(contents.get, gained.elements()))
+
+
+def _contents(root: Node, labels: set[Hashable]) -> dict[Hashable, int]:
+    """The digest of each group with one of these labels, blind to all labels."""
+    found: dict[Hashable, int] = {}
+    groups = [root]
     for group in groups:
-        if group.label in wanted:
-            contents[group.label] = without_labels(group.changed(label=None)).digest
-        groups += [child for child in group.children if child.linked and isinstance(child, Group)]
-    return Counter(map(contents.get, ends[0])) != Counter(map(contents.get, ends[1]))
+        for node in group.children:
+            if node.label in labels:
+                found[node.label] = without_labels(node.changed(label=None)).digest
+            if node.linked and isinstance(node, Group):
+                groups.append(node)
+        if len(found) == len(labels):
+            break
+    return found
 
 
 def unequal(own: Sequence[Node], others: Sequence[Node]) -> list[int]:

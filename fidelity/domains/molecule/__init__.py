@@ -6,7 +6,6 @@ Content: each molecule's name, comment, atoms, bonds, Sgroups, other properties 
 Ignored: the numbers of atoms, bonds and Sgroups; the program's stamp; a data item's record number.
 """
 
-from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.molecule.builder import WEDGE_IN_3D
@@ -22,11 +21,11 @@ def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, No
     old, new = seed.root, candidate.root
     equal = {node.digest for node in old.children} & {node.digest for node in new.children}
     parts = [
-        Counter([part.digest for node in root.children if node.digest not in equal for part in node.children])
+        {part.digest for node in root.children if node.digest not in equal for part in node.children}
         for root in (old, new)
     ]
     # One edited atom or bond is no renumbering.
-    if (parts[1] - parts[0]).total() < 2:
+    if len(parts[1] - parts[0]) < 2:
         return old, new, ()
     return *without_stale_parities(old, new, equal), ()
 

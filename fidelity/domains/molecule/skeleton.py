@@ -45,8 +45,8 @@ class Skeleton:
 
     def bond(self, number: str, order: str, first: str, second: str, start: int, end: int) -> Node:
         values = [self.reference(first), self.reference(second), _ORDERS.get(order) or Value(ORDER, order)]
-        bond = Bond(BOND, values, start, end, title=f"bond {first}-{second}")
-        bond.number = number
+        bond = Bond(BOND, values, start, end)
+        bond.number, bond.title = number, f"bond {first}-{second}"
         return bond
 
 

@@ -135,8 +135,10 @@ class _Reader:
             shape: Node = Ring(CORNERS, shown, corners, start, end)
         else:
             shape = Formula(CORNERS, shown, start, end, meaning="", references=corners)
+        element = Group(kind, [shape, *inherited], start, end)
         # With one key for all, an edited face is paired with the one left over, wherever it stands.
-        return Group(kind, [shape, *inherited], start, end, key=True, title=title)
+        element.key, element.title = True, title
+        return element
 
     def _corners(self, written: str, start: int, end: int) -> list[Reference] | None:
         layout = _CORNERS.fullmatch(written)
