@@ -200,3 +200,9 @@ def test_times_are_those_that_the_libraries_read():
 @pytest.mark.parametrize("text", [SRT, VTT], ids=["srt", "webvtt"])
 def test_detected_by_content(text):
     assert likely_domains(None, text) == ["subtitles"]
+
+
+def test_a_font_may_lose_both_of_its_quotes_but_not_one():
+    cue = "1\n00:00:01,000 --> 00:00:02,000\n<font color={}>Yes.</font>\n".format
+    assert_intact(cue('"#ffff00"'), cue("#ffff00"), "subtitles")
+    assert not fidelity.score(cue('"#ffff00"'), cue('#ffff00"'), "subtitles").intact

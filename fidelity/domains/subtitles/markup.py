@@ -22,6 +22,7 @@ _SRT_TAGS = _STYLES | {"s": STRIKE, "font": FONT}
 _WEBVTT_TAGS = _STYLES | {"v": VOICE, "lang": LANGUAGE, "c": CLASS, "ruby": Kind("ruby"), "rt": Kind("ruby text")}
 
 _TAG = r"<(?P<closes>/?)(?P<tag>[a-zA-Z]++)(?P<classes>\.[^\s<>]*+)?(?P<argument>\s[^<>]*+)?>"
+_QUOTED_WORD = re.compile(r'"([^"\s]*+)"')
 _SRT_MARKUP = re.compile(_TAG + r"|(?P<point>\{\\[^{}]*+\})")
 _WEBVTT_MARKUP = re.compile(_TAG + r"|<(?P<point>\d[\d:.]*+)>|<")
 _ENTITY = re.compile(r"&#?\w{1,32};")
@@ -89,7 +90,7 @@ def _unescaped(text: str, webvtt: bool) -> str:
 
 def _nodes(kind: Kind, tag: re.Match[str], start: int, end: int) -> list[Node]:
     argument = " ".join(_unescaped(tag["argument"] or "", kind is VOICE).split())
-    meaning = argument.replace('"', "").lower() if kind is FONT else argument
+    meaning = _QUOTED_WORD.sub(r"\1", argument).lower() if kind is FONT else argument
     if kind is CLASS:
         # `<c .loud>` has no class.
         meaning = f"c {argument}"
