@@ -120,7 +120,7 @@ class _Builder(TypedBuilder):
         if not self.has_xacro:
             return rule
         if rule is _UNKNOWN and parent and _is_xacro(parent):
-            rule = _PASTED.get(element.name, rule)
+            rule = _PASTED.get(self.own_name(element) or "", rule)
         # A property or a macro must be defined before it is used.
         return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
 

@@ -155,6 +155,15 @@ def test_a_misspelt_tag_leaves_what_it_holds():
     assert not any("origin" in change.path for change in report.changes)
 
 
+def test_a_misspelt_tag_in_a_macro_leaves_what_it_holds():
+    seed = robot(
+        '<xacro:macro name="m">\n<link name="a">\n<visual><origin xyz="0 0 0"/></visual>\n</link>\n</xacro:macro>'
+    )
+    report = fidelity.score(seed, edited(seed, "<link", "<lonk"))
+    assert "syntax" in codes(report)
+    assert not any("visual" in change.path for change in report.changes)
+
+
 def test_a_misspelt_end_tag_closes_its_element_under_uneven_indentation():
     seed = edited(CRANE, '  <material name="ochre">', '<material name="ochre">')
     assert only_change(seed, edited(seed, "</material>", "</matarial>")).after == "</matarial>"

@@ -6,6 +6,8 @@
 A domain for one vocabulary declares it as a table: see `vocabulary`. One that keeps the elements as
 they are uses `builder.Builder`, and gives its `Domain` `reconcile.reconcile`.
 
+A well-formed file is read by `sound`, and any other by `tags` and `mending`. Both give the same elements.
+
 No external entity or DTD is ever read. https://www.w3.org/TR/xml/ and https://www.w3.org/TR/xml-names/
 """
 

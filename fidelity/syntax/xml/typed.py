@@ -48,9 +48,9 @@ class TypedBuilder:
         return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
-        if (name := self._own_name(element)) is None:
+        if (name := self.own_name(element)) is None:
             return self.vocabulary.foreign
-        return self.vocabulary.rule(self._own_name(parent) if parent else None, name)
+        return self.vocabulary.rule(self.own_name(parent) if parent else None, name)
 
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         if type(element) is Folded and element.reader:
@@ -137,7 +137,7 @@ class TypedBuilder:
         """Note a problem that shows only in the document as a whole. The seed's excuses one with the same message."""
         self.source.problem(code, message, Value(RAW, message), at=(element.start, element.inner_start))
 
-    def _own_name(self, element: Element) -> str | None:
+    def own_name(self, element: Element) -> str | None:
         """Its name, unless it is of another vocabulary. If its start tag is misspelt, that in its end tag."""
         name = element.name if element.namespace == self.namespace else None
         if self.document.mended and name not in self._known and element.children and element.children[-1].raw:
