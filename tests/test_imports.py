@@ -85,7 +85,7 @@ def test_the_aligner_names_no_domain():
     everyday = {"text", "word"}
     domains = {path.stem for path in (PACKAGE / "domains").iterdir() if path.stem[0] != "_"}
     names = "|".join(domains - everyday)
-    for path in (PACKAGE / "align").glob("*.py"):
+    for path in (PACKAGE / "align").rglob("*.py"):
         assert not re.search(rf"(?i)\b({names})\b", path.read_text("utf-8")), path
 
 

@@ -9,9 +9,9 @@ from fidelity.align.matching import Matching
 from fidelity.align.references.graph import graph_of
 from fidelity.align.references.labels import without_labels
 from fidelity.align.references.network import Network, Sides, add_graph
+from fidelity.align.references.renaming import Trees, in_common_labels
 from fidelity.align.references.shortcuts import unequal
 from fidelity.align.references.targets import match_by_content_or_place
-from fidelity.align.references.translation import Trees, in_common_labels
 from fidelity.tree import FILE, Node
 from fidelity.tree.kinds import ScopeKind
 

@@ -1,6 +1,6 @@
 """Put two trees in common labels.
 
-The translation is one to one and the aligner still compares everything, so a poor match of the
+The renaming is one to one and the aligner still compares everything, so a poor match of the
 targets can cost extra changes, but cannot hide one.
 """
 
