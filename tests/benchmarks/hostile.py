@@ -105,9 +105,9 @@ def past_a_limit():
     yield "a zip bomb of 200 MB", "a.docx", zipped({"word/document.xml": [bytes(MEGABYTE)] * 200})
     yield "a zip bomb of 200 MB", "a.pptx", zipped({"ppt/presentation.xml": [bytes(MEGABYTE)] * 200})
     yield "a million nested elements", "a.svg", "<svg>" + "<g>" * MEGABYTE
-    yield "a million brackets", "a.tex", "{" * MEGABYTE
+    yield "100,000 nested lists", "a.tex", "\\begin{itemize}\\item " * 10**5 + "\\end{itemize}" * 10**5
     yield "a million brackets", "a.qasm", "if (a) {" * MEGABYTE
-    yield "a million subcircuits", "a.cir", "Title\n" + ".subckt a b\n" * MEGABYTE
+    yield "100,000 nested subcircuits", "a.cir", "Title\n" + ".subckt a b\n" * 10**5 + ".ends\n" * 10**5
 
 
 def within_the_limits(long_lines):
@@ -118,6 +118,7 @@ def within_the_limits(long_lines):
         "a.xml",
         f'<!DOCTYPE a [<!ENTITY e "{"ha " * 70_000}">]><a>{"<b>&e;</b>" * 1000}</a>',
     )
+    yield "a million open braces", "a.tex", "{" * MEGABYTE
     yield "a million accents on one letter", "a.txt", "a" + "\u0301\u0323" * (MEGABYTE // 2)
     aliases = "".join(f"e{level + 1}: &e{level + 1} [{f'*e{level}, ' * 10}]\n" for level in range(12))
     yield "alias expansion", "a.yaml", f"e0: &e0 ha\n{aliases}"

@@ -48,7 +48,7 @@ class _Reader:
         self._text = masked.text
         self._inlines = Inlines(source, masked.text, project.macros.textual)
         self._body = end_of_preamble(masked)
-        self._tokens = tokens_of(masked, self._body, project.macros.shorthands)
+        self._tokens = tokens_of(source, masked, self._body, project.macros.shorthands)
         self._document = next((each for each in self._tokens[:1] if each.name == "document"), None)
         #: Where the last heading stands, and the last `\begin` of each name.
         self._last = {

@@ -10,7 +10,10 @@ from typing import Literal
 
 from fidelity.domains.latex.inlines import DISPLAYED_MATHS, INLINE_MATHS
 from fidelity.domains.latex.masking import BLANK_LINE, GAP, Masked
+from fidelity.tree import Source
 
+# Environments whose ends are hidden in macros are no nesting, but so many need not be read on.
+_MOST_UNCLOSED = 5000
 Sort = Literal["begin", "end", "heading", "caption", "item", "macro", "display", "break", "wall"]
 Span = tuple[int, int]
 
@@ -86,9 +89,10 @@ def _next_token(shorthands: Iterable[str]) -> re.Pattern[str]:
     )
 
 
-def tokens_of(masked: Masked, position: int, shorthands: Mapping[str, tuple[Sort, str]]) -> list[Token]:
+def tokens_of(source: Source, masked: Masked, position: int, shorthands: Mapping[str, tuple[Sort, str]]) -> list[Token]:
     """Braces do not hold blocks in, so a table is found inside `\\resizebox`, and a lost brace costs nothing more."""
     tokens = []
+    still_open = 0
     pattern = _next_token(shorthands)
     while found := pattern.match(masked.text, position):
         start, position = found.span("token")
@@ -108,6 +112,9 @@ def tokens_of(masked: Masked, position: int, shorthands: Mapping[str, tuple[Sort
         if token:
             tokens.append(token)
             position = token.end
+            still_open += (token.sort == "begin") - (token.sort == "end")
+            if still_open > _MOST_UNCLOSED:
+                source.check_depth(still_open)
     _pair(tokens)
     return tokens
 
