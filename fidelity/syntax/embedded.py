@@ -119,7 +119,7 @@ def read_embedded(source: Source, excerpt: Excerpt, read: Callable[[Source], Gro
 
 def _located(root: Node, excerpt: Excerpt) -> Node:
     """A copy of the tree with the file's offsets. No shift is left, since escapes make the distances differ."""
-    top = root._copy()
+    top: Node = root._copy()
     stack = [(top, 0)]
     while stack:
         node, shift = stack.pop()
