@@ -53,7 +53,14 @@ _HIDDEN = re.compile(HIDDEN)
 
 # To amsmath, `\\ [a]` starts a row and `\\[a]` is a length.
 _INK = re.compile(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
-_LONE_SCRIPT = re.compile(r"\\.|([_^])\{([a-zA-Z0-9])\}")
+# A script takes only the first token of what a macro expands to, so other commands need their braces.
+_SYMBOL = (
+    r"(?:var)?(?:epsilon|theta|pi|rho|sigma|phi)|alpha|beta|gamma|delta|zeta|eta|iota|kappa|lambda|mu|nu|xi|tau|upsilon"
+    r"|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
+    r"|infty|prime|circ|ast|star|d?dagger|top|bot|perp|parallel|pm|mp|times|ell|bullet|partial"
+)
+_LONE_SCRIPT = re.compile(rf"\\.|([_^])\{{(?:([a-zA-Z0-9*+-])\}}|(\\(?:{_SYMBOL}))\}}(?=({_LETTER})?))")
+_SHORT_FRACTION = re.compile(r"(\\[dt]?frac)(?![a-zA-Z]) ?(\{[^{}\\]*+\}|[a-zA-Z0-9])([a-zA-Z0-9])?|\\.")
 _OPERATOR = re.compile(r"(\\\\(?![\[*])|[=+<>&-])|\\.")
 #: Commands whose arguments are text, even in maths.
 TEXTUAL = (
@@ -158,8 +165,22 @@ def _without_spaces(maths: str, padded: bool) -> str:
     if " " in maths:
         maths = "".join(_INK.findall(maths)) if "\\" in maths else maths.replace(" ", "")
     if "_{" in maths or "^{" in maths:
-        maths = _LONE_SCRIPT.sub(lambda found: found[1] + found[2] if found[1] else found[0], maths)
+        maths = _LONE_SCRIPT.sub(_bare_script, maths)
+    if "frac" in maths:
+        maths = _SHORT_FRACTION.sub(_braced_fraction, maths)
     return _OPERATOR.sub(_padded, maths) if padded else maths
+
+
+def _bare_script(found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[0]
+    return found[1] + (found[2] or found[3]) + (" " if found[4] else "")
+
+
+def _braced_fraction(found: re.Match[str]) -> str:
+    if not found[1]:
+        return found[0]
+    return found[1] + "".join(part if part[0] == "{" else f"{{{part}}}" for part in found.group(2, 3) if part)
 
 
 def _padded(found: re.Match[str]) -> str:
