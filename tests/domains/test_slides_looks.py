@@ -153,3 +153,27 @@ def test_a_table_style_that_was_written_out_is_not_compared():
     assert report.intact
     assert list(report.not_compared) == ["table style"]
     assert not fidelity.score(SEED, changed(SLIDE, style, "")).intact
+
+
+def stamped(layouts, stamp="Confidential"):
+    """A deck with a slide for each of these layouts, of which layout 5 has words."""
+    deck = pptx.Presentation()
+    for number, layout in enumerate(layouts):
+        deck.slides.add_slide(deck.slide_layouts[layout]).shapes.title.text = f"Topic {'ABCD'[number]}"
+    box = deck.slides[0].shapes.add_textbox(*inches(3, 5, 3, 1))
+    box.text_frame.text = stamp
+    deck.slide_layouts[5].element.cSld.spTree.append(box.element)
+    deck.save(out := io.BytesIO())
+    return out.getvalue()
+
+
+@pytest.mark.parametrize(("layouts", "kind"), [((5, 1, 1), "deleted"), ((5, 5, 5), "added")])
+def test_a_slide_that_takes_a_layout_with_other_words_is_one_change(layouts, kind):
+    (change,) = fidelity.score(stamped((5, 5, 1)), stamped(layouts)).changes
+    assert (change.path.rpartition(" > ")[2], change.kind) == ("layout", kind)
+    assert (change.before or change.after) == "Confidential"
+
+
+def test_a_layout_s_words_are_reported_once_however_many_slides_show_them():
+    (change,) = fidelity.score(stamped((5, 5, 1)), stamped((5, 5, 1), "Public")).changes
+    assert change.path.startswith("master")

@@ -12,6 +12,7 @@ import re
 from collections.abc import Sequence
 
 from fidelity.domains.slides.breaks import with_slides_joined
+from fidelity.domains.slides.layouts import with_layouts_compared
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
 
@@ -83,9 +84,9 @@ def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, No
     if "pptx" in seed.formats & candidate.formats:
         from fidelity.domains.slides.near import reconcile_looks
 
-        return reconcile_looks(seed.root, candidate.root)
+        return reconcile_looks(*with_layouts_compared(seed.root, candidate.root))
     if "pptx" in seed.formats | candidate.formats:
-        return seed.root, candidate.root, ()
+        return *with_layouts_compared(seed.root, candidate.root), ()
     return *file_by_file(seed.root, candidate.root, with_slides_joined), ()
 
 

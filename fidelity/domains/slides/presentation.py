@@ -7,6 +7,7 @@ from itertools import pairwise
 
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.effects import read_effects
+from fidelity.domains.slides.layouts import Layout, Shown, shown_by
 from fidelity.domains.slides.pages import Page, Pages
 from fidelity.domains.slides.shapes import Shapes, placeholder_type
 from fidelity.errors import SourceError
@@ -55,6 +56,7 @@ class _Presentation:
         #: The words and pictures of each layout and master, and of those that some slide shows.
         self._templates: dict[str, list[Node]] = {}
         self._shown_templates: dict[str, list[Node]] = {}
+        self._layouts: dict[tuple[str, ...], Shown] = {}
 
     def read(self) -> list[Node]:
         package = self._package
@@ -87,6 +89,7 @@ class _Presentation:
         yield from read_effects(page, page.root)
         yield from shapes.background()
         yield from self._from_templates(page)
+        yield self._layout(page)
         for part in self._package.related(page.part, "notesSlide")[:1]:
             if notes := Shapes(Page(self._pages, part)).notes():
                 yield Group(kinds.NOTES, held(notes))
@@ -110,15 +113,29 @@ class _Presentation:
         shows = True
         for below, above in pairwise(page.lineage):
             shows = shows and (below.root is None or is_on(below.root, "showMasterSp", default=True))
-            if above.part not in self._templates:
-                shapes = [each for each in children(above.root, "cSld/spTree/*") if placeholder_type(each) is None]
-                nodes = Shapes(above, placed=False).read(shapes)
-                self._templates[above.part] = [node for node in nodes if node.kind is not kinds.SHAPE]
             if shows:
-                self._shown_templates[above.part] = self._templates[above.part]
-            elif self._templates[above.part] and page.root is not None and page.root.get("showMasterSp") in _OFF:
+                self._shown_templates[above.part] = self._template(above)
+            elif self._template(above) and page.root is not None and page.root.get("showMasterSp") in _OFF:
                 yield Value(kinds.MASTER_SHAPES, "hidden")
                 return
+
+    def _template(self, page: Page) -> list[Node]:
+        if page.part not in self._templates:
+            shapes = [each for each in children(page.root, "cSld/spTree/*") if placeholder_type(each) is None]
+            nodes = Shapes(page, placed=False).read(shapes)
+            self._templates[page.part] = [node for node in nodes if node.kind is not kinds.SHAPE]
+        return self._templates[page.part]
+
+    def _layout(self, page: Page) -> Node:
+        """What the slide's layout offers. That the slide itself hides it is a value of its own."""
+        templates = []
+        for template in page.lineage[1:]:
+            templates.append(template)
+            if template.root is not None and template.root.get("showMasterSp") in _OFF:
+                break
+        if (parts := tuple(each.part for each in templates)) not in self._layouts:
+            self._layouts[parts] = shown_by(node for each in templates for node in self._template(each))
+        return Layout(self._layouts[parts])
 
     def _masters(self) -> Iterator[Node]:
         """Each shape once, since programs copy templates."""
