@@ -24,6 +24,21 @@ def test_content_alone_shows_the_format(text):
     assert (document.domain, list(document.formats.values()), codes(document)) == ("musicsheet", ["lilypond"], [])
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        "{ c'4 d' e' f' }",
+        "% A scale\nmelody = { c'4 d' e' f' }\n{ \\melody }",
+        "\\language \"english\"\n{ cs'4 d' e' }",
+        "{\n  \\time 3/4\n  c'4 d' e'\n}",
+        "<< { c'4 d' e' } >>",
+    ],
+)
+def test_bare_music_is_lilypond_once_the_domain_is_named(text):
+    report = fidelity.score(text, text.replace("e'", "g'"), domain="musicsheet")
+    assert (report.unparsed, [change.severity for change in report.changes]) == (0, ["critical"])
+
+
 def test_the_notes_are_those_that_music21_finds_in_the_twin():
     from music21 import converter
 
@@ -68,6 +83,7 @@ def test_pitches(text, pitches):
         (r"{ \time 3/4 R2.*2 }", r"{ \time 3/4 R2. | R2. | }", r"{ \time 3/4 R2.*3 }"),
         (r"{ c-. d^\fermata }", r"{ c\staccato d\fermata }", r"{ c d-.\fermata }"),
         (r"{ \partial 4 c d1 }", r"{ \partial 8*2 c d1 }", r"{ \partial 2 c d1 }"),
+        (r"{ << { e2 f } \\ { c2 d } >> }", r"{ << { e2 f } \new Voice { c d } >> }", "{ << { e2 f } { c2 d } >> }"),
         (r"<< { c1 d } { s1 s\p } >>", r"<< { c1 d } { s2*2 s1\p } >>", r"<< { c1 d } { s1\p s } >>"),
         (r"<< { c1 d } \\ { s1 e } >>", r"{ c1 << d \\ e >> }", r"<< { c1 d } \\ { e1 s } >>"),
         (r"\transpose c d { \key c \major e }", r"{ \key d \major fis }", r"{ \key c \major fis }"),

@@ -8,11 +8,22 @@ beams, and the numbers of bars, voices and tunes are ignored.
 https://www.w3.org/2021/06/musicxml40/ and https://abcnotation.com/wiki/abc:standard:v2.1
 """
 
+import re
 from collections.abc import Callable
 from importlib import import_module
 
 from fidelity.domains.musicsheet.reconcile import reconcile
 from fidelity.tree import Domain, Format, Group, Source
+
+_LILYPOND = (
+    r'^[ \t]*\\(?:version *"[12]\.|score *\{|new (?:Piano)?Staff\b)'
+    r"|^(?:\w+ *= *)?\\relative(?: [a-z]+[\',]*)?\s*\{"
+)
+# Too little to tell LilyPond from any text, but enough to tell it from other music.
+_LILYPOND_OPENING = (
+    r"\A(?:\s++|%.*+)*+(?:\w++ *+=\s*+)?(?:(?:<<|\{)\s*+(?:[{<]|\\[a-z]|[a-z]++[',]*+[0-9]*+\s)"
+    r"|\\(?:header|paper|layout|book|language|new|context|relative|fixed|absolute|transpose|chords|(?:chord|drum)mode)\b)"
+)
 
 
 def _reader(module: str, function: str) -> Callable[[Source], Group]:
@@ -23,6 +34,11 @@ def _reader(module: str, function: str) -> Callable[[Source], Group]:
         return root
 
     return read
+
+
+def _is_lilypond(source: Source) -> bool:
+    head = source.text[:8192]
+    return bool(re.match(_LILYPOND_OPENING, head) or re.search(_LILYPOND, head, re.MULTILINE))
 
 
 DOMAIN = Domain(
@@ -53,8 +69,8 @@ DOMAIN = Domain(
             "lilypond",
             _reader("lilypond.book", "read_lilypond"),
             (".ly", ".ily"),
-            pattern=r'^[ \t]*\\(?:version *"[12]\.|score *\{|new (?:Piano)?Staff\b)'
-            r"|^(?:\w+ *= *)?\\relative(?: [a-z]+[\',]*)?\s*\{",
+            pattern=_LILYPOND,
+            sniff=_is_lilypond,
         ),
         Format(
             "humdrum",

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
+from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music
 from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread
@@ -79,10 +80,18 @@ class Ensemble:
         outer, singer, start = self._thread, self._singer, self._time
         end, opening = start, len(outer.events)
         carried, marks, outer.waiting = False, outer.waiting, []
+        sung = False
         for branch in filter(None, branches):
             self._time, self._singer = start, Singer() if divided else singer
+            notes = len(singer.notes)
             with self._branch(outer.instrument, outer.staff, outer.at) as thread:
                 self._play(branch[0] if len(branch) == 1 else Block(branch, simultaneous=True))
+            # With neither `\\` nor `\new Voice`, LilyPond sets the notes of both branches on shared stems.
+            if thread.sounds and len(singer.notes) > notes:
+                if sung:
+                    first = thread.events[0][1]
+                    first.marks.append(self._once(Value(kinds.ENGRAVING, "shares a voice", first.start, first.end)))
+                sung = True
             if thread.sounds and not carried:
                 outer.events += thread.events
                 outer.checks += thread.checks
