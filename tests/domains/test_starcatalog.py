@@ -246,3 +246,34 @@ def test_prefixes_and_detection():
     assert_intact(STARS, prefixed)
     assert likely_domains("stars.xml", prefixed) == likely_domains(None, STARS) == ["starcatalog"]
     assert likely_domains("notes.xml", "<notes><!-- <VOTABLE> --></notes>") == ["xml"]
+
+
+def part(*numbers, fields=None):
+    return votable("<DESCRIPTION>Bright stars</DESCRIPTION>\n" + (fields or field("int")), rows(*zip(numbers)))
+
+
+def test_rows_may_be_split_over_files():
+    whole, parts = part(11, 22, 33, 44), {"north.vot": part(11, 22), "south.vot": part(33, 44)}
+    assert_intact(whole, parts)
+    assert_intact(parts, whole)
+    change = only_change(whole, parts | {"south.vot": part(33, 45)})
+    assert (change.before, change.after, change.candidate.file, change.candidate.line) == ("44", "45", "south.vot", 2)
+    assert only_change(whole, parts | {"south.vot": part(33)}).kind == "deleted"
+    assert only_change(whole, parts | {"south.vot": part(22, 33, 44)}).kind == "added"
+    assert not fidelity.score(whole, parts | {"south.vot": part(33, 44, fields=field("long"))}).intact
+
+
+def test_what_each_part_repeats_counts_once():
+    whole, north, south = (
+        edited(part(*numbers), "<RESOURCE>", '<INFO name="legal" value="free"/><RESOURCE>')
+        for numbers in ((11, 22), (11,), (22,))
+    )
+    assert_intact(whole, {"north.vot": north, "south.vot": south})
+    assert only_change(whole, {"north.vot": north, "south.vot": edited(south, "free", "paid")}).kind == "added"
+
+
+@pytest.mark.parametrize("seam", ["</RESOURCE></VOTABLE><VOTABLE><RESOURCE>", "</VOTABLE><VOTABLE>"])
+def test_two_tables_in_one_file_are_not_one(seam):
+    two = edited(part(11) + part(22), seam, "")
+    assert not fidelity.score(part(11, 22), two).intact
+    assert_intact(two, {"north.vot": part(11), "south.vot": part(22)})

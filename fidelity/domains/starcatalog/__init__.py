@@ -5,14 +5,22 @@ BINARY or BINARY2 are not content. https://www.ivoa.net/documents/VOTable/
 """
 
 from fidelity.domains.starcatalog.cells import reconcile
+from fidelity.domains.starcatalog.parts import rejoined
 from fidelity.domains.starcatalog.tables import read_votable
+from fidelity.options import Options
 from fidelity.syntax.xml.vocabulary import root_pattern
-from fidelity.tree import Domain, Format
+from fidelity.tree import Domain, Format, Node, Side
+
+
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, tuple[()]]:
+    old, new = rejoined(seed.root, candidate.root), rejoined(candidate.root, seed.root)
+    return reconcile(seed._replace(root=old), candidate._replace(root=new), options)
+
 
 DOMAIN = Domain(
     "starcatalog",
     [Format("votable", read_votable, (".vot", ".votable", ".xml"), pattern=root_pattern("VOTABLE"))],
     aliases=("votable",),
     summary="astronomical catalogues: VOTable",
-    reconcile=reconcile,
+    reconcile=_reconcile,
 )
