@@ -164,6 +164,13 @@ def test_comments_go_with_their_cards():
     }
 
 
+@pytest.mark.parametrize("name", ["load.inc", "LOAD.LIB"])
+def test_an_included_file_may_hold_elements_alone(name):
+    seed, main = deck("R1 a b 1k\nR2 b 0 2k"), {"main.cir": deck("R1 a b 1k")}
+    assert_intact(seed, main | {name: "R2 b 0 2000\n"}, "circuit")
+    assert only_change(seed, main | {name: "R2 b 0 3k\n"}, "circuit").path == "R2 > value"
+
+
 def test_a_deck_split_over_files():
     parts = {"main.cir": deck("X1 a b buffer\n.include load.inc"), "main-cells.cir": BUFFER}
     assert_intact({"main.cir": deck(f"X1 a b buffer\n{BUFFER}.include load.inc")}, parts)

@@ -7,9 +7,11 @@ Includes are not followed, no expression is evaluated, and no command is run.
 
 from __future__ import annotations
 
+import re
+
 from fidelity.domains.circuit.netlist import read_spice
 from fidelity.domains.circuit.order import reconcile
-from fidelity.tree import Domain, Format
+from fidelity.tree import Domain, Format, Source
 
 _SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".net", ".ngspice")
 # One directive alone might be quoted in any text, so an element must be next to it, or a model must have its type.
@@ -21,10 +23,18 @@ _PATTERN = (
     rf"(?i:\A(?![#<{{])(?:(?!```|~~~).*+\n)*?(?:{_ELEMENT}(?:[*+].*+\n|[ \t]*+\n){{0,40}}+{_DIRECTIVE}"
     r"|\.subckt[ \t]++\w++[ \t]++\w|\.model[ \t]++\S++[ \t]++(?:[np]mos|npn|pnp|d)\b))"
 )
+# Other languages use these too, so they say nothing until the domain is known.
+_INCLUDED = (".inc", ".lib", ".mod", ".sub")
+
+
+def _is_netlist(source: Source) -> bool:
+    """An included file may hold nothing but elements or parameters, which the pattern does not accept."""
+    return (source.name or "").lower().endswith(_INCLUDED) or re.match(_PATTERN, source.text[:8192]) is not None
+
 
 DOMAIN = Domain(
     "circuit",
-    [Format("spice", read_spice, _SUFFIXES, pattern=_PATTERN)],
+    [Format("spice", read_spice, _SUFFIXES, pattern=_PATTERN, sniff=_is_netlist)],
     aliases=("spice", "netlist", "ngspice", "ltspice", "pspice", "hspice"),
     summary="SPICE netlists",
     reconcile=reconcile,
