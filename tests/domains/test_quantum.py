@@ -88,6 +88,9 @@ def test_a_comment_is_content():
     [
         ("h r[0]; x r[1];", ["undeclared-register"]),
         ("measure q -> d;", ["undeclared-register"]),
+        ("if(d==1) x q[0];", ["undeclared-register"]),
+        ("while (d[0] == 1) { x q[0]; }", ["undeclared-register"]),
+        ("int n = 1; if (n == 1) x q; if (c[0] == 1) x q; for int i in [0:2] { if (i == 1) x q; }", []),
         ("h r; qubit r;", ["undeclared-register"]),
         ("gate g a { h a; } h a;", ["undeclared-register"]),
         ("def f(qubit a) { h a; } let b = q[0:1]; h b; h $4;", []),

@@ -46,6 +46,7 @@ _ELSE = re.compile(r"\s*+else\b")
 _BRACE = re.compile(r"[{}]")
 _CALIBRATION_STEP = re.compile(r"[^\s;][^;]*+;?+|;")
 _REGISTER = re.compile(rf"({IDENTIFIER})(?:\[([0-9]{{1,18}})\]\Z)?")
+_COMPARED_REGISTER = re.compile(rf"\(\s*+({IDENTIFIER})\s*+(?:\[[0-9]++\]\s*+)?+==\s*+[0-9]++\s*+\)")
 _LIBRARIES = ("qelib1.inc", "stdgates.inc")
 
 
@@ -59,7 +60,7 @@ def read_qasm(source: Source) -> Group:
     if len(source.siblings) < 2 and all(
         node.meaning in _LIBRARIES for node in statements if node.kind is INCLUDE and node.name == "include"
     ):
-        _check_registers(source, statements, {}, set())
+        _check_registers(source, statements, {}, set(), is_global=True)
     return Group(PROGRAM, [*statements, *place_comments(source, comments, statements)])
 
 
@@ -141,7 +142,9 @@ class _Reader:
         return not depth
 
 
-def _check_registers(source: Source, nodes: Sequence[Node], sizes: dict[str, int | None], reported: set[str]) -> None:
+def _check_registers(
+    source: Source, nodes: Sequence[Node], sizes: dict[str, int | None], reported: set[str], *, is_global: bool = False
+) -> None:
     """`sizes` has each name in scope, with its size where that is a plain number. It is left as it was."""
     outer: dict[str, int | None] = {}
     added = []
@@ -161,6 +164,9 @@ def _check_registers(source: Source, nodes: Sequence[Node], sizes: dict[str, int
             size = "".join([field.meaning for field in node.children if field.kind is SIZE])
             sizes[name] = int(size) if size.isdecimal() and len(size) < 19 else None
         elif node.kind is BLOCK:
+            # Within a block, a condition may name a loop's variable, which `sizes` lacks.
+            if is_global:
+                _check_condition(source, node, sizes, reported)
             _check_registers(source, node.children, sizes, reported)
         elif node.kind is RAW:
             # It may be a declaration, and has its problem already.
@@ -168,6 +174,17 @@ def _check_registers(source: Source, nodes: Sequence[Node], sizes: dict[str, int
     sizes.update(outer)
     for name in added:
         del sizes[name]
+
+
+def _check_condition(source: Source, block: Node, sizes: dict[str, int | None], reported: set[str]) -> None:
+    """One such as `(c == 1)`, which is the only form in version 2."""
+    if len(block.children) < 2 or block.children[0].meaning not in ("if", "while"):
+        return
+    condition = block.children[1]
+    found = _COMPARED_REGISTER.fullmatch(source.text, condition.start, condition.end)
+    if found and (name := found[1]) not in sizes and name not in reported:
+        source.problem("undeclared-register", f"{name} is not declared", condition)
+        reported.add(name)
 
 
 def _check_operand(
