@@ -36,7 +36,7 @@ _Q = r"Q\)\s*+\w*+\s*+/"
 _DOMESTIC = r"!\w{2,5}+\s++\d{1,2}+/\d{3,5}+"
 _START = re.compile(
     rf"\n(?P<indent>[ \t]*+)(?![A-G]\))(?:(?P<domestic>{_DOMESTIC})|(?P<bare>{_Q})"
-    rf"|\(?(?:{_NUMBER}\s++NOTAM[NRC]\b(?:[ A-Z\d/]*+\nQ\))?"
+    rf"|\(?(?:{_NUMBER}\s++NOTAM[NRC]\b(?:[ A-Z\d/]*+\nQ\)|(?<=[RC])[ \t]*+\n[ \t]*+{_NUMBER}(?=\s++{_Q}))?"
     rf"|(?:{_NUMBER}(?:\s++NOTAM| ++\w++(?: ++{_NUMBER})?)?|[\w/-]++ ++NOTAM[NRC]?(?: ++\S++)?)\s++(?={_Q}|DU:)"
     rf"|(?=[A-Z]){_NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))"
 )

@@ -56,6 +56,13 @@ def test_wrapping(width):
     assert_intact("\n\n".join(notices), "\n\n".join(wrapped), "notam")
 
 
+@pytest.mark.parametrize("sort", ["NOTAMR", "NOTAMC"])
+def test_the_earlier_number_on_a_line_of_its_own_starts_no_notice(sort):
+    seed = edited(RUNWAY, "NOTAMN", f"{sort} A0399/31")
+    assert_intact(seed, edited(seed, " A0399", "\nA0399"))
+    assert only_change(seed, edited(seed, " A0399", "\nA0398")).path == "A0412/31 > earlier notice"
+
+
 def test_a_line_may_break_at_a_hyphen():
     assert_intact(RUNWAY, edited(RUNWAY, "0600-1800", "0600-\n1800"))
     assert not fidelity.score(RUNWAY, edited(RUNWAY, "0600-1800", "0600\n1800")).intact
