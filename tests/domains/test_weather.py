@@ -125,6 +125,11 @@ def test_the_text_around_the_reports(old, new, severity):
     assert only_change(BULLETIN, edited(BULLETIN, old, new)).severity == severity
 
 
+def test_a_list_of_stations_with_commas_may_wrap():
+    seed = edited(BULLETIN, "KQAB KQCD KQEF", "KQAB, KQCD, KQEF")
+    assert_intact(seed, edited(seed, "KQAB, ", "KQAB,\n  "))
+
+
 def test_a_runaway_report_is_kept_as_text():
     assert codes(fidelity.score(METAR, METAR + " SLP058" * 3000)) == ["syntax"]
 

@@ -51,7 +51,7 @@ _GOES_ON = (
 _RECORD = re.compile(
     rf"(?:^|(?<==))[ \t]*+(?:(?P<report>(?:(?P<stamp>{_STAMP})\s++)?(?={_START})(?P<lead>{_LEAD})?+"
     rf"(?P<body>\S++\s++[^\n=]*+(?:{_GOES_ON}[^\n=]*+)*+)(?:\s*+=(?!==))?)"
-    rf"|(?P<field>STATIONS:.*+(?:\n(?:[ \t]*+{_STATION}\b)++[ \t]*+$)*+|(?:DTG|REGION):.*+)"
+    rf"|(?P<field>STATIONS:.*+(?:\n(?:[ \t]*+{_STATION}\b,?+)++[ \t]*+$)*+|(?:DTG|REGION):.*+)"
     rf"|(?P<heading>{_WMO_HEADING}(?: [A-Z]{{3}})?)[ \t]*+$)",
     re.MULTILINE,
 )
