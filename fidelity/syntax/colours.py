@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from colorsys import hls_to_rgb
 
 from fidelity.tree import canonical_number
 
@@ -39,6 +40,7 @@ _PART = rf"\s*+{_AMOUNT}(%?+)\s*+"
 # With commas, either all three are percentages or none is.
 _WITH_COMMAS = re.compile(rf"rgba?\({_PART},\s*+{_AMOUNT}(\2)\s*+,\s*+{_AMOUNT}(\2)\s*+(?:,{_PART})?\)")
 _WITH_SPACES = re.compile(rf"rgba?\({_PART}{_PART}{_PART}(?:/{_PART})?\)")
+_HSL = re.compile(rf"hsl\(\s*+{_AMOUNT}(?:deg)?(\s*+,|\s)\s*+{_AMOUNT}%\2\s*+{_AMOUNT}%\s*+\)")
 # Cairo writes 128 as 50.196078%.
 _NEARLY = 0.01
 
@@ -49,10 +51,17 @@ def spell_colour(text: str) -> str | None:
     if _HEXADECIMAL.fullmatch(text):
         digits = text[1:] if len(text) > 5 else "".join(2 * digit for digit in text[1:])
         return f"#{digits[:6] if digits[6:] == 'ff' else digits}"
+    if hsl := _HSL.fullmatch(text):
+        hue, saturation, lightness = float(hsl[1]) / 360, min(float(hsl[3]) / 100, 1), min(float(hsl[4]) / 100, 1)
+        return _in_bytes([255 * each for each in hls_to_rgb(hue, lightness, saturation)])
     if (match := _WITH_COMMAS.fullmatch(text) or _WITH_SPACES.fullmatch(text)) is None:
         return _NAMED.get(text)
-    channels = [float(match[group]) * (2.55 if match[group + 1] else 1) for group in (1, 3, 5)]
+    colour = _in_bytes([float(match[group]) * (2.55 if match[group + 1] else 1) for group in (1, 3, 5)])
+    alpha = canonical_number(f"{match[7]}e-2" if match[8] else match[7] or "1")
+    return colour if colour is None or alpha == "1" else f"{colour}/{alpha}"
+
+
+def _in_bytes(channels: list[float]) -> str | None:
     if any(abs(each - round(each)) > _NEARLY or round(each) > 255 for each in channels):
         return None
-    alpha = canonical_number(f"{match[7]}e-2" if match[8] else match[7] or "1")
-    return f"#{bytes(map(round, channels)).hex()}" + ("" if alpha == "1" else f"/{alpha}")
+    return f"#{bytes(map(round, channels)).hex()}"

@@ -64,6 +64,8 @@ def check(first, second, is_same):
         ('transform="scale(2)"', 'style="transform:scale(2)"', False),
         ('fill="Teal"', 'fill="#008080"', True),
         ('fill="#F80"', 'fill="rgb(255, 136, 0)"', True),
+        ('fill="#36c"', 'fill="hsl(220, 60%, 50%)"', True),
+        ('fill="red"', 'fill="hsl(1, 100%, 50%)"', False),
         ('fill="#F80"', 'fill="#F08"', False),
         ('fill="gray"', 'fill="rgb(50.196078%,50.196078%,50.196078%)"', True),
         ('fill="rgba(0,0,255,.5)"', 'fill="rgb(0 0 255 / 50%)"', True),

@@ -67,7 +67,7 @@ def test_a_section_of_defaults_may_be_left_out():
         (TOWEL, "7=3\n8=2\n9=1\n10=2", "7=2\n8=2\n9=1\n10=2", "THREADING > end 7", "corrupted", "critical"),
         (TOWEL, "5=1,3", "5=1,3,4", "TIEUP > treadle 5", "corrupted", "critical"),
         (TOWEL, "10=5", "10=6", "TREADLING > pick 10", "corrupted", "critical"),
-        (TOWEL, "11=3\n", "", "THREADING > end 11", "corrupted", "critical"),
+        (TOWEL, "11=3\n", "", "THREADING > end 11", "deleted", "critical"),
         (TOWEL, "6=2\n12", "6=3\n12", "WARP COLORS > end 6", "corrupted", "critical"),
         (TOWEL, "168,44", "186,44", "COLOR TABLE > color 3", "corrupted", "critical"),
         (TOWEL, "Color=1", "Color=2", "WARP > Color", "corrupted", "critical"),
@@ -190,3 +190,16 @@ def test_large_numbers_expand_to_nothing():
 @pytest.mark.parametrize("text", [TOWEL, DOBBY], ids=["towel", "dobby"])
 def test_detected_by_content(text):
     assert likely_domains(None, text) == ["weaving"]
+
+
+def test_lost_lines_are_deletion_and_a_gap_that_moves_is_noticed():
+    def draft(numbers, shafts):
+        lines = "".join(f"{number}={shaft}\n" for number, shaft in zip(numbers, shafts, strict=False))
+        return {"a.wif": f"[WIF]\nVersion=1.1\n[CONTENTS]\nTHREADING=true\n[THREADING]\n{lines}"}
+
+    whole = draft(range(1, 13), "123412341234")
+    report = fidelity.score(whole, draft([1, 2, 4, 5, 6, 8, 9, 11, 12], "124124134"))
+    assert summary(report) == [(f"THREADING > end {number}", "deleted", "critical") for number in (3, 7, 10)]
+    assert (report.deletion, report.corruption) == (pytest.approx(3 / 12, abs=0.01), 0)
+    assert not fidelity.score(draft([1, 2, 4], "123"), draft([1, 3, 4], "123")).intact
+    assert not fidelity.score(draft([1, 2, 3], "123"), draft([1, 2, 4], "123")).intact

@@ -19,6 +19,7 @@ from fidelity.domains.weaving.checks import (
     with_defaults,
 )
 from fidelity.domains.weaving.colours import with_seed_numbers
+from fidelity.domains.weaving.gaps import by_number_where_lines_are_lost
 from fidelity.domains.weaving.sections import KNOWN, LINE, read_comment, read_section
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
@@ -60,7 +61,7 @@ def read_wif(source: Source) -> Group:
 
 
 def _in_common_terms(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    candidate = with_seed_numbers(seed, candidate)
+    seed, candidate = by_number_where_lines_are_lost(seed, with_seed_numbers(seed, candidate))
     return with_defaults(seed, candidate), with_defaults(candidate, seed)
 
 

@@ -22,6 +22,8 @@ COMMENT = Kind("comment", "remark", loose=True)
 # A program may keep anything in a section of its own.
 FREE_TEXT = Kind("text", ordered=True)
 FREE_LINE = Kind("line")
+#: How the value starts that stands for ends or picks with no entry.
+UNUSED = "none"
 
 _IS_SET = re.compile(r"[0-9]{1,18}+(?:\s*+,\s*+[0-9]{1,18}+)*+").fullmatch
 _IS_PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,17}+)(?:,(?:0|[1-9][0-9]{0,17}+))*+").fullmatch
@@ -230,7 +232,7 @@ def _in_order(keys: list[str], nodes: list[Node], unit: str) -> list[Node]:
     for number in sorted(steps):
         step = steps[number]
         if number > due:
-            shown = "none" if number == due + 1 else f"none for {number - due} {unit}s"
+            shown = UNUSED if number == due + 1 else f"{UNUSED} for {number - due} {unit}s"
             ordered.append(Value(STEP, shown, step.start, step.end, title=f"{unit} {due}"))
         ordered.append(step)
         due = number + 1
