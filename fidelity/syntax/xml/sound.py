@@ -19,11 +19,16 @@ _PAIR = re.compile(r'\s++([^=]++)="([^"]*+)"')
 _DECLARES = re.compile(r"<\?xml\s")
 # Expat takes a file by the megabyte, and each time reads an unfinished tag again.
 _LONGEST = 2**24
+# Expat has no limit on nesting, so a file whose head leaves so many tags open goes to the reader that has.
+_HEAD, _MOST_OPEN = 2**15, 1000
 
 
 def is_sound(text: str) -> bool:
     """Whether it is well-formed, declares its prefixes, and has no internal subset."""
     if len(text) > _LONGEST or (_DECLARES.match(text) and not DECLARATION.match(text)):
+        return False
+    head = text[:_HEAD] if len(text) > _HEAD else ""
+    if head.count("<") - 2 * head.count("</") - head.count("/>") > _MOST_OPEN:
         return False
     parser = expat.ParserCreate("utf-8", " ")
     parser.StartDoctypeDeclHandler = _refuse_subset
