@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from unicodedata import normalize
 
 from fidelity.reading import UNKNOWN
-from fidelity.tree import FILE, FILES, Document, Group, Kind, Node, Table
+from fidelity.tree import FILE, FILES, Document, Group, Kind, Node, Table, placed_children
 from fidelity.tree.document import File
 
 Named = Mapping[str, File]
@@ -167,13 +167,7 @@ def _in_order(files: Sequence[File], other_side: Sequence[File]) -> Sequence[Fil
 
 def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: True) -> Node:
     """One group with the children of all the parts, among which like-named groups are joined in turn."""
-    children = [
-        [
-            child.moved(part.shift) if part.shift and (child.start >= 0 or child.children) else child
-            for child in part.children
-        ]
-        for part in parts
-    ]
+    children = [list(placed_children(part)) for part in parts]
     if isinstance(parts[0], Table):
         width = len(parts[0].columns)
         return parts[0].changed(shift=0, children=children[0] + [row for part in children[1:] for row in part[width:]])

@@ -5,7 +5,7 @@ from fidelity.tree.domain import FILE, FILES, Domain, Format, Side, file_by_file
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Column, Group, Heading, Node, Table
 from fidelity.tree.numbers import canonical_number
-from fidelity.tree.rewrite import rewrite, walk
+from fidelity.tree.rewrite import placed_children, rewrite, walk
 from fidelity.tree.source import SYNTAX, Source, Span
 from fidelity.tree.texts import RAW, Mark, Text, Verbatim
 from fidelity.tree.values import Ambiguous, Formula, Inherited, Number, Point, Reference, Ring, Value
@@ -42,6 +42,7 @@ __all__ = [
     "Verbatim",
     "canonical_number",
     "file_by_file",
+    "placed_children",
     "rewrite",
     "walk",
 ]

@@ -2,10 +2,17 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from operator import is_
 
 from fidelity.tree.nodes import Node
+
+
+def placed_children(node: Node) -> Sequence[Node]:
+    """The children of a node that may be a reused one, with offsets that hold beside it."""
+    if not node.shift:
+        return node.children
+    return [each.moved(node.shift) if each.start >= 0 or each.children else each for each in node.children]
 
 
 def walk(root: Node) -> Iterator[Node]:

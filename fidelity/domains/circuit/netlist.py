@@ -11,7 +11,7 @@ from fidelity.domains.circuit.cards import COMMAND, ELEMENT, MODEL_CARD, NAME, N
 from fidelity.domains.circuit.fields import PARAM
 from fidelity.syntax.expressions import blanked, comments_in, trimmed
 from fidelity.syntax.remarks import place_comments
-from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value
+from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value, placed_children
 
 NETLIST = Kind("netlist")
 TITLE = Kind("title", "remark")
@@ -157,8 +157,7 @@ class _Reader:
             self._open.append(_Block(keyword, card))
             source.check_depth(2 * len(self._open))
         elif card.kind is SETTINGS:
-            settings = [each.moved(card.shift) for each in card.children] if card.shift else card.children
-            self._open[-1].cards += settings
+            self._open[-1].cards += placed_children(card)
         else:
             self._open[-1].cards.append(card)
             self._includes |= keyword in (".include", ".lib", ".hdl")

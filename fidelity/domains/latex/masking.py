@@ -10,6 +10,8 @@ import re
 from collections.abc import Collection
 from functools import cached_property
 
+from fidelity.syntax.tokens import skip
+
 _PLANE = 0x10FF00
 _HIDE = {code: _PLANE + code for code in range(128)}
 REVEAL = {hidden: code for code, hidden in _HIDE.items()}
@@ -121,8 +123,7 @@ class Masked:
         """
         spans = []
         for sort in signature:
-            gap = _GAP.match(self.text, position)
-            start = gap.end() if gap else position
+            start = skip(_GAP, self.text, position)
             if sort == "s":
                 end = start + 1 if self.text.startswith("*", start) else None
             elif sort == "o":

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
 from fidelity.domains.mathlean.tokens import LITERAL, Tokens, word_set
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.tokens import skip
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text
 
 # A command sees only those before it.
@@ -116,13 +117,13 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
     if not (ink := _INK.search(text)):
         return
     start = counted = ink.start()
-    head, column = _after_prefix(text, start), start - text.rfind("\n", 0, start) - 1
+    head, column = skip(_PREFIX, text, start), start - text.rfind("\n", 0, start) - 1
     passed, depth, is_flush = head, 0, False
     for line in _LINE.finditer(text, start):
         at = line.end()
         if at <= passed:
             continue
-        passed = _after_prefix(text, at)
+        passed = skip(_PREFIX, text, at)
         word = found[0] if (found := _WORD.match(text, passed)) else ""
         if word == "deriving" and text.startswith(" instance", passed + len(word)):
             word = "deriving instance"
@@ -147,11 +148,6 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
         start, counted, head, depth, is_flush = at, at, passed, 0, False
         column = indent or 0
     yield start, len(text.rstrip()), head
-
-
-def _after_prefix(text: str, start: int) -> int:
-    prefix = _PREFIX.match(text, start)
-    return prefix.end() if prefix else start
 
 
 class _Scopes:

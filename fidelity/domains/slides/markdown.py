@@ -16,7 +16,7 @@ from fidelity.syntax.markdown.front_matter import read_front_matter
 from fidelity.syntax.markdown.labels import Labels
 from fidelity.syntax.markdown.reader import Reader
 from fidelity.syntax.yaml import read_yaml
-from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, rewrite
+from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, placed_children, rewrite
 from fidelity.tree.words import folded
 
 _BREAKS = ("slide", "vertical", "settings")
@@ -91,8 +91,7 @@ class _Deck:
             if cut in readers:
                 yield from self._blocks(readers[cut])
             elif cut.sort == "markdown":
-                stretch = source.record(cut.start, cut.end, self._stretch, self._dialect)
-                yield from (node.moved(stretch.shift) if stretch.shift else node for node in stretch.children)
+                yield from placed_children(source.record(cut.start, cut.end, self._stretch, self._dialect))
             elif cut.sort == "line":
                 yield source.record(cut.start, cut.end, partial(read_line, source), "line")
             else:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from fidelity.tree import Node, Table
+from fidelity.tree import Node, Table, placed_children
 
 _CONTAINERS = ("VOTABLE", "RESOURCE", "TABLE")
 
@@ -56,19 +56,13 @@ def _joined(parts: Sequence[Node]) -> Node:
     tables: list[Table] = []
     seen: set[int] = set()
     for part in parts:
-        for child in _located_children(part):
+        for child in placed_children(part):
             if isinstance(child, Table):
                 tables.append(child)
             elif child.name in _CONTAINERS or child.digest not in seen:
                 children.append(child)
         seen.update(child.digest for child in part.children)
     if tables:
-        rows = [row for table in tables[1:] for row in _located_children(table)[len(table.columns) :]]
-        children.append(tables[0].changed(shift=0, children=[*_located_children(tables[0]), *rows]))
+        rows = [row for table in tables[1:] for row in placed_children(table)[len(table.columns) :]]
+        children.append(tables[0].changed(shift=0, children=[*placed_children(tables[0]), *rows]))
     return parts[0].changed(shift=0, children=children)
-
-
-def _located_children(node: Node) -> list[Node]:
-    return [
-        each.moved(node.shift) if node.shift and (each.start >= 0 or each.children) else each for each in node.children
-    ]

@@ -10,6 +10,7 @@ from contextlib import suppress
 from math import prod
 
 from fidelity.domains.starcatalog.cells import BIT, BOOLEAN, TEXT, WIDE_TEXT, Datatype
+from fidelity.syntax.tokens import skip
 
 _ARRAY_SIZE = re.compile(r"((?:[0-9]{1,9}x){0,9})([0-9]{0,9})(\*?)")
 _BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+(?:=\s*+){0,2}", re.ASCII)
@@ -21,8 +22,7 @@ class BrokenStreamError(Exception):
 
 def decoded(text: str) -> tuple[bytes, str]:
     """The bytes of as much of the text as is base64, and the rest of it."""
-    sound = _BASE64.match(text)
-    end = sound.end() if sound else 0
+    end = skip(_BASE64, text, 0)
     letters = "".join(text[:end].split()).rstrip("=")
     spare = len(letters) % 4 == 1
     return a2b_base64(letters[: len(letters) - spare] + "=="), letters[len(letters) - spare :] + text[end:]
