@@ -38,6 +38,14 @@ def assert_intact(seed, candidate, domain=None, **options):
         assert report.unparsed == 0
 
 
+def assert_same_or_changed(first, second, is_same, domain=None):
+    if is_same:
+        assert_intact(first, second, domain)
+    else:
+        assert fidelity.score(first, second, domain).changes
+        assert fidelity.score(second, first, domain).changes
+
+
 def nodes(document, kind=None):
     """The document's nodes, or those of one kind, in order."""
     stack = list(reversed(document.roots.values()))

@@ -1,7 +1,7 @@
 """Lean 4, as https://lean-lang.org/doc/reference/latest/ defines it."""
 
 import pytest
-from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
+from support import FIXTURES, assert_same_or_changed, codes, edited, nodes, only_change, summary
 
 import fidelity
 from fidelity.detection import likely_domains
@@ -9,14 +9,6 @@ from fidelity.detection import likely_domains
 SUMS = (FIXTURES / "mathlean" / "sums.lean").read_text(encoding="utf-8")
 QUEUE = (FIXTURES / "mathlean" / "queue.lean").read_text(encoding="utf-8")
 BOTH = "section Order > theorem Sums.both"
-
-
-def check(first, second, is_same):
-    if is_same:
-        assert_intact(first, second, "lean")
-    else:
-        assert fidelity.score(first, second, "lean").changes
-        assert fidelity.score(second, first, "lean").changes
 
 
 @pytest.mark.parametrize(
@@ -56,7 +48,7 @@ def check(first, second, is_same):
     ],
 )
 def test_spellings_of_a_term(first, second, is_same):
-    check(f"def x := {first}", f"def x := {second}", is_same)
+    assert_same_or_changed(f"def x := {first}", f"def x := {second}", is_same, "lean")
 
 
 @pytest.mark.parametrize(
@@ -119,7 +111,7 @@ def test_spellings_of_a_term(first, second, is_same):
     ],
 )
 def test_wrapping_is_the_same_only_where_it_keeps_the_blocks(first, second, is_same):
-    check(f"example : t := {first}", f"example : t := {second}", is_same)
+    assert_same_or_changed(f"example : t := {first}", f"example : t := {second}", is_same, "lean")
 
 
 @pytest.mark.parametrize(
@@ -150,7 +142,7 @@ def test_wrapping_is_the_same_only_where_it_keeps_the_blocks(first, second, is_s
     ],
 )
 def test_spellings_of_a_command(first, second, is_same):
-    check(first, second, is_same)
+    assert_same_or_changed(first, second, is_same, "lean")
 
 
 @pytest.mark.parametrize(

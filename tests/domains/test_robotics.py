@@ -1,7 +1,7 @@
 """URDF, as https://wiki.ros.org/urdf/XML defines it."""
 
 import pytest
-from support import FIXTURES, assert_intact, codes, edited, only_change, summary
+from support import FIXTURES, assert_intact, assert_same_or_changed, codes, edited, only_change, summary
 from urdf_parser_py.urdf import URDF
 
 import fidelity
@@ -21,14 +21,6 @@ def robot(content):
 
 def with_joint(content):
     return robot(f'<link name="a"/><link name="b"/><joint name="j" type="revolute">{ENDS}{content}</joint>')
-
-
-def check(first, second, is_same):
-    if is_same:
-        assert_intact(first, second)
-    else:
-        assert fidelity.score(first, second).changes
-        assert fidelity.score(second, first).changes
 
 
 @pytest.mark.parametrize(
@@ -60,7 +52,7 @@ def check(first, second, is_same):
     ],
 )
 def test_a_joint(first, second, is_same):
-    check(with_joint(first), with_joint(second), is_same)
+    assert_same_or_changed(with_joint(first), with_joint(second), is_same)
 
 
 @pytest.mark.parametrize(
@@ -80,7 +72,7 @@ def test_a_joint(first, second, is_same):
     ],
 )
 def test_a_robot(first, second, is_same):
-    check(robot(first), robot(second), is_same)
+    assert_same_or_changed(robot(first), robot(second), is_same)
 
 
 def test_links_and_joints_in_any_order_and_in_several_files():

@@ -4,7 +4,7 @@ import gzip
 
 import pytest
 import svgelements
-from support import FIXTURES, assert_intact, codes, edited, only_change, summary
+from support import FIXTURES, assert_intact, assert_same_or_changed, codes, edited, only_change, summary
 
 import fidelity
 from fidelity.detection import likely_domains
@@ -23,14 +23,6 @@ def svg(content):
 
 def path(data):
     return svg(f'<path d="{data}"/>')
-
-
-def check(first, second, is_same):
-    if is_same:
-        assert_intact(first, second)
-    else:
-        assert fidelity.score(first, second).changes
-        assert fidelity.score(second, first).changes
 
 
 @pytest.mark.parametrize(
@@ -81,7 +73,7 @@ def check(first, second, is_same):
     ],
 )
 def test_attributes(first, second, is_same):
-    check(*(svg(f'<rect width="9" {each}/>') for each in (first, second)), is_same)
+    assert_same_or_changed(*(svg(f'<rect width="9" {each}/>') for each in (first, second)), is_same)
 
 
 @pytest.mark.parametrize(
@@ -100,7 +92,7 @@ def test_attributes(first, second, is_same):
 )
 @pytest.mark.parametrize("default", ['fill="black"', 'style="fill:#000"'])
 def test_a_default_is_idle_unless_it_resets_something(around, is_same, default):
-    check(*(svg(around.replace("{}", f'<rect width="9" {each}/>')) for each in ("", default)), is_same)
+    assert_same_or_changed(*(svg(around.replace("{}", f'<rect width="9" {each}/>')) for each in ("", default)), is_same)
 
 
 @pytest.mark.parametrize(
@@ -136,7 +128,7 @@ def test_a_default_is_idle_unless_it_resets_something(around, is_same, default):
     ],
 )
 def test_elements(first, second, is_same):
-    check(svg(first), svg(second), is_same)
+    assert_same_or_changed(svg(first), svg(second), is_same)
 
 
 @pytest.mark.parametrize(
@@ -159,7 +151,7 @@ def test_elements(first, second, is_same):
 )
 def test_path_data(first, second, is_same):
     assert (svgelements.Path(first) == svgelements.Path(second)) == is_same
-    check(path(first), path(second), is_same)
+    assert_same_or_changed(path(first), path(second), is_same)
 
 
 @pytest.mark.parametrize("data", ["M 0 0 L 7 1 L 2 5 V 8 L 3 3 Z M 4 4", "m 0 0 l 7 1 2 5 v 8 l 3 3 z M 4 4"])
