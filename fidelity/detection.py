@@ -14,6 +14,8 @@ from fidelity.tree.decoding import decode, is_binary
 
 #: The domain of whatever no other claims.
 TEXT = "text"
+#: What stands for the domain of a folder whose files are in several.
+MIXED = "mixed"
 
 _HEAD = 8192
 _FIRST_MEMBER = 128
@@ -40,16 +42,18 @@ _FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[
 
 
 def detect_domain(files: Files) -> str:
-    """The one domain that the files decide."""
+    """The domain that the files decide, which may be `MIXED`."""
     choices = [likely_domains(name, content) for name, content in files]
-    # A README beside a ledger does not make the folder ambiguous.
+    # A README beside a ledger does not name the folder.
     if len(files) > 1:
         telling = [each for each, (name, _) in zip(choices, files, strict=True) if not _is_aside(name, each)]
-        choices = telling or choices
+        choices = telling or [each for each in choices if each] or choices
     names = sorted({name for each in choices for name in each})
     certain = {each[0] for each in choices if len(each) == 1}
     if len(certain) == 1 and all(certain <= set(each) for each in choices):
         return certain.pop()
+    if certain:
+        return MIXED
     listed = ", ".join(names if len(names) > 1 else [info.name for info in list_domains()])
     raise DomainError(f"the seed does not show its domain; name it with domain= or --domain. The choices: {listed}")
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from fidelity.pooling import is_read, roots_of
@@ -12,6 +13,17 @@ class Pair(NamedTuple):
     seed: Node
     candidate: Node
     not_compared: tuple[str, ...]
+
+
+def parts_of(seed: Document, candidate: Document) -> Iterator[tuple[Document, Document]]:
+    """What is compared together: the two documents or, in a mixed folder, their files of each domain."""
+    if not seed._by_file:
+        yield seed, candidate
+        return
+    if not candidate.weight:
+        candidate = Document(seed._domain, seed._options, (), by_file=True)
+    for domain in {file.domain.name: file.domain for file in (*seed._files, *candidate._files)}.values():
+        yield seed._part(domain), candidate._part(domain)
 
 
 def pair_up(seed: Document, candidate: Document) -> Pair:

@@ -16,12 +16,14 @@ Named = Mapping[str, File]
 
 def roots_of(seed: Document, candidate: Document) -> tuple[Node, Node]:
     old, new = seed._files, candidate._files
-    if len(old) == len(new) == 1:
+    # In a mixed folder these are only some of the files, so a lone one's name counts, and a lost one is one loss.
+    whole = not seed._by_file
+    if len(old) == len(new) == 1 and (whole or (old[0].name == new[0].name and is_read(old[0]) and is_read(new[0]))):
         return old[0].root, new[0].root
-    if not candidate.weight:
-        new = ()
+    if whole and not candidate.weight:
+        new = []
     mode = seed._domain.files
-    if mode == "pooled":
+    if mode == "pooled" and (whole or (old and new)):
         return _pooled(old, new), _pooled(new, old)
     named = _by_name(old, new, stems=mode == "either")
     kept = _kept_names(*named) if mode == "either" else set()

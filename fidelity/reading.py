@@ -9,8 +9,9 @@ from contextlib import contextmanager
 from operator import is_
 from typing import Any
 
-from fidelity.detection import choose_format, detect_domain, is_known_file_name
+from fidelity.detection import MIXED, choose_format, detect_domain, is_known_file_name
 from fidelity.errors import DomainError, FidelityError, LimitError, SourceError
+from fidelity.mixing import domains_as_in, own_domains
 from fidelity.options import Options, as_options
 from fidelity.registry import get_domain
 from fidelity.sources import Files, Input, files_of
@@ -39,6 +40,8 @@ def _read_unknown(source: Source) -> Group:
 
 #: The format of a file that is in none of its domain's.
 UNKNOWN = Format("unknown", _read_unknown)
+# Of the files of a mixed folder, it reads those that no domain does.
+_MIXED = Domain(MIXED, [UNKNOWN], files="named")
 
 
 def parse(
@@ -72,32 +75,45 @@ def read_seed(
     given: Input | Document, domain: str | None, options: Options | Mapping[str, Any] | None, unnamed: str
 ) -> Document:
     if isinstance(given, Document):
-        _check_domain(given, get_domain(domain) if domain is not None else given._domain)
+        _check_domain(given, _named(domain) if domain is not None else given._domain)
         chosen = given._options if options is None else as_options(options)
-        return given if chosen == given._options else _read(_files(given), given._domain, chosen, unnamed)
+        if chosen == given._options:
+            return given
+        return _read(_files(given), given._domain, chosen, unnamed, given._by_file)
     chosen = as_options(options)
-    named = None if domain is None else get_domain(domain)
+    named = None if domain is None else _named(domain)
     if isinstance(given, str) and is_known_file_name(given[:300].strip()):
         raise SourceError(f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})")
     files = files_of(given, chosen)
     if named is None and not any(content.strip() for _, content in files):
         raise empty_seed()
-    return _read(files, named or get_domain(detect_domain(files)), chosen, unnamed)
+    by_file = named is _MIXED or (named is None and len(files) > 1)
+    return _read(files, named or _named(detect_domain(files)), chosen, unnamed, by_file)
 
 
 def read_candidate(given: Input | Document, seed: Document) -> Document:
     """Read a document as the seed was read. Of its content, only a limit raises."""
-    if not isinstance(given, Document):
-        return _read(files_of(given, seed._options), seed._domain, seed._options, "<candidate>", seed)
-    _check_domain(given, seed._domain)
-    formats = _formats([file.source for file in given._files], seed._domain, seed._files)
-    if given._options == seed._options and all(map(is_, formats, (file.format for file in given._files))):
-        return given
-    return _read(_files(given), seed._domain, seed._options, "<candidate>", seed)
+    if isinstance(given, Document) and not (seed._by_file or given._by_file):
+        _check_domain(given, seed._domain)
+        sources = [file.source for file in given._files]
+        formats = _formats(sources, seed._domain, seed._files, len(sources) == 1)
+        if given._options == seed._options and all(map(is_, formats, (file.format for file in given._files))):
+            return given
+    files = _files(given) if isinstance(given, Document) else files_of(given, seed._options)
+    return _read(files, seed._domain, seed._options, "<candidate>", seed._by_file, seed)
 
 
 def empty_seed() -> SourceError:
     return SourceError("the seed is empty, so there is nothing to retain; the original goes first, its copy second")
+
+
+def _named(domain: str) -> Domain:
+    try:
+        return get_domain(domain)
+    except DomainError:
+        if domain != MIXED:
+            raise
+        return _MIXED
 
 
 def _check_domain(document: Document, domain: Domain) -> None:
@@ -109,38 +125,54 @@ def _files(document: Document) -> Files:
     return [(file.source.name, file.source._content) for file in document._files]
 
 
-def _read(files: Files, domain: Domain, options: Options, unnamed: str, seed: Document | None = None) -> Document:
+def _read(
+    files: Files, domain: Domain, options: Options, unnamed: str, by_file: bool, seed: Document | None = None
+) -> Document:
     budget = Budget(options.max_bytes)
     sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
-    shared: dict[str, object] = {}
-    for source in sources:
-        source.siblings, source.shared = sources, shared
-    formats = list(_formats(sources, domain, seed._files if seed else ()))
-    records = _records_by_format(seed._files if seed else ())
-    for source, format_ in zip(sources, formats, strict=True):
-        readable = format_ is not UNKNOWN and (format_.binary or not source._binary)
-        source.format_name = format_.name if readable else None
-        source._seed_records = records.get(format_.name, {})
+    domains = [domain] * len(sources)
+    if by_file:
+        domains = list(domains_as_in(seed, sources)) if seed else own_domains(sources, domain)
+    formats: dict[Source, Format] = {}
+    for each in {each.name: each for each in domains}.values():
+        part = [source for source in sources if domains[source.index] is each]
+        seed_files = [file for file in seed._files if file.domain is each] if seed else []
+        # Files of unknown type go with the whole, and one of them does not stand alone there.
+        formats |= _prepare(part, each, seed_files, alone=len(sources if each is domain else part) == 1)
     parsed = []
-    base = 0
-    for source, format_ in zip(sources, formats, strict=True):
-        name = source.name or unnamed
+    for source in sources:
+        name, format_ = source.name or unnamed, formats[source]
         root = _parse(source, format_, name, forgiving=seed is not None)
         has_lines = not format_.binary and not source._binary
-        parsed.append(File(name, source, format_, root, base, has_lines))
-        base += (len(source.text) if has_lines else max(root.end, 0)) + 1
+        parsed.append(File(name, source, domains[source.index], format_, root, has_lines))
     for source in sources:
         source.siblings, source.shared, source._seed_records = (), {}, {}
         if seed:
             source._records = {}
-    return Document(domain, options, parsed)
+    by_file = by_file and (seed is not None or domain is _MIXED or any(each is not domain for each in domains))
+    return Document(domain, options, parsed, by_file)
 
 
-def _formats(sources: Sequence[Source], domain: Domain, seed_files: Sequence[File]) -> Iterator[Format]:
+def _prepare(
+    sources: Sequence[Source], domain: Domain, seed_files: Sequence[File], *, alone: bool
+) -> dict[Source, Format]:
+    """Choose the formats of one domain's files, and let each know the others and the seed's records."""
+    shared: dict[str, object] = {}
+    for source in sources:
+        source.siblings, source.shared = sources, shared
+    formats = dict(zip(sources, _formats(sources, domain, seed_files, alone), strict=True))
+    records = _records_by_format(seed_files)
+    for source, format_ in formats.items():
+        readable = format_ is not UNKNOWN and (format_.binary or not source._binary)
+        source.format_name = format_.name if readable else None
+        source._seed_records = records.get(format_.name, {})
+    return formats
+
+
+def _formats(sources: Sequence[Source], domain: Domain, seed_files: Sequence[File], alone: bool) -> Iterator[Format]:
     """Each file's format. Where its name and content leave a doubt, that of its counterpart in the seed."""
     by_name = {file.source.name: file for file in seed_files}
     main = max(seed_files, key=lambda file: (file.format is not UNKNOWN, file.root.weight), default=None)
-    alone = len(sources) == 1
     for source in sources:
         counterpart = by_name.get(source.name) or (main if alone else None)
         if counterpart and counterpart.format is UNKNOWN and counterpart.name == source.name:
@@ -185,14 +217,14 @@ def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Gr
         return _read_unknown(source)
 
 
-def _unpickle(files: Files, domain: str, options: Options, unnamed: str) -> Document:
-    return _read(files, get_domain(domain), options, unnamed)
+def _unpickle(files: Files, domain: str, options: Options, unnamed: str, by_file: bool = False) -> Document:
+    return _read(files, _named(domain), options, unnamed, by_file)
 
 
 def _pickle(document: Document) -> tuple[Any, ...]:
     # Digests are salted, so another process must parse the files for itself.
     unnamed = document._files[0].name if document._files else ""
-    return _unpickle, (_files(document), document.domain, document._options, unnamed)
+    return _unpickle, (_files(document), document.domain, document._options, unnamed, document._by_file)
 
 
 copyreg.pickle(Document, _pickle)

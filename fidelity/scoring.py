@@ -5,17 +5,18 @@ from __future__ import annotations
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 from fidelity.align import Finding, align
-from fidelity.detection import TEXT, likely_domains
+from fidelity.align.places import joined
+from fidelity.detection import MIXED, TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
-from fidelity.pairing import pair_up
+from fidelity.pairing import pair_up, parts_of
 from fidelity.reading import UNKNOWN, collector_paused, empty_seed, read_candidate, read_seed
 from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
-from fidelity.tree import Document, Problem
+from fidelity.tree import FILES, Document, Problem
 
 # Made beforehand, since there is no room for it when it is needed.
 _OUT_OF_MEMORY = Problem("limit", "the comparison needs more memory than this process may have", None)
@@ -55,33 +56,57 @@ def _score(original: Document, candidate: Input | Document) -> Report:
     return _compare(original, read_candidate({}, original), [refusal])
 
 
+class _Aligned(NamedTuple):
+    """What the aligner found in two documents, or in their files of one domain."""
+
+    seed: Document
+    candidate: Document
+    findings: list[Finding]
+    problems: list[Problem]
+    weight: float
+    not_compared: tuple[str, ...]
+
+
 def _compare(seed: Document, candidate: Document, problems: list[Problem]) -> Report:
-    pair = pair_up(seed, candidate)
-    findings, new_problems = align(pair.seed, pair.candidate, seed, candidate)
-    problems = problems + new_problems
-    weight = pair.seed.weight or 1.0
-    numbers = shares(findings, len(problems), weight)
+    parts = [_align(old, new, seed) for old, new in parts_of(seed, candidate)]
+    problems = problems + [problem for part in parts for problem in part.problems]
+    weight = sum(part.weight for part in parts) or 1.0
+    numbers = shares([finding for part in parts for finding in part.findings], len(problems), weight)
+    paths = iter(_unique_paths([finding for part in parts for finding in part.findings]))
+    domains = sorted({file.domain.name for file in seed._files} - {MIXED}) or [seed.domain]
     return Report(
         domain=seed.domain,
-        signature=signature(seed.domain, seed._options),
+        signature=signature("+".join(domains), seed._options),
         **numbers,
         weight=weight,
         unparsed=seed.unparsed,
-        changes=tuple(_changes(findings, seed, candidate)),
+        changes=tuple(change for part in parts for change in _changes(part, paths)),
         problems=tuple(problems),
-        not_compared=pair.not_compared,
+        not_compared=tuple(sorted({name for part in parts for name in part.not_compared})),
     )
 
 
-def _changes(findings: list[Finding], seed: Document, candidate: Document) -> Iterator[Change]:
+def _align(seed: Document, candidate: Document, whole: Document) -> _Aligned:
+    pair = pair_up(seed, candidate)
+    findings, problems = align(pair.seed, pair.candidate, seed, candidate)
+    # A README beside a ledger leaves the ledger's paths as they are.
+    is_the_pool = seed._domain is whole._domain and seed._domain.files == "pooled"
+    if whole._by_file and pair.seed.kind is not FILES and not is_the_pool:
+        for finding in findings:
+            document, extent = (seed, finding.seed) if finding.seed else (candidate, finding.candidate)
+            finding.path = joined(document._file_at(extent[0] if extent else 0).name, finding.path)
+    return _Aligned(seed, candidate, findings, problems, pair.seed.weight if seed._files else 0.0, pair.not_compared)
+
+
+def _changes(part: _Aligned, paths: Iterator[str]) -> Iterator[Change]:
     """Uses the findings up, so that a report of 100,000 changes is not in memory twice."""
-    paths = _unique_paths(findings)
+    seed, candidate, findings = part.seed, part.candidate, part.findings
     findings.reverse()
-    for path in paths:
+    while findings:
         finding = findings.pop()
         yield Change(
             kind=finding.kind,
-            path=path,
+            path=next(paths),
             severity=finding.severity,
             before=finding.before,
             after=finding.after,
@@ -116,6 +141,7 @@ def _mostly_unparsed(seed: Document) -> str:
     file = max(seed._files, key=lambda file: file.source._unparsed)
     content = file.source._content
     guesses = likely_domains(file.source.name, content) + likely_domains(None, content)
-    likely = next((name for name in guesses if name not in (seed.domain, TEXT)), TEXT)
-    advice = f"; its domain may be {likely}" if likely != seed.domain else ""
-    return f"{seed.unparsed:.0%} of the seed could not be read as {seed.domain}, and is compared as plain text{advice}"
+    domain = file.domain.name
+    likely = next((name for name in guesses if name not in (domain, TEXT)), TEXT)
+    advice = f"; its domain may be {likely}" if likely != domain else ""
+    return f"{seed.unparsed:.0%} of the seed could not be read as {domain}, and is compared as plain text{advice}"

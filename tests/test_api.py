@@ -165,7 +165,7 @@ def test_a_document_keeps_its_options():
         (({"a.xlsx": b"PK\3\4\0\0"}, SEED), fidelity.SourceError, "cannot read a.xlsx"),
         ((SEED, SEED, "acounting"), fidelity.DomainError, "Did you mean 'accounting'"),
         (("Just a sentence.", SEED), fidelity.DomainError, "The choices: .*markdown.*text"),
-        (({"a.json": "[1]", "b.py": "x"}, SEED), fidelity.DomainError, "The choices: json, python"),
+        (({"a.png": b"\x89PNG\0\0", "b.png": b"\x89PNG\0\1"}, SEED), fidelity.DomainError, "The choices: .*text"),
     ],
 )
 def test_a_mistake_of_the_caller_raises(arguments, error, message):

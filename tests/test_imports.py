@@ -19,6 +19,7 @@ LAYERS = [
     {"tree", "builtin"},
     {"syntax", "align", "registry", "sources"},
     {"domains", "detection"},
+    {"mixing"},
     {"reading"},
     {"pooling"},
     {"pairing", "report"},

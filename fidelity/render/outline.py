@@ -14,7 +14,7 @@ _LONGEST = 100
 def to_outline(document: Document) -> Iterator[str]:
     """A line for each node: where it starts, its step in a path, and for a leaf what it holds."""
     for file in document._files:
-        yield printable(f"{file.name} ({document.domain}, {file.format.name}; weight {file.root.weight:g})")
+        yield printable(f"{file.name} ({file.domain.name}, {file.format.name}; weight {file.root.weight:g})")
         stack = _below(Place(file.root.moved(file.base), document), 0)
         while stack:
             place, depth, label = stack.pop()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import accumulate
 from typing import NamedTuple
 
 from fidelity.options import Options
@@ -27,20 +28,27 @@ class File(NamedTuple):
 
     name: str
     source: Source
+    domain: Domain
     format: Format
     root: Group
-    base: int
     has_lines: bool
+    base: int = 0
 
 
 class Document:
     """What `fidelity.parse` returns. It never changes, so it may be scored many times, from any thread."""
 
-    def __init__(self, domain: Domain, options: Options, files: Sequence[File]) -> None:
+    def __init__(self, domain: Domain, options: Options, files: Sequence[File], by_file: bool = False) -> None:
         self._domain = domain
+        #: Whether each file is read in its own domain, as in a folder that mixes them.
+        self._by_file = by_file
         self._options = options
-        self._files = files
-        self._bases = [file.base for file in files]
+        lengths = (len(file.source.text) if file.has_lines else max(file.root.end, 0) for file in files[:-1])
+        self._bases = list(accumulate((length + 1 for length in lengths), initial=0))
+        self._files = [
+            file._replace(base=base) if base or file.base else file
+            for file, base in zip(files, self._bases, strict=False)
+        ]
 
     def __repr__(self) -> str:
         return f"<fidelity.Document {self.domain}: {', '.join(self.formats)}>"
@@ -72,6 +80,10 @@ class Document:
     @property
     def problems(self) -> tuple[Problem, ...]:
         return tuple(self._problem(file, noted) for file, noted in self._noted())
+
+    def _part(self, domain: Domain) -> Document:
+        """The files that are in one domain."""
+        return Document(domain, self._options, [file for file in self._files if file.domain is domain], self._by_file)
 
     def _noted(self) -> list[tuple[File, Noted]]:
         return [(file, noted) for file in self._files for noted in file.source._problems]
