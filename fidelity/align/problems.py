@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Hashable
 from operator import attrgetter
 
 from fidelity.align.places import Extent, Place
@@ -43,19 +43,27 @@ class ProblemMatcher:
 
     def new_problems(self) -> list[Problem]:
         on_node: dict[tuple[str, Extent | None], list[Noted]] = {}
+        summed_up: dict[str, set[Hashable]] = {}
         for file, noted in self._seed:
-            on_node.setdefault((noted.code, _node_extent(file, noted)), []).append(noted)
+            if noted.about:
+                summed_up.setdefault(noted.code, set()).update(noted.about)
+            else:
+                on_node.setdefault((noted.code, _node_extent(file, noted)), []).append(noted)
         unplaced = []
         for file, noted in self._candidate:
-            if same := on_node.get((noted.code, self._partners.get(_node_extent(file, noted)))):
+            if noted.about:
+                if not noted.about <= summed_up.get(noted.code, set()):
+                    unplaced.append((file, noted))
+            elif same := on_node.get((noted.code, self._partners.get(_node_extent(file, noted)))):
                 same.pop()
             else:
                 unplaced.append((file, noted))
         on_content = Counter((noted.code, noted.node_digest) for same in on_node.values() for noted in same)
         new = []
         for file, noted in unplaced:
-            on_content[noted.code, noted.node_digest] -= 1
-            if on_content[noted.code, noted.node_digest] < 0:
+            if not noted.about and on_content[noted.code, noted.node_digest]:
+                on_content[noted.code, noted.node_digest] -= 1
+            else:
                 new.append(self._document._problem(file, noted))
         return new
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -50,6 +50,8 @@ class Noted(NamedTuple):
     node_digest: int
     #: The weight of the node, if it is raw text.
     unparsed: float = 0.0
+    #: The faults that it sums up.
+    about: frozenset[Hashable] = frozenset()
 
 
 class Budget:
@@ -106,10 +108,22 @@ class Source:
         content = self._content
         return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
 
-    def problem(self, code: str, message: str, node: Node | None = None, at: tuple[int, int] | None = None) -> None:
-        """Note something wrong with `node`, shown at the offsets `at` if those are more exact."""
+    def problem(
+        self,
+        code: str,
+        message: str,
+        node: Node | None = None,
+        at: tuple[int, int] | None = None,
+        *,
+        about: Iterable[Hashable] = (),
+    ) -> None:
+        """Note something wrong with `node`, shown at the offsets `at` if those are more exact.
+
+        A problem that sums up many faults lists them in `about`, and is new if the seed lacks one of them.
+        """
         node_at = (node.start, node.end) if node else (NOWHERE, NOWHERE)
-        self._problems.append(Noted(code, message, at or node_at, node_at, node.digest if node else 0))
+        digest = node.digest if node else 0
+        self._problems.append(Noted(code, message, at or node_at, node_at, digest, about=frozenset(about)))
 
     @property
     def problem_count(self) -> int:
