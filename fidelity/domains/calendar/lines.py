@@ -1,0 +1,78 @@
+"""Content lines: folding, parameters and escapes (RFC 5545 sections 3.1 and 3.3.11, RFC 6868)."""
+
+from __future__ import annotations
+
+import re
+from typing import NamedTuple
+
+from fidelity.tree import Source
+from fidelity.tree.decoding import composed, decode
+
+_FOLDS = r"(?:\n++[ \t])*+"
+_REST = r".*+(?:\n++[ \t].*+)*+"
+_FOLD = re.compile(r"\n(?<!\n\n)\n*+[ \t]")
+_FOLD_IN_CHARACTER = re.compile(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})")
+
+#: One line with its continuations.
+LINE = re.compile(rf"\S{_REST}")
+#: What stands before a line's value.
+HEAD = re.compile(r'(?:[^:"]++|"[^"]*+")*+:')
+#: One item of a list, as it is written.
+ITEM = re.compile(rf"(?:[^\\,]++|\\{_FOLDS}.?)++")
+#: A line that begins or ends a component, after its line break.
+MARKER = re.compile(rf"\n(?:({_FOLDS.join('BEGIN')})|{_FOLDS.join('END')}){_FOLDS}:({_REST})", re.IGNORECASE)
+
+_NAME = re.compile(r"[\w.-]++")
+_PARAMETER = re.compile(r';[ \t]*+([\w-]++)(?:=((?:[^;"]++|"[^"]*+")*+))?')
+_PARAMETER_VALUE = re.compile(r'(?:^|,)((?:[^,"]++|"[^"]*+")*+)')
+_ESCAPE = re.compile(r"\\[\\;,nN]")
+_ESCAPES = {"\\\\": "\\", "\\;": ";", "\\,": ",", "\\n": "\n", "\\N": "\n"}
+_CARET = re.compile(r"\^[n^']")
+_CARETS = {"^n": "\n", "^^": "^", "^'": '"'}
+
+
+class Parameter(NamedTuple):
+    name: str
+    values: list[str]
+
+
+def mend_split_characters(source: Source) -> None:
+    """Simple writers fold between the bytes of one character, which no decoder can read. Move such folds after it."""
+    if source.text.isascii():
+        return
+    mended, count = _FOLD_IN_CHARACTER.subn(rb"\2\1", source.data)
+    if count:
+        try:
+            source.text = decode(mended.decode())
+        except UnicodeDecodeError:
+            return  # one byte a character, so nothing was split
+
+
+def unfolded(written: str) -> str:
+    return composed(_FOLD.sub("", written)) if "\n" in written else written
+
+
+def unescaped(text: str) -> str:
+    return _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text) if "\\" in text else text
+
+
+def read_head(written: str) -> tuple[str, list[Parameter]] | None:
+    """The name and the parameters that stand before a colon, or None if this is no content line."""
+    head = unfolded(written)[:-1].rstrip()
+    name = _NAME.match(head)
+    if not name:
+        return None
+    parameters = []
+    position = name.end()
+    while match := _PARAMETER.match(head, position):
+        values = [_unquoted(value) for value in _PARAMETER_VALUE.findall(match[2] or "")]
+        parameters.append(Parameter(match[1].upper(), values))
+        position = match.end()
+    return (name[0].upper(), parameters) if head[position:] in ("", ";") else None
+
+
+def _unquoted(value: str) -> str:
+    value = value.strip()
+    if value.startswith('"') and value.endswith('"'):
+        value = value[1:-1]
+    return _CARET.sub(lambda caret: _CARETS[caret[0]], value)

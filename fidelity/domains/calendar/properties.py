@@ -1,0 +1,174 @@
+"""What each property means and how much it matters (RFC 5545 sections 3.2, 3.7 and 3.8; RFC 7986)."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from fidelity.domains.calendar import values
+from fidelity.domains.calendar.lines import HEAD, ITEM, LINE, read_head, unescaped, unfolded
+from fidelity.tree import SYNTAX, Group, Kind, Node, Point, Source, Value, Verbatim, canonical_number
+
+ESSENTIAL = Kind("property", "essential")
+ORDINARY = Kind("property")
+REMARK = Kind("property", "remark")
+PARAMETER = Kind("parameter")
+PARTICIPATION = Kind("parameter", "essential")
+
+
+class Meaning(NamedTuple):
+    """Of a property.
+
+    type: the `VALUE` that goes without saying.
+    spell: without it, the value is text, and is compared word by word.
+    """
+
+    kind: Kind
+    type: str
+    spell: Callable[[str], str | None] | None = None
+
+
+_TEXT = Meaning(ORDINARY, "TEXT")
+_MEANINGS = {
+    name: meaning
+    for names, meaning in (
+        ("DTSTART DTEND DUE RECURRENCE-ID EXDATE RDATE", Meaning(ESSENTIAL, "DATE-TIME", values.moment)),
+        ("FREEBUSY", Meaning(ESSENTIAL, "PERIOD", values.moment)),
+        ("DURATION", Meaning(ESSENTIAL, "DURATION", values.duration)),
+        ("RRULE EXRULE", Meaning(ESSENTIAL, "RECUR", values.rule)),
+        ("TZID X-WR-TIMEZONE", Meaning(ESSENTIAL, "TEXT", unescaped)),
+        ("TZOFFSETFROM TZOFFSETTO", Meaning(ESSENTIAL, "UTC-OFFSET", values.offset)),
+        ("ATTENDEE ORGANIZER", Meaning(ESSENTIAL, "CAL-ADDRESS", values.address)),
+        ("GEO", Meaning(ESSENTIAL, "FLOAT", values.position)),
+        ("COMPLETED", Meaning(ORDINARY, "DATE-TIME", values.moment)),
+        ("TRIGGER", Meaning(ORDINARY, "DURATION", values.trigger)),
+        ("UID RELATED-TO VERSION TZNAME CATEGORIES RESOURCES", Meaning(ORDINARY, "TEXT", unescaped)),
+        ("STATUS CLASS TRANSP ACTION METHOD CALSCALE", Meaning(ORDINARY, "TEXT", str.upper)),
+        ("SEQUENCE PRIORITY PERCENT-COMPLETE REPEAT", Meaning(ORDINARY, "INTEGER", canonical_number)),
+        ("URL TZURL ATTACH SOURCE IMAGE CONFERENCE", Meaning(ORDINARY, "URI", str)),
+        ("DTSTAMP CREATED LAST-MODIFIED", Meaning(REMARK, "DATE-TIME", str.upper)),
+        ("PRODID", Meaning(REMARK, "TEXT", unescaped)),
+    )
+    for name in names.split()
+}
+_LISTS = frozenset({"EXDATE", "RDATE", "FREEBUSY", "CATEGORIES", "RESOURCES"})
+_PEOPLE = frozenset({"ATTENDEE", "ORGANIZER"})
+
+_PARAMETER_DEFAULTS = {
+    "CUTYPE": "INDIVIDUAL",
+    "ENCODING": "8BIT",
+    "FBTYPE": "BUSY",
+    "PARTSTAT": "NEEDS-ACTION",
+    "RELATED": "START",
+    "RELTYPE": "PARENT",
+    "ROLE": "REQ-PARTICIPANT",
+    "RSVP": "FALSE",
+}
+_CASELESS = frozenset({*_PARAMETER_DEFAULTS, "VALUE", "RANGE", "LANGUAGE", "FMTTYPE", "DISPLAY", "FEATURE", "CHARSET"})
+_SETS = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "DISPLAY", "FEATURE"})
+_ADDRESSES = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "SENT-BY"})
+# These say which time is meant, so they are part of the value.
+_OF_TIME = frozenset({"TZID", "VALUE", "RANGE", "FBTYPE"})
+
+
+class _Head(NamedTuple):
+    """A line up to its value.
+
+    qualifiers: the parameters that are part of the value, as `;TZID=Europe/Berlin`.
+    parameters: the others, with no offsets.
+    """
+
+    name: str
+    meaning: Meaning
+    qualifiers: str
+    parameters: list[Node]
+
+
+class PropertyReader:
+    """Reads the properties of one file, in which few heads differ."""
+
+    def __init__(self, source: Source) -> None:
+        self._source = source
+        self._heads: dict[str, _Head | None] = {}
+
+    def read(self, start: int, end: int) -> list[Node]:
+        """The lines between two offsets. A list gives a node for each item, however it is spread over lines."""
+        source, text, heads = self._source, self._source.text, self._heads
+        nodes: list[Node] = []
+        unread: tuple[int, int] | None = None
+        for line in LINE.finditer(text, start, end):
+            left, right = line.span()
+            head = None
+            if written := HEAD.match(text, left, right):
+                head = heads.get(written[0]) or heads.setdefault(written[0], _head(written[0]))
+            if not (written and head):
+                unread = unread[0] if unread else left, right
+                continue
+            if unread:
+                nodes.append(source.raw(*unread, "this is not a content line"))
+                unread = None
+            if head.name in _LISTS and (items := list(ITEM.finditer(text, written.end(), right))):
+                nodes += [self._item(head, item[0], *item.span()) for item in items if unfolded(item[0]).strip()]
+            else:
+                nodes.append(self._property(head, text[written.end() : right], left, right))
+        if unread:
+            nodes.append(source.raw(*unread, "this is not a content line"))
+        return nodes
+
+    def _item(self, head: _Head, written: str, start: int, end: int) -> Node:
+        node = self._property(head, written, start, end)
+        node.title = f"{head.name} {unescaped(unfolded(written).strip())}"
+        return node
+
+    def _property(self, head: _Head, written: str, start: int, end: int) -> Node:
+        name, (kind, type_, spell), qualifiers, parameters = head
+        value = unfolded(written).strip()
+        is_group = bool(parameters) or name in _PEOPLE
+        own_name, title = (None, "") if is_group else (name, None)
+        meaning: str | None = value
+        node: Node
+        if spell is None:
+            node = Verbatim(kind if value else REMARK, unescaped(value), start, end, own_name, title=title)
+        else:
+            if qualifiers == ";TZID=UTC" and len(value.removesuffix("Z")) == len("YYYYMMDDThhmmss"):
+                value, qualifiers = value.removesuffix("Z") + "Z", ""
+            meaning = spell(value) if value else value
+            form = Point if meaning and name == "GEO" else Value
+            node = form(kind, value + qualifiers, start, end, own_name, (meaning or value) + qualifiers, title)
+        if is_group:
+            children = [node, *(parameter.changed(start=start, end=end) for parameter in parameters)]
+            if name in _PEOPLE:
+                person = values.address(value).removeprefix("mailto:")
+                node = Group(kind, children, start, end, name, key=person, title=f"{name} {person}")
+            else:
+                node = Group(kind, children, start, end, name)
+        if meaning is None:
+            self._source.problem(SYNTAX, f"the value of {name} is no {type_}", node)
+        return node
+
+
+def value_of(node: Node) -> Node:
+    """That of a property, which is a group where it has parameters."""
+    return node.children[0] if node.children else node
+
+
+def _head(written: str) -> _Head | None:
+    read = read_head(written)
+    if read is None:
+        return None
+    name, given = read
+    meaning = _MEANINGS.get(name, _TEXT)
+    qualifiers = []
+    parameters: list[Node] = []
+    for key, items in given:
+        shown = ",".join(items)
+        if key in _CASELESS or key in _ADDRESSES:
+            items = list(map(str.upper if key in _CASELESS else values.address, items))
+        if items == [meaning.type if key == "VALUE" else _PARAMETER_DEFAULTS.get(key)]:
+            continue
+        if key in _OF_TIME and meaning.spell is values.moment:
+            qualifiers.append(f";{key}={','.join(items)}")
+        else:
+            kind = PARTICIPATION if key in ("ROLE", "PARTSTAT") else PARAMETER
+            parameters.append(Value(kind, shown, name=key, meaning=repr(sorted(items) if key in _SETS else items)))
+    return _Head(name, meaning, "".join(sorted(qualifiers)), parameters)

@@ -1,0 +1,75 @@
+"""Where a field's value ends, given a length that may be counted in several ways, or be wrong."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from itertools import islice, pairwise
+from unicodedata import normalize
+
+from fidelity.domains.hamradio.fields import may_hold_markup
+
+#: A name, a length and a type indicator. A tag with no length ends a record or the header, or has lost it.
+TAG = re.compile(r"<([A-Za-z_][\w.-]*+(?:(?: [\w.-]++)++(?=:[0-9]))?)(?::[ \t]*+([0-9]{0,12}+)(?::(\w*+))?)?>")
+
+_ENCODINGS = (("utf-32-le", 4), ("utf-8", 1), ("utf-16-le", 2))
+_APART = re.compile(r"\s*+\Z|[ \t]*+(?:\n|//|<)")
+_ASIDE = re.compile(r"[ \t]//|\n\s*+//")
+_BEFORE_TAG = re.compile(rf"\s*+(?:\Z|{TAG.pattern})")
+_MOST_QUOTED_TAGS = 32
+
+
+def measure(run: str, length: int) -> tuple[int, bool]:
+    """How much of the text between two tags is the value, and whether its length says so."""
+    ink = len(run.rstrip())
+    sizes = list(_sizes(run, length))
+    if ink in sizes:
+        return ink, True
+    for size in sizes:
+        if size < ink:
+            if _APART.match(run, size) and not run[size - 1 : size].isspace() and not run.startswith("//", size):
+                return size, True
+        elif size < len(run) and "\n" not in run[ink:size]:
+            # Blanks that are followed by a separator were written on purpose.
+            return size, True
+    aside = _ASIDE.search(run)
+    return (len(run[: aside.start()].rstrip()) if aside else ink), False
+
+
+def end_of_quoting_value(text: str, tag: re.Match[str], limit: int) -> int | None:
+    """The end of a value that holds what looks like tags. None if its length has merely run into sound fields."""
+    if not tag[2] or not may_hold_markup(tag[1].upper()):
+        return None
+    start, length = tag.end(), int(tag[2])
+    following = list(islice(TAG.finditer(text, start, limit), _MOST_QUOTED_TAGS + 1))
+    stop = following[-1].start() if len(following) > _MOST_QUOTED_TAGS else limit
+    for size in _sizes(text[start : min(stop, start + length)], length):
+        end = start + size
+        if _BEFORE_TAG.match(text, end, limit):
+            for quoted, after in pairwise([*following, None]):
+                if quoted and quoted.end() <= end and not _is_sound(text, quoted, after, limit):
+                    return end
+    return None
+
+
+def _is_sound(text: str, tag: re.Match[str], after: re.Match[str] | None, limit: int) -> bool:
+    run = text[tag.end() : after.start() if after else limit]
+    if tag[1].upper() == "EOR":
+        return not run.partition("\n")[0].strip() and not (after and after[1].upper() == "EOR")
+    return bool(tag[2]) and measure(run, int(tag[2]))[1]
+
+
+def _sizes(run: str, length: int) -> Iterator[int]:
+    """How many characters the length may stand for. It may count bytes, and line ends or accents that were two."""
+    head = run[:length]
+    if head.isascii() and "\n" not in head:
+        if len(head) == length:
+            yield length
+        return
+    for lines in dict.fromkeys((head, head.replace("\n", "\r\n"))):
+        for form in dict.fromkeys((lines, normalize("NFD", lines))):
+            for encoding, width in _ENCODINGS:
+                data = form.encode(encoding)[: length * width]
+                value = data.decode(encoding, "ignore")
+                if len(value.encode(encoding)) == length * width:
+                    yield len(normalize("NFC", value).replace("\r\n", "\n"))
