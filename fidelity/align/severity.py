@@ -14,6 +14,11 @@ _BY_IMPORTANCE: dict[str, Severity] = {"essential": "critical", "ordinary": "maj
 WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
 _DIGIT = re.compile(r"\d")
 _SCALES = ("hundred", "thousand", "million", "billion", "trillion")
+# A sign before a number, or a unit after one, that stands as a word of its own.
+_MEASURE = re.compile(
+    r"(?i)(?<!\S)([−±$€£¥₹]|minus|negative) (?=\S?\d)"
+    r"|(?:(?<=\d)|(?<=illion)) ([%‰$€£]|(?:per ?cent(?:age)?|basis points?|bps|[bm]n|cents?|dollars?|euros?)\b)"
+)
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛", "'")
     | dict.fromkeys("“”„‟", '"')
@@ -61,6 +66,15 @@ def of_words(kind: Kind, before: str, after: str) -> Severity:
     if kind.importance == "ordinary" and _figures(before) != _figures(after):
         return "critical"
     return of_kind(kind)
+
+
+def changes_unit(before: str, after: str) -> bool:
+    """Whether two stretches of prose give a number different signs or units, as `8 percent` and `8` do."""
+    return _units(before) != _units(after)
+
+
+def _units(text: str) -> list[str]:
+    return [unit.lower() for match in _MEASURE.finditer(text) for unit in match.groups() if unit]
 
 
 def is_typographic(before: str, after: str) -> bool:

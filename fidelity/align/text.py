@@ -99,6 +99,10 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
     old, new = seed.count(start, end), candidate.count(new_start, new_end)
     kind = seed.places[0].node.kind
     finding = Finding("corrupted", "", severity.of_words(kind, before, after), before, after)
+    if finding.severity == "major" and severity.changes_unit(
+        _with_neighbours(seed, start, end), _with_neighbours(candidate, new_start, new_end)
+    ):
+        finding.severity = "critical"
     if not seed.verbatim and severity.is_typographic(before, after):
         finding.severity, finding.corruption = "minor", LEAST * seed.unit * old
     elif before.split() != after.split():
@@ -110,6 +114,10 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
     elif new_start == new_end:
         finding.kind, finding.after = "deleted", None
     return finding
+
+
+def _with_neighbours(passage: Passage, start: int, end: int) -> str:
+    return " ".join(passage.words[max(start - 2, 0) : end + 1])
 
 
 def _is_blob(passage: Passage, start: int, end: int) -> bool:

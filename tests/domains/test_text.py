@@ -99,3 +99,22 @@ def test_lines_and_lost_lines_agree_with_difflib():
     assert [
         (change.seed.line, change.seed.end_line) for change in fidelity.score(seed, "\n".join(kept)).changes
     ] == lost
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "severity"),
+    [
+        ("up 8 percent", "up 8", "critical"),
+        ("up 8 %", "up 8 points", "critical"),
+        ("minus 5%", "5%", "critical"),
+        ("50 basis points", "50 basis", "critical"),
+        ("1.2 bn", "1.2 mn", "critical"),
+        ("2 million dollars", "2 million euros", "critical"),
+        ("$ 5", "€ 5", "critical"),
+        ("up 8 percent", "over 8 percent", "major"),
+        ("a negative outlook", "a poor outlook", "major"),
+    ],
+)
+def test_a_sign_or_a_unit_is_part_of_its_number(old, new, severity):
+    sentence = "The report for the year says {} in the north."
+    assert only_change(sentence.format(old), sentence.format(new), "text").severity == severity
