@@ -1,7 +1,7 @@
 """A folded record read straight from its text, with no `Element` for any of its parts.
 
 It gives what `typed.TypedBuilder` would by the table alone, and gives up on all that takes more care:
-references, other namespaces, mixed content, white space that may count, a value that is not allowed.
+references, declarations of namespaces, mixed content, white space that may count, a value that is not allowed.
 """
 
 from __future__ import annotations
@@ -32,18 +32,23 @@ class _NotPlainError(Exception):
 
 
 class _Tag:
-    """Elements of one name and rule, and what has been read in them so far."""
+    """Elements of one name, rule and scope, and what has been read in them so far.
 
-    __slots__ = ("below", "kind", "leads", "leaves", "name", "prefix", "rule")
+    foreign: their namespace, if it is not the record's.
+    """
 
-    def __init__(self, tag: str, rule: Rule) -> None:
-        self.prefix, _, self.name = tag.rpartition(":")
-        if rule.flowing or self.name in PARAGRAPHS:
+    __slots__ = ("below", "kind", "leads", "leaves", "local", "name", "named", "rule", "step")
+
+    def __init__(self, tag: str, rule: Rule, foreign: str | None) -> None:
+        self.local = tag.rpartition(":")[2]
+        if rule.flowing or self.local in PARAGRAPHS:
             raise _NotPlainError
+        self.name, self.step = (self.local, self.local) if foreign is None else (f"{{{foreign}}}{self.local}", tag)
         self.rule = rule
         self.kind = kind_of_element(rule, "")
-        #: Their children, by their tags.
+        #: Their children, by their tags and by their local names.
         self.below: dict[str, _Tag] = {}
+        self.named: dict[str, _Tag] = {}
         #: By ` name=` as it is written: the name, that of its node, its field, and its values.
         self.leads: dict[str, tuple[str, str, Field, dict[str, Value]]] = {}
         #: Those with no children, as they are written.
@@ -55,21 +60,29 @@ class RecordReader:
         self._source = source
         self._text = text
         self._vocabulary = vocabulary
-        self._tags: dict[tuple[str, Rule], _Tag] = {}
+        self._tags: dict[tuple[str, Rule, int], _Tag] = {}
 
     def read(self, record: Folded, rule: Rule) -> Node | None:
         try:
-            return self._read(record, self._tag(record.tag, rule))
+            return self._read(record, self._tag(record, record.tag, rule, None))
         except _NotPlainError:
             return None
 
-    def _tag(self, tag: str, rule: Rule) -> _Tag:
-        return self._tags.get((tag, rule)) or self._tags.setdefault((tag, rule), _Tag(tag, rule))
+    def _tag(self, record: Folded, tag: str, rule: Rule, foreign: str | None) -> _Tag:
+        key = tag, rule, record.scope.key
+        return self._tags.get(key) or self._tags.setdefault(key, _Tag(tag, rule, foreign))
 
-    def _tag_in(self, parent: _Tag, tag: str) -> _Tag:
-        rule, name = parent.rule, tag.rpartition(":")[2]
-        own = self._tag(tag, rule if rule.generic else rule.within or self._vocabulary.rule(parent.name, name))
-        if own.prefix != parent.prefix or name in rule.key:
+    def _tag_in(self, record: Folded, parent: _Tag, tag: str) -> _Tag:
+        prefix, _, name = tag.rpartition(":")
+        namespace = record.scope.get(prefix) or ""
+        foreign = None if namespace == record.namespace else namespace
+        rule = parent.rule if parent.rule.generic else parent.rule.within
+        if foreign is not None and rule is None:
+            raise _NotPlainError  # a builder may have its own rules for another vocabulary
+        own = self._tag(record, tag, rule or self._vocabulary.rule(parent.name, name), foreign)
+        if name in parent.rule.key and (foreign is not None or not own.rule.leaf):
+            raise _NotPlainError
+        if parent.named.setdefault(name, own) is not own:  # it has a namesake with another prefix
             raise _NotPlainError
         return parent.below.setdefault(tag, own)
 
@@ -80,7 +93,7 @@ class RecordReader:
         for match in _MARKUP.finditer(self._text, record.start, record.end):
             written, name, _, _, opens, comment, other = match.groups()
             if name:
-                tag = (parent.below.get(name) or self._tag_in(parent, name)) if stack else parent
+                tag = (parent.below.get(name) or self._tag_in(record, parent, name)) if stack else parent
                 if opens is not None:
                     if (field := tag.rule.text) and not field.spell and not field.prose:
                         raise _NotPlainError
@@ -112,9 +125,8 @@ def _arrange(nodes: list[Node], parent: _Tag) -> None:
     names = set(map(_NAME, nodes))
     if len(names) < len(nodes):
         nodes[:] = [node.moved(0) for node in nodes]  # or their numbers would go to their copies
-        prefix = parent.prefix and f"{parent.prefix}:"
-        named = [(node.name, index) for index, node in enumerate(nodes) if node.name]
-        name_steps([(name, name, parent.below[prefix + name].rule, index) for name, index in named], nodes)
+        tags = [(parent.named[node.name.rpartition("}")[2]], index) for index, node in enumerate(nodes) if node.name]
+        name_steps([(tag.local, tag.step, tag.rule, index) for tag, index in tags], nodes)
     if parent.rule.order == "by name":
         nodes.sort(key=(lambda node: node.name or "") if None in names else _NAME)
 
@@ -123,11 +135,17 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
     rule, name, key = tag.rule, tag.name, None
     nodes: list[Node] = []
     attributes, text = match.group(3, 4)
+    keys: dict[str, str] = {}
+    if rule.leaf and not attributes.strip(" \n\t") and text and (ink := text.strip(" \n\t")):
+        if "&" in ink or (node := (rule.text or PROSE).node(ink, match.start(1), end, name)) is None:
+            raise _NotPlainError
+        node.title = tag.step if rule.title else ""
+        return node
     if attributes:
         parts = attributes.split('"')
         if len(parts) % 2 == 0 or parts.pop().strip(" \n\t/"):
             raise _NotPlainError
-        at, keys, each = match.start(3), {}, iter(parts)
+        at, each = match.start(3), iter(parts)
         for lead in each:
             value = next(each)
             title, own_name, field, values = tag.leads.get(lead) or _lead(tag, lead)
@@ -146,12 +164,21 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
             keys[title] = value
         if len(nodes) > 1:
             nodes.sort(key=_NAME)
-        for title in rule.key:
-            key = key or keys.get(title) or None
+    for title in rule.key:
+        key = key or keys.get(title) or (_text_of(title, content) if title in tag.named else None)
     nodes += _content(text, match.start(4), rule.text or PROSE) if text else content
     kind = kind_of_element(rule, name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
-    title = "" if not rule.title else f"{name} {key}" if key else name
+    title = "" if not rule.title else f"{tag.step} {key}" if key else tag.step
     return Group(kind, nodes, match.start(1), end, name, key=key, title=title)
+
+
+def _text_of(name: str, content: list[Node]) -> str | None:
+    for node in content:
+        if node.name == name:
+            if isinstance(node, Group):
+                raise _NotPlainError
+            return node.shown
+    return None
 
 
 def _lead(tag: _Tag, lead: str) -> tuple[str, str, Field, dict[str, Value]]:

@@ -58,6 +58,8 @@ class TypedBuilder:
             if is_plain and (node := self._records.read(element, rule)):
                 return node
             element.unfold()
+        if rule.leaf and not (element.attributes or element.children) and (text := element.text.strip(BLANKS)):
+            return self.value(rule.text or PROSE, text, element.start, element.end, self._name(element))
         nodes, inherited = self.attributes(element, rule, inherited)
         if element.children or element.text:
             outer = self._setting
@@ -77,13 +79,15 @@ class TypedBuilder:
         return nodes, inherited
 
     def value(self, field: Field, text: str, start: int, end: int, name: str | None) -> Node:
-        """The node of an attribute, or with no name that of some text."""
+        """The node of an `@attribute`, of a leaf, or with no name of some text."""
         if node := field.node(text, start, end, name):
             return node
         family = name if field.optional or field.default is not None else None
-        kind = kind_of_value("attribute" if name else "text", field.importance, field.optional, family)
+        kind = kind_of_value(
+            "attribute" if name and name[0] == "@" else "text", field.importance, field.optional, family
+        )
         node = Value(kind, text.strip(BLANKS), start, end, name)
-        self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or ' this text')[1:]}", node)
+        self.source.problem("bad-value", f"{text[:60]!r} is not allowed as {(name or 'this text').lstrip('@')}", node)
         return node
 
     def content(
@@ -110,9 +114,7 @@ class TypedBuilder:
         return nodes
 
     def group(self, element: Element, rule: Rule, nodes: list[Node]) -> Node:
-        name = element.name
-        if element.namespace != self.namespace:
-            name = f"{{{element.namespace}}}{name}"
+        name = self._name(element)
         is_root = element is self.root
         if is_root and self.namespace:
             span = element.scope.spans.get(element.tag.rpartition(":")[0], (element.start, element.inner_start))
@@ -144,6 +146,9 @@ class TypedBuilder:
             closing = _END_TAG.fullmatch(element.children[-1].text)
             return closing[1] if closing and closing[1] in self._known else name
         return name
+
+    def _name(self, element: Element) -> str:
+        return element.name if element.namespace == self.namespace else f"{{{element.namespace}}}{element.name}"
 
     def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         only_leaves = self._in_record or self.document.mended

@@ -41,6 +41,7 @@ class Field:
     numeric: the words that `spell` gives may be numbers, to which the tolerances apply.
     prose: its wrapping means nothing.
     optional: it is compared only where both sides have it.
+    otherwise: for a value that `spell` refuses, which is then allowed.
     """
 
     importance: Importance = "ordinary"
@@ -50,13 +51,14 @@ class Field:
     numeric: bool = False
     prose: bool = False
     optional: bool = False
+    otherwise: Field | None = None
 
     def node(self, text: str, start: int, end: int, name: str | None) -> Node | None:
-        """That of an attribute, or with no name that of some text. None if the value is not allowed."""
+        """That of an `@attribute`, of a leaf, or with no name of some text. None if the value is not allowed."""
         spelled = self.spell(text) if self.spell else text
         if spelled is None:
-            return None
-        sort = "attribute" if name else "text"
+            return self.otherwise and self.otherwise.node(text, start, end, name)
+        sort = "attribute" if name and name[0] == "@" else "text"
         if self.default is None and not self.optional:
             kind = kind_of_value(sort, self.importance)
         else:
@@ -76,7 +78,8 @@ class Rule:
     text: None if it holds only elements, so that no white space in it counts.
     order: that of its children is `kept`, is `free`, or is kept only among those of one name.
     key: attributes or children, the first of which that it has tells it from its namesakes.
-    importance, record, loose: as for a `Kind`.
+    importance, record, loose, joins: as for a `Kind`.
+    leaf: while it holds nothing but text, it is one node with its name. Blanks around that text do not count.
     implied: while it holds nothing but defaults, it says no more than its absence does.
     flowing: its text and that of its children is one line, in which a run of white space is a space.
     title: whether paths name it.
@@ -93,6 +96,8 @@ class Rule:
     importance: Importance = "ordinary"
     record: bool = False
     loose: bool = False
+    joins: bool = False
+    leaf: bool = False
     implied: bool = False
     flowing: bool = False
     title: bool = True
@@ -153,6 +158,10 @@ def form_of(meaning: str) -> type[Value]:
 
 
 NUMBER = Field("essential", numbers, numeric=True)
+#: For the root's `Rule`. Readers do without this hint, and writers add or drop it.
+SCHEMA_LOCATION = {
+    "{http://www.w3.org/2001/XMLSchema-instance}schemaLocation": Field("remark", prose=True, optional=True)
+}
 
 
 def root_pattern(name: str) -> str:
@@ -174,7 +183,7 @@ def kind_of_element(rule: Rule, name: str, optional: bool = False, joins: bool =
         ordered=rule.order != "free",
         loose=rule.loose,
         record=rule.record,
-        joins=joins,
+        joins=joins or rule.joins,
         optional=optional,
         # Or one that may be left out would be taken for another that stands in its place.
         family=name if rule.implied else None,
