@@ -1,0 +1,59 @@
+"""What can be settled only with both feeds at hand."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cache
+
+from fidelity.domains.transit.schema import field_named
+from fidelity.options import Options
+from fidelity.tree import Node, Side, Table
+
+_MOST_FIELDS = 40
+
+
+def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    old, new = seed.root.children, list(candidate.root.children)
+    if len(old) == len(new) == 1 and old[0].kind is new[0].kind and old[0].name != new[0].name:
+        # One file on each side is the same table, whatever it is called.
+        new = [new[0].changed(name=old[0].name)]
+    originals = {table.name: table for table in old if isinstance(table, Table)}
+    for index, table in enumerate(new):
+        if isinstance(table, Table) and table.name in originals:
+            new[index] = _typed_as_before(originals[table.name], table)
+    return seed.root, candidate.root.with_children(new), ()
+
+
+def _typed_as_before(seed: Table, candidate: Table) -> Table:
+    """A field's name gives its type. A renamed one keeps the type that it had, or each of its cells would differ."""
+    old, new = ([column.name for column in table.columns] for table in (seed, candidate))
+    gone, fresh = set(old) - set(new), set(new) - set(old)
+    if not gone or not fresh:
+        return candidate
+    before = _written(seed, gone)
+    renamed = {}
+    for name, values in _written(candidate, fresh).items():
+        likeliest = max(before, key=lambda each: len(values & before[each]), default=None)
+        if likeliest and 2 * len(values & before[likeliest]) > len(values):
+            renamed[name] = field_named(likeliest)
+    if not renamed:
+        return candidate
+
+    @cache
+    def retyped(cell: Node) -> Node:
+        field = renamed.get(cell.name or "")
+        return field.read(field.kind, cell.name or "", cell.shown) if field else cell
+
+    rows = [row.with_children([*map(retyped, row.children)]) if row.children else row for row in candidate.rows]
+    return candidate.with_children([*candidate.columns, *rows])
+
+
+def _written(table: Table, names: set[str | None]) -> dict[str, set[str]]:
+    """The values of those of the fields that come first, which bounds the pairs to try."""
+    chosen = [column.name for column in table.columns if column.name and column.name in names][:_MOST_FIELDS]
+    values: dict[str, set[str]] = {name: set() for name in chosen}
+    for row in table.rows:
+        for cell in row.children:
+            if cell.name in values:
+                values[cell.name].add(cell.shown)
+    return values
