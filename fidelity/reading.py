@@ -103,6 +103,17 @@ def read_candidate(given: Input | Document, seed: Document) -> Document:
     return _read(files, seed._domain, seed._options, "<candidate>", seed._by_file, seed)
 
 
+def read_pair(seed: Document, given: Input | Document) -> tuple[Document, Document]:
+    """As `read_candidate`. If that is the seed's folder in one archive, one domain reads all of both."""
+    candidate = read_candidate(given, seed)
+    if seed._by_file and len(candidate._files) == 1 and not any(file.format.binary for file in seed._files):
+        (archive,) = candidate._files
+        if archive.format.binary and archive.domain is seed._domain:
+            seed = _read(_files(seed), seed._domain, seed._options, "<seed>", by_file=False)
+            candidate = read_candidate(candidate, seed)
+    return seed, candidate
+
+
 def empty_seed() -> SourceError:
     return SourceError("the seed is empty, so there is nothing to retain; the original goes first, its copy second")
 

@@ -13,7 +13,7 @@ from fidelity.detection import MIXED, TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
 from fidelity.pairing import pair_up, parts_of
-from fidelity.reading import UNKNOWN, collector_paused, empty_seed, read_candidate, read_seed
+from fidelity.reading import UNKNOWN, collector_paused, empty_seed, read_candidate, read_pair, read_seed
 from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import FILES, Document, Problem
@@ -46,7 +46,7 @@ def _score(original: Document, candidate: Input | Document) -> Report:
     if 2 * sum(file.source._unparsed for file in files) > sum(file.root.weight for file in files):
         warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=3)
     try:
-        return _compare(original, read_candidate(candidate, original), [])
+        return _compare(*read_pair(original, candidate), [])
     except LimitError as error:
         refusal = Problem("limit", f"the candidate is {error}", None)
     except RecursionError:
