@@ -28,5 +28,6 @@ DOMAIN = Domain(
     [Format("ics", _read, (".ics", ".ical", ".icalendar", ".ifb"), pattern=r"\A\s*+(?i:BEGIN:VCALENDAR)[ \t]*+\n")],
     aliases=("ics", "ical", "icalendar"),
     summary="iCalendar events, to-dos and time zones",
+    files="pooled",
     reconcile=_reconcile,
 )

@@ -77,8 +77,9 @@ def read_component(source: Source, properties: PropertyReader, name: str, start:
                 close_inner(marker.start, ended=False)
             stack.append(_Open(marker.name, marker.start, []))
             source.check_depth(len(stack))
-        elif len(stack) > 1 and stack[-1].name == marker.name:
-            close_inner(marker.end, ended=True)
+        elif len(stack) > 1 and (stack[-1].name == marker.name or stack[-1].name not in _KINDS):
+            # A misspelt BEGIN must not take in all that follows it.
+            close_inner(marker.end, ended=stack[-1].name == marker.name)
         else:
             stack[-1].children.append(source.raw(marker.start, marker.end, f"BEGIN:{marker.name} is missing"))
     stack[-1].children.extend(properties.read(done, end))

@@ -69,6 +69,9 @@ _SETS = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "DISPLAY", "FEATU
 _ADDRESSES = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "SENT-BY"})
 # These say which time is meant, so they are part of the value.
 _OF_TIME = frozenset({"TZID", "VALUE", "RANGE", "FBTYPE"})
+# Each item of a list gets a copy of the line's parameters, so a long head counts against the limit on bytes.
+_LONG_HEAD = 100
+_NODE_SIZE = 200
 
 
 class _Head(NamedTuple):
@@ -108,6 +111,8 @@ class PropertyReader:
                 nodes.append(source.raw(*unread, "this is not a content line"))
                 unread = None
             if head.name in _LISTS and (items := list(ITEM.finditer(text, written.end(), right))):
+                if len(written[0]) > _LONG_HEAD:
+                    source.unpack(len(items) * (len(head.qualifiers) + _NODE_SIZE * len(head.parameters)))
                 nodes += [self._item(head, item[0], *item.span()) for item in items if unfolded(item[0]).strip()]
             else:
                 nodes.append(self._property(head, text[written.end() : right], left, right))
@@ -123,7 +128,8 @@ class PropertyReader:
     def _property(self, head: _Head, written: str, start: int, end: int) -> Node:
         name, (kind, type_, spell), qualifiers, parameters = head
         value = unfolded(written).strip()
-        is_group = bool(parameters) or name in _PEOPLE
+        # These often gain or lose a parameter, which must not cost their value.
+        is_group = bool(parameters) or spell is None or name in _PEOPLE
         own_name, title = (None, "") if is_group else (name, None)
         meaning: str | None = value
         node: Node
@@ -148,7 +154,7 @@ class PropertyReader:
 
 
 def value_of(node: Node) -> Node:
-    """That of a property, which is a group where it has parameters."""
+    """That of a property, which may be a group with its parameters."""
     return node.children[0] if node.children else node
 
 

@@ -9,18 +9,19 @@ from functools import partial
 from typing import cast
 
 from fidelity.domains.calendar.components import ENTRIES, ZONE, Marker, markers, read_component
-from fidelity.domains.calendar.lines import mend_split_characters, unescaped, unfolded
+from fidelity.domains.calendar.lines import mend_split_characters, unfolded
 from fidelity.domains.calendar.properties import PropertyReader, value_of
-from fidelity.tree import FILES, SYNTAX, Group, Kind, Node, Source, Value
+from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value
 
 CALENDAR = Kind("calendar")
-#: Which of a file's calendars an entry is in.
+#: Which of a document's calendars an entry is in.
 MEMBERSHIP = Kind("calendar", optional=True, runs=True)
 
 _VCALENDAR = "VCALENDAR"
 _OF_AN_ENTRY = re.compile(r"^(?!VERSION|PRODID|CALSCALE|METHOD|NAME|X-)\S", re.MULTILINE | re.IGNORECASE)
 _ZONE_USED = re.compile(r';TZID=(?:"([^"\n]++)"|([^;:\n"]++))', re.IGNORECASE)
-_ZONE_DEFINED = re.compile(r"\nTZID(?:;[^:\n]*+)?:(.*+)", re.IGNORECASE)
+_REQUIRED = frozenset({"VERSION", "PRODID"})
+_IDENTITY = ("NAME", "X-WR-CALNAME", "METHOD")
 
 
 @dataclass(slots=True)
@@ -40,19 +41,15 @@ def read_stream(source: Source) -> Group:
     calendars = [each for each in _calendars(source) if each.begun or each.ended or each.header or each.components]
     for calendar in calendars:
         _check_frame(source, calendar)
-    if len(calendars) > 1:
-        _check_headers(source, calendars)
-        _mark_membership(calendars)
     if len(calendars) > 1 or len(source.siblings) > 1:
-        _check_zones(source, calendars)
+        _mark_membership(source, calendars)
+        _check_parts(source, calendars)
     nodes = [node for calendar in calendars for node in (*calendar.header, *calendar.components)]
     return Group(CALENDAR, _without_repeats(nodes) if len(calendars) > 1 else nodes, 0, len(source.text))
 
 
 def with_one_header(root: Node) -> Node:
     """The root with one copy of each calendar property and time zone that its pooled files repeat."""
-    if root.kind is FILES:
-        return root.with_children([with_one_header(node) if node.kind is CALENDAR else node for node in root.children])
     kept = _without_repeats(root.children)
     return root if len(kept) == len(root.children) else root.with_children(kept)
 
@@ -119,37 +116,26 @@ def _outline(text: str) -> list[Marker]:
 
 def _check_frame(source: Source, calendar: _Calendar) -> None:
     names = {node.name for node in calendar.header}
-    missing = [line for line, has in (("BEGIN", calendar.begun), ("END", calendar.ended)) if not has]
-    if missing and (calendar.begun or calendar.ended or calendar.components or names != {None}):
-        at = calendar.end - 1 if calendar.begun else calendar.start
-        source.problem(SYNTAX, f"{missing[0]}:VCALENDAR is missing", at=(at, at + 1))
-    for name in ("VERSION", "PRODID"):
-        if not missing and name not in names:
+    if calendar.begun and calendar.ended:
+        for name in sorted(_REQUIRED - names):
             source.problem("partial-header", f"the calendar has no {name}", at=_first_line(calendar))
+    elif calendar.begun:
+        source.problem(SYNTAX, "END:VCALENDAR is missing", at=(calendar.end - 1, calendar.end))
+    elif calendar.ended or calendar.components or names != {None}:
+        source.problem(SYNTAX, "BEGIN:VCALENDAR is missing", next(iter(calendar.header + calendar.components), None))
 
 
 def _first_line(calendar: _Calendar) -> tuple[int, int]:
     return calendar.start, calendar.start + 1
 
 
-def _check_headers(source: Source, calendars: list[_Calendar]) -> None:
-    """A repeated header counts once, so what one copy of it has lost would not show."""
-    fullest = {node.digest: node.name for node in max((each.header for each in calendars), key=len) if node.name}
-    for calendar in calendars:
-        own = {node.digest for node in calendar.header}
-        if calendar.begun and calendar.ended and own < fullest.keys():
-            name = next(name for digest, name in fullest.items() if digest not in own)
-            source.problem("partial-header", f"this calendar repeats a header without {name}", at=_first_line(calendar))
-
-
-def _mark_membership(calendars: list[_Calendar]) -> None:
+def _mark_membership(source: Source, calendars: list[_Calendar]) -> None:
     identities = [
-        " ".join(
-            sorted(value_of(node).meaning for node in each.header if node.name in ("X-WR-CALNAME", "NAME", "METHOD"))
-        )
+        " ".join(sorted({value_of(node).meaning for node in each.header if node.name in _IDENTITY}))
         for each in calendars
     ]
-    if len({identity for identity, each in zip(identities, calendars, strict=True) if each.components}) > 1:
+    distinct = {identity for identity, each in zip(identities, calendars, strict=True) if each.components}
+    if len(distinct) > 1 or len(source.siblings) > 1:
         for identity, calendar in zip(identities, calendars, strict=True):
             mark = Value(MEMBERSHIP, identity)
             calendar.components = [
@@ -158,21 +144,23 @@ def _mark_membership(calendars: list[_Calendar]) -> None:
             ]
 
 
-def _check_zones(source: Source, calendars: list[_Calendar]) -> None:
-    """A repeated zone counts once too, so a part that lacks it would not show."""
-    for calendar in calendars:
+def _check_parts(source: Source, calendars: list[_Calendar]) -> None:
+    """What calendars repeat counts once, so its loss from one of them would not show as a change."""
+    parts = cast("list[tuple[Source, _Calendar]]", source.shared.setdefault("calendars", []))
+    parts += [(source, each) for each in calendars if each.begun and each.ended]
+    last = next((each for each in reversed(source.siblings) if each.format_name == source.format_name), source)
+    if source is not last or not parts:
+        return
+    fullest = {node.digest: node.name for node in max((each.header for _, each in parts), key=len) if node.name}
+    zones = {node.key for _, each in parts for node in each.components if node.kind is ZONE}
+    for owner, calendar in parts:
+        own = {node.digest for node in calendar.header}
+        if own < fullest.keys() and {node.name for node in calendar.header} >= _REQUIRED:
+            name = next(name for digest, name in fullest.items() if digest not in own)
+            owner.problem("partial-header", f"this calendar repeats a header without {name}", at=_first_line(calendar))
+        found = _ZONE_USED.findall(unfolded(owner.text[calendar.start : calendar.end]))
         defined = {node.key for node in calendar.components if node.kind is ZONE}
-        found = _ZONE_USED.findall(unfolded(source.text[calendar.start : calendar.end]))
-        for zone in sorted({quoted or bare for quoted, bare in found} - defined):
-            if zone in _zones_of_document(source):
+        for zone in sorted({quoted or bare for quoted, bare in found}):
+            if zone in zones and zone not in defined:
                 message = f"this calendar lacks the VTIMEZONE for {zone}, which another has"
-                source.problem("missing-zone", message, at=_first_line(calendar))
-
-
-def _zones_of_document(source: Source) -> set[str]:
-    if "zones" not in source.shared:
-        texts = (each.text for each in source.siblings or [source] if each.format_name == source.format_name)
-        source.shared["zones"] = {
-            unescaped(zone.strip()) for text in texts for zone in _ZONE_DEFINED.findall(unfolded(text))
-        }
-    return cast("set[str]", source.shared["zones"])
+                owner.problem("missing-zone", message, at=_first_line(calendar))

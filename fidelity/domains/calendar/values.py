@@ -55,7 +55,8 @@ def duration(value: str, *, even_days: bool = False) -> str | None:
 
 
 def trigger(value: str) -> str | None:
-    return duration(value) or moment(value)
+    """Writers give one lead time as `-P1D` or as `-PT1440M`."""
+    return duration(value, even_days=True) or moment(value)
 
 
 def offset(value: str) -> str | None:
