@@ -58,8 +58,8 @@ def written(rows, **style):
         ("trips.txt", "F1,END", "R7,END", "trips > T3 > route_id", "critical"),
         ("trips.txt", "Quay", "Key", "trips > T1 > trip_headsign", "major"),
         ("routes.txt", "1A7F3C", "1A7F3D", "routes > R7 > route_color", "major"),
-        ("stop_times.txt", "arrival_time", "arrival", "stop_times > arrival_time > field", "critical"),
-        ("shapes.txt", "shape_pt_lat", "latitude", "shapes > shape_pt_lat > field", "critical"),
+        ("stop_times.txt", "arrival_time", "arrival", "stop_times > arrival_time > header", "critical"),
+        ("shapes.txt", "shape_pt_lat", "latitude", "shapes > shape_pt_lat > header", "critical"),
     ],
 )
 @pytest.mark.parametrize("pack", [dict, zipped])
@@ -116,7 +116,7 @@ def test_a_zip_is_its_files():
 def test_other_files_are_kept_in_a_zip_too():
     files = {**FEED, **EXTRA, "LICENSE.txt": "Free to use, with credit.\n", "logo.png": bytes(range(256))}
     assert fidelity.score(zipped(files), files).intact
-    assert fidelity.score(files, zipped(files), "transit").intact
+    assert fidelity.score(files, zipped(files)).intact
     assert only_change(zipped(files), zipped({**files, "LICENSE.txt": "Free to use, with pride.\n"}))
     assert only_change(zipped(files), zipped({**files, "logo.png": bytes(range(255))}))
 

@@ -24,6 +24,7 @@ UNKNOWN_TAGS: dict[str | None, str] = {
 }
 _ESSENTIAL = frozenset({"White", "Black", "Result", "FEN", "Variant"})
 _LONGEST_TITLE = 60
+_MOVETEXT = ("move", "odd_move", "number")
 
 _END = r"(?![\w=@+#/:-])"
 _TOKEN = re.compile(
@@ -126,7 +127,7 @@ def read_games(source: Source, start: int, end: int) -> list[Node]:
         if kind is None:
             break
         first, last = token.span(kind)
-        if (kind == "tag" and _starts_game(game, token["name"])) or (game.result and kind in ("move", "number")):
+        if (kind == "tag" and _starts_game(game, token["name"])) or (game.result and kind in _MOVETEXT):
             games += game.finish()
             game = _Game(source, token.start("count") if token["count"] else first)
             line = game.lines[0]

@@ -54,7 +54,7 @@ def _read_table(source: Source, name: str | None) -> FeedTable:
     width = len(names)
     cells = [_Cells(each) for each in names]
     columns = [
-        Column(COLUMN, each, Value(column.kind, each, start, end), title=each)
+        Column(COLUMN, each, Value(column.kind, each, start, end, title="header"), title=each)
         for each, column in zip(names, cells, strict=True)
     ]
     key_names = KEYS.get(role) or [each for each in names if each.endswith("_id")][:1]
