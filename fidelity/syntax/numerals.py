@@ -1,11 +1,13 @@
-"""Numbers as people write them: `1,200.50`, `1.200,5`, `(12)`, `15%`, `€ 3,50`."""
+"""Numbers as people write them: `1,200.50`, `1.200,5`, `(12)`, `15%`, `€ 3,50`, `1½`."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
 from collections.abc import Iterable
+from fractions import Fraction
 from typing import NamedTuple
+from unicodedata import normalize
 
 from fidelity.tree import canonical_number
 
@@ -50,6 +52,17 @@ _AS_ONES = str.maketrans("23456789", "11111111")
 # A plus before this many digits makes a telephone number.
 _TELEPHONE = 8
 
+_VULGAR = "[¼-¾⅐-⅞]"
+_FRACTION = rf"(?:{_VULGAR}|[1-9][0-9]?[/⁄][1-9][0-9]?(?![0-9/]))"
+#: A pattern for what is measured out: `2`, `0.5`, `1,5`, `1/2`, `1 1/2`, `1½`.
+AMOUNT = (
+    rf"(?:(?:[0-9]{{1,3}}(?:[ \u00a0-]|(?={_VULGAR})))?{_FRACTION}"
+    r"|[0-9]{1,15}+(?:[.,][0-9]{1,15}+){0,4}+|\.[0-9]{1,15}+)"
+)
+_MIXED = re.compile(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
+_POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_FINEST = 16
+
 
 def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
     """The number, or None if the text is none. With a leading zero, as `007`, it is a code and no number.
@@ -76,6 +89,25 @@ def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
     power = int(exponent[1:] or 0) - 2 * (after == "%")
     value = canonical_number(f"{'' if signs in ('', '+') else '-'}{whole}.{fraction}e{power}")
     return Numeral(value, before or after.strip("%")) if value else None
+
+
+def read_amount(text: str) -> str:
+    """One spelling for an `AMOUNT`: a decimal, or else a fraction such as `1 1/3`. What is in doubt stays as written.
+
+    That is `1.000`, which may be a thousand, and `45/50` or `2/4`, which may be a choice of two numbers.
+    """
+    if text.isascii() and text.isdigit():
+        return text
+    mixed = _MIXED.fullmatch(normalize("NFKC", re.sub(f"(?<=[0-9])(?={_VULGAR})", " ", text)))
+    if mixed is None:
+        numeral = None if _POINT_OR_THOUSANDS.fullmatch(text) else read_numeral(text)
+        return numeral.value if numeral else text
+    whole, above, below = map(int, mixed.groups("0"))
+    if not above < below <= _FINEST or Fraction(above, below).denominator != below:
+        return text
+    if 10_000 % below:
+        return f"{whole} {above}/{below}" if whole else f"{above}/{below}"
+    return canonical_number(f"{whole}.{above * 10_000 // below:04}") or text
 
 
 def needs_decimal_mark(lines: str) -> bool:

@@ -1,0 +1,170 @@
+"""Lists under headings, as people type them in plain text or in Markdown."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Hashable, Sequence
+from dataclasses import dataclass
+
+from fidelity.tree import Heading, Kind, Node, Source, Text, Value
+
+_LEVEL = Kind("level", "remark", optional=True)
+_SECTION = Kind("section", "essential", loose=True, runs=True)
+
+#: The level of a heading that has no `#`.
+UNRANKED = 7
+#: The marker of a table's row.
+ROW = "|"
+#: A pattern for the lines that a file may open with, if what follows is not to be an example in code or markup.
+PLAIN_LINES = r"""(?:(?![ \t]*+(?:```|~~~|[<{]))(?!.*(?:\"{3}|'{3}|`$)).*+\n){0,40}?"""
+
+_LINE = re.compile(
+    r"^(?P<indent>[^\S\n]*+)(?:(?P<rule>(?:[-=_*~+─━═] ?){3,}+[^\S\n]*+$|(?=\|?[ :]*+--)[-:| ]{5,}+$)"
+    r"|(?:(?P<marker>#{1,6}|[-*+•·▢]|[0-9]{1,6}[.)])[^\S\n]++(?:\[ \] )?|(?P<row>\|)[^\S\n]*+)?(?P<body>\S.*+))",
+    re.MULTILINE,
+)
+_FRAMED = re.compile(r"([-=*~─━═])\1++ *+([^\s*](?:.{0,120}?[^\s*])??) *+\1{2,}+:?")
+_BOLD = re.compile(r"\*\*(?=\S)((?:[^*]|\*(?!\*)){1,400}+)\*\*")
+_BROKEN_WORD = re.compile(r"(?<=\w-)\n[^\S\n]*+(?!and\b|or\b|to\b)")
+_CELL_BORDER = re.compile(r"(?<!\\)\|")
+
+
+@dataclass(slots=True)
+class Line:
+    """A line that is neither blank nor ruled.
+
+    marker: its bullet, its number with the point, or `ROW`. The `body` follows it, from the offset `inner`.
+    level: above 0 if it is marked as a heading: by `#`, by a frame or a rule, or by being all bold.
+    opens: a blank or ruled line stands above it, or none does.
+    """
+
+    start: int
+    inner: int
+    end: int
+    indent: int
+    marker: str
+    body: str
+    level: int
+    opens: bool
+
+
+def front_matter(source: Source) -> list[Node]:
+    if not source.text.startswith(("---\n", "+++\n")):
+        return []
+    from fidelity.syntax.markdown.front_matter import read_front_matter
+
+    node = read_front_matter(source)
+    return [node] if node else []
+
+
+def read_outline(text: str, start: int = 0) -> list[Line]:
+    lines: list[Line] = []
+    done = -2
+    for match in _LINE.finditer(text, start):
+        indent, rule, marker, row, body = match.groups("")
+        adjacent = match.start() == done + 1
+        if rule:
+            if adjacent and (above := lines[-1]).opens and not (above.marker or above.level):
+                above.level = UNRANKED
+            continue
+        body, inner, level = body.rstrip(), match.start("body"), 0
+        end, done = inner + len(body), match.end()
+        if marker.startswith("#"):
+            marker, level = "", len(marker)
+            if (open_ended := body.rstrip("#")).endswith(" "):
+                body = open_ended.rstrip()
+        elif not marker and (framed := _FRAMED.fullmatch(body)) and "**" not in framed[2]:
+            body, inner, level = framed[2], inner + framed.start(2), UNRANKED
+        lines.append(Line(match.end("indent"), inner, end, len(indent), marker or row, body, level, not adjacent))
+    return lines
+
+
+def plain(text: str) -> str:
+    """The words on one line, without bold type."""
+    if "\n" in text:
+        text = _BROKEN_WORD.sub("", text)
+    return " ".join((_BOLD.sub(r"\1", text) if "**" in text else text).split())
+
+
+def cells(row: str) -> list[str]:
+    """The cells of a row's body."""
+    return [plain(cell) for cell in _CELL_BORDER.split(row.removesuffix("|"))]
+
+
+def heading(kind: Kind, words: Text, line: Line) -> Heading:
+    """Its level is compared only where both sides show one."""
+    children: list[Node] = [words]
+    if 0 < line.level < UNRANKED:
+        children.append(Value(_LEVEL, str(line.level), line.start, line.inner))
+    return Heading(kind, children, line.start, line.end, title=words.shown, level=line.level or UNRANKED)
+
+
+#: The last divider that occurs once, the last divider of all, and how often that has occurred since the first.
+_Place = tuple[str, str, int]
+
+
+def mark_strays(seed: Node, candidate: Node, divides: Callable[[Node], bool], loose: Kind) -> tuple[Node, Node]:
+    """Give each record that has come under another divider a field that says which, and the kind `loose`.
+
+    A divider that was edited, lost or added is a change of its own, and moves no record.
+    """
+    before, after = (Counter(map(_words, filter(divides, root.children))) for root in (seed, candidate))
+    shared = {words: count for words, count in before.items() if after[words] == count}
+    old, new = (_places(root.children, divides, shared) for root in (seed, candidate))
+    strays = {name for name in old.keys() & new.keys() if _has_moved(old[name], new[name])}
+    if not strays:
+        return seed, candidate
+    return _marked(seed, old, new, strays, loose), _marked(candidate, new, old, strays, loose)
+
+
+def _words(divider: Node) -> str:
+    return (divider.children[0] if isinstance(divider, Heading) else divider).shown
+
+
+def _places(
+    nodes: Sequence[Node], divides: Callable[[Node], bool], shared: dict[str, int]
+) -> dict[Hashable, list[tuple[_Place, int]]]:
+    """For each record's key, the place and digest of each such record."""
+    places: dict[Hashable, list[tuple[_Place, int]]] = {}
+    seen: Counter[str] = Counter()
+    above = "", "(none)", 1
+    for node in nodes:
+        if node.kind.record:
+            places.setdefault(node.key, []).append((above, node.digest))
+        elif divides(node) and (words := _words(node)) in shared:
+            if shared[words] == 1:
+                seen.clear()
+            seen[words] += 1
+            above = words if shared[words] == 1 else above[0], words, seen[words]
+    return places
+
+
+def _has_moved(old: list[tuple[_Place, int]], new: list[tuple[_Place, int]]) -> bool:
+    if old == new:
+        return False
+    if len(old) == len(new) == 1:
+        return old[0][0] != new[0][0]
+    # Records of one name, as sugar in the dough and in the icing, are told apart by what they hold.
+    lost, gained = Counter(old) - Counter(new), Counter(new) - Counter(old)
+    return not {digest for _, digest in lost}.isdisjoint(digest for _, digest in gained)
+
+
+def _marked(
+    root: Node,
+    own: dict[Hashable, list[tuple[_Place, int]]],
+    other: dict[Hashable, list[tuple[_Place, int]]],
+    strays: set[Hashable],
+    loose: Kind,
+) -> Node:
+    places = {key: iter(own[key]) for key in strays}
+    stayed = {key: Counter(other[key]) for key in strays}
+    children = list(root.children)
+    for index, node in enumerate(children):
+        if node.kind.record and node.key in strays:
+            entry = next(places[node.key])
+            stayed[node.key][entry] -= 1
+            if stayed[node.key][entry] < 0:
+                section = Value(_SECTION, entry[0][1], meaning=repr(entry[0]))
+                children[index] = node.changed(kind=loose, children=[*node.children, section])
+    return root.with_children(children)
