@@ -1,0 +1,50 @@
+"""Restaurant menus, in plain text or Markdown.
+
+Content: sections, and in them dishes in their order, each with its name, prices, description, details and tags;
+any other text, as prose.
+Ignored: wrapping, leaders, how a price is spelled, the order of a dish's tags, bullets, bold type and ruled lines.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from fidelity.domains.foodmenu.dishes import DISH, split_alike
+from fidelity.domains.foodmenu.layout import SECTION, read_menu
+from fidelity.options import Options
+from fidelity.syntax.outline import PLAIN_LINES, mark_strays
+from fidelity.tree import Domain, Format, Kind, Node, Side, Source, file_by_file
+
+# Its new section says where such a dish went, so its place need not.
+_STRAY_DISH = Kind(DISH.name, record=True, ordered=True, loose=True)
+
+_COURSES = (
+    "appeti[sz]ers|starters|mains|main (?:courses?|dishes)|entr[eé]es|desserts|drinks|beverages|cocktails|soups|salads"
+    "|sandwiches|pizzas|burgers|sides|antipasti|vorspeisen"
+)
+_MONEY = r"(?:[$£€₹¥] ?[0-9][0-9.,]*+|[0-9][.,][0-9]{2}(?: ?€)?|[0-9] ?€)"
+_PRICED = rf"[^\n|]{{3,200}}?{_MONEY}\**+(?: ++[\[(][A-Za-z, ]{{1,12}}[\])])*+ *+\n"
+# A price list is a menu only under the name of a course, or in the benchmark's frame.
+_HEADING = rf"(?:[#*=\- ]{{0,30}}+(?i:{_COURSES})[*=\-: ]*+|Location: .*+\nDate: .*+\n[-\s]*?--- [A-Z].*+)\n"
+_MENU = rf"\A{PLAIN_LINES}{_HEADING}(?>(?:.*+\n){{0,8}}?{_PRICED}){{3}}"
+
+
+def _is_text(source: Source) -> bool:
+    return (source.name or ".txt").lower().endswith((".txt", ".md"))
+
+
+def _reconcile_file(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    return mark_strays(seed, split_alike(seed, candidate), lambda node: node.kind is SECTION, _STRAY_DISH)
+
+
+def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
+    return *file_by_file(seed.root, candidate.root, _reconcile_file), ()
+
+
+DOMAIN = Domain(
+    "foodmenu",
+    [Format("menu", read_menu, (".txt", ".md"), pattern=_MENU, sniff=_is_text)],
+    aliases=("menu",),
+    summary="restaurant menus in plain text and Markdown",
+    reconcile=_reconcile,
+)
