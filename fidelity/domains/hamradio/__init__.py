@@ -23,7 +23,7 @@ def _read_adx(source: Source) -> Group:
 # Plain text, then a field or the end of the header. Prose that quotes a field has no second tag next to it.
 _ADI = (
     r"""\A(?:[^<`"'{]++|(?<=\w)'|<(?=[\w.+-]++(?:@|://)))*+"""
-    r"(?i:<eoh>|<\w++:\d++(?::\w)?>[^<]*+)\s*+(?i:<\w++:\d++(?::\w)?>|<eo[hr]>)"
+    r"(?i:<eoh>|<\w++:\d++(?::\w)?>[^<\n]{0,60}+)\s*+(?i:<\w++:\d++(?::\w)?>|<eo[hr]>)"
 )
 _ADX = r"\A\s*+(?:(?:<\?[^>]*+>|<!--(?>(?s:.*?)-->))\s*+)*+<ADX[\s>]"
 
@@ -35,4 +35,5 @@ DOMAIN = Domain(
     ],
     aliases=("adif", "adi", "adx"),
     summary="amateur radio logs: ADIF, as ADI and ADX",
+    files="pooled",
 )

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from itertools import islice, pairwise
-from unicodedata import normalize
+from itertools import islice
 
 from fidelity.domains.hamradio.fields import may_hold_markup
 
@@ -14,8 +13,9 @@ TAG = re.compile(r"<([A-Za-z_][\w.-]*+(?:(?: [\w.-]++)++(?=:[0-9]))?)(?::[ \t]*+
 
 _ENCODINGS = (("utf-32-le", 4), ("utf-8", 1), ("utf-16-le", 2))
 _APART = re.compile(r"\s*+\Z|[ \t]*+(?:\n|//|<)")
-_ASIDE = re.compile(r"[ \t]//|\n\s*+//")
-_BEFORE_TAG = re.compile(rf"\s*+(?:\Z|{TAG.pattern})")
+_ASIDE = re.compile(r"\s//")
+_BEFORE_TAG = re.compile(r"\s*+(?:\Z|<(?i:EO[RH]>|[\w. -]++:[0-9]))")
+_BEFORE_END_OF_RECORD = re.compile(r"\s*+<EOR>", re.IGNORECASE)
 _MOST_QUOTED_TAGS = 32
 
 
@@ -45,31 +45,40 @@ def end_of_quoting_value(text: str, tag: re.Match[str], limit: int) -> int | Non
     stop = following[-1].start() if len(following) > _MOST_QUOTED_TAGS else limit
     for size in _sizes(text[start : min(stop, start + length)], length):
         end = start + size
-        if _BEFORE_TAG.match(text, end, limit):
-            for quoted, after in pairwise([*following, None]):
-                if quoted and quoted.end() <= end and not _is_sound(text, quoted, after, limit):
-                    return end
+        if _BEFORE_TAG.match(text, end, limit) and not _are_sound(text, following, end, limit):
+            return end
     return None
 
 
-def _is_sound(text: str, tag: re.Match[str], after: re.Match[str] | None, limit: int) -> bool:
-    run = text[tag.end() : after.start() if after else limit]
-    if tag[1].upper() == "EOR":
-        return not run.partition("\n")[0].strip() and not (after and after[1].upper() == "EOR")
-    return bool(tag[2]) and measure(run, int(tag[2]))[1]
+def _are_sound(text: str, tags: list[re.Match[str]], end: int, limit: int) -> bool:
+    """Whether those before `end` are fields and ends of records in their own right."""
+    done = 0
+    for index, tag in enumerate(tags):
+        if tag.start() < done or tag.end() > end:
+            continue
+        run = text[tag.end() : tags[index + 1].start() if index + 1 < len(tags) else limit]
+        if tag[1].upper() == "EOR":
+            if run.partition("\n")[0].strip() or _BEFORE_END_OF_RECORD.match(text, tag.end()):
+                return False
+        elif not tag[2]:
+            return False
+        elif not measure(run, int(tag[2]))[1]:
+            # It may quote tags in its turn.
+            done = tag.end() + int(tag[2])
+            if done > limit or not _BEFORE_TAG.match(text, done, limit):
+                return False
+    return True
 
 
 def _sizes(run: str, length: int) -> Iterator[int]:
-    """How many characters the length may stand for. It may count bytes, and line ends or accents that were two."""
+    """How many characters the length may stand for. It may count bytes or UTF-16 units, and a line end as two."""
     head = run[:length]
     if head.isascii() and "\n" not in head:
         if len(head) == length:
             yield length
         return
     for lines in dict.fromkeys((head, head.replace("\n", "\r\n"))):
-        for form in dict.fromkeys((lines, normalize("NFD", lines))):
-            for encoding, width in _ENCODINGS:
-                data = form.encode(encoding)[: length * width]
-                value = data.decode(encoding, "ignore")
-                if len(value.encode(encoding)) == length * width:
-                    yield len(normalize("NFC", value).replace("\r\n", "\n"))
+        for encoding, width in _ENCODINGS:
+            value = lines.encode(encoding)[: length * width].decode(encoding, "ignore")
+            if len(value.encode(encoding)) == length * width:
+                yield len(value.replace("\r\n", "\n"))
