@@ -4,12 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Sequence
 
-from fidelity.tree import Group, Kind, Node, Source, placed_children
+from fidelity.tree import Group, Kind, Node, Source, canonical_number, placed_children
 
 #: A pattern for a decimal in its usual spellings. Its one group is what `canonical_number` would give.
 COORDINATE = r"(?:-(?=[0.]++(?![0-9])))?+(-?(?:0|[1-9][0-9]{0,9}+)(?![0-9])(?:\.[0-9]{0,19}[1-9](?!\.))?+)\.?0*+"
 
 _RUN = Kind("run", ordered=True)
+# A decimal of no more characters is the shortest spelling of its double.
+_SHORT = 15
 
 
 def read_run(
@@ -17,3 +19,11 @@ def read_run(
 ) -> Sequence[Node]:
     """As `source.record`, for a run of siblings that are each too cheap to be looked up alone."""
     return placed_children(source.record(start, end, lambda *at: Group(_RUN, read(*at), *at), (_RUN, context)))
+
+
+def as_double(number: str) -> str:
+    """A canonical number as a reader takes it, so that `21.600000000000001` is `21.6`."""
+    if len(number) <= _SHORT or "." not in number:
+        return number
+    shortest = repr(float(number))
+    return number if shortest == number else canonical_number(shortest) or number

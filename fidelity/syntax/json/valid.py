@@ -76,6 +76,10 @@ class ValidReader:
             return self._read(start, depth, large=True)
         return self._source.record(start, end, lambda start, _: self._read(start, depth, large=False), depth)
 
+    def read(self, start: int, end: int, depth: int) -> Node:
+        """As `record`, for part of a record that the caller looks up as a whole."""
+        return self._read(start, depth, large=end - start > RECORD)
+
     def _read(self, position: int, depth: int, *, large: bool) -> Node:
         source, text, names, next_part = self._source, self._text, self._names, _NEXT.match
         stack: list[tuple[list[Node], int, str | None]] = []
