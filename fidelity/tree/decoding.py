@@ -6,6 +6,8 @@ import codecs
 import re
 from unicodedata import category, is_normalized, normalize
 
+from fidelity.tree.ansel import from_ansel
+
 _MARKS = (
     (codecs.BOM_UTF32_LE, "utf-32"),
     (codecs.BOM_UTF32_BE, "utf-32"),
@@ -20,6 +22,7 @@ _CHARSET = re.compile(
     rb"|\s*+(?=<)(?s:.*?)<(?i:meta)\s[^<>]{0,200}?)"
     rb"""(?i:charset)=["']?([\w.-]++)"""
 )
+_GEDCOM = re.compile(rb"\s*+0 HEAD(?s:.*?)[\r\n][ \t]*+1 CHAR (ANSEL|IBMPC|MACINTOSH)")
 # Windows reads its five unassigned bytes as Latin-1 does.
 _WINDOWS_1252 = "".join(bytes([byte]).decode("cp1252", "ignore") or chr(byte) for byte in range(256))
 _STRAY_BYTES = {0xDC00 + byte: _WINDOWS_1252[byte] for byte in range(128, 256)}
@@ -81,6 +84,10 @@ def _decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         pass
+    if declared := _GEDCOM.match(data, 0, _HEAD):
+        if declared[1] == b"ANSEL":
+            return from_ansel(data)
+        return data.decode("cp437" if declared[1] == b"IBMPC" else "mac-roman")
     if declared := _DECLARED.match(data, 0, _HEAD) or _CHARSET.match(data, 0, 4 * _HEAD):
         encoding = (declared[1] or declared[2]).decode()
         try:
