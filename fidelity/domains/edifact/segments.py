@@ -1,0 +1,133 @@
+"""The service characters, and the segments that they divide."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Field, Layout
+from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
+
+SEGMENT = Kind("segment")
+
+_RELEASED = "\0"
+_ADVICE = re.compile(r"UNA([^\w\n ])(?!\1)([^\w\n ])([.,])([^\w\n])([^\w\n])(?!\1|\2)([^\w ])")
+_OPENING = re.compile(rf"U(?<![\w?+:].)(?:{_ADVICE.pattern[1:]}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
+_VERSION_4 = re.compile(r"[ \t\n]*+UNB.[A-Z]{4}.4")
+_NUMBER = re.compile(r"-?(?:[0-9]*+[.,])?[0-9]++").fullmatch
+_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}").fullmatch
+
+
+class Separators(NamedTuple):
+    """The service characters, in the order of a UNA. One that is not in use, or not declared, is empty."""
+
+    component: str = ":"
+    element: str = "+"
+    decimal: str = ""
+    release: str = "?"
+    repetition: str = "*"
+    terminator: str = "'"
+
+
+_LEVEL_A = Separators()
+_LEVEL_B = Separators("\x1f", "\x1d", "", "", "", "\x1c")
+
+
+def stretches(source: Source) -> Iterator[Stretch]:
+    """The parts of a file that each have their own separators. Interchanges may follow one another."""
+    start, separators = 0, _LEVEL_A
+    for opening in _OPENING.finditer(source.text):
+        if opening[1]:
+            following, resume = Separators(*(each.strip(" ") for each in opening.groups())), opening.end()
+        else:
+            following, resume = _LEVEL_A if opening[0][3] == "+" else _LEVEL_B, opening.start()
+            is_declared = not source.text[start:resume].strip() and start > 0
+            if is_declared or following[:2] == separators[:2]:
+                continue
+        yield Stretch(source, start, opening.start(), separators)
+        start, separators = resume, following
+    yield Stretch(source, start, len(source.text), separators)
+
+
+class Stretch:
+    """Text with one set of separators."""
+
+    def __init__(self, source: Source, start: int, end: int, separators: Separators) -> None:
+        if not _VERSION_4.match(source.text, start, end):
+            separators = separators._replace(repetition="")
+        self.source = source
+        self.separators = separators
+        self._start = start
+        # Released characters are blotted out, so that every separator that is left is one.
+        self._masked = source.text[start:end]
+        if separators.release:
+            self._escape = re.compile(re.escape(separators.release) + "(.)", re.DOTALL)
+            self._masked = self._escape.sub(_RELEASED * 2, self._masked)
+
+    def segments(self) -> list[tuple[str, int, int]]:
+        """The tag and the offsets of each segment. Text that is no segment has an empty tag.
+
+        A line that starts with a tag starts a segment, so a lost terminator costs nothing more.
+        """
+        component, element, _, _, _, terminator = map(re.escape, self.separators)
+        tag = rf"[A-Z][A-Z0-9]{{2}}(?=[{element}{component}{terminator}])"
+        line = rf"[^{terminator}\n]*+"
+        more = "" if terminator == "\\\n" else rf"(?:\n[ \t\n]*+(?!{tag}|```|\Z){line})*+"
+        other = rf"[^ \t\n](?s:.*?)(?=(?<=[{terminator}\n])[ \t]*+{tag}|\Z)"
+        pattern = re.compile(rf"({tag}){line}{more}{terminator}?|{other}")
+        base = self._start
+        return [(each[1] or "", base + each.start(), base + each.end()) for each in pattern.finditer(self._masked)]
+
+    def segment(self, tag: str, start: int, end: int) -> Node:
+        if not tag:
+            return self.source.raw(start, end, "this is no segment")
+        return self.source.record(start, end, self._read, self.separators)
+
+    def _read(self, start: int, end: int) -> Node:
+        tag = self.source.text[start : start + 3]
+        layout = LAYOUTS.get(tag) or Layout(tag, [])
+        values = self.values(start, end, layout)
+        title, key = layout.title, tag
+        if layout.titles is not None and values and values[0].start == start + 4:
+            qualifier = values[0].meaning
+            title, key = layout.titles.get(qualifier) or f"{title} {qualifier}", f"{tag} {qualifier}"
+        segment = Group(SEGMENT, values, start, end, tag, key=key, title=title)
+        self.check_end(start, end, segment)
+        return segment
+
+    def check_end(self, start: int, end: int, node: Node | None = None) -> None:
+        if self._masked[end - 1 - self._start] != self.separators.terminator:
+            self.source.problem("unterminated", "the segment has no terminator", node, (start, end))
+
+    def values(self, start: int, end: int, layout: Layout) -> list[Node]:
+        """The components that are not empty, each named for its position."""
+        component, element, _, _, repetition, terminator = self.separators
+        masked = self._masked[start + 3 - self._start : end - self._start].removesuffix(terminator)
+        values: list[Node] = []
+        known = layout.elements
+        start += 3
+        # What comes before the first element is the tag's own nesting level, if it has one.
+        for number, composite in enumerate(masked.split(element)):
+            fields = known[number - 1] if 0 < number <= len(known) else ()
+            for turn, occurrence in enumerate(composite.split(repetition) if repetition else (composite,)):
+                for place, written in enumerate(occurrence.split(component)):
+                    if written:
+                        kind, name = fields[place] if place < len(fields) else (TEXT, f"element {number}.{place + 1}")
+                        values.append(self._value((kind, f"{name} ({turn + 1})" if turn else name), written, start))
+                    start += len(written) + 1
+        return values
+
+    def _value(self, field: Field, written: str, start: int) -> Node:
+        kind, name = field
+        end = start + len(written)
+        if _RELEASED in written and self.separators.release:
+            written = self._escape.sub(r"\1", self.source.text[start:end])
+        if kind is TEXT:
+            return Verbatim(kind, written, start, end, name)
+        if kind is FIGURE and _NUMBER(written):
+            # Where the point is declared, `1,000` may have been meant as a thousand.
+            doubtful = _THOUSANDS(written)
+            if not doubtful or self.separators.decimal in ("", doubtful[1]):
+                return Number(kind, written, start, end, name, canonical_number(written.replace(",", ".")))
+        return Value(kind, written, start, end, name, written)
