@@ -1,0 +1,189 @@
+"""Header fields: addresses, dates, parameters and plain words."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from datetime import date
+from typing import NamedTuple
+from urllib.parse import unquote_to_bytes
+
+from fidelity.domains.emails.encodings import characters, codec_of, decoded_words
+from fidelity.tree import Group, Kind, Node, Text, Value
+
+HEADER = Kind("header")
+SUBJECT = Kind("subject", "essential")
+DATE = Kind("date", "essential")
+ADDRESSES = Kind("addresses", "essential")
+ADDRESS = Kind("address", "essential")
+COMMENT = Kind("comment", "remark", loose=True)
+
+FIELD_NAME = r"[!-9;-~]++"
+
+_ADDRESS_FIELDS = frozenset(
+    prefix + name for prefix in ("", "resent-") for name in ("from", "sender", "reply-to", "to", "cc", "bcc")
+)
+_QUOTED = r'"(?:[^"\\]++|\\.)*+"'
+_COMMENT = r"\((?:[^()\\]++|\\.|\([^()]*+\))*+\)"
+# A quote that never closes takes the rest, so that it is looked for only once.
+_TOKEN = re.compile(
+    rf'{_QUOTED}|{_COMMENT}|<[^<>]*+>|\[[^\[\]]*+\]|=\?[^?\s]++\?.\?[^?]*+\?=|[^"(<\[,:;]++|".*|.', re.S
+)
+_PLAIN_ADDRESS = re.compile(r"(?:([\w -]*+)<([\w.+-]++@)([\w.-]++)>|([\w.+-]++@)([\w.-]++))").fullmatch
+_IS_QUOTED = re.compile(_QUOTED, re.DOTALL).fullmatch
+_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_PARAMETER = re.compile(rf'(?:{_QUOTED}|[^;"]++|".*)++', re.DOTALL)
+_COMMENTED = re.compile(rf'((?:{_QUOTED}|[^"(\s]++|\s++(?!\())*+)\s++({_COMMENT})').fullmatch
+_SECTION = re.compile(r"([^*]++)\*(?:([0-9]{1,4})(\*)?)?").fullmatch
+_DATE = re.compile(
+    r"(?:([a-z]{3}) ?, ?)?([0-9]{1,2}) ([a-z]{3}) ([0-9]{4}|[0-9]{2}) ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?"
+    r"(?: ([-+][0-9]{4}|[a-z]{1,5}))?"
+).fullmatch
+_DAYS = ("mon", "tue", "wed", "thu", "fri", "sat", "sun")
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_ZONES = dict.fromkeys(("ut", "utc", "gmt", "z"), "+0000") | {
+    f"{zone}{season}t": f"-0{hours - saved}00"
+    for hours, zone in enumerate("ecmp", 5)
+    for saved, season in enumerate("sd")
+}
+
+
+class Field(NamedTuple):
+    """name: in lower case. value: all that follows the colon, still folded."""
+
+    name: str
+    value: str
+    start: int
+    end: int
+
+
+def header_nodes(field: Field, name: str) -> list[Node]:
+    """What a field says, under a name that tells it from an earlier field of its kind."""
+    _, value, start, end = field
+    title = name.title().replace("-Id", "-ID")
+    if field.name in _ADDRESS_FIELDS:
+        return [Group(ADDRESSES, _addresses(value, max(end - len(value), start)), start, end, name, title=title)]
+    if field.name in ("date", "resent-date"):
+        written, comment = without_comment(" ".join(value.split()))
+        nodes: list[Node] = [Value(DATE, written, start, end, name, _moment(written) or written, title)]
+        return [*nodes, Text(COMMENT, comment, start, end, title=f"{title} comment")] if comment else nodes
+    if field.name in ("references", "in-reply-to"):
+        value = value.replace("><", "> <")
+    kind = SUBJECT if field.name == "subject" else HEADER
+    return [Text(kind, decoded_words(value.replace("\n", "")), start, end, name, title=title)]
+
+
+def without_comment(value: str) -> tuple[str, str]:
+    """The value, and the comment in brackets at its end."""
+    match = _COMMENTED(value) if value.endswith(")") else None
+    return (match[1], match[2]) if match else (value, "")
+
+
+def _moment(written: str) -> str | None:
+    """The local time and its offset. None if it is no date, or the day of the week is wrong."""
+    match = _DATE(written.lower())
+    if not match:
+        return None
+    weekday, day, month, year, hour, minute, second, zone = match.groups("")
+    century = 0 if len(year) == 4 else 2000 if year < "50" else 1900
+    try:
+        when = date(century + int(year), _MONTHS.index(month) + 1, int(day))
+    except ValueError:
+        return None
+    if weekday and weekday != _DAYS[when.weekday()]:
+        return None
+    return f"{when} {hour:0>2}:{minute}:{second or '00'} {_ZONES.get(zone, zone)}"
+
+
+def _addresses(value: str, offset: int) -> list[Node]:
+    """The mailboxes of a list, and its named groups of mailboxes."""
+    nodes: list[Node] = []
+    group: tuple[str, int, list[Node]] | None = None
+    for tokens, start, end, closer in _entries(value.replace("\n", " ")):
+        if closer == ":" and group is None:
+            group = _phrase(tokens), offset + start, []
+            continue
+        if tokens:
+            (group[2] if group else nodes).append(_mailbox(tokens, closer == ":", offset + start, offset + end))
+        if group and closer in (";", ""):
+            nodes.append(Group(ADDRESSES, group[2], group[1], offset + end + len(closer), group[0]))
+            group = None
+    return nodes
+
+
+def _entries(value: str) -> Iterator[tuple[list[str], int, int, str]]:
+    """The tokens between separators, their offsets, and the separator after them."""
+    tokens: list[str] = []
+    start = end = 0
+    for token in (*_TOKEN.findall(value), ""):
+        if token in (",", ":", ";", ""):
+            written = value[start:end].lstrip()
+            yield tokens if written else [], end - len(written), end, token
+            tokens, start = [], end + len(token)
+        else:
+            tokens.append(token)
+        end += len(token)
+
+
+def _mailbox(tokens: list[str], before_colon: bool, start: int, end: int) -> Node:
+    shown = " ".join("".join(tokens).split()) + ":" * before_colon
+    if plain := _PLAIN_ADDRESS(shown):
+        name, address = (plain[1] or "").strip(), (plain[2] or plain[4]) + (plain[3] or plain[5]).lower()
+    else:
+        comments = [token for token in tokens if token[0] == "(" and len(token) > 1]
+        words = [token for token in tokens if token[0] != "(" or len(token) == 1]
+        angled = [index for index, token in enumerate(words) if token[0] == "<" and len(token) > 1]
+        if angled:
+            address = words.pop(angled[-1])[1:-1]
+            name = _phrase([token for token in tokens if token != f"<{address}>"] if len(angled) == 1 else tokens)
+        else:
+            # The old form of a name is a comment after the address.
+            address, name = "".join(words), _phrase([f"{comment[1:-1]} " for comment in comments])
+        local, at, domain = " ".join(address.split()).rpartition("@")
+        address = local + at + (domain.lower() if at else domain) + ":" * before_colon
+    meaning = f"{name} <{address}>" if name else address
+    return Value(ADDRESS, decoded_words(shown), start, end, None, meaning, address or name)
+
+
+def _phrase(tokens: list[str]) -> str:
+    return " ".join(decoded_words("".join(map(_unquoted, tokens))).split())
+
+
+def _unquoted(text: str) -> str:
+    return _ESCAPE.sub(r"\1", text[1:-1]) if text[:1] == '"' and _IS_QUOTED(text) else text
+
+
+def parameters(value: str) -> tuple[str, dict[str, str], list[str]]:
+    """The main value of a MIME field, its parameters with their sections (RFC 2231) joined, and its comments."""
+    found: dict[str, str] = {}
+    sections: dict[str, dict[int, tuple[str, bool]]] = {}
+    pieces = [without_comment(piece.strip()) for piece in _PARAMETER.findall(" " + value.replace("\n", ""))]
+    for index, (piece, _) in enumerate(pieces[1:]):
+        name, _, written = piece.partition("=")
+        name, written = name.strip().lower(), _unquoted(written.strip())
+        section = _SECTION(name)
+        if section and (number := int(section[2] or 0)) not in sections.setdefault(section[1], {}):
+            sections[section[1]][number] = written, bool(section[3]) or not section[2]
+        elif piece and found.setdefault(name, written) != written:
+            found[f"{name} #{index + 1}"] = written
+    for name, numbered in sections.items():
+        joined = _joined([numbered[number] for number in sorted(numbered)])
+        if sorted(numbered) != list(range(len(numbered))):
+            name += "*" + ",".join(map(str, sorted(numbered)))
+        # A plain spelling beside it is for older readers.
+        if decoded_words(found.get(name, joined)) != joined:
+            found[f"plain {name}"] = found[name]
+        found[name] = joined
+    return pieces[0][0].lower(), found, [comment for _, comment in pieces if comment]
+
+
+def _joined(sections: list[tuple[str, bool]]) -> str:
+    """The text of a parameter from its sections, each with whether it is encoded."""
+    (first, is_encoded), codec, label = sections[0], None, ""
+    if is_encoded and first.count("'") >= 2:
+        charset, _, first = first.split("'", 2)
+        codec = codec_of(charset)
+        label = f"{charset}''" if charset and not codec else ""
+    sections = [(first, is_encoded), *sections[1:]]
+    data = b"".join(unquote_to_bytes(text) if encoded else text.encode() for text, encoded in sections)
+    return label + characters(data, codec)
