@@ -78,12 +78,17 @@ def _places(root: Node, headings: dict[int, int]) -> dict[int, list[_Heading]]:
     seen = dict.fromkeys(headings, 0)
     above = "(none)", -1, 0
     for node in root.children:
-        if node.kind.record:
+        if _is_record(node):
             places.setdefault(node.digest, []).append(above)
         elif node.digest in seen:
             seen[node.digest] += 1
-            above = node.shown[:_LONGEST], headings[node.digest], seen[node.digest]
+            above = (node.shown or str(node.title))[:_LONGEST], headings[node.digest], seen[node.digest]
     return places
+
+
+def _is_record(node: Node) -> bool:
+    """One that holds much prose is not weighed as a record, but stands under a heading all the same."""
+    return node.kind.record or (node.kind.loose and node.key is not None)
 
 
 def _has_moved(old: list[_Heading], new: list[_Heading]) -> bool:
@@ -92,7 +97,7 @@ def _has_moved(old: list[_Heading], new: list[_Heading]) -> bool:
 
 def _is_pooled(root: Node) -> bool:
     """Whether it holds records from beyond its own file. The order of files says nothing of what a heading covers."""
-    return not all(root.start <= node.start + root.shift < root.end for node in root.children if node.kind.record)
+    return not all(root.start <= node.start + root.shift < root.end for node in root.children if _is_record(node))
 
 
 def _marked(root: Node, places: dict[int, list[_Heading]], strays: set[int]) -> Node:

@@ -47,6 +47,16 @@ def read_paragraph(source: Source, start: int, end: int, marks: Sequence[Mark] =
     return node
 
 
+def prose_of(kind: Kind, text: str, start: int, end: int, name: str | None = None, title: object = None) -> Text:
+    """`text[start:end]` without the white space around it, as a text of any kind that `reconcile_wrapping` knows."""
+    written = text[start:end].lstrip()
+    start = end - len(written)
+    written = written.rstrip()
+    node = Paragraph(kind, written, start, start + len(written), name, title=title)
+    node.written = written
+    return node
+
+
 def _joints(written: str) -> Iterator[_Joint]:
     """The line breaks at a hyphen or a dash, which may or may not stand for a space."""
     for line, following in pairwise(filter(None, map(str.strip, written.split("\n")))):

@@ -1,0 +1,177 @@
+"""Layouts that are guessed from the starts of lines, in text that may have been wrapped anew.
+
+Wrapping brings `Note:` to the start of a line, and takes `Ann Roe:` away from one. So a candidate is given the
+seed's line breaks wherever it has the seed's words, and is read again. Only white space changes, and no offset.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
+from itertools import pairwise
+
+from fidelity.options import Options
+from fidelity.tree import Group, Kind, Node, Source, file_by_file
+
+# A line may break after a hyphen, and on either side of a dash.
+_WORD = re.compile(r"(--++|—|[-‐–]?[^\s\-‐–—]++(?:[-‐–](?!-))?|\S)")
+_LABEL_WORDS = 5
+_CLOSED, _SPACE, _BREAK = "", " ", "\n"
+
+
+class Page(Group):
+    """The root of a file, with the text that it was read from.
+
+    body: where the part that may be wrapped starts.
+    """
+
+    __slots__ = ("body", "own_children", "text")
+
+    def __init__(self, kind: Kind, source: Source, children: Sequence[Node], body: int = 0) -> None:
+        super().__init__(kind, children, 0, len(source.text))
+        self.text = source.text
+        self.body = body
+        self.own_children = children
+
+
+def is_page(source: Source) -> bool:
+    """Whether a file among several may be one, as against a table that was left beside them."""
+    name = (source.name or "").rpartition("/")[2].lower()
+    return "." not in name or name.endswith((".txt", ".text", ".md", ".markdown"))
+
+
+def wrapped_alike(
+    seed: Node,
+    candidate: Node,
+    options: Options,
+    read: Callable[[Source], Group],
+    markup: Callable[[str], Collection[int]] = lambda _: (),
+) -> tuple[Node, Node]:
+    """The two roots as `read` gives them when both are wrapped as the seed is.
+
+    `markup` gives the offsets of the words in a text before which a line break is more than wrapping.
+    """
+
+    def reread(page: Page, body: str) -> Node:
+        text = page.text[: page.body] + body
+        return page if text == page.text else page.changed(children=read(Source(None, text, options)).children)
+
+    def reconcile(old: Node, new: Node) -> tuple[Node, Node]:
+        if not (isinstance(old, Page) and isinstance(new, Page)) or old.digest == new.digest:
+            return old, new
+        if old.children is not old.own_children or new.children is not new.own_children:
+            return old, new  # pooled from several files
+        texts = old.text[old.body :], new.text[new.body :]
+        if not _may_be_rewrapped(*texts):
+            return old, new
+        first, second = map(_Words, texts)
+        _copy_breaks(first, second, markup(texts[0]))
+        return reread(old, first.text()), reread(new, second.text())
+
+    return file_by_file(seed, candidate, reconcile)
+
+
+def _may_be_rewrapped(seed: str, candidate: str) -> bool:
+    """Not if lines were only lost, added, moved, cut off, or edited word for word."""
+    old, new = Counter(seed.split("\n")), Counter(candidate.split("\n"))
+    if old.keys() == new.keys() or seed.startswith(candidate[:-1]):
+        return False
+    lost, gained = (
+        Counter((words[0], len(words)) for words in map(str.split, lines.elements()) if words)
+        for lines in (old - new, new - old)
+    )
+    return bool(lost and gained) and lost != gained
+
+
+class _Words:
+    """A text as its words, and the white space before each and at its end."""
+
+    def __init__(self, text: str) -> None:
+        parts = _WORD.split(text)
+        self.words, self.gaps = parts[1::2], parts[::2]
+        self.sorts = [_BREAK if "\n" in gap else gap and _SPACE for gap in self.gaps]
+        self.wanted: dict[int, str] = {}
+
+    def contexts(self, reach: int) -> Iterator[Hashable]:
+        """For each gap before a word, the words on both sides of it."""
+        padded = [""] * reach + self.words + [""] * (reach - 1)
+        return zip(*(padded[skip:] for skip in range(2 * reach)), strict=False)
+
+    def labels(self) -> Iterator[tuple[int, Hashable, bool]]:
+        """The gaps shortly before a colon, the words up to it, and whether they are surely no label's last words."""
+        for last, word in enumerate(self.words):
+            if word.rstrip("*_").endswith(":"):
+                for index in range(max(last - _LABEL_WORDS + 1, 1), last + 1):
+                    yield index, tuple(self.words[index : last + 1]), self._is_far_in_line(index)
+
+    def _is_far_in_line(self, index: int) -> bool:
+        for before in reversed(range(max(index - _LABEL_WORDS, 0), index)):
+            if self._ends_label(before):
+                return True
+            if not before or (self.sorts[before] == _BREAK and not self._ends_label(before - 1)):
+                return False
+        return True
+
+    def _ends_label(self, index: int) -> bool:
+        return self.words[index].rstrip("*_").endswith((":", "]"))
+
+    def offsets(self) -> Iterator[int]:
+        offset = 0
+        for gap, word in zip(self.gaps, self.words, strict=False):
+            yield offset + len(gap)
+            offset += len(gap) + len(word)
+
+    def text(self) -> str:
+        gaps = self.gaps.copy()
+        for index, sort in sorted(self.wanted.items()):
+            gaps[index] = sort and sort.ljust(len(gaps[index]))
+        # What closing up a word saves is made up for after it, so that offsets hold.
+        owed = 0
+        for index, gap in enumerate(gaps):
+            owed += len(self.gaps[index]) - len(gap)
+            if owed and gap:
+                gaps[index], owed = " " * owed + gap, 0
+        return "".join(map(str.__add__, gaps, [*self.words, ""]))
+
+
+def _copy_breaks(seed: _Words, candidate: _Words, markup: Collection[int]) -> None:
+    fixed = {index for index, offset in enumerate(seed.offsets()) if offset in markup} if markup else ()
+    for new, old in _facing_gaps(seed, candidate).items():
+        sorts = seed.sorts[old], candidate.sorts[new]
+        if sorts[0] == sorts[1] or _BREAK not in sorts or old in fixed or not (old and new):
+            continue
+        if candidate.gaps[new].count("\n") > 1:
+            continue  # no wrapping makes a blank line
+        if sorts[1] != _CLOSED:
+            candidate.wanted[new] = sorts[0]
+        elif seed.gaps[old].count("\n") == 1:
+            seed.wanted[old] = _CLOSED
+
+
+def _facing_gaps(seed: _Words, candidate: _Words) -> dict[int, int]:
+    """For the candidate's gaps, those of the seed that stand among the same words. More words say more."""
+    if seed.words == candidate.words:
+        return {index: index for index in range(len(seed.words))}
+    facing: dict[int, int] = {}
+    for reach in (3, 1):
+        places: dict[Hashable, list[int]] = {}
+        for index, context in enumerate(seed.contexts(reach)):
+            places.setdefault(context, []).append(index)
+        agreed = {context: found[0] for context, found in places.items() if _agree(seed, found)}
+        for index, context in enumerate(candidate.contexts(reach)):
+            if context in agreed:
+                facing.setdefault(index, agreed[context])
+    labels: dict[Hashable, list[int]] = {}
+    for index, label, is_far in seed.labels():
+        if is_far or seed.sorts[index] == _BREAK:
+            labels.setdefault(label, []).append(index)
+    agreed = {label: found[0] for label, found in labels.items() if _agree(seed, found)}
+    for index, label, is_far in candidate.labels():
+        if label in agreed and (is_far or candidate.sorts[index] == _BREAK):
+            facing.setdefault(index, agreed[label])
+    return facing
+
+
+def _agree(words: _Words, gaps: list[int]) -> bool:
+    return len(gaps) == 1 or all(words.sorts[first] == words.sorts[second] for first, second in pairwise(gaps))
