@@ -1,0 +1,244 @@
+"""Transcripts of earnings calls: turns under `Name:`, `Name -- Title` or a name alone, in sections.
+
+Content: each speaker's name and title, the paragraphs that follow, participants, sections, and any other text.
+Ignored: wrapping, ruled lines, and the punctuation and bold type that make a name a label.
+A speaker heads a turn and does not hold it, so a label that is lost or misread leaves all words in their place.
+"""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Hashable, Iterator, Sequence
+from functools import partial
+from itertools import chain
+
+from fidelity.options import Options
+from fidelity.syntax.bulletins import opening_with
+from fidelity.syntax.prose import Paragraph, paragraph_spans, prose_of, read_paragraph, reconcile_wrapping
+from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
+from fidelity.tree import Domain, Format, Group, Heading, Kind, Node, Side, Source, Value, file_by_file
+
+#: The order says who spoke which words.
+TRANSCRIPT = Kind("transcript", "essential", ordered=True)
+SECTION = Kind("section")
+LEVEL = Kind("level", "remark")
+#: Also a participant, which differs from a speaker only in heading no turn.
+PERSON = Kind("speaker", "essential")
+NAME = Kind("speaker", "essential")
+DETAIL = Kind("detail")
+#: A paragraph in which words have changed their speaker.
+MISATTRIBUTED = Kind("paragraph", "essential", flows=True)
+
+_CAPITAL = r"[^\W\d_a-z]"
+_NAME_WORD = (
+    rf"(?:{_CAPITAL}\.){{1,3}}+|(?:Mr|Mr?s|Dr|Prof|Jr|Sr|St)\.|(?:[dl]['’])?{_CAPITAL}(?:[^\W_]|['’]|-(?!-)){{0,30}}+"
+)
+_SMALL_WORD = r"d[aeiu]|de[lnr]|dos|v[ao]n|te[nr]|l[ae]|bin|al|analyst|participant|speaker|representative|#?\d{1,3}"
+# These introduce a remark or a fact about the call.
+_NO_NAME = (
+    r"(?i:notes?|n\.?b\.?|source|date|time|duration|company|ticker|symbol|quarter|year|period|title|url|contents"
+    r"|disclaimer|copyright|first|second|third|finally|example|summary|revenues?|guidance|outlook)[*_]*+:"
+)
+_NAME = rf"(?!{_NO_NAME})(?:{_NAME_WORD})(?: ++(?:{_NAME_WORD}|(?:{_SMALL_WORD})\b)){{0,5}}"
+_DASH = r"(?: *+(?:--|—) *+| ++[-–|] ++)"
+_BOLD = r"[*_]{0,3}+"
+_TITLE_WORD = rf"(?:[(]?{_CAPITAL}|[\d&/|–—-]|(?:of|and|the|for|at|in|to|de)\b|[a-z]{_CAPITAL})[^\s:*_\[?!]{{0,40}}+"
+_TITLE = rf"(?={_CAPITAL}){_TITLE_WORD}(?: ++{_TITLE_WORD}){{0,24}}"
+_CLOCK = r"\d{1,2}+:\d\d(?::\d\d)?"
+_PARTICIPANTS = (
+    r"(?:(?:conference )?call |company |corporate |other )?participants|executives|analysts|company representatives"
+)
+_SECTIONS = (
+    rf"(?P<participants>{_PARTICIPANTS})|(?:prepared|opening|closing) remarks|presentation|management discussion"
+    r"|(?:questions?[- ](?:and|&)[- ]answers?|q ?& ?a)(?:[- ]se(?:ss|ct)ion)?"
+)
+_END = r"[ \t]*+(?=\n)"
+_OPENER = re.compile(
+    rf"\n[ \t]*+(?P<all>(?P<rule>[-=_*]{{3,}}+){_END}"
+    rf"|(?:(?P<hashes>#{{1,6}}+) ++)?(?:{_BOLD}(?P<section>(?i:{_SECTIONS})){_BOLD}:?{_BOLD}{_END}"
+    rf"|(?P<bullet>[-*•] ++)?(?:[\[(]?(?P<time>{_CLOCK})[\])]? ++)?(?P<bold>{_BOLD})(?:(?P<part>[QA]) [-–] )?"
+    rf"(?P<name>{_NAME}){_BOLD}(?:(?P<mark>{_DASH}|, ++){_BOLD}(?P<title>{_TITLE}){_BOLD}"
+    rf"| ++\((?P<aside>[^()\n]{{1,120}}+)\){_BOLD})?(?: ++\[(?P<number>\d{{1,4}}+|{_CLOCK})\])?"
+    rf"(?: ?(?P<colon>:)(?(bold){_BOLD})(?!\S)|{_END})"
+    r"|(?(hashes)(?P<heading>\S.*+)|(?!))))"
+)
+_JOB = re.compile(r"\b(?:Officer|President|Analyst|Director|Chair\w*|Relations|Research|Head|C[EFOT]O|[ES]?VP)\b")
+_TOPIC = re.compile(r"(?i)\b(?:earnings|transcript|quarter|results|highlights|glossary|statements|outlook|Q[1-4])\b")
+_ABBREVIATED = re.compile(r"\b(?:Inc|Co|Corp|Ltd|LLC|Jr|Sr|[A-Z])\.$")
+_DETAILS = {"name": "title", "title": "title", "aside": "title", "time": "time", "number": "mark", "part": "part"}
+
+_SENTENCE_END = re.compile(r"(?<=[.?!]) ")
+_WORD = re.compile(r"\w++")
+_PHRASE = 4
+
+
+def read_transcript(source: Source) -> Group:
+    text = source.text
+    read = partial(read_paragraph, source)
+    nodes: list[Node] = []
+    done = 0
+    listing = False
+
+    def read_up_to(stop: int) -> None:
+        for start, end in paragraph_spans(text[done:stop]):
+            nodes.append(source.record(done + start, done + end, read))
+
+    # With a line break in front, each offset of a match is one too large.
+    for match in _OPENER.finditer("\n" + text):
+        if match["name"] and not _is_label(match):
+            if not match["hashes"]:
+                continue
+            node: Node | None = _section(text, match, match.end("hashes"), match.end())
+        elif match["name"]:
+            listing = listing and not match["colon"] and match["name"] != "Operator"
+            node = _person(text, match, listed=listing or not (match["colon"] or match["bullet"] is None))
+        elif match["rule"]:
+            node = None
+        else:
+            listing = match["participants"] is not None
+            node = _section(text, match, *match.span("section" if match["section"] else "heading"))
+        read_up_to(match.start())
+        done = match.end() - 1
+        if node and nodes and _is_title_line(match) and nodes[-1].kind is PERSON and len(nodes[-1].children) == 1:
+            title = prose_of(DETAIL, text, match.start("name") - 1, done, "title")
+            nodes[-1] = nodes[-1].changed(children=[*nodes[-1].children, title], end=done)
+        elif node:
+            nodes.append(node)
+    read_up_to(len(text))
+    return Page(TRANSCRIPT, source, nodes)
+
+
+def _is_label(match: re.Match[str]) -> bool:
+    """Whether a line that is shaped like a label is one, as far as that line can tell."""
+    name, title = match["name"], match["title"]
+    if match["bullet"] and not (title or match["aside"] or match["bold"]):
+        return False
+    if match["colon"]:
+        return " " in name or not title or match["mark"][0] != ","  # not `Thanks, Ann:`
+    if _TOPIC.search(name):
+        return False
+    if title and title[-1] in ".,;" and not _ABBREVIATED.search(title):
+        return False
+    if " " not in name and not (match["bold"] or (title and _JOB.search(title))):
+        return name in ("Operator", "Moderator")
+    return not title or match["mark"][0] != "," or bool(match["number"] or _JOB.search(title))
+
+
+def _is_title_line(match: re.Match[str]) -> bool:
+    """Whether it gives the title of the name on the line above."""
+    labelled = any(match.group("colon", "hashes", "bullet", "bold", "time"))
+    return not labelled and _JOB.search(match["name"] or "") is not None
+
+
+def _person(text: str, match: re.Match[str], *, listed: bool) -> Node:
+    title_first = match["title"] and _JOB.search(match["name"]) and not _JOB.search(match["title"])
+    named = "title" if title_first and " " in match["title"] and listed else "name"
+    name = " ".join(match[named].split())
+    children: list[Node] = [Value(NAME, name, match.start(named) - 1, match.end(named) - 1)]
+    for group, field in _DETAILS.items():
+        if match[group] and group != named:
+            children.append(prose_of(DETAIL, text, match.start(group) - 1, match.end(group) - 1, field))
+    start, end = match.start("all") - 1, match.end() - 1
+    if listed:
+        return Group(PERSON, children, start, end, key=name, title=name)
+    return Heading(PERSON, children, start, end, title=name, level=7)
+
+
+def _section(text: str, match: re.Match[str], left: int, right: int) -> Node:
+    words = prose_of(DETAIL, text, left - 1, right - 1, title="")
+    start, end = match.start("all") - 1, match.end() - 1
+    level = len(match["hashes"] or "")
+    children = [words, Value(LEVEL, str(level), start, end)] if level else [words]
+    return Heading(SECTION, children, start, end, title=words.shown, level=level or 2)
+
+
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    old, new = wrapped_alike(seed.root, candidate.root, options, read_transcript)
+    old, new, _ = reconcile_wrapping(seed._replace(root=old), candidate._replace(root=new), options)
+    return *file_by_file(old, new, _mark_misattributed), ()
+
+
+def _mark_misattributed(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    """Make those paragraphs essential, on both sides, between which words have passed to another speaker."""
+    sides = [list(_spoken(root)) for root in (seed, candidate)]
+    counts = [Counter((speaker, node.digest) for speaker, node in side) for side in sides]
+    old, new = (
+        [
+            (speaker, node)
+            for speaker, node in side
+            if counts[0][speaker, node.digest] != counts[1][speaker, node.digest]
+        ]
+        for side in sides
+    )
+    if not old or not new or len({speaker for speaker, _ in (*old, *new)}) < 2:
+        return seed, candidate
+    passed = _with_other_speakers(old, new)
+
+    def marked(root: Node) -> Node:
+        return root.with_children(
+            [node.changed(kind=MISATTRIBUTED) if id(node) in passed else node for node in root.children]
+        )
+
+    return (marked(seed), marked(candidate)) if passed else (seed, candidate)
+
+
+_Spoken = tuple[str, Node]
+
+
+def _spoken(root: Node) -> Iterator[_Spoken]:
+    speaker = ""
+    for node in root.children:
+        if isinstance(node, Paragraph):
+            yield speaker, node
+        elif node.kind is PERSON:
+            speaker = node.children[0].meaning
+
+
+def _with_other_speakers(old: list[_Spoken], new: list[_Spoken]) -> set[int]:
+    """The ids of the paragraphs with a sentence or a phrase that one speaker has lost and another has gained."""
+    sides = [[(speaker, node, _phrases(node.meaning)) for speaker, node in side] for side in (old, new)]
+    before, after = (Counter((speaker, each) for speaker, _, found in side for each in found) for side in sides)
+    lost, gained = before - after, after - before
+    passed = {phrase for _, phrase in lost} & {phrase for _, phrase in gained}
+    marked = [
+        (speaker, found)
+        for side, changed in zip(sides, (lost, gained), strict=True)
+        for speaker, _, found in side
+        if any((speaker, phrase) in changed for phrase in passed.intersection(found))
+    ]
+    # Their counterparts on the other side have the same speaker, and some of the same words.
+    shared = {(speaker, phrase) for speaker, found in marked for phrase in found}
+    return {
+        id(node) for side in sides for speaker, node, found in side if any((speaker, each) in shared for each in found)
+    }
+
+
+def _phrases(text: str) -> list[Hashable]:
+    """Its sentences, its runs of words, and the shorter runs at its ends, which a misplaced label passes on."""
+    sentences = [tuple(_WORD.findall(sentence)) for sentence in _SENTENCE_END.split(text.lower())]
+    words = tuple(chain.from_iterable(sentences))
+    ends = [end for size in range(1, _PHRASE) for end in (words[:size], words[-size:])]
+    return [*sentences, *ends, *zip(*(words[skip:] for skip in range(_PHRASE)), strict=False)]
+
+
+DOMAIN = Domain(
+    "earncall",
+    [
+        Format(
+            "transcript",
+            read_transcript,
+            (".txt",),
+            pattern=r"\A(?=(?s:.*?)\b(?i:(?:earnings|results|quarter)\s++(?:\S++\s++){0,4}?(?:call|webcast)\b))"
+            + opening_with(
+                r"[ \t]*+(?:\*\*)?(?:(?:Operator|Moderator)(?:\*\*)?(?::|[ \t]*+(?:\[1\])?$)"
+                r"|(?i:(?:company|corporate|call) participants):?(?:\*\*)?$"
+                r"|[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){1,3}(?:\*\*)?:.{0,200}?\b[Ww]elcome\b.{0,120}? (?i:earnings) )"
+            ),
+            sniff=is_page,
+        )
+    ],
+    aliases=("earnings", "earnings-call"),
+    summary="transcripts of earnings calls",
+    reconcile=_reconcile,
+)
