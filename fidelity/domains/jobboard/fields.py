@@ -1,0 +1,70 @@
+"""A posting's fields, and what their keys mean."""
+
+from __future__ import annotations
+
+import re
+
+from fidelity.syntax.dates import read_date
+from fidelity.syntax.prose import prose_of
+from fidelity.tree import Group, Kind, Node, Value
+
+# One name serves both, so that a key which is no longer known leaves its value the same.
+ESSENTIAL = Kind("field", "essential", loose=True)
+FIELD = Kind("field", loose=True)
+SKILL = Kind("skill")
+
+ID, TITLE, EMPLOYER, PAY, PLACE = "id", "title", "employer", "pay", "place"
+_ROLES = {
+    ID: r"(?:(?:job|posting|req|requisition) )?id|(?:job |requisition )(?:number|code)|(?:job )?ref(?:erence)?",
+    TITLE: r"(?:(?:job|position|role|working|official) )?title|position|role|job|vacancy",
+    EMPLOYER: r"(?:hiring )?(?:company|employer|organi[sz]ation|agency|institution)(?: name)?",
+    PAY: r"(?:(?:adjusted|annual|base|hourly|starting|total|expected|daily|day|monthly) ){0,2}"
+    r"(?:salary|pay|compensation|wages?|rate|remuneration|stipend)(?: (?:range|rate|band|scale))?",
+    PLACE: r"(?:(?:job|work|office|primary) )?locations?|place(?: of work)?|city|based in|duty station|workplace",
+}
+#: The keys of essential fields, in lower case.
+KNOWN_KEY = "|".join(_ROLES.values())
+_ROLE = re.compile("(?:" + "|".join(f"(?P<{role}>{keys})" for role, keys in _ROLES.items()) + r")(?: ?\(.*\))?")
+_USUAL = {"id": ID, "title": TITLE, "company": EMPLOYER, "salary": PAY, "location": PLACE}
+_SETS = frozenset(("skills", "required skills", "key skills", "tech", "tech stack", "technologies", "tags"))
+_DATES = frozenset(("posted", "date posted", "posted on", "date", "closes", "closing date", "deadline", "apply by"))
+_MEMBER = re.compile(r"(?:[^,(\s]|\([^()]*+\)|\()(?:[^,(]++|\([^()]*+\)|\()*+")
+_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}+(?:,\d{3})++(?![\d,])")
+# A longer value is a sentence, and is compared word by word.
+_LONGEST_VALUE = 100
+
+
+def role_of(name: str) -> str | None:
+    if name in _USUAL:
+        return _USUAL[name]
+    match = _ROLE.fullmatch(name)
+    return match and match.lastgroup
+
+
+def name_of(key: str) -> str:
+    return " ".join(key.lower().split())
+
+
+def read_field(text: str, name: str, role: str | None, start: int, end: int) -> Node:
+    """The field whose value is `text[start:end]`."""
+    written = text[start:end]
+    if name in _SETS and "," in written and ". " not in written:
+        members = [
+            Value(SKILL, _folded(each[0]), each.start(), each.start() + len(each[0].rstrip()))
+            for each in _MEMBER.finditer(text, start, end)
+        ]
+        return Group(FIELD, members, start, end, name)
+    if name in _SETS and written.count(" ") < 2:
+        return Group(FIELD, [Value(SKILL, _folded(written), start, end)], start, end, name)
+    if role and len(shown := _folded(written)) <= _LONGEST_VALUE:
+        meaning = _THOUSANDS.sub(lambda number: number[0].replace(",", ""), shown) if role == PAY else shown
+        return Value(ESSENTIAL, shown, start, end, name, meaning)
+    if name in _DATES and len(days := read_date(shown := _folded(written))) == 1:
+        return Value(FIELD, shown, start, end, name, days[0])
+    return prose_of(ESSENTIAL if role else FIELD, text, start, end, name)
+
+
+def _folded(written: str) -> str:
+    if "\n" in written:
+        written = re.sub(r"(?<=\w-)\n[ \t]*+", "", written)
+    return " ".join(written.split())
