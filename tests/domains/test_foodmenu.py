@@ -150,6 +150,7 @@ def test_a_price_belongs_to_its_column():
         ("## Soups\nBroth\n$5\nChowder\nWith clams, and bacon.\n$6\n", [("Broth", "$5"), ("Chowder", "$6")]),
         ("SOUPS\n\nBroth\n$5\nwith barley\nChowder\n$6\n", [("Broth", "$5"), ("Chowder", "$6")]),
         ("### Broth\n\nClear and hot.\n\n**Price:** 30 zł\n", [("Broth", "30 zł")]),
+        ("### Keitto\n- Hinta: 5 €\n- Koko: iso\n- Allergeenit: maito\n", [("Keitto", "5 €")]),
         ("- Naan: 40\n- Roti, 7.99\n", [("Naan", "40"), ("Roti", "7.99")]),
         ("Merlot 2019 .... 8/30\nChicken 65 .... $9\n", [("Merlot 2019", "8", "30"), ("Chicken 65", "$9")]),
         ("Chablis, 1959  $4.00\nRioja 2019  8.50\n", [("Chablis, 1959", "$4.00"), ("Rioja 2019", "8.50")]),

@@ -26,6 +26,7 @@ _LEADER = re.compile(r"\.{4}|\. \. \. |  [$£€]")
 def read_menu(source: Source) -> Group:
     nodes = front_matter(source)
     rows = [Row(line, _prices_of(line)) for line in read_outline(source.text, nodes[0].end if nodes else 0)]
+    _find_labelled_prices(rows)
     starts = _dish_starts(rows)
     index = 0
     previous = None
@@ -86,6 +87,16 @@ def _prices_of_row(row: list[str]) -> Priced | None:
         if not found and (cell or words):
             words.append(cell)
     return Priced(words[0], prices, " | ".join(words[1:]).rstrip(" |")) if prices else None
+
+
+def _find_labelled_prices(rows: list[Row]) -> None:
+    """Between a minor heading and other details, `Hinta: 5 €` is the heading's price, whatever its label."""
+    for index, (line, priced) in enumerate(rows[1:-2], 1):
+        if priced and rows[index - 1].line.level in _MINOR and priced.before.isalpha() and not priced.after:
+            lines = rows[index : index + 3]
+            if all(FIELD.match(row.line.body) for row in lines) and not any(row.priced for row in lines[1:]):
+                prices = [each._replace(size=f"{priced.before} {each.size or ''}".rstrip()) for each in priced.prices]
+                rows[index] = Row(line, Priced("", prices, ""))
 
 
 def _dish_starts(rows: Sequence[Row]) -> dict[int, int]:
