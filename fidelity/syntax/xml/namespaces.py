@@ -107,7 +107,9 @@ def _declarations(node: Declaring, path: str, shift: int) -> Iterator[_Declarati
     for prefix, address in node.scope.declared.items():
         start, end = node.scope.spans[prefix]
         attribute = f"@xmlns:{prefix}" if prefix else "@xmlns"
-        yield _Declaration(address, prefix, f"{path} > {attribute}", (start + shift, end + shift))
+        yield _Declaration(
+            address, prefix, f"{path} > {attribute}" if path else attribute, (start + shift, end + shift)
+        )
 
 
 def _changed_at_the_root(seed: Node, candidate: Node) -> list[tuple[_Declaration, _Declaration]]:

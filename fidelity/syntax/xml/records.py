@@ -21,6 +21,7 @@ _MARKUP = re.compile(
     r"[ \n\t]*+(?:(<([^ \n\t/>!?]++)([^>]*+)>(?:(?<=/>)|([^<]*+)</[^>]*+>|()))|</[^>]*+>|(<!--.*?-->)|(.))", re.DOTALL
 )
 _LEAD = re.compile(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
+_ONE_ATTRIBUTE = re.compile(r'\s++([\w.-]++)="([^"&\n\t]*+)"\s*+/?+').fullmatch
 _needs_care = re.compile("[&\n\t]").search
 _NAME = attrgetter("name")
 _IS_OPTIONAL = attrgetter("kind.optional")
@@ -125,7 +126,7 @@ def _arrange(nodes: list[Node], parent: _Tag) -> None:
     names = set(map(_NAME, nodes))
     if len(names) < len(nodes):
         nodes[:] = [node.moved(0) for node in nodes]  # or their numbers would go to their copies
-        tags = [(parent.named[node.name.rpartition("}")[2]], index) for index, node in enumerate(nodes) if node.name]
+        tags = [(parent.named[_local(node.name)], index) for index, node in enumerate(nodes) if node.name]
         name_steps([(tag.local, tag.step, tag.rule, index) for tag, index in tags], nodes)
     if parent.rule.order == "by name":
         nodes.sort(key=(lambda node: node.name or "") if None in names else _NAME)
@@ -137,10 +138,11 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
     attributes, text = match.group(3, 4)
     keys: dict[str, str] = {}
     if rule.leaf and not attributes.strip(" \n\t") and text and (ink := text.strip(" \n\t")):
-        if "&" in ink or (node := (rule.text or PROSE).node(ink, match.start(1), end, name)) is None:
+        return _leaf(rule, ink, match.start(1), end, name, tag.step if rule.title else "")
+    if rule.qualifier:
+        if content or not (only := _ONE_ATTRIBUTE(attributes)) or only[1] != rule.qualifier:
             raise _NotPlainError
-        node.title = tag.step if rule.title else ""
-        return node
+        return _leaf(rule, (text or "").strip(" \n\t"), match.start(1), end, f"{name} {only[2]}", None)
     if attributes:
         parts = attributes.split('"')
         if len(parts) % 2 == 0 or parts.pop().strip(" \n\t/"):
@@ -170,6 +172,18 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
     kind = kind_of_element(rule, name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
     title = "" if not rule.title else f"{tag.step} {key}" if key else tag.step
     return Group(kind, nodes, match.start(1), end, name, key=key, title=title)
+
+
+def _leaf(rule: Rule, text: str, start: int, end: int, name: str, title: str | None) -> Node:
+    if "&" in text or (node := (rule.text or PROSE).node(text, start, end, name)) is None:
+        raise _NotPlainError
+    node.title = title
+    return node
+
+
+def _local(name: str) -> str:
+    """The element's name, out of that of its node."""
+    return name.rpartition("}")[2] if name[0] == "{" else name.partition(" ")[0]
 
 
 def _text_of(name: str, content: list[Node]) -> str | None:
@@ -210,7 +224,9 @@ def name_steps(steps: list[tuple[str, str, Rule, int]], nodes: list[Node]) -> No
     seen: dict[str, int] = {}
     for name, step, rule, index in steps:
         node = nodes[index]
-        if totals and totals[name] > 1:
+        if rule.qualifier and not isinstance(node, Group):
+            node.title = None
+        elif totals and totals[name] > 1:
             seen[name] = seen.get(name, 0) + 1
             if node.kind.optional:  # beside a namesake it may be the one that counts
                 node = nodes[index] = node.changed(kind=kind_of_element(rule, name))

@@ -7,7 +7,8 @@ from collections.abc import Hashable, Sequence
 from operator import attrgetter
 
 from fidelity.syntax.xml.builder import DOCUMENT, other_node, trimmed
-from fidelity.syntax.xml.elements import DOCTYPE, Element, XmlDocument
+from fidelity.syntax.xml.elements import DOCTYPE, Element, Scope, XmlDocument
+from fidelity.syntax.xml.namespaces import Declaring
 from fidelity.syntax.xml.records import RecordReader, name_steps
 from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
@@ -17,6 +18,7 @@ from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 
 _RECORD = 3000
 _END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
+_PREFIX = re.compile(r"<([^\s<>/:]++):")
 _NAME = attrgetter("name")
 
 
@@ -60,6 +62,9 @@ class TypedBuilder:
             element.unfold()
         if rule.leaf and not (element.attributes or element.children) and (text := element.text.strip(BLANKS)):
             return self.value(rule.text or PROSE, text, element.start, element.end, self._name(element))
+        if rule.qualifier and not element.children and list(element.attributes) == [rule.qualifier]:
+            name = f"{self._name(element)} {element.attributes[rule.qualifier]}"
+            return self.value(rule.text or PROSE, element.text.strip(BLANKS), element.start, element.end, name)
         nodes, inherited = self.attributes(element, rule, inherited)
         if element.children or element.text:
             outer = self._setting
@@ -122,10 +127,11 @@ class TypedBuilder:
             nodes[0].title = "xmlns"
         optional = rule.implied and all(node.kind.optional for node in nodes)
         kind = kind_of_element(rule, name if rule.implied else "", optional, is_root)
-        for each in rule.key:
-            if key := element.attributes.get(each) or (element.children and element.findtext(each)):
-                return Group(kind, nodes, element.start, element.end, name, key=key)
-        return Group(kind, nodes, element.start, element.end, name)
+        if is_root and (scope := self._foreign_prefixes(element)).declared:
+            root = Declaring(kind, nodes, element.start, element.end, name, key=self._key(element, rule))
+            root.scope = scope
+            return root
+        return Group(kind, nodes, element.start, element.end, name, key=self._key(element, rule) if rule.key else None)
 
     def pieces(self, element: Element, rule: Rule) -> Sequence[Piece]:
         """Its children, and the text among them."""
@@ -149,6 +155,21 @@ class TypedBuilder:
 
     def _name(self, element: Element) -> str:
         return element.name if element.namespace == self.namespace else f"{{{element.namespace}}}{element.name}"
+
+    def _key(self, element: Element, rule: Rule) -> str | None:
+        for each in rule.key:
+            if key := element.attributes.get(each) or (element.findtext(each) if element.children else None):
+                return key
+        return None
+
+    def _foreign_prefixes(self, root: Element) -> Scope:
+        """Those that the root declares for elements of other vocabularies: see `reconcile.reconcile_prefixes`."""
+        scope = root.scope
+        declared = {prefix: address for prefix, address in scope.declared.items() if address != self.namespace}
+        if scope.start != root.start or not declared:
+            return Scope(None, {}, {}, root.start)
+        used = set(_PREFIX.findall(self.document.text))
+        return Scope(None, {prefix: declared[prefix] for prefix in declared if prefix in used}, scope.spans, root.start)
 
     def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         only_leaves = self._in_record or self.document.mended

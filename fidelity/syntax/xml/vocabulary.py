@@ -57,7 +57,7 @@ class Field:
         """That of an `@attribute`, of a leaf, or with no name of some text. None if the value is not allowed."""
         spelled = self.spell(text) if self.spell else text
         if spelled is None:
-            return self.otherwise and self.otherwise.node(text, start, end, name)
+            return self.otherwise.node(text, start, end, name) if self.otherwise else None
         sort = "attribute" if name and name[0] == "@" else "text"
         if self.default is None and not self.optional:
             kind = kind_of_value(sort, self.importance)
@@ -80,6 +80,7 @@ class Rule:
     key: attributes or children, the first of which that it has tells it from its namesakes.
     importance, record, loose, joins: as for a `Kind`.
     leaf: while it holds nothing but text, it is one node with its name. Blanks around that text do not count.
+    qualifier: if a leaf has this attribute and no other, its value is part of the name: `meta year`.
     implied: while it holds nothing but defaults, it says no more than its absence does.
     flowing: its text and that of its children is one line, in which a run of white space is a space.
     title: whether paths name it.
@@ -98,6 +99,7 @@ class Rule:
     loose: bool = False
     joins: bool = False
     leaf: bool = False
+    qualifier: str | None = None
     implied: bool = False
     flowing: bool = False
     title: bool = True
