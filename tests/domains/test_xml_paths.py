@@ -53,7 +53,30 @@ def test_a_record(content, domain):
     assert described(NO_SUBSET + text, domain) == described(SUBSET + text, domain)
 
 
-@pytest.mark.parametrize("name", ["robotics/crane.urdf", "starcatalog/stars.vot"])
+@pytest.mark.parametrize(
+    "content",
+    [
+        "<title> a  b </title><title/><album>\n c\n</album><duration>long</duration>",
+        "<title/><location>a%20b</location>",
+        '<title id="t">a</title>',
+        "<title>a<!-- b --></title>",
+        '<meta rel="b">1</meta><meta rel="a"/><meta rel="b"> 2 </meta><link rel="{x} y">z</link>',
+        '<meta>1</meta><meta rel="a" id="b">2</meta><meta rel="a">3</meta>',
+        '<extension><o:x>1</o:x><o:x y="2"><o:z/></o:x></extension>',
+        "<extension><o:x>1</o:x><x>2</x></extension>",
+        "<o:title>a</o:title>",
+    ],
+    ids=lambda content: content[:40],
+)
+def test_a_record_of_leaves(content):
+    track = f"<track>{content}</track>"
+    text = f'<playlist xmlns:o="urn:o"><trackList>{track}{track}</trackList></playlist>'
+    assert described(NO_SUBSET + text, "playlist") == described(SUBSET + text, "playlist")
+
+
+@pytest.mark.parametrize(
+    "name", ["robotics/crane.urdf", "starcatalog/stars.vot", "geotrack/ridge.gpx", "libcatalog/harvest.xml"]
+)
 def test_a_file(name):
     text = (FIXTURES / name).read_text(encoding="utf-8").partition("?>")[2]
     domain = name.partition("/")[0]
