@@ -136,6 +136,12 @@ def test_problems(old, new, code):
     assert codes(fidelity.score(TOWN, edited(TOWN, old, new))) == [code]
 
 
+def test_html_that_lost_its_cdata_is_a_problem_and_keeps_its_words():
+    html = "Open daily<br>from <b>nine</b> to five"
+    report = fidelity.score(*(kml(f"<description>{text}</description>") for text in (f"<![CDATA[{html}]]>", html)))
+    assert (report.retention, codes(report)) == (1, ["syntax"])
+
+
 def test_a_style_in_another_file_is_not_looked_for():
     assert not fidelity.parse(edited(TOWN, "#both", "styles.kml#neither")).problems
 

@@ -15,6 +15,7 @@ from fidelity.syntax.coordinates import COORDINATE, as_double
 from fidelity.syntax.geometry import BAD_GEOMETRY, POSITION, make_line, make_ring
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
+from fidelity.syntax.xml.sound import is_sound
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import Field, Rule, double, form_of
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
@@ -98,6 +99,7 @@ def _tuples(text: str) -> Iterator[tuple[str, int, int]]:
 class _Builder(TypedBuilder):
     def __init__(self, source: Source, *, is_part: bool) -> None:
         super().__init__(source, read_xml(source, folded=("Placemark", "Style", "StyleMap")), elements.KML)
+        self._is_broken = source.problem_count > 0
         self._part = part_kind() if is_part else None
         #: The comments and raw text in a field, which go beside it.
         self._asides: dict[Piece, list[Node]] = {}
@@ -123,6 +125,8 @@ class _Builder(TypedBuilder):
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         if type(element) is Folded:
             element.unfold()
+        if rule is elements.BALLOON and element.children and (html := self._loose_html(element)):
+            return html
         if rule.text and self._is_field(element):
             if element.children:
                 self._asides[element] = [other_node(child) for child in element.children]
@@ -159,6 +163,14 @@ class _Builder(TypedBuilder):
         if element.attributes or element.namespace not in (self.namespace, _GX):
             return False
         return not (element.children and element.elements)
+
+    def _loose_html(self, element: Element) -> Node | None:
+        """HTML that lost its CDATA, and is no XML. That is a problem already, and costs none of its words."""
+        written = self.document.text[element.inner_start : element.inner_end]
+        if not self._is_broken or element.attributes or "<Placemark" in written or is_sound(f"<a>{written}</a>"):
+            return None
+        form = Verbatim if _KEEPS_LINES.search(written) else Text
+        return form(_kind("ordinary"), written, element.start, element.end, element.name)
 
     def _field(self, element: Element, rule: Rule, field: Field) -> Node:
         text, start, end = element.own_text, element.start, element.end
@@ -211,11 +223,11 @@ class _Builder(TypedBuilder):
         # After CDATA, a comment or a reference, offsets in the text are not those in the file.
         is_located = self.document.text.startswith(text, base)
         nodes: list[Node] = []
-        for is_sound, run in groupby(_tuples(text), lambda found: bool(found[0])):
+        for are_positions, run in groupby(_tuples(text), lambda found: bool(found[0])):
             found = list(run)
-            for meaning, start, end in found if is_sound else [("", found[0][1], found[-1][2])]:
+            for meaning, start, end in found if are_positions else [("", found[0][1], found[-1][2])]:
                 at = (base + start, base + end) if is_located else (element.start, element.end)
-                if is_sound:
+                if are_positions:
                     nodes.append(Point(POSITION, text[start:end], *at, None, meaning))
                 else:
                     nodes.append(Text(_NO_POSITION, text[start:end], *at))
