@@ -40,7 +40,11 @@ _NO_NAME = (
     r"(?i:notes?|n\.?b\.?|source|date|time|duration|company|ticker|symbol|quarter|year|period|title|url|contents"
     r"|disclaimer|copyright|first|second|third|finally|example|summary|revenues?|guidance|outlook)[*_]*+:"
 )
-_NAME = rf"(?!{_NO_NAME})(?:{_NAME_WORD})(?: ++(?:{_NAME_WORD}|(?:{_SMALL_WORD})\b)){{0,5}}"
+_NO_FIRST_NAME = r"(?:A|An|And|Another|But|First|For|In|Last|My|Next|One|Our|Please|Second|So|The|Third|Three|To|Two) "
+_NAME = (
+    rf"(?!{_NO_NAME})(?:(?!{_NO_FIRST_NAME})[A-Z][a-z]{{1,30}}+ [a-z][A-Za-z'-]{{1,30}}+(?=:)"
+    rf"|(?:{_NAME_WORD})(?: ++(?:{_NAME_WORD}|(?:{_SMALL_WORD})\b)){{0,5}})"
+)
 _DASH = r"(?: *+(?:--|—) *+| ++[-–|] ++)"
 _BOLD = r"[*_]{0,3}+"
 _TITLE_WORD = rf"(?:[(]?{_CAPITAL}|[\d&/|–—-]|(?:of|and|the|for|at|in|to|de)\b|[a-z]{_CAPITAL})[^\s:*_\[?!]{{0,40}}+"

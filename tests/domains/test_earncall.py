@@ -45,9 +45,15 @@ def test_a_label_opens_a_turn(label):
     assert changes(seed, edited(seed, "good", "poor")) == [("Ann Roe > paragraph 1 > word 3", "corrupted", "major")]
 
 
-@pytest.mark.parametrize("line", ["Note: it rose.", "Thanks, Ann: it rose.", "Thanks, Ann.", "Yes -- I see", "Good"])
+@pytest.mark.parametrize(
+    "line", ["Note: it rose.", "Second question: why?", "Thanks, Ann: it rose.", "Thanks, Ann.", "Yes -- I see", "Good"]
+)
 def test_other_lines_continue_a_turn(line):
     assert speakers(f"Operator: Welcome.\n{line}\n") == ["Operator"]
+
+
+def test_a_name_need_not_be_capitalised_throughout():
+    assert speakers("Conference operator: Welcome.\nAnn deRoe: Thanks.\n") == ["Conference operator", "Ann deRoe"]
 
 
 def test_participants_and_sections():
