@@ -1,7 +1,7 @@
 """Labels are arbitrary: a reference is compared by what it points to."""
 
 import random
-from itertools import permutations
+from itertools import pairwise, permutations
 
 import pytest
 import toy
@@ -125,3 +125,38 @@ def test_identical_records_are_intact_exactly_where_some_renumbering_makes_them_
 @both_orders
 def test_a_record_with_no_links_does_not_hide_a_renumbering(domain):
     assert summary(toy.score(PEOPLE, [*RENUMBERED, "Di: born=1851"], domain)) == [("Di", "added", "major")]
+
+
+def lists(members, labels):
+    """Named records, and nameless ones that hold nothing but links to them."""
+    named = [f"{name}@{labels[name]}: kind=item" for name in "abcde"]
+    links = (" ".join(f"has=@{labels[name]}" for name in names) for names in members)
+    return [*named, *(f"@{labels[str(number)]}: {each}" for number, each in enumerate(links))]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_records_of_links_alone_keep_their_partners_when_one_link_passes_between_them(seed):
+    rng, names = random.Random(seed), "abcde01"
+    original = lists(["abc", "de"], dict(zip(names, names, strict=True)))
+    changed = lists(["ab", "cde"], dict(zip(names, rng.sample(names, len(names)), strict=True)))
+    report = toy.score(original, rng.sample(changed, len(changed)), "toy-bag")
+    assert [(change.kind, change.before) for change in report.changes] == [("moved", "@c")]
+
+
+def test_a_label_that_no_record_has_may_be_renumbered_with_the_others():
+    seed = [*PEOPLE, "Di@4: mother=@8 father=@9"]
+    assert toy.score(seed, [*RENUMBERED, "Di@4: mother=@6 father=@7"], "toy-bag").intact
+    assert not toy.score(seed, [*RENUMBERED, "Di@4: mother=@6 father=@6"], "toy-bag").intact
+    assert not toy.score(seed, [*PEOPLE, "Di@4: mother=@6 father=@7"], "toy-bag").intact
+
+
+def test_a_lost_target_is_one_deletion_after_a_renumbering_too():
+    assert summary(toy.score(PEOPLE, RENUMBERED[1:], "toy-bag")) == [("Ada", "deleted", "major")]
+
+
+def test_identical_records_that_lead_to_a_missing_one_may_be_renumbered():
+    def chain(labels):
+        return rng.sample([f"@{label}: kind=bead next=@{following}" for label, following in pairwise(labels)], 40)
+
+    rng = random.Random(0)
+    assert toy.score(chain(range(41)), chain(rng.sample(range(41), 41)), "toy-bag").intact

@@ -20,6 +20,8 @@ class Knot(NamedTuple):
     #: The label of the group that it lies in, and the index of the knot that it lies in within that group.
     holder: Hashable
     outer: int | None
+    #: A digest of where it stands in its holder.
+    place: int
 
 
 @dataclass
@@ -38,34 +40,41 @@ class Graph:
     #: The targets of the references.
     used: set[Hashable] = field(default_factory=set)
 
+    @property
+    def missing(self) -> set[Hashable]:
+        """The targets that no group or column has."""
+        return self.used.difference(self.targets, *(columns for _, columns in self.tables))
+
 
 def graph_of(root: Node, blind_root: Node) -> Graph:
     """Read the labels from `root`, and all content from its twin without labels."""
     graph = Graph()
-    stack: list[tuple[Node, Node, int, int, Hashable, int | None]] = [(root, blind_root, 0, 0, None, None)]
+    stack: list[tuple[Node, Node, int, int, Hashable, int | None, int]] = [(root, blind_root, 0, 0, None, None, 0)]
     while stack:
-        parent, blind_parent, whole, path, holder, outer = stack.pop()
+        parent, blind_parent, whole, path, holder, outer, place = stack.pop()
         if isinstance(parent, Table) and isinstance(blind_parent, Table):
             graph.tables.append((blind_parent, [column.label for column in parent.columns]))
         if targets := [node.target for node in parent.children if isinstance(node, Reference)]:
             graph.used.update(targets)
-            graph.knots.append(Knot(parent, targets, blind_parent, whole, holder, outer))
+            graph.knots.append(Knot(parent, targets, blind_parent, whole, holder, outer, place))
             outer = len(graph.knots) - 1
             if len(targets) == len(parent.children):
                 continue
         below = []
-        for node, blind in zip(parent.children, blind_parent.children, strict=True):
+        for index, (node, blind) in enumerate(zip(parent.children, blind_parent.children, strict=True)):
             if not node.linked or isinstance(node, Column | Reference):
                 continue
+            in_sequence = parent.kind.ordered and not node.kind.loose
             if (label := node.label) is not None and label not in graph.targets:
                 graph.targets[label] = blind
                 graph.digests[label] = hash((path, blind.digest))
                 graph.parents.setdefault(path, []).append(label)
-                if not parent.kind.ordered or node.kind.loose:
+                if not in_sequence:
                     graph.unordered.add(label)
             if label is None or any(child.linked for child in node.children):
                 inner = hash((path, node.kind.name, node.name, node.key))
-                owners = (holder, outer) if label is None else (label, None)
+                within = 0 if holder is None else hash((place, blind.digest, index * in_sequence))
+                owners = (holder, outer, within) if label is None else (label, None, 0)
                 below.append((node, blind, blind_parent.digest, inner, *owners))
         stack += reversed(below)
     return graph

@@ -103,9 +103,15 @@ def add_graph(network: Network, graph: Graph, settled: Labels, others: dict[int,
                     network.blank.add(node)
                     network.colours[node] = hash((path, group.kind.family))
 
+    # A label that no record has may have been renumbered with the rest.
+    held = {label for knot in graph.knots if knot.holder in graph.unordered for label in knot.targets}
+    missing = held & graph.missing
+
     def attach(node: int, role: int, label: Hashable) -> None:
         if label in nodes:
             network.link(node, role, nodes[label])
+        elif label in missing:
+            network.colours[node] += hash((role,)) ** 2
         else:
             # Squares, so that the sum of these is a digest of their set.
             network.colours[node] += hash((role, settled.get(label, label), label in settled)) ** 2
@@ -122,7 +128,7 @@ def add_graph(network: Network, graph: Graph, settled: Labels, others: dict[int,
                 network.link(parts[index - 1], _NEXT, part)
                 attach(part, _POINTS, targets[index])
         else:
-            parts = [network.add(knot.blind.digest)]
+            parts = [network.add(hash((knot.blind.digest, knot.place)))]
             for index, role in enumerate(roles):
                 attach(parts[0], hash((role, index if knot.node.kind.ordered else 0)), targets[index])
             added[number] = parts[0]

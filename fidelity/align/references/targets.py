@@ -11,6 +11,7 @@ from fidelity.align.position import facing
 from fidelity.align.references.components import match_network
 from fidelity.align.references.graph import Graph
 from fidelity.align.references.labels import Labels
+from fidelity.align.references.neighbours import by_neighbours, missing_targets
 from fidelity.align.references.network import Network, add_graph
 from fidelity.align.siblings import match
 from fidelity.align.tables import match_columns, strips_of
@@ -25,7 +26,9 @@ def match_targets(old: Graph, new: Graph) -> Labels:
     _by_content(old, new, list(old.targets), list(new.targets), labels)
     _by_columns(old, new, labels)
     # One to one, whatever the steps did, or links to two groups would pass for links to one.
-    return {label: seed for seed, label in {seed: label for label, seed in labels.items()}.items()}
+    labels = {label: seed for seed, label in {seed: label for label, seed in labels.items()}.items()}
+    labels = by_neighbours(old, new, labels, _features)
+    return labels | missing_targets(old, new, labels)
 
 
 def _by_links(old: Graph, new: Graph) -> Labels:
