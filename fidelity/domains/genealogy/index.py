@@ -1,0 +1,117 @@
+"""Find the records of a document's files, and what to call each, before any is read."""
+
+from __future__ import annotations
+
+import re
+from collections import ChainMap, Counter
+from collections.abc import Mapping, MutableMapping, Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from fidelity.domains.genealogy.tags import tag_of
+from fidelity.tree import Source
+
+LABEL = re.compile(r"@[^@#\n][^@\n]*+@")
+
+_OPENING = r"[^\S\n]*+00?[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)"
+_FIRST_RECORD, _RECORD = re.compile(_OPENING), re.compile(rf"\n{_OPENING}")
+_NAME = re.compile(r"\n[ \t]*+1 NAME (.*)")
+_PARTS = re.compile(r"\n[ \t]*+2 (?:GIVN|SURN) (.*)")
+_TITLE = re.compile(r"\n[ \t]*+[12] (?:TITL|NAME|ABBR|FILE) (.*)")
+_BIRTH = re.compile(r"\n[ \t]*+1 BIRT.*+(?:\n[ \t]*+[2-9] (?!DATE).*+)*+\n[ \t]*+2 DATE .*?([0-9]{3,4})")
+_MEMBER = re.compile(r"\n[ \t]*+1 (HUSB|WIFE|CHIL) ++(@[^@\n]++@)")
+_LONGEST_TITLE = 80
+
+
+class Entry(NamedTuple):
+    """A record. What stands before the first one has no tag."""
+
+    label: str | None
+    tag: str | None
+    start: int
+    #: The end of its first line's tag.
+    body: int
+    end: int
+
+
+class Target(NamedTuple):
+    """What a label stands for. `label` is unique in the document."""
+
+    label: str
+    title: str
+
+
+class Index(NamedTuple):
+    entries: list[Entry]
+    targets: MutableMapping[str, Target]
+
+
+def indexes_of(sources: Sequence[Source]) -> dict[int, Index]:
+    """The index of each file. Its links may lead to other files, but its own labels hide theirs."""
+    everywhere: dict[str, Target] = {}
+    indexes = {}
+    repeated: dict[str, int] = {}
+    for source in sources:
+        entries = _entries(source.text)
+        if len(sources) > 1:
+            entries = [entry for entry in entries if not _is_repeated(source, entry, repeated)]
+        own = {
+            label: Target(f"{label} {source.index}" if label in everywhere else label, title)
+            for label, title in _titles(source.text, entries).items()
+        }
+        indexes[source.index] = Index(entries, own if len(sources) == 1 else ChainMap(own, everywhere))
+        everywhere.update({label: target for label, target in own.items() if target.label == label})
+    for source in sources:
+        entries, targets = indexes[source.index]
+        for label, tag, start, _, end in reversed(entries):
+            if label and tag == "FAM":
+                title = _family_title(_MEMBER.findall(source.text, start, end), targets)
+                targets[label] = family = Target(targets[label].label, title)
+                if family.label == label:
+                    everywhere[label] = family
+    return indexes
+
+
+def _entries(text: str) -> list[Entry]:
+    openings = [(each[1], each[2], each.start() + 1, each.end()) for each in _RECORD.finditer(text)]
+    first = _FIRST_RECORD.match(text)
+    openings.insert(0, (first[1], first[2], 0, first.end()) if first else (None, None, 0, 0))
+    openings.append((None, None, len(text), 0))
+    return [Entry(*opening, following[2] - 1) for opening, following in pairwise(openings)]
+
+
+def _is_repeated(source: Source, entry: Entry, seen: dict[str, int]) -> bool:
+    """Each part of a tree that was split needs the header and its submitter."""
+    if entry.tag not in ("HEAD", "SUBM"):
+        return False
+    return seen.setdefault(source.text[entry.start : entry.end].strip(), source.index) != source.index
+
+
+def _titles(text: str, entries: Sequence[Entry]) -> dict[str, str]:
+    first = {entry.label: entry for entry in reversed(entries) if entry.label}
+    titles = {label: _title(text, entry) for label, entry in first.items()}
+    counts = Counter(titles.values())
+    for label, title in titles.items():
+        if counts[title] > 1 and (born := _BIRTH.search(text, first[label].start, first[label].end)):
+            titles[label] = f"{title} (b. {born[1]})"
+    return titles
+
+
+def _title(text: str, entry: Entry) -> str:
+    _, tag, _, start, end = entry
+    if tag == "FAM":
+        return "family"
+    if tag == "INDI":
+        name = _NAME.search(text, start, end)
+        words = name[1].replace("/", " ").split() if name else None
+        return " ".join(words or _PARTS.findall(text, start, end)[:2])[:_LONGEST_TITLE] or "unnamed person"
+    named = _TITLE.search(text, start, end)
+    words = (named[1] if named else text[start:end].partition("\n")[0]).split()
+    return " ".join([tag_of(tag or "").title, *words])[:_LONGEST_TITLE]
+
+
+def _family_title(members: Sequence[tuple[str, str]], targets: Mapping[str, Target]) -> str:
+    named = [(role, targets[label].title) for role, label in members if label in targets]
+    if spouses := [name for role, name in sorted(named) if role != "CHIL"]:
+        return "family of " + " and ".join(spouses[:2])
+    return f"family with child {named[0][1]}" if named else "family"

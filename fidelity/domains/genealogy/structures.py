@@ -1,0 +1,150 @@
+"""Read a record: each line with its value and the lines below it."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Mapping, Sequence
+from functools import cache
+from operator import itemgetter
+
+from fidelity.domains.genealogy.index import LABEL, Target
+from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, Tag, tag_of
+from fidelity.tree import Group, Kind, Node, Reference, Source, Value, Verbatim
+
+_VERSION_7 = re.compile(r"^[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7", re.MULTILINE)
+_CONTINUATIONS = {"CONC": "", "CONT": "\n"}
+_NOBODY = "@VOID@"
+_UNREAD = "~"  # sorts after every tag
+_RANK = itemgetter(0)
+
+Extent = tuple[int, int]
+Line = re.Match[str]
+
+
+@cache
+def _structures(level: int) -> re.Pattern[str]:
+    """A line's level, label, tag and value, and all below it. Or else a line that is none."""
+    closing = "|".join(map(str, range(level + 1)))
+    return re.compile(
+        r"([0-9]{1,2}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)"
+        rf"((?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+)"
+        r"|\S.*"
+    )
+
+
+class Reader:
+    def __init__(self, source: Source, targets: Mapping[str, Target]) -> None:
+        self._source = source
+        self._targets = targets
+        self._version_7 = bool(_VERSION_7.search(source.text, 0, 8192))
+        self._missing: set[str] = set()
+        #: The code, message and place of each problem in the record that is being read.
+        self._faults: list[tuple[str, str, Extent]] = []
+        #: Sound structures by their text, apart for those that are remarks: `1 SEX F` is read once.
+        self._known: tuple[dict[str, tuple[str, Node]], ...] = {}, {}
+
+    def record(self, start: int, end: int) -> Node:
+        source = self._source
+        targets = tuple(map(self._targets.get, LABEL.findall(source.text, start, end)))
+        if None in targets:
+            return self._record(start, end)  # whether a missing label is news depends on the records before
+        return source.record(start, end, self._record, (self._version_7, targets))
+
+    def _record(self, start: int, end: int) -> Node:
+        match = _structures(0).search(self._source.text, start, end)
+        assert match
+        written, name = match.group(2, 3)
+        tag = tag_of(name)
+        aside = name in BOOKKEEPING
+        kind = REMARK if aside else RECORDS.get(name, RECORD)
+        label, title = self._targets[written] if written else (None, kind.name if name in RECORDS else tag.title)
+        if name == "HEAD":
+            label = label or name  # so that its links are known by their holder, as those of other records are
+        children = self._children(match, 0, tag, aside)
+        record = Group(
+            kind, children, *match.span(), None if name in RECORDS else name, key=title, title=title, label=label
+        )
+        for code, message, at in self._faults:
+            note(self._source, code, message, match.span(), at)
+        self._faults.clear()
+        return record
+
+    def _children(self, line: Line, level: int, tag: Tag, aside: bool) -> list[Node]:
+        """The line's value, if it has one, and then its substructures."""
+        if not line[5]:
+            return self._value(line, (), tag, aside)
+        below, continuations = self._below(line, level + 1, aside)
+        below.sort(key=_RANK)
+        return self._value(line, continuations, tag, aside) + [node for _, node in below]
+
+    def _below(self, line: Line, level: int, aside: bool) -> tuple[list[tuple[str, Node]], list[Line]]:
+        """The substructures with their ranks, and the lines that continue the value."""
+        known = self._known[aside]
+        below, continuations = [], []
+        for match in _structures(level).finditer(self._source.text, *line.span(5)):
+            written, label, name = match.group(1, 2, 3)
+            start, end = match.span()
+            if name is None:
+                below.append((_UNREAD, self._source.raw(start, end, "not a line of GEDCOM")))
+                continue
+            if int(written) != level:
+                self._faults.append(("wrong-level", f"level {written} stands where {level} is due", match.span(1)))
+            elif same := known.get(match[0]):
+                below.append((same[0], same[1].moved(start - same[1].start)))
+                continue
+            if name in _CONTINUATIONS and not (label or match[5]):
+                continuations.append(match)
+                continue
+            problems = self._source.problem_count
+            tag = tag_of(name)
+            remark = aside or name in BOOKKEEPING
+            parts = self._children(match, level, tag, remark)
+            title = f"child {parts[0].shown}" if name == "CHIL" and parts else tag.title
+            if label:
+                parts.append(Value(VALUE, label, name="label"))
+            below.append((tag.rank, Group(REMARK if remark else tag.kind, parts, start, end, name, title=title)))
+            if not self._faults and problems == self._source.problem_count:
+                known[match[0]] = below[-1]
+        return below, continuations
+
+    def _value(self, line: Line, continuations: Sequence[Line], tag: Tag, aside: bool) -> list[Node]:
+        text = line[4]
+        start, end = line.span(4)
+        kind = ASIDE if aside else tag.value_kind
+        if continuations:
+            end = continuations[-1].end()
+            lines = self._joined(line, continuations).split("\n")
+            text = "\n".join(" ".join(each.split()) for each in lines).strip()
+        elif "@" not in text:
+            text = " ".join(text.split())
+        elif LABEL.fullmatch(label := text.strip()):
+            return [self._link(kind, label, start, end)]
+        else:
+            text = " ".join(self._joined(line, ()).split())
+        if not text:
+            return []
+        if tag.meaning:
+            return [Value(kind, text, start, end, None, tag.meaning(text), "")]
+        return [Verbatim(kind, text, start, end, title="")]
+
+    def _joined(self, line: Line, continuations: Sequence[Line]) -> str:
+        """Version 7 doubles an `@` only at the start of a line's value, and earlier versions everywhere."""
+        parts = [("", line[4]), *((_CONTINUATIONS[each[3]], each[4]) for each in continuations)]
+        if self._version_7:
+            return "".join(joint + (part[1:] if part.startswith("@@") else part) for joint, part in parts)
+        return "".join(joint + part for joint, part in parts).replace("@@", "@")
+
+    def _link(self, kind: Kind, label: str, start: int, end: int) -> Node:
+        if target := self._targets.get(label):
+            return Reference(kind, target.title, start, end, target=target.label, title="")
+        if label == _NOBODY:
+            return Value(kind, "nobody", start, end, meaning=label, title="")
+        if label not in self._missing:
+            self._missing.add(label)
+            self._faults.append(("dangling-link", f"no record has the label {label}", (start, end)))
+        return Reference(kind, label, start, end, target=label, title="")
+
+
+def note(source: Source, code: str, message: str, record: Extent, at: Extent | None = None) -> None:
+    """Note a problem on a stand-in for the record, whose own digest would change with its labels."""
+    source.problem(code, message, Value(VALUE, code, *record), at)
