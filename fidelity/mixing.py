@@ -25,12 +25,15 @@ def domains_as_in(seed: Document, sources: Sequence[Source]) -> list[Domain]:
     by_name = {file.source.name: file.domain for file in seed._files}
     names = {source.name for source in sources}
     lost = [file for file in seed._files if file.source.name not in names]
+    by_base = {_split(file.source): file.domain for file in lost}
     by_stem, by_suffix = ({_split(file.source)[part]: file.domain for file in lost} for part in (0, 1))
     bereft = {file.domain.name for file in lost}
     neighbours = _neighbours((file.source, file.domain) for file in seed._files)
 
     def of_new_file(source: Source) -> Domain:
         stem, suffix = _split(source)
+        if (stem, suffix) in by_base:
+            return by_base[stem, suffix]
         shown = _shown(source)
         if shown and shown.name in bereft:
             return shown
@@ -73,9 +76,8 @@ def _neighbours(files: Iterable[tuple[Source, Domain | None]]) -> Neighbours:
 
 
 def _place(source: Source) -> tuple[str, str]:
-    stem, suffix = _split(source)
-    return posixpath.dirname(stem), suffix
+    return posixpath.dirname(source.name or ""), _split(source)[1]
 
 
 def _split(source: Source) -> tuple[str, str]:
-    return posixpath.splitext(source.name or "")
+    return posixpath.splitext(posixpath.basename(source.name or ""))

@@ -25,7 +25,7 @@ def roots_of(seed: Document, candidate: Document) -> tuple[Node, Node]:
     mode = seed._domain.files
     if mode == "pooled" and (whole or (old and new)):
         return _pooled(old, new), _pooled(new, old)
-    named = _by_name(old, new, stems=mode == "either")
+    named = _by_name(old, new, (seed._folder, candidate._folder), stems=mode == "either")
     kept = _kept_names(*named) if mode == "either" else set()
     old, new = ([file for name, file in side.items() if name not in kept] for side in named)
     if mode == "named" or not _are_parts(old, new):
@@ -44,7 +44,9 @@ def is_read(file: File) -> bool:
     return file.format is not UNKNOWN and bool(file.root.children)
 
 
-def _by_name(seed: Sequence[File], candidate: Sequence[File], *, stems: bool) -> tuple[Named, Named]:
+def _by_name(
+    seed: Sequence[File], candidate: Sequence[File], folders: tuple[str, str], *, stems: bool
+) -> tuple[Named, Named]:
     """Each side's files by a name that leaves out what does not identify them."""
     sides = seed, candidate
     names = [[normalize("NFC", file.name) for file in side] for side in sides]
@@ -59,18 +61,13 @@ def _by_name(seed: Sequence[File], candidate: Sequence[File], *, stems: bool) ->
         names = short
     # So is `a.json` in a folder that holds the whole document.
     if stems and set(names[0]).isdisjoint(names[1]):
-        names = list(map(_without_common_folder, names))
+        names = [[name.removeprefix(folder) for name in side] for side, folder in zip(names, folders, strict=True)]
     return dict(zip(names[0], seed, strict=True)), dict(zip(names[1], candidate, strict=True))
 
 
 def _stem(file: File, name: str) -> str:
     stem, suffix = posixpath.splitext(name)
     return stem if suffix.lower() in file.format.suffixes else name
-
-
-def _without_common_folder(names: list[str]) -> list[str]:
-    common = posixpath.commonprefix(names).rfind("/") + 1
-    return [name[common:] for name in names]
 
 
 def _kept_names(seed: Named, candidate: Named) -> set[str]:

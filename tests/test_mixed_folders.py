@@ -92,12 +92,18 @@ def test_a_lost_file_is_one_deletion_and_a_new_one_one_addition(name):
     assert ([each[:2] for each in summary(report)], report.retention) == ([(name, "added")], 1)
 
 
-@pytest.mark.parametrize(("name", "new_name"), [("config.json", "settings.json"), ("run.sh", "go.sh")])
+@pytest.mark.parametrize(
+    ("name", "new_name"), [("config.json", "settings.json"), ("config.json", "etc/config.json"), ("run.sh", "go.sh")]
+)
 def test_a_renamed_file_is_a_small_change(name, new_name):
     report = fidelity.score(FOLDER, without(name) | {new_name: FOLDER[name]})
-    assert [(change.before, change.after) for change in report.changes] == [
-        (name.removesuffix(".json"), new_name.removesuffix(".json"))
-    ]
+    assert [each[:2] for each in summary(report)] == [(name, "corrupted")]
+    assert report.score > 0.95
+
+
+def test_a_folder_around_all_the_files_is_no_change():
+    seed = {name: FOLDER[name] for name in ("books.ledger", "config.json", "notes.txt", "README.md")}
+    assert fidelity.score(seed, {f"out/{name}": text for name, text in seed.items()}).intact
 
 
 def test_a_file_keeps_the_domain_that_it_has_in_the_seed():

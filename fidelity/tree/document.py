@@ -5,8 +5,11 @@ from __future__ import annotations
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import accumulate
+from posixpath import commonprefix
 from typing import NamedTuple
+from unicodedata import normalize
 
 from fidelity.options import Options
 from fidelity.tree.domain import Domain, Format
@@ -81,9 +84,17 @@ class Document:
     def problems(self) -> tuple[Problem, ...]:
         return tuple(self._problem(file, noted) for file, noted in self._noted())
 
+    @cached_property
+    def _folder(self) -> str:
+        """The folder that holds all the files, with its closing slash."""
+        common = commonprefix([normalize("NFC", file.name) for file in self._files])
+        return common[: common.rfind("/") + 1]
+
     def _part(self, domain: Domain) -> Document:
         """The files that are in one domain."""
-        return Document(domain, self._options, [file for file in self._files if file.domain is domain], self._by_file)
+        part = Document(domain, self._options, [file for file in self._files if file.domain is domain], self._by_file)
+        part._folder = self._folder
+        return part
 
     def _noted(self) -> list[tuple[File, Noted]]:
         return [(file, noted) for file in self._files for noted in file.source._problems]
