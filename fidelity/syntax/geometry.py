@@ -8,7 +8,7 @@ from functools import partial
 from itertools import pairwise
 
 from fidelity.tree import Group, Kind, Node, Source, Value
-from fidelity.tree.values import _least_rotation
+from fidelity.tree.values import least_rotation
 
 POSITION = Kind("position", "essential", step="position")
 LINE = Kind("line", "essential", ordered=True, step="line")
@@ -33,7 +33,7 @@ class Loop(Group):
 def _digest(positions: Sequence[Node]) -> int:
     digests = [position.digest for position in positions]
     least = min(digests, default=0)
-    first = digests.index(least) if digests.count(least) == 1 else _least_rotation(digests)
+    first = digests.index(least) if digests.count(least) == 1 else least_rotation(digests)
     return hash((RING.name, *digests[first:], *digests[:first]))
 
 
@@ -117,7 +117,7 @@ def _as_direction(ring: Node) -> Node:
     is_leftward = _area(ring) > 0
     direction = Value(_DIRECTION, "counterclockwise" if is_leftward else "clockwise")
     positions = ring.children if is_leftward else ring.children[::-1]
-    first = _least_rotation([position.digest for position in positions])
+    first = least_rotation([position.digest for position in positions])
     return ring.changed(children=[direction, *positions[first:], *positions[:first]])
 
 

@@ -202,11 +202,11 @@ class Ring(Formula):
         self.essential = kind.essential_unit
         digests = [reference.digest for reference in self.children]
         least = min(digests)
-        first = digests.index(least) if digests.count(least) == 1 else _least_rotation(digests)
+        first = digests.index(least) if digests.count(least) == 1 else least_rotation(digests)
         self.digest = hash((kind.name, self.name, *digests[first:], *digests[:first]))
 
 
-def _least_rotation(items: list[int]) -> int:
+def least_rotation(items: list[int]) -> int:
     best, rival, same, size = 0, 1, 0, len(items)
     while rival < size and same < size:
         ours, theirs = items[(best + same) % size], items[(rival + same) % size]
