@@ -22,7 +22,10 @@ VARIATION = "(12... Ne7 13. Be3 (13. b4 $5 f5 {with play on both wings}) 13... f
     ("seed", "old", "new", "path", "severity"),
     [
         (CLUB, "Nc3 Nf6\n", "Nc3 Ne7\n", f"{OPEN} > 12... Nf6", "critical"),
-        (CLUB, "Bxd7+", "Bxd7", f"{OPEN} > 10. Bxd7+", "critical"),
+        (CLUB, "Bxd7+", "Bxd7", f"{OPEN} > 10. Bxd7+", "minor"),
+        (CLUB, "Bxd7+", "Bxc6+", f"{OPEN} > 10. Bxd7+", "critical"),
+        (ENDINGS, "Rb1#", "Rb1+", "Pupil – Teacher > 31... Rb1#", "minor"),
+        (CLUB, "$5 f5", "$5 f5+", f"{OPEN} > variation 12... Ne7 > variation 13. b4 > 13... f5", "minor"),
         (CLUB, "O-O-O", "O-O", f"{BLITZ} > 5. O-O-O", "critical"),
         (CLUB, "$5 f5", "$5 f6", f"{OPEN} > variation 12... Ne7 > variation 13. b4 > 13... f5", "critical"),
         (CLUB, "Ines", "Inga", f"{OPEN} > White", "critical"),
@@ -170,8 +173,27 @@ def test_a_comment_may_hold_what_looks_like_a_game():
     assert not document.problems
 
 
-def test_a_fragment_that_starts_at_another_number_is_not_intact():
-    assert codes(fidelity.score("12. Nf3 Nc6 13. d4 *", "22. Nf3 Nc6 23. d4 *", "chess")) == ["move-number"]
+@pytest.mark.parametrize(
+    ("moves", "kind"), [("22. Nf3 Nc6 23. d4", "corrupted"), ("1. Nf3 Nc6 2. d4", "deleted"), ("Nf3 Nc6 d4", "deleted")]
+)
+def test_a_fragment_keeps_the_number_that_it_starts_at(moves, kind):
+    report = fidelity.score("12. Nf3 Nc6 13. d4 *", f"{moves} *", "chess")
+    assert summary(report) == [("game > first move number", kind, "critical")]
+
+
+def test_a_lost_first_move_is_one_deletion():
+    report = fidelity.score("1. e4 e5 2. Nf3 *", "1... e5 2. Nf3 *")
+    assert (summary(report), codes(report)) == ([("game > 1. e4", "deleted", "critical")], ["move-number"])
+
+
+def test_a_position_may_be_numbered_anew_from_its_fen():
+    tags = '[FEN "4k3/8/8/8/8/8/4P3/4K3 w - - 0 1"]\n\n'
+    assert fidelity.score(tags + "40. e4 Ke7 *", tags + "1. e4 Ke7 *").intact
+
+
+def test_a_roster_is_filled_against_its_own_game_when_another_is_lost():
+    seed = '[Round "?"]\n\n1. e4 *\n\n[White "Alder"]\n\n1. d4 *\n'
+    assert only_change(seed, '[Round "?"]\n[White "Alder"]\n\n1. d4 *\n', "chess").path == "game 1"
 
 
 def test_deep_variations_meet_the_limit():
@@ -180,7 +202,8 @@ def test_deep_variations_meet_the_limit():
 
 def test_detection():
     assert likely_domains(None, CLUB) == likely_domains("games.txt", ENDINGS) == ["chess"]
-    assert likely_domains(None, "1. e4 e5 2. Nf3 *") == ["chess"]
+    for text in ("1. e4 e5 2. Nf3 *", "1. e4 c5\n2. Nf3 d6\n", "1.e4! {Best} 1...e5 1-0", '[Result "*"]\n\n*'):
+        assert likely_domains(None, text) == ["chess"]
     assert "chess" not in likely_domains("notes.txt", "1. Buy a board\n2. Play e4\n")
 
 

@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import partial
 
-from fidelity.domains.chess.games import GAME, RESULT, UNKNOWN_TAGS, read_games
-from fidelity.options import Options
+from fidelity.domains.chess.games import read_games
+from fidelity.domains.chess.reconcile import reconcile
 from fidelity.syntax.coordinates import read_run
-from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
+from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 
 GAMES = Kind("games", ordered=True)
 
@@ -27,33 +26,9 @@ def read_pgn(source: Source) -> Group:
     return Group(GAMES, games, 0, len(source.text))
 
 
-def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _without_filled_roster), ()
-
-
-def _without_filled_roster(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    """Programs must write all of the Seven Tag Roster, so they add `[Round "?"]` to a game that has no round."""
-    originals = [node for node in seed.children if node.kind is GAME]
-    by_key = {game.key: game for game in originals}
-    unchanged = {game.digest for game in originals}
-    games = list(candidate.children)
-    for number, index in enumerate(index for index, node in enumerate(games) if node.kind is GAME):
-        game = games[index]
-        if originals and game.digest not in unchanged:
-            original = originals[min(number, len(originals) - 1)]
-            if original.key != game.key:
-                original = by_key.get(game.key, original)
-            games[index] = _without_fillers(game, {tag.name for tag in original.children})
-    return seed, candidate.with_children(games)
-
-
-def _without_fillers(game: Node, known: set[str | None]) -> Node:
-    result = next((node.meaning for node in game.children if node.kind is RESULT), "*")
-    fillers = UNKNOWN_TAGS | {"Result": result}
-    return game.with_children(
-        [tag for tag in game.children if tag.name in known or tag.meaning != fillers.get(tag.name)]
-    )
-
+_FIRST_TAGS = r'(?:\[\w++ ++".*+\s*+){0,20}?\[(?:Event|White|FEN|Result) ++"'
+_NOTES = r"[!?]*+(?:\s|\$[0-9]++|\{[^{}]*+\}|1\.\.\.)++"
+_FIRST_MOVES = rf"1\. ?+(?:[a-h][34]|N[acfh]3){_NOTES}(?:[a-h][56]|N[acfh]6){_NOTES}(?:2\. ?+[a-hNBQK]|1-0|0-1|1/2|\*)"
 
 DOMAIN = Domain(
     "chess",
@@ -62,13 +37,10 @@ DOMAIN = Domain(
             "pgn",
             read_pgn,
             (".pgn", ".txt"),
-            pattern=(
-                r'\A(?:\s|[%;].*+|\{[^{}"]*+\})*+(?:(?:\[\w++ ++".*+\s*+){0,20}?\[(?:Event|White|FEN) ++"'
-                r"|1\. ?+(?:[a-h][34]|N[acfh]3) ++(?:[a-h][56]|N[acfh]6) ++2\. ?+[a-hNBQK])"
-            ),
+            pattern=rf'\A(?:\s|[%;].*+|\{{[^{{}}"]*+\}})*+(?:{_FIRST_TAGS}|{_FIRST_MOVES})',
         )
     ],
     aliases=("pgn",),
     summary="chess games, with their comments and variations",
-    reconcile=_reconcile,
+    reconcile=reconcile,
 )

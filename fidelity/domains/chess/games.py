@@ -11,6 +11,7 @@ GAME = Kind("game", record=True)
 TAG = Kind("tag")
 ESSENTIAL_TAG = Kind("tag", "essential")
 RESULT = Kind("result", "essential")
+START = Kind("start", "essential")
 
 #: The Seven Tag Roster, with the value that says of each tag that nothing is known.
 UNKNOWN_TAGS: dict[str | None, str] = {
@@ -96,6 +97,9 @@ class _Game:
         if not self.tags and not self.has_begun:
             return [*self.fields, *main.nodes]
         children = self.fields
+        # With no position to count from, only its number says where a fragment of a game starts.
+        if "FEN" not in self.tags and (number := main.first.partition(" ")[0]) not in ("", "1."):
+            children.append(Value(START, number, name="first move number"))
         if main.nodes:
             children.append(Group(MOVES, main.nodes, title=""))
         if self.result:
