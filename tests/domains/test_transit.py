@@ -188,6 +188,39 @@ def test_a_name_is_content_unless_the_file_is_alone():
     assert_intact(FEED, {f"harbour/{name}": text for name, text in FEED.items()})
 
 
+def inside(folder, files):
+    return {folder + name: text for name, text in files.items()}
+
+
+@pytest.mark.parametrize("pack", [dict, zipped])
+def test_a_feed_may_move_to_another_folder(pack):
+    files = {**FEED, **EXTRA, "LICENSE.txt": "Free to use, with credit.\n"}
+    for seed in (files, inside("old/", files)):
+        assert fidelity.score(seed, pack(inside("new/gtfs/", files)), "transit").intact
+        assert fidelity.score(pack(inside("new/gtfs/", files)), seed, "transit").intact
+    scratch = only_change(FEED, pack({**inside("gtfs/", FEED), "vehicles.txt": EXTRA["vehicles.txt"]}))
+    assert (scratch.path, scratch.kind) == ("vehicles", "added")
+
+
+@pytest.mark.parametrize("name", ["stops.csv", "stops.TXT", "old/stops.txt"])
+@pytest.mark.parametrize("pack", [dict, zipped])
+def test_a_table_under_a_name_that_no_reader_looks_for_is_a_change(name, pack):
+    change = only_change(FEED, pack({**without("stops.txt"), name: FEED["stops.txt"]}))
+    assert (change.path, change.after, change.severity) == ("stops", name.removesuffix(".txt"), "critical")
+
+
+def test_feeds_side_by_side_are_kept_apart():
+    both = inside("bus/", FEED) | inside("ferry/", FEED)
+    assert only_change(both, inside("bus/", FEED)).kind == "deleted"
+    assert codes(fidelity.score(both, without("ferry/stops.txt", both))) == ["unknown-stop"]
+
+
+def test_one_more_ragged_row_is_a_new_problem():
+    seed = with_edit("trips.txt", "Island,0,", "Island,0")
+    assert not fidelity.score(seed, with_edit("trips.txt", "Island", "Isle", seed)).problems
+    assert codes(fidelity.score(seed, with_edit("trips.txt", "1,\n", "1\n", seed))) == ["ragged-row"]
+
+
 def test_ragged_rows_are_one_problem_and_keep_their_fields():
     report = fidelity.score(FEED, with_edit("trips.txt", "1,\nF1,END,T3,Island,0,", "1\nF1,END,T3,Island,0,,late"))
     assert [(change.kind, change.after) for change in report.changes] == [("added", "late")]

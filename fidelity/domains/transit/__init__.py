@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import posixpath
 import re
-from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 from typing import cast
 
@@ -33,49 +33,44 @@ def _is_table(name: str | None, text: str) -> bool:
     return posixpath.basename(name or "")[:-4].lower() in KEYS or _HEADER.match(text) is not None
 
 
-def _common_folder(names: Sequence[str]) -> str:
-    prefix = posixpath.commonprefix(names)
-    return prefix[: prefix.rfind("/") + 1]
-
-
-def _table_name(file: str | None, folder: str) -> str | None:
-    return file and _SUFFIX.sub("", file.removeprefix(folder))
-
-
 def read_file(source: Source) -> Group:
     """The first file to be read reads them all, since references run between them."""
     if _TEXT_FORMAT not in source.shared:
         files = [each for each in source.siblings or [source] if each.format_name == _TEXT_FORMAT and each.text.strip()]
-        folder = _common_folder([each.name or "" for each in files])
-        read = {each: read_table(each, _table_name(each.name, folder)) for each in files}
+        read = {each: read_table(each, each.name) for each in files}
         check_references(list(read.items()))
         source.shared[_TEXT_FORMAT] = read
     tables = cast("dict[Source, FeedTable]", source.shared[_TEXT_FORMAT])
     return Group(FEED, [tables[source]], 0, len(source.text))
 
 
+@dataclass(frozen=True)
+class _Member:
+    """The reader of one table of a zip file. Equal readers share their records, which partial functions would not."""
+
+    name: str
+
+    def __call__(self, source: Source) -> FeedTable:
+        return read_table(source, self.name)
+
+
 def read_zip(source: Source) -> Group:
     from fidelity.syntax.archives import digest_of, read_archive
 
     members = {name: data for name, data in sorted(read_archive(source).items()) if not _LITTER.search(name)}
-    texts = {name: decode(data) for name, data in members.items() if not is_binary(data)}
-    table_names = {name for name, text in texts.items() if _is_table(name, text)}
-    folder, table_folder = _common_folder(list(members)), _common_folder(list(table_names))
     tables = []
     others: list[Node] = []
     # Each member gets a stretch of offsets of its own.
     end = 0
     for name, data in members.items():
-        text, extent = texts.get(name, ""), partial(_shifted, end)
-        if name not in texts:
-            others.append(Group(_OTHER_FILE, [digest_of(_BYTES, data)], name=name.removeprefix(folder)))
-        elif text.strip() and name in table_names:
-            tables.append(
-                source.embed(text, partial(read_table, name=_table_name(name, table_folder)), extent).moved(end)
-            )
+        binary = is_binary(data)
+        text, extent = "" if binary else decode(data), partial(_shifted, end)
+        if binary:
+            others.append(Group(_OTHER_FILE, [digest_of(_BYTES, data)], name=name))
+        elif text.strip() and _is_table(name, text):
+            tables.append(source.embed(text, _Member(name), extent).moved(end))
         elif text.strip():
-            lines = source.embed(text, read_lines, extent).moved(end)
-            others.append(lines.changed(kind=_OTHER_FILE, name=name.removeprefix(folder)))
+            others.append(source.embed(text, read_lines, extent).moved(end).changed(kind=_OTHER_FILE, name=name))
         end += len(text) + 1
     check_references([(source, table) for table in tables])
     return Group(FEED, [*tables, *others], 0, end)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import posixpath
 from collections.abc import Sequence
 from functools import cache
 
-from fidelity.domains.transit.schema import field_named
+from fidelity.domains.transit.schema import KEYS, field_named
+from fidelity.domains.transit.tables import FeedTable
 from fidelity.options import Options
 from fidelity.tree import Node, Side, Table
 
@@ -17,11 +19,37 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
     if len(old) == len(new) == 1 and old[0].kind is new[0].kind and old[0].name != new[0].name:
         # One file on each side is the same table, whatever it is called.
         new = [new[0].changed(name=old[0].name)]
+    else:
+        new = _in_folder_of(old, new)
     originals = {table.name: table for table in old if isinstance(table, Table)}
     for index, table in enumerate(new):
-        if isinstance(table, Table) and table.name in originals:
+        if isinstance(table, Table) and table.name in originals and table.digest != originals[table.name].digest:
             new[index] = _typed_as_before(originals[table.name], table)
     return seed.root, candidate.root.with_children(new), ()
+
+
+def _in_folder_of(seed: Sequence[Node], candidate: list[Node]) -> list[Node]:
+    """A feed that was put in another folder as a whole gets the seed's names back."""
+    old, new = (
+        [node.name or "" for node in side if isinstance(node, FeedTable) and node.role in KEYS]
+        for side in (seed, candidate)
+    )
+    if not set(old).isdisjoint(new):
+        return candidate
+    home, folder = _common_folder(old), _common_folder(new)
+    lost = {node.name for node in seed} - {node.name for node in candidate}
+
+    def at_home(node: Node) -> Node:
+        if node.name and node.name.startswith(folder) and (name := home + node.name.removeprefix(folder)) in lost:
+            return node.changed(name=name)
+        return node
+
+    return [*map(at_home, candidate)]
+
+
+def _common_folder(names: Sequence[str]) -> str:
+    prefix = posixpath.commonprefix(names)
+    return prefix[: prefix.rfind("/") + 1]
 
 
 def _typed_as_before(seed: Table, candidate: Table) -> Table:

@@ -9,13 +9,20 @@ from fidelity.domains.transit.tables import FeedTable
 from fidelity.tree import Source
 
 _QUOTED = 3
+_Feed = dict[str, list[tuple[Source, FeedTable]]]
 
 
 def check_references(tables: Sequence[tuple[Source, FeedTable]]) -> None:
-    """Note one problem for each sort of thing that is missing, at the first row that names one."""
-    by_role: dict[str, list[tuple[Source, FeedTable]]] = {}
+    """Note one problem for each sort of thing that a feed misses, at the first row that names one."""
+    feeds: dict[str, _Feed] = {}
     for source, table in tables:
-        by_role.setdefault(table.role, []).append((source, table))
+        feed = feeds.setdefault((table.name or "").rpartition("/")[0], {})
+        feed.setdefault(table.role, []).append((source, table))
+    for feed in feeds.values():
+        _check_feed(feed)
+
+
+def _check_feed(by_role: _Feed) -> None:
     if len(by_role) < 2:
         return  # a table on its own is no feed
     for thing, (homes, _) in TARGETS.items():

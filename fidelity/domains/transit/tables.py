@@ -38,7 +38,8 @@ class _Cells(dict[str, Node | None]):
         return cell
 
 
-def read_table(source: Source, name: str | None) -> FeedTable:
+def read_table(source: Source, file: str | None) -> FeedTable:
+    name = file and file.removesuffix(".txt")
     return source.record(0, len(source.text), lambda *_: _read_table(source, name), (TABLE, name))
 
 
@@ -94,7 +95,7 @@ def _read_table(source: Source, name: str | None) -> FeedTable:
     if ragged:
         count = "1 row has" if len(ragged) == 1 else f"{len(ragged):,} rows have"
         message = f"{count} more or fewer fields than the {width} of {table.name}"
-        source.problem("ragged-row", message, at=ragged[0], about=[role])
+        source.problem("ragged-row", message, at=ragged[0], about=[(role, n) for n in range(len(ragged))])
     return table
 
 
@@ -107,7 +108,7 @@ def _distinct(headers: Sequence[str]) -> list[str]:
 
 def _role(name: str | None, fields: Sequence[str]) -> str:
     """A file's name says which table it is. Failing that, its fields do."""
-    stem = (name or "").rpartition("/")[2].lower()
+    stem = (name or "").rpartition("/")[2].lower().removesuffix(".csv").removesuffix(".txt")
     if stem in KEYS:
         return stem
     return next((role for role, signs in SIGNS.items() if set(signs) <= set(fields)), stem or "table")
