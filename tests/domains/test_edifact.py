@@ -75,6 +75,10 @@ def test_spelling(first, second, is_same):
     assert_same_or_changed(first, second, is_same, "edifact")
 
 
+def test_a_una_that_declares_other_separators_than_are_used_is_damage():
+    assert "syntax" in codes(score(ORDER, edited(ORDER, "UNA:+", "UNA:*")))
+
+
 def test_lines_of_one_width_are_joined():
     stream = ORDER.replace("\n", "")
     blocks = "\n".join(stream[start : start + 80] for start in range(0, len(stream), 80))

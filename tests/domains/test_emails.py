@@ -85,6 +85,8 @@ def test_one_change(old, new, path, severity):
         ("X-Priority: 1\nSubject: a", "Subject: a", False),
         ('Content-Type: text/x-c; name="ü b"', "Content-Type: Text/X-C; NAME*0*=latin1'de'%FC; name*1=\" b\"", True),
         ("Content-Type: text/x-c; name=ab", "Content-Type: text/x-c; name*0=a; name*2=b", False),
+        ("Content-Type: text/x-c; name=ab", 'Content-Type: text/x-c; name*0="=?utf-8?q?a"; name*1="b?="', True),
+        ("To: bo@example.org (Bo", "To: bo@example.org (Be", False),
         ("Content-Type: text/plain; charset=us-ascii", 'Content-Type: text/plain; charset="UTF-8"', True),
         ("Content-Type: text/plain; charset=utf-8", "Content-Type: text/plain; charset=utf-9", False),
         ("Content-Type: text/plain", "Content-Type: text/html", False),

@@ -15,6 +15,7 @@ _RELEASED = "\0"
 _ADVICE = re.compile(r"UNA([^\w\n ])(?!\1)([^\w\n ])([.,])([^\w\n])([^\w\n])(?!\1|\2)([^\w ])")
 _OPENING = re.compile(rf"U(?<![\w?+:].)(?:{_ADVICE.pattern[1:]}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
 _VERSION_4 = re.compile(r"[ \t\n]*+UNB.[A-Z]{4}.4")
+_BLANKS = re.compile(r"[ \t\n]*+")
 _NUMBER = re.compile(r"-?(?:[0-9]*+[.,])?[0-9]++").fullmatch
 _THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}").fullmatch
 
@@ -42,7 +43,7 @@ def stretches(source: Source) -> Iterator[Stretch]:
             following, resume = Separators(*(each.strip(" ") for each in opening.groups())), opening.end()
         else:
             following, resume = _LEVEL_A if opening[0][3] == "+" else _LEVEL_B, opening.start()
-            is_declared = not source.text[start:resume].strip() and start > 0
+            is_declared = start > 0 and _BLANKS.fullmatch(source.text, start, resume)
             if is_declared or following[:2] == separators[:2]:
                 continue
         yield Stretch(source, start, opening.start(), separators)

@@ -22,7 +22,7 @@ MAILBOX = Kind("mailbox")
 _DASHES = 60
 _USUAL = r"(?i:From|To|Date|Subject|Message-ID|Received|Return-Path|MIME-Version|Content-Type)[ \t]*+:"
 _HEADERS = rf"(?:(?:{FIELD_NAME}:|[ \t]).*+\n)*?{_USUAL}"
-_FIRST = re.compile(rf"^(?:{ENVELOPE}|{FIELD_NAME}:(?=.*+\n{_HEADERS})|{_USUAL})", re.MULTILINE)
+_FIRST = re.compile(rf"^(?:(?:```\w*+)?\n(?={ENVELOPE}|{_HEADERS})|(?={ENVELOPE}|{_USUAL}))", re.MULTILINE)
 _OPENS = re.compile(rf"\s*+(?:{ENVELOPE}|{FIELD_NAME}[ \t]*+:)")
 _FROM_LINE = re.compile(rf"\s*+{ENVELOPE}")
 _RULE = rf"(?P<rule>-{{40,69}}+)[ \t]*+(?=\n)(?=\s*+\Z|\s*+(?:{ENVELOPE})?{_HEADERS})"
@@ -40,8 +40,9 @@ def read_mail(source: Source) -> Group:
     start = rule.end() if (rule := _LEADING_RULE.match(text)) else 0
     if not _OPENS.match(text, start):
         first = _FIRST.search(text, start)
-        nodes.append(source.raw(start, first.start() if first else len(text), "this is no part of a message"))
-        start = first.start() if first else len(text)
+        end = first.end() if first else len(text)
+        nodes.append(source.raw(start, end, "this is no part of a message"))
+        start = end
     is_mbox = bool(_FROM_LINE.match(text, start)) or (source.name or "").lower().endswith((".mbox", ".mbx"))
     reader = Reader(source, is_mbox)
     for left, right in _messages(source, start, is_mbox):

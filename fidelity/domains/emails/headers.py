@@ -25,9 +25,9 @@ _ADDRESS_FIELDS = frozenset(
 )
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"\((?:[^()\\]++|\\.|\([^()]*+\))*+\)"
-# A quote that never closes takes the rest, so that it is looked for only once.
+# A quote or a comment that never closes takes the rest, so that it is looked for only once.
 _TOKEN = re.compile(
-    rf'{_QUOTED}|{_COMMENT}|<[^<>]*+>|\[[^\[\]]*+\]|=\?[^?\s]++\?.\?[^?]*+\?=|[^"(<\[,:;]++|".*|.', re.S
+    rf'{_QUOTED}|{_COMMENT}|<[^<>]*+>|\[[^\[\]]*+\]|=\?[^?\s]++\?.\?[^?]*+\?=|[^"(<\[,:;]++|["(].*|.', re.S
 )
 _PLAIN_ADDRESS = re.compile(r"(?:([\w -]*+)<([\w.+-]++@)([\w.-]++)>|([\w.+-]++@)([\w.-]++))").fullmatch
 _IS_QUOTED = re.compile(_QUOTED, re.DOTALL).fullmatch
@@ -130,12 +130,11 @@ def _mailbox(tokens: list[str], before_colon: bool, start: int, end: int) -> Nod
     if plain := _PLAIN_ADDRESS(shown):
         name, address = (plain[1] or "").strip(), (plain[2] or plain[4]) + (plain[3] or plain[5]).lower()
     else:
-        comments = [token for token in tokens if token[0] == "(" and len(token) > 1]
-        words = [token for token in tokens if token[0] != "(" or len(token) == 1]
-        angled = [index for index, token in enumerate(words) if token[0] == "<" and len(token) > 1]
+        comments = [token for token in tokens if token[0] + token[-1] == "()"]
+        words = [token for token in tokens if token[0] + token[-1] != "()"]
+        angled = [token for token in words if token[0] + token[-1] == "<>"]
         if angled:
-            address = words.pop(angled[-1])[1:-1]
-            name = _phrase([token for token in tokens if token != f"<{address}>"] if len(angled) == 1 else tokens)
+            address, name = angled[-1][1:-1], _phrase([token for token in tokens if [token] != angled])
         else:
             # The old form of a name is a comment after the address.
             address, name = "".join(words), _phrase([f"{comment[1:-1]} " for comment in comments])
@@ -171,7 +170,7 @@ def parameters(value: str) -> tuple[str, dict[str, str], list[str]]:
         if sorted(numbered) != list(range(len(numbered))):
             name += "*" + ",".join(map(str, sorted(numbered)))
         # A plain spelling beside it is for older readers.
-        if decoded_words(found.get(name, joined)) != joined:
+        if name in found and decoded_words(found[name]) != joined:
             found[f"plain {name}"] = found[name]
         found[name] = joined
     return pieces[0][0].lower(), found, [comment for _, comment in pieces if comment]

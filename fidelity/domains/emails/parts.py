@@ -191,14 +191,18 @@ class Reader:
         parts = []
         for before, after in pairwise(lines):
             if (start := before.end + 1) <= after.start:
-                fields, strays, body = self._fields(start, after.start)
-                inner = _Part(default, body, after.start, nodes=strays)
-                parts.append(self._part(fields, inner, start, depth + 1))
+                context = self._is_mbox, self._original(start, after.start), default, depth
+                read = partial(self._inner_part, default, depth + 1)
+                parts.append(self._source.record(start, after.start, read, context))
         part.nodes.append(Group(PARTS, parts, lines[0].start + 1, lines[-1].end, title=""))
         for name, start, end in (("preamble", part.start, lines[0].start), ("epilogue", lines[-1].end, part.end)):
             if text[start:end].strip():
                 part.nodes.append(Text(COMMENT, self._unescaped(text[start:end]), start, end, name))
         return True
+
+    def _inner_part(self, default_type: str, depth: int, start: int, end: int) -> Node:
+        fields, strays, body = self._fields(start, end)
+        return self._part(fields, _Part(default_type, body, end, nodes=strays), start, depth)
 
     def _enclosed(self, part: _Part, depth: int) -> None:
         start, end = part.start, part.end
