@@ -32,6 +32,13 @@ def test_a_lost_exdate_is_critical():
     assert summary(fidelity.score(CHOIR, edited(CHOIR, ",20310410T190000", ""))) == [lost[1]]
 
 
+@pytest.mark.parametrize("head", ["EXDATE", "EXDATE;TZID=Europe/Lisbon", "EXDATE;TZD=Europe/Berlin"])
+def test_a_damaged_parameter_of_a_list_is_one_change(head):
+    report = fidelity.score(CHOIR, edited(CHOIR, "EXDATE;TZID=Europe/Berlin", head))
+    assert summary(report) == [(f"{SERIES} > EXDATE 20310408T190000", "corrupted", "critical")]
+    assert report.changes[0].seed.line == CHOIR.splitlines(keepends=True).index(EXDATES) + 1
+
+
 def test_exdates_on_several_lines_are_one_list():
     lines = [f"EXDATE;TZID=Europe/Berlin:2031{day}T190000\n" for day in ("0501", "0408", "0410")]
     assert_intact(CHOIR, edited(CHOIR, EXDATES, "".join(lines)))
@@ -97,6 +104,21 @@ def test_other_changes(old, new, expected):
         (r"SUMMARY:a\nb", r"SUMMARY:a\\nb", False),
         ("CATEGORIES:a,b", "CATEGORIES:b\nCATEGORIES:a", True),
         ("CATEGORIES:a,b", r"CATEGORIES:a\,b", False),
+        ("CATEGORIES:a,b", "CATEGORIES:a, b", True),
+        ("EXDATE:20310304,20310305", "EXDATE:20310304,,20310305", False),
+        ("EXDATE:20310304,20310305", "EXDATE:20310304, 20310305", False),
+        ("EXDATE;TZID=A:20310304\nEXDATE:20310305", "EXDATE:20310304\nEXDATE;TZID=A:20310305", False),
+        ("SUMMARY:Choir", "SUMMARY:Choir  ", True),
+        ("SUMMARY:Choir", "SUMMARY: Choir", False),
+        ("SUMMARY:Choir", "SUMMARY :Choir", False),
+        ("SUMMARY:Choir", "SUMMARY;:Choir", False),
+        ("DTSTART;TZID=A:20310304T190000", "DTSTART; TZID=A:20310304T190000", False),
+        ("DTSTART;TZID=A:20310304T190000", "DTSTART;TZID= A:20310304T190000", False),
+        ("PRIORITY:3", "PRIORITY:+03", True),
+        ("PRIORITY:3", "PRIORITY:3.0", False),
+        ("REQUEST-STATUS:2.0;Success", r"REQUEST-STATUS:2.0\;Success", False),
+        ("RRULE:FREQ=DAILY;INTERVAL=2", "RRULE:FREQ=DAILY;INTERVAL=2;INTERVAL=1", False),
+        ("ATTENDEE;RSVP=TRUE:urn:a", "ATTENDEE;RSVP=TRUE;RSVP=FALSE:urn:a", False),
         ("STATUS:CONFIRMED", "STATUS:Confirmed", True),
         ("ATTENDEE;CN=Al;ROLE=CHAIR:mailto:a@example.org", 'attendee;role=chair;cn="Al":MAILTO:a@Example.org', True),
         ("ATTENDEE;CN=Al:mailto:a@example.org", "ATTENDEE;CN=AL:mailto:a@example.org", False),
@@ -166,8 +188,8 @@ def test_a_calendar_split_over_files_is_intact(name):
         (ENTRIES[1], "", [("deleted", "critical")], []),
         ("TO:+0200", "TO:+0300", [("added", "critical")], []),
         (ZONE, "", [], ["missing-zone"]),
-        ("METHOD:PUBLISH\n", "", [], ["partial-header"]),
-        ("VERSION:2.0\n", "", [], ["partial-header"]),
+        ("METHOD:PUBLISH\n", "", [("added", "major")], []),
+        ("VERSION:2.0\n", "", [("added", "major")], ["partial-header"]),
     ],
     ids=["event", "offset", "zone", "method", "version"],
 )
@@ -178,11 +200,47 @@ def test_damage_to_one_part_shows(old, new, changes, problems):
         assert ([change[1:] for change in summary(report)], codes(report)) == (changes, problems)
 
 
-def test_an_entry_stays_in_its_named_calendar():
-    other = edited(HEAD, "Harbour Choir", "Private")
-    before, after = ({"a.ics": calendar(ENTRIES[:n]), "b.ics": calendar(ENTRIES[n:], other)} for n in (4, 3))
-    for pair in ((before, after), ("".join(before.values()), "".join(after.values()))):
-        assert only_change(*pair).path == "2031-06-14 Summer festival > calendar"
+def test_parts_that_two_programs_wrote_are_one_calendar():
+    parts = PARTS | {"part1.ics": edited(PARTS["part1.ics"], "Planner 3", "Diary")}
+    assert summary(fidelity.score(CHOIR, parts)) == [("PRODID #2", "added", "minor")]
+
+
+def test_a_problem_of_the_seed_is_not_new_in_its_part():
+    def backwards(text):
+        return text.replace("20310304T210000", "20310304T180000")
+
+    assert fidelity.score(backwards(CHOIR), {name: backwards(text) for name, text in PARTS.items()}).intact
+
+
+def two_calendars(first, second, cut=4):
+    """The entries before the cut under one further property, and the rest under another."""
+    heads = (f"BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:a\n{line}\n{ZONE}" for line in (first, second))
+    return dict(zip(("a.ics", "b.ics"), map(calendar, (ENTRIES[:cut], ENTRIES[cut:]), heads), strict=True))
+
+
+@pytest.mark.parametrize("name", ["X-WR-CALNAME", "X-WR-TIMEZONE", "X-WR-RELCALID", "METHOD"])
+def test_an_entry_stays_in_its_calendar(name):
+    before, after, emptied = (two_calendars(f"{name}:A", f"{name}:B", cut) for cut in (4, 3, 0))
+    assert_intact(before, before["b.ics"] + before["a.ics"])
+    for candidate in (after, "".join(after.values())):
+        change = only_change(before, candidate)
+        assert (change.path.split(" > ")[1], change.kind) == ("2031-06-14 Summer festival", "moved")
+    assert fidelity.score(before, emptied).score < 0.9
+    merged = two_calendars(f"{name}:A\n{name}:B", "", len(ENTRIES))["a.ics"]
+    assert only_change(before, merged).before == f"they differ in {name}"
+
+
+def test_a_property_stays_with_its_calendar():
+    before = two_calendars("NAME:Work\nCOLOR:red", "NAME:Home\nCOLOR:blue")
+    after = two_calendars("NAME:Work\nCOLOR:blue", "NAME:Home\nCOLOR:red")
+    paths = [change.path for change in fidelity.score(before, after).changes]
+    assert paths == ["calendar Work > COLOR", "calendar Home > COLOR"]
+    renamed = two_calendars("NAME:Job\nCOLOR:red", "NAME:Home\nCOLOR:blue")
+    assert only_change(before, renamed).path == "calendar Work > NAME"
+
+
+def test_a_property_twice_in_one_calendar_is_a_change():
+    assert only_change(CHOIR, edited(CHOIR, "VERSION:2.0\n", "VERSION:2.0\n" * 2)).kind == "added"
 
 
 @pytest.mark.parametrize(
@@ -200,7 +258,7 @@ def test_ends_before_it_starts(lines, is_backwards):
     assert codes(fidelity.parse(event(lines))) == ["ends-before-start"] * is_backwards
 
 
-@pytest.mark.parametrize("line", ["DTSTART:20310230T190000", "DTSTART:2031-03-04", "RRULE:COUNT=2", "two words"])
+@pytest.mark.parametrize("line", ["DTSTART:20310230T190000", "DTSTART:2031-03-04", "DTEND:", "RRULE:COUNT=2", "a b"])
 def test_what_is_not_of_its_type_is_a_problem(line):
     assert codes(fidelity.parse(event(line))) == ["syntax"]
 
@@ -222,12 +280,13 @@ def test_a_cut_is_deletion_and_a_problem():
 
 
 def test_parameters_copied_to_each_item_count_against_the_limit():
-    swollen = event("CATEGORIES" + ";X-A=b" * 3000 + ":" + "a," * 3000)
-    assert fidelity.score(CHOIR, swollen).score == 0
+    swollen = event("CATEGORIES" + ";X-A=b" * 300 + ":" + "a," * 300)
+    assert fidelity.score(CHOIR, swollen, options={"max_bytes": 100_000}).score == 0
 
 
 def test_detection():
     assert fidelity.parse(CHOIR).domain == fidelity.parse({"a.ics": ENTRIES[0]}).domain == "calendar"
+    assert fidelity.parse(ENTRIES[0]).domain == "calendar"
     assert fidelity.parse({"a.txt": "A file starts with\nBEGIN:VCALENDAR\nand so on.\n"}).domain == "text"
 
 

@@ -18,14 +18,16 @@ def _read(source: Source) -> Group:
 
 
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    from fidelity.domains.calendar.stream import with_one_header
+    from fidelity.domains.calendar.headers import in_common_terms
 
-    return with_one_header(seed.root), with_one_header(candidate.root), ()
+    return *in_common_terms(seed.root, candidate.root), ()
 
+
+_FIRST_LINE = r"\A\s*+(?i:BEGIN:V(?:CALENDAR|EVENT|TODO))[ \t]*+\n"
 
 DOMAIN = Domain(
     "calendar",
-    [Format("ics", _read, (".ics", ".ical", ".icalendar", ".ifb"), pattern=r"\A\s*+(?i:BEGIN:VCALENDAR)[ \t]*+\n")],
+    [Format("ics", _read, (".ics", ".ical", ".icalendar", ".ifb"), pattern=_FIRST_LINE)],
     aliases=("ics", "ical", "icalendar"),
     summary="iCalendar events, to-dos and time zones",
     files="pooled",

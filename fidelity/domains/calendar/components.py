@@ -51,7 +51,7 @@ class _Open(NamedTuple):
 def markers(text: str, start: int, end: int) -> Iterator[Marker]:
     # Line breaks are found faster than starts of lines. With one more in front, each has its line's offset.
     for match in MARKER.finditer("\n" + text[start:end]):
-        name = unfolded(match[2]).strip().upper()
+        name = unfolded(match[2]).rstrip().upper()
         yield Marker(bool(match[1]), name, start + match.start(), start + match.end() - 1)
 
 

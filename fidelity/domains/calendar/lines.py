@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from fidelity.tree import Source
 from fidelity.tree.decoding import composed, decode
@@ -17,23 +16,18 @@ _FOLD_IN_CHARACTER = re.compile(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3}
 LINE = re.compile(rf"\S{_REST}")
 #: What stands before a line's value.
 HEAD = re.compile(r'(?:[^:"]++|"[^"]*+")*+:')
-#: One item of a list, as it is written.
-ITEM = re.compile(rf"(?:[^\\,]++|\\{_FOLDS}.?)++")
+#: One item of a list, as it is written, after the colon or a comma.
+ITEM = re.compile(rf"[:,]((?:[^\\,]++|\\{_FOLDS}.?)*+)")
 #: A line that begins or ends a component, after its line break.
 MARKER = re.compile(rf"\n(?:({_FOLDS.join('BEGIN')})|{_FOLDS.join('END')}){_FOLDS}:({_REST})", re.IGNORECASE)
 
 _NAME = re.compile(r"[\w.-]++")
-_PARAMETER = re.compile(r';[ \t]*+([\w-]++)(?:=((?:[^;"]++|"[^"]*+")*+))?')
+_PARAMETER = re.compile(r';([\w-]++)(?:=((?:[^;"]++|"[^"]*+")*+))?')
 _PARAMETER_VALUE = re.compile(r'(?:^|,)((?:[^,"]++|"[^"]*+")*+)')
 _ESCAPE = re.compile(r"\\[\\;,nN]")
 _ESCAPES = {"\\\\": "\\", "\\;": ";", "\\,": ",", "\\n": "\n", "\\N": "\n"}
 _CARET = re.compile(r"\^[n^']")
 _CARETS = {"^n": "\n", "^^": "^", "^'": '"'}
-
-
-class Parameter(NamedTuple):
-    name: str
-    values: list[str]
 
 
 def mend_split_characters(source: Source) -> None:
@@ -56,9 +50,9 @@ def unescaped(text: str) -> str:
     return _ESCAPE.sub(lambda escape: _ESCAPES[escape[0]], text) if "\\" in text else text
 
 
-def read_head(written: str) -> tuple[str, list[Parameter]] | None:
+def read_head(written: str) -> tuple[str, list[tuple[str, list[str]]]] | None:
     """The name and the parameters that stand before a colon, or None if this is no content line."""
-    head = unfolded(written)[:-1].rstrip()
+    head = unfolded(written)[:-1]
     name = _NAME.match(head)
     if not name:
         return None
@@ -66,13 +60,12 @@ def read_head(written: str) -> tuple[str, list[Parameter]] | None:
     position = name.end()
     while match := _PARAMETER.match(head, position):
         values = [_unquoted(value) for value in _PARAMETER_VALUE.findall(match[2] or "")]
-        parameters.append(Parameter(match[1].upper(), values))
+        parameters.append((match[1].upper(), values))
         position = match.end()
-    return (name[0].upper(), parameters) if head[position:] in ("", ";") else None
+    return (name[0].upper(), parameters) if position == len(head) else None
 
 
 def _unquoted(value: str) -> str:
-    value = value.strip()
     if value.startswith('"') and value.endswith('"'):
         value = value[1:-1]
     return _CARET.sub(lambda caret: _CARETS[caret[0]], value)

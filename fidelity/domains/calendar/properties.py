@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from typing import NamedTuple, cast
 
 from fidelity.domains.calendar import values
 from fidelity.domains.calendar.lines import HEAD, ITEM, LINE, read_head, unescaped, unfolded
-from fidelity.tree import SYNTAX, Group, Kind, Node, Point, Source, Value, Verbatim, canonical_number
+from fidelity.tree import SYNTAX, Group, Inherited, Kind, Node, Point, Source, Value, Verbatim
 
 ESSENTIAL = Kind("property", "essential")
 ORDINARY = Kind("property")
@@ -42,11 +42,13 @@ _MEANINGS = {
         ("GEO", Meaning(ESSENTIAL, "FLOAT", values.position)),
         ("COMPLETED", Meaning(ORDINARY, "DATE-TIME", values.moment)),
         ("TRIGGER", Meaning(ORDINARY, "DURATION", values.trigger)),
-        ("UID RELATED-TO VERSION TZNAME CATEGORIES RESOURCES", Meaning(ORDINARY, "TEXT", unescaped)),
+        ("UID RELATED-TO VERSION TZNAME", Meaning(ORDINARY, "TEXT", unescaped)),
+        ("CATEGORIES RESOURCES", Meaning(ORDINARY, "TEXT", lambda item: unescaped(item).lstrip())),
         ("STATUS CLASS TRANSP ACTION METHOD CALSCALE", Meaning(ORDINARY, "TEXT", str.upper)),
-        ("SEQUENCE PRIORITY PERCENT-COMPLETE REPEAT", Meaning(ORDINARY, "INTEGER", canonical_number)),
+        ("SEQUENCE PRIORITY PERCENT-COMPLETE REPEAT", Meaning(ORDINARY, "INTEGER", values.integer)),
         ("URL TZURL ATTACH SOURCE IMAGE CONFERENCE", Meaning(ORDINARY, "URI", str)),
         ("DTSTAMP CREATED LAST-MODIFIED", Meaning(REMARK, "DATE-TIME", str.upper)),
+        ("REQUEST-STATUS", Meaning(ORDINARY, "TEXT", str)),
         ("PRODID", Meaning(REMARK, "TEXT", unescaped)),
     )
     for name in names.split()
@@ -69,15 +71,14 @@ _SETS = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "DISPLAY", "FEATU
 _ADDRESSES = frozenset({"MEMBER", "DELEGATED-TO", "DELEGATED-FROM", "SENT-BY"})
 # These say which time is meant, so they are part of the value.
 _OF_TIME = frozenset({"TZID", "VALUE", "RANGE", "FBTYPE"})
-# Each item of a list gets a copy of the line's parameters, so a long head counts against the limit on bytes.
-_LONG_HEAD = 100
-_NODE_SIZE = 200
+# Each item of a list gets a copy, so longer ones count against the limit on bytes.
+_LONG_QUALIFIERS = 100
 
 
 class _Head(NamedTuple):
     """A line up to its value.
 
-    qualifiers: the parameters that are part of the value, as `;TZID=Europe/Berlin`.
+    qualifiers: the parameters that are part of the value, as `;TZID=Europe/Berlin`. Of a list, all are.
     parameters: the others, with no offsets.
     """
 
@@ -110,24 +111,27 @@ class PropertyReader:
             if unread:
                 nodes.append(source.raw(*unread, "this is not a content line"))
                 unread = None
-            if head.name in _LISTS and (items := list(ITEM.finditer(text, written.end(), right))):
-                if len(written[0]) > _LONG_HEAD:
-                    source.unpack(len(items) * (len(head.qualifiers) + _NODE_SIZE * len(head.parameters)))
-                nodes += [self._item(head, item[0], *item.span()) for item in items if unfolded(item[0]).strip()]
+            if head.name in _LISTS:
+                nodes += self._items(head, left, written.end(), right)
             else:
                 nodes.append(self._property(head, text[written.end() : right], left, right))
         if unread:
             nodes.append(source.raw(*unread, "this is not a content line"))
         return nodes
 
-    def _item(self, head: _Head, written: str, start: int, end: int) -> Node:
-        node = self._property(head, written, start, end)
-        node.title = f"{head.name} {unescaped(unfolded(written).strip())}"
-        return node
+    def _items(self, head: _Head, start: int, middle: int, end: int) -> Iterator[Node]:
+        """They inherit the line's parameters, so that a change to one of those is reported once."""
+        for item in ITEM.finditer(self._source.text, middle - 1, end):
+            if len(head.qualifiers) > _LONG_QUALIFIERS:
+                self._source.unpack(len(head.qualifiers))
+            node = cast("Value", self._property(head, item[1], *item.span(1)))
+            written = unescaped(unfolded(item[1]).strip())
+            node.title = f"{head.name} {written}".rstrip()
+            yield Inherited(node, (start, middle), written) if written else node
 
     def _property(self, head: _Head, written: str, start: int, end: int) -> Node:
         name, (kind, type_, spell), qualifiers, parameters = head
-        value = unfolded(written).strip()
+        value = unfolded(written).rstrip()
         # These often gain or lose a parameter, which must not cost their value.
         is_group = bool(parameters) or spell is None or name in _PEOPLE
         own_name, title = (None, "") if is_group else (name, None)
@@ -138,7 +142,7 @@ class PropertyReader:
         else:
             if qualifiers == ";TZID=UTC" and len(value.removesuffix("Z")) == len("YYYYMMDDThhmmss"):
                 value, qualifiers = value.removesuffix("Z") + "Z", ""
-            meaning = spell(value) if value else value
+            meaning = spell(value)
             form = Point if meaning and name == "GEO" else Value
             node = form(kind, value + qualifiers, start, end, own_name, (meaning or value) + qualifiers, title)
         if is_group:
@@ -164,15 +168,16 @@ def _head(written: str) -> _Head | None:
         return None
     name, given = read
     meaning = _MEANINGS.get(name, _TEXT)
+    has_repeats = len(dict(given)) < len(given)
     qualifiers = []
     parameters: list[Node] = []
     for key, items in given:
         shown = ",".join(items)
         if key in _CASELESS or key in _ADDRESSES:
             items = list(map(str.upper if key in _CASELESS else values.address, items))
-        if items == [meaning.type if key == "VALUE" else _PARAMETER_DEFAULTS.get(key)]:
+        if not has_repeats and items == [meaning.type if key == "VALUE" else _PARAMETER_DEFAULTS.get(key)]:
             continue
-        if key in _OF_TIME and meaning.spell is values.moment:
+        if name in _LISTS or (key in _OF_TIME and meaning.spell is values.moment):
             qualifiers.append(f";{key}={','.join(items)}")
         else:
             kind = PARTICIPATION if key in ("ROLE", "PARTSTAT") else PARAMETER

@@ -14,6 +14,7 @@ _COUNT = "([0-9]{1,12})"
 _DURATION = re.compile(
     rf"([-+]?)P(?=.)(?:{_COUNT}W)?(?:{_COUNT}D)?(?:T(?=.)(?:{_COUNT}H)?(?:{_COUNT}M)?(?:{_COUNT}S)?)?"
 )
+_INTEGER = re.compile(r"[-+]?[0-9]++")
 _OFFSET = re.compile(r"([-+][0-9]{4})(?:00|([0-9]{2}))?")
 _PADDING = re.compile(r"^\+?(-?)0*(?=[0-9])")
 _FREQUENCIES = {f"FREQ={each}LY" for each in ("SECOND", "MINUTE", "HOUR", "DAI", "WEEK", "MONTH", "YEAR")}
@@ -72,9 +73,13 @@ def rule(value: str) -> str | None:
         if name != "UNTIL":
             items = ",".join(sorted(_PADDING.sub(r"\1", item) for item in items.split(",")))
         parts.append(f"{name}={items}")
-    if _FREQUENCIES.isdisjoint(parts):
+    if _FREQUENCIES.isdisjoint(parts) or len({part.partition("=")[0] for part in parts}) < len(parts):
         return None
     return ";".join(sorted(part for part in parts if part not in _RULE_DEFAULTS))
+
+
+def integer(value: str) -> str | None:
+    return canonical_number(value) if _INTEGER.fullmatch(value) else None
 
 
 def position(value: str) -> str | None:
