@@ -88,8 +88,9 @@ def test_a_value_edited_without_its_length():
     assert (summary(report), codes(report)) == ([(f"{FIRST} > CALL", "corrupted", "critical")], ["wrong-length"])
 
 
-def test_a_tag_with_no_length():
-    report = fidelity.score(CLUB, edited(CLUB, "<BAND:3>20m", "<BAND>20m"))
+@pytest.mark.parametrize("tag", ["<BAND>", "<BAND: 3>", "<BAND:3:>"])
+def test_a_length_that_is_missing_or_badly_written(tag):
+    report = fidelity.score(CLUB, edited(CLUB, "<BAND:3>20m", f"{tag}20m"))
     assert (summary(report), codes(report)) == ([], ["wrong-length"])
 
 
@@ -104,6 +105,28 @@ def test_a_value_may_quote_tags(value):
 def test_a_lost_end_of_record_costs_no_contact(count):
     report = fidelity.score(CLUB, CLUB.replace("<EOR>", "", count))
     assert (summary(report), codes(report)) == ([], ["syntax"] * count)
+
+
+def test_a_tag_without_its_bracket_leaves_the_field_before_it_alone():
+    report = fidelity.score(CLUB, edited(CLUB, "<BAND:3>20m", "BAND:3>20m"))
+    assert [change.path for change in report.changes if change.severity != "minor"] == [f"{FIRST} > BAND"]
+
+
+@pytest.mark.parametrize(
+    "candidate",
+    ["".join(CONTACTS) + HEADER, CLUB.replace("<EOR>", "<EOH>", 1), re.sub("</?RECORDS>", "", CLUB_XML)],
+    ids=["header last", "EOH for EOR", "no RECORDS"],
+)
+def test_contacts_that_a_reader_would_miss_are_a_problem(candidate):
+    report = fidelity.score(CLUB, candidate)
+    assert (summary(report), set(codes(report))) == ([], {"syntax"})
+
+
+def test_attributes_of_the_containers_are_content_but_for_the_schema():
+    schema = 'xmlns:xsi="http://www.w3.org/2001/XMLSchema-instance" xsi:noNamespaceSchemaLocation="adx.xsd"'
+    assert_intact(CLUB_XML, edited(CLUB_XML, "<ADX>", f"<ADX {schema}>"))
+    report = fidelity.score(edited(CLUB_XML, "<RECORDS>", '<RECORDS log="portable">'), CLUB_XML)
+    assert summary(report) == [("RECORDS log", "deleted", "major")]
 
 
 def test_a_field_written_twice():

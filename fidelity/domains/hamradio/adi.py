@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
+from functools import partial
 
 from fidelity.domains.hamradio.fields import LOG, Maker, comment, contact, header, maker_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
@@ -13,8 +14,10 @@ from fidelity.tree import SYNTAX, Group, Node, Source
 # The second group is there if neither a field nor the end of the line follows, so that a value may be quoting it.
 _END = re.compile(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
 _SIZED = re.compile(r"<[A-Za-z_][\w. -]*+:[0-9]")
+_OF_A_CONTACT = re.compile(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
 _FIELD = re.compile(r"(<[^<>]*+>)([^<]*+)")
 _BROKEN_TAG = re.compile(r"<[\w:]*+(?:[:>]|\Z)")
+_LOOSE_TAG = re.compile(r":[ \t>]")
 
 #: A field whose length is wrong: the message, and its offsets.
 _Fault = tuple[str, int, int]
@@ -37,11 +40,16 @@ class _Reader:
         nodes: list[Node] = []
         in_headers: set[int] = set()
         for start, end, closer in self._stretches():
+            if closer == "H" and _OF_A_CONTACT.search(text, start, end):
+                source.problem(SYNTAX, "<EOH> stands after a contact's fields", at=(end - len("<EOH>"), end))
+                end, closer = end - len("<EOH>"), ""
             first = (TAG if closer == "R" else _SIZED).search(text, start, end)
             left = first.start() if first else end
             if closer == "H":
+                if start and not in_headers and nodes:
+                    source.problem(SYNTAX, "the header stands after contacts", at=(start, end))
                 # Logs that were joined as they are repeat their header.
-                own = [node for node in self._header(start, end - len("<EOH>")) if node.digest not in in_headers]
+                own = [node for node in self._header(start, left, end - len("<EOH>")) if node.digest not in in_headers]
                 in_headers.update(node.digest for node in own)
                 nodes += own
                 continue
@@ -50,7 +58,7 @@ class _Reader:
                 if not start and closer:
                     source.problem(SYNTAX, "the header has no <EOH>", nodes[-1])
             if first:
-                node = source.record(left, end, self._contacts if closer else self._unclosed_contacts)
+                node = source.record(left, end, partial(self._contacts, closed=bool(closer)))
                 nodes += node.children if node.kind is LOG else (node,)
         return Group(LOG, nodes, 0, len(text))
 
@@ -74,9 +82,8 @@ class _Reader:
                     return end
         return None
 
-    def _header(self, start: int, end: int) -> list[Node]:
-        first = _SIZED.search(self._text, start, end)
-        left = first.start() if first else end
+    def _header(self, start: int, left: int, end: int) -> list[Node]:
+        left = min(left, end)
         fields, faults = self._fields(left, end)
         if self._text[start:left].strip():
             fields.insert(0, comment(self._text[start:left], start, left))
@@ -84,10 +91,7 @@ class _Reader:
             self._source.problem("wrong-length", message, at=(at[0], at[1]))
         return header(fields)
 
-    def _unclosed_contacts(self, start: int, end: int) -> Node:
-        return self._contacts(start, end, closed=False)
-
-    def _contacts(self, start: int, end: int, *, closed: bool = True) -> Node:
+    def _contacts(self, start: int, end: int, *, closed: bool) -> Node:
         """One contact, or a log of them where `<EOR>` is missing."""
         source = self._source
         stop = end - len("<EOR>") if closed else end
@@ -146,12 +150,14 @@ class _Reader:
             if not is_right:
                 said = "has no length" if length is None else f"has the length {length}"
                 faults.append((f"{name} {said}, but {size} characters", tag.start(), right))
+            elif _LOOSE_TAG.search(tag[0]):
+                faults.append((f"the length of {name} is badly written", tag.start(), left))
             if size:
                 maker = self._makers.get(name) or self._makers.setdefault(name, maker_of(name))
                 fields.append(maker(text[left:right], tag.start(), right, name))
                 if tag[3]:
                     fields.append(type_of(name, tag[3], tag.start(), left))
-                elif length:
+                elif length and not faults:
                     self._tags[tag[0]] = name, length, maker
             if right < stop and not text[right:stop].isspace():
                 fields.append(self._aside(right, stop, f"{name} comment"))

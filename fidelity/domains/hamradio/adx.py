@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fidelity.domains.hamradio.fields import LOG, ORDINARY, Maker, comment, contact, header, maker_of, type_of
 from fidelity.syntax.xml import Element, read_xml
-from fidelity.tree import Group, Node, Source, Value, Verbatim
+from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
 _CONTAINERS = ("ADX", "RECORDS")
 
@@ -15,17 +15,21 @@ def read_adx(source: Source) -> Group:
     reader = _Reader(source)
     nodes: list[Node] = []
     heading: list[Node] = []
-    pending = list(reversed(read_xml(source).children))
+    pending = [(element, "") for element in reversed(read_xml(source).children)]
     while pending:
-        element = pending.pop()
+        element, parent = pending.pop()
         name = element.name.upper()
         if name in _CONTAINERS:
-            pending += reversed(element.children)
-            nodes += _stray_text(element)
+            pending += [(child, name) for child in reversed(element.children)]
+            # Those in a namespace only point to the schema.
+            own = {key: text for key, text in element.attributes.items() if not key.startswith("{")}
+            nodes += _stray_text(element) + _attributes(element, own, name)
         elif name == "HEADER":
             heading += reader.fields(element)
         elif name == "RECORD":
             nodes.append(contact(source, reader.fields(element), element.start, element.end))
+            if parent == "ADX":
+                source.problem(SYNTAX, "the contact stands outside <RECORDS>", nodes[-1])
         else:
             # A comment above the contacts is what ADI writes as the text of its header.
             (nodes if nodes or element.is_element else heading).extend(reader.field(element))
