@@ -127,7 +127,7 @@ class Place:
 
 
 def path_of(place: Place) -> str:
-    return place.path or place.node.kind.name
+    return place.path or place.node.name or place.node.kind.name
 
 
 def described(group: Node) -> str:
