@@ -160,3 +160,8 @@ def test_identical_records_that_lead_to_a_missing_one_may_be_renumbered():
 
     rng = random.Random(0)
     assert toy.score(chain(range(41)), chain(rng.sample(range(41), 41)), "toy-bag").intact
+
+
+def test_namesakes_that_changed_places_under_fixed_labels_are_a_renumbering():
+    seed = ["Ada@1: born=1815", "Ada@2: born=1840", "Bo@3: born=1820", "Cy: father=@3"]
+    assert toy.score(seed, ["Ada@1: born=1840", "Ada@2: born=1815", *seed[2:]], "toy-bag").intact

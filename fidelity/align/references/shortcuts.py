@@ -17,15 +17,15 @@ def labels_can_stay(seed: Node, candidate: Node) -> bool:
 def _only_values_differ(seed: Node, candidate: Node) -> bool:
     """Whether all that is linked is in its place, but for values that no other place has taken over."""
     gone, fresh = set(), set()
-    stack = [(seed, candidate, False)]
+    stack: list[tuple[Node, Node, bool, Hashable]] = [(seed, candidate, False, None)]
     while stack:
-        old, new, held = stack.pop()
+        old, new, held, key = stack.pop()
         if old.kind is not new.kind or old.label != new.label or old.name != new.name:
             return False
         if isinstance(old, Value) and not (old.linked or new.linked):
-            gone.add(old.digest)
-            fresh.add(new.digest)
-            if old.digest in fresh or new.digest in gone:
+            gone.add((key, old.digest))
+            fresh.add((key, new.digest))
+            if (key, old.digest) in fresh or (key, new.digest) in gone:
                 return False
         elif isinstance(old, Group) and not isinstance(old, Table | Column):
             before, after = old.children, new.children
@@ -37,7 +37,10 @@ def _only_values_differ(seed: Node, candidate: Node) -> bool:
             edited = [pair for pair in zip(before, after, strict=True) if pair[0].digest != pair[1].digest]
             if old.label is not None and len(edited) > 1:
                 return False  # it may be another record
-            stack += [(*pair, held or old.label is not None) for pair in edited]
+            if old.label is not None:
+                # A record that kept its key can have changed places only with a namesake.
+                key = old.key if old.key == new.key else None
+            stack += [(*pair, held or old.label is not None, key) for pair in edited]
         else:
             return False
     return True
@@ -49,6 +52,8 @@ def _is_one_edit(seed: Node, candidate: Node) -> bool:
     while len(old) == len(new) == 1 and isinstance(old[0], Group) and isinstance(new[0], Group):
         if old[0].label != new[0].label or old[0].kind is not new[0].kind or isinstance(old[0], Table):
             return False
+        if old[0].label is not None and _differ_in_content(old[0], new[0]):
+            return True
         before, after = old[0].children, new[0].children
         if len(before) == len(after):
             edited = [index for index, node in enumerate(before) if node.digest != after[index].digest]
@@ -64,6 +69,13 @@ def _is_one_edit(seed: Node, candidate: Node) -> bool:
     lost, gained = old_ends - new_ends, new_ends - old_ends
     contents = _contents(seed, {*lost, *gained})
     return Counter(map(contents.get, lost.elements())) != Counter(map(contents.get, gained.elements()))
+
+
+def _differ_in_content(old: Node, new: Node) -> bool:
+    """Whether two records that hold no others differ in more than where their links lead."""
+    if any(node.label is not None for record in (old, new) for child in record.children for node in walk(child)):
+        return False
+    return without_labels(old).digest != without_labels(new).digest
 
 
 def _contents(root: Node, labels: set[Hashable]) -> dict[Hashable, int]:
