@@ -151,8 +151,16 @@ def test_version_7_doubles_only_a_leading_at_sign():
     assert not fidelity.score(person("1 NOTE a@@b", "7.0"), person("1 NOTE a@b", "7.0")).intact
 
 
-def test_another_character_set_is_no_change():
-    assert_intact(TREE.encode(), edited(TREE, "UTF-8", "ANSI").encode("cp1252"))
+@pytest.mark.parametrize(
+    ("name", "letter"), [("ANSI", b"\xeb"), ("ANSEL", b"\xe8e"), ("IBMPC", b"\x89"), ("MACINTOSH", b"\x91")]
+)
+def test_another_character_set_is_no_change(name, letter):
+    declared = edited(TREE, "UTF-8", name).encode()
+    assert_intact(TREE, edited(declared, "ë".encode(), letter))
+    assert not fidelity.score(TREE, edited(declared, "ë".encode(), b"\xe2e")).intact
+
+
+def test_an_unknown_character_set_is_a_change():
     assert only_change(TREE, edited(TREE, "UTF-8", "UTF-9")).path == "header > character set"
 
 
