@@ -7,10 +7,19 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
+from functools import partial
 
 from fidelity.syntax.coordinates import COORDINATE, as_double
-from fidelity.syntax.data import NULL, NUMBER, STRING, make_object
-from fidelity.syntax.geometry import BAD_GEOMETRY, POSITION, make_line, make_ring
+from fidelity.syntax.data import NULL, NUMBER, REPEATED_KEY, STRING, make_object
+from fidelity.syntax.geometry import (
+    BAD_GEOMETRY,
+    POSITION,
+    Positions,
+    check_range,
+    make_line,
+    make_ring,
+    position_meanings,
+)
 from fidelity.syntax.json import end_of_value
 from fidelity.syntax.json.outline import Outline, Part
 from fidelity.tree import RAW, Group, Kind, Node, Point, Source, Value
@@ -38,11 +47,16 @@ _TYPES = (*_LEVELS, "GeometryCollection")
 _BY_DEPTH = ("Point", "LineString", "Polygon", "MultiPolygon")
 _NAMES = ("name", "Name", "NAME", "title", "label", "nom", "nombre", "nome")
 _IDS = ("id", "ID", "Id", "@id", "fid", "OBJECTID")
-_POSITION = re.compile(rf"(\[\s*+{COORDINATE}\s*+,\s*+{COORDINATE}\s*+(?:,\s*+{COORDINATE}\s*+)?+\])[\s,]*+")
-_BEFORE_ITEMS = re.compile(r"\[\s*+")
+_POSITION = re.compile(rf"\[\s*+{COORDINATE}\s*+,\s*+{COORDINATE}\s*+(?:,\s*+{COORDINATE}\s*+)?+\]")
+_POSITION_OR_REST = re.compile(rf"[\s,]*+(?:{_POSITION.pattern}\s*+|.++)", re.DOTALL)
+# A geometry of two members, in valid JSON.
+_TYPE_MEMBER = rf'"type"\s*+:\s*+"({"|".join(_LEVELS)})"'
+_COORDINATES_MEMBER = r'"coordinates"\s*+:\s*+(\[[^"{}]*\])'
+_TYPE_FIRST = re.compile(rf"\{{\s*+({_TYPE_MEMBER})\s*+,\s*+({_COORDINATES_MEMBER})\s*+\}}")
+_TYPE_LAST = re.compile(rf"\{{\s*+({_COORDINATES_MEMBER})\s*+,\s*+({_TYPE_MEMBER})\s*+\}}")
+_OTHER_CRS = re.compile(r'"crs"\s*+:\s*+\{(?![^}]{0,200}?(?:CRS84|4326))')
 _OPENING = re.compile(r"(?:\[\s*+){1,4}+")
 _FIRST_OF_LINES = re.compile(r"(\{[^\n]*+)\n++\{")
-_SHORT = 15
 _LONGEST_TYPE = 40
 
 
@@ -56,6 +70,7 @@ class _Reader:
         self._source = source
         self._text = source.text
         self._outline = Outline(source, "features")
+        self._in_degrees = not _OTHER_CRS.search(self._text)
 
     def read(self) -> Group:
         parts = self._outline.lines() if self._is_sequence() else self._outline.top()
@@ -87,11 +102,11 @@ class _Reader:
             if stated in _TYPES or not names.isdisjoint(("coordinates", "geometries")):
                 return [self._geometry(part, 0)]
         if stated == "FeatureCollection":
-            _take(members, "type")
+            self._take_once(members, "type")
         elif not part.mended:
             self._note("the type of a collection must be FeatureCollection", part)
         nodes = []
-        if features := _take(members, "features", "["):
+        if features := self._take_once(members, "features", "["):
             nodes = self._features(features, 2)
         if not features or features.name != "features":
             if features:
@@ -115,14 +130,14 @@ class _Reader:
         if part.mended:
             return self._read_feature(part, depth)
         # The same text may be read as plain data too.
-        context = FEATURE, depth
+        context = FEATURE, depth, self._in_degrees
         return self._source.record(part.start, part.end, lambda *_: self._read_feature(part, depth), context)
 
     def _read_feature(self, part: Part, depth: int) -> Node:
         members = list(self._outline.parts(part))
         faults = []
         if self._type(members) == "Feature":
-            _take(members, "type")
+            self._take_once(members, "type")
         else:
             faults.append("the type of a feature must be Feature")
         geometry, properties = _take(members, "geometry", "{"), _take(members, "properties", "{")
@@ -130,23 +145,26 @@ class _Reader:
         fields = self._outline.node(properties, depth + 1) if properties else None
         if fields and fields.children:
             known.append(fields.changed(kind=PROPERTIES, title="" if fields.name == "properties" else None))
-        for name, found in (("geometry", geometry), ("properties", properties)):
-            if found and found.name == name:
+        for wanted, found in (("geometry", geometry), ("properties", properties)):
+            if found and found.name == wanted:
                 continue
-            null = next((each for each in members if each.name == name), None)
+            null = next((each for each in members if each.name == wanted), None)
             if null is None or self._text[null.at : null.end] != "null":
-                faults.append(f"a feature must have {name}, as an object or null")
-            elif name == "properties":
+                faults.append(f"a feature must have {wanted}, as an object or null")
+            elif wanted == "properties":
                 members.remove(null)
         nodes = self._others(members, part, depth + 1, known)
-        key, title = _identity(nodes, fields.children if fields else ())
-        feature = Group(FEATURE, nodes, part.start, part.end, key=key, title=title)
+        key, name = _identity(nodes, fields.children if fields else ())
+        feature = Group(FEATURE, nodes, part.start, part.end, key=key, title=name)
         if faults and not part.mended:
             self._source.problem(_NOT_GEOJSON, faults[0], feature)
         return feature
 
     def _geometry(self, part: Part, depth: int) -> Node:
         self._source.check_depth(depth + 1)
+        title = "" if part.name == "geometry" or not depth else None
+        if not part.mended and (plain := self._plain_geometry(part, depth)):
+            return Group(GEOMETRY, plain, part.start, part.end, part.name, title=title)
         members = list(self._outline.parts(part))
         stated = self._type(members)
         known: list[Node] = []
@@ -160,13 +178,26 @@ class _Reader:
             else:
                 known.append(self._coordinates(content, _LEVELS[meant or self._type_by_depth(content)], depth + 1))
         nodes = self._others(members, part, depth + 1, known)
-        title = "" if part.name == "geometry" or not depth else None
         geometry = Group(GEOMETRY, nodes, part.start, part.end, part.name, title=title)
         if not part.mended and (stated != meant or not stated):
             self._source.problem(BAD_GEOMETRY, f"the type of a geometry must be one of {', '.join(_TYPES)}", geometry)
         elif not part.mended and not (content and content.name == wanted):
             self._source.problem(BAD_GEOMETRY, f"a {meant} must have an array of {wanted}", geometry)
         return geometry
+
+    def _plain_geometry(self, part: Part, depth: int) -> list[Node] | None:
+        """Its type and its coordinates, if it has no more than those. That spares scanning them again."""
+        if match := _TYPE_FIRST.match(self._text, part.at):
+            kind, array = 1, 3
+        elif match := _TYPE_LAST.match(self._text, part.at):
+            array, kind = 1, 3
+        else:
+            return None
+        stated, content = match[kind + 1], Part("coordinates", "[", match.start(array), *match.span(array + 1))
+        return [
+            Value(GEOMETRY_TYPE, stated, *match.span(kind), "type", title="geometry type"),
+            self._coordinates(content, _LEVELS[stated], depth + 1),
+        ]
 
     def _type_by_depth(self, coordinates: Part) -> str:
         opening = _OPENING.match(self._text, coordinates.at)
@@ -179,36 +210,42 @@ class _Reader:
         ]
         return Group(PARTS, nodes, array.start, array.end, array.name, title="")
 
-    def _coordinates(self, part: Part, levels: Sequence[str], depth: int, number: int = 0) -> Node:
+    def _coordinates(
+        self, part: Part, levels: Sequence[str], depth: int, number: int = 0, *, in_line: bool = False
+    ) -> Node:
         """number: its place in the array that holds it, from 0."""
         level, start, end = levels[0], part.start, part.end
         if part.opener != "[":
             return self._bad(part, depth)
         self._source.check_depth(depth + 1)
         if level == "position":
-            return self._position(part, depth)
-        nodes = self._plain_positions(part) if len(levels) == 2 else None
+            position = self._position(part, depth)
+            return position if in_line else self._checked(position)
+        is_line = level in ("line", "ring")
+        nodes: Sequence[Node] | None = self._plain_positions(part) if is_line else None
         if nodes is None:
             items = enumerate(self._outline.parts(part))
-            nodes = [self._coordinates(item, levels[1:], depth + 1, index) for index, item in items]
+            nodes = [self._coordinates(item, levels[1:], depth + 1, index, in_line=is_line) for index, item in items]
         if level == "ring":
-            return make_ring(self._source, nodes, start, end, f"hole {number}" if number else "outer ring")
+            return self._checked(
+                make_ring(self._source, nodes, start, end, f"hole {number}" if number else "outer ring")
+            )
         if level == "line":
-            return make_line(self._source, nodes, start, end, part.name)
+            return self._checked(make_line(self._source, nodes, start, end, part.name))
         title = f"polygon {number + 1}" if part.name is None else None if level == "points" else ""
         return Group(PARTS, nodes, start, end, part.name, title=title)
 
-    def _plain_positions(self, array: Part) -> list[Node] | None:
+    def _checked(self, shape: Node) -> Node:
+        if self._in_degrees:
+            check_range(self._source, shape)
+        return shape
+
+    def _plain_positions(self, array: Part) -> Positions | None:
         """None unless it holds only positions in their usual spellings."""
-        opening = _BEFORE_ITEMS.match(self._text, array.at)
-        if array.mended or not opening:
+        found = [] if array.mended else _POSITION_OR_REST.findall(self._text, array.at + 1, array.end - 1)
+        if not found or not found[-1][0]:
             return None
-        nodes: list[Node] = []
-        at, last, text, next_position = opening.end(), array.end - 1, self._text, _POSITION.match
-        while match := next_position(text, at, last):
-            nodes.append(_point(match, at, None))
-            at = match.end()
-        return nodes if at == last else None
+        return Positions(position_meanings(found), partial(_points, self._text, array.at + 1, array.end))
 
     def _position(self, part: Part, depth: int) -> Node:
         if not part.mended and (match := _POSITION.match(self._text, part.at, part.end)):
@@ -253,6 +290,14 @@ class _Reader:
                 return self._outline.string(member)
         return None
 
+    def _take_once(self, members: list[Part], name: str, opener: str = "") -> Part | None:
+        """For a member that gets no node of its own, so that `make_object` cannot see it repeated."""
+        taken = _take(members, name, opener)
+        if taken and (again := next((each for each in members if each.name == name), None)):
+            message = f"the key {name!r} is repeated"
+            self._source.problem(REPEATED_KEY, message, Value(RAW, message), (again.start, again.at))
+        return taken
+
     def _note(self, message: str, part: Part) -> None:
         self._source.problem(_NOT_GEOJSON, message, Value(RAW, message), (part.start, part.start + 1))
 
@@ -276,14 +321,13 @@ def _likest(word: str, choices: Sequence[str]) -> str | None:
     return best if Levenshtein.distance(word.lower(), best.lower()) <= 2 else None
 
 
+def _points(text: str, start: int, end: int) -> list[Node]:
+    return [_point(match, match.start(), None) for match in _POSITION.finditer(text, start, end)]
+
+
 def _point(match: re.Match[str], start: int, name: str | None) -> Node:
-    _, x, y, z = match.groups()
-    if len(x) > _SHORT or len(y) > _SHORT:
-        x, y = as_double(x), as_double(y)
-    if z is None:
-        return Point(POSITION, f"[{x}, {y}]", start, match.end(1), name, f"{x} {y}")
-    z = as_double(z)
-    return Point(POSITION, f"[{x}, {y}, {z}]", start, match.end(1), name, f"{x} {y} {z}")
+    (meaning,) = position_meanings([match.groups("")])
+    return Point(POSITION, f"[{meaning.replace(' ', ', ')}]", start, match.end(), name, meaning)
 
 
 def _identity(members: Sequence[Node], properties: Sequence[Node]) -> tuple[str | None, str | None]:

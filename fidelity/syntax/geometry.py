@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from functools import partial
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cached_property, partial
 from itertools import pairwise
+from typing import Any
 
+from fidelity.syntax.coordinates import as_double
 from fidelity.tree import Group, Kind, Node, Source, Value
 from fidelity.tree.values import least_rotation
 
@@ -18,41 +21,100 @@ _DIRECTION = Kind("direction", "essential", loose=True)
 BAD_GEOMETRY = "bad-geometry"
 # An edge that so many changed rings share says little about which is which.
 _MOST_SHARERS = 4
+# A longitude may run on past the antimeridian, so it is held to 360.
+_OFF_THE_GLOBE = re.compile(
+    r"\n(?:-?+(?:\d{4}|[4-9]\d\d|3[7-9]\d|36[1-9]|360\.)|\S++ -?+(?:\d{3}|9[1-9]|90\.))", re.ASCII
+)
 
 
-class Loop(Group):
+class Positions(Sequence[Node]):
+    """Sound positions, whose nodes are made when they are first asked for. Those of an unchanged line never are.
+
+    read: gives the nodes that have these meanings, and may give more after them.
+    """
+
+    def __init__(self, meanings: list[str], read: Callable[[], list[Node]]) -> None:
+        self.meanings = meanings
+        self.read = read
+
+    @cached_property
+    def _nodes(self) -> list[Node]:
+        return self.read()[: len(self.meanings)]
+
+    def __len__(self) -> int:
+        return len(self.meanings)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._nodes[index]
+
+    def __iter__(self) -> Iterator[Node]:
+        return iter(self._nodes)
+
+
+def position_meanings(positions: Iterable[Sequence[str]]) -> list[str]:
+    """Each is three canonical numbers, of which the last may be empty."""
+    return [f"{as_double(x)} {as_double(y)}{z and ' ' + as_double(z)}" for x, y, z in positions]
+
+
+def _meanings(positions: Sequence[Node]) -> list[str]:
+    if type(positions) is Positions:
+        return positions.meanings
+    return [each.meaning if each.kind is POSITION else f"#{each.digest}" for each in positions]
+
+
+class _Line(Group):
+    __slots__ = ()
+
+    def _seal(self) -> None:
+        if type(self.children) is Positions:
+            self.weight = self.essential = len(self.children) * POSITION.unit
+            self.scale, self.linked = 1.0, False
+        else:
+            super()._seal()
+        self.digest = self.digest_of(_meanings(self.children))
+
+    def digest_of(self, meanings: list[str]) -> int:
+        return hash((self.kind.name, self.name, *meanings))
+
+
+class _Loop(_Line):
     """A ring's positions, without the one that closes it. Their direction counts, and their start does not."""
 
     __slots__ = ()
 
-    def _seal(self) -> None:
-        super()._seal()
-        self.digest = _digest(self.children)
+    def digest_of(self, meanings: list[str]) -> int:
+        least = min(meanings, default="")
+        first = meanings.index(least) if meanings.count(least) == 1 else least_rotation(meanings)
+        return hash((RING.name, *meanings[first:], *meanings[:first]))
 
 
-def _digest(positions: Sequence[Node]) -> int:
-    digests = [position.digest for position in positions]
-    least = min(digests, default=0)
-    first = digests.index(least) if digests.count(least) == 1 else least_rotation(digests)
-    return hash((RING.name, *digests[first:], *digests[:first]))
-
-
-def make_line(source: Source, positions: list[Node], start: int, end: int, name: str | None) -> Group:
-    line = Group(LINE, positions, start, end, name)
-    if len(positions) == 1:
+def make_line(source: Source, positions: Sequence[Node], start: int, end: int, name: str | None) -> Group:
+    line = _Line(LINE, positions, start, end, name)
+    if len(positions) == 1 and positions[0].kind is POSITION:
         source.problem(BAD_GEOMETRY, "a line needs two positions", line)
     return line
 
 
-def make_ring(source: Source, positions: list[Node], start: int, end: int, title: str) -> Group:
-    closed = len(positions) > 1 and positions[0].digest == positions[-1].digest
-    ring = Loop(RING, positions[:-1] if closed else positions, start, end, title=title)
-    if positions and not closed:
-        last = positions[-1]
-        source.problem("open-ring", "the ring does not end where it starts", ring, (last.start, last.end))
-    elif 0 < len(positions) < 4:
+def make_ring(source: Source, positions: Sequence[Node], start: int, end: int, title: str) -> Group:
+    meanings = _meanings(positions)
+    if len(meanings) < 2 or meanings[0] != meanings[-1]:
+        ring = _Loop(RING, positions, start, end, title=title)
+        if positions:
+            last = positions[-1]
+            source.problem("open-ring", "the ring does not end where it starts", ring, (last.start, last.end))
+        return ring
+    corners = Positions(meanings[:-1], positions.read) if type(positions) is Positions else positions[:-1]
+    ring = _Loop(RING, corners, start, end, title=title)
+    if len(corners) < 3:
         source.problem(BAD_GEOMETRY, "a ring needs four positions", ring)
     return ring
+
+
+def check_range(source: Source, shape: Node) -> None:
+    """Note a position, or a group of them, that is not in degrees of longitude and latitude."""
+    meanings = _meanings(shape.children or (shape,))
+    if _OFF_THE_GLOBE.search("\n" + "\n".join(meanings)):
+        source.problem("out-of-range", "a position is off the globe; its longitude must come first", shape)
 
 
 def with_rings_aligned(seed: Node, candidate: Node) -> tuple[Node, Node]:
@@ -65,7 +127,7 @@ def with_rings_aligned(seed: Node, candidate: Node) -> tuple[Node, Node]:
     from fidelity.syntax.xml.differing import differing, edited
 
     sides = differing(seed, candidate)
-    old, new = ({i: part.node for i, part in enumerate(side) if isinstance(part.node, Loop)} for side in sides)
+    old, new = ({i: part.node for i, part in enumerate(side) if isinstance(part.node, _Loop)} for side in sides)
     if not old or not new:
         return seed, candidate
     numbers = {ring.digest: number for number, ring in old.items()}
@@ -79,7 +141,7 @@ def with_rings_aligned(seed: Node, candidate: Node) -> tuple[Node, Node]:
     for number, ring in new.items():
         if ring.digest in numbers:
             continue
-        twin = numbers.get(_digest(ring.children[::-1]))
+        twin = numbers.get(ring.digest_of(_meanings(ring.children)[::-1]))
         if twin is not None and _area(ring) * _area(old[twin]) < 0:
             in_seed[twin] = in_candidate[number] = _as_direction
             continue

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from typing import Any
 
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Node
@@ -206,7 +207,8 @@ class Ring(Formula):
         self.digest = hash((kind.name, self.name, *digests[first:], *digests[:first]))
 
 
-def least_rotation(items: list[int]) -> int:
+def least_rotation(items: Sequence[Any]) -> int:
+    """Where to start a circle of items so that they sort first."""
     best, rival, same, size = 0, 1, 0, len(items)
     while rival < size and same < size:
         ours, theirs = items[(best + same) % size], items[(rival + same) % size]

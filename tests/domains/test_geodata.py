@@ -179,6 +179,9 @@ def test_a_tolerance_applies_to_each_coordinate():
         ('"geometry": null, ', "", "not-geojson"),
         ('"lit": true', '"lit": true, "lit": false', "repeated-key"),
         ('"id": 17', '"id": 17, "id": 18', "repeated-key"),
+        ('"type": "FeatureCollection",', '"type": "FeatureCollection", "type": "Other",', "repeated-key"),
+        ("[4.131, 51.223]", "[4.131, 151.223]", "out-of-range"),
+        ("[4.133, 51.277]", "[4133, 51.277]", "out-of-range"),
         ('"depth": 7.5,', '"depth": 7.5', "syntax"),
     ],
 )
@@ -187,6 +190,38 @@ def test_problems_stay_local(old, new, code):
     assert codes(report) == [code]
     assert len(report.changes) <= 2
     assert report.retention > 0.95
+
+
+@pytest.mark.parametrize(
+    ("position", "is_off"),
+    [([-180, 90], False), ([360, -90], False), ([-188.9, 9.5], False), ([0, 90.01], True), ([38.9, -97], True),
+     ([-360.5, 0], True), ([1, 2, 8848], False)],
+)  # fmt: skip
+@pytest.mark.parametrize("kind", ["Point", "MultiPoint", "LineString"])
+def test_the_range_of_a_position(kind, position, is_off):
+    text = collection(feature(kind, position if kind == "Point" else [[0, 0], position]))
+    assert [problem.code for problem in fidelity.parse(text).problems] == ["out-of-range"] * is_off
+
+
+def test_projected_positions_are_out_of_range_only_when_their_crs_is_lost():
+    grid = feature("LineString", [[530000, 180000], [530100, 180050]])
+    seed = collection(grid, crs={"type": "name", "properties": {"name": "EPSG:27700"}})
+    assert not fidelity.parse(seed).problems
+    assert codes(fidelity.score(seed, collection(grid))) == ["out-of-range"]
+    assert not fidelity.score(collection(grid), edited(collection(grid), "530100", "530200")).problems
+
+
+def test_a_second_array_of_features_is_a_problem():
+    seed = collection(feature("Point", [1, 2]))
+    assert codes(fidelity.score(seed, seed[:-1] + ', "features": []}')) == ["repeated-key"]
+
+
+def test_a_line_in_unusual_spellings_weighs_and_compares_alike():
+    plain = field(RING)
+    unusual = edited(plain, "[9, 4]", "[0.9e1, 4]")
+    assert_intact(plain, unusual)
+    assert fidelity.parse(plain).weight == fidelity.parse(unusual).weight
+    assert codes(fidelity.score(plain, edited(plain, "[9, 4]", "[9, 4], null"))) == ["bad-geometry"]
 
 
 def test_a_bare_array_keeps_its_features_and_is_a_problem():

@@ -129,6 +129,9 @@ def test_where_a_ring_starts_is_no_change_and_a_moved_vertex_is_one(start):
         ("4.125,51.25<", "4.125;51.25<", "bad-geometry"),
         ("4.125,51.25<", "4.125,51.25 4.2,51.3<", "bad-geometry"),
         ("4.133,51.223 4.152,51.241", "", "bad-geometry"),
+        ("4.125,51.25<", "4.125,\xa051.25<", "bad-geometry"),
+        ("4.125,51.25<", "4.125,151.25<", "out-of-range"),
+        ("4.133,51.223 ", "4133,51.223 ", "out-of-range"),
         ("Market Square", "Market & Square", "syntax"),
     ],
 )
@@ -140,6 +143,31 @@ def test_html_that_lost_its_cdata_is_a_problem_and_keeps_its_words():
     html = "Open daily<br>from <b>nine</b> to five"
     report = fidelity.score(*(kml(f"<description>{text}</description>") for text in (f"<![CDATA[{html}]]>", html)))
     assert (report.retention, codes(report)) == (1, ["syntax"])
+
+
+@pytest.mark.parametrize(
+    "holder",
+    ["<description>{}</description>", '<ExtendedData><Data name="log"><value>{}</value></Data></ExtendedData>'],
+)
+def test_a_cut_inside_cdata_keeps_the_words_before_it(holder):
+    seed = kml(holder.format("<![CDATA[" + " ".join(f"<p>visit number {n} was dry" for n in range(40)) + "]]>"))
+    report = fidelity.score(seed, seed[: seed.index("<p>visit number 20")])
+    assert report.deletion == pytest.approx(0.5, abs=0.02)
+    assert report.corruption == 0
+
+
+@pytest.mark.parametrize(("tag", "is_same"), [("p", True), ("td", True), ("b", False)])
+def test_blanks_beside_a_block_of_html_do_not_show(tag, is_same):
+    first, second = (
+        kml(f"<description><![CDATA[<{tag}>a</{tag}>{gap}<{tag}>b</{tag}>]]></description>") for gap in ("", "\n")
+    )
+    assert_same_or_changed(first, second, is_same)
+
+
+def test_every_position_swapped_is_critical_throughout():
+    report = fidelity.score(TOWN, re.sub(r"(4\.\d+),(51\.\d+)", r"\2,\1", TOWN))
+    assert {(change.kind, change.severity) for change in report.changes} == {("corrupted", "critical")}
+    assert all(any(name in change.path for change in report.changes) for name in ("Tide mill", "Abbey garden"))
 
 
 def test_a_style_in_another_file_is_not_looked_for():
@@ -227,6 +255,36 @@ def test_kml_converted_to_geojson(converted):
 )
 def test_damage_in_a_conversion(old, new, expected):
     assert summary(fidelity.score(PLACES, edited(CONVERTED, old, new))) == [expected]
+
+
+def one_place(data, properties):
+    values = "".join(f'<Data name="{name}"><value>{value}</value></Data>' for name, value in data.items())
+    point = {"type": "Point", "coordinates": [1, 2]}
+    return (
+        kml(
+            f"<Placemark><ExtendedData>{values}</ExtendedData><Point><coordinates>1,2</coordinates></Point></Placemark>"
+        ),
+        json.dumps({"type": "Feature", "geometry": point, "properties": properties}),
+    )
+
+
+@pytest.mark.parametrize(
+    ("data", "properties", "is_same"),
+    [
+        ({}, {"open": 0, "fill": "#ff0000", "marker-size": "small", "styleUrl": "#s"}, True),
+        ({}, {"open": "daily"}, False),
+        ({}, {"fill": "sand"}, False),
+        ({"depth": "1.50"}, {"depth": 1.5}, True),
+        ({"release": "1.10"}, {"release": "1.1"}, False),
+        ({"code": "007"}, {"code": 7}, False),
+        ({"x": "a", "X": "b"}, {"x": "a", "X": "b"}, True),
+        ({"x": "a", "X": "b"}, {"x": "b", "X": "a"}, False),
+    ],
+)
+def test_data_against_properties(data, properties, is_same):
+    places, features = one_place(data, properties)
+    assert fidelity.score(places, features, "landmarks").intact == is_same
+    assert fidelity.score(features, places, "landmarks").intact == is_same
 
 
 def test_a_conversion_loses_the_folders_and_keeps_their_places():

@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+import re
+from collections import Counter
+from collections.abc import Iterator
 
-from fidelity.domains.landmarks.kml import DATA
+from fidelity.domains.landmarks.kml import DATA, as_html
 from fidelity.syntax import geojson
-from fidelity.syntax.data import FAMILY, NULL
+from fidelity.syntax.data import FAMILY, NULL, NUMBER
 from fidelity.syntax.geometry import LINE, POSITION, RING
-from fidelity.tree import FILE, FILES, Group, Kind, Node, Point, Text, placed_children, rewrite, walk
+from fidelity.tree import FILE, FILES, Group, Kind, Node, Point, Text, canonical_number, placed_children, rewrite, walk
 
 _PLACES = Kind("places")
 _PLACE = Kind("place", record=True)
@@ -25,24 +27,29 @@ _LEFT_OUT = {
     **dict.fromkeys(("Schema", "@schemaUrl", "@xmlns"), "schemas"),
     **dict.fromkeys(("open", "visibility", "extrude", "tessellate", "displayName"), "display settings"),
 }
+# What a property of such a name must be to count as one: a flag or a size, a colour, a link, or nothing.
+_SETTING = re.compile(r"-?[0-9.]*+|true|false|null|\S*#\S++", re.IGNORECASE)
+_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*+)\.[0-9]++")
 _SHAPES = ("Point", "LineString", "LinearRing", "MultiGeometry", "outerBoundaryIs", "innerBoundaryIs")
 _WRAPPERS = ("ExtendedData", "SchemaData", *_SHAPES)
 
 
 def as_places(seed: Node, candidate: Node, left_out: set[str]) -> tuple[Node, Node]:
     """The places of all files and folders, and whatever else those hold. `left_out` gains what is not compared."""
-    nodes = (node for root in (seed, candidate) for node in walk(root))
-    data = {node.name if node.kind is DATA else node.key for node in nodes if node.kind is DATA or node.name == "Data"}
-    converter = _Converter(left_out, data)
+    converter = _Converter(left_out, [*walk(seed), *walk(candidate)])
     return Group(_PLACES, list(converter.contents(seed))), Group(_PLACES, list(converter.contents(candidate)))
 
 
 class _Converter:
-    """data: the names in the KML's extended data. A property of such a name is content, whatever it is called."""
-
-    def __init__(self, left_out: set[str], data: set[Hashable]) -> None:
+    def __init__(self, left_out: set[str], nodes: list[Node]) -> None:
         self._left_out = left_out
-        self._data = data
+        names = (
+            node.name if node.kind is DATA else node.key for node in nodes if node.kind is DATA or node.name == "Data"
+        )
+        #: The names in the KML's extended data. A property of such a name is content, whatever it is called.
+        self._data = {name for name in names if isinstance(name, str)}
+        self._spellings = Counter(name.lower() for name in self._data)
+        self._numeric = {node.name.lower() for node in nodes if node.kind is NUMBER and node.name}
 
     def contents(self, container: Node) -> Iterator[Node]:
         for node in self._kept(container):
@@ -63,11 +70,17 @@ class _Converter:
 
     def _kept(self, parent: Node) -> Iterator[Node]:
         for node in placed_children(parent):
-            is_data = node.name in self._data and (node.kind is DATA or node.kind.family == FAMILY)
-            if not is_data and (what := _LEFT_OUT.get(node.name or "")):
+            if (what := _LEFT_OUT.get(node.name or "")) and not self._is_data(node):
                 self._left_out.add(what)
             elif not node.kind.optional:
                 yield node
+
+    def _is_data(self, node: Node) -> bool:
+        """Whether it only shares its name with a setting, as `"open": "daily"` does."""
+        if node.kind.family != FAMILY:
+            return node.kind is DATA
+        is_setting = (node.name or "").startswith("marker-") or (not node.children and _SETTING.fullmatch(node.meaning))
+        return node.name in self._data or not is_setting
 
     def _place(self, place: Node) -> Node:
         nodes: list[Node] = []
@@ -102,9 +115,17 @@ class _Converter:
         elif isinstance(node, Group) or not name:
             yield node
         elif kind is not NULL and node.meaning.strip():
-            own = name.lower().removeprefix("@")
-            text = node.shown if isinstance(node, Text) else node.meaning
-            yield Text(_NAME if own == "name" else _FIELD, text, node.start, node.end, own, title=name)
+            yield self._field(node, name)
+
+    def _field(self, node: Node, name: str) -> Node:
+        own = name.lower().removeprefix("@")
+        text = node.shown if isinstance(node, Text) else node.meaning
+        if own in self._numeric and _DECIMAL.fullmatch(text):
+            text = canonical_number(text) or text
+        kind = _NAME if own == "name" else _FIELD
+        field = as_html(kind, text, node.start, node.end, name if self._spellings[own] > 1 else own)
+        field.title = name
+        return field
 
 
 def _tag(node: Node) -> str | None:

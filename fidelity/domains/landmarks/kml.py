@@ -3,23 +3,32 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
+from collections.abc import Hashable, Iterable, Iterator, Sequence
+from functools import lru_cache, partial
 from itertools import groupby
 from urllib.parse import unquote
 
 from fidelity.domains.landmarks import elements
 from fidelity.domains.landmarks.parts import part_kind
 from fidelity.errors import SourceError
-from fidelity.syntax.coordinates import COORDINATE, as_double
-from fidelity.syntax.geometry import BAD_GEOMETRY, POSITION, make_line, make_ring
+from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.geometry import (
+    BAD_GEOMETRY,
+    POSITION,
+    Positions,
+    check_range,
+    make_line,
+    make_ring,
+    position_meanings,
+)
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
 from fidelity.syntax.xml.sound import is_sound
+from fidelity.syntax.xml.tags import BLANKS
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import Field, Rule, double, form_of
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
-from fidelity.tree import NOWHERE, RAW, Group, Kind, Node, Point, Source, Text, Value, Verbatim
+from fidelity.tree import NOWHERE, RAW, Group, Kind, Node, Point, Source, Text, Value, Verbatim, canonical_number
 from fidelity.tree.decoding import decode
 from fidelity.tree.kinds import Importance
 
@@ -36,6 +45,11 @@ _TUPLE = re.compile(
     rf"{COORDINATE},{COORDINATE}(?:,{COORDINATE})?+(?!\S|\s*+,)|[^\s,]*+(?:\s*+,\s*+[^\s,]*+)++|[^\s,]++", re.ASCII
 )
 _KEEPS_LINES = re.compile(r"<(?:pre|script|textarea)\b|white-space", re.IGNORECASE)
+# Blanks beside these tags do not show.
+_BLOCK_TAG = re.compile(
+    r"(</?+(?:p|br|hr|div|h[1-6]|[uod]l|li|d[td]|table|t[rdh]|t(?:head|body|foot)|html|head|body)(?:[\s/][^<>]*+)?+>)",
+    re.IGNORECASE,
+)
 _MAY_HOLD_STYLES = frozenset(
     (
         *_CONTAINERS,
@@ -84,16 +98,38 @@ def _kind(importance: Importance, family: str | None = None, *, optional: bool =
     return Kind("field", importance, optional=optional, family=family)
 
 
-def _tuples(text: str) -> Iterator[tuple[str, int, int]]:
-    """What each means, or "" if it is no position, and its offsets. An altitude of 0 is the default."""
-    for match in _TUPLE.finditer(text):
-        if match[1]:
-            numbers = [as_double(number) for number in match.groups() if number]
-        else:
-            numbers = [double(number.strip()) or "" for number in match[0].split(",")]
-        if numbers[2:] == ["0"]:
-            numbers.pop()
-        yield " ".join(numbers) if all(numbers) and 1 < len(numbers) < 4 else "", *match.span()
+def _meanings(tuples: Iterable[Sequence[str]]) -> list[str]:
+    """An altitude of 0 is the default."""
+    return position_meanings([(x, y, "" if z == "0" else z) for x, y, z in tuples])
+
+
+def _meaning(match: re.Match[str]) -> str:
+    """Empty if it is no position."""
+    if match[1]:
+        return _meanings([match.groups("")])[0]
+    numbers = [canonical_number(number.strip(BLANKS)) or "" for number in match[0].split(",")]
+    return _meanings([[*numbers, ""][:3]])[0] if all(numbers) and 1 < len(numbers) < 4 else ""
+
+
+def _one_position(text: str) -> str:
+    match = _TUPLE.match(text)
+    return _meaning(match) if match and match.end() == len(text) else ""
+
+
+def _positions(text: str, base: int | None, whole: tuple[int, int]) -> list[Node]:
+    """base: the offset of the text in the file, if it stands there as it is. Or else each is at `whole`."""
+    nodes: list[Node] = []
+    tuples = [(_meaning(match), *match.span()) for match in _TUPLE.finditer(text)]
+    for are_positions, run in groupby(tuples, lambda found: bool(found[0])):
+        found = list(run)
+        for meaning, start, end in found if are_positions else [("", found[0][1], found[-1][2])]:
+            at, written = whole if base is None else (base + start, base + end), text[start:end]
+            nodes.append(Point(POSITION, written, *at, None, meaning) if meaning else Text(_NO_POSITION, written, *at))
+    return nodes
+
+
+def as_html(kind: Kind, text: str, start: int, end: int, name: str) -> Node:
+    return Text(kind, " ".join(_BLOCK_TAG.split(text)) if "<" in text else text, start, end, name)
 
 
 class _Builder(TypedBuilder):
@@ -118,6 +154,11 @@ class _Builder(TypedBuilder):
     def own_name(self, element: Element) -> str | None:
         return element.name if element.namespace == _GX else super().own_name(element)
 
+    def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        if self._is_broken or not parent or element.namespace != self.namespace:
+            return super().rule_of(element, parent)
+        return elements.KML.rule(parent.name, element.name)
+
     def is_reusable(self, element: Element) -> bool:
         # How its parts are read depends on the elements that hold them.
         return element.name == "Placemark" or element.name in _SHARED
@@ -125,8 +166,9 @@ class _Builder(TypedBuilder):
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         if type(element) is Folded:
             element.unfold()
-        if rule is elements.BALLOON and element.children and (html := self._loose_html(element)):
-            return html
+        if rule is elements.BALLOON and (html := self._loose_html(element)):
+            form = Verbatim if _KEEPS_LINES.search(html) else as_html
+            return form(_kind("ordinary"), html, element.start, element.end, element.name)
         if rule.text and self._is_field(element):
             if element.children:
                 self._asides[element] = [other_node(child) for child in element.children]
@@ -164,13 +206,14 @@ class _Builder(TypedBuilder):
             return False
         return not (element.children and element.elements)
 
-    def _loose_html(self, element: Element) -> Node | None:
-        """HTML that lost its CDATA, and is no XML. That is a problem already, and costs none of its words."""
-        written = self.document.text[element.inner_start : element.inner_end]
-        if not self._is_broken or element.attributes or "<Placemark" in written or is_sound(f"<a>{written}</a>"):
+    def _loose_html(self, element: Element) -> str | None:
+        """HTML that lost its CDATA or was cut off in it. That is a problem already, and costs none of its words."""
+        if not self._is_broken or not element.children or (element.attributes and element.name != "SimpleData"):
             return None
-        form = Verbatim if _KEEPS_LINES.search(written) else Text
-        return form(_kind("ordinary"), written, element.start, element.end, element.name)
+        written = self.document.text[element.inner_start : element.inner_end]
+        if "<Placemark" in written or is_sound(f"<a>{written}</a>"):
+            return None
+        return written.strip(BLANKS).removeprefix("<![CDATA[").removesuffix("]]>")
 
     def _field(self, element: Element, rule: Rule, field: Field) -> Node:
         text, start, end = element.own_text, element.start, element.end
@@ -181,7 +224,7 @@ class _Builder(TypedBuilder):
             kind = _kind(field.importance, family, optional=meaning == field.default)
             return (form_of(meaning) if field.numeric else Value)(kind, text.strip(), start, end, name, meaning)
         if field.prose and not (rule is elements.BALLOON and _KEEPS_LINES.search(text)):
-            return Text(_kind(field.importance), text, start, end, name)
+            return (as_html if rule is elements.BALLOON else Text)(_kind(field.importance), text, start, end, name)
         return Verbatim(_kind(field.importance), self._lines(element), start, end, name)
 
     def _lines(self, element: Element) -> str:
@@ -200,38 +243,39 @@ class _Builder(TypedBuilder):
             (holder,) = element.children
             if holder.name != "value" or holder.attributes or holder.namespace != self.namespace:
                 return None
-        if holder.children or list(element.attributes) != ["name"]:
+        html = self._loose_html(holder)
+        if (holder.children and not html) or list(element.attributes) != ["name"]:
             return None
-        name, text = element.get("name"), self._lines(holder)
+        name, text = element.get("name"), html or self._lines(holder)
         meaning = double(text) if (self._schema, name) in self._numeric else None
         return Verbatim(DATA, meaning or text, element.start, element.end, name, shown=text)
 
     def _coordinates(self, element: Element) -> Node:
-        positions = self._positions(element)
         source, start, end = self.source, element.start, element.end
-        if self._parent == "LinearRing":
-            return make_ring(source, positions, start, end, "")
-        if self._parent == "Point" and len(positions) == 1:
-            return positions[0].changed(name="coordinates", start=start, end=end)
-        line = make_line(source, positions, start, end, "coordinates")
-        if self._parent == "Point" and positions:
-            source.problem(BAD_GEOMETRY, "a point has one position", line)
-        return line
+        shape: Node
+        if self._parent == "Point" and (meaning := _one_position(written := element.own_text.strip(BLANKS))):
+            shape = Point(POSITION, written, start, end, "coordinates", meaning)
+        elif self._parent == "LinearRing":
+            shape = make_ring(source, self._positions(element), start, end, "")
+        else:
+            shape = make_line(source, self._positions(element), start, end, "coordinates")
+            if self._parent == "Point" and len(shape.children) > 1:
+                source.problem(BAD_GEOMETRY, "a point has one position", shape)
+        check_range(source, shape)
+        return shape
 
-    def _positions(self, element: Element) -> list[Node]:
+    def _positions(self, element: Element) -> Sequence[Node]:
         text, base = element.own_text, element.inner_start
         # After CDATA, a comment or a reference, offsets in the text are not those in the file.
         is_located = self.document.text.startswith(text, base)
-        nodes: list[Node] = []
-        for are_positions, run in groupby(_tuples(text), lambda found: bool(found[0])):
-            found = list(run)
-            for meaning, start, end in found if are_positions else [("", found[0][1], found[-1][2])]:
-                at = (base + start, base + end) if is_located else (element.start, element.end)
-                if are_positions:
-                    nodes.append(Point(POSITION, text[start:end], *at, None, meaning))
-                else:
-                    nodes.append(Text(_NO_POSITION, text[start:end], *at))
-                    self.source.problem(BAD_GEOMETRY, "this is not longitude,latitude,altitude", nodes[-1])
+        read = partial(_positions, text, base if is_located else None, (element.start, element.end))
+        tuples = _TUPLE.findall(text)
+        if tuples and all(x for x, _, _ in tuples):
+            return Positions(_meanings(tuples), read)
+        nodes = read()
+        for node in nodes:
+            if node.kind is _NO_POSITION:
+                self.source.problem(BAD_GEOMETRY, "this is not longitude,latitude,altitude", node)
         return nodes
 
     def check_styles(self, file: Node) -> None:
