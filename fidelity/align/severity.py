@@ -14,10 +14,13 @@ _BY_IMPORTANCE: dict[str, Severity] = {"essential": "critical", "ordinary": "maj
 WORST_FIRST: tuple[Severity, ...] = ("critical", "major", "minor")
 _DIGIT = re.compile(r"\d")
 _SCALES = ("hundred", "thousand", "million", "billion", "trillion")
-# A sign before a number, or a unit after one, that stands as a word of its own.
+_UNIT = r"(?:per ?cent(?:age)?|basis points?|bps|[bm]n|cents?|dollars?|euros?)\b"
+_SPELT = r"(?:zero|one|two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|[a-z]{3,5}(?:teen|ty))"
+# As words of their own: a sign before a number, a unit after one, and a number that is spelt out before a unit.
 _MEASURE = re.compile(
     r"(?i)(?<!\S)([−±$€£¥₹]|minus|negative) (?=\S?\d)"
-    r"|(?:(?<=\d)|(?<=illion)) ([%‰$€£]|(?:per ?cent(?:age)?|basis points?|bps|[bm]n|cents?|dollars?|euros?)\b)"
+    rf"|(?:(?<=\d)|(?<=illion)) ([%‰$€£]|{_UNIT})"
+    rf"|\b((?:[a-z]{{3,5}}ty-)?{_SPELT}) (?={_UNIT}|{'|'.join(_SCALES)})"
 )
 _TYPOGRAPHY = str.maketrans(
     dict.fromkeys("‘’‚‛", "'")

@@ -117,7 +117,7 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
 
 
 def _with_neighbours(passage: Passage, start: int, end: int) -> str:
-    return " ".join(passage.words[max(start - 2, 0) : end + 1])
+    return " ".join(passage.words[max(start - 2, 0) : end + 2])
 
 
 def _is_blob(passage: Passage, start: int, end: int) -> bool:
