@@ -11,11 +11,18 @@ import re
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
 from functools import partial
-from itertools import chain
+from itertools import chain, pairwise
 
 from fidelity.options import Options
 from fidelity.syntax.bulletins import opening_with
-from fidelity.syntax.prose import Paragraph, paragraph_spans, prose_of, read_paragraph, reconcile_wrapping
+from fidelity.syntax.prose import (
+    Paragraph,
+    emphasised_alike,
+    paragraph_spans,
+    prose_of,
+    read_paragraph,
+    reconcile_wrapping,
+)
 from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
 from fidelity.tree import Domain, Format, Group, Heading, Kind, Node, Side, Source, Value, file_by_file
 
@@ -47,8 +54,9 @@ _NAME = (
 )
 _DASH = r"(?: *+(?:--|—) *+| ++[-–|] ++)"
 _BOLD = r"[*_]{0,3}+"
+_RANK = r"(?:chief|senior|vice|executive|president|analyst|director|head|chair\w*+)\b"
 _TITLE_WORD = rf"(?:[(]?{_CAPITAL}|[\d&/|–—-]|(?:of|and|the|for|at|in|to|de)\b|[a-z]{_CAPITAL})[^\s:*_\[?!]{{0,40}}+"
-_TITLE = rf"(?={_CAPITAL}){_TITLE_WORD}(?: ++{_TITLE_WORD}){{0,24}}"
+_TITLE = rf"(?={_CAPITAL}){_TITLE_WORD}(?: ++{_TITLE_WORD}){{0,24}}|{_RANK}(?: [A-Za-z]++){{0,4}}+(?=[*_]*+:)"
 _CLOCK = r"\d{1,2}+:\d\d(?::\d\d)?"
 _PARTICIPANTS = (
     r"(?:(?:conference )?call |company |corporate |other )?participants|executives|analysts|company representatives"
@@ -64,7 +72,7 @@ _OPENER = re.compile(
     rf"|(?P<bullet>[-*•] ++)?(?:[\[(]?(?P<time>{_CLOCK})[\])]? ++)?(?P<bold>{_BOLD})(?:(?P<part>[QA]) [-–] )?"
     rf"(?P<name>{_NAME}){_BOLD}(?:(?P<mark>{_DASH}|, ++){_BOLD}(?P<title>{_TITLE}){_BOLD}"
     rf"| ++\((?P<aside>[^()\n]{{1,120}}+)\){_BOLD})?(?: ++\[(?P<number>\d{{1,4}}+|{_CLOCK})\])?"
-    rf"(?: ?(?P<colon>:)(?(bold){_BOLD})(?!\S)|{_END})"
+    rf"(?: ?(?P<colon>:)(?(bold){_BOLD})(?!\S)|{_END}(?!\n[a-z]))"
     r"|(?(hashes)(?P<heading>\S.*+)|(?!))))"
 )
 _JOB = re.compile(r"\b(?:Officer|President|Analyst|Director|Chair\w*|Relations|Research|Head|C[EFOT]O|[ES]?VP)\b")
@@ -75,6 +83,22 @@ _DETAILS = {"name": "title", "title": "title", "aside": "title", "time": "time",
 _SENTENCE_END = re.compile(r"(?<=[.?!]) ")
 _WORD = re.compile(r"\w++")
 _PHRASE = 4
+_INLINE_LABEL = re.compile(r"(?<=[.?!\]] )[*_]*+([^\s:.?!][^\n:.?!*_]{0,60}+)[*_]*+:")
+
+
+class _HeavyName(Value):
+    """A name that weighs as much as the words that were spoken under it."""
+
+    __slots__ = ("words",)
+
+    def __init__(self, name: Node, words: float) -> None:
+        super().__init__(NAME, name.shown, name.start, name.end)
+        self.words = words
+        self._seal()
+
+    def _seal(self) -> None:
+        super()._seal()
+        self.weight = self.essential = self.words
 
 
 def read_transcript(source: Source) -> Group:
@@ -158,13 +182,29 @@ def _section(text: str, match: re.Match[str], left: int, right: int) -> Node:
 
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new = wrapped_alike(seed.root, candidate.root, options, read_transcript)
+    old, new = wrapped_alike(seed.root, candidate.root, options, read_transcript, _firm_breaks)
     old, new, _ = reconcile_wrapping(seed._replace(root=old), candidate._replace(root=new), options)
-    return *file_by_file(old, new, _mark_misattributed), ()
+    return *file_by_file(*emphasised_alike(old, new), _mark_misattributed), ()
+
+
+def _firm_breaks(page: Page) -> Iterator[int]:
+    """Around each label and section, and before a speaker's label that a turn only quotes."""
+    text = page.text
+    turns = Counter(node.title for node in page.children if node.kind is PERSON)
+    for above, node in pairwise([page, *page.children]):
+        if isinstance(node, Paragraph):
+            continue
+        interrupts = isinstance(above, Paragraph) and above.shown[-1] not in ".?!]…"
+        if not interrupts or (turns[node.title] > 1 and ":" in text[node.start : node.end]):
+            yield from (node.start, node.end)
+    yield from (match.start() for match in _INLINE_LABEL.finditer(text) if match[1] in turns)
 
 
 def _mark_misattributed(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    """Make those paragraphs essential, on both sides, between which words have passed to another speaker."""
+    """Make those paragraphs essential, on both sides, between which words have passed to another speaker.
+
+    Where most of a turn has, the seed's label weighs as much as the turn, unless the name is only respelt.
+    """
     sides = [list(_spoken(root)) for root in (seed, candidate)]
     counts = [Counter((speaker, node.digest) for speaker, node in side) for side in sides]
     old, new = (
@@ -177,14 +217,26 @@ def _mark_misattributed(seed: Node, candidate: Node) -> tuple[Node, Node]:
     )
     if not old or not new or len({speaker for speaker, _ in (*old, *new)}) < 2:
         return seed, candidate
-    passed = _with_other_speakers(old, new)
+    passed, given_away = _with_other_speakers(old, new)
 
-    def marked(root: Node) -> Node:
-        return root.with_children(
-            [node.changed(kind=MISATTRIBUTED) if id(node) in passed else node for node in root.children]
-        )
+    def marked(root: Node) -> list[Node]:
+        return [node.changed(kind=MISATTRIBUTED) if id(node) in passed else node for node in root.children]
 
-    return (marked(seed), marked(candidate)) if passed else (seed, candidate)
+    if not passed:
+        return seed, candidate
+    children = marked(seed)
+    names = [{speaker for speaker, _ in side} for side in sides]
+    respelt = {word for name in names[1] - names[0] for word in name.lower().split()}
+    words = lost = 0.0
+    for index, node in reversed(list(enumerate(seed.children))):
+        if isinstance(node, Paragraph):
+            words += node.weight
+            lost += node.weight * given_away.get(id(node), 0)
+        elif node.kind is PERSON:
+            if 2 * lost > words and respelt.isdisjoint(node.children[0].meaning.lower().split()):
+                children[index] = node.with_children([_HeavyName(node.children[0], words), *node.children[1:]])
+            words = lost = 0.0
+    return seed.with_children(children), candidate.with_children(marked(candidate))
 
 
 _Spoken = tuple[str, Node]
@@ -199,8 +251,11 @@ def _spoken(root: Node) -> Iterator[_Spoken]:
             speaker = node.children[0].meaning
 
 
-def _with_other_speakers(old: list[_Spoken], new: list[_Spoken]) -> set[int]:
-    """The ids of the paragraphs with a sentence or a phrase that one speaker has lost and another has gained."""
+def _with_other_speakers(old: list[_Spoken], new: list[_Spoken]) -> tuple[set[int], dict[int, float]]:
+    """The ids of the paragraphs with a sentence or a phrase that one speaker has lost and another has gained.
+
+    And by id, the share of such phrases in each of the seed's paragraphs.
+    """
     sides = [[(speaker, node, _phrases(node.meaning)) for speaker, node in side] for side in (old, new)]
     before, after = (Counter((speaker, each) for speaker, _, found in side for each in found) for side in sides)
     lost, gained = before - after, after - before
@@ -213,8 +268,10 @@ def _with_other_speakers(old: list[_Spoken], new: list[_Spoken]) -> set[int]:
     ]
     # Their counterparts on the other side have the same speaker, and some of the same words.
     shared = {(speaker, phrase) for speaker, found in marked for phrase in found}
-    return {
-        id(node) for side in sides for speaker, node, found in side if any((speaker, each) in shared for each in found)
+    ids = {id(node) for speaker, node, found in chain(*sides) if any((speaker, each) in shared for each in found)}
+    return ids, {
+        id(node): sum(each in passed and (speaker, each) in lost for each in found) / len(found)
+        for speaker, node, found in sides[0]
     }
 
 

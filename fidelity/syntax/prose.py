@@ -15,6 +15,8 @@ PARAGRAPH = Kind("paragraph", flows=True)
 
 _PARAGRAPH = re.compile(r"[^ \t\n\f].*+(?:\n[ \t\f]*+[^ \t\n\f].*+)*+")
 _DASHES = "-‐–—"
+# Code, in which underscores stand for themselves, or emphasis.
+_UNDERSCORED = re.compile(r"`[^`]*+`|(?<![^\s(\[*\"“])(_{1,3}+)(?!\s)([^_`]++)(?<![\s\\])\1(?![\w/]|\.\w)")
 
 #: Two words that may be one, as `well-` and `known`.
 _Joint = tuple[str, str]
@@ -84,6 +86,24 @@ def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[
         return node.changed(shown=shown, meaning=Text(PARAGRAPH, shown).meaning)
 
     return rewrite(seed.root, closed_up), rewrite(candidate.root, closed_up), ()
+
+
+def emphasised_alike(seed: Node, candidate: Node) -> tuple[Node, Node]:
+    """Read Markdown's `_a_` as `*a*`, on both sides."""
+    old, new = ({node.digest for node in paragraphs_in(root) if "_" in node.shown} for root in (seed, candidate))
+    if old == new:
+        return seed, candidate
+
+    def stars(match: re.Match[str]) -> str:
+        return match[0].replace("_", "*") if match[1] else match[0]
+
+    def starred(node: Node) -> Node:
+        if not isinstance(node, Paragraph) or "_" not in node.shown:
+            return node
+        shown = _UNDERSCORED.sub(stars, node.shown)
+        return node.changed(shown=shown, meaning=Text(PARAGRAPH, shown).meaning)
+
+    return rewrite(seed, starred), rewrite(candidate, starred)
 
 
 def paragraphs_in(parent: Node) -> list[Paragraph]:

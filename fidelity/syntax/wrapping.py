@@ -1,22 +1,24 @@
 """Layouts that are guessed from the starts of lines, in text that may have been wrapped anew.
 
-Wrapping brings `Note:` to the start of a line, and takes `Ann Roe:` away from one. So a candidate is given the
-seed's line breaks wherever it has the seed's words, and is read again. Only white space changes, and no offset.
+Wrapping brings `Note:` to the start of a line, and takes it away from one. So a candidate is given the seed's
+line breaks wherever it has the seed's words, and is read again. Only white space changes, and no offset.
+Blank lines, and the breaks that the domain calls firm, are never made or unmade.
 """
 
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections import Counter
-from collections.abc import Callable, Collection, Hashable, Iterator, Sequence
-from itertools import pairwise
+from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from itertools import accumulate, pairwise
 
 from fidelity.options import Options
 from fidelity.tree import Group, Kind, Node, Source, file_by_file
 
 # A line may break after a hyphen, and on either side of a dash.
 _WORD = re.compile(r"(--++|—|[-‐–]?[^\s\-‐–—]++(?:[-‐–](?!-))?|\S)")
-_LABEL_WORDS = 5
+_REACHES = (3, 3), (1, 1), (0, 4)
 _CLOSED, _SPACE, _BREAK = "", " ", "\n"
 
 
@@ -46,11 +48,11 @@ def wrapped_alike(
     candidate: Node,
     options: Options,
     read: Callable[[Source], Group],
-    markup: Callable[[str], Collection[int]] = lambda _: (),
+    firm: Callable[[Page], Iterable[int]],
 ) -> tuple[Node, Node]:
     """The two roots as `read` gives them when both are wrapped as the seed is.
 
-    `markup` gives the offsets of the words in a text before which a line break is more than wrapping.
+    `firm` gives offsets in the seed, each in or at a gap where a line break would be more than wrapping.
     """
 
     def reread(page: Page, body: str) -> Node:
@@ -66,7 +68,7 @@ def wrapped_alike(
         if not _may_be_rewrapped(*texts):
             return old, new
         first, second = map(_Words, texts)
-        _copy_breaks(first, second, markup(texts[0]))
+        _copy_breaks(first, second, {first.gap_at(offset - old.body) for offset in firm(old)})
         return reread(old, first.text()), reread(new, second.text())
 
     return file_by_file(seed, candidate, reconcile)
@@ -77,11 +79,12 @@ def _may_be_rewrapped(seed: str, candidate: str) -> bool:
     old, new = Counter(seed.split("\n")), Counter(candidate.split("\n"))
     if old.keys() == new.keys() or seed.startswith(candidate[:-1]):
         return False
-    lost, gained = (
-        Counter((words[0], len(words)) for words in map(str.split, lines.elements()) if words)
-        for lines in (old - new, new - old)
-    )
-    return bool(lost and gained) and lost != gained
+    lost, gained = ([*filter(None, map(str.split, lines.elements()))] for lines in (old - new, new - old))
+
+    def shapes(lines: list[list[str]], edge: int) -> Counter[tuple[str, int]]:
+        return Counter((words[edge], len(words)) for words in lines)
+
+    return bool(lost and gained) and all(shapes(lost, edge) != shapes(gained, edge) for edge in (0, -1))
 
 
 class _Words:
@@ -91,36 +94,16 @@ class _Words:
         parts = _WORD.split(text)
         self.words, self.gaps = parts[1::2], parts[::2]
         self.sorts = [_BREAK if "\n" in gap else gap and _SPACE for gap in self.gaps]
+        self.ends = list(accumulate(map(len, parts)))[::2]
         self.wanted: dict[int, str] = {}
 
-    def contexts(self, reach: int) -> Iterator[Hashable]:
-        """For each gap before a word, the words on both sides of it."""
-        padded = [""] * reach + self.words + [""] * (reach - 1)
-        return zip(*(padded[skip:] for skip in range(2 * reach)), strict=False)
+    def contexts(self, before: int, after: int) -> Iterator[Hashable]:
+        """For each gap before a word, so many words on either side of it."""
+        padded = [""] * before + self.words + [""] * (after - 1)
+        return zip(*(padded[skip:] for skip in range(before + after)), strict=False)
 
-    def labels(self) -> Iterator[tuple[int, Hashable, bool]]:
-        """The gaps shortly before a colon, the words up to it, and whether they are surely no label's last words."""
-        for last, word in enumerate(self.words):
-            if word.rstrip("*_").endswith(":"):
-                for index in range(max(last - _LABEL_WORDS + 1, 1), last + 1):
-                    yield index, tuple(self.words[index : last + 1]), self._is_far_in_line(index)
-
-    def _is_far_in_line(self, index: int) -> bool:
-        for before in reversed(range(max(index - _LABEL_WORDS, 0), index)):
-            if self._ends_label(before):
-                return True
-            if not before or (self.sorts[before] == _BREAK and not self._ends_label(before - 1)):
-                return False
-        return True
-
-    def _ends_label(self, index: int) -> bool:
-        return self.words[index].rstrip("*_").endswith((":", "]"))
-
-    def offsets(self) -> Iterator[int]:
-        offset = 0
-        for gap, word in zip(self.gaps, self.words, strict=False):
-            yield offset + len(gap)
-            offset += len(gap) + len(word)
+    def gap_at(self, offset: int) -> int:
+        return bisect_left(self.ends, offset)
 
     def text(self) -> str:
         gaps = self.gaps.copy()
@@ -135,17 +118,16 @@ class _Words:
         return "".join(map(str.__add__, gaps, [*self.words, ""]))
 
 
-def _copy_breaks(seed: _Words, candidate: _Words, markup: Collection[int]) -> None:
-    fixed = {index for index, offset in enumerate(seed.offsets()) if offset in markup} if markup else ()
+def _copy_breaks(seed: _Words, candidate: _Words, firm: set[int]) -> None:
     for new, old in _facing_gaps(seed, candidate).items():
         sorts = seed.sorts[old], candidate.sorts[new]
-        if sorts[0] == sorts[1] or _BREAK not in sorts or old in fixed or not (old and new):
+        if sorts[0] == sorts[1] or _BREAK not in sorts or old in firm or not (old and new):
             continue
-        if candidate.gaps[new].count("\n") > 1:
-            continue  # no wrapping makes a blank line
+        if max(seed.gaps[old].count("\n"), candidate.gaps[new].count("\n")) > 1:
+            continue
         if sorts[1] != _CLOSED:
             candidate.wanted[new] = sorts[0]
-        elif seed.gaps[old].count("\n") == 1:
+        else:
             seed.wanted[old] = _CLOSED
 
 
@@ -154,22 +136,15 @@ def _facing_gaps(seed: _Words, candidate: _Words) -> dict[int, int]:
     if seed.words == candidate.words:
         return {index: index for index in range(len(seed.words))}
     facing: dict[int, int] = {}
-    for reach in (3, 1):
+    for reach in _REACHES:
         places: dict[Hashable, list[int]] = {}
-        for index, context in enumerate(seed.contexts(reach)):
+        for index, context in enumerate(seed.contexts(*reach)):
             places.setdefault(context, []).append(index)
         agreed = {context: found[0] for context, found in places.items() if _agree(seed, found)}
-        for index, context in enumerate(candidate.contexts(reach)):
-            if context in agreed:
+        for index, context in enumerate(candidate.contexts(*reach)):
+            # The words after a gap may undo a break, but are too little to make one.
+            if context in agreed and (reach[0] or seed.sorts[agreed[context]] == _SPACE):
                 facing.setdefault(index, agreed[context])
-    labels: dict[Hashable, list[int]] = {}
-    for index, label, is_far in seed.labels():
-        if is_far or seed.sorts[index] == _BREAK:
-            labels.setdefault(label, []).append(index)
-    agreed = {label: found[0] for label, found in labels.items() if _agree(seed, found)}
-    for index, label, is_far in candidate.labels():
-        if label in agreed and (is_far or candidate.sorts[index] == _BREAK):
-            facing.setdefault(index, agreed[label])
     return facing
 
 

@@ -32,6 +32,7 @@ def speakers(text):
         "**Ann Roe** -- *Head of Investor Relations*\n\n",
         "Ann Roe\nChief Financial Officer\n",
         "Ann Roe, CEO: ",
+        "Ann Roe, chief executive: ",
         "Ann Roe (CEO): ",
         "[00:01:30] Ann Roe: ",
         "Q - Ann Roe\n",
@@ -72,13 +73,33 @@ def test_a_participant_may_follow_the_title():
 
 @pytest.mark.parametrize("seed", [TURNS, SECTIONS], ids=["turns", "sections"])
 @pytest.mark.parametrize("width", [12, 23, 37, 50, 72, 10_000])
-def test_wrapping_and_joining_are_intact(seed, width):
-    each_line = "\n".join(textwrap.fill(line, width, break_long_words=False) for line in seed.split("\n"))
-    joined = "\n\n".join(textwrap.fill(part, width, break_long_words=False) for part in seed.split("\n\n"))
-    for candidate in (each_line, joined):
-        assert_intact(seed, candidate, "earncall")
-        change = only_change(seed, edited(candidate, "Good", "Bad"), "earncall")
-        assert (change.before, change.after) == ("Good", "Bad")
+def test_wrapping_is_intact(seed, width):
+    candidate = "\n".join(textwrap.fill(line, width, break_long_words=False) for line in seed.split("\n"))
+    assert changes(seed, candidate) == []
+    candidate = edited(candidate, "questions" if seed is SECTIONS else "disconnect", "zebras")
+    change = only_change(seed, candidate, "earncall")
+    assert "zebras" in candidate.split("\n")[change.candidate.line - 1][change.candidate.column - 1 :][:6]
+
+
+@pytest.mark.parametrize(
+    ("seed", "old", "new"),
+    [
+        (TURNS, "\nAnn Roe: Prices", " Ann Roe: Prices"),
+        (TURNS, "\nUnidentified", " Unidentified"),
+        (SECTIONS, "them.\n\nOperator", "them. Operator"),
+        (SECTIONS, "Operator\n\nThere", "Operator There"),
+        (SECTIONS, "Officer\nÓscar", "Officer Óscar"),
+        ("Ann Roe: Hello\nBob Poe: Well, I\nAnn Roe: Sorry\n", "I\nAnn", "I Ann"),
+        ("Bob Poe: Hello.\nAnn Roe: The note said this. Bob Poe: we are bust.\n", ". Bob", ".\nBob"),
+    ],
+    ids=lambda value: value[:16],
+)
+def test_a_line_break_at_a_label_is_more_than_wrapping(seed, old, new):
+    assert "critical" in {severity for *_, severity in changes(seed, edited(seed, old, new))}
+
+
+def test_a_name_in_the_middle_of_a_sentence_opens_no_turn():
+    assert speakers("Operator: The next is from\nAnn Roe\nwith Example Bank.\n") == ["Operator"]
 
 
 def test_wrapping_may_make_a_line_look_like_a_label():
@@ -150,8 +171,26 @@ def test_figures_are_critical(old, new):
     assert only_change(TURNS, edited(TURNS, old, new)).severity == "critical"
 
 
-def test_a_lost_label_leaves_its_words_retained():
-    assert fidelity.score(TURNS, edited(TURNS, "Jean-Luc O'Hare: Cash", "Cash")).retention > 0.97
+def test_a_wrong_or_lost_name_weighs_as_much_as_its_turn():
+    seed = "".join(f"{name}: {' '.join(f'{name[0]}{n}' for n in range(40))}.\n" for name in ("Ann Roe", "Bob Poe"))
+    one = fidelity.score(seed, edited(seed, "Bob Poe", "Cy Doe"), "earncall")
+    assert 0.25 <= one.corruption < 0.4
+    both = fidelity.score(seed, edited(edited(seed, "Bob Poe", "Cy Doe"), "Ann Roe", "Di Moe"), "earncall")
+    assert both.corruption == 0.5
+    assert fidelity.score(seed, edited(seed, "Bob Poe", "Bob Po"), "earncall").corruption < 0.02
+    lost = fidelity.score(seed, edited(seed, "Bob Poe: ", ""), "earncall")
+    assert 0.25 <= lost.deletion < 0.4
+    assert fidelity.score(seed, seed[: seed.index("Bob")], "earncall").deletion == 0.5
+
+
+def test_a_figure_in_words_is_critical():
+    assert only_change("Ann Roe: Up five per cent.\n", "Ann Roe: Up six per cent.\n", "earncall").severity == "critical"
+
+
+def test_the_style_of_emphasis_is_free():
+    seed = "Ann Roe: It is *not* a **big loss**.\n"
+    assert_intact(seed, "Ann Roe: It is _not_ a __big loss__.\n", "earncall")
+    assert changes(seed, edited(seed, "*not*", "not"))
 
 
 def test_a_split_over_files_is_intact():

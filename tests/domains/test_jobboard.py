@@ -127,30 +127,94 @@ def test_spelling(seed, old, new, other):
 
 
 @pytest.mark.parametrize("width", [14, 23, 37, 60, 10_000])
-def test_wrapping_and_joining_are_intact(width):
-    each_line = "\n".join(textwrap.fill(line, width, break_long_words=False) for line in BOARD.split("\n"))
-    joined = "\n\n".join(textwrap.fill(part, width, break_long_words=False) for part in BOARD.split("\n\n"))
-    for candidate in (each_line, joined):
-        assert_intact(BOARD, candidate, "jobboard")
-        assert changes(BOARD, edited(candidate, "Anywhere", "Nowhere")) == [
-            ("JOB-0003 > location", "corrupted", "critical")
-        ]
+def test_wrapping_is_intact(width):
+    candidate = "\n".join(textwrap.fill(line, width, break_long_words=False) for line in BOARD.split("\n"))
+    assert changes(BOARD, candidate) == []
+    candidate = edited(candidate, "Anywhere", "Nowhere")
+    change = only_change(BOARD, candidate, "jobboard")
+    assert (change.path, change.severity) == ("JOB-0003 > location", "critical")
+    assert "Nowhere" in candidate.split("\n")[change.candidate.end_line - 1]
 
 
-def test_wrapping_with_postings_in_another_order():
-    candidate = swapped(BOARD, between(BOARD, "[JOB-0001]", "[JOB-0002]"), between(BOARD, "[JOB-0002]", "[JOB-0003]"))
-    assert_intact(BOARD, re.sub(r"\n(?=Location|Salary)", " ", candidate), "jobboard")
+@pytest.mark.parametrize(
+    ("seed", "candidate"),
+    [
+        (BOARD, edited(BOARD, "\nSalary: $165", " Salary: $165")),
+        (BOARD, edited(BOARD, "\nPosted: 2031-01", " Posted: 2031-01")),
+        (BOARD, edited(BOARD, "\n\n---\n\n[JOB-0002]", " [JOB-0002]")),
+        (BOARD, edited(edited(BOARD, "Salary: $98,000/year\n", ""), "three.", "three. Salary: $98,000/year")),
+        (NOTICES, edited(NOTICES, "\nClosing date", " Closing date")),
+        (NOTICES, edited(NOTICES, "weekends\n\nYou", "weekends You")),
+        (CAREERS, edited(CAREERS, "\n| Driver", " | Driver")),
+    ],
+    ids=["pay", "date", "postings", "into a description", "an unknown key", "a paragraph", "rows"],
+)
+def test_a_field_run_into_other_text_is_a_change(seed, candidate):
+    assert changes(seed, candidate)
+
+
+def test_an_unknown_key_in_wrapped_prose_may_be_unwrapped():
+    seed = "# Cook\n\nPay: $20\n\nYou will run the grill on five nights of the week.\nNote: bring your own knives.\n"
+    assert_intact(seed, edited(seed, "\nNote", " Note"), "jobboard")
 
 
 @pytest.mark.parametrize("start", ["Note: bring", "Salary: see", "- and", "2. Then"])
 def test_wrapping_may_make_a_line_look_like_something_else(start):
     seed = f"# Cook\n\nPay: $20\n\nYou will run the grill. {start} your own knives.\n"
-    assert_intact(seed, edited(seed, f" {start}", f"\n{start}"), "jobboard")
+    assert changes(seed, edited(seed, f" {start}", f"\n{start}")) == []
 
 
 @pytest.mark.parametrize("line", ["- Advise", "From £48,000"])
 def test_joining_items_or_a_heading_is_more_than_wrapping(line):
     assert changes(POSTING, re.sub(rf"\n+(?={line})", " ", POSTING))
+
+
+@pytest.mark.parametrize("header", ["", "# Open positions\n\n"])
+def test_postings_may_have_only_a_heading(header):
+    cook, waiter = "## Cook\n\nRun the grill.\n\n", "## Waiter\n\nServe the guests.\n\n"
+    seed = header + cook + waiter
+    assert_intact(seed, header + waiter + cook, "jobboard")
+    assert changes(seed, edited(seed, "Waiter", "Porter")) == [("Waiter > title", "corrupted", "critical")]
+    assert changes(seed, swapped(seed, "Run the grill.", "Serve the guests."))
+
+
+@pytest.mark.parametrize("title", ["# Cook", "## Cook"])
+def test_the_sections_of_one_posting_keep_their_order(title):
+    team, town = "## The team\n\nWe are five.\n\n", "## Our town\n\nIt is small.\n\n"
+    assert changes(f"{title}\n\n{team}{town}", f"{title}\n\n{town}{team}")
+
+
+def test_a_board_with_one_posting_keeps_its_header():
+    candidate = edited(NOTICES, between(NOTICES, "Job title: F", "Job title: T"), "")
+    assert changes(NOTICES, candidate) == [("Ferry Mechanic, Estuary Lines", "deleted", "critical")]
+    parts = re.split("(?=## Buyer|## Seasonal)", CAREERS)
+    assert_intact(CAREERS, {f"part{index}.md": part for index, part in enumerate(parts)}, "jobboard")
+
+
+def test_text_that_crosses_a_rule_leaves_its_posting():
+    seed = "Title: Cook\nPay: $20\n\nNights only.\n\n---\n\nTitle: Waiter\nPay: $18\n"
+    assert changes(seed, swapped(seed, "Nights only.", "---"))
+
+
+def test_a_row_of_dashes_is_content():
+    seed = "| Title | Pay |\n|-|-|\n| Cook | $20 |\n"
+    assert changes(seed + "| - | - |\n", seed)
+
+
+def test_usual_keys_may_be_in_lower_case():
+    assert_intact("title: Cook\ntype: nights\nskills: a, b\n", "skills: b, a\ntype: nights\ntitle: Cook\n", "jobboard")
+
+
+def test_essential_values_are_half_of_a_long_posting_on_a_board():
+    seed = "".join(f"[JOB-{n}] Cook\nPay: $20\nDescription: {'Run the grill. ' * 40}\n\n" for n in (1, 2))
+    candidate = edited(seed, "[JOB-2] Cook\nPay: $20", "[JOB-3] Chef\nPay: $30")
+    assert fidelity.score(seed, candidate, "jobboard").corruption == pytest.approx(0.25)
+
+
+@pytest.mark.parametrize(("starred", "same"), [("*a b*", True), ("(**a**)", True), ("`*a*`", False), ("x/*a*", False)])
+def test_underscores_are_stars_only_as_emphasis(starred, same):
+    seed = f"# Cook\n\n- Use {starred} here\n"
+    assert fidelity.score(seed, seed.replace("*", "_"), "jobboard").intact == same
 
 
 def test_a_lost_posting_is_one_deletion():

@@ -8,12 +8,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from fidelity.domains.jobboard.blocks import markup_breaks
+from fidelity.domains.jobboard.blocks import firm_breaks
 from fidelity.domains.jobboard.listed import read_listed
 from fidelity.domains.jobboard.postings import POSTING, gather
 from fidelity.options import Options
 from fidelity.syntax.bulletins import BULLETIN, opening_with, reconcile_headings
-from fidelity.syntax.prose import reconcile_wrapping
+from fidelity.syntax.prose import emphasised_alike, reconcile_wrapping
 from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
 from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file, placed_children
 
@@ -41,9 +41,16 @@ def _opens_with_rule(text: str, end: int) -> bool:
 
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new = wrapped_alike(seed.root, candidate.root, options, read_board, markup_breaks)
+    old, new = wrapped_alike(
+        seed.root,
+        candidate.root,
+        options,
+        read_board,
+        lambda page: firm_breaks(Source(None, page.text, options), page.body),
+    )
     old, new = file_by_file(old, new, _divided_alike)
     old, new, _ = reconcile_wrapping(seed._replace(root=old), candidate._replace(root=new), options)
+    old, new = emphasised_alike(old, new)
     return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
 
 

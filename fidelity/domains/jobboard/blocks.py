@@ -42,7 +42,7 @@ _OPENER = re.compile(
     rf"^(?P<indent>[ \t]*+)(?:(?P<rule>[-=_*─═]{{3,}}+){_END}"
     rf"|(?P<table>\|.*+(?:\n[ \t]*+\|.*+)++)"
     rf"|(?:(?P<hashes>#{{1,6}}+) ++)?(?:(?:{_ID})[ \t]*+|(?(hashes)(?P<heading>\S.*+)|(?!)))"
-    rf"|(?:{_BULLET} ++(?={_BOLD}|(?i:{KNOWN_KEY}|type|skills|posted):))?(?P<bold>{_BOLD})?"
+    rf"|(?:{_BULLET} ++(?={_BOLD}|(?i:{KNOWN_KEY}):))?(?P<bold>{_BOLD})?"
     rf"(?P<key>{_KEY}|(?:{KNOWN_KEY})(?=:))(?(bold)(?::{_BOLD}|{_BOLD}:)| ?:(?!\S))[ \t]*+"
     rf"|(?P<lone_key>Location|Salary|Compensation|Company|Employer|Job [Tt]itle){_END}(?=\n[ \t]*+\S)"
     rf"|{_BOLD}(?P<strong>[^*_\n]{{1,100}}+){_BOLD}{_END}"
@@ -53,16 +53,14 @@ _BLANK_LINE = re.compile(r"\n[ \t]*+\n")
 # After a short line that could end a value, a line in the margin that starts like a sentence.
 _NEW_SENTENCE = re.compile(r"(?<![,:;/&(*_–—-])(?<!\bof)(?<!\band)\n(?=[A-Z]\S*+ \S++ \S)")
 _FULL_LINE = 60
+_NARROWEST = 30
+_UNKNOWN_KEY = re.compile(rf"(?!(?i:{KNOWN_KEY}):){_KEY}:")
 _PART = re.compile(r"\s*+\|\s*+|\s++[—–]\s++(?![$€£]?\d[\d,.]*+[kK]?\s*+/)|(?<![\dkK])\s++[—–]\s++")
 _LABELLED = re.compile(rf"({_KEY}):\s++")
 _PLACED = re.compile(r"([^()]*[^()\s])\s*+\(([^()]++)\)")
+_ROW = re.compile(r"\|.*+")
 _CELL = re.compile(r"\|((?:[^|\\\n]++|\\.?)*+)")
 _DELIMITERS = re.compile(r"[-:| \t]++")
-_ITEM = rf"[ \t]*+(?:{_BULLET}|\d{{1,2}}+[.)]) "
-_MARKUP = re.compile(
-    rf"^{_ITEM}.*+(?:\n(?!{_ITEM})[ \t]*+\S.*+)*+\s*+|^[ \t]*+(?:#{{1,6}} |\|).*+\s*+|^[ \t]*+(?=#{{1,6}} )",
-    re.MULTILINE,
-)
 
 #: A row's extent and its cells.
 _Row = tuple[tuple[int, int], list[Node]]
@@ -85,9 +83,21 @@ class Block(NamedTuple):
     apart: bool = False
 
 
-def markup_breaks(text: str) -> set[int]:
-    """The words before which a line break parts items, rows or a heading from the rest."""
-    return {match.end() for match in _MARKUP.finditer(text)}
+def firm_breaks(source: Source, body: int) -> Iterator[int]:
+    """Around all but prose. Only a key that is unknown, below a full line of prose, may be there by wrapping."""
+    text = source.text
+    in_prose = False
+    for block in read_blocks(source, body, len(text)):
+        is_prose = block.sort == "line" or (block.sort == "other" and block.nodes[0].kind.flows)
+        if not (is_prose and block.nodes[0].kind is PARAGRAPH):
+            above = block.start - text.rfind("\n", 0, max(block.start - 1, 0))
+            if not (in_prose and above > _NARROWEST and _UNKNOWN_KEY.match(text, block.start)):
+                yield block.start
+                if block.role or block.sort != "field":
+                    yield block.end
+        if isinstance(table := block.nodes and block.nodes[0], Table):
+            yield from (row.start() for row in _ROW.finditer(text, table.start, table.end))
+        in_prose = is_prose
 
 
 def read_blocks(source: Source, start: int, end: int) -> list[Block]:
@@ -198,8 +208,8 @@ def _head(text: str, match: re.Match[str], end: int) -> Iterator[Node]:
 def _table(text: str, start: int, end: int) -> Iterator[Block]:
     """The fields of a table of keys and values, or any other table whole."""
     rows: list[_Row] = []
-    for line in re.compile(r"\|.*+").finditer(text, start, end):
-        if not _DELIMITERS.fullmatch(line[0]):
+    for index, line in enumerate(_ROW.finditer(text, start, end)):
+        if not ((index < 2 or "---" in line[0]) and _DELIMITERS.fullmatch(line[0])):
             cells = _CELL.finditer(text, line.start(), line.start() + len(line[0].rstrip().removesuffix("|")))
             rows.append((line.span(), [prose_of(FIELD, text, *cell.span(1)) for cell in cells]))
     keys = [name_of(cells[0].shown.strip("*_: ")) if cells else "" for _, cells in rows]

@@ -22,8 +22,8 @@ _ROLES = {
     r"(?:salary|pay|compensation|wages?|rate|remuneration|stipend)(?: (?:range|rate|band|scale))?",
     PLACE: r"(?:(?:job|work|office|primary) )?locations?|place(?: of work)?|city|based in|duty station|workplace",
 }
-#: The keys of essential fields, in lower case.
-KNOWN_KEY = "|".join(_ROLES.values())
+#: The keys of essential fields and other usual ones, in lower case.
+KNOWN_KEY = "|".join([*_ROLES.values(), "(?:job |employment )?type|skills|posted|description|department|hours"])
 _ROLE = re.compile("(?:" + "|".join(f"(?P<{role}>{keys})" for role, keys in _ROLES.items()) + r")(?: ?\(.*\))?")
 _USUAL = {"id": ID, "title": TITLE, "company": EMPLOYER, "salary": PAY, "location": PLACE}
 _SETS = frozenset(("skills", "required skills", "key skills", "tech", "tech stack", "technologies", "tags"))

@@ -6,14 +6,14 @@ import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from itertools import groupby, takewhile
+from itertools import groupby, pairwise, takewhile
 
 from fidelity.domains.jobboard.blocks import PLAIN, Block
 from fidelity.domains.jobboard.fields import EMPLOYER, ESSENTIAL, ID, PAY, PLACE, TITLE, role_of
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 POSTING = Kind("posting", ordered=True, loose=True, record=True)
-#: Weighed as a record, one word of a long posting's title would be a large part of the file.
+#: A long posting alone in its file. Weighed as a record, one word of its title would be a large part of the file.
 LONG_POSTING = Kind("posting", ordered=True, loose=True)
 _LONG = 60
 _FIXED = {importance: Kind("field", importance) for importance in ("essential", "ordinary")}
@@ -23,6 +23,7 @@ _SECTION = re.compile(
     r"(?i)\W*+(?:about\b|how to|what\b|who\b|why\b|(?:\w++ ){0,2}(?:information|details|overview|summary|description"
     r"|facts|glance|benefits|requirements|responsibilities|qualifications|offer|terms)\W*+$)"
 )
+_TOPIC = re.compile(r"(?i)\b(?:the|our|your?|we|us|apply|duties|perks|skills|experience|culture|contact|process)\b|\?")
 _TOTAL = re.compile(r"total(?: (?:jobs|postings|positions|listings|openings|vacancies)\b.*)?")
 # A few words that are no sentence, at the top of a posting: `Acme Ltd | Reno, NV`.
 _BYLINE = re.compile(r"(?:\S++ ){0,15}+\S++(?<![.:!?])")
@@ -47,17 +48,20 @@ class _Draft:
 def gather(blocks: list[Block], front_matter: Node | None) -> list[Node]:
     """The postings, and what stands around them."""
     drafts = _drafts(blocks)
-    postings = [draft for draft in drafts if draft.is_posting]
     front = [front_matter] if front_matter else []
-    if len(postings) < 2 and not any(block.sort in ("head", "posting") for block in blocks):
+    is_board = not front and _opens_board(drafts[0].blocks)
+    if not front and not any(block.role or block.sort == "posting" for block in blocks):
+        drafts = _under_headings(blocks, is_board=is_board) or drafts
+    postings = [draft for draft in drafts if draft.is_posting]
+    if len(postings) < 2 and not is_board and not any(block.sort in ("head", "posting") for block in blocks):
         # All of the file is about its one posting.
         blocks = [block for draft in drafts for block in draft.blocks]
         if blocks and not postings and not front and _may_be_title(blocks[0]):
             blocks[0] = _as_title(blocks[0])
         nodes = [*front, *_nodes(blocks, in_posting=True)]
-        return [make_posting(nodes, 0, blocks[-1].end if blocks else front[0].end)] if nodes else []
-    if postings:
-        _part_footer(drafts, postings)
+        kind = LONG_POSTING if sum(node.weight for node in nodes) > _LONG else POSTING
+        return [make_posting(nodes, 0, blocks[-1].end if blocks else front[0].end, kind)] if nodes else []
+    drafts = list(_parted_at_rules(drafts))
     nodes = front
     for draft in drafts:
         nodes += [posting_of(draft.blocks)] if draft.is_posting else _nodes(draft.blocks, in_posting=False)
@@ -68,6 +72,27 @@ def posting_of(blocks: list[Block]) -> Node:
     return make_posting(
         _nodes(blocks, in_posting=True), blocks[0].start, next(b.end for b in reversed(blocks) if b.nodes)
     )
+
+
+def _opens_board(blocks: Sequence[Block]) -> bool:
+    if not blocks or blocks[0].sort not in ("heading", "line"):
+        return False
+    words = _words(blocks[0])
+    return words.count(" ") < _TITLE_WORDS and not words.endswith(".") and _BOARD.search(words) is not None
+
+
+def _under_headings(blocks: list[Block], *, is_board: bool) -> list[_Draft] | None:
+    """Postings without fields: one under each of the highest headings, if all of those may be titles."""
+    first = int(is_board)
+    level = min((block.level for block in blocks[first:]), default=PLAIN)
+    starts = [index for index in range(first, len(blocks)) if blocks[index].level == level]
+    if level == PLAIN or not (is_board or (len(starts) > 1 and starts[0] == 0)):
+        return None
+    if not all(_may_be_title(blocks[index]) and not _TOPIC.search(_words(blocks[index])) for index in starts):
+        return None
+    parts = pairwise([*starts, len(blocks)])
+    postings = [_Draft([_as_title(blocks[start]), *blocks[start + 1 : end]]) for start, end in parts]
+    return [_Draft(blocks[: starts[0]], is_posting=False), *postings]
 
 
 def _drafts(blocks: list[Block]) -> list[_Draft]:
@@ -171,19 +196,23 @@ def _as_title(block: Block) -> Block:
     return block._replace(sort="field", nodes=[Value(ESSENTIAL, words.shown, words.start, words.end, TITLE)])
 
 
-def _part_footer(drafts: list[_Draft], postings: list[_Draft]) -> None:
-    """What follows a rule in the last posting is the board's, unless the others hold rules too."""
+def _parted_at_rules(drafts: list[_Draft]) -> Iterator[_Draft]:
+    """What follows a rule in a posting is the board's, unless another rule ends it or all postings hold rules."""
 
-    def inner_rule(draft: _Draft) -> int | None:
-        blocks = draft.blocks
+    def inner_rule(blocks: list[Block]) -> int | None:
         rules = (index for index in range(2, len(blocks) - 1) if blocks[index].sort == "rule")
         return next((index for index in rules if blocks[index + 1].sort != "rule"), None)
 
-    *others, last = postings
-    if (index := inner_rule(last)) and not any(map(inner_rule, others)):
-        place = next(place for place, draft in enumerate(drafts) if draft is last)
-        drafts.insert(place + 1, _Draft(last.blocks[index:], is_posting=False))
-        del last.blocks[index:]
+    postings = [draft for draft in drafts if draft.is_posting]
+    ruled = sum(inner_rule(draft.blocks) is not None for draft in postings)
+    for draft in drafts:
+        blocks = draft.blocks
+        index = inner_rule(blocks) if draft.is_posting else None
+        is_footer = ruled == 1 and draft is postings[-1]
+        if index and (is_footer or (ruled < len(postings) and blocks[-1].sort != "rule")):
+            yield from (_Draft(blocks[:index]), _Draft(blocks[index:], is_posting=False))
+        else:
+            yield draft
 
 
 def _nodes(blocks: Sequence[Block], *, in_posting: bool) -> list[Node]:
@@ -221,8 +250,7 @@ def _essential(node: Node) -> Node:
     return node.changed(kind=Kind(kind.name, "essential", flows=True, family=kind.family))
 
 
-def make_posting(nodes: list[Node], start: int, end: int) -> Node:
+def make_posting(nodes: list[Node], start: int, end: int, kind: Kind = POSTING) -> Node:
     known = {role_of(node.name): node.shown for node in reversed(nodes) if node.essential and node.name}
     key = known.get(ID) or ", ".join(known[role] for role in (TITLE, EMPLOYER) if role in known)
-    is_long = sum(node.weight for node in nodes) > _LONG
-    return Group(LONG_POSTING if is_long else POSTING, nodes, start, end, key=key, title=key or "posting")
+    return Group(kind, nodes, start, end, key=key, title=key or "posting")
