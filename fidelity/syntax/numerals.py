@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
-from fidelity.tree import canonical_number
+from fidelity.tree import NOWHERE, Kind, Point, Value, canonical_number
 
 
 class Numeral(NamedTuple):
@@ -61,6 +61,7 @@ AMOUNT = (
 )
 _MIXED = re.compile(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
 _POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_IN_DOUBT = re.compile(rf"(?<!\S)(?:{_POINT_OR_THOUSANDS.pattern}(?!\S)|0[0-9])")
 _FINEST = 16
 
 
@@ -108,6 +109,14 @@ def read_amount(text: str) -> str:
     if 10_000 % below:
         return f"{whole} {above}/{below}" if whole else f"{above}/{below}"
     return canonical_number(f"{whole}.{above * 10_000 // below:04}") or text
+
+
+def measured(
+    kind: Kind, shown: str, meaning: str, start: int = NOWHERE, end: int = NOWHERE, name: str | None = None
+) -> Value:
+    """A value whose meaning is numbers and units, with spaces between. The tolerances apply to numbers not in doubt."""
+    is_sure = not _IN_DOUBT.search(meaning)
+    return (Point if is_sure else Value)(kind, shown, start, end, name, meaning)
 
 
 def needs_decimal_mark(lines: str) -> bool:

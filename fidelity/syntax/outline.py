@@ -6,8 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
-from fidelity.tree import Heading, Kind, Node, Source, Text, Value
+from fidelity.options import Options
+from fidelity.syntax.wrapping import Page, wrapped_alike
+from fidelity.tree import Group, Heading, Kind, Node, Source, Text, Value
 
 _LEVEL = Kind("level", "remark", optional=True)
 _SECTION = Kind("section", "essential", loose=True, runs=True)
@@ -98,6 +101,38 @@ def heading(kind: Kind, words: Text, line: Line) -> Heading:
     if 0 < line.level < UNRANKED:
         children.append(Value(_LEVEL, str(line.level), line.start, line.inner))
     return Heading(kind, children, line.start, line.end, title=words.shown, level=line.level or UNRANKED)
+
+
+def rewrapped(
+    seed: Node, candidate: Node, options: Options, read: Callable[[Source], Group], parts: Callable[[Line, Line], bool]
+) -> tuple[Node, Node]:
+    """Two files, read again with the seed's line breaks if more of their entries then agree.
+
+    A break is more than wrapping beside a heading or a row, where the next word would fit, or if it `parts` records.
+    """
+
+    def firm(page: Page) -> set[int]:
+        lines = read_outline(page.text, page.body)
+        width = max((_width(line) for line in lines if " " in line.body), default=0)
+        return {
+            below.start
+            for line, below in pairwise(lines)
+            if not (_width(line) and _width(below))
+            or _width(line) + len(below.body.split(None, 1)[0]) < width
+            or parts(line, below)
+        }
+
+    readings = (seed, candidate), wrapped_alike(seed, candidate, options, read, firm)
+    return min(readings, key=lambda roots: len(set.symmetric_difference(*map(digests_in, roots))))
+
+
+def _width(line: Line) -> int:
+    """0 for a heading or a row, which is never wrapped."""
+    return 0 if line.level or line.marker == ROW else line.indent + line.end - line.start
+
+
+def digests_in(root: Node) -> set[int]:
+    return {node.digest for node in root.children}
 
 
 #: The last divider that occurs once, the last divider of all, and how often that has occurred since the first.

@@ -39,13 +39,13 @@ def dishes(text):
         (HARBOUR, "$1.25", "£1.25", "MAINS > LEEK PIE > price", "critical"),
         (HARBOUR, "Mutton", "Lamb", "MAINS > Mutton Chop > name", "critical"),
         (HARBOUR, "MAINS", "ROASTS", "MAINS", "critical"),
-        (HARBOUR, "with cream", "with milk", "MAINS > LEEK PIE > description", "major"),
-        (HARBOUR, "[G] (VG)", "[G] (V)", "STARTERS > Barley Broth > tag 2", "major"),
+        (HARBOUR, "with cream", "with leeks", "MAINS > LEEK PIE > description", "major"),
+        (HARBOUR, "[G] (VG)", "[G] (V)", "STARTERS > Barley Broth > tag 2", "critical"),
         (BISTRO, "€12", "€13", "PIZZAS > Margherita > large", "critical"),
         (BISTRO, "3.00", "3.50", "Wine > Sparkling water > price", "critical"),
         (BISTRO, "parsley", "chives", "Starters > Snails > description", "major"),
         (CAFE, "£4.75", "£4.57", "Example Café > Desserts > Baked Apple > price", "critical"),
-        (CAFE, "Dairy, Gluten", "Dairy, Egg", "Example Café > Desserts > Lemon Posset > Allergens", "major"),
+        (CAFE, "Dairy, Gluten", "Dairy, Egg", "Example Café > Desserts > Lemon Posset > Allergens", "critical"),
         (CAFE, "£3.40", "£4.30", "Example Café > Drinks > Flat white > price 2", "critical"),
     ],
     ids=lambda value: value[:20],
@@ -114,6 +114,7 @@ def test_a_dish_moved_within_its_section_is_not():
         ("Pie - with leeks  $5", "Pie  $5\n    with leeks", True),
         ("Pie  $5\n    add egg for $1.50 more", "Pie  $5\n    add egg for $1.5\n    more", True),
         ("Pie  $5\n    with leeks", "Pie  $5", False),
+        ("Pie  $5\n\n1. No refunds.", "Pie  $5\n\n7. No refunds.", False),
         ("7. Pie  $5", "8. Pie  $5", False),
     ],
 )
@@ -129,6 +130,51 @@ def test_wrapping_is_no_change(indent):
             for line in HARBOUR.split("\n")
         )
         assert_intact(HARBOUR, "\n".join(lines))
+
+
+@pytest.mark.parametrize(
+    "seed",
+    [
+        "Mains\nFish and Chips - Beer battered North Sea cod with Maris Piper chips - £14.50 [G]\nRoast £16\n",
+        "Suppen\nTomatensuppe mit Sahne und Basilikum (A, G) 5,90\nSalat 7,50 €\n",
+        "# Menu\n- Triple Chicken Schezwan Fried Rice With Egg: 399\n- Naan: 40\n",
+    ],
+)
+def test_a_dish_may_be_wrapped_before_a_capital(seed):
+    for width in range(24, 48):
+        wrapped = "\n".join(textwrap.fill(line, width) for line in seed.split("\n"))
+        assert fidelity.score(seed, wrapped, "foodmenu").intact, wrapped
+
+
+def test_two_dishes_on_one_line_are_a_change():
+    assert not fidelity.score(HARBOUR, edited(HARBOUR, "\n  Mutton", " Mutton")).intact
+
+
+@pytest.mark.parametrize(
+    ("dish", "old", "new"),
+    [
+        ("Pie  $5  [G] [D]", " [G]", ""),
+        ("Pie  $5  [a,c]", "a,c", "a"),
+        ("Pie  $5  GF DF", " DF", ""),
+        ("Pie  $5\n    with [N] pesto on top", "[N]", "[D]"),
+        ("Pie  $5\n    may contain nuts", "nuts", "leeks"),
+        ("Pie  $5\n    Allergens: none", "none", "oats"),
+        ("Pie  $5\n    Contains: oats", "\n    Contains: oats", ""),
+        ("| Pie | 5 | milk, celery |", ", celery", ""),
+        ("Pie  $5\n\nThe sign [G] stands for gluten.\n", "gluten", "garlic"),
+    ],
+)
+def test_a_changed_or_lost_allergen_is_critical(dish, old, new):
+    assert only_change(menu(dish), menu(edited(dish, old, new)), "foodmenu").severity == "critical"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [("$5", "$5.05", True), ("$5", "$5.06", False), ("$5", "£5", False), ("Rp 25.000", "Rp 25", False)],
+)
+def test_tolerance_applies_to_the_amount_alone(old, new, is_same):
+    report = fidelity.score(menu(f"Pie  {old}"), menu(f"Pie  {new}"), "foodmenu", options={"tolerance": 0.05})
+    assert report.intact == is_same
 
 
 def test_a_lost_price_costs_only_the_price():
@@ -156,6 +202,12 @@ def test_a_price_belongs_to_its_column():
         ("Chablis, 1959  $4.00\nRioja 2019  8.50\n", [("Chablis, 1959", "$4.00"), ("Rioja 2019", "8.50")]),
         ("Date Pudding: $5\nCake  4.50  6.50\n", [("Date Pudding", "$5"), ("Cake", "4.50", "6.50")]),
         ("Broth $5 Clear and hot\nChowder - $6 - thick\n", [("Broth", "$5"), ("Chowder", "$6")]),
+        ("LUNCH\n\n$8.50 Soup (V)\n$3 coffee\n", [("Soup", "$8.50"), ("coffee", "$3")]),
+        ("Lunch\n8.50 Soup\n12 Club sandwich\n", [("Soup", "8.50"), ("Club sandwich", "12")]),
+        ("mains\n\nsteak, fries 32\nsquid (gf) 16\n", [("steak, fries", "32"), ("squid", "16")]),
+        ("| Price | Dish |\n|---|---|\n| $6.50 | Soup |\n", [("Soup", "$6.50")]),
+        ("1. Soup\n2. Pie\n", [("1. Soup",), ("2. Pie",)]),
+        ("Laksa £11 🌶\n", [("Laksa", "£11")]),
         ("Date: 1950-03-01\nTel: 555 0100\nOpen 9.00 - 17.00\nWe add 10% to bills over $50\n", []),
     ],
 )

@@ -73,6 +73,8 @@ def test_a_wrong_measure_is_critical(seed, old, new, path):
         ("2 oz", "2 fl oz"),
         ("1.000 g", "1 g"),
         ("2-3 cups", "2 cups"),
+        ("1.000 kg", "1 kg"),
+        ("1 Prise", "1 Tasse"),
         ("5 ml", "5 l"),
     ],
 )
@@ -184,6 +186,7 @@ def test_an_ingredient_moved_to_another_part_names_it():
         ("Ingredients:\n- 1 egg\n\nWHAT NEXT:\n- Crack it\n- Fry it\n", ["egg"]),
         ("Ingredients:\n- Stale bread.\n- 1 egg\n\n- Crack it.\n- Fry it.\n", ["Stale bread.", "egg"]),
         ("Ingredients:\n- 1 egg\n\n1. Crack it\n2. Fry it\n", ["egg"]),
+        ("| Item | Amount | Unit | Note |\n|---|---|---|---|\n| flour | 500 | g | fine |\n", ["flour | fine"]),
         ("Ingredients:\n1 egg\nsalt\n\nCrack it\nFry it\n", ["egg", "salt"]),
     ],
 )
@@ -209,6 +212,34 @@ def test_wrapping_is_no_change(seed):
     for width in range(30, 70):
         lines = (textwrap.fill(line, width, subsequent_indent="   ") for line in seed.split("\n"))
         assert_intact(seed, "\n".join(lines), "recipe")
+
+
+@pytest.mark.parametrize("indent", ["", "  "])
+@pytest.mark.parametrize("bullet", ["", "- "])
+def test_an_ingredient_may_be_wrapped(bullet, indent):
+    items = "200 g plain flour, sifted twice through a Fine Sieve", "2 eggs", "salt", "pepper"
+    seed = "Ingredients:\n" + "".join(f"{bullet}{item}\n" for item in items)
+    for width in range(20, 52):
+        wrapped = "\n".join(textwrap.fill(line, width, subsequent_indent=indent) for line in seed.split("\n"))
+        assert fidelity.score(seed, wrapped, "recipe").intact, wrapped
+    for joint in ("Sieve\n", "salt\n"):
+        assert not fidelity.score(seed, edited(seed, joint, joint.replace("\n", " ")), "recipe").intact
+
+
+@pytest.mark.parametrize("recipe", [as_ingredient, as_cooklang])
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ("250 g", "255 g", True),
+        ("250 g", "256 g", False),
+        ("1 kg", "990 g", True),
+        ("100-200 g", "101-202 g", True),
+        ("1 tsp", "1 tbsp", False),
+        ("1.000 g", "1 g", False),
+    ],
+)
+def test_tolerance_applies_to_the_amount_alone(recipe, old, new, is_same):
+    assert fidelity.score(recipe(old), recipe(new), "recipe", options={"relative_tolerance": 0.02}).intact == is_same
 
 
 def test_a_recipe_split_over_files_is_intact():
@@ -269,6 +300,7 @@ def test_cooklang_is_read_as_its_own_parser_reads_it(text):
         ("chopped)\nwith", "chopped) with", True),
         ("@salt,", "salt,", False),
         ("#blender", "@blender", False),
+        ("{250%g}", "{250g}", False),
         ("{250%g}", "{=250%g}", False),
         ("@red lentils{", "red @lentils{", False),
         (" -- keep the heat low", "", False),

@@ -10,9 +10,9 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fidelity.domains.foodmenu.dishes import DISH, split_alike
-from fidelity.domains.foodmenu.layout import SECTION, read_menu
+from fidelity.domains.foodmenu.layout import SECTION, parts_dishes, read_menu
 from fidelity.options import Options
-from fidelity.syntax.outline import PLAIN_LINES, mark_strays
+from fidelity.syntax.outline import PLAIN_LINES, mark_strays, rewrapped
 from fidelity.tree import Domain, Format, Kind, Node, Side, Source, file_by_file
 
 # Its new section says where such a dish went, so its place need not.
@@ -33,12 +33,12 @@ def _is_text(source: Source) -> bool:
     return (source.name or ".txt").lower().endswith((".txt", ".md"))
 
 
-def _reconcile_file(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    return mark_strays(seed, split_alike(seed, candidate), lambda node: node.kind is SECTION, _STRAY_DISH)
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    def reconcile(old: Node, new: Node) -> tuple[Node, Node]:
+        old, new = rewrapped(old, new, options, read_menu, parts_dishes)
+        return mark_strays(old, split_alike(old, new), lambda node: node.kind is SECTION, _STRAY_DISH)
 
-
-def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _reconcile_file), ()
+    return *file_by_file(seed.root, candidate.root, reconcile), ()
 
 
 DOMAIN = Domain(

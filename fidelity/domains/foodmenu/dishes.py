@@ -7,27 +7,38 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.domains.foodmenu.prices import Priced, respelled
-from fidelity.syntax.outline import Line, plain
-from fidelity.tree import Group, Kind, Node, Text, Value
+from fidelity.syntax.numerals import measured
+from fidelity.syntax.outline import Line, digests_in, plain
+from fidelity.tree import Group, Kind, Mark, Node, Text, Value
 
 DISH = Kind("dish", record=True, ordered=True)
 NAME = Kind("name", "essential", loose=True)
 PRICE = Kind("price", "essential")
 DESCRIPTION = Kind("description", loose=True)
 DETAIL = Kind("detail", loose=True)
-TAG = Kind("tag", loose=True)
+TAG = Kind("tag", "essential", loose=True)
+ALLERGENS = Kind("allergens", "essential", loose=True, family="detail")
+ALLERGEN = Kind("allergen", "essential")
 
 #: `Allergens: nuts`
 FIELD = re.compile(r"(?:\*\*)?([A-ZÀ-Þ][\w /-]{1,24}+)(?::\*\*|\*\*:|:) ++(?=\S)")
 
-_CODE = r"(?:[A-Z][A-Za-z]?|[A-Z]{3}|v|vg|ve|gf|df|[Vv]egan|[Vv]egetarian)"
-_TAGS = rf"\s*+(?:\[{_CODE}(?:, ?{_CODE}){{0,12}}\]|\({_CODE}(?:, ?{_CODE}){{0,12}}\))"
+_CODE = r"(?:[A-Z][A-Za-z]?|[A-Z]{3}|[a-rv]|vg|ve|gf|df|[Vv]egan|[Vv]egetarian)"
+_CODES = rf"{_CODE}(?:, ?{_CODE}){{0,12}}"
+_TAGS = rf"\s*+(?:\[{_CODES}\]|\({_CODES}\))"
 _LEADING_TAGS = re.compile(rf"(?:{_TAGS})++(?![(\w])")
 _TRAILING_TAGS = re.compile(rf"(?:{_TAGS})++$")
 _TAG = re.compile(r"([\[(])([^\])]++)")
 _CAPITALS = re.compile(r"(?:(?:[^\sa-zß-ÿ]*?[A-ZÀ-Þ]){2}[^\sa-zß-ÿ]*+ (?:& )?){2,}+(?=.{0,30}[a-z])")
 _SEPARATOR = re.compile(r" [-–—] |: ")
 _BOLD_NAME = re.compile(r"\*\*([^*]++)\*\*(?=\s++[^\s(\[])")
+_ALLERGENS_LABEL = re.compile(r"(?i:al+[eé]rg|contains|may contain|diet|vegan|vegetarian|gluten|halal|kosher)")
+# What a guest with an allergy or a diet looks for in running text: a tag, a sign, or the name of a major allergen.
+_WARNING = re.compile(
+    rf"\[{_CODES}\]|\({_CODES}\)|[🥜🌰🌾🥛🥚🦐🌱]|\b(?:V|VG|VE|[GDN]F|(?i:gluten|wheat|dairy|milk|lactose|eggs?|soya?"
+    r"|(?:pea)?nuts?|sesame|(?:shell)?fish|crustaceans?|mollus[ck]s?|celery|mustard|lupin|sul(?:ph|f)ites"
+    r"|vegan|vegetarian)(?:-free)?)\b"
+)
 _REACH = 200
 
 
@@ -40,6 +51,11 @@ class Row(NamedTuple):
 
 def has_name_in_capitals(text: str) -> bool:
     return _CAPITALS.match(text[:_REACH]) is not None
+
+
+def read_prose(kind: Kind, text: str, start: int, end: int, name: str | None = None) -> Text:
+    marks = [Mark(*match.span(), Value(ALLERGEN, match[0])) for match in _WARNING.finditer(text)]
+    return Text(kind, text, start, end, name, marks=marks)
 
 
 def read_dish(rows: Sequence[Row]) -> Group:
@@ -61,7 +77,7 @@ def read_dish(rows: Sequence[Row]) -> Group:
             last = line.end
         else:
             children += [
-                Value(PRICE, each.shown, line.inner, line.end, each.size, each.meaning) for each in priced.prices
+                measured(PRICE, each.shown, each.meaning, line.inner, line.end, each.size) for each in priced.prices
             ]
             after = priced.after
             if leading := _LEADING_TAGS.match(after):
@@ -74,9 +90,11 @@ def read_dish(rows: Sequence[Row]) -> Group:
     name, description = (respelled(_untagged(part, tags, start, last)) for part in (name, description))
     children.insert(0, Text(NAME, name, start, last))
     if description:
-        children.append(Text(DESCRIPTION, description, start, last))
+        children.append(read_prose(DESCRIPTION, description, start, last))
     for key, words, lines in details:
-        children.append(Text(DETAIL, respelled(plain("\n".join(words))), lines[0].inner, lines[-1].end, key))
+        text, span = respelled(plain("\n".join(words))), (lines[0].inner, lines[-1].end)
+        is_warning = _ALLERGENS_LABEL.match(key)
+        children.append(Text(ALLERGENS, text, *span, key) if is_warning else read_prose(DETAIL, text, *span, key))
     return Group(DISH, children + tags, start, end, key=name)
 
 
@@ -115,7 +133,7 @@ def _read_tags(text: str, start: int, end: int) -> list[Node]:
 
 def split_alike(seed: Node, candidate: Node) -> Node:
     """The candidate with each dish's words divided between name and description as the seed has the same words."""
-    shared = {node.digest for node in seed.children} & {node.digest for node in candidate.children}
+    shared = digests_in(seed) & digests_in(candidate)
     known = {_words(node): node for node in seed.children if node.kind is DISH and node.digest not in shared}
     if not known:
         return candidate
@@ -124,7 +142,7 @@ def split_alike(seed: Node, candidate: Node) -> Node:
         model = known.get(_words(node)) if node.kind is DISH and node.digest not in shared else None
         if model and model.key != node.key:
             place = node.children[0]
-            texts = [Text(each.kind, each.shown, place.start, place.end) for each in _texts(model)]
+            texts = [each.changed(start=place.start, end=place.end) for each in _texts(model)]
             others = [each for each in node.children if each.kind not in (NAME, DESCRIPTION)]
             children[index] = node.changed(key=model.key, children=[texts[0], *others, *texts[1:]])
     return candidate.with_children(children)

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
-from fidelity.domains.foodmenu.dishes import FIELD, Row, has_name_in_capitals, read_dish
-from fidelity.domains.foodmenu.prices import Price, Priced, read_cell, respelled, split_prices
+from fidelity.domains.foodmenu.dishes import FIELD, Row, has_name_in_capitals, read_dish, read_prose
+from fidelity.domains.foodmenu.prices import Price, Priced, guess_price, read_cell, respelled, split_prices
 from fidelity.syntax.outline import ROW, UNRANKED, Line, cells, front_matter, heading, plain, read_outline
+from fidelity.syntax.wrapping import Page
 from fidelity.tree import Group, Kind, Node, Source, Text
 
 MENU = Kind("menu", ordered=True)
@@ -25,7 +26,9 @@ _LEADER = re.compile(r"\.{4}|\. \. \. |  [$£€]")
 
 def read_menu(source: Source) -> Group:
     nodes = front_matter(source)
-    rows = [Row(line, _prices_of(line)) for line in read_outline(source.text, nodes[0].end if nodes else 0)]
+    body = nodes[0].end if nodes else 0
+    rows = [Row(line, _prices_of(line)) for line in map(_with_number, read_outline(source.text, body))]
+    _find_guessed_prices(rows)
     _find_labelled_prices(rows)
     starts = _dish_starts(rows)
     index = 0
@@ -49,20 +52,28 @@ def read_menu(source: Source) -> Group:
                 if line.marker == ROW
                 else plain(line.body + source.text[line.end : last.end])
             )
-            nodes.append(Text(PARAGRAPH, respelled(words), line.start, last.end))
+            nodes.append(read_prose(PARAGRAPH, respelled(words), line.start, last.end))
         index = end
-    return Group(MENU, nodes, 0, len(source.text))
+    return Page(MENU, source, nodes, body)
+
+
+def parts_dishes(line: Line, below: Line) -> bool:
+    if below.marker or FIELD.match(below.body):
+        return True
+    return all(_prices_of(each) or _guess(each) for each in (line, below))
+
+
+def _with_number(line: Line) -> Line:
+    """Guests order by number, so it is part of the text."""
+    if line.marker[:1].isdigit():
+        line.body, line.inner = f"{line.marker[:-1]}. {line.body}", line.start
+    return line
 
 
 def _dish(source: Source, rows: Sequence[Row]) -> Node:
-    first = rows[0].line
-    if first.marker[:1].isdigit():
-        # Guests order by number, so it is part of the name.
-        line, priced = rows[0]
-        number = f"{line.marker[:-1]}. "
-        numbered = Line(line.start, line.start, line.end, line.indent, "", number + line.body, line.level, line.opens)
-        rows = [Row(numbered, priced and priced._replace(before=number + priced.before)), *rows[1:]]
-    return source.record(first.start, rows[-1].line.end, lambda *_: read_dish(rows))
+    # The lines around a dish may decide what its prices are.
+    context = tuple(priced and priced.before for _, priced in rows)
+    return source.record(rows[0].line.start, rows[-1].line.end, lambda *_: read_dish(rows), context)
 
 
 def _prices_of(line: Line) -> Priced | None:
@@ -80,13 +91,32 @@ def _prices_of(line: Line) -> Priced | None:
 def _prices_of_row(row: list[str]) -> Priced | None:
     words: list[str] = []
     prices: list[Price] = []
+    has_gap = "" in row
     for column, cell in enumerate(row, 1):
-        found = read_cell(cell) if words else []
+        found = read_cell(cell) if words or not cell.rstrip(".").isdigit() else []
         # Beside an empty cell, only its column tells which size a price is for.
-        prices += [each._replace(size=each.size or f"column {column}") if "" in row else each for each in found]
+        prices += [each._replace(size=each.size or f"column {column}") if has_gap else each for each in found]
         if not found and (cell or words):
             words.append(cell)
-    return Priced(words[0], prices, " | ".join(words[1:]).rstrip(" |")) if prices else None
+    return Priced(words[0], prices, " | ".join(words[1:]).rstrip(" |")) if prices and words else None
+
+
+def _find_guessed_prices(rows: list[Row]) -> None:
+    """A number that opens a line, or ends it with no sign or leader, is a price among lines of the same shape."""
+    for index, (line, priced) in enumerate(rows):
+        if (priced and (priced.before or not priced.after)) or not (guess := _guess(line)):
+            continue
+        near = (_guess(row.line) for row in (*rows[index - 1 : index], *rows[index + 1 : index + 2]))
+        is_set_apart = priced and (line.opens or line.marker or rows[index - 1].line.level in (1, 2))
+        if is_set_apart or any(each and each[0] == guess[0] for each in near):
+            rows[index] = Row(line, guess[1])
+
+
+def _guess(line: Line) -> tuple[Hashable, Priced] | None:
+    """The line's shape and its reading, if a number in it could be a price."""
+    if line.level or line.marker == ROW or line.marker[:1].isdigit() or not (guess := guess_price(plain(line.body))):
+        return None
+    return (line.indent, guess[0], line.body[0].islower()), guess[1]
 
 
 def _find_labelled_prices(rows: list[Row]) -> None:
@@ -220,8 +250,10 @@ def _is_caption(line: Line) -> bool:
 
 def _is_heading(rows: Sequence[Row], index: int, starts: dict[int, int]) -> bool:
     line = rows[index].line
-    if line.level or line.marker or not _is_caption(line):
+    if line.level or line.marker:
         return bool(line.level)
+    if not _is_caption(line):
+        return line.opens and line.body.isalpha() and index + 1 in starts
     is_alone = index + 1 == len(rows) or index + 1 in starts or not _continues(rows[index + 1].line)
     return is_alone or line.body.isupper() or line.body.endswith(":")
 

@@ -32,7 +32,7 @@ _NEXT_PRICE = re.compile(rf"[ \t/|,;·•]{{1,80}}+(?:(?P<size>{_SIZE})[ .:]{{1,
 _SIZE_BEFORE = re.compile(rf"(?<![\w'’-]){_SIZE}$")
 _SIZE_AFTER = re.compile(rf" ?(?:/ ?|per |(\())?(?P<size>{_SIZE})(?(1)\))")
 # What may follow the prices of a dish, unlike a figure in a sentence.
-_CLOSING = re.compile(r"\)?(?:\s*+(?:$|[\[(]|\*+$)|[:|]|\s++[-–—|]\s|\s\s|\t)")
+_CLOSING = re.compile(r"\)?(?:\s*+(?:$|[\[(]|\*+$)|[:|]|\s++[-–—|]\s|\s\s|\t| [\U0001f300-\U0001faff])")
 _ENDS_PRICE = re.compile(rf" ?/|{_CLOSING.pattern}")
 _LINKING = re.compile(
     r"(?:\b(?:of|to|for|at|from|until|by|is|are|than|over|under|and|or|only|No|no)|[+#/]|[0-9] ?[-–])$"
@@ -42,6 +42,8 @@ _NO_DISH = re.compile(
     r"(?i:date|location|address|tel|telephone|phone|fax|hours|open|calories|serves|updated)\b[^:]{0,12}:[^$£€]*+$"
     r"|[^$£€]{0,60}?\b[0-2]?[0-9]\.[03]0 ?[-–] ?[0-2][0-9]\.[03]0$"
 )
+_OPENING = re.compile(rf"(?:{_PRICE})[ \t.·…_:|–—-]++(?P<words>[^\W\d_].*+)")
+_ENDING = re.compile(rf"(?P<words>.*[^\W\d_]\)?) (?:{_PRICE})")
 _MOST_WORDS = 8
 
 
@@ -98,6 +100,18 @@ def split_prices(line: str) -> Priced | None:
     return None
 
 
+def guess_price(line: str) -> tuple[bool, Priced] | None:
+    """Whether a number that could be a price opens or ends the line, and the line if it is one."""
+    opening = _OPENING.fullmatch(line)
+    if opening and not (_has_currency(opening) or opening["words"][0].isupper()):
+        opening = None
+    match = opening or (_ENDING.fullmatch(line) if line[-1:].isdigit() else None)
+    if not match or match["market"] or _NO_DISH.match(line) or (not opening and _LINKING.search(match["words"][-8:])):
+        return None
+    shown = line.replace(match["words"], "", 1).strip(_LEADER)
+    return bool(opening), Priced(match["words"], [Price(shown, _meaning(match))], "")
+
+
 def _ends_name(line: str, match: re.Match[str], leader: str) -> bool:
     """Whether a number stands apart from the price after it, as a vintage does."""
     following = None if _has_currency(match) else _NEXT_PRICE.match(line, match.end())
@@ -147,14 +161,14 @@ def read_cell(cell: str) -> list[Price]:
 
 def respelled(text: str) -> str:
     """Running text with each price in one spelling."""
-    return _ANY_PRICE.sub(lambda match: _meaning(match) if _has_currency(match) else match[0], text)
+    return _ANY_PRICE.sub(lambda match: _meaning(match, "") if _has_currency(match) else match[0], text)
 
 
-def _meaning(match: re.Match[str]) -> str:
+def _meaning(match: re.Match[str], gap: str = " ") -> str:
     if match["market"]:
         return "market price"
     amount = read_amount(match["figure"].rstrip(".,/-–"))
     currency = (match["before"] or match["after"] or "").rstrip(".")
     if currency in _CENTS and (dollars := canonical_number(f"{amount}e-2")):
-        return f"${dollars}"
-    return _SIGNS.get(currency, currency) + amount
+        return f"${gap}{dollars}"
+    return f"{_SIGNS.get(currency, currency)}{gap}{amount}".lstrip()

@@ -15,9 +15,9 @@ from fidelity.domains.recipe import kinds
 from fidelity.domains.recipe.blocks import INGREDIENTS, STEPS
 from fidelity.domains.recipe.cooklang import read_cooklang
 from fidelity.domains.recipe.entries import read_alike
-from fidelity.domains.recipe.typed import read_typed
+from fidelity.domains.recipe.typed import parts_entries, read_typed
 from fidelity.options import Options
-from fidelity.syntax.outline import PLAIN_LINES, mark_strays
+from fidelity.syntax.outline import PLAIN_LINES, mark_strays, rewrapped
 from fidelity.tree import Domain, Format, Node, Side, Source, file_by_file
 
 _HEADING = r"[#*=\- ]{{0,8}}(?i:{})\b[^\n.]{{0,30}}\n"
@@ -39,12 +39,12 @@ def _is_typed(source: Source) -> bool:
     return source.name.lower().endswith((".txt", ".md")) and not re.match(_COOKLANG, source.text[:8192])
 
 
-def _reconcile_file(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    return mark_strays(*read_alike(seed, candidate), lambda node: not node.kind.loose, kinds.INGREDIENT)
+def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+    def reconcile(old: Node, new: Node) -> tuple[Node, Node]:
+        old, new = read_alike(*rewrapped(old, new, options, read_typed, parts_entries))
+        return mark_strays(old, new, lambda node: not node.kind.loose, kinds.INGREDIENT)
 
-
-def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _reconcile_file), ()
+    return *file_by_file(seed.root, candidate.root, reconcile), ()
 
 
 DOMAIN = Domain(

@@ -25,7 +25,7 @@ _TOPIC = re.compile(
     r"(?P<more> \([^()]{1,40}\)| (?:for|für|pour|para|per) .{1,40})?\W{0,3}",
     re.IGNORECASE,
 )
-_LABEL = re.compile(
+LABEL = re.compile(
     r"(\*\*)?(?ai:(ingredient|step|tip)) #?([0-9]{1,6})(?:(?(1)\*\*)([:.]| [-–—]|$)|([:.])\*\*)(?:[^\S\n]++|$)"
 )
 # After these, a number that starts a line has only been wrapped there.
@@ -74,7 +74,7 @@ def gather_blocks(lines: list[Line]) -> list[Block]:
 def _opened_by(line: Line, below: Line | None, current: Block | None) -> Block | None:
     body, marker = line.body, line.marker
     wrapped = current is not None and _UNFINISHED.search(current.lines[-1].body[-10:]) is not None
-    label = _LABEL.match(body) if marker != ROW and not 0 < line.level < UNRANKED else None
+    label = LABEL.match(body) if marker != ROW and not 0 < line.level < UNRANKED else None
     if label and (not wrapped or ":" in label[0]):
         return Block([line], line.inner + label.end(), _TOPICS[label[2].lower()], int(label[3]))
     if marker[:1].isdigit():

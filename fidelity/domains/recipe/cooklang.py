@@ -7,8 +7,9 @@ from functools import partial
 
 from fidelity.domains.recipe import kinds
 from fidelity.domains.recipe.measures import read_quantity, respelled
+from fidelity.syntax.numerals import measured
 from fidelity.syntax.outline import front_matter
-from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Text, Value
+from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Text
 
 _COMMENT = re.compile(r"\\.|(?<!-)--(?!-)(?P<line>.*+)|\[-(?P<block>(?:[^-\[]++|-(?!\])|\[(?!-))*+)(?P<closed>-\])?")
 # What stands in the place of a comment. It counts as white space, and keeps the offsets.
@@ -91,9 +92,9 @@ def _read_component(match: re.Match[str]) -> Node:
     if shown := " ".join((match["amount"] or "").split()):
         amount, _, unit = (part.strip() for part in re.sub(" ?/ ?", "/", shown).partition("%"))
         # A leading `=` keeps the amount from being scaled.
-        meaning = "=" * amount.startswith("=") + read_quantity(f"{amount.removeprefix('=')} {unit}".strip())
+        meaning = "= " * amount.startswith("=") + read_quantity(amount.removeprefix("="), unit)
         children.append(
-            Value(kinds.TIME if kind is kinds.TIMER else kinds.QUANTITY, shown, *match.span("amount"), meaning=meaning)
+            measured(kinds.TIME if kind is kinds.TIMER else kinds.QUANTITY, shown, meaning, *match.span("amount"))
         )
     if match["note"] is not None:
         words, marks = respelled(" ".join(match["note"].split()))

@@ -7,8 +7,9 @@ from typing import NamedTuple
 
 from fidelity.domains.recipe import kinds
 from fidelity.domains.recipe.measures import respelled, split_quantity
-from fidelity.syntax.outline import ROW, cells, plain
-from fidelity.tree import Group, Kind, Node, Text, Value
+from fidelity.syntax.numerals import measured
+from fidelity.syntax.outline import ROW, cells, digests_in, plain
+from fidelity.tree import Group, Kind, Node, Text
 
 
 class Written(NamedTuple):
@@ -45,7 +46,7 @@ def read_entry(kind: Kind, written: Written, start: int) -> Ingredient | Prose:
         words, marks = respelled(name)
         children: list[Node] = [Text(kinds.NAME, words, inner, end, marks=marks)]
         if quantity:
-            children.insert(0, Value(kinds.QUANTITY, quantity, meaning=meaning))
+            children.insert(0, measured(kinds.QUANTITY, quantity, meaning))
         entry = Ingredient(kind, children, start, end, key=words)
     else:
         words, marks = respelled(written.words)
@@ -56,7 +57,7 @@ def read_entry(kind: Kind, written: Written, start: int) -> Ingredient | Prose:
 
 def read_alike(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """Read the same text in the same way on both sides, so that a damaged heading does not recast its section."""
-    digests = {node.digest for node in seed.children} & {node.digest for node in candidate.children}
+    digests = digests_in(seed) & digests_in(candidate)
     old, new = (_entries(root.children, digests) for root in (seed, candidate))
     if not old or not new:
         return seed, candidate

@@ -16,8 +16,8 @@ _AMOUNTS = (
     " g gram grams gramme grammes, kg kgs kilo kilos kilogram kilograms, oz ounce ounces, lb lbs pound pounds,"
     " pint pints pt, quart quarts qt, gallon gallons gal, pinch pinches, dash dashes, drop drops, clove cloves,"
     " can cans, stick sticks, slice slices, sprig sprigs, bunch bunches, handful handfuls, mm millimeter millimeters"
-    " millimetre millimetres, cm centimeter centimeters centimetre centimetres, inch inches, el, tl, 克, 千克, 毫升,"
-    " 升, 斤, 勺, 大勺, 小勺, 茶匙, 汤匙"
+    " millimetre millimetres, cm centimeter centimeters centimetre centimetres, inch inches, el, tl, prise prisen,"
+    " tasse tassen, 克, 千克, 毫升, 升, 斤, 勺, 大勺, 小勺, 茶匙, 汤匙"
 )
 _TIMES = (
     "sec secs second seconds, min mins minute minutes, hr h hrs hour hours, day days, week weeks, month months,"
@@ -41,7 +41,7 @@ _POWERS_OF_TEN = {"kg": ("g", 3), "mg": ("g", -3), "l": ("ml", 3), "dl": ("ml", 
 # Below this, a bare C may be cups as well as Celsius.
 _WARM = 30
 
-_DEGREES = r"(?:[°º˚]|(?i:degrees?|deg\b\.?))"
+_DEGREES = r"(?:[°º˚]|(?i:degrees?|deg\b\.?|grad\b))"
 _SCALE = r"(?i:celsius|centigrade|fahrenheit)"
 _HEAT = rf"(?:{_DEGREES} ?(?:{_SCALE}|[CFcf](?![A-Za-z]))|{_DEGREES}|{_SCALE}|[F℃℉])"
 _SPELLINGS = "|".join(sorted(_UNITS, key=len, reverse=True))
@@ -59,7 +59,8 @@ _MEASURE = re.compile(
 )
 _LEADING = re.compile(rf"{_FIGURES}(?:(?: \| | )?{_UNIT}(?!-)\.?|(?= ))(?: \|)? ?")
 _TRAILING = re.compile(rf"(?: ?[:=：,|]| [-–—]| \.{{2,20}}) ?(?P<all>{_FIGURES}(?: \| | )?{_UNIT})$")
-_WHOLE = re.compile(rf"(?:{_FIGURES}|(?P<words>.*?)) ?(?:{_UNIT}\.?)?")
+_CELL = re.compile(rf" \| (?P<all>{_FIGURES}(?: \| | )?{_UNIT})(?= \| )")
+_ONLY_FIGURES = re.compile(_FIGURES)
 _LONGEST = 60
 
 
@@ -103,20 +104,20 @@ def split_quantity(text: str) -> tuple[str, str, str]:
     """An ingredient's quantity as written, what that comes to, and its name. The first two may be empty."""
     if (match := _LEADING.match(text)) and match.end() < len(text):
         written, name = match[0].rstrip(" |"), text[match.end() :]
-    elif (match := _TRAILING.search(text, max(len(text) - _LONGEST, 1))) is not None:
-        written, name = match["all"], text[: match.start()]
+    elif match := _TRAILING.search(text, max(len(text) - _LONGEST, 1)) or _CELL.search(text):
+        written, name = match["all"], text[: match.start()] + text[match.end() :]
     else:
         return "", "", text
     unit, kind = _unit(match)
-    return (written, _converted(_figures(match), unit), name) if kind is kinds.QUANTITY else ("", "", text)
+    return (written, _converted(match, unit), name) if kind is kinds.QUANTITY else ("", "", text)
 
 
-def read_quantity(text: str) -> str:
-    """What a quantity that stands alone comes to, as `1/2 tablespoons` or `a few sprigs`."""
-    match = _WHOLE.fullmatch(text) if len(text) <= _LONGEST else None
-    if match is None or not match["low"]:
-        return respelled(text)[0]
-    return _converted(_figures(match), _unit(match)[0])
+def read_quantity(amount: str, unit: str) -> str:
+    """What an amount and a unit that are given apart come to. An amount such as `a few` or `80g` is only text."""
+    if not (figures := _ONLY_FIGURES.fullmatch(amount)):
+        return f"{amount}%{_UNITS.get(unit.lower(), [unit])[0]}"
+    known = _LEADING.fullmatch(f"{amount} {unit}")
+    return _converted(figures, _unit(known)[0] if known else unit)
 
 
 def _figures(match: re.Match[str]) -> str:
@@ -136,9 +137,11 @@ def _unit(match: re.Match[str]) -> tuple[str, Kind]:
     return _LETTERS.get(unit) or _UNITS.get(unit.lower()) or ("fl oz", kinds.QUANTITY)
 
 
-def _converted(figures: str, unit: str) -> str:
+def _converted(match: re.Match[str], unit: str) -> str:
     """Only metric units convert exactly: cups and spoons differ from country to country."""
     base, power = _POWERS_OF_TEN.get(unit, (unit, 0))
-    if power and (converted := canonical_number(f"{figures}e{power}")):
-        return f"{converted} {base}"
-    return f"{figures} {unit}".rstrip()
+    amounts = [read_amount(each) for each in match.group("low", "high") if each]
+    # `1.000` is in doubt, and so is not canonical.
+    if power and all(each == canonical_number(each) for each in amounts):
+        amounts, unit = [canonical_number(f"{each}e{power}") or each for each in amounts], base
+    return f"{' - '.join(amounts)} {unit}".rstrip()

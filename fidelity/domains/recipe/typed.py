@@ -9,11 +9,12 @@ from itertools import groupby
 from operator import and_, attrgetter
 
 from fidelity.domains.recipe import kinds
-from fidelity.domains.recipe.blocks import Block, gather_blocks
+from fidelity.domains.recipe.blocks import LABEL, Block, gather_blocks
 from fidelity.domains.recipe.entries import Written, read_entry
 from fidelity.domains.recipe.measures import respelled, split_quantity
-from fidelity.syntax.outline import ROW, UNRANKED, front_matter, heading, plain, read_outline
+from fidelity.syntax.outline import ROW, UNRANKED, Line, front_matter, heading, plain, read_outline
 from fidelity.syntax.serials import out_of_step
+from fidelity.syntax.wrapping import Page
 from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
 _MISNUMBERED = "misnumbered"
@@ -24,7 +25,8 @@ _LONGEST_NAME = 8
 
 def read_typed(source: Source) -> Group:
     nodes = front_matter(source)
-    blocks = gather_blocks(read_outline(source.text, nodes[0].end if nodes else 0))
+    body = nodes[0].end if nodes else 0
+    blocks = gather_blocks(read_outline(source.text, body))
     # Where the text speaks of "ingredient 3", the numbers are no longer arbitrary.
     is_cited = _CITED.search(source.text) is not None
     entries: list[tuple[Block, Node]] = []
@@ -40,7 +42,11 @@ def read_typed(source: Source) -> Group:
         entries.append((block, node))
     _check_sequence(source, entries)
     _check_ingredient_numbers(source, entries)
-    return Group(kinds.RECIPE, [*nodes, *(node for _, node in entries)], 0, len(source.text))
+    return Page(kinds.RECIPE, source, [*nodes, *(node for _, node in entries)], body)
+
+
+def parts_entries(line: Line, below: Line) -> bool:
+    return bool(below.marker or LABEL.match(below.body)) or (not line.marker and _has_quantity(below.body))
 
 
 def _written(text: str, block: Block) -> Written:
