@@ -111,6 +111,13 @@ def test_a_misspelt_start_tag_costs_little():
     assert report.retention > 0.95
 
 
+@pytest.mark.parametrize(("old", "new"), [("<rte>", "<rqe>"), ("</gpx>", "</gqx>")])
+def test_a_slip_in_a_short_name_costs_little_without_indentation(old, new):
+    flat = '<gpx>\n<rte>\n<rtept lat="1" lon="2"/></rte>\n<trk>\n<name>Up</name></trk></gpx>\n'
+    report = fidelity.score(flat, edited(flat, old, new))
+    assert (codes(report), report.deletion) == (["syntax"], 0)
+
+
 def test_a_split_over_files():
     head = RIDGE[: RIDGE.index("<wpt")]
     places, *walks = RIDGE[len(head) :].removesuffix("</gpx>\n").split("<trk>")

@@ -24,8 +24,8 @@ def is_balanced(tags: list[Element]) -> bool:
 
 
 def _is_slip(written: str, meant: str) -> bool:
-    """Whether one letter of a long name is wrong, which says more than uneven indentation does."""
-    return len(written) == len(meant) > 3 and sum(map(ne, written, meant)) == 1
+    """Whether one letter of three or more is wrong, which says more than uneven indentation does."""
+    return len(written) == len(meant) > 2 and sum(map(ne, written, meant)) == 1
 
 
 def _abridged_at(tags: list[Element]) -> int:

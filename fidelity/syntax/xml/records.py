@@ -38,7 +38,7 @@ class _Tag:
     foreign: their namespace, if it is not the record's.
     """
 
-    __slots__ = ("below", "kind", "leads", "leaves", "local", "name", "named", "rule", "step")
+    __slots__ = ("below", "field", "kind", "leads", "leaves", "local", "name", "named", "rule", "step")
 
     def __init__(self, tag: str, rule: Rule, foreign: str | None) -> None:
         self.local = tag.rpartition(":")[2]
@@ -46,6 +46,8 @@ class _Tag:
             raise _NotPlainError
         self.name, self.step = (self.local, self.local) if foreign is None else (f"{{{foreign}}}{self.local}", tag)
         self.rule = rule
+        #: That of its text, if it is a leaf.
+        self.field = (rule.text or PROSE) if rule.leaf else None
         self.kind = kind_of_element(rule, "")
         #: Their children, by their tags and by their local names.
         self.below: dict[str, _Tag] = {}
@@ -92,7 +94,7 @@ class RecordReader:
         nodes: list[Node] = []
         deepest = 0
         for match in _MARKUP.finditer(self._text, record.start, record.end):
-            written, name, _, _, opens, comment, other = match.groups()
+            written, name, attributes, text, opens, comment, other = match.groups()
             if name:
                 tag = (parent.below.get(name) or self._tag_in(record, parent, name)) if stack else parent
                 if opens is not None:
@@ -106,7 +108,14 @@ class RecordReader:
                 elif known := tag.leaves.get(written):
                     nodes.append(known.moved(match.start(1) - known.start))
                 else:
-                    nodes.append(node := _group(match, tag, [], match.end()))
+                    if tag.field and not attributes and text and "&" not in text and (ink := text.strip(" \n\t")):
+                        # The commonest case, without the cost of two calls.
+                        if (node := tag.field.node(ink, match.start(1), match.end(), tag.name)) is None:
+                            raise _NotPlainError
+                        node.title = tag.step if tag.rule.title else ""
+                    else:
+                        node = _group(match, tag, [], match.end())
+                    nodes.append(node)
                     if stack and len(tag.leaves) < _REMEMBERED:
                         tag.leaves[written] = node
             elif comment:
