@@ -122,14 +122,37 @@ def test_lengths_may_be_left_out(blank):
 
 
 @pytest.mark.parametrize("wrong", ["09" + LEADER[2:], LEADER[:12] + "9" + LEADER[13:]])
-def test_a_wrong_length_is_a_problem_and_no_change(wrong):
+def test_a_length_that_is_neither_kept_nor_right_is_a_change(wrong):
     stale = edited(XML, LEADER, wrong)
-    report = fidelity.score(XML, stale)
-    assert (codes(report), report.changes) == (["wrong-length"], ())
-    assert report.problems[0].span.line == 4
-    assert fidelity.score(stale, stale).intact
+    change = only_change(XML, stale)
+    assert (change.path, change.before, change.after) == (f"{MILLS} > leader", LEADER, wrong)
     assert fidelity.score(stale, XML).intact
-    assert codes(fidelity.score(stale, edited(XML, LEADER, wrong.replace("9", "8", 1)))) == ["wrong-length"]
+    assert_intact(stale, stale.replace("  <", "<"))
+    assert not fidelity.score({"a.xml": XML, "b.xml": SEARCH}, {"a.xml": stale, "b.xml": SEARCH}).intact
+
+
+@pytest.mark.parametrize("text", [XML, JSON], ids=["xml", "json"])
+def test_an_edit_may_leave_the_lengths_stale(text):
+    report = fidelity.score(XML, edited(text, "tidal mills", "tidal millstones"))
+    assert [change.path for change in report.changes] == [f"{MILLS} > 245 > $a"]
+    assert not report.problems
+
+
+@pytest.mark.parametrize(("name", "line"), [("collection", 2), ("record", 3), ("datafield", 8)])
+def test_a_misspelt_start_tag_is_shown_where_it_is(name, line):
+    report = fidelity.score(XML, XML.replace(f"<{name}", "<typo", 1))
+    assert ("typo", line) in [(change.after, change.candidate.line) for change in report.changes]
+    assert report.retention > 0.98
+
+
+@pytest.mark.parametrize("value", ["a &amp;amp; b", "&lt;i&gt; &apos;&quot;", "&amp;copy", "&#150;", " ", ""])
+def test_a_record_in_its_usual_form_reads_as_any_other(value):
+    usual = edited(XML, "History.", value)
+    assert_intact(usual, re.sub(r'(tag|code)="(\w+)"', r"\1='\2'", usual))
+
+
+def test_an_indicator_written_twice_does_not_stand_for_the_other():
+    assert not fidelity.score(XML, XML.replace('ind1=" " ind2=" "', 'ind1=" " ind1=" "', 1)).intact
 
 
 def test_lengths_that_pymarc_works_out_after_an_edit_are_right():

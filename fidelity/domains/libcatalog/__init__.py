@@ -1,13 +1,14 @@
 """Library catalogues: MARC records in MARCXML or in JSON. https://www.loc.gov/standards/marcxml/
 
 Content: each record's leader, fields, indicators and subfields, in their order and with their blanks.
-Ignored: the order of records, and the leader's two lengths, which are checked.
+Ignored: the order of records, and the leader's two lengths where they are kept or worked out anew.
 """
 
 from __future__ import annotations
 
 from fidelity.domains.libcatalog.marcjson import read_marc_json
 from fidelity.domains.libcatalog.marcxml import ENVELOPE, NAMESPACE, read_marcxml
+from fidelity.domains.libcatalog.records import reconcile
 from fidelity.syntax.xml.builder import REMARK
 from fidelity.syntax.xml.vocabulary import root_pattern
 from fidelity.tree import Domain, Format
@@ -38,4 +39,5 @@ DOMAIN = Domain(
     ],
     aliases=("marc", "marcxml", "marc21"),
     summary="library catalogues: MARC records",
+    reconcile=reconcile,
 )

@@ -7,7 +7,8 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from fidelity.domains.libcatalog import records
-from fidelity.domains.libcatalog.records import BAD_FIELD, INDICATOR, INDICATORS, Record
+from fidelity.domains.libcatalog.plain import plain_fields
+from fidelity.domains.libcatalog.records import BAD_FIELD, INDICATOR, INDICATORS, RECORD
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
 from fidelity.syntax.xml.tags import BLANKS
@@ -23,18 +24,22 @@ _USUAL_NAMESPACES = ("http://www.loc.gov/MARC21/slim", "")
 _ENVELOPES = ("OAI-PMH", "searchRetrieveResponse")
 _NO_RECORDS = ("collection", "datafield", "metadata", "recordData")
 _FIELDS = ("leader", "controlfield", "datafield")
-_SUBFIELD = re.compile(r'[ \t\n]*+(<([\w.:-]++) code="([^"&\s]++)">([^<&]*+)</\2>)')
+_LEADER_FIRST = re.compile(r"\s*+<(?:[\w.-]++:)?+leader>").match
 
 _RECORD = Rule(SCHEMA_LOCATION)
 _REMARK = Field("remark", prose=True)
 _AROUND = Rule(SCHEMA_LOCATION, other=_REMARK, text=_REMARK, order="free", importance="remark", leaf=True)
 # OAI's header says which record this is, and whether it was withdrawn.
 _HEADER = Rule(order="free", within=replace(GENERIC, leaf=True))
-_VOCABULARY = Vocabulary({"collection": _AROUND}, namespace=Field("remark", optional=True))
+_VOCABULARY = Vocabulary({"collection": _AROUND, "datafield": GENERIC}, namespace=Field("remark", optional=True))
 
 
 class _Builder(TypedBuilder):
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        if isinstance(element, Folded) and element.name == "record":
+            if _LEADER_FIRST(self.document.text, element.inner_start):
+                return _RECORD
+            element.unfold()
         if element.name not in _NO_RECORDS and any(child.name in _FIELDS for child in element.children):
             return _RECORD
         return _HEADER if element.name == "header" else _AROUND
@@ -50,26 +55,24 @@ class _Builder(TypedBuilder):
         parts = self._attributes(element, ())
         if element.name != "record" or element.namespace not in _USUAL_NAMESPACES:
             parts += self._oddities(element)
-        context = element.scope.key, element.namespace, self.document.context
-        for piece in self._pieces_of(element):
-            if isinstance(piece, Folded) and _belongs(piece, element):
-                parts.append(self._reused_field(piece, context))
-            else:
-                parts += self._parts(piece, element)
+        parts += plain_fields(self.source, element) or self._content(element)
         return records.record(parts, element.start, element.end)
+
+    def misspelling(self, element: Element, name: str) -> list[Node]:
+        if element.name == name:
+            return []
+        return [self.value(Field(), element.name, element.start, element.inner_start, "@element")]
 
     def _oddities(self, record: Element) -> list[Node]:
         at = record.start, record.inner_start
-        nodes: list[Node] = []
-        if record.name != "record":
-            nodes.append(self.value(Field(), record.name, *at, "@element"))
+        nodes = self.misspelling(record, "record")
         if record.namespace not in _USUAL_NAMESPACES:
             span = record.scope.spans.get(record.tag.rpartition(":")[0], at)
             nodes.append(Value(NAMESPACE, record.namespace, *(span if span[0] >= record.start else at), "xmlns"))
         return nodes
 
-    def _reused_field(self, field: Folded, context: Hashable) -> Node:
-        return self.source.record(field.start, field.end, lambda *_: self._data_field(field), context)
+    def _content(self, element: Element) -> list[Node]:
+        return [node for piece in self._pieces_of(element) for node in self._parts(piece, element)]
 
     def _parts(self, piece: Element | Node, parent: Element) -> list[Node]:
         if not isinstance(piece, Element):
@@ -78,7 +81,7 @@ class _Builder(TypedBuilder):
             return [other_node(piece)]
         name, start, end = piece.name, piece.start, piece.end
         if _belongs(piece, parent):
-            if name == "datafield" and parent.name != name:
+            if "datafield" in (name, self.own_name(piece)) and parent.name != "datafield":
                 return [self._data_field(piece)]
             if name == "leader" and not piece.elements:
                 return self._with_extras(piece, (), records.leader(piece.own_text, start, end))
@@ -94,24 +97,11 @@ class _Builder(TypedBuilder):
         attributes, at = element.attributes, (element.start, element.inner_start)
         indicators = [Value(INDICATOR, attributes[n], *at, n) if n in attributes else None for n in INDICATORS]
         rest = self._attributes(element, ("tag", *INDICATORS))
-        rest += self._plain_subfields(element) or [
-            node for piece in self._pieces_of(element) for node in self._parts(piece, element)
-        ]
+        rest += self.misspelling(element, "datafield") + self._content(element)
         field = records.data_field(self.source, element.get("tag"), indicators, rest, element.start, element.end)
         if not field.name:
             self.source.problem(BAD_FIELD, "a datafield has no tag", field)
         return field
-
-    def _plain_subfields(self, field: Element) -> list[Node]:
-        """Straight from the text, if it holds nothing else."""
-        if not isinstance(field, Folded):
-            return []
-        text, position, tag = self.document.text, field.inner_start, field.tag.removesuffix("datafield") + "subfield"
-        nodes = []
-        while (match := _SUBFIELD.match(text, position, field.inner_end)) and match[2] == tag:
-            position = match.end()
-            nodes.append(records.subfield(match[3], match[4], match.start(1), position))
-        return [] if text[position : field.inner_end].strip(BLANKS) else nodes
 
     def _with_extras(self, element: Element, needed: Sequence[str], node: Node) -> list[Node]:
         """A leaf, and what else its element has, such as an `id` or a comment."""
@@ -148,7 +138,7 @@ def _lifted(node: Node, found: list[Node], *, is_envelope: bool = False) -> Node
     """The node without the records in it, which go to `found`."""
     first, rest = len(found), []
     for child in placed_children(node):
-        if isinstance(child, Record):
+        if child.kind is RECORD:
             found.append(child)
         elif isinstance(child, Group):
             count = len(found)
@@ -166,15 +156,15 @@ def _lifted(node: Node, found: list[Node], *, is_envelope: bool = False) -> Node
 
 def read_marcxml(source: Source) -> Group:
     nodes: list[Node] = []
-    builder = _Builder(source, read_xml(source, folded=("datafield",)), _VOCABULARY)
-    collections = {each.start for each in builder.document.children if builder.own_name(each) == "collection"}
+    builder = _Builder(source, read_xml(source, folded=("record", "datafield")), _VOCABULARY)
+    collections = {each.start: each for each in builder.document.children if builder.own_name(each) == "collection"}
     for top in builder.build().children:
         count = len(nodes)
-        if isinstance(top, Record):
+        if top.kind is RECORD:
             nodes.append(top)
         elif top.start in collections:
             rest = _lifted(top, nodes)
-            nodes += placed_children(rest)
+            nodes += [*builder.misspelling(collections[top.start], "collection"), *placed_children(rest)]
         elif isinstance(top, Group):
             is_envelope = top.name in _ENVELOPES
             rest = _lifted(top, nodes, is_envelope=is_envelope)

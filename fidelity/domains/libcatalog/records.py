@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 
+from fidelity.options import Options
 from fidelity.syntax.xml.builder import leaf
-from fidelity.tree import Group, Kind, Node, Source, Value
+from fidelity.tree import Group, Kind, Node, Side, Source, Value
+from fidelity.tree.domain import FILE
 
 CATALOGUE = Kind("catalogue")
 RECORD = Kind("record", ordered=True, record=True)
@@ -25,14 +27,6 @@ _LEADER_SIZE, _ENTRY_SIZE = 24, 12
 _LONGEST_RECORD = 99_999
 # A character outside ASCII may have been decomposed, set between MARC-8's escapes, or written as `&#x1234;`.
 _WIDEST_CHARACTER = 10
-
-
-class Record(Group):
-    """faults: what is wrong with the leader's lengths, and where, counting from the record's start."""
-
-    __slots__ = ("faults",)
-
-    faults: Sequence[tuple[str, int, int]]
 
 
 def leader(text: str, start: int, end: int) -> Node:
@@ -59,30 +53,47 @@ def data_field(
     return field
 
 
-def record(parts: Sequence[Node], start: int, end: int) -> Record:
+def record(parts: Sequence[Node], start: int, end: int) -> Node:
     number = next((part.meaning.strip() for part in parts if part.name == "001"), "")
-    node = Record(RECORD, parts, start, end, key=number or None)
-    node.faults = [
-        (fault, part.start - start, part.end - start) if part.start >= 0 else (fault, 0, end - start)
-        for part in [part for part in parts if part.kind is LEADER][:1]
-        for fault in _wrong_lengths(part.shown, parts)
-    ]
-    return node
+    return Group(RECORD, parts, start, end, key=number or None)
 
 
 def catalogue(source: Source, nodes: Sequence[Node]) -> Group:
-    for node in [node for node in nodes if isinstance(node, Record)]:
-        node.title = node.key and f"record {node.key}"
-        for message, start, end in node.faults:
-            # Many catalogues have stale lengths. The seed's excuses one with the same message.
-            source.problem("wrong-length", message, node, (node.start + start, node.start + end), about=[message])
+    for node in nodes:
+        if node.kind is RECORD:
+            node.title = node.key and f"record {node.key}"
     return Group(CATALOGUE, nodes, 0, len(source.text))
 
 
-def _wrong_lengths(text: str, parts: Sequence[Node]) -> list[str]:
+def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, tuple[()]]:
+    """A leader's lengths may be the seed's, however stale, or be worked out anew. Any others are a change."""
+    known = {part.shown for each in _records(seed.root) for part in each.children if part.kind is LEADER}
+
+    def checked(node: Node) -> Node:
+        children = list(node.children)
+        is_only = [child.kind for child in children].count(LEADER) == 1
+        for index, child in enumerate(children):
+            if child.kind is RECORD or child.kind.name == FILE:
+                children[index] = checked(child)
+            elif child.kind is LEADER and child.shown not in known and not (is_only and _fits(child.shown, children)):
+                children[index] = child.changed(meaning=child.shown)
+        return node if children == list(node.children) else node.with_children(children)
+
+    return seed.root, checked(candidate.root), ()
+
+
+def _records(root: Node) -> Iterator[Node]:
+    for child in root.children:
+        if child.kind is RECORD:
+            yield child
+        elif child.kind.name == FILE:
+            yield from _records(child)
+
+
+def _fits(text: str, parts: Sequence[Node]) -> bool:
     """Zeros or blanks stand for a length that was not worked out."""
     if not (match := _LEADER.fullmatch(text)):
-        return []
+        return True
     length, address = (int(match[group].replace(" ", "0")) for group in (1, 3))
     fields = [part for part in parts if part.kind is FIELD or part.kind is CONTROL_FIELD]
     base = _LEADER_SIZE + _ENTRY_SIZE * len(fields) + 1
@@ -91,9 +102,4 @@ def _wrong_lengths(text: str, parts: Sequence[Node]) -> list[str]:
     # Each subfield has a delimiter and a code, and each field and the record a terminator.
     least = base + len(data) + 2 * [node.kind for node in values].count(SUBFIELD) + len(fields) + 1
     most = least + (_WIDEST_CHARACTER - 1) * (len(data) - len(data.encode("ascii", "ignore")))
-    faults = []
-    if length and not min(least, _LONGEST_RECORD) <= length <= most:
-        faults.append(f"the leader gives {match[1]} as the record's length, which does not fit its fields")
-    if address and address != base:
-        faults.append(f"the leader gives {match[3]} as the base address, which does not fit its fields")
-    return faults
+    return address in (0, base) and (not length or min(least, _LONGEST_RECORD) <= length <= most)
