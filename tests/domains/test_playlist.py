@@ -10,6 +10,19 @@ XSPF, M3U, SHOW, CHANNELS = (
     (FIXTURES / "playlist" / name).read_text(encoding="utf-8")
     for name in ("evening.xspf", "evening.m3u", "show.xspf", "channels.m3u8")
 )
+STREAM = """#EXTM3U
+#EXT-X-TARGETDURATION:6
+#EXT-X-MEDIA-SEQUENCE:0
+#EXT-X-ALLOW-CACHE:NO
+#EXT-X-KEY:METHOD=AES-128,URI="keys/1,a"
+#EXT-X-MAP:URI="init.mp4"
+#EXT-X-PROGRAM-DATE-TIME:2024-03-21T21:00:00Z
+#EXTINF:6.0,
+one.mp4
+#EXT-X-PART:DURATION=2.0,URI="two.0.mp4"
+#EXT-X-DISCONTINUITY
+#EXT-X-PART:DURATION=2.0,URI="two.1.mp4"
+"""
 
 
 def swapped(text, first, second):
@@ -98,6 +111,65 @@ def test_the_order_of_fields(text, first, second, is_same):
 def test_the_order_of_tracks_is_critical(seed):
     change = only_change(seed, swapped(XSPF, *re.findall(r"<track>.*?</track>", XSPF, re.DOTALL)[2:]))
     assert (change.kind, change.severity) == ("moved", "critical")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_same"),
+    [
+        ('METHOD=AES-128,URI="keys/1,a"', 'URI="keys/1,a", METHOD=AES-128', True),
+        ("keys/1,a", "keys/1, a", False),
+        ("DURATION=2.0", "DURATION=2", True),
+        ("#EXT-X-MEDIA-SEQUENCE:0\n", "", True),
+        ("SEQUENCE:0", "SEQUENCE:4", False),
+        ("21:00:00Z", "22:00:00.000+01:00", True),
+        ("21:00:00Z", "21:00:00", False),
+        ("DURATION:6", "DURATION 6", False),
+    ],
+)
+def test_rewrites_of_a_stream(old, new, is_same):
+    assert_same_or_changed(STREAM, STREAM.replace(old, new), is_same)
+
+
+@pytest.mark.parametrize(
+    ("first", "second", "is_same"),
+    [(1, 3, True), (5, 6, True), (4, 5, False), (9, 10, False), (9, 11, False), (0, 1, False)],
+)
+def test_the_order_of_a_streams_tags(first, second, is_same):
+    lines = STREAM.splitlines()
+    assert fidelity.score(STREAM, swapped(STREAM, lines[first], lines[second])).intact == is_same
+
+
+def test_a_sequence_number_comes_before_the_segments():
+    line = "#EXT-X-MEDIA-SEQUENCE:7\n"
+    assert not fidelity.score(f"#EXTM3U\n{line}a.ts\nb.ts\n", f"#EXTM3U\na.ts\n{line}b.ts\n").intact
+
+
+def test_a_list_of_streams_needs_its_header():
+    streams = "#EXT-X-STREAM-INF:BANDWIDTH=9000\nlow.m3u8\n"
+    assert codes(fidelity.score(f"#EXTM3U\n{streams}", streams)) == ["no-header"]
+    assert codes(fidelity.score(f"# Two\n#EXTM3U\n{streams}", f"# Two\n{streams}", "playlist")) == ["no-header"]
+
+
+def test_a_header_that_the_seed_lacks_is_no_new_problem():
+    second = "#EXTINF:20,Two\nb.ogg\n"
+    assert not fidelity.score(f"#EXTINF:10,One\na.ogg\n{second}", second).problems
+
+
+@pytest.mark.parametrize("typo", ["#EXTINX:", "#extinf:", "EXTINF:", "#EXTINF", "#EXTINF "])
+def test_a_misspelt_entry_is_one_change(typo):
+    report = fidelity.score(CHANNELS, edited(CHANNELS, "#EXTINF:3540", f"{typo}3540"))
+    assert summary(report) == [("track Archive hour > directive", "added", "critical")]
+
+
+def test_losing_every_track_names_them():
+    change = only_change("#EXTM3U\na.ogg\nb.ogg\nc.ogg\nd.ogg\n", "#EXTM3U\n")
+    assert (change.path, change.kind) == ("track a.ogg … track d.ogg", "deleted")
+
+
+def test_an_elision_is_no_location():
+    report = fidelity.score(M3U, edited(M3U, "singles/rain.ogg", "... rest unchanged ..."))
+    assert ("track singles/rain.ogg", "deleted", "critical") in summary(report)
+    assert codes(report) == ["syntax"]
 
 
 def test_a_lost_track_is_one_deletion():

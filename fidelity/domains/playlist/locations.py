@@ -7,6 +7,7 @@ from urllib.parse import unquote
 
 from fidelity.tree.decoding import composed
 
+_WEB = ("https://", "http://")
 # One letter is a drive.
 _SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]++:")
 _FILE = re.compile(r"(?i:file:(?://(?:localhost)?+(?=/))?+)(?:/(?=[A-Za-z]:/))?+")
@@ -20,6 +21,8 @@ _RESERVED, _RESERVED_IN_FILES = ":/?#[]@!$&'()*+,;=%", "/"
 def uri(text: str) -> str:
     """A local file comes to its path."""
     text = text.strip()
+    if text.startswith(_WEB) and "%" not in text:
+        return text
     if file := _FILE.match(text):
         text = text[file.end() :]
     elif _SCHEME.match(text) or text.startswith("//"):

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fidelity.domains.playlist import xspf
+from fidelity.domains.playlist import hls, xspf
 from fidelity.domains.playlist.locations import path_or_uri
 from fidelity.syntax.xml.builder import DOCUMENT, REMARK
 from fidelity.syntax.xml.vocabulary import PROSE, Field, kind_of_element, kind_of_value
@@ -14,15 +14,17 @@ _PLAYLIST, _TRACKS, _TRACK = (kind_of_element(rule, "") for rule in (xspf.PLAYLI
 _LOCATION = Field("essential", path_or_uri)
 _SECONDS = Field("essential", canonical_number, numeric=True, otherwise=Field("essential"))
 _SETTING = Field()
+_SPELLING = Field("essential")
 _WORDS = kind_of_value("text", "ordinary")
 _FIELDS = {"#EXTALB": PROSE, "#EXTART": PROSE, "#EXTGENRE": PROSE, "#EXTGRP": PROSE, "#EXTIMG": xspf.ADDRESS}
 
-_LINE = re.compile(r"[ \t]*+((#(?:EXT[\w-]*+|[A-Z][A-Z_-]++(?=:)))?+:?+[^\n]*+)")
-# These speak of the whole list. The tags of HLS are in RFC 8216, sections 4.3.3 and 4.3.5.
-_OF_THE_LIST = re.compile(
-    r"#(?:EXTM3U|PLAYLIST|EXTENC|EXT-X-(?:VERSION|TARGETDURATION|(?:MEDIA|DISCONTINUITY)-SEQUENCE|ENDLIST"
-    r"|PLAYLIST-TYPE|I-FRAMES-ONLY|INDEPENDENT-SEGMENTS|START))"
-).fullmatch
+_ENTRY = r"-?+[0-9.]++(?:,| ++[\w-]++=)"
+_LINE = re.compile(rf"[ \t]*+((#(?:EXT[\w-]*+|[A-Z][A-Z_-]++(?=:))|(?:#\w++|EXTINF)(?=:{_ENTRY}))?+[^\n]*+)\n?+")
+_LIKE_AN_ENTRY = re.compile(rf"(?:#?+\w++:|#EXTINF)(?={_ENTRY})").match
+_OF_THE_LIST = {"#EXTM3U", "#PLAYLIST", "#EXTENC", *hls.OF_THE_LIST}
+_HAS_HEADER = re.compile(r"\s*+(?:```.*+\s*+)?+#EXTM3U\b").match
+# A code fence, or `... and so on`.
+_NO_LOCATIONS = ("```", "... ", "…")
 _FIRST_LINE = re.compile(r"\s*+(?:#|\w++://|[^<\n]*\.\w{2,4}+[ \t]*+\n)")
 _DURATION = re.compile(r"[ \t]*+([^\s,=]*+)(?!=)")
 _ATTRIBUTE = re.compile(r"""[ \t]*+(([\w.:-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s,"]*+)))""")
@@ -39,41 +41,44 @@ def read_m3u(source: Source) -> Group:
     comments: list[Node] = []
     tracks: list[Node] = []
     waiting: list[re.Match[str]] = []
-    first_entry: re.Match[str] | None = None
-    is_declared = is_described = False
+    first_extension: re.Match[str] | None = None
+    is_described = False
     for line in _LINE.finditer(source.text):
         text, directive = line[1].rstrip(), line[2]
-        if not text:
-            continue
-        if directive and _OF_THE_LIST(directive):
-            is_declared |= directive == "#EXTM3U"
-            header += _directive(source, line)
-        elif directive:
+        if directive:
+            if not first_extension and directive.startswith("#EXT"):
+                first_extension = line
+            if directive in _OF_THE_LIST or (directive in hls.BEFORE_SEGMENTS and not tracks):
+                header += _directive(source, line)
+                continue
             if directive == "#EXTINF":
                 if is_described:
                     tracks.append(_track(source, waiting))
                     waiting = []
-                first_entry, is_described = first_entry or line, True
+                is_described = True
             waiting.append(line)
-        elif text[0] != "#":
+        elif text.startswith("#"):
+            if text.strip("# \t"):
+                comments.append(Text(REMARK, text[1:], *line.span(1)))
+        elif text.startswith(_NO_LOCATIONS):
+            header.append(source.raw(*line.span(1), "expected a location"))
+        elif text:
             tracks.append(_track(source, [*waiting, line]))
             waiting, is_described = [], False
-        elif text.strip("# \t"):
-            comments.append(Text(REMARK, text[1:], *line.span(1)))
-    if is_described:
+    if waiting:  # in a live stream, the parts of a segment that is still being written
         tracks.append(_track(source, waiting))
-    else:
-        header += [node for line in waiting for node in _directive(source, line)]
-    if first_entry and not is_declared:
-        source.problem("no-header", "#EXTINF needs #EXTM3U at the top", at=first_entry.span(1))
-    if comments or tracks:
-        header.append(Group(_TRACKS, comments + tracks, name="trackList", title=""))
+    if first_extension and not _HAS_HEADER(source.text):
+        faults = ["not first"] if "#EXTM3U" in source.text else ["not first", "missing"]
+        source.problem("no-header", "#EXTM3U must be the first line", at=first_extension.span(1), about=faults)
     end = len(source.text)
-    return Group(DOCUMENT, [Group(_PLAYLIST, header, 0, end, "playlist", title="")] if header else [], 0, end)
+    if not (first_extension or header or comments or tracks):
+        return Group(DOCUMENT, [], 0, end)
+    header.append(Group(_TRACKS, comments + tracks, name="trackList", title=""))
+    return Group(DOCUMENT, [Group(_PLAYLIST, header, 0, end, "playlist", title="")], 0, end)
 
 
 def _group(fields: list[Node], start: int, end: int) -> Group:
-    fields.sort(key=lambda node: node.name or "")
+    fields = hls.in_order(fields)
     shown = {node.name: node.shown for node in reversed(fields)}
     key = shown.get("title") or shown.get("location")
     return Group(_TRACK, fields, start, end, "track", key=key, title=f"track {key}" if key else "track")
@@ -81,31 +86,41 @@ def _group(fields: list[Node], start: int, end: int) -> Group:
 
 def _track(source: Source, lines: list[re.Match[str]]) -> Node:
     def read(start: int, end: int) -> Node:
-        fields = [node for line in lines if line[2] for node in _directive(source, line)]
+        is_described = "#EXTINF" in [line[2] for line in lines]
+        read_line = _directive if is_described else _misspelt_entry
+        fields = [node for line in lines if line[2] for node in read_line(source, line)]
         if not last[2]:
             fields += _field(_LOCATION, last[1], last.start(1), "location")
         track = _group(fields, start, end)
-        if last[2]:
+        if last[2] and is_described:
             source.problem("no-location", "no location follows this #EXTINF", track)
         return track
 
     last = lines[-1]
-    return source.record(lines[0].start(1), last.end(), read, _TRACK)
+    return source.record(lines[0].start(1), last.end(1), read, _TRACK)
+
+
+def _misspelt_entry(source: Source, line: re.Match[str]) -> list[Node]:
+    """A line that is an `#EXTINF` in all but its name keeps its fields. Any other is a directive."""
+    if line[2] in _FIELDS or not (head := _LIKE_AN_ENTRY(source.text, *line.span(1))):
+        return _directive(source, line)
+    return _field(_SPELLING, head[0], head.start(), "directive") + _entry(source, head.end(), line.end(1))
 
 
 def _directive(source: Source, line: re.Match[str]) -> list[Node]:
-    name, text, end = line[2], source.text, line.end()
-    start = line.end(2) + text.startswith(":", line.end(2))
-    if name == "#EXTINF":
-        return _entry(source, start, end)
+    name, text, start, end = line[2], source.text, line.end(2), line.end(1)
     if name == "#EXTM3U":
         nodes, start = _attributes(text, start, end)
         return nodes + _field(_SETTING, text[start:end], start, name)
-    if name == "#PLAYLIST":
-        return _field(PROSE, text[start:end], start, "title")
-    return _field(_FIELDS.get(name, _SETTING), text[start:end], start, name) or _field(
-        _SETTING, name, line.start(1), name
-    )
+    has_colon = text.startswith(":", start)
+    if name == "#EXTINF":
+        spelling = [] if has_colon else _field(_SPELLING, name, line.start(1), "directive")
+        return spelling + _entry(source, start + has_colon, end)
+    value = text[start + 1 : end] if has_colon else ""
+    if name == "#PLAYLIST" and has_colon:
+        return _field(PROSE, value, start + 1, "title")
+    field = hls.TAGS.get(name, hls.TAG) if name.startswith("#EXT-X-") else _FIELDS.get(name, _SETTING)
+    return _field(field, value, start + 1, name) or _field(_SETTING, line[1], line.start(1), name)
 
 
 def _entry(source: Source, start: int, end: int) -> list[Node]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from fidelity.domains.playlist.locations import uri
@@ -11,8 +10,7 @@ from fidelity.syntax.xml.datatypes import date_time, decimal
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import GENERIC, PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary
 from fidelity.tree import Group, Source, canonical_number
-
-_BLANKS = re.compile(r"[ \t\n]{2,}+|[\t\n]")
+from fidelity.tree.words import folded
 
 
 def _seconds(milliseconds: str) -> str | None:
@@ -25,7 +23,7 @@ def _leaf(field: Field) -> Rule:
     return Rule(text=field, leaf=True, importance="remark")
 
 
-TITLE = Field("essential", lambda text: _BLANKS.sub(" ", text).strip(" "))
+TITLE = Field("essential", folded)
 LOCATION = Field("essential", uri)
 DURATION = Field("essential", _seconds, numeric=True)
 ADDRESS = Field("ordinary", uri)
