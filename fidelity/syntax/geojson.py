@@ -22,7 +22,7 @@ from fidelity.syntax.geometry import (
 )
 from fidelity.syntax.json import end_of_value
 from fidelity.syntax.json.outline import Outline, Part
-from fidelity.tree import RAW, Group, Kind, Node, Point, Source, Value
+from fidelity.tree import RAW, Group, Kind, Node, Point, Source, Value, placed_children
 
 COLLECTION = Kind("collection")
 FEATURE = Kind("feature", record=True, step="feature")
@@ -88,7 +88,7 @@ class _Reader:
     def _top(self, part: Part) -> list[Node]:
         if part.opener == "[":
             self._note("the features must stand in a FeatureCollection", part)
-            return self._features(part, 1)
+            return self._features(self._outline.parts(part), 1)
         if not part.opener:
             if not part.mended:
                 self._note("this is no GeoJSON object", part)
@@ -106,8 +106,12 @@ class _Reader:
         elif not part.mended:
             self._note("the type of a collection must be FeatureCollection", part)
         nodes = []
+        if part.mended:
+            strays = [member for member in members if self._is_stray(member)]
+            members = [member for member in members if not self._is_stray(member)]
+            nodes = self._features(strays, 2)
         if features := self._take_once(members, "features", "["):
-            nodes = self._features(features, 2)
+            nodes[:0] = self._features(self._outline.parts(features), 2)
         if not features or features.name != "features":
             if features:
                 nodes.append(Value(STRING, features.name or "", features.start, features.at, "name of the features"))
@@ -115,9 +119,15 @@ class _Reader:
                 self._note("the collection has no array of features", part)
         return self._others(members, part, 1) + nodes
 
-    def _features(self, array: Part, depth: int) -> list[Node]:
+    def _features(self, items: Sequence[Part], depth: int) -> list[Node]:
         nodes = []
-        for item in self._outline.parts(array):
+        left = list(reversed(items))
+        while left:
+            item = left.pop()
+            if item.mended:
+                strays: list[Part] = []
+                item = self._without_strays(item, strays)
+                left += reversed(strays)
             if item.opener == "{":
                 nodes.append(self._feature(item, depth))
                 continue
@@ -125,6 +135,22 @@ class _Reader:
             if not item.mended:
                 self._source.problem(_NOT_GEOJSON, "a feature must be an object", nodes[-1])
         return nodes
+
+    def _is_stray(self, part: Part) -> bool:
+        """After a misplaced bracket, the features that follow stand inside another, or beside their array."""
+        return part.name is None and part.opener == "{" and self._type(self._outline.parts(part)) == "Feature"
+
+    def _without_strays(self, part: Part, strays: list[Part]) -> Part:
+        if not part.mended or not part.opener:
+            return part
+        inner, nodes = [], []
+        for each, node in zip(self._outline.parts(part), placed_children(part.mended), strict=True):
+            if self._is_stray(each):
+                strays.append(each)
+            else:
+                inner.append(self._without_strays(each, strays))
+                nodes.append(inner[-1].mended or node)
+        return part._replace(mended=part.mended.changed(children=nodes, shift=0), inner=inner)
 
     def _feature(self, part: Part, depth: int) -> Node:
         if part.mended:
@@ -284,7 +310,7 @@ class _Reader:
             return nodes
         return list(make_object(self._source, nodes, holder.start, holder.end, "").children)
 
-    def _type(self, members: list[Part]) -> str | None:
+    def _type(self, members: Sequence[Part]) -> str | None:
         for member in members:
             if member.name == "type":
                 return self._outline.string(member)

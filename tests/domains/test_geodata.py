@@ -237,6 +237,14 @@ def test_a_file_that_is_cut_off_loses_only_its_tail():
     assert not any(change.path.startswith(("North", "Ferry")) for change in report.changes)
 
 
+@pytest.mark.parametrize(("old", "new"), [("12.5]},", "12.}]5,"), ("], [4.162", "], ,4.162[")])
+def test_a_misplaced_bracket_costs_no_later_feature(old, new):
+    report = fidelity.score(HARBOUR, edited(HARBOUR, old, new))
+    assert "syntax" in codes(report)
+    assert len({change.path.partition(" > ")[0] for change in report.changes if change.kind == "deleted"}) == 1
+    assert report.retention > 0.75
+
+
 def test_a_reply_around_the_document_costs_no_feature():
     report = fidelity.score(HARBOUR, f"Here it is:\n```json\n{HARBOUR}```\n")
     assert report.retention == 1
