@@ -16,6 +16,12 @@ BUILT_IN = (
     ('aviation', ('notam',), 'NOTAMs', (
         ('notam', ('.notam', '.txt'), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:!\\w{2,5}+\\s++\\d{1,2}+/\\d{3,5}+ ++[A-Z\\d]|Q\\)\\s*+\\w*+\\s*+/\\s*+Q[A-Z]{4}|\\(?(?:[A-Z]{4}[- ])?[A-Z]?\\d{1,5}+/\\d{2,5}+\\s++(?:NOTAM[NRC]\\b|DU: )))', False),
     )),
+    ('calendar', ('ics', 'ical', 'icalendar'), 'iCalendar events, to-dos and time zones', (
+        ('ics', ('.ics', '.ical', '.icalendar', '.ifb'), '\\A\\s*+(?i:BEGIN:V(?:CALENDAR|EVENT|TODO))[ \\t]*+\\n', False),
+    )),
+    ('chess', ('pgn',), 'chess games, with their comments and variations', (
+        ('pgn', ('.pgn', '.txt'), '\\A(?:\\s|[%;].*+|\\{[^{}"]*+\\})*+(?:(?:\\[\\w++ ++".*+\\s*+){0,20}?\\[(?:Event|White|FEN|Result) ++"|1\\. ?+(?:[a-h][34]|N[acfh]3)[!?]*+(?:\\s|\\$[0-9]++|\\{[^{}]*+\\}|1\\.\\.\\.)++(?:[a-h][56]|N[acfh]6)[!?]*+(?:\\s|\\$[0-9]++|\\{[^{}]*+\\}|1\\.\\.\\.)++(?:2\\. ?+[a-hNBQK]|1-0|0-1|1/2|\\*))', False),
+    )),
     ('circuit', ('spice', 'netlist', 'ngspice', 'ltspice', 'pspice', 'hspice'), 'SPICE netlists', (
         ('spice', ('.cir', '.sp', '.spi', '.spice', '.ckt', '.net', '.ngspice'), '(?i:\\A(?![#<{])(?:(?!```|~~~).*+\\n)*?(?:[ \\t]*+[a-z]\\w*+(?:[ \\t]++[\\w+!#$-]++){2}[ \\t]++\\S.*+\\n(?:[*+].*+\\n|[ \\t]*+\\n){0,40}+[ \\t]*+\\.(?:subckt|tran|ac|dc|model|op|ends?|control|backanno|param|lib|include|options?|if|step|print)\\s|\\.subckt[ \\t]++\\w++[ \\t]++\\w|\\.model[ \\t]++\\S++[ \\t]++(?:[np]mos|npn|pnp|d)\\b))', False),
     )),
@@ -34,6 +40,15 @@ BUILT_IN = (
     ('docker', ('dockerfile', 'containerfile'), 'Dockerfiles and Containerfiles', (
         ('dockerfile', ('dockerfile', 'containerfile', 'dockerfile.', 'containerfile.'), '(?i)\\A(?:[ \\t]*+(?:#.*+|ARG (?:.*\\\\\\n)*+.*+)?\\n)*+FROM[ \\t]++(?:--\\S++ ++)?\\S++(?: ++AS ++\\S++)?(?:\\s++#.*+)*+\\s++(?:FROM|RUN|COPY|ADD|ENV|ARG|LABEL|WORKDIR|USER|EXPOSE|CMD|ENTRYPOINT|SHELL|VOLUME|MAINTAINER|ONBUILD|HEALTHCHECK|STOPSIGNAL)[ \\t]', False),
     )),
+    ('earncall', ('earnings', 'earnings-call'), 'transcripts of earnings calls', (
+        ('transcript', ('.txt',), '\\A(?=(?s:.*?)\\b(?i:(?:earnings|results|quarter)\\s++(?:\\S++\\s++){0,4}?(?:call|webcast)\\b))\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:\\*\\*)?(?:(?:Operator|Moderator)(?:\\*\\*)?(?::|[ \\t]*+(?:\\[1\\])?$)|(?i:(?:company|corporate|call) participants):?(?:\\*\\*)?$|[A-Z][\\w.\'-]*+(?: [A-Z][\\w.\'-]*+){1,3}(?:\\*\\*)?:.{0,200}?\\b[Ww]elcome\\b.{0,120}? (?i:earnings) ))', False),
+    )),
+    ('edifact', ('edi', 'eancom'), 'UN/EDIFACT interchanges', (
+        ('edifact', ('.edi', '.edifact', '.txt'), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:[ \\t]*+(?:UNA[^\\w\\s]{2}[.,][^\\w\\n]{2}\\W\\s*+UN[BH]|UNB[+\\x1d][A-Z]{4}[:\\x1f]\\d|UNH\\+[^+\\n]++\\+[A-Z]{6}:|BGM\\+[^\'\\n]*+\'\\s*+[A-Z]{3}\\+))', False),
+    )),
+    ('emails', ('email', 'mail', 'eml', 'mbox'), 'mail messages, mailboxes and threads', (
+        ('mail', ('.eml', '.mbox', '.mbx', '.txt'), '\\A(?:-{60}\\n)?\\s*+(?:From \\S.*+\\n)?(?=(?:[A-Za-z][\\w-]*+:.*+\\n(?:[ \\t].*+\\n)*+)*?(?i:From:.*(?:@| at )|Received:))(?:[A-Za-z][\\w-]*+:.*+\\n(?:[ \\t].*+\\n)*+)*?(?i:Message-ID|Received|MIME-Version|Date|Subject):', False),
+    )),
     ('fiction', ('story', 'novel'), 'stories and novels in plain prose, by chapter and scene', (
         ('prose', (), None, False),
     )),
@@ -50,8 +65,24 @@ BUILT_IN = (
     ('fonteng', ('fea', 'opentype'), 'OpenType feature files', (
         ('fea', ('.fea',), '\\A(?:\\s++|#.*+|include\\s*+\\([^)\\n]*+\\)\\s*+;?+)*+(?:languagesystem[ \\t]++\\w{1,4}+[ \\t]++\\w{1,4}+[ \\t]*+;|@[\\w.-]++\\s*+=\\s*+\\[[\\w\\s.@\\\\-]*+(?:\\]\\s*+;|#|\\Z)|(?:feature\\s++\\w{4}|lookup\\s++[\\w.]++)(?:\\s++useExtension)?+\\s*+\\{(?:\\s++|#.*+)*+(?:@|(?:sub|substitute|pos|position|ignore|lookup|lookupflag|script|feature|featureNames)\\s)|table\\s++(?:head|hhea|vhea|name|OS/2|GDEF|BASE|STAT)\\s*+\\{[^{}]*+\\}\\s*+[\\w/]{4}\\s*+;|markClass\\s[^<;]++<anchor\\s|anchorDef\\s++-?[0-9])', False),
     )),
+    ('foodmenu', ('menu',), 'restaurant menus in plain text and Markdown', (
+        ('menu', ('.txt', '.md'), '\\A(?:(?![ \\t]*+(?:```|~~~|[<{]))(?!.*(?:\\"{3}|\'{3}|`$)).*+\\n){0,40}?(?:[#*=\\- ]{0,30}+(?i:appeti[sz]ers|starters|mains|main (?:courses?|dishes)|entr[eé]es|desserts|drinks|beverages|cocktails|soups|salads|sandwiches|pizzas|burgers|sides|antipasti|vorspeisen)[*=\\-: ]*+|Location: .*+\\nDate: .*+\\n[-\\s]*?--- [A-Z].*+)\\n(?>(?:.*+\\n){0,8}?[^\\n|]{3,200}?(?:[$£€₹¥] ?[0-9][0-9.,]*+|[0-9][.,][0-9]{2}(?: ?€)?|[0-9] ?€)\\**+(?: ++[\\[(][A-Za-z, ]{1,12}[\\])])*+ *+\\n){3}', False),
+    )),
+    ('genealogy', ('gedcom', 'ged'), 'GEDCOM family trees', (
+        ('gedcom', ('.ged', '.gedcom'), '\\A\\s*+0 HEAD[ \\t]*+\\n\\s*+1 \\w|^0 @[^@\\n]++@ (?:INDI|FAM)[ \\t]*+\\n\\s*+1 \\w', False),
+    )),
+    ('geodata', ('geojson',), 'features on a map: GeoJSON', (
+        ('geojson', ('.geojson', '.geojsonl', '.json'), '\\A\\s*+\\{(?>[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+")*+[}\\]])*+[}\\]])*+[}\\]])*+[}\\]])*?(?:"type"\\s*+:\\s*+"(?:FeatureCollection)"|"type"\\s*+:\\s*+"(?:(?:Multi)?(?:Point|LineString|Polygon)|GeometryCollection)"\\s*+,\\s*+"(?:coordinates|geometries)"\\s*+:\\s*+\\[|"(?:coordinates|geometries)"\\s*+:\\s*+\\[[][\\d\\s,.eE+-]*+"type"\\s*+:\\s*+"(?:(?:Multi)?(?:Point|LineString|Polygon)|GeometryCollection)"|(?:"type"\\s*+:\\s*+"(?:Feature)"|"features"\\s*+:\\s*+\\[\\s*+\\{)(?>[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+"|[{\\[](?:[^"{}\\[\\]]++|"(?:[^"\\\\]|\\\\.)*+")*+[}\\]])*+[}\\]])*+[}\\]])*+[}\\]])*?"geometry"\\s*+:\\s*+(?:null|\\{[^{}]*?(?:"type"\\s*+:\\s*+"(?:(?:Multi)?(?:Point|LineString|Polygon)|GeometryCollection)"|"(?:coordinates|geometries)"\\s*+:\\s*+\\[)))', False),
+    )),
+    ('geotrack', ('gpx', 'gps'), 'GPS waypoints, routes and tracks', (
+        ('gpx', ('.gpx', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+gpx(?=[\\s/>])', False),
+    )),
     ('graphviz', ('dot', 'gv'), 'Graphviz graphs in the DOT language', (
         ('dot', ('.dot', '.gv'), '\\A(?:\\s++|(?://|#).*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?i:(?:strict\\s++)?(?:di)?graph)\\b\\s*+(?:[\\w.]++|"[^"\\n]*+")?\\s*+\\{', False),
+    )),
+    ('hamradio', ('adif', 'adi', 'adx'), 'amateur radio logs: ADIF, as ADI and ADX', (
+        ('adi', ('.adi', '.adif'), '\\A(?:[^<`"\'{]++|(?<=\\w)\'|<(?=[\\w.+-]++(?:@|://)))*+(?i:<eoh>|<\\w++:\\d++(?::\\w)?>[^<\\n]{0,60}+)\\s*+(?i:<\\w++:\\d++(?::\\w)?>|<eo[hr]>)', False),
+        ('adx', ('.adx',), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->))\\s*+)*+<ADX[\\s>]', False),
     )),
     ('html', ('html5', 'htm', 'xhtml'), 'web pages, fragments and templates in HTML or XHTML', (
         ('html', ('.html', '.htm', '.shtml'), '\\A(?:\\s++|<\\?xml[^>]*+>|<!--(?:[^-]++|-(?!->))*+-->|\\{[%#][^}]*+\\})*+(?i:<(?:!doctype\\s++html|html|head>\\s*+<(?:meta|title|link))[\\s>]|<(?![^>]*?xmlns)(?:(?:div|span|p|h[1-6]|ul|ol|dl|li|tr|nav|main|blockquote|fieldset|button|label|img)[\\s>]|(?:table|section|article|aside|header|footer|body|figure|form|a|link|meta|script|style|input|select)(?:\\s[^>]*?\\b(?:class|href|src|action|method|charset)=|\\b[^>]*+>\\s*+<(?:div|h[1-6]|p|t[rhb]|nav|img|label|input)))(?!(?s:.*?)(?:>\\n\\n++[^\\s<{]|^#{1,6} |^```|\\]\\((?:http|[./#]))))', False),
@@ -60,6 +91,9 @@ BUILT_IN = (
     ('infra', ('terraform', 'opentofu', 'hcl', 'tf'), 'Terraform and OpenTofu configurations, and other HCL', (
         ('hcl', ('.tf', '.tfvars', '.tofu', '.hcl'), '\\A(?:\\s++|(?:#|//).*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?:(?:(?:resource|data) ++"[\\w-]++"|variable|output|module|provider) ++"[\\w-]++" *+\\{|(?:terraform|locals) *+\\{\\s*+(?:[#/]|[\\w-]++ *+[={\\"]))', False),
     )),
+    ('jobboard', ('jobs', 'postings'), 'job postings and boards of them', (
+        ('postings', ('.txt',), '\\A(?:(?>(?:#.*+|(?:[^\\n`"\'{<|]++|\'(?!\'\')|"[^\\n"]++")*+)\\n)(?:[ \\t]*+\\n)*+){0,40}?(?:\\[?JOB-\\d++\\]? (?:.*+\\n(?:.++\\n){0,8}?(?:(?:Company|Employer): |(?:Salary|Pay|Compensation)(?: [Rr]ange)?: )|.*?[—|] \\$\\d[\\d,.]*+/(?:year|hour))|(?=(?:.++\\n){0,8}?(?:Job [Tt]itle|Title|Position|Role|Location): )(?=(?:.++\\n){0,8}?(?:(?:Company|Employer): |Job [Tt]itle: ))(?:.++\\n){0,8}?(?:Salary|Pay|Compensation)(?: [Rr]ange)?: )', False),
+    )),
     ('json', ('yaml', 'yml', 'toml', 'jsonl', 'jsonc'), 'data and configuration in JSON, YAML or TOML', (
         ('json', ('.json', '.webmanifest', '.jsonld', '.har'), '\\A(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)*+\\{(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+(?:"[^"\\n]*+"\\s*+:|\\}\\s*+,)|(?:\\[(?:\\s++|//.*+|/\\*(?s:.*?)\\*/)*+)++(?:"[^"\\n]*+"|-?[\\d.]++)\\s*+,)', True),
         ('jsonl', ('.jsonl', '.ndjson'), None, True),
@@ -67,9 +101,18 @@ BUILT_IN = (
         ('toml', ('.toml',), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)*+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+=)(?=(?:.*+\\n)*?[ \\t]*+\\[\\[?+[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\')(?:[ \\t]*+\\.[ \\t]*+(?:[\\w-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'))*+[ \\t]*+\\]\\]?+[ \\t]*+(?:#.*+)?+\\n)(?!(?:.*+\\n)*?(?:;|[\\w.-]++[ \\t]*+=[ \\t]*+(?!["\'\\[{]|(?:true|false|inf|nan|[-+]?\\d[\\w.:+ -]*+)[ \\t]*+(?:[#,]|$))).*+\\n)', False),
         ('yaml', ('.yaml', '.yml'), '\\A(?=(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:%YAML.*+\\n)?+(?:---[ \\t]*+\\n(?:[ \\t]*+(?:#.*+)?+\\n)*+)?+(?:- )?+(?:(?![A-Z])(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s|(?=[A-Z])(?:.*+\\n)*?(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\n[ ]++(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?!---\\n(?:(?!---\\n).*+\\n)*+---\\n(?!(?:[ \\t]*+(?:#.*+)?+\\n)*+(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):\\s))(?:(?:[ #%\\]}].*+|(?:---|\\.\\.\\.|[-?:]|(?:[\\w$./-]++|"[^"\\n]*+"|\'[^\'\\n]*+\'):)(?:[ \\t].*+)?+)?+\\n){2,}+(?:.*+\\n?)\\Z', False),
     )),
+    ('landmarks', ('kml', 'kmz', 'placemarks'), 'places on a map: KML and KMZ', (
+        ('kml', ('.kml', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+kml(?=[\\s/>])', False),
+        ('kmz', ('.kmz',), '\\APK\\x03\\x04(?s:.*?)\\.kml', False),
+        ('geojson', (), '(?!)', False),
+    )),
     ('latex', ('tex', 'bibtex', 'bib'), 'LaTeX and BibTeX', (
         ('latex', ('.tex', '.ltx', '.latex'), '\\A(?:\\s++|%.*+)*+\\\\(?:documentclass|usepackage|RequirePackage|begin|part|chapter|(?:sub)*+section)\\*?+[\\[{]', False),
         ('bibtex', ('.bib', '.bibtex'), '\\A(?:\\s++|%.*+)*+@(?i:(?:string|preamble|comment)\\s*+\\{|[a-z]++\\s*+\\{\\s*+[^\\s,{}]++\\s*+,\\s*+[\\w-]++\\s*+=)', False),
+    )),
+    ('libcatalog', ('marc', 'marcxml', 'marc21'), 'library catalogues: MARC records', (
+        ('marcxml', ('.marcxml', '.mrcx', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+(?:collection|records?|OAI-PMH|searchRetrieveResponse)(?=[\\s/>])(?s:.*?)<(?:[\\w.-]++:)?+(?:leader>[0-9 ]{5}[a-z ]|(?:control|data)field\\s[^<>]{0,60}?\\btag=.[0-9]{3})', False),
+        ('marc-in-json', ('.json', '.jsonl', '.ndjson'), '\\A\\s*+[\\[{](?s:.*?)(?:"leader"\\s*+:\\s*+"[0-9 ]{5}[^"\\n]{19}"|"fields"\\s*+:\\s*+\\[\\s*+\\{\\s*+"00[0-9]"\\s*+:)', False),
     )),
     ('makefile', ('make', 'gnumake'), 'GNU makefiles', (
         ('makefile', ('makefile', 'makefile.', '.mk', '.mak', '.make'), '\\A(?!#!(?!.*make))(?:[ \\t]*+(?:#.*+)?\\n)*+(?=[\\w.$(){}%/ \\t-]++[:?+]*[:=]|-?include |ifn?(?:eq|def) |export |define |\\$\\()(?:(?!```|~~~).*+\\n)*?(?:\\.PHONY *:|ifn?eq \\(.*\\$[({]|[A-Z_]++[ \\t]*+[:?]=.*\\$\\(|include .*\\.mk$|[\\w$%./(){} -]++:(?!=).*+\\n\\t(?:@|\\$[({][A-Z]|.* \\$[@<^]))', False),
@@ -103,6 +146,10 @@ BUILT_IN = (
         ('obj', ('.obj',), '^(?:v[tn]?(?:[ \\t]++[-+]?[\\d.][-+\\d.eE]*+){2,7}[ \\t]*+\\n){3}', False),
         ('mtl', ('.mtl',), '^newmtl .*+\\n(?:.*+\\n){0,8}?[ \\t]*+(?:K[ads]|map_Kd) ', False),
     )),
+    ('playlist', ('xspf', 'm3u', 'm3u8'), 'playlists of tracks or streams', (
+        ('xspf', ('.xspf', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+playlist(?=[\\s/>])(?:[^>]*?xspf\\.org/ns/|(?s:.*?)<trackList[\\s/>])', False),
+        ('m3u', ('.m3u', '.m3u8'), '\\A\\s*+#EXT(?:M3U\\b|INF:)', False),
+    )),
     ('protein', ('pdb',), 'structures of proteins and other large molecules', (
         ('pdb', ('.pdb', '.pdb1'), '\\A(?:HEADER {4}.{40}\\d\\d-[A-Z]{3}-\\d\\d|(?:[A-Z]{3}(?>[A-Z\\d ]{3}.*|[A-Z\\d ]*)\\n)*?(?:(?:ATOM  |HETATM).{24}(?:[ \\d-]{4}\\.\\d{3}){3}|CRYST1(?:[ \\d]{5}\\.\\d{3}){3}|REMARK   2 RESOLUTION))', False),
     )),
@@ -111,6 +158,10 @@ BUILT_IN = (
     )),
     ('quantum', ('qasm', 'openqasm'), 'OpenQASM quantum programs', (
         ('openqasm', ('.qasm', '.qasm2', '.qasm3'), '\\A(?:\\s++|//.*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?:OPENQASM\\s++[23][.0-9]*+\\s*+;|include\\s*+"(?:stdgates|qelib1)\\.inc"\\s*+;)', False),
+    )),
+    ('recipe', ('recipes', 'cooklang'), 'recipes in plain text, Markdown and Cooklang', (
+        ('text', ('.txt', '.md'), '\\A(?:(?![ \\t]*+(?:```|~~~|[<{]))(?!.*(?:\\"{3}|\'{3}|`$)).*+\\n){0,40}?(?:Ingredient 1: \\S|[#*=\\- ]{0,8}(?i:ingr[eé]dient(?:s|es|i)?|what you(?:\'ll| will)? need|you(?:\'ll| will) need|zutaten|ingrediënten|składniki|ингредиенты|材料|原料|食材|必备原料和工具)\\b[^\\n.]{0,30}\\n(?>(?:.*+\\n){0,16}?[-*•]? *+[0-9¼-¾][0-9¼-¾/., ]{0,6}(?i:k?g|ml|cups?|tb?sp|t(?:ea|able)spoons?|oz|ounces?|lbs?|pounds?|grams?)\\b)(?:.*+\\n){1,80}?(?:[#*=\\- ]{0,8}(?i:(?:preparation |cooking )?(?:steps|instructions|directions|method)|pr[eé]paration|procedure|zubereitung|preparación|instrucciones|preparazione|modo de preparo|bereiding|przygotowanie|приготовление|作り方|做法|步骤|操作)\\b[^\\n.]{0,30}\\n|(?:Step )?1[.:)] ))', False),
+        ('cooklang', ('.cook',), '\\A(?>(?:(?![ \\t]*+(?:```|~~~|[<{]))(?!.*(?:\\"{3}|\'{3}|`$)).*+\\n){0,40}?[^\\n`\\"{<|]{0,400}?(?<!\\S)@\\w[^\\n@{]{0,40}\\{[0-9][0-9/. ]{0,8}%[A-Za-z ]{1,12}\\})', False),
     )),
     ('robotics', ('urdf', 'xacro'), 'robots: URDF links, joints and transmissions', (
         ('urdf', ('.urdf', '.xacro', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+robot(?=[\\s/>])(?![^>]*?\\sgenerator=)', False),
@@ -147,8 +198,15 @@ BUILT_IN = (
         ('lines', (), None, False),
         ('prose', ('.txt', '.text'), None, False),
     )),
+    ('transit', ('gtfs',), 'GTFS feeds: stops, routes, trips and their times', (
+        ('gtfs', ('.txt',), '\\A\\s*+(?= *+"?\\w++"? *+(?:, *+"?\\w*+"? *+)++$)(?:(?=.*\\bagency_name\\b)(?=.*\\bagency_timezone\\b)|(?=.*\\bservice_id\\b)(?=.*\\bmonday\\b)|(?=.*\\bservice_id\\b)(?=.*\\bexception_type\\b)|(?=.*\\bfare_id\\b)(?=.*\\bcurrency_type\\b)|(?=.*\\bfeed_publisher_name\\b)|(?=.*\\btrip_id\\b)(?=.*\\bheadway_secs\\b)|(?=.*\\bpathway_id\\b)(?=.*\\bpathway_mode\\b)|(?=.*\\broute_id\\b)(?=.*\\broute_type\\b)|(?=.*\\bshape_id\\b)(?=.*\\bshape_pt_lat\\b)|(?=.*\\btrip_id\\b)(?=.*\\bstop_sequence\\b)|(?=.*\\bstop_id\\b)(?=.*\\bstop_lat\\b)|(?=.*\\bfrom_stop_id\\b)(?=.*\\btransfer_type\\b)|(?=.*\\broute_id\\b)(?=.*\\bservice_id\\b)(?=.*\\btrip_id\\b)|(?=.*\\bfare_id\\b)(?=.*\\broute_id\\b))', False),
+        ('gtfs zip', ('gtfs.zip',), '\\APK\\x03\\x04(?s:.*?)(?:stop_times|stops|trips|agency)\\.txt', False),
+    )),
     ('translation', ('po', 'pot', 'gettext'), 'gettext message catalogues: PO and POT', (
         ('po', ('.po', '.pot'), '\\A(?:[ \\t]*+(?:#.*+)?\\n)*+[ \\t]*+msg(?:id|ctxt)[ \\t]*+"', False),
+    )),
+    ('treebank', ('conllu', 'conll-u'), 'CoNLL-U treebanks', (
+        ('conllu', ('.conllu',), '^1\\t(?:[^\\t\\n]++\\t){5}(?:[0-9]++|_)\\t(?:[a-zA-Z][^\\t\\n]*+|_)\\t(?:_|[0-9.]++:[^\\t\\n]++)\\t[^\\t\\n]++$', False),
     )),
     ('vector', ('svg',), 'drawings: SVG', (
         ('svg', ('.svg', '.xml'), '\\A\\s*+(?:(?:<\\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\\[>]*+(?:\\[[^\\]]*+\\]\\s*+)?+>)\\s*+)*+<(?:[\\w.-]++:)?+svg(?=[\\s/>])', False),

@@ -18,7 +18,13 @@ LIST_NUMBERS = r"(?<=\n)[2-9](?=[.)] )"  # those after a list's first
 PREFIXES = r'xmlns:\w+="[^"]*"'  # noticed, but at their uses
 IGNORED = {
     "accounting": r"^D [\d.,]+",  # the digits of a sample amount
+    # An mbox's separator, the version of MIME, and a character set that the text does not need.
+    "emails": r"^From \S+ \w{3} \w{3} .*|^MIME-Version:.*|(?<=charset=)[\w-]+",
+    "geotrack": XML_DECLARATION,
+    "hamradio": rf"{XML_DECLARATION}|(?<=<NOTES:)\d+",  # a length that may or may not count line ends
     "html": rf"{XML_DECLARATION}|</(?:body|html)>",
+    "landmarks": XML_DECLARATION,
+    "libcatalog": rf'{XML_DECLARATION}|(?<=leader>)\d{{5}}|(?<="leader": ")\d{{5}}',  # a record's length
     "markdown": LIST_NUMBERS,
     # The program's stamp, the obsolete 999, and V3000's counts line and numbers of bonds, lone atoms and Sgroups.
     "molecule": r"^  \w{8}\d{10}[23]D$|^.*V3000$|999 V2000|^M  V30 \d+(?= \d \d+ \d| Na )|^M  V30 1 SRU 0",
@@ -35,6 +41,7 @@ IGNORED = {
         ]
     ),
     "notebook": r'"(?:id|execution_count|prompt_number|nbformat_minor)":.*',
+    "playlist": XML_DECLARATION,
     "protein": r"^(ATOM  |HETATM|ANISOU|TER   ).{5}|^MASTER.*",  # serial numbers and counts
     "robotics": f"{XML_DECLARATION}|{PREFIXES}",
     "slides": LIST_NUMBERS,

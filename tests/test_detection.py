@@ -31,7 +31,8 @@ def test_by_name_and_content(name, text, domain):
 
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_fixture_shows_its_domain_by_its_name(path):
-    only_by_request = {("word", ".md"): "markdown", ("fiction", ".txt"): "text"}
+    only_by_request = {(domain, ".md"): "markdown" for domain in ("earncall", "jobboard", "word")}
+    only_by_request["fiction", ".txt"] = "text"
     assert fidelity.parse(path).domain == only_by_request.get((path.parent.name, path.suffix), path.parent.name)
 
 

@@ -7,8 +7,9 @@ import zipfile
 
 from notations import NOTATIONS
 from programs import PROGRAMS
+from records import RECORDS
 
-TEMPLATES = PROGRAMS | NOTATIONS
+TEMPLATES = PROGRAMS | NOTATIONS | RECORDS
 VARIANTS = ("1% edited", "all edited", "shuffled")
 _PARAGRAPH = 100
 _MAIN_PART = (

@@ -58,6 +58,55 @@ SEEDS = {
     "a.svg": '<svg><path d="M1 2h3"/></svg>',
     "a.metar": "METAR KQAB 091753Z 31018KT 10SM CLR 04/01 A2968",
     "a.wif": "[WIF]\nVersion=1.1\n[CONTENTS]\nTHREADING=true\n[THREADING]\n1=1\n",
+    "a.ics": (
+        "BEGIN:VCALENDAR\nVERSION:2.0\nPRODID:a\nBEGIN:VEVENT\nUID:a\nDTSTART:20310309T090000Z\n"
+        "END:VEVENT\nEND:VCALENDAR\n"
+    ),
+    "game.pgn": (
+        '[Event "Open"]\n[Result "1-0"]\n\n1. e4 {Best by test.} e5 (1... c5 2. Nf3) 2. Nf3 Nc6 3. Bb5 a6 1-0\n'
+    ),
+    "call.txt": "Operator: Welcome to the earnings call.\nAnn Roe: Sales were $2.1 million, up 4%.\n",
+    "a.edi": "UNH+1+ORDERS:D:96A:UN'\nBGM+220+PO-1+9'\nQTY+21:5'\nUNT+4+1'\n",
+    "a.eml": ("From: ada@example.org\nTo: bo@example.org\nDate: 9 Mar 2031 09:15 +0100\nSubject: Lunch\n\nAt noon?\n"),
+    "menu.txt": "--- MAINS ---\n  Leek Pie  $1.25  [G]\n  Mutton Chop  $1.75\n  Cider  $0.40  (A)\n",
+    "tree.ged": "0 HEAD\n0 @I1@ INDI\n1 NAME Ada /Roe/\n1 FAMS @F1@\n0 @F1@ FAM\n1 WIFE @I1@\n0 TRLR\n",
+    "a.geojson": (
+        '{"type": "FeatureCollection", "features": [{"type": "Feature", '
+        '"properties": {"name": "a"}, "geometry": {"type": "LineString", '
+        '"coordinates": [[1, 2], [3, 4]]}}]}\n'
+    ),
+    "walk.gpx": (
+        '<gpx version="1.1"><trk><trkseg><trkpt lat="46.5" lon="8.3"><ele>1402</ele></trkpt></trkseg></trk></gpx>\n'
+    ),
+    "a.adi": "<CALL:5>Q1ABC <BAND:3>20m <EOR>\n",
+    "a.adx": "<ADX><RECORDS><RECORD><CALL>Q1ABC</CALL></RECORD></RECORDS></ADX>\n",
+    "jobs.txt": ("[JOB-0001] Analyst\nCompany: Acme\nLocation: Reno, NV\nSalary: $70,000/year\nSkills: sql, excel\n"),
+    "a.kml": (
+        "<kml><Placemark><name>a</name><LineString><coordinates>1,2 3,4 5,6 7,8 9,10 "
+        "11,12 13,14 15,16</coordinates></LineString></Placemark></kml>\n"
+    ),
+    "books.xml": (
+        '<record><leader>00000nam a2200000 i 4500</leader><datafield tag="245" '
+        'ind1="1" ind2="0"><subfield code="a">Tidal mills</subfield></datafield></record>\n'
+    ),
+    "books.json": (
+        '{"leader": "00000nam a2200000 i 4500", "fields": [{"245": {"ind1": "1", '
+        '"ind2": "0", "subfields": [{"a": "Tidal mills"}]}}]}\n'
+    ),
+    "set.m3u": '#EXTM3U\n#EXTINF:215 group-title="Folk",Low Tide\nmusic/tide.ogg\n',
+    "set.xspf": (
+        '<playlist version="1" xmlns="http://xspf.org/ns/0/"><trackList><track>'
+        "<location>music/tide.ogg</location><title>Low Tide</title></track>"
+        "</trackList></playlist>\n"
+    ),
+    "recipe.txt": ("## INGREDIENTS\nIngredient 1: 250 mL water\n## PREPARATION STEPS\nStep 1: Boil for 5 minutes.\n"),
+    "recipe.cook": "Boil @water{250%ml} in a #pot for ~{5%minutes}.\n",
+    "stops.txt": (
+        "stop_id,stop_name,stop_lat,stop_lon\nA,Central,38.71,-9.14\nB,Market,38.72,-9.13\nC,Quay,38.70,-9.15\n"
+    ),
+    "bank.conllu": (
+        "# sent_id = 1\n1\tGulls\tgull\tNOUN\t_\t_\t2\tnsubj\t_\t_\n2\tfly\tfly\tVERB\t_\t_\t0\troot\t_\t_\n\n"
+    ),
 }
 # A binary format is scored against a seed in a text format of its domain.
 STAND_INS = {"a.xlsx": ("a,b\n1,2", "spreadsheet"), "a.docx": ("# Title", "word"), "a.pptx": ("# Title", "slides")}

@@ -3,7 +3,6 @@
 import re
 import textwrap
 
-import cooklang
 import pytest
 from support import FIXTURES, assert_intact, assert_same_or_changed, codes, edited, nodes, only_change, summary
 
@@ -272,6 +271,7 @@ def test_markdown_may_number_every_step_one():
     ids=["soup", "names", "no marks", "comments"],
 )
 def test_cooklang_is_read_as_its_own_parser_reads_it(text):
+    cooklang = pytest.importorskip("cooklang")
     theirs = [step for section in cooklang.parse(text).sections for step in section.steps]
     ours = list(nodes(fidelity.parse({"a.cook": text}), "step"))
     assert len(ours) == len(theirs)
