@@ -10,8 +10,8 @@ from fidelity.tree import Group, Kind, Node, Source, canonical_number, placed_ch
 COORDINATE = r"(?:-(?=[0.]++(?![0-9])))?+(-?(?:0|[1-9][0-9]{0,9}+)(?![0-9])(?:\.[0-9]{0,19}[1-9](?!\.))?+)\.?0*+"
 
 _RUN = Kind("run", ordered=True)
-# A decimal of no more characters is the shortest spelling of its double.
-_SHORT = 15
+#: A decimal of no more characters is the shortest spelling of its double.
+SHORT_DECIMAL = 15
 
 
 def read_run(
@@ -23,7 +23,7 @@ def read_run(
 
 def as_double(number: str) -> str:
     """A canonical number as a reader takes it, so that `21.600000000000001` is `21.6`."""
-    if len(number) <= _SHORT or "." not in number:
+    if len(number) <= SHORT_DECIMAL or "." not in number:
         return number
     shortest = repr(float(number))
     return number if shortest == number else canonical_number(shortest) or number

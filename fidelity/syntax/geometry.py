@@ -10,6 +10,7 @@ from itertools import pairwise
 from typing import Any
 
 from fidelity.syntax.coordinates import as_double
+from fidelity.syntax.differing import differing, edited
 from fidelity.tree import Group, Kind, Node, Source, Value
 from fidelity.tree.values import least_rotation
 
@@ -124,8 +125,6 @@ def with_rings_aligned(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """
     if seed.digest == candidate.digest:
         return seed, candidate
-    from fidelity.syntax.xml.differing import differing, edited
-
     sides = differing(seed, candidate)
     old, new = ({i: part.node for i, part in enumerate(side) if isinstance(part.node, _Loop)} for side in sides)
     if not old or not new:

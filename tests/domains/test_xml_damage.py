@@ -123,3 +123,9 @@ def test_an_abridged_file_keeps_its_children_where_indentation_says_nothing(note
     report = fidelity.score(f"{head}<item>c</item>\n</shelf>\n</shop>", f"{head}{note}\n</shop>", "xml")
     assert not any("item 1" in change.path or "item 2" in change.path for change in report.changes)
     assert len(report.changes) <= 2
+
+
+def test_a_line_that_lost_two_end_tags_does_not_take_in_the_lines_below():
+    seed = "<club>\n  <chair><name>Ada</name></chair>\n  <room>Hall</room>\n  <day>Monday</day>\n</club>\n"
+    report = fidelity.score(seed, edited(seed, "</name></chair>", ""), "xml")
+    assert (report.changes, codes(report)) == ((), ["syntax", "syntax"])

@@ -9,7 +9,7 @@ from functools import partial
 from typing import NamedTuple
 
 from fidelity.options import Options
-from fidelity.syntax.xml.differing import differing, edited
+from fidelity.syntax.differing import differing, edited
 from fidelity.syntax.xml.vocabulary import Spell
 from fidelity.tree import Kind, Node, Side, canonical_number
 

@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import accumulate, pairwise
 
+from fidelity.syntax.differing import Part, edited
 from fidelity.syntax.xml.builder import TEXT, is_stretch, text_node
-from fidelity.syntax.xml.differing import Part, edited
 from fidelity.tree import Group, Node, walk
 
 _DEEPEST = 20

@@ -173,6 +173,9 @@ class Mender:
         if start in self._cut_off:
             side_by_side = (own and own == indent) or start.text.strip(BLANKS)
             return len(stack) > 1 and tag.tag == start.tag and tag.tag not in known and bool(side_by_side)
+        if own is None and len(stack) > 1 and stack[-2] in self._unclosed:
+            # A line that lost both its end tags.
+            own = self._indents.get(stack[-2].start)
         if self._indented and own is not None and indent is not None:
             return indent <= own and tag.is_element
         if tag.tag in known or not tag.is_element:

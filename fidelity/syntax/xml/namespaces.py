@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from sys import intern
 
-from fidelity.syntax.xml.differing import Part, edited
+from fidelity.syntax.differing import Part, edited
 from fidelity.syntax.xml.elements import Element, Scope
 from fidelity.tree import NOWHERE, Group, Kind, Node, Value
 

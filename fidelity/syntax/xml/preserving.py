@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from fidelity.syntax.differing import Part, edited
 from fidelity.syntax.xml.builder import TEXT, is_stretch, text_node
-from fidelity.syntax.xml.differing import Part, edited
 from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, XML_SPACE, Element
 from fidelity.syntax.xml.whitespace import Setting, content_of
 from fidelity.tree import Group, Node, walk

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from fidelity.options import Options
-from fidelity.syntax.xml.differing import differing
+from fidelity.syntax.differing import differing
 from fidelity.syntax.xml.inline import cut_alike
 from fidelity.syntax.xml.namespaces import Declaring, with_declarations_compared
 from fidelity.syntax.xml.preserving import with_one_rule_for_space

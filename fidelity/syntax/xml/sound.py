@@ -52,7 +52,7 @@ def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
     # It stays open if it is long, or if a namesake or CDATA in it could be taken for its end.
     whole = r"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|!--(?>.*?-->))){0,500}+[^<]*+(?=</\1\s*+>)"
     start = rf"([^\s/>!?]++)({named})?({_SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
-    other = rf"!--(?>.*?-->)|!\[CDATA\[(?>.*?\]\]>)|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
+    other = rf"!--(?>.*?-->)|!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+\]\]>|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
     return re.compile(
         rf"<(?:/[^>]*+>|{start}(?:/>|>((?(2){whole}|(?!))|{inner})(</\1\s*+>)?)|({other}))([^<]*+)",
         re.ASCII | re.DOTALL,

@@ -18,6 +18,7 @@ from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
 from typing import Literal
 
+from fidelity.syntax.coordinates import SHORT_DECIMAL, as_double
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Kind, Node, Number, Point, Text, Value, canonical_number
 from fidelity.tree.kinds import Importance
@@ -25,9 +26,7 @@ from fidelity.tree.kinds import Importance
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
 Spell = Callable[[str], str | None]
 
-# A decimal of no more characters is the shortest spelling of its double.
-_SHORT = 15
-_SHORTEST = rf"(?![^ ]{{{_SHORT + 1}}})(?:-?(?:[1-9][0-9]*+|0(?=\.))(?:\.[0-9]++(?<!0))?|0)"
+_SHORTEST = rf"(?![^ ]{{{SHORT_DECIMAL + 1}}})(?:-?(?:[1-9][0-9]*+|0(?=\.))(?:\.[0-9]++(?<!0))?|0)"
 _are_shortest = re.compile(rf"{_SHORTEST}(?: {_SHORTEST})*+").fullmatch
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 
@@ -136,10 +135,7 @@ class Vocabulary:
 def double(word: str) -> str | None:
     """A decimal as a reader takes it, so that `21.600000000000001` is `21.6`. An integer stays exact."""
     number = canonical_number(word)
-    if number is None or len(number) <= _SHORT or "." not in number:
-        return number
-    shortest = repr(float(number))
-    return number if shortest == number else canonical_number(shortest)
+    return number and as_double(number)
 
 
 def numbers(text: str) -> str | None:
