@@ -5,6 +5,7 @@ import email
 import email.policy
 import mailbox
 import quopri
+import textwrap
 from email.message import EmailMessage
 
 import pytest
@@ -17,6 +18,7 @@ INVOICE, THREAD, MBOX = (
 )
 IN_INVOICE = "2031-03-09 Invoice for March > "
 RULE = "\n" + "-" * 60 + "\n\n"
+PROSE = "We meet at 12 at the usual place, and walk over to the office, where the plans for the 3 new rooms lie."
 HEAD = "From: ada@example.org\nDate: 9 Mar 2031 09:15 +0100\n"
 ENVELOPE = "From ada@example.org Sun Mar  9 09:15:00 2031\n"
 DATA = bytes(range(256)) * 3
@@ -75,6 +77,8 @@ def test_one_change(old, new, path, severity):
         ('To: "Sample, Bo" <bo@example.org>', "To: Sample, Bo <bo@example.org>", False),
         ("To: a@example.org, b@example.org", "To: b@example.org,\n a@example.org", True),
         ("To: a@example.org, b@example.org", "To: a@example.org b@example.org", False),
+        ("To: a@example.org, b@example.org", "To: a@example.org; b@example.org", False),
+        ("Content-Type: text/plain; charset=utf-8", "Content-Type: text/plain; charset=utf-", False),
         ("To: a@example.org\nCc: b@example.org", "To: b@example.org\nCc: a@example.org", False),
         ("Date: Sun, 09 Mar 2031 09:15:00 -0500", "Date: 9 Mar 31 9:15 EST", True),
         ("Date: Sun, 09 Mar 2031 09:15:00 -0500", "Date: Mon, 09 Mar 2031 09:15:00 -0500", False),
@@ -222,6 +226,8 @@ def test_from_escapes():
 def test_a_rule_in_a_body_divides_nothing():
     message = f"{HEAD}\nAbove{RULE}Note: below\n"
     assert len(list(nodes(fidelity.parse(message), "message"))) == 1
+    for rule in ("-" * 30, "-" * 70):
+        assert len(list(nodes(fidelity.parse(f"{HEAD}\n{rule}\n\nMessage-ID: <a@x>\n\nHello\n"), "message"))) == 1
     digest = edited(INVOICE, "Kind regards", f"Kind regards{RULE}{HEAD}")
     (root,) = fidelity.parse(digest + RULE + message).roots.values()
     assert len(root.children) == 2
@@ -239,9 +245,11 @@ def test_a_rule_in_a_body_divides_nothing():
         (INVOICE, "Subject: Shelves\n", "Subject: Shelves\nand more\n", "syntax"),
         (MBOX, ">From the", "From the", "unescaped-from"),
         (THREAD, f"do?\n{RULE}", f"do?\n\n{'-' * 58}\n", "separator"),
+        (THREAD, f"do?\n{RULE}", "do?\n\n---\n", "separator"),
+        (THREAD, f"do?\n{RULE}", f"do?\n\n{'=' * 60}\n", "separator"),
         (THREAD, THREAD, f"Here is the thread:\n\n{THREAD}", "syntax"),
     ],
-    ids=range(10),
+    ids=range(12),
 )
 def test_a_problem_costs_little(seed, old, new, code):
     report = score(seed, edited(seed, old, new))
@@ -270,4 +278,67 @@ def test_email_reads_the_same_and_writes_it_back():
 def test_detection():
     for text in (INVOICE, THREAD, MBOX):
         assert fidelity.parse(text).domain == fidelity.parse({"a.txt": text}).domain == "emails"
+    assert fidelity.parse("From: ada@example.org\nSubject: Lunch\n\nAt noon?\n").domain == "emails"
     assert fidelity.parse({"memo.txt": "From: the board\nTo: all staff\nDate: Monday\n\nHello.\n"}).domain == "text"
+
+
+def mixed(*parts):
+    body = "".join(f"--b\n{part}\n" for part in parts)
+    return f"{HEAD}Content-Type: multipart/mixed; boundary=b\n\n{body}--b--\n"
+
+
+@pytest.mark.parametrize("media_type", ["text/calendar", "text/x-diff", "message/rfc822"])
+def test_a_dropped_attachment_with_no_name_is_critical(media_type):
+    change = only_change(mixed("\nHello", f"Content-Type: {media_type}\n\nNote: words"), mixed("\nHello"), "emails")
+    assert (change.kind, change.severity) == ("deleted", "critical")
+
+
+def test_blanks_count_in_a_body_that_is_not_prose():
+    seed = f"{HEAD}Content-Type: text/calendar\n\nSUMMARY:no \n table\n"
+    assert score(seed, edited(seed, "no \n", "no\n")).changes
+
+
+def test_an_attached_text_in_another_charset_is_another_file():
+    head = f"{HEAD}Content-Transfer-Encoding: base64\nContent-Type: text/csv; name=a.csv; charset="
+    files = (f"{head}{each}\n\n{base64.b64encode('é'.encode(each)).decode()}\n" for each in ("latin-1", "utf-16"))
+    assert only_change(*files, "emails").severity == "critical"
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "path"),
+    [
+        ("Content-Type: multipart/mixed", "Contnt-Type: multipart/mixed", "misspelt content-type"),
+        ("multipart/mixed", "multypart/mixed", "misspelt multipart/mixed"),
+        ('boundary="', 'boundry="', "misspelt boundary"),
+        ("base64", "base-64", "Büro.png > misspelt base64"),
+        ("Disposition: attachment; ", "Dispositon: attachment; ", "figures.csv > misspelt content-disposition"),
+    ],
+)
+def test_a_slip_in_a_mime_word_is_one_critical_change(old, new, path):
+    assert summary(score(INVOICE, edited(INVOICE, old, new))) == [(IN_INVOICE + path, "added", "critical")]
+
+
+def test_boundaries_that_are_all_misspelt_are_still_compared():
+    seed = edited(INVOICE, '"outer-fence"', '"outer-fence-"')
+    assert score(seed, edited(seed, "--outer-fence--", "--outer-fence_--")).changes
+
+
+@pytest.mark.parametrize("margin", ["", "> ", "  "])
+def test_rewrapping_is_one_minor_change(margin):
+    def wrapped(width):
+        paragraph = textwrap.indent(textwrap.fill(PROSE, width), margin)
+        return f"{HEAD}Subject: Plans\n\n{paragraph}\n\n{paragraph.upper()}\n\nAda\n"
+
+    report = score(wrapped(60), wrapped(30))
+    assert summary(report) == [("2031-03-09 Plans > body > wrapping", "added", "minor")]
+    assert report.retention == 1
+    changes = score(wrapped(60), edited(wrapped(30), "Ada\n", "Eve\n")).changes
+    assert [(each.before, each.after) for each in changes if each.severity != "minor"] == [("Ada", "Eve")]
+    assert "critical" in {each.severity for each in score(wrapped(60), edited(wrapped(30), "at 12", "at 11")).changes}
+
+
+@pytest.mark.parametrize(
+    ("first", "second"), [("> yes\nno", "> yes no"), ("@@ -1 +1 @@\n-a\n+b", "@@ -1 +1 @@\n-a +b")]
+)
+def test_lines_joined_in_a_patch_or_across_a_quotation_are_no_rewrapping(first, second):
+    assert "major" in {each.severity for each in score(f"{HEAD}\n{first}\n", f"{HEAD}\n{second}\n").changes}

@@ -9,13 +9,13 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
 from fidelity.domains.emails.boundaries import DECLARED
 from fidelity.domains.emails.headers import FIELD_NAME
-from fidelity.domains.emails.parts import ENVELOPE, Content, Reader
-from fidelity.options import Options
-from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, rewrite, walk
+from fidelity.domains.emails.parts import ENVELOPE, Reader
+from fidelity.domains.emails.readings import reconcile
+from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 
 MAILBOX = Kind("mailbox")
 
@@ -25,13 +25,17 @@ _HEADERS = rf"(?:(?:{FIELD_NAME}:|[ \t]).*+\n)*?{_USUAL}"
 _FIRST = re.compile(rf"^(?:(?:```\w*+)?\n(?={ENVELOPE}|{_HEADERS})|(?={ENVELOPE}|{_USUAL}))", re.MULTILINE)
 _OPENS = re.compile(rf"\s*+(?:{ENVELOPE}|{FIELD_NAME}[ \t]*+:)")
 _FROM_LINE = re.compile(rf"\s*+{ENVELOPE}")
-_RULE = rf"(?P<rule>-{{40,69}}+)[ \t]*+(?=\n)(?=\s*+\Z|\s*+(?:{ENVELOPE})?{_HEADERS})"
+_IDENTIFIED = rf"(?:(?:{FIELD_NAME}:|[ \t]).*+\n)*?(?i:Message-ID):"
+# A rule that is far from the right one needs more proof. Those of 30 and 70 dashes are a digest's own (RFC 1153).
+_RULE = (
+    rf"(?P<rule>-{{40,69}}+(?=[ \t]*+\n\s*+(?:\Z|(?:{ENVELOPE})?{_HEADERS}))"
+    rf"|(?!-{{30}}\s|-{{70}}\s)[-=]{{3,}}+(?=[ \t]*+\n\s*+{_IDENTIFIED}))[ \t]*+"
+)
 _IN_THREAD = re.compile(rf"\n{_RULE}")
 _IN_MBOX = re.compile(rf"\n(?:{_RULE}|(?={ENVELOPE})|(?P<stray>From ))")
 _LEADING_RULE = re.compile(rf"\s*+-{{{_DASHES}}}[ \t]*+\n")
 _CLOSING = re.compile(r"\n--(.+)--[ \t]*+(?=\n)")
 _BLANKS = re.compile(r"\s*+")
-_UNESCAPED = re.compile(r"^From ", re.MULTILINE)
 
 
 def read_mail(source: Source) -> Group:
@@ -69,10 +73,10 @@ def _messages(source: Source, start: int, is_mbox: bool) -> Iterator[tuple[int, 
                 open_until = _end_of_multipart(text, start, divider.start(), closings)
             if divider.start() < open_until:
                 continue
-            if len(rule) != _DASHES:
+            if rule != "-" * _DASHES:
                 if _BLANKS.fullmatch(text, divider.end()):
                     continue
-                message = f"the line between two messages has {len(rule)} dashes, not {_DASHES}"
+                message = f"the line between two messages is not one of {_DASHES} dashes"
                 source.problem("separator", message, at=divider.span("rule"))
         yield start, divider.start()
         start, open_until = divider.end(), None
@@ -94,30 +98,6 @@ def _end_of_multipart(text: str, start: int, end: int, closings: dict[str, list[
     return places[index] if index < len(places) else 0
 
 
-def _reconcile_escapes(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    """Many writers leave `>From ` as it is, so in an mbox it may stand for itself. The other side decides."""
-    shared = {node.digest for node in seed.root.children} & {node.digest for node in candidate.root.children}
-    old, new = (
-        [
-            node
-            for message in side.root.children
-            if message.digest not in shared
-            for node in walk(message)
-            if isinstance(node, Content) and "From " in node.meaning
-        ]
-        for side in (seed, candidate)
-    )
-    return _read_as(seed.root, old, new), _read_as(candidate.root, new, old), ()
-
-
-def _read_as(root: Node, own: Sequence[Content], others: Sequence[Content]) -> Node:
-    readings = {_UNESCAPED.sub(">From ", node.meaning): node.meaning for node in others if node.escaped is None}
-    settled = {id(node): readings[node.escaped] for node in own if node.escaped in readings}
-    if not settled:
-        return root
-    return rewrite(root, lambda node: node.changed(meaning=settled[id(node)]) if id(node) in settled else node)
-
-
 _FIELD = r"[A-Za-z][\w-]*+:.*+\n(?:[ \t].*+\n)*+"
 
 DOMAIN = Domain(
@@ -128,11 +108,11 @@ DOMAIN = Domain(
             read_mail,
             (".eml", ".mbox", ".mbx", ".txt"),
             pattern=rf"\A(?:-{{60}}\n)?\s*+(?:From \S.*+\n)?(?=(?:{_FIELD})*?(?i:From:.*(?:@| at )|Received:))"
-            rf"(?:{_FIELD})*?(?i:Message-ID|Received|MIME-Version|Date):",
+            rf"(?:{_FIELD})*?(?i:Message-ID|Received|MIME-Version|Date|Subject):",
         )
     ],
     aliases=("email", "mail", "eml", "mbox"),
     summary="mail messages, mailboxes and threads",
     files="pooled",
-    reconcile=_reconcile_escapes,
+    reconcile=reconcile,
 )

@@ -8,6 +8,7 @@ from binascii import a2b_base64, a2b_qp
 from itertools import groupby
 
 _NO_CHARSETS = frozenset(("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "charmap"))
+_LABEL = re.compile(r"[A-Za-z0-9]++(?:[-_.:][A-Za-z0-9]++)*+").fullmatch
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = r"=\?([^?\s*]++)(?:\*[\w-]++)?\?(?:[Qq]\?([ ->@-~]*+)|[Bb]\?([A-Za-z0-9+/]*+)=*+)\?="
 _ENCODED_WORD = re.compile(_WORD)
@@ -19,6 +20,9 @@ def codec_of(charset: str) -> str | None:
     """The one name of a charset, or None if it is unknown."""
     if charset.lower() in ("unknown-8bit", "x-unknown"):
         return "ascii"
+    # Python's lookup overlooks stray punctuation, as mail readers do not.
+    if not _LABEL(charset):
+        return None
     try:
         name = codecs.lookup(charset).name
         "a".encode(name)

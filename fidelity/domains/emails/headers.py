@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
 from datetime import date
 from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
@@ -16,10 +17,13 @@ SUBJECT = Kind("subject", "essential")
 DATE = Kind("date", "essential")
 ADDRESSES = Kind("addresses", "essential")
 ADDRESS = Kind("address", "essential")
+TRACE = Kind("trace", ordered=True)
 COMMENT = Kind("comment", "remark", loose=True)
 
 FIELD_NAME = r"[!-9;-~]++"
+ONCE = frozenset(("date", "from", "sender", "reply-to", "subject", "message-id", "in-reply-to", "references"))
 
+_TRACE = ("received", "x-received", "resent-")
 _ADDRESS_FIELDS = frozenset(
     prefix + name for prefix in ("", "resent-") for name in ("from", "sender", "reply-to", "to", "cc", "bcc")
 )
@@ -57,7 +61,30 @@ class Field(NamedTuple):
     end: int
 
 
-def header_nodes(field: Field, name: str) -> list[Node]:
+def header_nodes(fields: Sequence[Field]) -> list[Node]:
+    nodes: list[Node] = []
+    traces: dict[str, list[Node]] = {}
+    seen: Counter[str] = Counter()
+    for each in fields:
+        name = each.name
+        if name.startswith(_TRACE):
+            traces.setdefault(name, []).extend(_field_nodes(each, name))
+        elif name == "mime-version" and (version := without_comment(each.value.strip()))[0] == "1.0":
+            if version[1]:
+                nodes.append(Text(COMMENT, version[1], each.start, each.end, title="MIME-Version"))
+        else:
+            # Of a field that may stand only once, readers take the first.
+            if name in ONCE:
+                seen[name] += 1
+                name = f"{name} #{seen[name]}" if seen[name] > 1 else name
+            nodes += _field_nodes(each, name)
+    for name, trace in traces.items():
+        hops = [node.changed(name=None, title=f"{node.title} {number}") for number, node in enumerate(trace, 1)]
+        nodes.append(Group(TRACE, hops, hops[0].start, hops[-1].end, name, title=""))
+    return nodes
+
+
+def _field_nodes(field: Field, name: str) -> list[Node]:
     """What a field says, under a name that tells it from an earlier field of its kind."""
     _, value, start, end = field
     title = name.title().replace("-Id", "-ID")
@@ -104,7 +131,9 @@ def _addresses(value: str, offset: int) -> list[Node]:
             group = _phrase(tokens), offset + start, []
             continue
         if tokens:
-            (group[2] if group else nodes).append(_mailbox(tokens, closer == ":", offset + start, offset + end))
+            # Readers disagree on a `:` or `;` that bounds no group, so it stays.
+            stray = closer if closer == ":" or (closer == ";" and not group) else ""
+            (group[2] if group else nodes).append(_mailbox(tokens, stray, offset + start, offset + end))
         if group and closer in (";", ""):
             nodes.append(Group(ADDRESSES, group[2], group[1], offset + end + len(closer), group[0]))
             group = None
@@ -125,8 +154,8 @@ def _entries(value: str) -> Iterator[tuple[list[str], int, int, str]]:
         end += len(token)
 
 
-def _mailbox(tokens: list[str], before_colon: bool, start: int, end: int) -> Node:
-    shown = " ".join("".join(tokens).split()) + ":" * before_colon
+def _mailbox(tokens: list[str], stray: str, start: int, end: int) -> Node:
+    shown = " ".join("".join(tokens).split()) + stray
     if plain := _PLAIN_ADDRESS(shown):
         name, address = (plain[1] or "").strip(), (plain[2] or plain[4]) + (plain[3] or plain[5]).lower()
     else:
@@ -139,7 +168,7 @@ def _mailbox(tokens: list[str], before_colon: bool, start: int, end: int) -> Nod
             # The old form of a name is a comment after the address.
             address, name = "".join(words), _phrase([f"{comment[1:-1]} " for comment in comments])
         local, at, domain = " ".join(address.split()).rpartition("@")
-        address = local + at + (domain.lower() if at else domain) + ":" * before_colon
+        address = local + at + (domain.lower() if at else domain) + stray
     meaning = f"{name} <{address}>" if name else address
     return Value(ADDRESS, decoded_words(shown), start, end, None, meaning, address or name)
 

@@ -5,29 +5,22 @@ from __future__ import annotations
 import re
 from binascii import a2b_qp, crc32
 from bisect import bisect_right
-from collections import Counter
-from collections.abc import Sequence
-from dataclasses import dataclass, field
 from functools import cached_property, partial
 from itertools import pairwise
 
 from fidelity.domains.emails.boundaries import Delimiter, delimiters
-from fidelity.domains.emails.encodings import characters, codec_of, decoded_words, from_base64, unflowed
-from fidelity.domains.emails.headers import COMMENT, FIELD_NAME, Field, header_nodes, parameters, without_comment
+from fidelity.domains.emails.descriptions import PROPERTY, Part, describe, is_content_field
+from fidelity.domains.emails.encodings import characters, codec_of, from_base64, unflowed
+from fidelity.domains.emails.headers import COMMENT, FIELD_NAME, ONCE, Field, header_nodes
 from fidelity.syntax.embedded import Excerpt, read_embedded
-from fidelity.tree import NOWHERE, Group, Kind, Node, Source, Text, Value, Verbatim
+from fidelity.tree import Group, Kind, Node, Source, Text, Value, Verbatim
 from fidelity.tree.decoding import composed
 
 MESSAGE = Kind("message")
 #: The fields that say who wrote what to whom. Those of transport would outweigh them many times.
 HEADING = Kind("heading", record=True)
-TRACE = Kind("trace", ordered=True)
 PART = Kind("part")
 PARTS = Kind("parts", ordered=True)
-PROPERTY = Kind("property")
-#: It says no more than the parts themselves do.
-PLAIN_TYPE = Kind("plain type", "remark", family="property")
-FILE_NAME = Kind("file name", "essential")
 #: Text that is read as UTF-8 whatever its label says has the label compared instead.
 CHARSET = Kind("charset", optional=True)
 #: The line ends and the encoding of an attached text, which only base64 keeps exactly.
@@ -45,10 +38,7 @@ _BLOCK_SIZE = 57
 _ENVELOPE = re.compile(rf">?{ENVELOPE}")
 _FIELD = re.compile(rf"({FIELD_NAME})[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?")
 _STRAY_LINES = re.compile(rf"(?:(?!{FIELD_NAME}:).++\n){{1,3}}+(?=[A-Za-z][\w-]*+: )")
-_ONCE = frozenset(("date", "from", "sender", "reply-to", "subject", "message-id", "in-reply-to", "references"))
-_HEADING = _ONCE | {"to", "cc", "bcc"}
-_TRACE = ("received", "x-received", "resent-")
-_TRANSFER_ENCODINGS = ("7bit", "8bit", "binary", "quoted-printable", "base64")
+_HEADING = ONCE | {"to", "cc", "bcc"}
 _ESCAPED_FROM = re.compile(r"^>(?=>*+From )", re.MULTILINE)
 _NOT_BASE64 = re.compile(r"^[A-Za-z0-9+/= \t]*+[^\n].*+", re.MULTILINE)
 _PRINTABLE = bytes(range(32, 256)) + b"\t\n\r"
@@ -60,27 +50,6 @@ class Content(Verbatim):
     __slots__ = ("escaped",)
 
     escaped: str | None
-
-
-@dataclass
-class _Part:
-    """What a part's header says of its body, and the nodes of the part so far."""
-
-    media_type: str
-    start: int
-    end: int
-    #: No boundary marks its end, so blank lines there say nothing.
-    is_last: bool = False
-    declared_at: tuple[int, int] = NOWHERE, NOWHERE
-    encoding: str = ""
-    charset: str = ""
-    boundary: str = ""
-    flowed: bool = False
-    delete_space: bool = False
-    file_name: str = ""
-    attached: bool = False
-    nodes: list[Node] = field(default_factory=list)
-    faults: list[tuple[str, str]] = field(default_factory=list)
 
 
 class Reader:
@@ -135,12 +104,15 @@ class Reader:
 
     def _message(self, start: int, end: int, depth: int) -> Node:
         fields, nodes, body = self._fields(start, end)
-        nodes += _headers([each for each in fields if not each.name.startswith("content-")])
+        own: list[Field] = []
+        general: list[Field] = []
+        for each in fields:
+            (own if is_content_field(each.name) else general).append(each)
+        nodes += header_nodes(general)
         found = {node.name: node for node in nodes}
         day = found["date"].meaning[:10] if "date" in found and found["date"].meaning[4:5] == "-" else ""
         title = f"{day} {found['subject'].shown if 'subject' in found else ''}".strip() or None
-        own = [each for each in fields if each.name.startswith("content-")]
-        part = self._part(own, _Part("text/plain", body, end, is_last=True), max(min(body, end - 1), start), depth)
+        part = self._part(own, Part("text/plain", body, end, is_last=True), max(min(body, end - 1), start), depth)
         key = found["message-id"].meaning if "message-id" in found else None
         if heading := [node for node in nodes if node.name in _HEADING]:
             nodes = [Group(HEADING, heading, title=""), *(node for node in nodes if node.name not in _HEADING)]
@@ -149,9 +121,9 @@ class Reader:
         nodes += part.children if is_mixed else [Group(PARTS, [part], title="")]
         return Group(MESSAGE, nodes, start, end, key=key, title=title or "message")
 
-    def _part(self, fields: list[Field], part: _Part, start: int, depth: int) -> Node:
+    def _part(self, fields: list[Field], part: Part, start: int, depth: int) -> Node:
         self._source.check_depth(depth)
-        _describe(part, fields)
+        describe(part, fields)
         title = part.file_name or part.media_type
         if part.media_type.startswith("multipart/") and self._multipart(part, depth):
             title = part.media_type.partition("/")[2]
@@ -172,13 +144,14 @@ class Reader:
             self._source.problem(code, message, node, (max(part.end - 1, 0), part.end))
         return node
 
-    def _multipart(self, part: _Part, depth: int) -> bool:
+    def _multipart(self, part: Part, depth: int) -> bool:
         """Read the parts between the boundaries, if there are any."""
         text = self._text
         lines = delimiters(text, part.start, part.end, part.boundary)
         if all(line.misspelt for line in lines):
             part.faults.append(("boundary", "the multipart's boundary is not found"))
-            part.nodes.append(Value(PROPERTY, part.boundary, *part.declared_at, "boundary"))
+            spellings = "\n".join([part.boundary, *sorted({text[line.start : line.end] for line in lines})])
+            part.nodes.append(Value(PROPERTY, part.boundary, *part.declared_at, "boundary", spellings))
             if not lines:
                 return False
         else:
@@ -202,9 +175,9 @@ class Reader:
 
     def _inner_part(self, default_type: str, depth: int, start: int, end: int) -> Node:
         fields, strays, body = self._fields(start, end)
-        return self._part(fields, _Part(default_type, body, end, nodes=strays), start, depth)
+        return self._part(fields, Part(default_type, body, end, nodes=strays), start, depth)
 
-    def _enclosed(self, part: _Part, depth: int) -> None:
+    def _enclosed(self, part: Part, depth: int) -> None:
         start, end = part.start, part.end
         if part.encoding in ("base64", "quoted-printable"):
 
@@ -220,7 +193,7 @@ class Reader:
     def _unescaped(self, text: str) -> str:
         return _ESCAPED_FROM.sub("", text) if self._is_mbox and ">From " in text else text
 
-    def _bytes(self, part: _Part, unescape: bool) -> bytes:
+    def _bytes(self, part: Part, unescape: bool) -> bytes:
         """The body with its transfer encoding undone."""
         written = self._text[part.start : part.end]
         if part.encoding == "base64":
@@ -237,7 +210,7 @@ class Reader:
             data = self._unescaped(data.decode("latin-1")).encode("latin-1")
         return a2b_qp(data) if part.encoding == "quoted-printable" else data
 
-    def _read_text(self, part: _Part, data: bytes) -> None:
+    def _read_text(self, part: Part, data: bytes) -> None:
         codec = codec_of(part.charset) if part.charset else "ascii"
         if not data.isascii() and _is_utf8(data):
             # An editor that saves the file as UTF-8 converts its 8-bit parts, and leaves their labels.
@@ -249,13 +222,13 @@ class Reader:
         def read(data: bytes) -> str:
             text = characters(data, codec)
             if part.attached and part.encoding == "base64":
-                part.nodes.append(_form(data, text, part.is_last))
+                part.nodes.append(_form(data, text, codec, part.is_last))
             text = text.replace("\r\n", "\n")
             if part.attached:
                 return text.rstrip("\n") if part.is_last else text
             text = unflowed(text, part.delete_space) if part.flowed else text
-            # Transport may add or drop blanks at the end of a line, but a patch depends on them.
-            if (" \n" in text or "\t\n" in text or text.endswith((" ", "\t"))) and "\n@@ -" not in f"\n{text}":
+            # Transport may add or drop blanks at the end of a line.
+            if (" \n" in text or "\t\n" in text or text.endswith((" ", "\t"))) and is_prose(part.media_type, text):
                 text = "\n".join([line.rstrip(" \t") for line in text.split("\n")])
             return text.strip("\n")
 
@@ -268,14 +241,19 @@ class Reader:
             part.nodes.append(content)
 
 
-def _form(data: bytes, text: str, is_last: bool) -> Node:
+def is_prose(media_type: object, text: str) -> bool:
+    """Whether a body is for reading, as against a patch or a calendar, which depends on every blank."""
+    return media_type in ("text/plain", "text/html") and "\n@@ -" not in f"\n{text}"
+
+
+def _form(data: bytes, text: str, codec: str | None, is_last: bool) -> Node:
     """What the bytes of an attached file say beyond its text."""
     returns = text.count("\r\n")
     style = "LF" if not returns else "CRLF" if returns == text.count("\n") else f"{returns} of them CRLF"
     if is_last:
         trailing = text[len(text.rstrip("\r\n")) :].count("\n")
         style += f", {trailing} at the end"
-    style += ", not UTF-8" * (text.encode() != data) + ", not NFC" * (composed(text) != text)
+    style += f", in {codec or 'an unknown charset'}" * (text.encode() != data) + ", not NFC" * (composed(text) != text)
     return Value(FORM, style, name="form")
 
 
@@ -303,83 +281,3 @@ def _is_utf8(data: bytes) -> bool:
     except UnicodeDecodeError:
         return False
     return True
-
-
-def _headers(fields: Sequence[Field]) -> list[Node]:
-    nodes: list[Node] = []
-    traces: dict[str, list[Node]] = {}
-    seen: Counter[str] = Counter()
-    for each in fields:
-        name = each.name
-        if name.startswith(_TRACE):
-            traces.setdefault(name, []).extend(header_nodes(each, name))
-        elif name == "mime-version" and (version := without_comment(each.value.strip()))[0] == "1.0":
-            if version[1]:
-                nodes.append(Text(COMMENT, version[1], each.start, each.end, title="MIME-Version"))
-        else:
-            # Of a field that may stand only once, readers take the first.
-            if name in _ONCE:
-                seen[name] += 1
-                name = f"{name} #{seen[name]}" if seen[name] > 1 else name
-            nodes += header_nodes(each, name)
-    for name, trace in traces.items():
-        hops = [node.changed(name=None, title=f"{node.title} {number}") for number, node in enumerate(trace, 1)]
-        nodes.append(Group(TRACE, hops, hops[0].start, hops[-1].end, name, title=""))
-    return nodes
-
-
-def _describe(part: _Part, fields: Sequence[Field]) -> None:
-    """Take from the fields how the body is to be read, and keep the rest of them as nodes."""
-    others = []
-    seen = set()
-    for each in fields:
-        if each.name in seen or each.name not in ("content-type", "content-disposition", "content-transfer-encoding"):
-            others.append(each)
-            continue
-        seen.add(each.name)
-        main, found, comments = parameters(each.value)
-        span = each.start, each.end
-        prefix = ""
-        if each.name == "content-type":
-            part.nodes.append(
-                Value(PLAIN_TYPE if main in (part.media_type, "multipart/mixed") else PROPERTY, main, *span, "type")
-            )
-            part.media_type, part.declared_at = main, span
-            _take_plumbing(part, found)
-        elif each.name == "content-disposition":
-            part.attached |= main == "attachment"
-            part.nodes.append(Value(PROPERTY, main, *span, "disposition"))
-            prefix = "disposition "
-        elif main in _TRANSFER_ENCODINGS and not found:
-            part.encoding = main
-        else:
-            others.append(each)
-            continue
-        part.nodes += (Text(COMMENT, comment, *span) for comment in comments)
-        for name, value in found.items():
-            value = decoded_words(value)
-            if name in ("name", "filename"):
-                part.file_name = value if name == "filename" else part.file_name or value
-                part.attached = True
-                part.nodes.append(Value(FILE_NAME, value, *span, prefix + name, title=name))
-            else:
-                part.nodes.append(Value(PROPERTY, value, *span, prefix + name))
-    part.nodes += _headers(others)
-    if part.attached and part.flowed:
-        part.nodes.append(Value(PROPERTY, "flowed" + ", delsp" * part.delete_space, *part.declared_at, "format"))
-
-
-def _take_plumbing(part: _Part, found: dict[str, str]) -> None:
-    """Take out of a type's parameters those that only say how the body is written."""
-    if part.media_type.startswith("multipart/"):
-        part.boundary = found.pop("boundary", "").rstrip()
-    elif part.media_type.startswith("text/"):
-        part.charset = found.get("charset", "")
-        if codec_of(part.charset):
-            del found["charset"]
-        if found.get("format", "").lower() in ("flowed", "fixed"):
-            part.flowed = found.pop("format").lower() == "flowed"
-        if found.get("delsp", "").lower() in ("yes", "no"):
-            part.delete_space = found.pop("delsp").lower() == "yes"
-    if "charset" in found:
-        found["charset"] = found["charset"].lower()
