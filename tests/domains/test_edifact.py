@@ -32,6 +32,7 @@ def score(seed, candidate):
         ("DE000000017", "DE000000018", "buyer > VAT registration > number", "critical"),
         ("DOCK-3", "DOCK-4", "line 3 > delivery party > place of delivery > location", "critical"),
         ("Caraway", "Cumin", "line 2 > description > text", "major"),
+        ("CNT+2", "CNT+1", "number of lines > qualifier", "critical"),
         ("CTA+PD", "CTA+AD", "buyer > contact > function", "major"),
     ],
 )
@@ -63,6 +64,10 @@ def test_an_unknown_segment_is_kept_by_position():
         ("FTX+AAI+++a?+b'", "UNA:+.  'FTX+AAI+++a?+b'", False),
         ("QTY+21:5'PRI+AAA:2'", "UNA:+.? \nQTY+21:5\nPRI+AAA:2\n", True),
         ("UNB+UNOB:2+A+B'UNZ+0'", "UNB\x1dUNOB\x1f2\x1dA\x1dB\x1cUNZ\x1d0\x1c", True),
+        ("FTX+AAI+++one'", "FTX+AAI+++++one'", False),
+        ("FTX+AAI+++one'", "FQX+AAI+++one'", False),
+        ("UNA:+.? '\nUNB+UNOA:4'\nUNZ+0'", "UNA:+.?'\nUNB+UNOA:4'\nUNZ+0'", False),
+        ("UNB+UNOA:3'UNZ+0'UNB+UNOA:4'COM+a*b'UNZ+0'", "UNB+UNOA:3'UNZ+0'UNB+UNOA:4'COM+a?*b'UNZ+0'", False),
         ("QTY+21:05,50'", "QTY+21:5.5'", True),
         ("UNA:+.? 'QTY+21:1,000'", "UNA:+.? 'QTY+21:1'", False),
         ("UNA:+,? 'QTY+21:1,000'", "UNA:+.? 'QTY+21:1'", True),
@@ -119,6 +124,7 @@ def test_a_wrong_count_in_the_seed_may_be_mended_but_not_changed():
     assert score(wrong, wrong).intact
     assert score(wrong, ORDER).intact
     assert not score(wrong, edited(ORDER, "UNT+33", "UNT+31")).intact
+    assert not score(wrong, edited(ORDER, "UNT+33", "UNT+")).intact
 
 
 def test_what_a_trailer_holds_beyond_the_standard_is_content():
@@ -169,3 +175,26 @@ def test_pydifact_reads_the_same_and_writes_it_back():
     components = [part for each in elements for part in (each if isinstance(each, list) else [each]) if part]
     assert [node.shown for node in nodes(fidelity.parse(ORDER)) if node.shown] == components
     assert_intact(ORDER, Serializer(Characters.from_str("UNA|*.# ~")).serialize(segments, True))
+
+
+def test_what_a_measure_is_of_is_essential():
+    assert summary(score("MEA+WT+G+KGM:5'", "MEA+WT+N+KGM:5'"))[0][1:] == ("corrupted", "critical")
+
+
+def test_a_second_una_is_a_problem():
+    assert codes(score(ORDER, "UNA:+.? '\n" + ORDER)) == ["syntax"]
+
+
+def test_a_damaged_tag_does_not_rename_each_element():
+    change = only_change(ORDER, edited(ORDER, "FTX", "FQX"))
+    assert (change.before, change.after) == ("FTX", "FQX")
+
+
+def test_different_interchanges_in_files_of_their_own_stay_apart():
+    other = edited(ORDER, "PO-5582", "PO-6000").replace("7741", "7742")
+    seed = {"a.edi": ORDER, "b.edi": other}
+    assert_intact(seed, {"x.edi": other, "y.edi": ORDER})
+    assert summary(score(seed, {"x.edi": ORDER})) == [("interchange 7742", "deleted", "critical")]
+    change = only_change(seed, seed | {"b.edi": edited(other, "21:48", "21:84")})
+    assert change.path == "interchange 7742 > ORDERS 101 > line 1 > ordered quantity > quantity"
+    assert only_change(seed, seed | {"b.edi": edited(other, ":0915", ":0916")}).path == "interchange 7742 > time"

@@ -8,7 +8,7 @@ from functools import partial
 
 from fidelity.domains.edifact.directory import CODE, LAYOUTS, Layout
 from fidelity.domains.edifact.segments import Stretch
-from fidelity.tree import Group, Kind, Node, placed_children
+from fidelity.tree import Group, Kind, Node, Value, placed_children
 
 INTERCHANGE = Kind("interchange", ordered=True, joins=True)
 FUNCTIONAL_GROUP = Kind("group", ordered=True)
@@ -102,6 +102,8 @@ class _Nesting:
             envelope.count = 2 + sum(1 for tag, _, _ in self._body if tag)
             self._body = []
         reference = header.get(_REFERENCES[level], "") if header else ""
+        if header and kind is INTERCHANGE and len(self._stretch.source.siblings) > 1:
+            envelope.children.append(_identity(repr(header)))
         faults = []
         if trailer:
             self._end = trailer[2]
@@ -122,14 +124,20 @@ class _Nesting:
         values = {each.name: each for each in self._stretch.values(start, end, _TRAILER)}
         faults = []
         for name, expected in (("count", str(envelope.count)), ("reference", reference)):
-            value = values.pop(name, None)
-            given = value.shown if value else ""
+            given = values.pop(name).shown if name in values else ""
             if (given.lstrip("0") or given[:1] if name == "count" else given) != expected:
                 faults.append((f"trailer-{name}", f"the {name} in {tag} is {given or 'missing'}, not {expected}"))
-                if value:
-                    envelope.children.append(value.changed(kind=WRONG_TRAILER, name=f"trailer {name}"))
+                envelope.children.append(Value(WRONG_TRAILER, given or "missing", start, end, f"trailer {name}"))
         envelope.children += (each.changed(name=f"trailer {each.name}") for each in values.values())
         return faults
+
+
+def _identity(header: str) -> Node:
+    """Keeps different interchanges apart: groups in several files join only if their loose children have like names.
+
+    It is optional and of a kind of its own, so it is never reported.
+    """
+    return Value(Kind(header, optional=True, loose=True), "", name=header)
 
 
 def _items(stretch: Stretch, body: Sequence[_Segment]) -> list[Node]:

@@ -10,10 +10,13 @@ from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Field, Lay
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 SEGMENT = Kind("segment")
+#: Of another family, so that a damaged tag is not reported as a new name for each element.
+UNKNOWN = Kind("unknown segment")
 
 _RELEASED = "\0"
-_ADVICE = re.compile(r"UNA([^\w\n ])(?!\1)([^\w\n ])([.,])([^\w\n])([^\w\n])(?!\1|\2)([^\w ])")
-_OPENING = re.compile(rf"U(?<![\w?+:].)(?:{_ADVICE.pattern[1:]}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
+# A UNA that ends in `'` and a line break has lost a character: it does not declare the line break a terminator.
+_ADVICE = r"NA([^\w\n ])(?!\1)([^\w\n ])([.,])([^\w\n])(?!'\n)([^\w\n])(?!\1|\2)([^\w ])"
+_OPENING = re.compile(rf"U(?<![\w?+:].)(?:{_ADVICE}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
 _VERSION_4 = re.compile(r"[ \t\n]*+UNB.[A-Z]{4}.4")
 _BLANKS = re.compile(r"[ \t\n]*+")
 _NUMBER = re.compile(r"-?(?:[0-9]*+[.,])?[0-9]++").fullmatch
@@ -36,17 +39,21 @@ _LEVEL_B = Separators("\x1f", "\x1d", "", "", "", "\x1c")
 
 
 def stretches(source: Source) -> Iterator[Stretch]:
-    """The parts of a file that each have their own separators. Interchanges may follow one another."""
+    """The parts of a file that may each have their own separators and syntax version: its interchanges."""
     start, separators = 0, _LEVEL_A
     for opening in _OPENING.finditer(source.text):
+        is_declared = start > 0 and _BLANKS.fullmatch(source.text, start, opening.start())
         if opening[1]:
+            if is_declared:
+                source.problem("syntax", "the UNA follows another", at=opening.span())
             following, resume = Separators(*(each.strip(" ") for each in opening.groups())), opening.end()
+        elif is_declared:
+            continue
         else:
-            following, resume = _LEVEL_A if opening[0][3] == "+" else _LEVEL_B, opening.start()
-            is_declared = start > 0 and _BLANKS.fullmatch(source.text, start, resume)
-            if is_declared or following[:2] == separators[:2]:
-                continue
-        yield Stretch(source, start, opening.start(), separators)
+            default = _LEVEL_A if opening[0][3] == "+" else _LEVEL_B
+            following, resume = separators if default[:2] == separators[:2] else default, opening.start()
+        if start < opening.start():
+            yield Stretch(source, start, opening.start(), separators)
         start, separators = resume, following
     yield Stretch(source, start, len(source.text), separators)
 
@@ -93,7 +100,7 @@ class Stretch:
         if layout.titles is not None and values and values[0].start == start + 4:
             qualifier = values[0].meaning
             title, key = layout.titles.get(qualifier) or f"{title} {qualifier}", f"{tag} {qualifier}"
-        segment = Group(SEGMENT, values, start, end, tag, key=key, title=title)
+        segment = Group(SEGMENT if layout.elements else UNKNOWN, values, start, end, tag, key=key, title=title)
         self.check_end(start, end, segment)
         return segment
 
