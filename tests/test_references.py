@@ -165,3 +165,27 @@ def test_identical_records_that_lead_to_a_missing_one_may_be_renumbered():
 def test_namesakes_that_changed_places_under_fixed_labels_are_a_renumbering():
     seed = ["Ada@1: born=1815", "Ada@2: born=1840", "Bo@3: born=1820", "Cy: father=@3"]
     assert toy.score(seed, ["Ada@1: born=1840", "Ada@2: born=1815", *seed[2:]], "toy-bag").intact
+
+
+def test_one_renamed_record_does_not_excuse_another_missing_label():
+    candidate = [PEOPLE[0], PEOPLE[1], PEOPLE[2].replace("@3", "@5"), "Di@4: mother=@9"]
+    assert summary(toy.score([*PEOPLE, "Di@4: mother=@8"], candidate, "toy-bag")) == [
+        ("Di > mother", "corrupted", "major")
+    ]
+
+
+def couples(*members):
+    """Nameless records whose links all lead out of the document."""
+    return [f"@{label}: mother=@{mother} father=@{father}" for label, mother, father in members]
+
+
+def test_sorting_look_alikes_does_not_hide_a_swap_of_missing_labels():
+    seed = couples("1ab", "2cd")
+    assert toy.score(seed, seed[::-1], "toy-bag").intact
+    assert not toy.score(seed, couples("2ad", "1cb"), "toy-bag").intact
+
+
+@pytest.mark.parametrize("order", list(permutations(range(3))))
+def test_look_alikes_are_known_by_the_missing_labels_that_they_share(order):
+    renumbered = couples("4uv", "5uw", "6xy")
+    assert toy.score(couples("1ab", "2ac", "3de"), [renumbered[index] for index in order], "toy-bag").intact

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from fidelity.tree import Column, Node, Reference, Table
@@ -40,10 +41,21 @@ class Graph:
     #: The targets of the references.
     used: set[Hashable] = field(default_factory=set)
 
-    @property
-    def missing(self) -> set[Hashable]:
-        """The targets that no group or column has."""
-        return self.used.difference(self.targets, *(columns for _, columns in self.tables))
+    @cached_property
+    def missing(self) -> dict[Hashable, None]:
+        """The labels that unordered records link to, and that no group or column has."""
+        absent = self.used.difference(self.targets, *(columns for _, columns in self.tables))
+        held = (label for knot in self.knots if absent and knot.holder in self.unordered for label in knot.targets)
+        return {label: None for label in held if label in absent}
+
+
+def is_renumbered(old: Graph, new: Graph) -> bool:
+    """Whether labels were dealt out anew. No match is asked, since it may pair records that are alike in any order."""
+    if any(label in new.targets for label in old.missing) and any(label in old.targets for label in new.missing):
+        return True
+    known = set(old.digests.values())
+    kept = [old.digests.get(label) == digest for label, digest in new.digests.items() if digest in known]
+    return 2 * sum(kept) < len(kept)
 
 
 def graph_of(root: Node, blind_root: Node) -> Graph:

@@ -5,6 +5,7 @@ Content alone misleads where a record is little but links: once one of them has 
 
 from __future__ import annotations
 
+import sys
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator
 from functools import cache
@@ -27,41 +28,58 @@ _PAIRED_BONUS, _NAMESAKE_BONUS = 0.002, 0.001
 _KEY_WORTH = 2
 
 
-def by_neighbours(old: Graph, new: Graph, labels: Labels, content: Callable[[Node], Features]) -> Labels:
+def by_neighbours(
+    old: Graph, new: Graph, labels: Labels, content: Callable[[Node], Features], renumbered: bool
+) -> Labels:
     """Pair anew the unordered records that differ from their partners, as long as more then agrees."""
     if not (_has_held_links(old) and _has_held_links(new)):
         return labels
-    old_links, new_links = list(_links(old)), list(_links(new))
+    new_links = list(_links(new))
     movable = _movable(old), _movable(new)
-    before = _ends(old, old_links, {label: label for label in old.targets})
+    before = _ends(old, list(_links(old)), {label: label for label in old.targets})
     content = cache(content)
 
     def features(graph: Graph, ends: Ends, label: Hashable) -> Features:
         group = graph.targets[label]
         return distinct([*content(group), *[(group.key,)] * (_KEY_WORTH * (group.key is not None)), *ends[label]])
 
-    best: tuple[int, Labels] | None = None
-    for _ in range(_ROUNDS):
-        after = _ends(new, new_links, labels)
-        sure = {
-            label: seed
-            for label, seed in labels.items()
-            if label not in movable[1]
-            or seed not in movable[0]
-            or (old.digests[seed] == new.digests[label] and sorted(before[seed]) == sorted(after[label]))
-        }
-        settled = set(sure.values())
-        seeds = {label: features(old, before, label) for label in movable[0] if label not in settled}
-        candidates = {label: features(new, after, label) for label in movable[1] if label not in sure}
-        cost = sum(map(len, [*seeds.values(), *candidates.values()]))
-        cost -= 2 * sum(shared(seeds[labels[label]], own) for label, own in candidates.items() if label in labels)
-        if best and cost >= best[0]:
-            break
-        best = cost, labels
-        labels = sure | _rematched(old, new, seeds, candidates, labels)
-        if labels == best[1]:
-            break
-    return best[1] if best else labels
+    def improved(labels: Labels) -> tuple[int, Labels]:
+        """The best match that this one leads to, after the count of the features on which it disagrees."""
+        best = sys.maxsize, labels
+        for _ in range(_ROUNDS):
+            after = _ends(new, new_links, labels)
+            sure = {
+                label: seed
+                for label, seed in labels.items()
+                if label not in movable[1]
+                or seed not in movable[0]
+                or (old.digests[seed] == new.digests[label] and sorted(before[seed]) == sorted(after[label]))
+            }
+            settled = set(sure.values())
+            seeds = {label: features(old, before, label) for label in movable[0] if label not in settled}
+            candidates = {label: features(new, after, label) for label in movable[1] if label not in sure}
+            cost = sum(map(len, [*seeds.values(), *candidates.values()]))
+            cost -= 2 * sum(shared(seeds[labels[label]], own) for label, own in candidates.items() if label in labels)
+            if cost >= best[0]:
+                break
+            best = cost, labels
+            labels = sure | _rematched(old, new, seeds, candidates, labels)
+            if labels == best[1]:
+                break
+        return best
+
+    cost, labels = improved(labels)
+    if cost and not renumbered:
+        # Namesakes that were paired crosswise vouch for each other, so no round would part them.
+        kept = {label: label for label in movable[1] if label in movable[0] and _is_one_kind(old, new, label, label)}
+        as_written = kept | {label: seed for label, seed in labels.items() if label not in kept and seed not in kept}
+        if as_written != labels and (rival := improved(as_written))[0] < cost:
+            return rival[1]
+    return labels
+
+
+def _is_one_kind(old: Graph, new: Graph, seed: Hashable, label: Hashable) -> bool:
+    return old.targets[seed].kind.name == new.targets[label].kind.name
 
 
 def _rematched(
@@ -74,24 +92,27 @@ def _rematched(
     for i, j in paired.union(likely_pairs(dict(enumerate(seeds.values())), dict(enumerate(candidates.values())))):
         seed, label = old_labels[i], new_labels[j]
         rating = likeness(seeds[seed], candidates[label]) if comparable(seeds[seed], candidates[label]) else 0.0
-        if (i, j) in paired or (rating >= _ALIKE and old.targets[seed].kind.name == new.targets[label].kind.name):
+        if (i, j) in paired or (rating >= _ALIKE and _is_one_kind(old, new, seed, label)):
             rated.append((rating + _PAIRED_BONUS * ((i, j) in paired) + _NAMESAKE_BONUS * (seed == label), i, j))
     return {new_labels[j]: old_labels[i] for i, j in best_first(rated)}
 
 
-def missing_targets(old: Graph, new: Graph, labels: Labels) -> Labels:
-    """Where records were renumbered, so were the labels that none has. Pair those by the links that use them."""
-    missing = new.missing
-    if not missing or all(label == seed for label, seed in labels.items()):
+def missing_targets(old: Graph, new: Graph, labels: Labels, renumbered: bool) -> Labels:
+    """Pair the labels that no record has, by the links that use them.
+
+    One may stand for a lost record, which is still reported. To take it for another such label leaves no trace,
+    so that needs the records to have been `renumbered`.
+    """
+    if not new.missing or not (renumbered or any(label != seed for label, seed in labels.items())):
         return {}
     taken = set(labels.values())
     waiting: dict[tuple[Hashable, int], list[Hashable]] = {}
     for holder, role, target in reversed(list(_links(old))):
-        if target not in taken:
+        if target not in taken and (renumbered or target in old.targets):
             waiting.setdefault((holder, role), []).append(target)
     found: Labels = {}
     for holder, role, target in _links(new):
-        if target in missing and target not in found and holder in labels and holder in new.unordered:
+        if target in new.missing and target not in found and holder in labels and holder in new.unordered:
             rivals = waiting.get((labels[holder], role), [])
             while rivals and rivals[-1] in taken:
                 rivals.pop()

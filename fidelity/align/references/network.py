@@ -21,6 +21,8 @@ ALL_PAIRS = 64
 
 # The roles of the links that are not references.
 _HOLDS, _NEXT, _POINTS = 1, 2, 3
+# The colour of a label that no record has.
+_MISSING = 0
 _FEWEST_ROUNDS, _MOST_ROUNDS, _NODES_IN_ROUNDS = 4, 64, 100_000
 
 
@@ -86,8 +88,11 @@ class Network:
                 yield sorted(part)
 
 
-def add_graph(network: Network, graph: Graph, settled: Labels, others: dict[int, int]) -> None:
-    """Add the groups that are not `settled`, and their knots. `others` are the digests that the other side has."""
+def add_graph(network: Network, graph: Graph, settled: Labels, others: dict[int, int], renumbered: bool) -> None:
+    """Add the groups that are not `settled`, and their knots. `others` are the digests that the other side has.
+
+    A label that no record has is known by its spelling, unless the records were `renumbered`.
+    """
     # A vertex has no name, and once it has moved only its faces say which it was.
     joined = {label for knot in graph.knots if knot.holder is None for label in knot.targets}
     nodes: dict[Hashable, int] = {}
@@ -102,16 +107,12 @@ def add_graph(network: Network, graph: Graph, settled: Labels, others: dict[int,
                 if others and colour not in others:
                     network.blank.add(node)
                     network.colours[node] = hash((path, group.kind.family))
-
-    # A label that no record has may have been renumbered with the rest.
-    held = {label for knot in graph.knots if knot.holder in graph.unordered for label in knot.targets}
-    missing = held & graph.missing
+    if renumbered:
+        nodes.update({label: network.add(_MISSING, label) for label in graph.missing})
 
     def attach(node: int, role: int, label: Hashable) -> None:
         if label in nodes:
             network.link(node, role, nodes[label])
-        elif label in missing:
-            network.colours[node] += hash((role,)) ** 2
         else:
             # Squares, so that the sum of these is a digest of their set.
             network.colours[node] += hash((role, settled.get(label, label), label in settled)) ** 2

@@ -109,6 +109,6 @@ def _look_alikes(scopes: Sequence[Sequence[Node]], blind: Sequence[Sequence[Node
         for index, node in enumerate(blind[side]):
             if old[node.digest] * new[node.digest] > 1:
                 network = Network()
-                add_graph(network, graph_of(scopes[side][index], node), {}, {})
+                add_graph(network, graph_of(scopes[side][index], node), {}, {}, renumbered=True)
                 found.setdefault((node.digest, network.fingerprint()), ([], []))[side].append(index)
     return found.values()

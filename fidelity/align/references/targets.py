@@ -9,7 +9,7 @@ from fidelity.align.features import Features, distinct
 from fidelity.align.matching import ABSORBED, Matching
 from fidelity.align.position import facing
 from fidelity.align.references.components import match_network
-from fidelity.align.references.graph import Graph
+from fidelity.align.references.graph import Graph, is_renumbered
 from fidelity.align.references.labels import Labels
 from fidelity.align.references.neighbours import by_neighbours, missing_targets
 from fidelity.align.references.network import Network, add_graph
@@ -20,27 +20,28 @@ from fidelity.tree.words import words_of
 
 
 def match_targets(old: Graph, new: Graph) -> Labels:
-    labels = _by_links(old, new) if old.unordered and new.unordered else {}
+    renumbered = is_renumbered(old, new)
+    labels = _by_links(old, new, renumbered) if old.unordered and new.unordered else {}
     for path, seeds in old.parents.items():
         _by_content(old, new, seeds, new.parents.get(path, []), labels)
     _by_content(old, new, list(old.targets), list(new.targets), labels)
     _by_columns(old, new, labels)
     # One to one, whatever the steps did, or links to two groups would pass for links to one.
     labels = {label: seed for seed, label in {seed: label for label, seed in labels.items()}.items()}
-    labels = by_neighbours(old, new, labels, _features)
-    return labels | missing_targets(old, new, labels)
+    labels = by_neighbours(old, new, labels, _features, renumbered)
+    return labels | missing_targets(old, new, labels, renumbered)
 
 
-def _by_links(old: Graph, new: Graph) -> Labels:
+def _by_links(old: Graph, new: Graph, renumbered: bool) -> Labels:
     """Match the unordered groups that are identical, and those that only their links identify."""
     counts = Counter(old.digests.values()), Counter(new.digests.values())
     single = {digest: label for label, digest in old.digests.items() if counts[0][digest] == counts[1][digest] == 1}
     labels = {label: single[digest] for label, digest in new.digests.items() if digest in single}
     if not (labels.keys() >= new.unordered or old.unordered.issubset(labels.values())):
         network = Network()
-        add_graph(network, old, {label: label for label in labels.values()}, counts[1])
+        add_graph(network, old, {label: label for label in labels.values()}, counts[1], renumbered)
         network.boundary = len(network.colours)
-        add_graph(network, new, labels, counts[0])
+        add_graph(network, new, labels, counts[0], renumbered)
         labels.update((network.labels[j], network.labels[i]) for i, j in match_network(network).items())
     return {label: seed for label, seed in labels.items() if label in new.unordered and seed in old.unordered}
 
