@@ -86,6 +86,36 @@ def test_families_that_take_each_others_shape_are_known_by_their_spouses(before,
 
 
 @as_it_is_or_scrambled
+@pytest.mark.parametrize(
+    ("edits", "path"),
+    [
+        ({"1 CHIL @X_2@\n": "", "1 CHIL @Z@\n": "1 CHIL @Z@\n1 CHIL @X_2@\n"}, "family of Abe > child X #2"),
+        ({"@X_2@ INDI\n1 NAME X\n1 FAMC @F0@": "@X_2@ INDI\n1 NAME X\n1 FAMC @F1@"}, "X #2 > child in"),
+    ],
+)
+def test_one_side_of_a_namesakes_link_is_one_change(edits, path, rewrite):
+    seed = candidate = clan({"Abe": "X#1 X#2 Y", "Bob": "X#3 Z"})
+    for old, new in edits.items():
+        candidate = edited(candidate, old, new)
+    change = only_change(seed, rewrite(candidate))
+    assert (change.path, change.severity) == (path, "critical")
+
+
+def test_a_child_that_passes_between_namesakes_is_the_one_reported():
+    report = fidelity.score(clan({"Abe#1": "Cy Di", "Abe#2": "Ed"}), clan({"Abe#1": "Cy", "Abe#2": "Ed Di"}))
+    assert [change.path for change in report.changes] == ["family of Abe > child Di", "Di > child in"]
+
+
+@pytest.mark.parametrize("level", "027")
+def test_a_wrong_level_does_not_rearrange_its_record(level):
+    report = fidelity.score(TREE, edited(TREE, "1 BIRT\n2 DATE 4", f"{level} BIRT\n2 DATE 4"))
+    assert (summary(report), codes(report)) == (
+        [("Aldous Thornwick > birth > level", "added", "critical")],
+        ["wrong-level"],
+    )
+
+
+@as_it_is_or_scrambled
 def test_a_lost_person_is_one_deletion_and_one_problem(rewrite):
     report = fidelity.score(TREE, rewrite("".join(each for each in records(TREE) if "Silas" not in each)))
     assert summary(report) == [("Silas Thornwick", "deleted", "critical")]
@@ -174,6 +204,11 @@ def test_an_unknown_character_set_is_a_change():
         ("1 CHR", "1 BURI", "Tobias Thornwick > christening", "corrupted", "critical"),
         ("1 CHIL @I4@\n", "", f"{FIRST_FAMILY} > child Tobias Thornwick", "deleted", "critical"),
         ("1 WIFE @I3@", "1 WIFE @I5@", f"{SECOND_FAMILY} > wife", "corrupted", "critical"),
+        ("1 DEAT Y\n", "", "Maud Ellery > death", "deleted", "critical"),
+        ("2 DATE 4", "1 DATE 4", "Aldous Thornwick > birth > date > level", "added", "critical"),
+        ("2 PLAC Saltby", "3 PLAC Saltby", f"{SECOND_FAMILY} > marriage > place > level", "added", "critical"),
+        ("1 GEDC", "2 GEDC", "header > GEDCOM > level", "added", "critical"),
+        ("0 @I2@", "1 @I2@", "Maud Ellery > level", "added", "critical"),
         ("Cooper", "Hooper", "Aldous Thornwick > occupation", "corrupted", "major"),
         ("garrison", "harbour", "Edith Thornwick > _MILT", "corrupted", "major"),
         ("2 MAR 2031", "9 MAR 2031", "Aldous Thornwick > changed > date", "corrupted", "minor"),
@@ -194,6 +229,7 @@ def test_children_have_an_order():
         ("1 CHIL @I6@", "1 CHIL @I60@", "dangling-link"),
         ("0 TRLR", "0 @I6@ INDI\n0 TRLR", "repeated-label"),
         ("2 PEDI", "3 PEDI", "wrong-level"),
+        ("1 DATE 3 MAR", "0 DATE 3 MAR", "wrong-level"),
         ("0 TRLR\n", "", "no-trailer"),
         ("0 @I1@", "0 TRLR\n0 @I1@", "early-trailer"),
         ("0 HEAD", "0 HEADER", "no-header"),

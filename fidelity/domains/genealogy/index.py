@@ -8,12 +8,16 @@ from collections.abc import Mapping, MutableMapping, Sequence
 from itertools import pairwise
 from typing import NamedTuple
 
-from fidelity.domains.genealogy.tags import tag_of
+from fidelity.domains.genealogy.tags import DETAILS, FACTS, tag_of
 from fidelity.tree import Source
 
 LABEL = re.compile(r"@[^@#\n][^@\n]*+@")
 
-_OPENING = r"[^\S\n]*+00?[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)"
+# Where a line's level and its tag disagree on whether it opens a record, the tag decides.
+_OPENING = (
+    rf"[^\S\n]*+(?:00?(?! (?:{FACTS}|{DETAILS})\s)|[1-9](?= @[^@\n]++@ (?:INDI|FAM)\s))"
+    r"[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)"
+)
 _FIRST_RECORD, _RECORD = re.compile(_OPENING), re.compile(rf"\n{_OPENING}")
 _NAME = re.compile(r"\n[ \t]*+1 NAME (.*)")
 _PARTS = re.compile(r"\n[ \t]*+2 (?:GIVN|SURN) (.*)")

@@ -7,6 +7,7 @@ from collections.abc import Sequence
 from typing import cast
 
 from fidelity.domains.genealogy.index import Entry, Index, indexes_of
+from fidelity.domains.genealogy.levels import at_due_levels
 from fidelity.domains.genealogy.structures import Reader, note
 from fidelity.tree import Group, Kind, Node, Source
 
@@ -19,7 +20,7 @@ def read_gedcom(source: Source) -> Group:
     if "gedcom" not in source.shared:
         source.shared["gedcom"] = indexes_of([each for each in source.siblings or [source] if each.format_name])
     entries, targets = cast("dict[int, Index]", source.shared["gedcom"])[source.index]
-    reader = Reader(source, targets)
+    reader = Reader(source, at_due_levels(source.text, entries), targets)
     text = source.text
     records: list[Node] = []
     labels = set()

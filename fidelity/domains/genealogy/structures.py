@@ -8,14 +8,14 @@ from functools import cache
 from operator import itemgetter
 
 from fidelity.domains.genealogy.index import LABEL, Target
-from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, Tag, tag_of
+from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
 from fidelity.tree import Group, Kind, Node, Reference, Source, Value, Verbatim
 
 _VERSION_7 = re.compile(r"^[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7", re.MULTILINE)
 _CONTINUATIONS = {"CONC": "", "CONT": "\n"}
 _NOBODY = "@VOID@"
 _UNREAD = "~"  # sorts after every tag
-_RANK = itemgetter(0)
+_RANK, _NODE = itemgetter(0), itemgetter(1)
 
 Extent = tuple[int, int]
 Line = re.Match[str]
@@ -24,7 +24,7 @@ Line = re.Match[str]
 @cache
 def _structures(level: int) -> re.Pattern[str]:
     """A line's level, label, tag and value, and all below it. Or else a line that is none."""
-    closing = "|".join(map(str, range(level + 1)))
+    closing = "|".join(map(str, range(level + 1))) if level else "(?!)"  # the index says where a record ends
     return re.compile(
         r"([0-9]{1,2}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)"
         rf"((?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+)"
@@ -33,8 +33,10 @@ def _structures(level: int) -> re.Pattern[str]:
 
 
 class Reader:
-    def __init__(self, source: Source, targets: Mapping[str, Target]) -> None:
+    def __init__(self, source: Source, text: str, targets: Mapping[str, Target]) -> None:
         self._source = source
+        #: The source's text, with misplaced lines at their due levels.
+        self._text = text
         self._targets = targets
         self._version_7 = bool(_VERSION_7.search(source.text, 0, 8192))
         self._missing: set[str] = set()
@@ -51,7 +53,7 @@ class Reader:
         return source.record(start, end, self._record, (self._version_7, targets))
 
     def _record(self, start: int, end: int) -> Node:
-        match = _structures(0).search(self._source.text, start, end)
+        match = _structures(0).search(self._text, start, end)
         assert match
         written, name = match.group(2, 3)
         tag = tag_of(name)
@@ -60,7 +62,10 @@ class Reader:
         label, title = self._targets[written] if written else (None, kind.name if name in RECORDS else tag.title)
         if name == "HEAD":
             label = label or name  # so that its links are known by their holder, as those of other records are
-        children = self._children(match, 0, tag, aside)
+        children = self._children(match, 1, tag, aside)
+        if int(match[1]):
+            self._wrong_level(match, 0)
+            children.append(_level(match[1], match.start()))
         record = Group(
             kind, children, *match.span(), None if name in RECORDS else name, key=title, title=title, label=label
         )
@@ -70,42 +75,49 @@ class Reader:
         return record
 
     def _children(self, line: Line, level: int, tag: Tag, aside: bool) -> list[Node]:
-        """The line's value, if it has one, and then its substructures."""
-        if not line[5]:
-            return self._value(line, (), tag, aside)
-        below, continuations = self._below(line, level + 1, aside)
-        below.sort(key=_RANK)
-        return self._value(line, continuations, tag, aside) + [node for _, node in below]
-
-    def _below(self, line: Line, level: int, aside: bool) -> tuple[list[tuple[str, Node]], list[Line]]:
-        """The substructures with their ranks, and the lines that continue the value."""
-        known = self._known[aside]
+        """The line's value, if it has one, and then its substructures, which are due at `level`."""
+        source, known = self._source, self._known[aside]
         below, continuations = [], []
-        for match in _structures(level).finditer(self._source.text, *line.span(5)):
-            written, label, name = match.group(1, 2, 3)
+        for match in _structures(level).finditer(self._text, *line.span(5)):
+            written, label, name, _, rest = match.groups()
             start, end = match.span()
             if name is None:
-                below.append((_UNREAD, self._source.raw(start, end, "not a line of GEDCOM")))
+                below.append((_UNREAD, source.raw(start, end, "not a line of GEDCOM")))
                 continue
-            if int(written) != level:
-                self._faults.append(("wrong-level", f"level {written} stands where {level} is due", match.span(1)))
-            elif same := known.get(match[0]):
+            text = source.text[start:end]
+            if int(written) != level or text[0] != written[0]:
+                self._wrong_level(match, level)
+            elif same := known.get(text):
                 below.append((same[0], same[1].moved(start - same[1].start)))
                 continue
-            if name in _CONTINUATIONS and not (label or match[5]):
+            if name in _CONTINUATIONS and not (label or rest):
                 continuations.append(match)
                 continue
-            problems = self._source.problem_count
-            tag = tag_of(name)
-            remark = aside or name in BOOKKEEPING
-            parts = self._children(match, level, tag, remark)
-            title = f"child {parts[0].shown}" if name == "CHIL" and parts else tag.title
-            if label:
-                parts.append(Value(VALUE, label, name="label"))
-            below.append((tag.rank, Group(REMARK if remark else tag.kind, parts, start, end, name, title=title)))
-            if not self._faults and problems == self._source.problem_count:
-                known[match[0]] = below[-1]
-        return below, continuations
+            problems = source.problem_count
+            below.append(self._structure(match, level, aside or name in BOOKKEEPING))
+            if not self._faults and problems == source.problem_count:
+                known[text] = below[-1]
+        below.sort(key=_RANK)
+        return [*self._value(line, continuations, tag, aside), *map(_NODE, below)]
+
+    def _structure(self, line: Line, level: int, aside: bool) -> tuple[str, Node]:
+        """The node of a line and all below it, after its rank."""
+        written, label, name, _, rest = line.groups()
+        start, end = line.span()
+        tag = tag_of(name)
+        parts = self._children(line, level + 1, tag, aside) if rest else self._value(line, (), tag, aside)
+        title = f"child {parts[0].shown}" if name == "CHIL" and parts else tag.title
+        if label:
+            parts.append(Value(VALUE, label, name="label"))
+        if self._source.text[start] != written[0]:
+            parts.append(_level(self._source.text[start], start))
+        return tag.rank, Group(REMARK if aside else tag.kind, parts, start, end, name, title=title)
+
+    def _wrong_level(self, line: Line, due: int) -> None:
+        start, end = line.span(1)
+        self._faults.append(
+            ("wrong-level", f"level {self._source.text[start:end]} stands where {due} is due", (start, end))
+        )
 
     def _value(self, line: Line, continuations: Sequence[Line], tag: Tag, aside: bool) -> list[Node]:
         text = line[4]
@@ -143,6 +155,11 @@ class Reader:
             self._missing.add(label)
             self._faults.append(("dangling-link", f"no record has the label {label}", (start, end)))
         return Reference(kind, label, start, end, target=label, title="")
+
+
+def _level(written: str, start: int) -> Node:
+    """A level that was overruled. Other readers obey it, so it is a change."""
+    return Value(VITAL, written, start, start + 1, "level")
 
 
 def note(source: Source, code: str, message: str, record: Extent, at: Extent | None = None) -> None:

@@ -80,12 +80,14 @@ _KNOWN = [
     *_tags(
         "BIRT birth, CHR christening, BAPM baptism, ADOP adoption, BARM bar mitzvah, BASM bat mitzvah, BLES blessing,"
         "CHRA adult christening, CONF confirmation, FCOM first communion, ORDN ordination, GRAD graduation,"
-        "EMIG emigration, IMMI immigration, NATU naturalisation, CENS census, RESI residence, RETI retirement,"
+        "EMIG emigration, IMMI immigration, NATU naturalisation, CENS census, RETI retirement,"
         "WILL will, DEAT death, BURI burial, CREM cremation, PROB probate, ENGA engagement, MARB banns,"
         "MARC marriage contract, MARL marriage licence, MARS marriage settlement, MARR marriage,"
-        "DIVF divorce filing, DIV divorce, ANUL annulment, EVEN event, NO no event",
+        "DIVF divorce filing, DIV divorce, ANUL annulment, NO no event",
         FACT,
+        VITAL,
     ),
+    *_tags("RESI residence, EVEN event", FACT),
     *_tags("CHIL child, FAMC child in, FAMS spouse in, ASSO associate, ALIA alias", FACT, VITAL),
     *_tags("CHAR character set", meaning=_character_set),
     *_tags("RESN restriction, MEDI medium, QUAY quality", meaning=str.upper),
@@ -105,6 +107,9 @@ TAGS = {name: tag._replace(rank=f"!{index:03}") for index, (name, tag) in enumer
 #: All under these is about the file, or about how a program words its reports, and not about the family.
 BOOKKEEPING = frozenset({"HEAD", "CHAN", "CREA", "_EVENT_DEFN", "_EVDEF"})
 RECORDS = {"INDI": PERSON, "FAM": FAMILY}
+#: These tags stand only at level 1. In a person or a family, the next ones stand only below that.
+FACTS = "BIRT|CHR|BAPM|DEAT|BURI|CREM|ENGA|MARR|DIV|RESI|OCCU|SEX|FAMS|CHIL|CHAN|GEDC|CHAR"
+DETAILS = "DATE|TIME|PLAC|GIVN|SURN|PEDI"
 
 
 def tag_of(name: str) -> Tag:
