@@ -35,7 +35,9 @@ SURPLUS = Kind("column")
 _COLUMNS, _FEWEST_COLUMNS, _HEAD_COLUMN = 10, 8, 6
 _BLOCK = re.compile(r"^(?:[^\S\n]*+\S.*+\n)++", re.MULTILINE)
 # The last word of a sentence that the next one follows with no blank line.
-_RUN_ON = re.compile(r"^[0-9].*+\n(?=(?:#.*+\n)++1[-\t])", re.MULTILINE)
+_RUN_ON = re.compile(
+    r"^(?:[0-9].*+\n(?=(?:#.*+\n)++1[-\t])|(?:[2-9]|[1-9][0-9]++)\t.*+\n(?=(?:1-.*+\n)?1\t.*+\n2[-\t]))", re.MULTILINE
+)
 _LINE = re.compile(r"\S.*")
 _ID = re.compile(r"([0-9]{1,9})(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9})(?!\S)")
 _HEAD = re.compile(r"[0-9]+|_")
@@ -86,6 +88,7 @@ class _Reader:
         names = {row.id: f"{row.id} ({row.columns[1]})" if row.columns[1:] else row.id for row in rows.values()}
         children: list[Node] = []
         key = None
+        first_word = min(rows, default=end)
         for line in lines:
             if (row := rows.get(line.start())) and _is_readable(row.columns):
                 children.append(self._word(row, names))
@@ -93,13 +96,15 @@ class _Reader:
                 children.append(source.raw(*line.span(), "not a word's ten columns"))
             elif text := line[0][1:].strip():
                 children.append(node := _comment(text, *line.span()))
+                if node.start > first_word:
+                    source.problem("late-comment", "a comment must precede the sentence's words", node)
                 if node.name == "sent_id":
                     key = node.shown
         sentence = Group(SENTENCE, children, start, end, key=key, title=key and f"sentence {key}")
         for message, row in faults:
             source.problem("wrong-id", message, sentence, (row.start, row.end))
         for row in rows.values():
-            if len(row.columns) >= _FEWEST_COLUMNS and source.text.count("\t", row.start, row.end) != _COLUMNS - 1:
+            if len(row.columns) >= _FEWEST_COLUMNS and not _is_tabbed(row, source.text):
                 source.problem("columns", "a word needs ten columns between tabs", sentence, (row.start, row.end))
                 break
         return sentence
@@ -159,6 +164,12 @@ def _is_readable(columns: Sequence[str]) -> bool:
     )
 
 
+def _is_tabbed(row: _Row, text: str) -> bool:
+    """Whether it has ten columns, none of them empty, with one tab between each two and none around them."""
+    tabs = text.count("\t", text.rfind("\n", 0, row.start) + 1, row.end)
+    return tabs + 1 == len(row.columns) == _COLUMNS and all(row.columns)
+
+
 def _attributes(kind: Kind, column: str) -> list[Node]:
     nodes: list[Node] = []
     for item in column.split("|") if column != "_" else ():
@@ -180,6 +191,10 @@ def _check_words(rows: dict[int, _Row]) -> Iterator[tuple[str, _Row]]:
     words = [row for row in rows.values() if not row.mark]
     numbers = [int(row.id) for row in words]
     used = set(numbers)
+    for row, number in zip(words, numbers, strict=True):
+        if number and row.id[0] == "0":
+            yield f"word {row.id} stands where {number} is due", row
+            rows[row.start] = row._replace(id=str(number), first=str(number))
     for index, due in out_of_step(numbers, 1):
         row = words[index]
         yield f"word {row.id} stands where {due} is due", row
