@@ -199,3 +199,14 @@ def test_a_small_record_is_found_by_its_key_inside_a_new_group():
     seed = "100644 1 a/b/x\n100644 2 a/b/y\n100644 3 a/b/z\n"
     report = fidelity.score(seed, seed.replace("2 a/", "2 q/"), "filesystem")
     assert sorted(change.kind for change in report.changes) == ["added", "moved"]
+
+
+@pytest.mark.parametrize(
+    ("name", "seed", "candidate", "path"),
+    [
+        ("a.urdf", '<robot name="a"><link name="b"/></robot>', "", "robot"),
+        ("a.obj", "v 0 0 0\nv 1 0 0\nv 0 1 0\nf 1 2 3\n", "v 0 0 0\nv 1 0 0\nv 0 1 0\n", "faces"),
+    ],
+)
+def test_a_lost_group_that_paths_leave_out_still_has_a_path(name, seed, candidate, path):
+    assert [change.path for change in fidelity.score({name: seed}, {name: candidate}).changes] == [path]

@@ -127,7 +127,9 @@ class Place:
 
 
 def path_of(place: Place) -> str:
-    return place.path or place.node.name or place.node.kind.name
+    """A node with no step of its own goes by its name or, if that is a mere code or number, by its kind."""
+    name = place.node.name or ""
+    return place.path or (name if len(name) > 2 and not name.isdigit() else place.node.kind.name)
 
 
 def described(group: Node) -> str:
