@@ -198,3 +198,34 @@ def test_different_interchanges_in_files_of_their_own_stay_apart():
     change = only_change(seed, seed | {"b.edi": edited(other, "21:48", "21:84")})
     assert change.path == "interchange 7742 > ORDERS 101 > line 1 > ordered quantity > quantity"
     assert only_change(seed, seed | {"b.edi": edited(other, ":0915", ":0916")}).path == "interchange 7742 > time"
+
+
+def test_an_interchange_repeated_in_a_second_file_counts_whole():
+    small = "UNB+UNOA:2+A+B+310309:0915+5'\nUNH+1+ORDERS'BGM+220+A'UNT+3+1'\nUNZ+1+5'"
+    once, twice = {"a.edi": small}, {"a.edi": small, "b.edi": small}
+    report = score(once, twice)
+    assert (report.retention, report.score) == (1, 0.5)
+    (change,) = report.changes
+    assert (change.kind, change.candidate.file, change.candidate.line) == ("added", "b.edi", 1)
+    assert score(twice, once).deletion == 0.5
+    assert_intact(twice, {"x.edi": small, "y.edi": small})
+
+
+def test_a_message_that_stands_twice_may_be_split_over_files():
+    head, message = "UNB+UNOA:2+A+B+310309:0915+5'", "UNH+1+ORDERS'BGM+220+A'UNT+3+1'"
+    part = f"{head}{message}UNZ+1+5'"
+    assert_intact({"all.edi": f"{head}{message}{message}UNZ+2+5'"}, {"1.edi": part, "2.edi": part})
+
+
+def test_one_of_several_interchanges_may_be_split_by_message():
+    head, one, two = "UNB+UNOA:2+A+B+310309:0915+5'", "UNH+1+ORDERS'UNT+2+1'", "UNH+2+INVOIC'UNT+2+2'"
+    whole = {"all.edi": f"{head}{one}{two}UNZ+2+5'{SHIPPING}"}
+    parts = {"1.edi": f"{head}{one}UNZ+1+5'", "2.edi": f"{head}{two}UNZ+1+5'", "3.edi": SHIPPING}
+    assert_intact(whole, parts)
+    assert_intact(parts, whole)
+    assert not score(whole, parts | {"2.edi": edited(parts["2.edi"], "+A+B+", "+A+C+")}).intact
+
+
+def test_a_wrong_count_of_the_seed_is_not_new_when_its_files_are_merged():
+    wrong = edited(ORDER, "UNZ+1", "UNZ+7")
+    assert_intact({"a.edi": wrong, "b.edi": wrong}, {"all.edi": wrong + wrong})

@@ -10,6 +10,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 
+from fidelity.domains.edifact.copies import reconcile
 from fidelity.domains.edifact.envelopes import read_interchanges
 from fidelity.domains.edifact.segments import stretches
 from fidelity.syntax.bulletins import opening_with
@@ -59,4 +60,5 @@ DOMAIN = Domain(
     aliases=("edi", "eancom"),
     summary="UN/EDIFACT interchanges",
     files="pooled",
+    reconcile=reconcile,
 )

@@ -17,6 +17,9 @@ ITEM = Kind("item", ordered=True, record=True)
 PARTY = Kind("party", ordered=True, record=True)
 #: A sound trailer says nothing new. A wrong one is kept, to tell it from another wrong one.
 WRONG_TRAILER = Kind("trailer", optional=True, loose=True)
+#: Ends one file's part of an interchange, until `copies` takes it out. It is named by the header, since groups in
+#: several files join only if their loose children have like names.
+PART = Kind("part", optional=True, loose=True)
 
 #: A segment's tag and offsets.
 _Segment = tuple[str, int, int]
@@ -102,19 +105,21 @@ class _Nesting:
             envelope.count = 2 + sum(1 for tag, _, _ in self._body if tag)
             self._body = []
         reference = header.get(_REFERENCES[level], "") if header else ""
-        if header and kind is INTERCHANGE and len(self._stretch.source.siblings) > 1:
-            envelope.children.append(_identity(repr(header)))
         faults = []
         if trailer:
             self._end = trailer[2]
             faults = self._check(envelope, reference, trailer)
         elif header is not None:
             faults = [("missing-trailer", f"the {kind.name} has no {('UNZ', 'UNE', 'UNT')[level]}")]
+        source = self._stretch.source
         what = header.get("message type", kind.name) if header and kind is MESSAGE else kind.name
         title = f"{what} {reference}".strip() if header else None if kind is MESSAGE else ""
         node = Group(kind, envelope.children, envelope.start, self._end, key=title, title=title)
         for code, message in faults:
-            self._stretch.source.problem(code, message, node, trailer[1:] if trailer else (self._end - 1, self._end))
+            source.problem(code, message, node, trailer[1:] if trailer else (self._end - 1, self._end))
+        if header and kind is INTERCHANGE and len(source.siblings) > 1:
+            part = Group(PART, (), node.start, node.end, repr(header), key=source.name)
+            node = node.changed(children=[*node.children, part])
         (self._open[-1].children if self._open else self._done).append(node)
 
     def _check(self, envelope: _Envelope, reference: str, trailer: _Segment) -> list[tuple[str, str]]:
@@ -130,14 +135,6 @@ class _Nesting:
                 envelope.children.append(Value(WRONG_TRAILER, given or "missing", start, end, f"trailer {name}"))
         envelope.children += (each.changed(name=f"trailer {each.name}") for each in values.values())
         return faults
-
-
-def _identity(header: str) -> Node:
-    """Keeps different interchanges apart: groups in several files join only if their loose children have like names.
-
-    It is optional and of a kind of its own, so it is never reported.
-    """
-    return Value(Kind(header, optional=True, loose=True), "", name=header)
 
 
 def _items(stretch: Stretch, body: Sequence[_Segment]) -> list[Node]:
