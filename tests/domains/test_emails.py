@@ -337,6 +337,31 @@ def test_rewrapping_is_one_minor_change(margin):
     assert "critical" in {each.severity for each in score(wrapped(60), edited(wrapped(30), "at 12", "at 11")).changes}
 
 
+@pytest.mark.parametrize("margin", ["", "> "])
+@pytest.mark.parametrize("width", [25, 60, 200])
+@pytest.mark.parametrize(
+    ("old", "new", "expected"),
+    [
+        ("office", "shop", ("corrupted", "major")),
+        ("3 new", "4 new", ("corrupted", "critical")),
+        ("usual ", "", ("deleted", "major")),
+        ("and walk", "and then walk", ("added", "major")),
+    ],
+)
+def test_an_edit_in_a_rewrapped_paragraph_is_one_more_change(margin, width, old, new, expected):
+    seed, candidate = (
+        f"{HEAD}\n{textwrap.indent(textwrap.fill(text, columns), margin)}\n"
+        for text, columns in ((PROSE, 40), (edited(PROSE, old, new), width))
+    )
+    assert sorted(each[1:] for each in summary(score(seed, candidate))) == sorted([expected, ("added", "minor")])
+
+
+def test_a_lost_or_edited_line_is_no_rewrapping():
+    seed = f"{HEAD}\n{textwrap.fill(PROSE, 25)}\n"
+    assert only_change(seed, edited(seed, "usual place, and walk\n", "")).kind == "deleted"
+    assert only_change(seed, edited(seed, "place, and", "spot, and")).after == "spot,"
+
+
 @pytest.mark.parametrize(
     ("first", "second"), [("> yes\nno", "> yes no"), ("@@ -1 +1 @@\n-a\n+b", "@@ -1 +1 @@\n-a +b")]
 )

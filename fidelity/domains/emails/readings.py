@@ -3,7 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+
+from rapidfuzz.distance import Indel
 
 from fidelity.domains.emails.parts import BODY, Content, is_prose
 from fidelity.options import Options
@@ -14,7 +18,12 @@ WRAPPING = Kind("wrapping", "remark")
 _UNESCAPED = re.compile(r"^From ", re.MULTILINE)
 # Lines with the same quote marks and indentation.
 _PARAGRAPH = re.compile(r"^(([> \t]*+).++(?:\n\2[^> \t\n].*+)*+)", re.MULTILINE)
+_GAP = re.compile(r"([ \t\n]++)")
+# Aligning the words of an edited paragraph takes quadratic time.
+_MOST_WORDS = 2000
 
+#: A paragraph, and the margin of its lines.
+_Paragraph = tuple[str, str]
 #: A part, and its text.
 _Body = tuple[Node, Content]
 
@@ -62,7 +71,7 @@ def _with_escapes(own: Sequence[_Body], others: Sequence[_Body]) -> dict[int, No
 
 
 def _wrapped_alike(candidate: Sequence[_Body], seed: Sequence[_Body]) -> dict[int, Node]:
-    """The parts in which paragraphs only break elsewhere, with the seed's breaks and one remark in their place."""
+    """The parts in which paragraphs break elsewhere, with the seed's breaks and one remark in their place."""
     shared = {content.digest for _, content in seed} & {content.digest for _, content in candidate}
     seed, candidate = (
         [
@@ -77,6 +86,10 @@ def _wrapped_alike(candidate: Sequence[_Body], seed: Sequence[_Body]) -> dict[in
     )
     originals = {_words(*each): each[0] for each in old if each not in new}
     wrapped = {each[0]: original for each in new if each not in old and (original := originals.get(_words(*each)))}
+    restored = set(wrapped.values())
+    lost = [each for each in old if each not in new and each[0] not in restored]
+    edited = [each for each in new if each not in old and each[0] not in wrapped]
+    wrapped |= {each[0]: _with_breaks_of(original, *each) for each, original in _with_originals(edited, lost)}
     parts = {}
     for part, content in candidate if wrapped else ():
         text = _PARAGRAPH.sub(lambda paragraph: wrapped.get(paragraph[0], paragraph[0]), content.meaning)
@@ -88,3 +101,49 @@ def _wrapped_alike(candidate: Sequence[_Body], seed: Sequence[_Body]) -> dict[in
 
 def _words(paragraph: str, margin: str) -> tuple[str, str]:
     return margin, " ".join(line[len(margin) :] for line in paragraph.split("\n"))
+
+
+def _words_and_gaps(paragraph: str, margin: str) -> tuple[list[str], list[str]]:
+    """The words, and the white space before each."""
+    pieces = ["", *_GAP.split(paragraph[len(margin) :].replace(f"\n{margin}", "\n"))]
+    return pieces[1::2], pieces[::2]
+
+
+def _neighbours(paragraph: str, margin: str) -> list[tuple[str, str, str]]:
+    words, _ = _words_and_gaps(paragraph, margin)
+    return [(margin, *pair) for pair in pairwise(words)] if len(words) <= _MOST_WORDS else []
+
+
+def _with_originals(edited: Sequence[_Paragraph], lost: Sequence[_Paragraph]) -> Iterator[tuple[_Paragraph, str]]:
+    """Each edited paragraph, with the lost one that shares at least half of their pairs of neighbouring words."""
+    pairs = [_neighbours(*each) for each in lost] if edited else []
+    holders: dict[tuple[str, str, str], int] = {}
+    for index, held in enumerate(pairs):
+        holders |= {pair: -1 if pair in holders else index for pair in held}
+    for each in edited if holders else ():
+        own = _neighbours(*each)
+        votes = Counter(index for pair in own if (index := holders.get(pair, -1)) >= 0)
+        for index, _ in votes.most_common(1):
+            if 2 * (Counter(own) & Counter(pairs[index])).total() >= max(len(own), len(pairs[index])):
+                yield each, lost[index][0]
+
+
+def _with_breaks_of(original: str, paragraph: str, margin: str) -> str:
+    """The paragraph, broken as the original is. It stays as it is if no break moved between words that both have."""
+    old_lines, lines = set(original.split("\n")), set(paragraph.split("\n"))
+    if old_lines <= lines or lines <= old_lines:
+        return paragraph
+    (old_words, old_gaps), (words, gaps) = _words_and_gaps(original, margin), _words_and_gaps(paragraph, margin)
+    new_gaps = [" " if "\n" in gap else gap for gap in gaps]
+    has_moved = False
+    old_end = end = 0
+    for old_start, start, size in Indel.editops(old_words, words).as_matching_blocks():
+        replaced = zip(range(old_end, old_start), range(end, start), strict=False)
+        old_end, end = old_start + size, start + size
+        for old, new in (*replaced, *zip(range(old_start, old_end), range(start, end), strict=True)):
+            if new and old and "\n" in old_gaps[old] + gaps[new]:
+                new_gaps[new] = old_gaps[old]
+                has_moved |= new > start and ("\n" in old_gaps[old]) != ("\n" in gaps[new])
+    if not has_moved:
+        return paragraph
+    return margin + "".join(gap + word for gap, word in zip(new_gaps, words, strict=True)).replace("\n", f"\n{margin}")
