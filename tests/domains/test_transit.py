@@ -252,3 +252,28 @@ def test_other_tables_and_zips_are_not_claimed():
     assert likely_domains("stops.csv", FEED["stops.txt"]) == ["spreadsheet"]
     assert "transit" not in likely_domains("routes.txt", "route_id,driver\n1,Ines\n")
     assert "transit" not in likely_domains("notes.zip", zipped({"notes.txt": "Nothing"}))
+
+
+@pytest.mark.parametrize("pack", [dict, zipped])
+@pytest.mark.parametrize("refusal", ["I cannot do that.", "I'm sorry, but I\ncannot help.\n\nPlease send it again"])
+def test_a_refusal_in_place_of_a_table_is_one_change(pack, refusal):
+    report = fidelity.score(pack(FEED), pack({**FEED, "stops.txt": refusal}), "transit")
+    assert [(change.path, change.severity) for change in report.changes] == [("stops", "critical")]
+    assert sorted(codes(report)) == ["syntax", "unknown-stop"]
+
+
+@pytest.mark.parametrize(
+    ("name", "before", "after"),
+    [
+        ("stops.txt", "```csv\n", "```\n"),
+        ("stops.txt", "Sure, here is stop_times.txt:\n\n", "\nLet me know, thanks!\n"),
+        ("stops.txt", "**stops.txt**\n```\n", "```\n"),
+        ("vehicles.txt", "```\n", "```\n"),
+    ],
+)
+def test_chatter_around_a_table_costs_none_of_its_rows(name, before, after):
+    feed = {**FEED, **EXTRA}
+    report = fidelity.score(feed, {**feed, name: before + feed[name] + after})
+    assert report.retention == 1
+    assert [change.kind for change in report.changes] == ["added", "added"]
+    assert codes(report) == ["syntax", "syntax"]

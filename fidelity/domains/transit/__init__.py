@@ -24,7 +24,9 @@ _TEXT_FORMAT = "gtfs"
 _SUFFIX = re.compile(r"\.(?:txt|csv)\Z", re.IGNORECASE)
 _LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.DS_Store$|Thumbs\.db$)")
 # Names between commas: one of them with an underscore, or several with no blank as prose would have.
-_HEADER = re.compile(r'\s*+(?:(?=.*_)[\w ".-]*+(?:,[\w ".-]*+)++|[\w".-]++(?:,[\w".-]*+)++|"?[a-z]++_\w++"?)$', re.M)
+_HEADER = re.compile(
+    r'\s*+(?:```.*+\s*+)?+(?:(?=.*_)[\w ".-]*+(?:,[\w ".-]*+)++|[\w".-]++(?:,[\w".-]*+)++|"?[a-z]++_\w++"?)$', re.M
+)
 
 
 def _is_table(name: str | None, text: str) -> bool:
@@ -38,9 +40,9 @@ def read_file(source: Source) -> Group:
     if _TEXT_FORMAT not in source.shared:
         files = [each for each in source.siblings or [source] if each.format_name == _TEXT_FORMAT and each.text.strip()]
         read = {each: read_table(each, each.name) for each in files}
-        check_references(list(read.items()))
+        check_references([(each, table) for each, table in read.items() if isinstance(table, FeedTable)])
         source.shared[_TEXT_FORMAT] = read
-    tables = cast("dict[Source, FeedTable]", source.shared[_TEXT_FORMAT])
+    tables = cast("dict[Source, Node]", source.shared[_TEXT_FORMAT])
     return Group(FEED, [tables[source]], 0, len(source.text))
 
 
@@ -50,7 +52,7 @@ class _Member:
 
     name: str
 
-    def __call__(self, source: Source) -> FeedTable:
+    def __call__(self, source: Source) -> Node:
         return read_table(source, self.name)
 
 
@@ -72,7 +74,7 @@ def read_zip(source: Source) -> Group:
         elif text.strip():
             others.append(source.embed(text, read_lines, extent).moved(end).changed(kind=_OTHER_FILE, name=name))
         end += len(text) + 1
-    check_references([(source, table) for table in tables])
+    check_references([(source, table) for table in tables if isinstance(table, FeedTable)])
     return Group(FEED, [*tables, *others], 0, end)
 
 

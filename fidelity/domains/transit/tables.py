@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from operator import getitem
 
+from fidelity.domains.transit.chatter import is_chatter, start_of_table
 from fidelity.domains.transit.schema import KEYS, LINKING, SIGNS, field_named
 from fidelity.syntax.delimited import read_records
 from fidelity.tree import SYNTAX, Column, Group, Kind, Node, Source, Table, Value
@@ -38,14 +39,19 @@ class _Cells(dict[str, Node | None]):
         return cell
 
 
-def read_table(source: Source, file: str | None) -> FeedTable:
+def read_table(source: Source, file: str | None) -> Node:
+    """A `FeedTable`, or raw text if the file holds none."""
     name = file and file.removesuffix(".txt")
     return source.record(0, len(source.text), lambda *_: _read_table(source, name), (TABLE, name))
 
 
-def _read_table(source: Source, name: str | None) -> FeedTable:
+def _read_table(source: Source, name: str | None) -> Node:
     text = source.text
-    records = read_records(text, ",", len(text) - len(text.lstrip()))
+    first = start_of_table(text)
+    rows = [source.raw(0, first, "expected the header of a table")] if first else []
+    if first == len(text):
+        return rows[0]
+    records = read_records(text, ",", len(text) - len(text[first:].lstrip()))
     start, end, headers = next(records)
     if headers is None:
         source.problem(SYNTAX, "a quote in the header is not closed", at=(start, end))
@@ -71,7 +77,6 @@ def _read_table(source: Source, name: str | None) -> FeedTable:
                 key.append(cell.meaning)
         return Group(ROW, children, start, end, key=" / ".join(key) or None)
 
-    rows = []
     values = []
     ragged = []
     for start, end, fields in records:
@@ -81,6 +86,9 @@ def _read_table(source: Source, name: str | None) -> FeedTable:
         if not fields[0].strip() and not "".join(fields).strip():
             continue
         if len(fields) != width:
+            if is_chatter(text[start:end]):
+                rows.append(source.raw(start, end, "expected a row"))
+                continue
             ragged.append((start, end))
             cells += [_Cells(f"field {place + 1}") for place in range(len(cells), len(fields))]
         values.append(fields)
