@@ -254,3 +254,27 @@ def test_elementtree_reads_the_same_titles():
 )
 def test_detection(name, text, domain):
     assert fidelity.parse({name: text}).domain == domain
+
+
+@pytest.mark.parametrize("word", ["#EXTM3V", "EXTM3U", "#EXTM3U8", "#extm3u", "#banana"])
+def test_a_misspelt_header_keeps_its_attributes(word):
+    guides = ", ".join(f"https://example.org/{number}.xml" for number in range(50))
+    seed = f'#EXTM3U x-tvg-url="{guides}"\n#EXTINF:-1,News\nhttps://example.org/news\n'
+    report = fidelity.score(seed, edited(seed, "#EXTM3U", word))
+    assert summary(report) == [("directive", "added", "critical")]
+    assert codes(report) == ["no-header"]
+    assert report.retention == 1
+
+
+def test_sentences_are_no_tracks():
+    report = fidelity.score(M3U, f"Sure!\nHere is the list:\n\n```\n{M3U}```\n\nAnything else?\n")
+    assert report.retention == 1
+    assert all("unparsed text" in change.path for change in report.changes)
+    refused = fidelity.score(M3U, "I'm sorry, but I can't.\nPlease send it again.")
+    assert len(refused.changes) == 1
+    assert (refused.score, codes(refused)) == (0, ["syntax"])
+
+
+def test_a_location_may_end_as_a_sentence_does():
+    assert not fidelity.parse("#EXTM3U\nmusic/Who Knows?\nhttp://example.org/a?\n#EXTINF:1,A\nHelp!\n").problems
+    assert not fidelity.score("a.mp3\nHelp!\nb.mp3\n", "a.mp3\nb.mp3\nHelp!\n", "playlist").intact

@@ -8,7 +8,7 @@ from fidelity.domains.playlist import hls, xspf
 from fidelity.domains.playlist.locations import path_or_uri
 from fidelity.syntax.xml.builder import DOCUMENT, REMARK
 from fidelity.syntax.xml.vocabulary import PROSE, Field, kind_of_element, kind_of_value
-from fidelity.tree import Group, Node, Source, Text, canonical_number
+from fidelity.tree import RAW, Group, Node, Source, Text, canonical_number
 
 _PLAYLIST, _TRACKS, _TRACK = (kind_of_element(rule, "") for rule in (xspf.PLAYLIST, xspf.TRACKS, xspf.TRACK))
 _LOCATION = Field("essential", path_or_uri)
@@ -23,8 +23,12 @@ _LINE = re.compile(rf"[ \t]*+((#(?:EXT[\w-]*+|[A-Z][A-Z_-]++(?=:))|(?:#\w++|EXTI
 _LIKE_AN_ENTRY = re.compile(rf"(?:#?+\w++:|#EXTINF)(?={_ENTRY})").match
 _OF_THE_LIST = {"#EXTM3U", "#PLAYLIST", "#EXTENC", *hls.OF_THE_LIST}
 _HAS_HEADER = re.compile(r"\s*+(?:```.*+\s*+)?+#EXTM3U\b").match
+_HEADER_ANYWHERE = re.compile(r"#EXTM3U\b").search
 # A code fence, or `... and so on`.
 _NO_LOCATIONS = ("```", "... ", "…")
+# Lines that end as a sentence does, and do not begin as a path or an address does.
+_SENTENCES = re.compile(r"(?:\s*+(?![#`])[^\s/\\]++(?: [^\n]*)?(?<=[.:!?])[ \t]*+\n)++").match
+_FIRST_WORD = re.compile(r"\s*+(#?+\w++)(?=\s)([ \t]++[\w.:-]++=)?+").match
 _FIRST_LINE = re.compile(r"\s*+(?:#|\w++://|[^<\n]*\.\w{2,4}+[ \t]*+\n)")
 _DURATION = re.compile(r"[ \t]*+([^\s,=]*+)(?!=)")
 _ATTRIBUTE = re.compile(r"""[ \t]*+(([\w.:-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s,"]*+)))""")
@@ -37,13 +41,15 @@ def is_m3u(source: Source) -> bool:
 
 
 def read_m3u(source: Source) -> Group:
-    header: list[Node] = []
+    header, done = _misspelt_header(source)
     comments: list[Node] = []
     tracks: list[Node] = []
     waiting: list[re.Match[str]] = []
     first_extension: re.Match[str] | None = None
     is_described = False
-    for line in _LINE.finditer(source.text):
+    for line in _LINE.finditer(source.text, done):
+        if line.start() < done:
+            continue
         text, directive = line[1].rstrip(), line[2]
         if directive:
             if not first_extension and directive.startswith("#EXT"):
@@ -62,6 +68,9 @@ def read_m3u(source: Source) -> Group:
                 comments.append(Text(REMARK, text[1:], *line.span(1)))
         elif text.startswith(_NO_LOCATIONS):
             header.append(source.raw(*line.span(1), "expected a location"))
+        elif text.endswith((".", ":", "!", "?")) and not waiting and (prose := _SENTENCES(source.text, line.start())):
+            done = prose.end()
+            tracks.append(source.raw(line.start(), done, "expected a location"))
         elif text:
             tracks.append(_track(source, [*waiting, line]))
             waiting, is_described = [], False
@@ -71,10 +80,27 @@ def read_m3u(source: Source) -> Group:
         faults = ["not first"] if "#EXTM3U" in source.text else ["not first", "missing"]
         source.problem("no-header", "#EXTM3U must be the first line", at=first_extension.span(1), about=faults)
     end = len(source.text)
-    if not (first_extension or header or comments or tracks):
-        return Group(DOCUMENT, [], 0, end)
+    if not (first_extension or header or comments) and all(node.kind is RAW for node in tracks):
+        return Group(DOCUMENT, tracks, 0, end)
     header.append(Group(_TRACKS, comments + tracks, name="trackList", title=""))
     return Group(DOCUMENT, [Group(_PLAYLIST, header, 0, end, "playlist", title="")], 0, end)
+
+
+def _misspelt_header(source: Source) -> tuple[list[Node], int]:
+    """A first line that is an `#EXTM3U` in all but its name keeps its attributes. Also gives where it ends."""
+    text = source.text
+    word = _FIRST_WORD(text)
+    if not word or word[1] in (*_OF_THE_LIST, *_FIELDS, "#EXTINF") or _HEADER_ANYWHERE(text):
+        return [], 0
+    if not (word[1].upper().startswith(("#EXTM", "EXTM3", "#M3U")) or (word[2] and "#EXT" in text)):
+        return [], 0
+    end = text.index("\n", word.end(1))
+    return _field(_SPELLING, word[1], word.start(1), "directive") + _header(text, word.end(1), end), end
+
+
+def _header(text: str, start: int, end: int) -> list[Node]:
+    nodes, start = _attributes(text, start, end)
+    return nodes + _field(_SETTING, text[start:end], start, "#EXTM3U")
 
 
 def _group(fields: list[Node], start: int, end: int) -> Group:
@@ -110,8 +136,7 @@ def _misspelt_entry(source: Source, line: re.Match[str]) -> list[Node]:
 def _directive(source: Source, line: re.Match[str]) -> list[Node]:
     name, text, start, end = line[2], source.text, line.end(2), line.end(1)
     if name == "#EXTM3U":
-        nodes, start = _attributes(text, start, end)
-        return nodes + _field(_SETTING, text[start:end], start, name)
+        return _header(text, start, end)
     has_colon = text.startswith(":", start)
     if name == "#EXTINF":
         spelling = [] if has_colon else _field(_SPELLING, name, line.start(1), "directive")
