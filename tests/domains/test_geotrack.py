@@ -166,3 +166,13 @@ def test_what_gpxpy_writes_back_lacks_only_the_comment():
 @pytest.mark.parametrize("name", ["walk.gpx", "walk.xml", "walk"])
 def test_detection(name):
     assert fidelity.parse({name: HARBOUR}).domain == "geotrack"
+
+
+def test_a_segment_split_or_joined_keeps_its_points():
+    points = [f'<trkpt lat="46.{number}" lon="8.{number}"><ele>{number}</ele></trkpt>\n' for number in range(1, 10)]
+    whole = f"<gpx><trk><name>Run</name><trkseg>\n{''.join(points)}</trkseg></trk></gpx>"
+    split = edited(whole, points[5], f"</trkseg><trkseg>{points[5]}")
+    assert summary(fidelity.score(whole, split)) == [("trk Run > start of trkseg 2", "added", "critical")]
+    assert summary(fidelity.score(split, whole)) == [("trk Run > start of trkseg 2", "deleted", "critical")]
+    _, change = fidelity.score(split, edited(whole, "<ele>7<", "<ele>70<")).changes
+    assert (change.path, change.seed.line, change.candidate.line) == ("trk Run > trkseg 2 > trkpt 2 > ele", 8, 8)
