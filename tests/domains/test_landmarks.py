@@ -317,3 +317,19 @@ def test_the_places_are_those_that_fastkml_reads():
 def test_written_back_by_fastkml():
     seed = kml(MILL, BELFRY, GARDEN)
     assert_intact(seed, KML.from_string(seed.encode()).to_string(prettyprint=True))
+
+
+def test_a_style_id_is_a_label():
+    seed = """<kml><Document><Style id="red"><LineStyle><color>ff0000ff</color></LineStyle></Style>
+<Style id="blue"><LineStyle><color>ffff0000</color></LineStyle></Style>
+<StyleMap id="both"><Pair><key>normal</key><styleUrl>#red</styleUrl></Pair></StyleMap>
+<Placemark><name>Mill</name><styleUrl>#both</styleUrl></Placemark>
+<Placemark><name>Quay</name><styleUrl>#blue</styleUrl></Placemark>
+<Placemark><name>Pier</name><styleUrl>#blue</styleUrl></Placemark></Document></kml>"""
+    renamed = seed.replace("red", "s1").replace("blue", "s2").replace("both", "s3")
+    assert_intact(seed, renamed)
+    change = only_change(seed, edited(renamed, "Quay</name><styleUrl>#s2", "Quay</name><styleUrl>#s1"))
+    assert change.path == "Placemark Quay > styleUrl"
+    half_renamed = fidelity.score(seed, edited(renamed, "Quay</name><styleUrl>#s2", "Quay</name><styleUrl>#blue"))
+    assert half_renamed.changes
+    assert codes(half_renamed) == ["undefined-style"]

@@ -1,7 +1,8 @@
 """Places on a map, in KML or KMZ, or converted to GeoJSON.
 
 Content: placemarks with their geometries and data, folders, overlays, styles, tours, and a KMZ's other files.
-Ignored: the order of features and styles, the spelling of numbers, CDATA, wrapping, and where a ring starts.
+Ignored: the order of features and styles, the spelling of numbers, CDATA, wrapping, where a ring starts,
+and the id of a style that is renamed throughout.
 https://developers.google.com/kml/documentation/kmlreference
 """
 
@@ -11,6 +12,7 @@ from collections.abc import Sequence
 
 from fidelity.domains.landmarks.kml import read_kml, read_kmz
 from fidelity.domains.landmarks.parts import with_parts_joined
+from fidelity.domains.landmarks.styles import with_styles_named_as
 from fidelity.options import Options
 from fidelity.syntax.geometry import with_rings_aligned
 from fidelity.syntax.xml.reconcile import reconcile_prefixes
@@ -33,6 +35,7 @@ def _is_geojson(source: Source) -> bool:
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     old, new = map(with_parts_joined, reconcile_prefixes(seed, candidate, options)[:2])
+    new = with_styles_named_as(old, new)
     left_out: set[str] = set()
     if {name == "geojson" for name in seed.formats} != {name == "geojson" for name in candidate.formats}:
         from fidelity.domains.landmarks.conversion import as_places

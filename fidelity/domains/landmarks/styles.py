@@ -1,0 +1,69 @@
+"""A style's id is a label, so one that was renamed together with its links gets the seed's id back."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from fidelity.tree import Node, rewrite
+
+# A map links to styles, so it can be recognised only after them.
+_SORTS = ("Style", "StyleMap")
+_CONTAINERS = ("kml", "Document", "Folder")
+
+
+def with_styles_named_as(seed: Node, candidate: Node) -> Node:
+    for sort in _SORTS:
+        old, new = dict(_shared(seed, sort)), dict(_shared(candidate, sort))
+        if old.keys() <= new.keys() or new.keys() <= old.keys():
+            continue
+        old_links, new_links = _links(seed), _links(candidate)
+        # An id that is still in use, if only by a link to nothing, was not renamed throughout.
+        taken = {link.rpartition("#")[2] for link in new_links}
+        taken.update(label for each in _SORTS for label, _ in _shared(candidate, each))
+        gone: dict[int, list[str]] = {}
+        for label in reversed(old):
+            if label not in taken and f"#{label}" in old_links:
+                gone.setdefault(_content(old[label]), []).append(label)
+        names = {}
+        for label, style in new.items():
+            if label not in old and f"#{label}" in new_links and (same := gone.get(_content(style))):
+                names[label] = same.pop()
+        if names:
+            candidate = rewrite(candidate, partial(_renamed, sort, names))
+    return candidate
+
+
+def _shared(parent: Node, sort: str) -> Iterator[tuple[str, Node]]:
+    stack = [parent]
+    while stack:
+        for node in stack.pop().children:
+            if node.name in _CONTAINERS:
+                stack.append(node)
+            elif node.name == sort:
+                yield from ((each.meaning, node) for each in node.children if each.name == "@id")
+
+
+def _links(root: Node) -> set[str]:
+    links, stack = set(), [root]
+    while stack:
+        node = stack.pop()
+        if node.name == "styleUrl":
+            links.add(node.meaning)
+        elif node.name != "coordinates":
+            stack += node.children
+    return links
+
+
+def _content(style: Node) -> int:
+    return style.changed(key=None, children=[node for node in style.children if node.name != "@id"]).digest
+
+
+def _renamed(sort: str, names: dict[str, str], node: Node) -> Node:
+    if node.name == "styleUrl" and node.meaning.startswith("#") and node.meaning[1:] in names:
+        return node.changed(meaning=f"#{names[node.meaning[1:]]}")
+    if node.name == sort and node.key in names:
+        label = names[node.key]
+        children = [each.changed(meaning=label) if each.name == "@id" else each for each in node.children]
+        return node.changed(key=label, children=children)
+    return node
