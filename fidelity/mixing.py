@@ -8,32 +8,36 @@ from collections.abc import Iterable, Sequence
 from fidelity.detection import TEXT, choose_format, likely_domains
 from fidelity.registry import get_domain
 from fidelity.tree import Document, Domain, Source
-
-#: By folder and suffix, the domains of the files there.
-Neighbours = dict[tuple[str, str], dict[str, Domain]]
+from fidelity.tree.document import common_folder
 
 
-def own_domains(sources: Sequence[Source], rest: Domain) -> list[Domain]:
-    """The domain of each file of a seed. `rest` gets the files of unknown type."""
+def own_domains(sources: Sequence[Source], whole: Domain) -> list[Domain]:
+    """The domain of each file of a seed. That of the `whole` gets the files of unknown type."""
     shown = [(source, _shown(source)) for source in sources]
-    neighbours = _neighbours(shown)
-    return [domain or _likely(source, neighbours) or rest for source, domain in shown]
+    company = _Company(shown, whole)
+    return [domain or company.likely(source) for source, domain in shown]
 
 
 def domains_as_in(seed: Document, sources: Sequence[Source]) -> list[Domain]:
-    """The domain of each file of a candidate: that of the seed's file which it is, or replaces; else its own."""
+    """The domain of each file of a candidate: that of the seed's file which it is or replaces, or else its own.
+
+    A file of a domain that the seed lacks can only be an addition, so it is of unknown type.
+    """
     by_name = {file.source.name: file.domain for file in seed._files}
     names = {source.name for source in sources}
+    folder = common_folder(name or "" for name in names)
     lost = [file for file in seed._files if file.source.name not in names]
-    by_base = {_split(file.source): file.domain for file in lost}
+    by_path = {file.name.removeprefix(seed._folder): file.domain for file in lost}
     by_stem, by_suffix = ({_split(file.source)[part]: file.domain for file in lost} for part in (0, 1))
     bereft = {file.domain.name for file in lost}
-    neighbours = _neighbours((file.source, file.domain) for file in seed._files)
+    company = _Company(((file.source, file.domain) for file in seed._files), seed._domain)
 
     def of_new_file(source: Source) -> Domain:
+        if source.name is None:
+            return seed._domain
+        if same := by_path.get(source.name.removeprefix(folder)):
+            return same
         stem, suffix = _split(source)
-        if (stem, suffix) in by_base:
-            return by_base[stem, suffix]
         shown = _shown(source)
         if shown and shown.name in bereft:
             return shown
@@ -43,9 +47,32 @@ def domains_as_in(seed: Document, sources: Sequence[Source]) -> list[Domain]:
         # A part of a split deck need not look like a deck.
         if suffix and suffix in by_suffix:
             return by_suffix[suffix]
-        return shown or _likely(source, neighbours) or seed._domain
+        return company.domains.get((shown or company.likely(source)).name, seed._domain)
 
     return [by_name.get(source.name) or of_new_file(source) for source in sources]
+
+
+class _Company:
+    """The files whose domains are known, which tell of those that show none."""
+
+    def __init__(self, files: Iterable[tuple[Source, Domain | None]], whole: Domain) -> None:
+        self.domains: dict[str, Domain] = {}
+        self._whole = whole
+        self._by_place: dict[tuple[str, str], dict[str, Domain]] = {}
+        for source, domain in files:
+            if domain:
+                self.domains[domain.name] = self._by_place.setdefault(_place(source), {})[domain.name] = domain
+
+    def likely(self, source: Source) -> Domain:
+        """`notes.txt` may be one more table of the feed beside it, or one more ledger, or else prose."""
+        rivals = [self._whole, *self._by_place.get(_place(source), {}).values()]
+        rivals += [self.domains[name] for name in likely_domains(None, source._content) if name in self.domains]
+        for domain in rivals:
+            if _reads(domain, source):
+                return domain
+        text = get_domain(TEXT)
+        format_ = choose_format(text, source, None, alone=False)
+        return text if format_ and format_.suffixes else self._whole
 
 
 def _shown(source: Source) -> Domain | None:
@@ -53,26 +80,8 @@ def _shown(source: Source) -> Domain | None:
     return get_domain(names[0]) if len(names) == 1 and names != [TEXT] else None
 
 
-def _likely(source: Source, neighbours: Neighbours) -> Domain | None:
-    """A file that shows no domain may be one more table of the feed beside it, or else prose."""
-    for domain in neighbours.get(_place(source), {}).values():
-        if _reads(domain, source):
-            return domain
-    text = get_domain(TEXT)
-    format_ = choose_format(text, source, None, alone=False)
-    return text if format_ and format_.suffixes else None
-
-
 def _reads(domain: Domain, source: Source) -> bool:
     return domain.name != TEXT and choose_format(domain, source, None, alone=False) is not None
-
-
-def _neighbours(files: Iterable[tuple[Source, Domain | None]]) -> Neighbours:
-    neighbours: Neighbours = {}
-    for source, domain in files:
-        if domain:
-            neighbours.setdefault(_place(source), {})[domain.name] = domain
-    return neighbours
 
 
 def _place(source: Source) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from posixpath import splitext
 from typing import NamedTuple
 
 from fidelity.pooling import is_read, roots_of
@@ -22,8 +23,11 @@ def parts_of(seed: Document, candidate: Document) -> Iterator[tuple[Document, Do
         return
     if not candidate.weight:
         candidate = Document(seed._domain, seed._options, (), by_file=True)
+    # A folder around all the files says nothing, but one that only some of them left does.
+    old, new = ({splitext(file.name)[0] for file in side._files} for side in (seed, candidate))
+    folders = (seed._folder, candidate._folder) if old.isdisjoint(new) else ("", "")
     for domain in {file.domain.name: file.domain for file in (*seed._files, *candidate._files)}.values():
-        yield seed._part(domain), candidate._part(domain)
+        yield seed._part(domain, folders[0]), candidate._part(domain, folders[1])
 
 
 def pair_up(seed: Document, candidate: Document) -> Pair:

@@ -25,7 +25,7 @@ def roots_of(seed: Document, candidate: Document) -> tuple[Node, Node]:
     mode = seed._domain.files
     if mode == "pooled" and (whole or (old and new)):
         return _pooled(old, new), _pooled(new, old)
-    named = _by_name(old, new, (seed._folder, candidate._folder), stems=mode == "either")
+    named = _by_name(old, new, (seed._folder, candidate._folder), stems=mode == "either", are_some=not whole)
     kept = _kept_names(*named) if mode == "either" else set()
     old, new = ([file for name, file in side.items() if name not in kept] for side in named)
     if mode == "named" or not _are_parts(old, new):
@@ -45,7 +45,7 @@ def is_read(file: File) -> bool:
 
 
 def _by_name(
-    seed: Sequence[File], candidate: Sequence[File], folders: tuple[str, str], *, stems: bool
+    seed: Sequence[File], candidate: Sequence[File], folders: tuple[str, str], *, stems: bool, are_some: bool
 ) -> tuple[Named, Named]:
     """Each side's files by a name that leaves out what does not identify them."""
     sides = seed, candidate
@@ -60,7 +60,7 @@ def _by_name(
     if stems and all(len(set(side)) == len(side) for side in short):
         names = short
     # So is `a.json` in a folder that holds the whole document.
-    if stems and set(names[0]).isdisjoint(names[1]):
+    if stems and (are_some or set(names[0]).isdisjoint(names[1])):
         names = [[name.removeprefix(folder) for name in side] for side, folder in zip(names, folders, strict=True)]
     return dict(zip(names[0], seed, strict=True)), dict(zip(names[1], candidate, strict=True))
 

@@ -41,7 +41,7 @@ def _read_unknown(source: Source) -> Group:
 #: The format of a file that is in none of its domain's.
 UNKNOWN = Format("unknown", _read_unknown)
 # Of the files of a mixed folder, it reads those that no domain does.
-_MIXED = Domain(MIXED, [UNKNOWN], files="named")
+_MIXED = Domain(MIXED, [UNKNOWN])
 
 
 def parse(
@@ -143,6 +143,8 @@ def _read(
     sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
     domains = [domain] * len(sources)
     if by_file:
+        for source in sources:
+            source.siblings = sources
         domains = list(domains_as_in(seed, sources)) if seed else own_domains(sources, domain)
     formats: dict[Source, Format] = {}
     for each in {each.name: each for each in domains}.values():

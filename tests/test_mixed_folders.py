@@ -12,6 +12,7 @@ LEDGER = (
     "2024-03-02 Rent\n    Expenses:Rent  $1,200.00\n    Assets:Bank\n\n"
     "2024-03-05 Tea\n    Expenses:Food  $4.00\n    Assets:Cash\n"
 )
+DECK = "---\nmarp: true\n---\n\n# One\n\n---\n\n# Two\n"
 FOLDER = {
     "app/__init__.py": "",
     "app/main.py": "def rent(months):\n    return 1200 * months\n",
@@ -102,13 +103,37 @@ def test_a_renamed_file_is_a_small_change(name, new_name):
 
 
 def test_a_folder_around_all_the_files_is_no_change():
-    seed = {name: FOLDER[name] for name in ("books.ledger", "config.json", "notes.txt", "README.md")}
+    seed = without("app/__init__.py", "app/main.py") | {"talk/README.md": DECK}
     assert fidelity.score(seed, {f"out/{name}": text for name, text in seed.items()}).intact
 
 
+def test_a_file_that_left_the_folder_of_the_others_has_moved():
+    seed = {"app/config.json": '{"port": 80}', "app/rates.csv": "item,rate\nrent,1200\n"}
+    report = fidelity.score(seed, {"app/config.yaml": "port: 80", "rates.csv": seed["app/rates.csv"]})
+    assert [each[:2] for each in summary(report)] == [("app/rates.csv", "corrupted")]
+
+
+@pytest.mark.parametrize("other", ["README.md", "config.json"])
+def test_a_ledger_in_a_text_file_is_not_taken_for_prose(other):
+    first, second = LEDGER.split("\n\n")
+    seed = {"books.ledger": LEDGER, other: FOLDER[other]}
+    split = {"1.ledger": first, "2.txt": second, other: FOLDER[other]}
+    assert fidelity.score(seed, split).intact
+    assert not fidelity.score(split, split | {"2.txt": edited(second, "Food  $", "Food $")}).intact
+
+
+def test_a_new_file_of_a_new_domain_needs_no_parser():
+    report = fidelity.score(FOLDER, FOLDER | {"tune.mid": "junk"})
+    assert (summary(report), report.problems) == ([("tune.mid", "added", "major")], ())
+
+
+def test_bare_text_stands_for_the_file_beside_a_readme():
+    report = fidelity.score({name: FOLDER[name] for name in ("app/main.py", "README.md")}, FOLDER["app/main.py"])
+    assert summary(report) == [("README.md", "deleted", "major")]
+
+
 def test_a_file_keeps_the_domain_that_it_has_in_the_seed():
-    deck = "---\nmarp: true\n---\n\n# One\n\n---\n\n# Two\n"
-    report = fidelity.score(FOLDER | {"deck.md": deck}, FOLDER | {"deck.md": deck.partition("---\n\n")[2]})
+    report = fidelity.score(FOLDER | {"deck.md": DECK}, FOLDER | {"deck.md": DECK.partition("---\n\n")[2]})
     assert [(change.kind, change.seed.line) for change in report.changes] == [("deleted", 1)]
 
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
@@ -36,6 +36,12 @@ class File(NamedTuple):
     root: Group
     has_lines: bool
     base: int = 0
+
+
+def common_folder(names: Iterable[str]) -> str:
+    """The folder that holds all these files, with its closing slash."""
+    common = commonprefix([normalize("NFC", name) for name in names])
+    return common[: common.rfind("/") + 1]
 
 
 class Document:
@@ -86,14 +92,12 @@ class Document:
 
     @cached_property
     def _folder(self) -> str:
-        """The folder that holds all the files, with its closing slash."""
-        common = commonprefix([normalize("NFC", file.name) for file in self._files])
-        return common[: common.rfind("/") + 1]
+        return common_folder(file.name for file in self._files)
 
-    def _part(self, domain: Domain) -> Document:
-        """The files that are in one domain."""
+    def _part(self, domain: Domain, folder: str) -> Document:
+        """The files that are in one domain. `folder` is what their names leave out."""
         part = Document(domain, self._options, [file for file in self._files if file.domain is domain], self._by_file)
-        part._folder = self._folder
+        part._folder = folder
         return part
 
     def _noted(self) -> list[tuple[File, Noted]]:
