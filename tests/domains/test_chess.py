@@ -222,3 +222,20 @@ def test_python_chess_reads_the_same_moves_and_writes_the_same_games(text):
         expected.append(f"{board.fullmove_number}{'.' if board.turn else '...'} {node.san()}")
     assert sorted(node.title for node in nodes(fidelity.parse(text), "move")) == sorted(expected)
     assert_intact(text, "\n\n".join(game.accept(pgn.StringExporter(columns=60)) for game in games))
+
+
+ANNOTATED = (
+    "1. e4 {Best} 1... e5 2. Nf3 {Usual} 2... Nc6 (2... Nf6 3. Nxe5 d6 4. Nf3 {Even}) 3. Bb5 {End} a6 4. Ba4 *\n"
+)
+
+
+@pytest.mark.parametrize("place", [found.start() for found in re.finditer("[)}]", ANNOTATED)])
+def test_a_lost_closing_bracket_is_one_problem_and_costs_no_move(place):
+    report = fidelity.score(ANNOTATED, ANNOTATED[:place] + ANNOTATED[place + 1 :], "chess")
+    assert (summary(report), codes(report)) == ([], ["unclosed"])
+
+
+def test_moves_in_a_closed_comment_and_a_misnumbered_variation_stay_where_they_are():
+    assert len(list(nodes(fidelity.parse("1. e4 e5 {or 2. f4 exf4} 2. Nf3 *", "chess"), "move"))) == 3
+    report = fidelity.score(ANNOTATED, edited(ANNOTATED, "4. Nf3", "3. Nf3"), "chess")
+    assert (summary(report), codes(report)) == ([], ["move-number"])

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.chess.lines import MOVES, Line
+from fidelity.domains.chess.unclosed import Mender
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 GAME = Kind("game", record=True)
@@ -83,10 +84,14 @@ class _Game:
         variations = self.lines.pop().as_variations(end)
         self.lines[-1].add(*variations)
 
+    def close_unclosed(self) -> None:
+        start = self.lines[-1].start
+        self.source.problem("unclosed", "a variation is not closed", at=(start, start + 1))
+        self.close_variation(self.end)
+
     def close_variations(self) -> None:
         if len(self.lines) > 1:
-            start = self.lines[-1].start
-            self.source.problem("unclosed", "a variation is not closed", at=(start, start + 1))
+            self.close_unclosed()
         while len(self.lines) > 1:
             self.close_variation(self.end)
 
@@ -120,7 +125,9 @@ def read_games(source: Source, start: int, end: int) -> list[Node]:
     game = _Game(source, start)
     line = game.lines[0]
     stray: tuple[int, int] | None = None
-    for token in _TOKEN.finditer(source.text, start, end):
+    mender = Mender(source, end)
+    tokens = _TOKEN.finditer(source.text, start, end)
+    while token := next(tokens, None):
         kind = token.lastgroup
         if kind == "other" or (kind == "close" and len(game.lines) == 1):
             stray = (stray or token.span(kind))[0], token.end()
@@ -138,11 +145,16 @@ def read_games(source: Source, start: int, end: int) -> list[Node]:
         if kind == "move":
             count, dots, move = token.group("count", "dots", "move")
             if count:
+                if len(game.lines) > 1 and mender.has_left(game.lines, int(count), dots != ".", first):
+                    game.close_unclosed()
+                    line = game.lines[-1]
                 line.check_number(int(count), dots != ".", token.start("count"), last)
             line.move(move, move, first, last)
         elif kind == "tag":
             game.tag(token)
         elif kind == "comment":
+            if resumed := mender.comment_end(game.lines, first, last):
+                tokens, last = _TOKEN.finditer(source.text, resumed, end), resumed
             _read_comment(source, line, first, last)
         elif kind == "open":
             source.check_depth(len(game.lines))

@@ -40,12 +40,9 @@ class Line:
     def check_number(self, number: int, is_black: bool, start: int, end: int) -> None:
         """Counting goes on from a number that is out of sequence, so that one lost move is one problem."""
 
-        def fits(ply: int) -> bool:
-            return ply // 2 + 1 == number and (ply % 2 == 1 or not is_black)
-
-        if fits(self.ply):
+        if fits(self.ply, number, is_black):
             self._drift = 0
-        elif fits(self.ply - self._drift):
+        elif fits(self.ply - self._drift, number, is_black):
             # It was only the number before this one that was wrong.
             self.ply, self._drift = self.ply - self._drift, 0
         else:
@@ -119,6 +116,10 @@ class Line:
             moves += node.kind is MOVE
             (others if moves == 1 and node.kind is VARIATION else own).append(node)
         return [Group(VARIATION, own, self.start, end, title=f"variation {self.first}".rstrip()), *others]
+
+
+def fits(ply: int, number: int, is_black: bool) -> bool:
+    return ply // 2 + 1 == number and (ply % 2 == 1 or not is_black)
 
 
 def numbered(ply: int) -> str:
