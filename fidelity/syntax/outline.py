@@ -39,7 +39,7 @@ class Line:
 
     marker: its bullet, its number with the point, or `ROW`. The `body` follows it, from the offset `inner`.
     level: above 0 if it is marked as a heading: by `#`, by a frame or a rule, or by being all bold.
-    opens: a blank or ruled line stands above it, or none does.
+    opens: a blank line, a rule or a code fence stands above it, or no line does.
     """
 
     start: int
@@ -73,7 +73,10 @@ def read_outline(text: str, start: int = 0) -> list[Line]:
             continue
         body, inner, level = body.rstrip(), match.start("body"), 0
         end, done = inner + len(body), match.end()
-        if marker.startswith("#"):
+        if body.startswith("```") and "`" not in body.lstrip("`"):
+            # A code fence continues no line, and none continues it.
+            adjacent, done = False, -2
+        elif marker.startswith("#"):
             marker, level = "", len(marker)
             if (open_ended := body.rstrip("#")).endswith(" "):
                 body = open_ended.rstrip()

@@ -244,3 +244,16 @@ def test_a_menu_split_over_files_is_intact():
 def test_other_text_is_not_claimed(text):
     for name in ("a.md", "a.txt", None):
         assert "foodmenu" not in likely_domains(name, text)
+
+
+@pytest.mark.parametrize(("price", "dish"), [("  $1.25", "LEEK PIE"), ("  $2.50", "ROAST BEEF")])
+def test_a_dish_that_loses_its_price_does_not_take_the_next_one(price, dish):
+    seed = "--- MAINS ---\n  LEEK PIE Baked with cream  $1.25\n  ROAST BEEF With gravy, peas  $2.50\n  Cider  $0.40\n"
+    report = fidelity.score(seed, edited(seed, price, ""), "foodmenu")
+    assert summary(report) == [(f"MAINS > {dish} > price", "deleted", "critical")]
+
+
+def test_a_code_fence_joins_neither_a_heading_nor_a_dish():
+    seed = "STARTERS\n\nGarlic Bread .... 4.50\nTomato Soup .... 5.00\n"
+    report = fidelity.score(seed, f"```text\n{seed}```\n", "foodmenu")
+    assert [(change.kind, change.after) for change in report.changes] == [("added", "```text"), ("added", "```")]

@@ -36,7 +36,11 @@ def read_menu(source: Source) -> Group:
     while index < len(rows):
         line = rows[index].line
         end = index + 1
-        if index in starts or _is_unpriced_dish(line, previous):
+        if (
+            index in starts
+            or _is_unpriced_dish(line, previous)
+            or (end in starts and _heads_list(line, rows[end].line))
+        ):
             previous = line
             end = _dish_end(rows, index, starts)
             nodes.append(_dish(source, rows[index:end]))
@@ -165,10 +169,18 @@ def _wrapped_from(rows: Sequence[Row], index: int, done: int, previous: Line | N
             continue
         hangs = line.indent > above.indent and not (is_listed or above.level or _is_caption(above))
         is_cut = line.body[0].islower() and not (is_listed and below and below.line.body[0].islower())
-        if hangs or is_cut or _UNFINISHED.search(above.body[-6:]) or has_name_in_capitals(above.body):
+        runs_on = has_name_in_capitals(above.body) and not _is_next_dish(above, line)
+        if hangs or is_cut or runs_on or _UNFINISHED.search(above.body[-6:]):
             return first
         break
     return index
+
+
+def _is_next_dish(above: Line, line: Line) -> bool:
+    """Whether the line starts as a dish does, so that the one above is a dish with no price."""
+    if line.indent != above.indent:
+        return False
+    return has_name_in_capitals(line.body) or (line.indent > 0 and line.body[0].isupper())
 
 
 def _is_hanging(rows: Sequence[Row], index: int) -> bool:
@@ -238,7 +250,13 @@ def _is_unpriced_dish(line: Line, previous: Line | None) -> bool:
     if line.marker:
         return not line.body.endswith(".")
     is_aligned = previous is not None and not line.opens and 0 < line.indent == previous.indent
-    return (is_aligned and _is_name(line)) or _LEADER.search(line.body) is not None
+    is_named = line.indent > 0 and has_name_in_capitals(line.body) and (is_aligned or line.opens)
+    return is_named or (is_aligned and _is_name(line)) or _LEADER.search(line.body) is not None
+
+
+def _heads_list(line: Line, dish: Line) -> bool:
+    """Whether it is a dish with no price, the first of its list."""
+    return not line.level and 0 < line.indent == dish.indent and has_name_in_capitals(line.body)
 
 
 def _is_caption(line: Line) -> bool:
