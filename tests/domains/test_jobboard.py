@@ -268,3 +268,46 @@ def test_detection(name, text, domain):
 def test_rules_and_indentation_mean_nothing(extra):
     seed = edited(BOARD, "Posted: 2031-01-05\n", f"{extra}Posted: 2031-01-05\n")
     assert_intact(seed, seed.replace("---\n", "").replace("\nCompany", "\n  Company"), "jobboard")
+
+
+CARDS = [
+    "Line Cook\nDiner One - Reno, NV\n$18 - $20 an hour\nCook breakfast for our guests.\n",
+    "Clerk\nCity Hall\n$40,000 a year\nFile the papers of the town.\n",
+    "Globex | Designer | Remote\nWe design things.\n",
+]
+
+
+def test_postings_with_no_keys_or_headings_may_stand_in_any_order():
+    assert_intact("\n".join(CARDS), "\n".join(reversed(CARDS)), "jobboard")
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "path", "kind"),
+    [
+        ("Line Cook", "Head Cook", "Line Cook > title", "corrupted"),
+        ("Reno", "Elko", "Line Cook > byline", "corrupted"),
+        ("a year", "a month", "Clerk > pay", "corrupted"),
+        ("Globex", "Initech", "Globex | Designer | Remote > headline", "corrupted"),
+        ("Line Cook\n", "", "Line Cook > title", "deleted"),
+        ("City Hall\n", "", "Clerk > byline", "deleted"),
+        ("$18 - $20 an hour\n", "", "Line Cook > pay", "deleted"),
+    ],
+)
+def test_the_short_lines_that_open_a_posting_are_essential(old, new, path, kind):
+    seed = "\n".join(CARDS)
+    assert summary(fidelity.score(seed, edited(seed, old, new), "jobboard")) == [(path, kind, "critical")]
+
+
+def test_a_field_that_is_left_blank_is_one_change():
+    seed = "[JOB-1] Cook\nCompany: Acme\nType: Contract\nSalary: $55/hour\nPosted: 2031-01-05\n"
+    assert only_change(seed, edited(seed, " Contract", ""), "jobboard").path.startswith("JOB-1 > type")
+
+
+def test_a_code_fence_around_such_postings_is_only_an_addition():
+    seed = "\n".join(CARDS)
+    assert fidelity.score(seed, f"```\n{seed}```\n", "jobboard").retention == 1
+
+
+def test_a_headline_under_a_title_opens_no_posting():
+    seed = "Data Analyst\n\nAcme | Reno | Full-time\n\nWe count things.\n"
+    assert only_change(seed, edited(seed, "Data", "Risk"), "jobboard").severity == "critical"

@@ -32,7 +32,7 @@ def read_board(source: Source) -> Group:
             source.forget_problems(problems)
             front_matter = None
     body = front_matter.end if front_matter else 0
-    return Page(BULLETIN, source, gather(read_listed(source, body), front_matter), body)
+    return Page(BULLETIN, source, gather(source.text, read_listed(source, body), front_matter), body)
 
 
 def _opens_with_rule(text: str, end: int) -> bool:

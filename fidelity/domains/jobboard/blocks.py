@@ -54,6 +54,7 @@ _BLANK_LINE = re.compile(r"\n[ \t]*+\n")
 _NEW_SENTENCE = re.compile(r"(?<![,:;/&(*_–—-])(?<!\bof)(?<!\band)\n(?=[A-Z]\S*+ \S++ \S)")
 _FULL_LINE = 60
 _NARROWEST = 30
+_KNOWN_KEY = re.compile(KNOWN_KEY, re.IGNORECASE)
 _UNKNOWN_KEY = re.compile(rf"(?!(?i:{KNOWN_KEY}):){_KEY}:")
 _PART = re.compile(r"\s*+\|\s*+|\s++[—–]\s++(?![$€£]?\d[\d,.]*+[kK]?\s*+/)|(?<![\dkK])\s++[—–]\s++")
 _LABELLED = re.compile(rf"({_KEY}):\s++")
@@ -165,11 +166,11 @@ def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
         if level := len(match["hashes"] or ""):
             end = min(end, text.index("\n", left))
         return Block("head", list(_head(text, match, end)), start, end, ID, level or PLAIN)
-    if end == left:
+    if end == left and not _is_left_blank(text, match):
         return _heading(text, start, end, match.span(key), PLAIN)
     name = name_of(match[key])
     role = role_of(name)
-    if text[left].isspace():
+    if end > left and text[left].isspace():
         left = end - len(text[left:end].lstrip())
     above = text[max(match.start() - 2, 0) : match.start()]
 
@@ -179,6 +180,17 @@ def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
         return field
 
     return Block("field", [source.record(start, end, read)], start, end, role, PLAIN, above.isspace())
+
+
+def _is_left_blank(text: str, match: re.Match[str]) -> bool:
+    """Whether a usual key with no value stands between two fields, and so heads no section."""
+    above = text.rfind("\n", 0, max(match.start() - 1, 0)) + 1
+    neighbours = (_OPENER.match(text, start) for start in (above, match.end() + 1))
+    return (
+        match.start() > 0
+        and _KNOWN_KEY.fullmatch(match["key"] or "") is not None
+        and all(each and (each["key"] or each["id"]) for each in neighbours)
+    )
 
 
 def _head(text: str, match: re.Match[str], end: int) -> Iterator[Node]:

@@ -16,7 +16,7 @@ SKILL = Kind("skill")
 ID, TITLE, EMPLOYER, PAY, PLACE = "id", "title", "employer", "pay", "place"
 _ROLES = {
     ID: r"(?:(?:job|posting|req|requisition) )?id|(?:job |requisition )(?:number|code)|(?:job )?ref(?:erence)?",
-    TITLE: r"(?:(?:job|position|role|working|official) )?title|position|role|job|vacancy",
+    TITLE: r"(?:(?:job|position|role|working|official) )?title|headline|position|role|job|vacancy",
     EMPLOYER: r"(?:hiring )?(?:company|employer|organi[sz]ation|agency|institution)(?: name)?",
     PAY: r"(?:(?:adjusted|annual|base|hourly|starting|total|expected|daily|day|monthly) ){0,2}"
     r"(?:salary|pay|compensation|wages?|rate|remuneration|stipend)(?: (?:range|rate|band|scale))?",

@@ -9,6 +9,7 @@ from dataclasses import dataclass, field
 from itertools import groupby, pairwise, takewhile
 
 from fidelity.domains.jobboard.blocks import PLAIN, Block
+from fidelity.domains.jobboard.cards import read_card
 from fidelity.domains.jobboard.fields import EMPLOYER, ESSENTIAL, ID, PAY, PLACE, TITLE, role_of
 from fidelity.tree import Group, Kind, Node, Text, Value
 
@@ -45,13 +46,13 @@ class _Draft:
     roles: set[str | None] = field(default_factory=set)
 
 
-def gather(blocks: list[Block], front_matter: Node | None) -> list[Node]:
+def gather(text: str, blocks: list[Block], front_matter: Node | None) -> list[Node]:
     """The postings, and what stands around them."""
     drafts = _drafts(blocks)
     front = [front_matter] if front_matter else []
     is_board = not front and _opens_board(drafts[0].blocks)
     if not front and not any(block.role or block.sort == "posting" for block in blocks):
-        drafts = _under_headings(blocks, is_board=is_board) or drafts
+        drafts = _under_cards(text, blocks) or _under_headings(blocks, is_board=is_board) or drafts
     postings = [draft for draft in drafts if draft.is_posting]
     if len(postings) < 2 and not is_board and not any(block.sort in ("head", "posting") for block in blocks):
         # All of the file is about its one posting.
@@ -79,6 +80,26 @@ def _opens_board(blocks: Sequence[Block]) -> bool:
         return False
     words = _words(blocks[0])
     return words.count(" ") < _TITLE_WORDS and not words.endswith(".") and _BOARD.search(words) is not None
+
+
+def _under_cards(text: str, blocks: list[Block]) -> list[_Draft] | None:
+    """Postings without fields or headings, if the file opens with one or is largely made of them."""
+    cards = [read_card(text, block) for block in blocks]
+    count = sum(map(bool, cards))
+    if not any(cards[:2]) and 3 * count <= len(cards):
+        return None
+    is_titled = not (cards[0] or _opens_board(blocks)) and (blocks[0].sort == "heading" or _may_be_title(blocks[0]))
+    if is_titled and (count == 1 or any(block.sort == "heading" for block in blocks[1:])):
+        return None  # the lines under a title are that posting's
+    drafts = [_Draft([], is_posting=False)]
+    for block, card in zip(blocks, cards, strict=True):
+        if card:
+            if card[0].sort != "field":
+                drafts[-1].blocks.append(card.pop(0))
+            drafts.append(_Draft(card))
+        else:
+            drafts[-1].blocks.append(block)
+    return drafts
 
 
 def _under_headings(blocks: list[Block], *, is_board: bool) -> list[_Draft] | None:
