@@ -9,6 +9,7 @@ from support import FIXTURES
 
 import fidelity
 
+RECIPE = "## Ingredients\n\n- 250 ml water\n\n## Steps\n\n1. Boil.\n"
 LISTING = "100644 120 src/a.py\n100644 300 src/b.py\n100755 48 run.sh\n"
 
 
@@ -21,6 +22,9 @@ LISTING = "100644 120 src/a.py\n100644 300 src/b.py\n100755 48 run.sh\n"
         ("dockerfile.go", "package main\n", "text"),
         ("Dockerfile.txt", "FROM debian\nRUN make\n", "docker"),
         ("files.txt", LISTING, "filesystem"),
+        (None, RECIPE, "recipe"),
+        ("tea.md", RECIPE, "markdown"),
+        (None, RECIPE + "\n```\nif hot:\n    wait\n```\n", "markdown"),
         ("notes.txt", "Pears and/or plums.\n", "text"),
         (None, '<p align="center">Logo</p>\n\n## Install\n\nRun it.\n', "markdown"),
     ],
@@ -31,7 +35,7 @@ def test_by_name_and_content(name, text, domain):
 
 @pytest.mark.parametrize("path", DOCUMENTS, ids=lambda path: f"{path.parent.name}/{path.name}")
 def test_a_fixture_shows_its_domain_by_its_name(path):
-    only_by_request = {(domain, ".md"): "markdown" for domain in ("earncall", "jobboard", "word")}
+    only_by_request = {(domain, ".md"): "markdown" for domain in ("earncall", "foodmenu", "jobboard", "recipe", "word")}
     only_by_request["fiction", ".txt"] = "text"
     assert fidelity.parse(path).domain == only_by_request.get((path.parent.name, path.suffix), path.parent.name)
 

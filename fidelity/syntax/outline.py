@@ -19,8 +19,8 @@ _SECTION = Kind("section", "essential", loose=True, runs=True)
 UNRANKED = 7
 #: The marker of a table's row.
 ROW = "|"
-#: A pattern for the lines that a file may open with, if what follows is not to be an example in code or markup.
-PLAIN_LINES = r"""(?:(?![ \t]*+(?:```|~~~|[<{]))(?!.*(?:\"{3}|'{3}|`$)).*+\n){0,40}?"""
+#: A pattern for the lines that a file may open with, if it is not to hold code, nor be an example in code or markup.
+PLAIN_LINES = r"""(?!(?:.*+\n)*? *+```)(?:(?![ \t]*+(?:~~~|[<{]))(?!.*(?:\"{3}|'{3}|`$)).*+\n){0,40}?"""
 
 _LINE = re.compile(
     r"^(?P<indent>[^\S\n]*+)(?:(?P<rule>(?:[-=_*~+─━═] ?){3,}+[^\S\n]*+$|(?=\|?[ :]*+--)[-:| ]{5,}+$)"

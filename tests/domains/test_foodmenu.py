@@ -242,7 +242,7 @@ def test_a_menu_split_over_files_is_intact():
     ],
 )
 def test_other_text_is_not_claimed(text):
-    for name in ("a.md", "a.txt", None):
+    for name in ("a.txt", None):
         assert "foodmenu" not in likely_domains(name, text)
 
 

@@ -327,5 +327,5 @@ def test_unclosed_cooklang_costs_only_its_step(old, new):
     ],
 )
 def test_other_text_is_not_claimed(text):
-    for name in ("a.md", "a.txt", None):
+    for name in ("a.txt", None):
         assert "recipe" not in likely_domains(name, text)

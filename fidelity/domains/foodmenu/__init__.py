@@ -43,7 +43,7 @@ def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Nod
 
 DOMAIN = Domain(
     "foodmenu",
-    [Format("menu", read_menu, (".txt", ".md"), pattern=_MENU, sniff=_is_text)],
+    [Format("menu", read_menu, (".txt",), pattern=_MENU, sniff=_is_text)],
     aliases=("menu",),
     summary="restaurant menus in plain text and Markdown",
     reconcile=_reconcile,

@@ -50,7 +50,7 @@ def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Nod
 DOMAIN = Domain(
     "recipe",
     [
-        Format("text", read_typed, (".txt", ".md"), pattern=_TYPED, sniff=_is_typed),
+        Format("text", read_typed, (".txt",), pattern=_TYPED, sniff=_is_typed),
         Format("cooklang", read_cooklang, (".cook",), pattern=_COOKLANG),
     ],
     aliases=("recipes", "cooklang"),

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import posixpath
 from collections.abc import Sequence
 from functools import cache
 
@@ -10,6 +9,7 @@ from fidelity.domains.transit.schema import KEYS, field_named
 from fidelity.domains.transit.tables import FeedTable
 from fidelity.options import Options
 from fidelity.tree import Node, Side, Table
+from fidelity.tree.document import common_folder
 
 _MOST_FIELDS = 40
 
@@ -36,7 +36,7 @@ def _in_folder_of(seed: Sequence[Node], candidate: list[Node]) -> list[Node]:
     )
     if not set(old).isdisjoint(new):
         return candidate
-    home, folder = _common_folder(old), _common_folder(new)
+    home, folder = common_folder(old), common_folder(new)
     lost = {node.name for node in seed} - {node.name for node in candidate}
 
     def at_home(node: Node) -> Node:
@@ -45,11 +45,6 @@ def _in_folder_of(seed: Sequence[Node], candidate: list[Node]) -> list[Node]:
         return node
 
     return [*map(at_home, candidate)]
-
-
-def _common_folder(names: Sequence[str]) -> str:
-    prefix = posixpath.commonprefix(names)
-    return prefix[: prefix.rfind("/") + 1]
 
 
 def _typed_as_before(seed: Table, candidate: Table) -> Table:
