@@ -8,9 +8,10 @@ from fidelity.align.features import containment, features_of, one_wraps_the_othe
 from fidelity.align.places import Place
 from fidelity.align.values import agree, both_inherited
 from fidelity.options import Options
-from fidelity.tree import RAW, Group, Node, Table, Value, walk
+from fidelity.tree import RAW, Group, Node, Table, Text, Value, Verbatim, walk
 
 _FIELDS = 200
+_LONG = 20
 _SWOLLEN = 3
 _EDITED = 0.5
 _RELATED = 0.25
@@ -41,6 +42,8 @@ def is_edited(seed: Node, candidate: Node) -> bool:
         return True
     if candidate.weight > _SWOLLEN * (seed.weight + 1):
         return False  # it may hold the seed's neighbours too
+    if _differs_in_one_quarter(seed, candidate):
+        return True
     alike = containment(features_of(seed), features_of(candidate)) >= _EDITED
     return alike and not one_wraps_the_other(seed, candidate)
 
@@ -66,6 +69,15 @@ def _mostly_identical(seed: Node, candidate: Node) -> bool:
         if seed.kind is not candidate.kind or seed.name != candidate.name:
             break
     return False
+
+
+def _differs_in_one_quarter(seed: Node, candidate: Node) -> bool:
+    """Whether two long texts begin and end alike, which spares counting their words."""
+    if seed.weight < _LONG or not all(isinstance(node, Text | Verbatim) for node in (seed, candidate)):
+        return False
+    old, new = seed.meaning, candidate.meaning
+    sizes = [len(old) * quarters // 4 for quarters in (1, 2, 3)]
+    return sum(new.startswith(old[:size]) + new.endswith(old[-size:]) for size in sizes) >= 3
 
 
 def _headers(table: Table) -> set[Hashable]:

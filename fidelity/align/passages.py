@@ -101,9 +101,11 @@ class Passage:
 
     def _word(self, word: int) -> tuple[int, int, int]:
         holder = self.holder(word)
-        if not self.verbatim and self._texts[holder].isascii():
-            first = self.firsts[holder]
-            start = self.ink[word] - self.ink[first] + word - first
+        first, end = self.firsts[holder : holder + 2]
+        # Verbatim words carry their spaces. In prose there is one between any two, but for scripts that have none.
+        gap = not self.verbatim
+        if self.ink[end] - self.ink[first] + gap * (end - first - 1) == len(self._texts[holder]):
+            start = self.ink[word] - self.ink[first] + gap * (word - first)
             return holder, start, start + len(self.words[word])
         if holder not in self._offsets:
             text = self._texts[holder]

@@ -5,6 +5,8 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
+from itertools import compress
+from operator import ne
 from typing import NamedTuple
 
 #: A run of equal items: its start in the seed, its start in the candidate, and its length.
@@ -31,11 +33,8 @@ class Hunk(NamedTuple):
 def common_ends(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> tuple[int, int]:
     """How many items are the same at the start, and how many more at the end."""
     shorter = min(len(seed), len(candidate))
-    head = tail = 0
-    while head < shorter and seed[head] == candidate[head]:
-        head += 1
-    while head + tail < shorter and seed[-1 - tail] == candidate[-1 - tail]:
-        tail += 1
+    head = next(compress(range(shorter), map(ne, seed, candidate)), shorter)
+    tail = next(compress(range(shorter - head), map(ne, reversed(seed), reversed(candidate))), shorter - head)
     return head, tail
 
 

@@ -49,10 +49,11 @@ class Names:
         if (known := self._attributes.get(key)) is not None:
             element.attributes = known
             return
-        if self._faults.count or (attributes := plain_attributes(key[0])) is None:
+        faults = self._faults.count
+        if faults or (attributes := plain_attributes(key[0])) is None:
             attributes = self._attributes_with_care(element)
         element.attributes = self._expanded(attributes, element) if ":" in "".join(attributes) else attributes
-        if not self._faults.count and element.scope is outer and len(self._attributes) < REMEMBERED_TAGS:
+        if self._faults.count == faults and element.scope is outer and len(self._attributes) < REMEMBERED_TAGS:
             self._attributes[key] = element.attributes
 
     def _attributes_with_care(self, element: Element) -> dict[str, str]:
