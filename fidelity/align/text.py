@@ -99,8 +99,11 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
     old, new = seed.count(start, end), candidate.count(new_start, new_end)
     kind = seed.places[0].node.kind
     finding = Finding("corrupted", "", severity.of_words(kind, before, after), before, after)
-    if finding.severity == "major" and severity.changes_unit(
-        _with_neighbours(seed, start, end), _with_neighbours(candidate, new_start, new_end)
+    is_phrase = len(before) + len(after) <= _LONGEST_WORD
+    if (
+        finding.severity == "major"
+        and is_phrase
+        and severity.changes_unit(_with_neighbours(seed, start, end), _with_neighbours(candidate, new_start, new_end))
     ):
         finding.severity = "critical"
     if not seed.verbatim and severity.is_typographic(before, after):

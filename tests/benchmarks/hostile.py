@@ -153,6 +153,9 @@ def past_a_limit():
     yield "a million conditionals", "Makefile", "ifdef A\n" * MEGABYTE
     yield "a zip bomb of 200 MB", "a.docx", zipped({"word/document.xml": [bytes(MEGABYTE)] * 200})
     yield "a zip bomb of 200 MB", "a.pptx", zipped({"ppt/presentation.xml": [bytes(MEGABYTE)] * 200})
+    yield "a million variations", "game.pgn", "1. e4 " + "(" * MEGABYTE
+    yield "a million nested folders", "a.kml", "<kml>" + "<Folder>" * MEGABYTE
+    yield "a million brackets", "a.geojson", '{"type": "Point", "coordinates": ' + "[" * MEGABYTE
     yield "a million nested elements", "a.svg", "<svg>" + "<g>" * MEGABYTE
     yield "100,000 nested lists", "a.tex", "\\begin{itemize}\\item " * 10**5 + "\\end{itemize}" * 10**5
     yield "a million brackets", "a.qasm", "if (a) {" * MEGABYTE

@@ -7,8 +7,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from rapidfuzz.distance import Indel
-
 from fidelity.domains.emails.parts import BODY, Content, is_prose
 from fidelity.options import Options
 from fidelity.tree import Kind, Node, Side, Value, rewrite
@@ -130,6 +128,8 @@ def _with_originals(edited: Sequence[_Paragraph], lost: Sequence[_Paragraph]) ->
 
 def _with_breaks_of(original: str, paragraph: str, margin: str) -> str:
     """The paragraph, broken as the original is. It stays as it is if no break moved between words that both have."""
+    from rapidfuzz.distance import Indel
+
     old_lines, lines = set(original.split("\n")), set(paragraph.split("\n"))
     if old_lines <= lines or lines <= old_lines:
         return paragraph
