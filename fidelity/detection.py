@@ -41,9 +41,8 @@ _BACKUP = re.compile(r"(?:\.(?:bak|orig|old)|~)$")
 _FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+")
 
 
-def detect_domain(files: Files) -> str:
-    """The domain that the files decide, which may be `MIXED`."""
-    choices = [likely_domains(name, content) for name, content in files]
+def detect_domain(files: Files, choices: list[list[str]]) -> str:
+    """The domain that the files decide, which may be `MIXED`. `choices` are the `likely_domains` of each."""
     # A README beside a ledger does not name the folder.
     if len(files) > 1:
         telling = [each for each, (name, _) in zip(choices, files, strict=True) if not _is_aside(name, each)]

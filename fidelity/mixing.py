@@ -11,9 +11,9 @@ from fidelity.tree import Document, Domain, Source
 from fidelity.tree.document import common_folder
 
 
-def own_domains(sources: Sequence[Source], whole: Domain) -> list[Domain]:
-    """The domain of each file of a seed. That of the `whole` gets the files of unknown type."""
-    shown = [(source, _shown(source)) for source in sources]
+def own_domains(sources: Sequence[Source], choices: Sequence[list[str]], whole: Domain) -> list[Domain]:
+    """The domain of each file of a seed, by its `likely_domains`. That of the `whole` gets those of unknown type."""
+    shown = list(zip(sources, map(_shown, choices), strict=True))
     company = _Company(shown, whole)
     return [domain or company.likely(source) for source, domain in shown]
 
@@ -38,7 +38,7 @@ def domains_as_in(seed: Document, sources: Sequence[Source]) -> list[Domain]:
         if same := by_path.get(source.name.removeprefix(folder)):
             return same
         stem, suffix = _split(source)
-        shown = _shown(source)
+        shown = _shown(likely_domains(source.name, source._content))
         if shown and shown.name in bereft:
             return shown
         # `report.docx` saved as `report.md`
@@ -65,18 +65,20 @@ class _Company:
 
     def likely(self, source: Source) -> Domain:
         """`notes.txt` may be one more table of the feed beside it, or one more ledger, or else prose."""
-        rivals = [self._whole, *self._by_place.get(_place(source), {}).values()]
-        rivals += [self.domains[name] for name in likely_domains(None, source._content) if name in self.domains]
-        for domain in rivals:
+        for domain in (self._whole, *self._by_place.get(_place(source), {}).values()):
             if _reads(domain, source):
                 return domain
+        # Detection tries the patterns of all domains, so it comes last.
+        if readers := {name: domain for name, domain in self.domains.items() if _reads(domain, source)}:
+            for name in likely_domains(None, source._content):
+                if name in readers:
+                    return readers[name]
         text = get_domain(TEXT)
         format_ = choose_format(text, source, None, alone=False)
         return text if format_ and format_.suffixes else self._whole
 
 
-def _shown(source: Source) -> Domain | None:
-    names = likely_domains(source.name, source._content)
+def _shown(names: list[str]) -> Domain | None:
     return get_domain(names[0]) if len(names) == 1 and names != [TEXT] else None
 
 

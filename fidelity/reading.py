@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from operator import is_
 from typing import Any
 
-from fidelity.detection import MIXED, choose_format, detect_domain, is_known_file_name
+from fidelity.detection import MIXED, choose_format, detect_domain, is_known_file_name, likely_domains
 from fidelity.errors import DomainError, FidelityError, LimitError, SourceError
 from fidelity.mixing import domains_as_in, own_domains
 from fidelity.options import Options, as_options
@@ -88,7 +88,7 @@ def read_seed(
     if named is None and not any(content.strip() for _, content in files):
         raise empty_seed()
     by_file = named is _MIXED or (named is None and len(files) > 1)
-    return _read(files, named or _named(detect_domain(files)), chosen, unnamed, by_file)
+    return _read(files, named, chosen, unnamed, by_file)
 
 
 def read_candidate(given: Input | Document, seed: Document) -> Document:
@@ -137,15 +137,17 @@ def _files(document: Document) -> Files:
 
 
 def _read(
-    files: Files, domain: Domain, options: Options, unnamed: str, by_file: bool, seed: Document | None = None
+    files: Files, domain: Domain | None, options: Options, unnamed: str, by_file: bool, seed: Document | None = None
 ) -> Document:
+    choices = [likely_domains(*file) for file in files] if domain is None or (by_file and not seed) else []
+    domain = domain or _named(detect_domain(files, choices))
     budget = Budget(options.max_bytes)
     sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
     domains = [domain] * len(sources)
     if by_file:
         for source in sources:
             source.siblings = sources
-        domains = list(domains_as_in(seed, sources)) if seed else own_domains(sources, domain)
+        domains = domains_as_in(seed, sources) if seed else own_domains(sources, choices, domain)
     formats: dict[Source, Format] = {}
     for each in {each.name: each for each in domains}.values():
         part = [source for source in sources if domains[source.index] is each]
