@@ -16,7 +16,7 @@ from fidelity.syntax.xml import Element, read_xml
 from fidelity.syntax.xml.datatypes import date_time, decimal
 from fidelity.syntax.xml.reconcile import reconcile_prefixes
 from fidelity.syntax.xml.typed import TypedBuilder
-from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, root_pattern
+from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, leaf_rule, root_pattern
 from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, Value, placed_children
 
 # Routes keep their order among routes and tracks among tracks, whatever stands between them.
@@ -40,11 +40,6 @@ def _reading(text: str) -> str | None:
     """A number or a time, in a field of no known type."""
     text = text.strip()
     return decimal(text) if _IS_QUANTITY(text) else date_time(text) if ":" in text else None
-
-
-def _leaf(field: Field) -> Rule:
-    # The rule's own importance shows only while the element is empty.
-    return Rule(text=field, leaf=True, importance="remark")
 
 
 _LATITUDE, _LONGITUDE = _degrees(90), _degrees(180)
@@ -71,9 +66,9 @@ _HEADER = Rule(order="by name", joins=True)
 
 _GPX = Vocabulary(
     {
-        **dict.fromkeys(_TEXTS.split(), _leaf(PROSE)),
-        **dict.fromkeys(_MEASURES.split(), _leaf(_NUMBER)),
-        **dict.fromkeys(("url", "license"), _leaf(_ADDRESS)),
+        **dict.fromkeys(_TEXTS.split(), leaf_rule(PROSE)),
+        **dict.fromkeys(_MEASURES.split(), leaf_rule(_NUMBER)),
+        **dict.fromkeys(("url", "license"), leaf_rule(_ADDRESS)),
         "gpx": Rule({"creator": Field("remark"), **SCHEMA_LOCATION}, order="free", title=False),
         "metadata": _HEADER,
         "author": replace(_HEADER, text=PROSE, leaf=True),
@@ -87,9 +82,9 @@ _GPX = Vocabulary(
         "trk": _LINE,
         "trkseg": Rule(order="by name", importance="essential"),
         "trkpt": _POINT,
-        "ele": _leaf(_ESSENTIAL_NUMBER),
-        "time": _leaf(Field("essential", date_time)),
-        **dict.fromkeys(("gpx/time", "metadata/time"), _leaf(Field("ordinary", date_time))),
+        "ele": leaf_rule(_ESSENTIAL_NUMBER),
+        "time": leaf_rule(Field("essential", date_time)),
+        **dict.fromkeys(("gpx/time", "metadata/time"), leaf_rule(Field("ordinary", date_time))),
         "extensions": replace(_HEADER, within=_EXTENSION),
     },
     unknown=_EXTENSION,

@@ -69,12 +69,8 @@ class Reader:
     def _lines(self) -> list[bytes]:
         """The file's own lines, if it is not Unicode: its parts may then each have another charset."""
         data = self._source.data
-        try:
-            data.decode()
-        except UnicodeDecodeError:
-            is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or data.count(0) > len(data) // 8
-            return [] if is_wide else data.splitlines(keepends=True)
-        return []
+        is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or data.count(0) > len(data) // 8
+        return [] if is_wide or _is_utf8(data) else data.splitlines(keepends=True)
 
     def _original(self, start: int, end: int) -> bytes | None:
         """The bytes of these whole lines, where the file's text may not be the right reading of them."""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator
-from functools import partial
+from functools import cache, partial
 
 from fidelity.domains.hamradio.fields import LOG, Maker, comment, contact, header, maker_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
@@ -33,7 +33,7 @@ class _Reader:
         self._text = source.text
         #: The name, the length and the maker of each plain tag so far.
         self._tags: dict[str, tuple[str, int, Maker]] = {}
-        self._makers: dict[str, Maker] = {}
+        self._maker_of = cache(maker_of)
 
     def read(self) -> Group:
         source, text = self._source, self._text
@@ -153,7 +153,7 @@ class _Reader:
             elif _LOOSE_TAG.search(tag[0]):
                 faults.append((f"the length of {name} is badly written", tag.start(), left))
             if size:
-                maker = self._makers.get(name) or self._makers.setdefault(name, maker_of(name))
+                maker = self._maker_of(name)
                 fields.append(maker(text[left:right], tag.start(), right, name))
                 if tag[3]:
                     fields.append(type_of(name, tag[3], tag.start(), left))

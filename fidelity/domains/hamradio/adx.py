@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import cache
 
-from fidelity.domains.hamradio.fields import LOG, ORDINARY, Maker, comment, contact, header, maker_of, type_of
+from fidelity.domains.hamradio.fields import LOG, ORDINARY, comment, contact, header, maker_of, type_of
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
@@ -39,7 +40,7 @@ def read_adx(source: Source) -> Group:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._text = source.text
-        self._makers: dict[str, Maker] = {}
+        self._maker_of = cache(maker_of)
 
     def fields(self, parent: Element) -> list[Node]:
         fields = [node for child in parent.children for node in self.field(child)]
@@ -68,8 +69,7 @@ class _Reader:
                 yield type_of(name, indicator, start, end)
             yield from _attributes(element, attributes, name)
         if value:
-            maker = self._makers.get(name) or self._makers.setdefault(name, maker_of(name))
-            yield maker(value, start, end, name)
+            yield self._maker_of(name)(value, start, end, name)
 
 
 def _attributes(element: Element, attributes: dict[str, str], owner: str) -> list[Node]:

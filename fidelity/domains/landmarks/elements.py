@@ -9,6 +9,8 @@ from fidelity.syntax.data import canonical_moment
 from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, numbers
 from fidelity.tree.kinds import Importance
 
+CONTAINERS = ("kml", "Document", "Folder")
+
 _FLAGS = {"0": "0", "false": "0", "1": "1", "true": "1"}
 _COLOUR = re.compile(r"#?+[0-9a-fA-F]{8}")
 

@@ -38,7 +38,6 @@ _ATTACHMENT = Kind("attachment", loose=True)
 
 _GX = "http://www.google.com/kml/ext/2.2"
 _NUMERIC = ("int", "uint", "short", "ushort", "float", "double")
-_CONTAINERS = ("kml", "Document", "Folder")
 _SHARED = ("Style", "StyleMap", "Schema")
 # Readers allow blanks beside a comma, though the standard does not.
 _TUPLE = re.compile(
@@ -52,7 +51,7 @@ _BLOCK_TAG = re.compile(
 )
 _MAY_HOLD_STYLES = frozenset(
     (
-        *_CONTAINERS,
+        *elements.CONTAINERS,
         *("Placemark", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink"),
         *("Style", "StyleMap", "Pair", f"{{{_GX}}}CascadingStyle"),
     )
@@ -197,7 +196,7 @@ class _Builder(TypedBuilder):
             if each.kind is DATA:
                 each.title = None  # its name says more than `Data 3`
         node = super().group(element, rule, nodes)
-        if self._part and element.name in _CONTAINERS and element is not self.root:
+        if self._part and element.name in elements.CONTAINERS and element is not self.root:
             return node.changed(kind=self._part)
         return node
 

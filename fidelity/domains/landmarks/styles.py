@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from fidelity.domains.landmarks.elements import CONTAINERS
 from fidelity.tree import Node, rewrite
 
 # A map links to styles, so it can be recognised only after them.
 _SORTS = ("Style", "StyleMap")
-_CONTAINERS = ("kml", "Document", "Folder")
 
 
 def with_styles_named_as(seed: Node, candidate: Node) -> Node:
@@ -38,7 +38,7 @@ def _shared(parent: Node, sort: str) -> Iterator[tuple[str, Node]]:
     stack = [parent]
     while stack:
         for node in stack.pop().children:
-            if node.name in _CONTAINERS:
+            if node.name in CONTAINERS:
                 stack.append(node)
             elif node.name == sort:
                 yield from ((each.meaning, node) for each in node.children if each.name == "@id")

@@ -8,7 +8,7 @@ from fidelity.domains.playlist.locations import uri
 from fidelity.syntax.xml import read_xml
 from fidelity.syntax.xml.datatypes import date_time, decimal
 from fidelity.syntax.xml.typed import TypedBuilder
-from fidelity.syntax.xml.vocabulary import GENERIC, PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary
+from fidelity.syntax.xml.vocabulary import GENERIC, PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, leaf_rule
 from fidelity.tree import Group, Source, canonical_number
 from fidelity.tree.words import folded
 
@@ -16,11 +16,6 @@ from fidelity.tree.words import folded
 def _seconds(milliseconds: str) -> str | None:
     number = canonical_number(milliseconds.strip())
     return number and canonical_number(f"{number}e-3")
-
-
-def _leaf(field: Field) -> Rule:
-    # The rule's own importance shows only while the element is empty.
-    return Rule(text=field, leaf=True, importance="remark")
 
 
 TITLE = Field("essential", folded)
@@ -40,13 +35,13 @@ _XSPF = Vocabulary(
         "playlist": PLAYLIST,
         "trackList": TRACKS,
         "track": TRACK,
-        "track/title": _leaf(TITLE),
-        "track/location": _leaf(LOCATION),
-        "duration": _leaf(DURATION),
-        "trackNum": _leaf(Field("ordinary", decimal, numeric=True)),
-        "date": _leaf(Field("ordinary", date_time)),
-        **dict.fromkeys(("title", "creator", "album", "annotation"), _leaf(PROSE)),
-        **dict.fromkeys(("location", "identifier", "info", "image", "license"), _leaf(ADDRESS)),
+        "track/title": leaf_rule(TITLE),
+        "track/location": leaf_rule(LOCATION),
+        "duration": leaf_rule(DURATION),
+        "trackNum": leaf_rule(Field("ordinary", decimal, numeric=True)),
+        "date": leaf_rule(Field("ordinary", date_time)),
+        **dict.fromkeys(("title", "creator", "album", "annotation"), leaf_rule(PROSE)),
+        **dict.fromkeys(("location", "identifier", "info", "image", "license"), leaf_rule(ADDRESS)),
         "attribution": Rule(),
         "meta": _META,
         "link": replace(_META, text=ADDRESS),

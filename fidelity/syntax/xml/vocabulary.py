@@ -113,6 +113,11 @@ UNKNOWN = Rule(text=Field(), key=("id", "name"))
 GENERIC = Rule(text=Field(), key=("id", "name"), generic=True)
 
 
+def leaf_rule(field: Field) -> Rule:
+    """An element that holds one value. The rule's own importance shows only while the element is empty."""
+    return Rule(text=field, leaf=True, importance="remark")
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Vocabulary:
     """The elements in the namespace of the root, whichever that is.
