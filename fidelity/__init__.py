@@ -15,8 +15,10 @@ if TYPE_CHECKING:
         LimitError,
         MissingExtraError,
         OptionError,
+        PolicyError,
         SourceError,
     )
+    from fidelity.gate.checking import check
     from fidelity.options import Options
     from fidelity.reading import parse
     from fidelity.registry import DomainInfo, list_domains, register
@@ -43,6 +45,7 @@ if TYPE_CHECKING:
         Value,
         Verbatim,
     )
+    from fidelity.verdict import Verdict, Violation
 
 __version__ = "0.1.0"
 
@@ -67,6 +70,7 @@ __all__ = [
     "Number",
     "OptionError",
     "Options",
+    "PolicyError",
     "Problem",
     "Reference",
     "Report",
@@ -77,6 +81,9 @@ __all__ = [
     "Text",
     "Value",
     "Verbatim",
+    "Verdict",
+    "Violation",
+    "check",
     "list_domains",
     "parse",
     "register",
@@ -84,7 +91,17 @@ __all__ = [
 ]
 
 # Each stands after those that it imports, so that threads take their import locks in one order.
-_HOMES = ("errors", "options", "tree", "registry", "reading", "report", "scoring")
+_HOMES = (
+    "errors",
+    "options",
+    "tree",
+    "registry",
+    "reading",
+    "report",
+    "scoring",
+    "verdict",
+    "gate.checking",
+)
 
 # Hidden from type checkers, which would let any misspelt name through.
 if not TYPE_CHECKING:

@@ -41,5 +41,9 @@ class MissingExtraError(FidelityError):
         return f'{what} needs the "{extra}" extra; in the project\'s folder, run: pip install ".[{extra}]"'
 
 
+class PolicyError(FidelityError):
+    """A policy has an unknown key or a value that makes no sense, or its validator cannot be started."""
+
+
 class FidelityWarning(UserWarning):
     """The score was computed, but probably not as the caller meant."""

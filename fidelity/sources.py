@@ -16,9 +16,10 @@ Input: TypeAlias = "str | bytes | os.PathLike[str] | Mapping[str, str | bytes]"
 #: Each file's name and content. Bare text or bytes has no name.
 Files: TypeAlias = list[tuple[str | None, Content]]
 
-# What tools leave in a folder, which is no part of the document.
-_LITTER = frozenset(
-    {".git", ".hg", ".svn", "__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache", ".DS_Store", "Thumbs.db"}
+#: What tools leave in a folder, which is no part of the document.
+LITTER = frozenset(
+    {".git", ".hg", ".svn", ".fidelity", ".DS_Store", "Thumbs.db"}
+    | {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
 _CHUNK = 1 << 20
 
@@ -93,7 +94,7 @@ def _files_below(folder: Path) -> Iterator[Path]:
     while folders:
         with os.scandir(folders.pop()) as entries:
             for entry in entries:
-                if entry.name in _LITTER:
+                if entry.name in LITTER:
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(Path(entry))

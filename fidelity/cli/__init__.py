@@ -8,7 +8,8 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from fidelity.cli.arguments import UsageError, parser
+from fidelity.cli.arguments import parser
+from fidelity.cli.flags import UsageError
 from fidelity.errors import FidelityError, FidelityWarning
 from fidelity.render.wording import printable
 

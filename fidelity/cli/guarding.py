@@ -1,0 +1,5 @@
+from fidelity.cli.flags import AddCommand
+
+
+def add_commands(command: AddCommand) -> None:
+    pass

@@ -1,0 +1,1 @@
+"""Let the intended edit through, and nothing else."""
