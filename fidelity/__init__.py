@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from fidelity.registry import DomainInfo, list_domains, register
     from fidelity.report import Change, Report
     from fidelity.scoring import score
+    from fidelity.timeline import Checkpoint, History
     from fidelity.tree import (
         Column,
         Document,
@@ -51,6 +52,7 @@ __version__ = "0.1.0"
 
 __all__ = [
     "Change",
+    "Checkpoint",
     "Column",
     "Document",
     "Domain",
@@ -61,6 +63,7 @@ __all__ = [
     "Format",
     "Group",
     "Heading",
+    "History",
     "Inherited",
     "Kind",
     "LimitError",
@@ -99,6 +102,7 @@ _HOMES = (
     "reading",
     "report",
     "scoring",
+    "timeline",
     "verdict",
     "gate.checking",
 )

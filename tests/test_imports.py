@@ -23,7 +23,7 @@ LAYERS = [
     {"reading"},
     {"pooling"},
     {"pairing", "report"},
-    {"scoring", "verdict"},
+    {"scoring", "timeline", "verdict"},
     {"render"},
     {"gate"},
     {"__init__"},
