@@ -2,46 +2,195 @@
 
 from __future__ import annotations
 
+import io
 import os
 import sys
-from argparse import ArgumentParser, Namespace
-from collections.abc import Sequence
+import warnings
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fidelity.render.wording import LISTED
+from fidelity.cli.flags import UsageError
+from fidelity.errors import FidelityWarning
+from fidelity.render.wording import LISTED, printable
 
 if TYPE_CHECKING:
     from fidelity.render.results import Failure, Result
 
+_FORMATS = ("text", "json", "markdown", "html", "junit", "github", "feedback")
+_ALWAYS_UTF_8 = ("html", "junit", "github")
+
 
 def add_output_flags(command: ArgumentParser) -> None:
-    command.add_argument("--format", choices=("text", "json", "markdown"), default="text", help="default: text")
+    command.add_argument("--format", choices=_FORMATS, default="text", help="what to print (default: text)")
     command.add_argument("--all", action="store_true", help="list every change, however many")
+    command.add_argument(
+        "--report",
+        type=_report_file,
+        action="append",
+        default=[],
+        metavar="FORMAT=FILE",
+        help="also write a report to a file, such as junit=report.xml; may be repeated",
+    )
+
+
+def _report_file(argument: str) -> tuple[str, Path]:
+    format_name, _, name = argument.partition("=")
+    if format_name not in _FORMATS or not name:
+        raise ArgumentTypeError(f"{argument!r} is not FORMAT=FILE, with a FORMAT of {', '.join(_FORMATS)}")
+    if name == "-":
+        raise ArgumentTypeError(f"for standard output, use --format {format_name}")
+    name = os.path.expanduser(name)  # not every shell expands a ~ after =
+    if os.path.isdir(name) or not os.path.basename(name):
+        raise ArgumentTypeError(f"{name} is a folder; name a file in it")
+    folder = os.path.dirname(name) or os.curdir
+    if not os.path.isdir(folder):
+        raise ArgumentTypeError(f"there is no folder {folder} for {name}; create it first")
+    if not os.access(name if os.path.exists(name) else folder, os.W_OK):
+        raise ArgumentTypeError(f"{name} cannot be written; choose another place")
+    return format_name, Path(name)
+
+
+def protect_documents(arguments: Namespace, documents: Iterable[str | os.PathLike[str]] = ()) -> None:
+    """Refuses a `--report` that would overwrite another, one of these files, or a file in one of these folders.
+
+    The seed, the candidate and the policy file of `arguments` always count. The reports call it before they
+    write; a command calls it too, so as to refuse before its work.
+    """
+    if not arguments.report:
+        return
+    named = [each for name in ("seed", "candidate", "policy") if (each := getattr(arguments, name, None))]
+    kept = {_identity(0 if each == "-" else each) for each in (*named, *documents)} - {None}
+    written = set()
+    for format_name, path in arguments.report:
+        if path.exists() and not path.is_file():
+            continue  # a device or a pipe loses nothing
+        real = Path(os.path.realpath(path))
+        places = [real, *real.parents] if real.exists() else []
+        if not kept.isdisjoint(map(_identity, places)):
+            raise UsageError(f"--report {format_name}={path} would overwrite a file under comparison; name another")
+        if (target := _identity(real) or real) in written:
+            raise UsageError(f"two reports would be written to {path}; give each a file of its own")
+        written.add(target)
+
+
+def _identity(file: str | os.PathLike[str] | int) -> tuple[int, int] | None:
+    """The same for every name of a file: through a link, or in another case."""
+    with suppress(OSError, ValueError):
+        status = os.stat(file)
+        return status.st_dev, status.st_ino
+    return None
 
 
 def report_one(result: Result, arguments: Namespace) -> list[str]:
     """Writes the files that the flags ask for, and returns the lines for standard output."""
-    report, folders = result.verdict.report, result.folders
-    listed = None if arguments.all else LISTED
-    if arguments.format == "json":
-        import json
-
-        return [json.dumps(report.to_dict(), indent=2)]
-    if arguments.format == "markdown":
-        from fidelity.render.markdown import to_markdown
-
-        return [to_markdown(report, folders, listed=listed)]
-    from fidelity.render.terminal import to_text
-
-    return [to_text(report, folders, colour=wants_colour(), listed=listed)]
+    return _report([result], result, arguments)
 
 
 def report_many(results: Sequence[Result | Failure], arguments: Namespace) -> list[str]:
     """As `report_one`, for any number of documents, each under its name."""
-    from fidelity.render.results import Result
-
-    return [line for each in results if isinstance(each, Result) for line in (each.name, *report_one(each, arguments))]
+    return _report(results, None, arguments)
 
 
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+
+
+def _report(results: Sequence[Result | Failure], only: Result | None, arguments: Namespace) -> list[str]:
+    listed = None if arguments.all else LISTED
+    protect_documents(arguments, _files_of(results))
+    for format_name, path in arguments.report:
+        text = _rendered(format_name, results, only, listed)
+        try:
+            path.write_bytes(f"{text}\n".encode(errors="backslashreplace") if text else b"")
+        except OSError as error:
+            raise OSError(f"cannot write the report {path}: {error.strerror}") from error
+    format_name = arguments.format
+    if format_name in _ALWAYS_UTF_8 and isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8", errors="backslashreplace")
+    text = _rendered(format_name, results, only, listed, colour=wants_colour())
+    if format_name == "github":
+        _append_summary(results, only, listed)
+    elif os.environ.get("GITHUB_ACTIONS") or not _is_verbatim(format_name, only):
+        from fidelity.render.github import defused
+
+        text = defused(text, format_name)
+    return [text] if text else []
+
+
+def _is_verbatim(format_name: str, only: Result | None) -> bool:
+    """Outside a log, a model gets the very text to restore, and a plain comparison quotes as it finds."""
+    return format_name == "feedback" or bool(only and not only.gated and format_name in ("text", "json", "markdown"))
+
+
+def _files_of(results: Sequence[Result | Failure]) -> Iterator[str]:
+    from fidelity.render.results import Result
+
+    for each in results:
+        yield each.name
+        if isinstance(each, Result):
+            for pair in each.verdict._documents:
+                for folder, document in zip(each.folders, pair, strict=True):
+                    yield from (folder + name for name in document.formats)
+
+
+def _rendered(
+    format_name: str, many: Sequence[Result | Failure], only: Result | None, listed: int | None, colour: bool = False
+) -> str:
+    """`only` is the document of a command that takes just one."""
+    from fidelity.render import results
+
+    match format_name:
+        case "json":
+            import json
+
+            if only is None:
+                return json.dumps(results.to_data(many), indent=2)
+            return json.dumps((only.verdict if only.gated else only.verdict.report).to_dict(), indent=2)
+        case "markdown":
+            from fidelity.render.markdown import markdown_of, markdown_of_many
+
+            return markdown_of(only, listed=listed) if only else markdown_of_many(many, listed=listed)
+        case "html":
+            from fidelity.render.html import page_of
+
+            return page_of(many).removesuffix("\n")
+        case "junit":
+            from fidelity.render.junit import to_junit
+
+            return to_junit(many)
+        case "github":
+            from fidelity.render.github import to_annotations
+
+            return "\n".join([*to_annotations(many), results.headline(only) if only else results.tally(many)])
+        case "feedback":
+            return only.verdict.feedback() if only else "\n\n".join(_feedback(many))
+    from fidelity.render.terminal import text_of, text_of_many
+
+    return text_of(only, colour=colour, listed=listed) if only else text_of_many(many, colour=colour, listed=listed)
+
+
+def _feedback(results: Sequence[Result | Failure]) -> Iterator[str]:
+    from fidelity.render.results import Failure
+
+    for each in results:
+        if isinstance(each, Failure):
+            yield printable(f"{each.name} could not be compared: {each.error}")
+        elif not each.verdict.passed:
+            yield f"In {printable(each.name)}:\n{each.verdict.feedback()}"
+
+
+def _append_summary(results: Sequence[Result | Failure], only: Result | None, listed: int | None) -> None:
+    from fidelity.render.github import SUMMARY_BYTES, fitted
+    from fidelity.render.markdown import markdown_of, markdown_of_many
+
+    if not (path := os.environ.get("GITHUB_STEP_SUMMARY")):
+        return
+    markdown = markdown_of(only, listed=listed, named=True) if only else markdown_of_many(results, listed=listed)
+    try:
+        with open(path, "ab") as summary:
+            summary.write(fitted(markdown, SUMMARY_BYTES - os.fstat(summary.fileno()).st_size))
+    except OSError as error:  # as in a container that was given the variable but not the file
+        warnings.warn(f"cannot append to the job summary {path}: {error.strerror}", FidelityWarning, stacklevel=1)

@@ -1,37 +1,98 @@
-"""The report as GitHub-flavoured Markdown."""
+"""Reports and verdicts as GitHub-flavoured Markdown."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from fidelity.render import wording
+from fidelity.render import results, wording
+from fidelity.render.results import Failure, Result
 from fidelity.render.wording import LISTED, Folders, Piece, printable
 from fidelity.report import Change, Report
+from fidelity.tree import Problem
+from fidelity.verdict import Verdict, Violation
 
 
 def to_markdown(report: Report, folders: Folders, *, listed: int | None = LISTED) -> str:
+    return _section(wording.verdict(report), report, _found(report, folders, listed))
+
+
+def markdown_of(result: Result, *, listed: int | None = LISTED, named: bool = False) -> str:
+    """Under a policy, the violations and then what was permitted. Otherwise, the report."""
+    verdict, folders = result.verdict, result.folders
+    name = f"{_code(result.name)} — " if named else ""
+    body = _judged(verdict, folders, listed) if result.gated else _found(verdict.report, folders, listed)
+    return _section(name + results.headline(result), verdict.report, body)
+
+
+def markdown_of_many(many: Sequence[Result | Failure], *, listed: int | None = LISTED) -> str:
+    """The summary comes first, where it survives a cut."""
+    sections = (
+        markdown_of(each, listed=listed, named=True)
+        if isinstance(each, Result)
+        else f"## {_code(each.name)} — Could not be compared\n\n{_code(each.error)}"
+        for each in filter(results.needs_telling, many)
+    )
+    return "\n\n".join([f"**{results.tally(many)}**", *sections])
+
+
+def _section(title: str, report: Report, body: Iterator[str]) -> str:
     shares = wording.shares(report)
-    blocks = [
-        f"## {wording.verdict(report)}",
-        "\n".join(f"| {' | '.join(row)} |" for row in (shares, ["--:"] * len(shares), shares.values())),
-        *wording.caveats(report),
-    ]
-    changes = wording.worst_first(report.changes)
-    if changes:
-        blocks += ["### Changes", "\n".join(line for change in changes[:listed] for line in _change(change, folders))]
+    table = "\n".join(f"| {' | '.join(row)} |" for row in (shares, ["--:"] * len(shares), shares.values()))
+    return "\n\n".join([f"## {title}", table, *wording.caveats(report), *body, _code(report.signature)])
+
+
+def _found(report: Report, folders: Folders, listed: int | None) -> Iterator[str]:
+    if changes := wording.worst_first(report.changes):
+        yield "### Changes"
+        yield "\n".join(line for change in changes[:listed] for line in _change(change, folders))
     if listed is not None and changes[listed:]:
-        blocks.append(wording.summed_up(changes[listed:]))
-    if report.problems:
-        problems = (
+        yield wording.summed_up(changes[listed:])
+    yield from _problems("New problems", report.problems, folders, listed)
+
+
+def _judged(verdict: Verdict, folders: Folders, listed: int | None) -> Iterator[str]:
+    if violations := verdict.violations:
+        yield "### Violations"
+        yield "\n".join(line for violation in violations[:listed] for line in _violation(violation, folders))
+    if listed is not None and violations[listed:]:
+        yield results.summed_up_violations(violations[listed:])
+    changes, problems = results.permitted(verdict)
+    if changes:
+        yield "### Permitted changes"
+        yield "\n".join(_permitted(change, folders) for change in changes[:listed])
+    if listed is not None and changes[listed:]:
+        yield wording.summed_up(changes[listed:])
+    yield from _problems("Permitted problems", problems, folders, listed)
+
+
+def _problems(title: str, problems: Sequence[Problem], folders: Folders, listed: int | None) -> Iterator[str]:
+    if problems:
+        yield f"### {title}"
+        yield "\n".join(
             f"- {_code(each.code)} {_code(wording.place(each.span, folders.candidate))} {_code(each.message)}"
-            for each in report.problems[:listed]
+            for each in problems[:listed]
         )
-        blocks += ["### New problems", "\n".join(problems)]
-    if listed is not None and report.problems[listed:]:
-        blocks.append(wording.summed_up_problems([problem.code for problem in report.problems[listed:]]))
-    return "\n\n".join([*blocks, _code(report.signature)])
+    if listed is not None and problems[listed:]:
+        yield wording.summed_up_problems([problem.code for problem in problems[listed:]])
+
+
+def _violation(violation: Violation, folders: Folders) -> Iterator[str]:
+    first, *rest = violation.message.split("\n")
+    if change := results.change_at_fault(violation):
+        yield from _change(change, folders)
+        yield f"  - at fault: {_code(first)}"
+    else:
+        yield f"- **{violation.kind}** {_code(first)}"
+    if rest:
+        # An indented block, unlike a fenced one, cannot be closed from within, nor left open by a cut.
+        yield from ("", *(f"      {printable(line)}".rstrip(" ") for line in rest))
+
+
+def _permitted(change: Change, folders: Folders) -> str:
+    quoted = " → ".join(_code(side) or "(empty)" for side in wording.brief_sides(change) if side is not None)
+    return f"- {change.kind} {_code(wording.location(change, folders))} {_code(change.path)}{quoted and ': '}{quoted}"
 
 
 def _change(change: Change, folders: Folders) -> Iterator[str]:

@@ -1,37 +1,102 @@
-"""The report as text."""
+"""Reports and verdicts as text."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
-from fidelity.render import wording
+from fidelity.render import results, wording
+from fidelity.render.results import Failure, Result
 from fidelity.render.wording import LISTED, Folders, Piece, printable
 from fidelity.report import Change, Report
+from fidelity.tree import Problem
+from fidelity.verdict import Verdict, Violation
 
 _COLOURS = {"bold": "1", "faint": "2", "critical": "1;31", "major": "33", "minor": "36", "-": "31", "+": "32"}
 _BRACKETS = {"-": "[-{}-]", "+": "{{+{}+}}"}
+_ALL = " --all lists them."
 
 
-def to_text(report: Report, folders: Folders, *, colour: bool = False, listed: int | None = LISTED) -> str:
-    """The verdict and the shares, then the changes, worst first. `listed=None` lists them all."""
-    shares = ", ".join(f"{name} {share}" for name, share in wording.shares(report).items())
-    lines = [_painted(wording.verdict(report), "bold", colour), shares, *map(printable, wording.caveats(report))]
+def to_text(
+    report: Report, folders: Folders, *, colour: bool = False, listed: int | None = LISTED, hint: str = _ALL
+) -> str:
+    """The verdict and the shares, then the changes, worst first. `listed=None` lists them all.
+
+    `hint` follows the sum of those that are left out.
+    """
+    lines = _opening(wording.verdict(report), report, colour)
     changes = wording.worst_first(report.changes)
     for change in changes[:listed]:
-        lines += ["", *_change(change, folders, colour)]
+        lines += ["", *change_lines(change, folders, colour)]
     if listed is not None and changes[listed:]:
-        lines += ["", f"{wording.summed_up(changes[listed:])} --all lists them."]
+        lines += ["", wording.summed_up(changes[listed:]) + hint]
     if report.problems:
         lines.append("")
     for problem in report.problems[:listed]:
-        parts = [wording.place(problem.span, folders.candidate), f"{problem.message} [{problem.code}]"]
-        lines.append(f"{_painted('problem', 'critical', colour)}  {printable('  '.join(filter(None, parts)))}")
+        lines.append(f"{_painted('problem', 'critical', colour)}  {_problem(problem, folders)}")
     if listed is not None and report.problems[listed:]:
         lines.append(wording.summed_up_problems([problem.code for problem in report.problems[listed:]]))
     return "\n".join([*lines, "", _painted(printable(report.signature), "faint", colour)])
 
 
-def _change(change: Change, folders: Folders, colour: bool) -> Iterator[str]:
+def text_of(result: Result, *, colour: bool = False, listed: int | None = LISTED, hint: str = _ALL) -> str:
+    """Under a policy, the violations and then what was permitted. Otherwise, the report."""
+    verdict, folders = result.verdict, result.folders
+    if not result.gated:
+        return to_text(verdict.report, folders, colour=colour, listed=listed, hint=hint)
+    lines = _opening(results.headline(result), verdict.report, colour)
+    for violation in verdict.violations[:listed]:
+        lines += ["", *violation_lines(violation, folders, colour)]
+    if listed is not None and verdict.violations[listed:]:
+        lines += ["", results.summed_up_violations(verdict.violations[listed:]) + hint]
+    if permitted := list(permitted_lines(verdict, folders, listed)):
+        lines += ["", "Permitted:", *(f"  {line}" for line in permitted)]
+    return "\n".join([*lines, "", _painted(printable(verdict.report.signature), "faint", colour)])
+
+
+def text_of_many(many: Sequence[Result | Failure], *, colour: bool = False, listed: int | None = LISTED) -> str:
+    blocks = []
+    for each in filter(results.needs_telling, many):
+        if isinstance(each, Failure):
+            body = f"Could not be compared: {printable(each.error)}"
+        else:
+            body = text_of(each, colour=colour, listed=listed)
+        blocks.append(f"{_painted(f'== {printable(each.name)} ==', 'bold', colour)}\n{body}")
+    return "\n\n".join([*blocks, _painted(results.tally(many), "bold", colour)])
+
+
+def violation_lines(violation: Violation, folders: Folders, colour: bool = False) -> Iterator[str]:
+    first, *rest = map(printable, violation.message.split("\n"))
+    if change := results.change_at_fault(violation):
+        yield from change_lines(change, folders, colour)
+        yield f"  at fault: {first}"
+    else:
+        yield f"{_painted(violation.kind, 'critical', colour)}  {first}"
+    yield from (f"  | {line}".rstrip(" ") for line in rest)
+
+
+def permitted_lines(verdict: Verdict, folders: Folders, listed: int | None) -> Iterator[str]:
+    changes, problems = results.permitted(verdict)
+    for change in changes[:listed]:
+        quoted = " → ".join(f'"{side}"' for side in wording.brief_sides(change) if side is not None)
+        parts = [change.kind, wording.location(change, folders), change.path, quoted]
+        yield printable("  ".join(filter(None, parts)))
+    if listed is not None and changes[listed:]:
+        yield wording.summed_up(changes[listed:])
+    yield from (f"problem  {_problem(problem, folders)}" for problem in problems[:listed])
+    if listed is not None and problems[listed:]:
+        yield wording.summed_up_problems([problem.code for problem in problems[listed:]])
+
+
+def _opening(headline: str, report: Report, colour: bool) -> list[str]:
+    return [_painted(headline, "bold", colour), wording.shares_line(report), *map(printable, wording.caveats(report))]
+
+
+def _problem(problem: Problem, folders: Folders) -> str:
+    parts = [wording.place(problem.span, folders.candidate), f"{problem.message} [{problem.code}]"]
+    return printable("  ".join(filter(None, parts)))
+
+
+def change_lines(change: Change, folders: Folders, colour: bool = False) -> Iterator[str]:
     what = _painted(f"{change.severity} {change.kind}", change.severity, colour)
     path = _painted(printable(change.path), "bold", colour)
     yield f"{what}  {printable(wording.location(change, folders))}  {path}"

@@ -1,4 +1,4 @@
-"""What the terminal and Markdown reports say alike."""
+"""What the reports say alike."""
 
 from __future__ import annotations
 
@@ -18,6 +18,7 @@ LISTED = 20
 _TOKEN = re.compile(r"\s+|\w+(?:[.,]\d+)*|.", re.DOTALL)
 _LONGEST_SAME = 70
 _LONGEST_DIFFERENT = 160
+_LONGEST_BRIEF = 48
 _MOST_PIECES = 13
 _MOST_LINES = 6
 _JOINERS = "\u200c\u200d"  # scripts and emoji need these
@@ -53,6 +54,10 @@ def percent(share: float) -> str:
 
 def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'' if count == 1 else 's'}"
+
+
+def shares_line(report: Report) -> str:
+    return ", ".join(f"{name} {share}" for name, share in shares(report).items())
 
 
 def verdict(report: Report) -> str:
@@ -114,6 +119,23 @@ def sides(change: Change) -> tuple[list[Piece], list[Piece]]:
         lead, trail = (Piece(text, False) for text in change.context)
         old, new = ([lead, *side, trail] if side else [] for side in (old, new))
     return _shortened(old), _shortened(new)
+
+
+def brief_sides(change: Change) -> tuple[str | None, str | None]:
+    """Before and after, each as a few printable words."""
+    if change.kind == "moved" and change.before == change.after:
+        return None, None
+    before, after = change.before, change.after
+    if before and after and max(len(before), len(after)) > _LONGEST_BRIEF:
+        # The ends of two long texts may well be the same.
+        before, after = (" … ".join(text for text, differs in side if differs) for side in _differing(before, after))
+    return _brief(before), _brief(after)
+
+
+def _brief(text: str | None) -> str | None:
+    if text is None:
+        return None
+    return _clipped(" ".join(text.split()) or text.replace("\n", "↵"), _LONGEST_BRIEF)
 
 
 def _differing(before: str, after: str) -> tuple[list[Piece], list[Piece]]:
