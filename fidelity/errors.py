@@ -1,5 +1,12 @@
 """What the library raises and warns of."""
 
+from __future__ import annotations
+
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from pathlib import Path
+
 
 class FidelityError(Exception):
     """The base of every error that this library raises."""
@@ -43,6 +50,32 @@ class MissingExtraError(FidelityError):
 
 class PolicyError(FidelityError):
     """A policy has an unknown key or a value that makes no sense, or its validator cannot be started."""
+
+
+class ConflictError(FidelityError):
+    """Someone else changed a file while it was being edited, so nothing was written."""
+
+    #: Where the work of a guarded step was kept, if there was any.
+    kept: Path | None = None
+
+
+class StoreError(FidelityError):
+    """A step cannot be written, or the store is damaged, is of a later version, or lacks the step asked for."""
+
+    #: Where the work of a guarded step was kept, if there was any.
+    kept: Path | None = None
+
+
+class RejectedError(FidelityError):
+    """A guarded step did not pass, so the original is as it was. `kept` is the path of the attempt."""
+
+    def __init__(self, verdict: Any, kept: Path) -> None:
+        super().__init__(verdict, kept)
+        self.verdict = verdict
+        self.kept = kept
+
+    def __str__(self) -> str:
+        return f"{self.verdict.feedback()}\nThe attempt is kept at {self.kept}"
 
 
 class FidelityWarning(UserWarning):

@@ -1,0 +1,224 @@
+"""A document's checkpoints, and the journal that keeps them in agreement with its files through a crash."""
+
+from __future__ import annotations
+
+import json
+import os
+import sqlite3
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, field
+from datetime import UTC, datetime
+from pathlib import Path
+from typing import Any, Literal, TypeAlias
+
+from fidelity.errors import OptionError, SourceError, StoreError
+from fidelity.gate import system
+from fidelity.gate.replacing import Replacement, edits_between, new_token
+from fidelity.gate.snapshots import Snapshot, is_litter
+from fidelity.gate.store import STORE_NAME, Store, damaged, has_store, open_store
+from fidelity.gate.workrooms import clear_dead_workrooms
+from fidelity.options import Options, as_options, changed_options
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+CheckpointKind = Literal["seed", "step", "outside", "restore"]
+#: A checkpoint as the database holds it, less its document.
+Row: TypeAlias = dict[str, Any]
+
+_COLUMNS = ("number", "time", "kind", "label", "domain", "options", "folder_mode", "listing")
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Checkpoint:
+    #: 0 is the seed.
+    number: int
+    #: In UTC.
+    time: datetime
+    kind: CheckpointKind
+    label: str | None
+    #: What to give `score`. None for a folder whose files were each read in their own domain.
+    domain: str | None
+    options: Options
+    #: The mode of a guarded folder itself. None for a file.
+    folder_mode: int | None
+    #: Equal for checkpoints with equal snapshots.
+    digest: str
+    _store: Path = field(repr=False, compare=False)
+
+    def snapshot(self) -> Snapshot:
+        with open_store(self._store) as store:
+            return store.get(self.digest)
+
+
+@dataclass(frozen=True, slots=True)
+class Place:
+    """Where a document and its store are, with all links resolved."""
+
+    path: Path
+    store: Path
+
+    @property
+    def key(self) -> bytes:
+        """The document's name in the store. It is relative, so that the two can be moved together."""
+        try:
+            return os.fsencode(Path(os.path.relpath(self.path, self.store.parent)).as_posix())
+        except ValueError:  # on another drive
+            return os.fsencode(self.path)
+
+
+def place_of(path: AnyPath, store: AnyPath | None = None) -> Place:
+    for what, given in (("document", path), ("store", "." if store is None else store)):
+        if not isinstance(given, str | os.PathLike) or not os.fspath(given) or "\0" in str(given):
+            raise SourceError(f"the {what} must be given by its path, not as {repr(given)[:60]}")
+    real = Path(os.path.realpath(path))
+    if store is None:
+        return Place(real, (real if os.path.isdir(real) else real.parent) / STORE_NAME)
+    folder = Path(os.path.realpath(store))
+    if folder.is_relative_to(real) and not any(map(is_litter, folder.relative_to(real).parts)):
+        raise StoreError(f"the store {store} would be part of the document; put it outside {path}")
+    return Place(real, folder)
+
+
+def read_checkpoints(path: AnyPath, store: AnyPath | None = None) -> list[Checkpoint]:
+    """The document's checkpoints in order, after any interrupted step is settled. Empty if it has none."""
+    place = place_of(path, store)
+    with settled(place) as opened:
+        return checkpoints_in(opened, place) if opened else []
+
+
+def recover(path: AnyPath) -> None:
+    """Settle any interrupted step on the path or on a folder above it. No store is made."""
+    with settled(place_of(path)):
+        pass
+
+
+@contextmanager
+def settled(place: Place, *, create: bool = False) -> Iterator[Store | None]:
+    """The document's store, locked, with nothing left of an interrupted step. None if there is none."""
+    clear_dead_workrooms()
+    for folder in (place.path, *place.path.parents):
+        other = folder / STORE_NAME
+        # A store that cannot be read is the trouble of its own documents.
+        with suppress(StoreError):
+            if other != place.store and has_store(other) and system.is_mine(other):
+                with open_store(other) as store:
+                    _settle(store, b".")
+    if create or has_store(place.store):
+        with open_store(place.store, create=create) as store:
+            _settle(store, place.key)
+            yield store
+    else:
+        yield None
+
+
+def checkpoints_in(store: Store, place: Place) -> list[Checkpoint]:
+    try:
+        return [
+            Checkpoint(
+                **{name: row[name] for name in ("number", "kind", "label", "domain", "folder_mode")},
+                time=datetime.fromisoformat(row["time"]),
+                options=as_options(json.loads(row["options"])),
+                digest=row["listing"],
+                _store=store.folder,
+            )
+            for row in store.rows("SELECT * FROM checkpoints WHERE document = ? ORDER BY number", place.key)
+        ]
+    except (ValueError, TypeError, OptionError) as error:
+        raise damaged(store.folder, str(error)) from error
+
+
+def describe(
+    kind: CheckpointKind, label: str | None, domain: str | None, options: Options, folder_mode: int | None
+) -> Row:
+    """What `record` is to say of a checkpoint."""
+    return {
+        "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
+        "kind": kind,
+        "label": label and label.encode("utf-8", "backslashreplace").decode(),
+        "domain": domain,
+        "options": json.dumps(changed_options(options)),
+        "folder_mode": folder_mode,
+    }
+
+
+def record(store: Store, place: Place, old: Snapshot, new: Snapshot, row: Row, *, save_old: bool = True) -> int:
+    """Turn the files from `old` to `new` and add a checkpoint, both or neither. Returns its number.
+
+    Unless `old` is the last checkpoint, it is stored first.
+    """
+    key, token = place.key, new_token()
+    with store.database:
+        last = store.rows("SELECT number, listing FROM checkpoints WHERE document = ? ORDER BY 1 DESC LIMIT 1", key)
+        number, old_listing = last[0]["number"] + 1 if last else 0, store.put(old)
+        if save_old and not (last and last[0]["listing"] == old_listing):
+            kind = "outside" if last else "seed"
+            _insert(store, key, row | {"number": number, "kind": kind, "label": None, "listing": old_listing})
+            number += 1
+        row = row | {"number": number, "listing": store.put(new)}
+        store.rows("INSERT INTO journal VALUES (?, ?, 0, ?, ?)", key, token, old_listing, json.dumps(row))
+    replacement = Replacement(_folder_of(place.path, row), edits_between(old, new), token)
+    try:
+        replacement.stage()
+        _mark(store, key, switching=True)
+        replacement.switch()
+        _mark(store, key, switching=False, adding=row)
+    except BaseException:
+        # An interrupt may come just after the checkpoint was added.
+        if not store.rows("SELECT 1 FROM checkpoints WHERE document = ? AND number = ?", key, number):
+            replacement.undo()
+        _close(store, key, replacement)
+        raise
+    _close(store, key, replacement)
+    return number
+
+
+def _folder_of(path: Path, row: Row) -> Path:
+    return path.parent if row["folder_mode"] is None else path
+
+
+def _insert(store: Store, key: bytes, row: Row) -> None:
+    store.rows("INSERT INTO checkpoints VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?)", key, *(row[name] for name in _COLUMNS))
+
+
+def _mark(store: Store, key: bytes, *, switching: bool, adding: Row | None = None) -> None:
+    """Note whether files may be half switched. While they are not, a crash leaves only staged files to clear."""
+    with store.database:
+        store.rows("UPDATE journal SET switching = ? WHERE document = ? AND switching != ?", switching, key, switching)
+        if adding:
+            _insert(store, key, adding)
+
+
+def _close(store: Store, key: bytes, replacement: Replacement) -> None:
+    # The files are whole by now. What a full disk prevents here, the next command does.
+    with suppress(sqlite3.OperationalError):
+        _mark(store, key, switching=False)
+    replacement.clear()
+    with suppress(sqlite3.OperationalError), store.database:
+        store.rows("DELETE FROM journal WHERE document = ?", key)
+
+
+def _settle(store: Store, asked: bytes) -> None:
+    """Finish each interrupted step whose files are all in place, and take back any other."""
+    store.clear_partial()
+    for key, token, switching, old_listing, checkpoint in store.rows("SELECT * FROM journal"):
+        # A store may have come from anywhere, and gets no say over files far from it that were not asked for.
+        if key != asked and (b"/" in key or key == b".."):
+            continue
+        path, row = Path(os.path.normpath(store.folder.parent / os.fsdecode(key))), json.loads(checkpoint)
+        old, new = store.get(old_listing), store.get(row["listing"])
+        if not token.isalnum() or (row["folder_mode"] is None and {*old, *new} != {path.name}):
+            raise damaged(store.folder, "its journal names other files than the document's")
+        if path.is_symlink() and row["folder_mode"] is not None:
+            continue
+        replacement = Replacement(_folder_of(path, row), edits_between(old, new), token)
+        try:
+            if switching and replacement.is_complete():
+                _mark(store, key, switching=False, adding=row)
+            elif switching:
+                replacement.undo()
+                below = "" if row["folder_mode"] is None else path.name
+                with suppress(OSError):
+                    store.keep(new, below, "The step was interrupted while it was written, and was taken back.")
+        except OSError as error:
+            raise StoreError(f"cannot take back an interrupted step on {path}: {error}; put that right") from error
+        _close(store, key, replacement)
