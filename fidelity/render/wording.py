@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections import Counter
 from collections.abc import Sequence
+from pathlib import Path
 from typing import NamedTuple
 
 from fidelity.align.sequence import hunks
@@ -34,6 +36,15 @@ class Folders(NamedTuple):
 
     seed: str = ""
     candidate: str = ""
+
+
+def folder_of(document: object) -> str:
+    """What to put before the names of the document's files. Only a path has any."""
+    if not isinstance(document, os.PathLike):
+        return ""
+    path = Path(document)
+    folder = path if path.is_dir() else path.parent
+    return "" if folder == Path() else os.path.join(folder, "")
 
 
 def printable(text: str) -> str:

@@ -1,25 +1,17 @@
-"""The conformance kit: `check_domain` holds a domain to the laws that every score relies on."""
+"""The laws that a domain keeps on each of its fixtures, and between those of one stem."""
 
 from __future__ import annotations
 
-import os
-import pickle
 import random
 import re
-import subprocess
-import sys
 import unicodedata
-import warnings
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import combinations, islice
 from pathlib import Path
 from typing import TypeVar
 
 import fidelity
 from fidelity.reading import PARSER_FAILED
-from fidelity.registry import get_domain
-
-__all__ = ["ConformanceError", "check_domain"]
 
 T = TypeVar("T")
 
@@ -28,57 +20,9 @@ _SHOWN = 5  # failures listed for each law and document
 _WIDEST = 30  # lines that a span may cover and still point somewhere
 _CUTS = 150
 _REPLAYED = 12
-_IN_REPLAY = "FIDELITY_TESTING_REPLAY"
 
 
-class ConformanceError(fidelity.FidelityError, AssertionError):
-    """A domain breaks a law. The message lists each failure, with the law's name first."""
-
-
-def check_domain(
-    domain: fidelity.Domain | str,
-    fixtures: Iterable[os.PathLike[str] | str],
-    *,
-    ignored: str | None = None,
-    edits: int = 2000,
-) -> None:
-    """Raise `ConformanceError` unless the domain keeps the laws on these files.
-
-    fixtures: paths of sound documents. Those with one stem (`a.json`, `a.yaml`) must be equivalent.
-    ignored: a regular expression, with `^` at each line, for the text that is ignored on purpose.
-    edits: how many changes to each file's words and numbers to try, at most; one at a time.
-    """
-    __tracebackhide__ = True
-    if os.environ.get(_IN_REPLAY):
-        return  # the replay had to run the script that defines the domain, and with it this call
-    if isinstance(domain, fidelity.Domain) and not _is_registered(domain):
-        fidelity.register(domain)
-    name = domain.name if isinstance(domain, fidelity.Domain) else get_domain(domain).name
-    paths = sorted(map(Path, fixtures))
-    if not paths:
-        raise ConformanceError("fixtures: none were given, so nothing could be checked")
-    failures: list[str] = []
-    pairs = []
-    with warnings.catch_warnings():
-        warnings.simplefilter("ignore", fidelity.FidelityWarning)
-        for path in paths:
-            fixture = _Fixture(name, path, ignored, edits)
-            failures += fixture.failures()
-            pairs += fixture.replayed
-        failures += _equivalence(name, paths)
-        failures += _hash_seeds(name, pairs)
-    if failures:
-        raise ConformanceError("\n".join([f"the domain {name} does not conform:", *failures]))
-
-
-def _is_registered(domain: fidelity.Domain) -> bool:
-    try:
-        return get_domain(domain.name) is domain
-    except fidelity.DomainError:
-        return False
-
-
-class _Fixture:
+class Fixture:
     def __init__(self, domain: str, path: Path, ignored: str | None, edits: int) -> None:
         self._domain = domain
         self._name = path.name
@@ -219,7 +163,7 @@ def _another(character: str) -> str:
     return letter.upper() if character.isupper() else letter
 
 
-def _equivalence(domain: str, paths: Sequence[Path]) -> Iterator[str]:
+def equivalence_failures(domain: str, paths: Sequence[Path]) -> Iterator[str]:
     for pair in combinations(paths, 2):
         if pair[0].stem == pair[1].stem:
             for seed, candidate in (pair, pair[::-1]):
@@ -227,50 +171,3 @@ def _equivalence(domain: str, paths: Sequence[Path]) -> Iterator[str]:
                 if not report.intact:
                     first = report.changes[0].path if report.changes else report.problems[0].message
                     yield f"equivalent: {seed.name} against {candidate.name} is not intact: {first}"
-
-
-def _hash_seeds(domain: str, pairs: Sequence[object]) -> Iterator[str]:
-    job = pickle.dumps((sys.path, _home(get_domain(domain)), domain, pairs))
-    code = "import pickle, sys; job = pickle.load(sys.stdin.buffer); sys.path[:] = job[0]\n"
-    code += "from fidelity.testing import _replay; _replay(*job[1:])"
-    results = []
-    for hash_seed in ("1", "2"):
-        environment = {**os.environ, "PYTHONHASHSEED": hash_seed, _IN_REPLAY: "1"}
-        run = subprocess.run([sys.executable, "-c", code], input=job, env=environment, capture_output=True, check=False)
-        if run.returncode:
-            cause = run.stderr.decode(errors="replace").strip().rpartition("\n")[2]
-            yield f"deterministic: another process cannot score it; define the domain at a module's top level ({cause})"
-            return
-        results.append(run.stdout)
-    if results[0] != results[1]:
-        yield "deterministic: the reports differ under another hash seed; does the parser iterate over a set?"
-
-
-def _home(domain: fidelity.Domain) -> tuple[str, str | None] | None:
-    """The name and the file of a module that holds the domain."""
-    own = domain.formats[0].parse.__module__
-    for name in sorted(sys.modules, key=lambda name: name != own):
-        members = getattr(sys.modules[name], "__dict__", {})
-        if any(value is domain for value in list(members.values())):
-            return name, members.get("__file__")
-    return None
-
-
-def _replay(home: tuple[str, str | None] | None, domain: str, pairs: Sequence[tuple[dict[str, bytes], ...]]) -> None:
-    import contextlib
-    import importlib
-    import runpy
-
-    if home:
-        name, file = home
-        with contextlib.redirect_stdout(sys.stderr):
-            try:
-                members = vars(importlib.import_module(name)) if name != "__main__" else {}
-            except ImportError:
-                members = {}
-            members = members or runpy.run_path(file or "")
-        found = next(each for each in members.values() if isinstance(each, fidelity.Domain) and each.name == domain)
-        if not _is_registered(found):
-            fidelity.register(found)
-    for seed, candidate in pairs:
-        print(ascii(fidelity.score(seed, candidate, domain).to_dict()))
