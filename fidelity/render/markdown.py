@@ -21,7 +21,7 @@ def to_markdown(report: Report, folders: Folders, *, listed: int | None = LISTED
 def markdown_of(result: Result, *, listed: int | None = LISTED, named: bool = False) -> str:
     """Under a policy, the violations and then what was permitted. Otherwise, the report."""
     verdict, folders = result.verdict, result.folders
-    name = f"{_code(result.name)} — " if named else ""
+    name = f"{_code(results.title(result))} — " if named else ""
     body = _judged(verdict, folders, listed) if result.gated else _found(verdict.report, folders, listed)
     return _section(name + results.headline(result), verdict.report, body)
 

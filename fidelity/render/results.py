@@ -25,6 +25,8 @@ class Result(NamedTuple):
     folders: Folders = Folders()
     #: False where no policy was asked for: the verdict is that of no rules, and the words are "intact" or not.
     gated: bool = True
+    #: What else befell it, such as "new" or "renamed from a.ledger".
+    note: str = ""
 
 
 class Failure(NamedTuple):
@@ -32,6 +34,12 @@ class Failure(NamedTuple):
 
     name: str
     error: str
+
+
+def title(result: Result | Failure) -> str:
+    """The name with its note, printable."""
+    note = result.note if isinstance(result, Result) else ""
+    return wording.printable(f"{result.name} ({note})" if note else result.name)
 
 
 def has_passed(result: Result | Failure) -> bool:
@@ -97,9 +105,9 @@ def _outcome(result: Result | Failure) -> str:
 def to_data(results: Sequence[Result | Failure]) -> dict[str, Any]:
     """Plain JSON, as `results` in `verdict.schema.json` describes it."""
     entries = [
-        {"name": each.name, "verdict": each.verdict.to_dict(), "error": None}
+        {"name": each.name, "note": each.note or None, "verdict": each.verdict.to_dict(), "error": None}
         if isinstance(each, Result)
-        else {"name": each.name, "verdict": None, "error": each.error}
+        else {"name": each.name, "note": None, "verdict": None, "error": each.error}
         for each in results
     ]
     return {"results_version": RESULTS_VERSION, "passed": all(map(has_passed, results)), "results": entries}

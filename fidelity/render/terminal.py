@@ -54,14 +54,21 @@ def text_of(result: Result, *, colour: bool = False, listed: int | None = LISTED
 
 
 def text_of_many(many: Sequence[Result | Failure], *, colour: bool = False, listed: int | None = LISTED) -> str:
-    blocks = []
-    for each in filter(results.needs_telling, many):
-        if isinstance(each, Failure):
-            body = f"Could not be compared: {printable(each.error)}"
-        else:
-            body = text_of(each, colour=colour, listed=listed)
-        blocks.append(f"{_painted(f'== {printable(each.name)} ==', 'bold', colour)}\n{body}")
-    return "\n\n".join([*blocks, _painted(results.tally(many), "bold", colour)])
+    # git runs its diff driver once for each file, and a total after each would be noise.
+    if len(many) == 1 and (isinstance(many[0], Failure) or not many[0].gated):
+        return _section(many[0], colour, listed)
+    sections = (_section(each, colour, listed) for each in many if results.needs_telling(each))
+    return "\n\n".join([*sections, _painted(results.tally(many), "bold", colour)])
+
+
+def _section(result: Result | Failure, colour: bool, listed: int | None) -> str:
+    heading = _painted(f"== {results.title(result)} ==", "bold", colour)
+    if isinstance(result, Failure):
+        return f"{heading}\nCould not be compared: {printable(result.error)}"
+    if result.gated and result.verdict.passed:  # briefly, to leave room for those that failed
+        permitted = (f"  {line}" for line in permitted_lines(result.verdict, result.folders, listed))
+        return "\n".join([heading, results.headline(result), *permitted])
+    return f"{heading}\n{text_of(result, colour=colour, listed=listed)}"
 
 
 def violation_lines(violation: Violation, folders: Folders, colour: bool = False) -> Iterator[str]:
