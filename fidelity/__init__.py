@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         SourceError,
     )
     from fidelity.gate.checking import check
+    from fidelity.gate.replies import Reply, read_reply
     from fidelity.options import Options
     from fidelity.reading import parse
     from fidelity.registry import DomainInfo, list_domains, register
@@ -76,6 +77,7 @@ __all__ = [
     "PolicyError",
     "Problem",
     "Reference",
+    "Reply",
     "Report",
     "Source",
     "SourceError",
@@ -89,6 +91,7 @@ __all__ = [
     "check",
     "list_domains",
     "parse",
+    "read_reply",
     "register",
     "score",
 ]
@@ -104,6 +107,7 @@ _HOMES = (
     "scoring",
     "timeline",
     "verdict",
+    "gate.replies",
     "gate.checking",
 )
 
