@@ -19,6 +19,7 @@ if TYPE_CHECKING:
         SourceError,
     )
     from fidelity.gate.checking import check
+    from fidelity.gate.histories import history
     from fidelity.gate.replies import Reply, read_reply
     from fidelity.options import Options
     from fidelity.reading import parse
@@ -89,6 +90,7 @@ __all__ = [
     "Verdict",
     "Violation",
     "check",
+    "history",
     "list_domains",
     "parse",
     "read_reply",
@@ -109,6 +111,7 @@ _HOMES = (
     "verdict",
     "gate.replies",
     "gate.checking",
+    "gate.histories",
 )
 
 # Hidden from type checkers, which would let any misspelt name through.
