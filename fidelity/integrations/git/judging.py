@@ -1,0 +1,107 @@
+"""A verdict for each changed file."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Callable
+from dataclasses import replace
+from pathlib import Path
+
+from fidelity.detection import MIXED, TEXT
+from fidelity.errors import DomainError, FidelityError, PolicyError, SourceError
+from fidelity.gate.checking import judge
+from fidelity.gate.policies import Policy, make_policy
+from fidelity.integrations.git.contents import Contents, contents_of
+from fidelity.integrations.git.edits import LINK, SUBMODULE, Comparison, Edit, Side
+from fidelity.integrations.git.renames import with_renames
+from fidelity.render.results import Failure, Result
+from fidelity.render.wording import Folders
+from fidelity.verdict import Verdict
+
+_KINDS = {LINK: "a link", SUBMODULE: "a submodule"}
+
+
+def judge_edits(
+    found: Comparison, policy: Policy, wanted: Callable[[Edit], bool] | None = None
+) -> list[Result | Failure]:
+    """The results of the edits that are `wanted`, by default those of the chosen files, in the order of their names."""
+    repository = found.repository
+    sides = [side for edit in found.edits for side in edit.sides]
+    results: list[Result | Failure] = [Failure(*each) for each in found.troubles.items() if each[0] in found.chosen]
+    with contents_of(repository, sides, policy.options.max_bytes) as contents:
+        edits = with_renames(found.edits, contents)
+        edits = list(filter(wanted or (lambda edit: any(side.name in found.chosen for side in edit.sides)), edits))
+        if policy.settings.get("expect"):
+            if (count := len(edits) + len(results)) > 1:
+                raise PolicyError(
+                    f"an expect rule describes the edit to one file, but {count:,} have changed;"
+                    " name that one, as in `fidelity git -- PATH`, or use allow"
+                )
+            if not count:
+                return [Result("no file has changed", judge_files({}, {}, policy, None))]
+        results += [_result(edit, contents, policy, repository.top) for edit in edits]
+    return [_seen_from_here(each, repository.top) for each in sorted(results, key=lambda result: result.name)]
+
+
+def judge_files(old: dict[str, bytes], new: dict[str, bytes], policy: Policy, top: Path | None) -> Verdict:
+    try:
+        return judge(old, new, policy, top)
+    except DomainError:
+        if policy.domain is not None:
+            raise
+        return judge(old, new, replace(policy, domain=MIXED), top)
+
+
+def for_sides(edit: Edit, policy: Policy) -> Policy:
+    """A link or a submodule is one line of text, whatever its name."""
+    return policy if edit.sides[0].is_file else replace(policy, domain=TEXT)
+
+
+def note_on(edit: Edit) -> str:
+    """What happened to the file, apart from its content."""
+    old, new = edit
+    if not old or not new:
+        kind = _KINDS.get(edit.sides[0].mode)
+        return ("new" if new else "deleted") + (f", {kind}" if kind else "")
+    notes = [f"renamed from {old.name}"] if old.name != new.name else []
+    if old.mode != new.mode and old.is_file and new.is_file:
+        notes.append(f"mode {old.mode[-3:]} to {new.mode[-3:]}")
+    elif old.mode != new.mode:
+        notes.append(f"was {_KINDS.get(old.mode, 'a file')}, now {_KINDS.get(new.mode, 'a file')}")
+    return ", ".join(notes)
+
+
+def _seen_from_here(result: Result | Failure, top: Path) -> Result | Failure:
+    """With paths that lead to the file from the working directory."""
+    if (way := os.path.relpath(top)) == os.curdir:
+        return result
+    name, folder = os.path.relpath(top / result.name), os.path.join(way, "")
+    if isinstance(result, Failure):
+        return result._replace(name=name)
+    return result._replace(name=name, folders=Folders(folder, folder))
+
+
+def _result(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Result | Failure:
+    try:
+        verdict = _verdict(edit, contents, policy, top)
+    except (FidelityError, OSError) as error:
+        return Failure(edit.name, str(error))
+    if not edit.old:
+        # A new file has nothing to retain, so neither its additions nor its score count against it.
+        kept = tuple(each for each in verdict.violations if each.kind not in ("change", "threshold"))
+        verdict = replace(verdict, violations=kept)
+    return Result(edit.name, verdict, note=note_on(edit))
+
+
+def _verdict(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Verdict:
+    def files(side: Side | None) -> dict[str, bytes]:
+        return {side.name: contents.of(side)} if side else {}
+
+    old, new = edit
+    try:
+        return judge_files(files(old), files(new), for_sides(edit, policy), top)
+    except SourceError:
+        if not (old and new and old.object_id == new.object_id and old.is_file == new.is_file):
+            raise
+        # However large or unreadable it is, a file that only moved is intact.
+        return judge({}, {}, make_policy(TEXT, {}))
