@@ -15,11 +15,13 @@ if TYPE_CHECKING:
         LimitError,
         MissingExtraError,
         OptionError,
+        PatchError,
         PolicyError,
         SourceError,
     )
     from fidelity.gate.checking import check
     from fidelity.gate.histories import history
+    from fidelity.gate.patches.applying import apply_patch
     from fidelity.gate.replies import Reply, read_reply
     from fidelity.options import Options
     from fidelity.reading import parse
@@ -75,6 +77,7 @@ __all__ = [
     "Number",
     "OptionError",
     "Options",
+    "PatchError",
     "PolicyError",
     "Problem",
     "Reference",
@@ -89,6 +92,7 @@ __all__ = [
     "Verbatim",
     "Verdict",
     "Violation",
+    "apply_patch",
     "check",
     "history",
     "list_domains",
@@ -110,6 +114,7 @@ _HOMES = (
     "timeline",
     "verdict",
     "gate.replies",
+    "gate.patches.applying",
     "gate.checking",
     "gate.histories",
 )

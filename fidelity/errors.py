@@ -78,5 +78,9 @@ class RejectedError(FidelityError):
         return f"{self.verdict.feedback()}\nThe attempt is kept at {self.kept}"
 
 
+class PatchError(FidelityError):
+    """A patch was refused, and none of it was applied. The message tells a model how to mend it."""
+
+
 class FidelityWarning(UserWarning):
     """The score was computed, but probably not as the caller meant."""

@@ -1,0 +1,1 @@
+"""The edits that models write, applied in full or not at all."""

@@ -1,0 +1,122 @@
+"""A file as lines that can be searched and spliced, and that keep their own bytes."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterable, Iterator, Sequence
+
+from fidelity.errors import PatchError
+from fidelity.gate.patches.encodings import encoding_of, mended
+from fidelity.render.wording import printable
+from fidelity.tree.decoding import composed, is_binary
+
+BOM = "\ufeff"
+LINE_END = re.compile(r"(\r\n|\r|\n)")
+#: What is left of a line when it is compared.
+Trim = Callable[[str], str]
+# Each search is a scan in C, of lines for a hunk and of characters for a replacement. This many take seconds.
+_MOST_SCANNED = 5_000_000_000
+
+
+def key_of(line: str) -> str:
+    """What a line says, however it was saved."""
+    return line if line.isascii() else composed(mended(line.lstrip(BOM)))
+
+
+def _code(lines: Iterable[str]) -> str:
+    """A character for each line, so that `str.find` can look for a run of lines."""
+    return "".join([chr(hash(line) & 0xFFFF) for line in lines])
+
+
+class Text:
+    def __init__(self, name: str | None, content: str | bytes) -> None:
+        self.name = name
+        self._encoding = None
+        if isinstance(content, bytes):
+            self._encoding = encoding_of(content)
+            try:
+                text = self._encoding.read(content)
+                is_text = self._encoding.write(text) == content and not is_binary(content)
+            except UnicodeError:
+                is_text = False
+            if not is_text:
+                raise PatchError(f"{printable(name or 'The document')} is not text that a patch can change safely.")
+            content = text
+        self.bom = BOM if content.startswith(BOM) else ""
+        pieces = LINE_END.split(content.removeprefix(BOM))
+        self.lines, self.ends = pieces[::2], [*pieces[1::2], ""]
+        if not self.lines[-1]:
+            del self.lines[-1], self.ends[-1]
+        self.keys = [self.key_of(line) for line in self.lines]
+        #: Each line's number before the patch, or 0 for a new line.
+        self.numbers = list(range(1, len(self.lines) + 1))
+        kinds = Counter(pieces[1::2])
+        self.usual_end: str = max(kinds, key=kinds.__getitem__, default="\n")
+        #: Whether `diff`, for which a lone CR ends no line, would number the lines as we do.
+        self.is_numbered_plainly = "\r" not in kinds or len(kinds) == 1
+        self._codes: dict[Trim, str] = {}
+        self._flat: str | None = None
+        self._scanned = 0
+
+    def key_of(self, line: str) -> str:
+        return line if line.isascii() else key_of(self._encoding.meaning(line) if self._encoding else line)
+
+    def content(self) -> str | bytes:
+        text = self.bom + "".join(map(str.__add__, self.lines, self.ends))
+        return self._encoding.write(text) if self._encoding else text
+
+    def flat(self) -> str:
+        """The keys as one text, with `\\n` between them."""
+        if self._flat is None:
+            self._flat = "\n".join(self.keys) + "\n" * bool(self.ends and self.ends[-1])
+        self._count_scan(len(self._flat))
+        return self._flat
+
+    def _count_scan(self, length: int) -> None:
+        self._scanned += length
+        if self._scanned > _MOST_SCANNED:
+            raise PatchError("The patch has too many hunks for a file of this size. Send it in parts.")
+
+    def keep_flat(self, flat: str) -> None:
+        """Spares joining every line again after a splice."""
+        self._flat = flat
+
+    def places(self, keys: Sequence[str], trim: Trim, start: int, stop: int) -> Iterator[int]:
+        """Each index from `start` to before `stop` at which these lines stand."""
+        if trim not in self._codes:
+            self._codes[trim] = _code(map(trim, self.keys))
+        wanted = list(map(trim, keys))
+        code, needle = self._codes[trim], _code(wanted)
+        self._count_scan(max(0, stop - start))
+        while (start := code.find(needle, start, stop + len(needle) - 1)) >= 0:
+            if list(map(trim, self.keys[start : start + len(wanted)])) == wanted:
+                yield start
+            start += 1
+
+    def storable(self, line: str) -> str:
+        """A new line in a form that the file's encoding has. Raises `UnicodeEncodeError` if there is none."""
+        if self._encoding is None or line.isascii():
+            return line
+        try:
+            self._encoding.write(line)
+        except UnicodeEncodeError:
+            line = composed(line)
+            self._encoding.write(line)
+        return line
+
+    @property
+    def encoding(self) -> str:
+        return self._encoding.name if self._encoding else "text"
+
+    def splice(self, start: int, stop: int, lines: list[str], ends: list[str], numbers: list[int]) -> None:
+        keys = [self.key_of(line) for line in lines]
+        self.lines[start:stop], self.ends[start:stop] = lines, ends
+        self.keys[start:stop], self.numbers[start:stop] = keys, numbers
+        for trim, code in self._codes.items():
+            self._codes[trim] = code[:start] + _code(map(trim, keys)) + code[stop:]
+        self._flat = None
+
+    def forget_searches(self) -> None:
+        """Makes the splices that follow cheaper."""
+        self._codes.clear()
