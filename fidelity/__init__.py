@@ -9,6 +9,7 @@ TYPE_CHECKING = False
 
 if TYPE_CHECKING:
     from fidelity.errors import (
+        ConflictError,
         DomainError,
         FidelityError,
         FidelityWarning,
@@ -17,15 +18,20 @@ if TYPE_CHECKING:
         OptionError,
         PatchError,
         PolicyError,
+        RejectedError,
         SourceError,
+        StoreError,
     )
     from fidelity.gate.checking import check
+    from fidelity.gate.guarding import Step, guard, retry
     from fidelity.gate.histories import history
     from fidelity.gate.patches.applying import apply_patch
     from fidelity.gate.replies import Reply, read_reply
+    from fidelity.gate.restoring import restore
     from fidelity.options import Options
     from fidelity.reading import parse
     from fidelity.registry import DomainInfo, list_domains, register
+    from fidelity.render.html import to_html
     from fidelity.report import Change, Report
     from fidelity.scoring import score
     from fidelity.timeline import Checkpoint, History
@@ -58,6 +64,7 @@ __all__ = [
     "Change",
     "Checkpoint",
     "Column",
+    "ConflictError",
     "Document",
     "Domain",
     "DomainError",
@@ -81,11 +88,14 @@ __all__ = [
     "PolicyError",
     "Problem",
     "Reference",
+    "RejectedError",
     "Reply",
     "Report",
     "Source",
     "SourceError",
     "Span",
+    "Step",
+    "StoreError",
     "Table",
     "Text",
     "Value",
@@ -94,12 +104,16 @@ __all__ = [
     "Violation",
     "apply_patch",
     "check",
+    "guard",
     "history",
     "list_domains",
     "parse",
     "read_reply",
     "register",
+    "restore",
+    "retry",
     "score",
+    "to_html",
 ]
 
 # Each stands after those that it imports, so that threads take their import locks in one order.
@@ -117,6 +131,9 @@ _HOMES = (
     "gate.patches.applying",
     "gate.checking",
     "gate.histories",
+    "gate.guarding",
+    "gate.restoring",
+    "render.html",
 )
 
 # Hidden from type checkers, which would let any misspelt name through.

@@ -127,7 +127,7 @@ class Store:
                 return data
         raise damaged(self.folder, f"the content {digest[:12]} is missing or does not match its digest")
 
-    def keep(self, snapshot: Snapshot, below: str, feedback: str) -> Path:
+    def keep(self, snapshot: Snapshot, below: str, feedback: str, original: Snapshot | None = None) -> Path:
         """Lay out an attempt for inspection, and return its folder. A folder's files go `below` its name."""
         kept = self.folder / "kept"
         kept.mkdir(0o700, exist_ok=True)
@@ -135,6 +135,8 @@ class Store:
         number = 1 + max((int(each) for each in numbers if each.isdecimal()), default=0)
         try:
             lay_out(snapshot, self._partial / below)
+            if original is not None:
+                lay_out(original, kept / f"{number}.original" / below)
             (kept / f"{number}.txt").write_text(feedback + "\n", "utf-8", "backslashreplace")
             return self._partial.rename(kept / str(number))
         finally:
