@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from fidelity.detection import MIXED, TEXT
 from fidelity.errors import DomainError, FidelityError, PolicyError, SourceError
 from fidelity.gate.checking import judge
-from fidelity.gate.policies import Policy, make_policy
+from fidelity.gate.policies import Policy, Terms
 from fidelity.integrations.git.contents import Contents, contents_of
 from fidelity.integrations.git.edits import LINK, SUBMODULE, Comparison, Edit, Side
 from fidelity.integrations.git.renames import with_renames
@@ -31,16 +31,11 @@ def judge_edits(
     with contents_of(repository, sides, policy.options.max_bytes) as contents:
         edits = with_renames(found.edits, contents)
         edits = list(filter(wanted or (lambda edit: any(side.name in found.chosen for side in edit.sides)), edits))
-        if policy.settings.get("expect"):
-            if (count := len(edits) + len(results)) > 1:
-                raise PolicyError(
-                    f"an expect rule describes the edit to one file, but {count:,} have changed;"
-                    " name that one, as in `fidelity git -- PATH`, or use allow"
-                )
-            if not count:
-                return [Result("no file has changed", judge_files({}, {}, policy, None))]
+        names = [edit.sides[0].name for edit in edits] + [each.name for each in results]
+        unmet = list(_unmet_expectations(names, policy, repository.top)) if policy.expects else []
         results += [_result(edit, contents, policy, repository.top) for edit in edits]
-    return [_seen_from_here(each, repository.top) for each in sorted(results, key=lambda result: result.name)]
+    results.sort(key=lambda result: result.name)
+    return [*unmet, *(_seen_from_here(each, repository.top) for each in results)]
 
 
 def judge_files(old: dict[str, bytes], new: dict[str, bytes], policy: Policy, top: Path | None) -> Verdict:
@@ -71,6 +66,22 @@ def note_on(edit: Edit) -> str:
     return ", ".join(notes)
 
 
+def _unmet_expectations(names: list[str], policy: Policy, top: Path) -> Iterator[Result]:
+    """An expect rule needs one changed file. With none it would go unchecked, and with several be asked of each."""
+    for terms in policy.layers(policy.sections):
+        if not any(rule.expected for rule in terms.rules):
+            continue
+        count = sum(not terms.patterns or terms in policy.sections_for(name, top) for name in names)
+        among = f" among {', '.join(terms.patterns)}" if terms.patterns else ""
+        if count > 1:
+            raise PolicyError(
+                f"an expect rule describes the edit to one file, but {count:,} have changed{among};"
+                " name that one, as in `fidelity git -- PATH`, or use allow"
+            )
+        if not count:
+            yield Result(f"no file has changed{among}", judge({}, {}, Policy(TEXT, Terms(rules=terms.rules))))
+
+
 def _seen_from_here(result: Result | Failure, top: Path) -> Result | Failure:
     """With paths that lead to the file from the working directory."""
     if (way := os.path.relpath(top)) == os.curdir:
@@ -86,10 +97,10 @@ def _result(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Result
         verdict = _verdict(edit, contents, policy, top)
     except (FidelityError, OSError) as error:
         return Failure(edit.name, str(error))
-    if not edit.old:
-        # A new file has nothing to retain, so neither its additions nor its score count against it.
-        kept = tuple(each for each in verdict.violations if each.kind not in ("change", "threshold"))
-        verdict = replace(verdict, violations=kept)
+    # A new file has nothing to retain, and a link has nothing to validate.
+    waived = [] if edit.old else ["change", "threshold"]
+    waived += [] if any(side.is_file for side in edit.sides) else ["validator"]
+    verdict = replace(verdict, violations=tuple(each for each in verdict.violations if each.kind not in waived))
     return Result(edit.name, verdict, note=note_on(edit))
 
 
@@ -104,4 +115,4 @@ def _verdict(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Verdi
         if not (old and new and old.object_id == new.object_id and old.is_file == new.is_file):
             raise
         # However large or unreadable it is, a file that only moved is intact.
-        return judge({}, {}, make_policy(TEXT, {}))
+        return judge({}, {}, Policy(TEXT, Terms()))
