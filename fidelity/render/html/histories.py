@@ -1,0 +1,100 @@
+"""The page of a history."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from fidelity.render import wording
+from fidelity.render.html import summary
+from fidelity.render.html.changes import Entry, listed, review
+from fidelity.render.html.chart import Curve, line_chart
+from fidelity.render.html.escaping import isolated, plain
+from fidelity.render.html.shell import page
+from fidelity.timeline import FLAGGED_DROP, Checkpoint, History
+
+_COLUMNS = ("Step", "Label", "Kind", "Time (UTC)")
+_FIGURES = ("Against the seed", "Against the step before", "Changes in the step", "Drop in points")
+
+
+def history_page(history: History) -> str:
+    skip = ("changes", "Skip to the changes") if history.report.changes else None
+    return page(f"History of {history.name}", _body(history), skip)
+
+
+def _body(history: History) -> Iterator[str]:
+    report, steps = history.report, history.steps
+    flagged = sum(step.flagged for step in steps)
+    drops = f"{flagged:,} of which" if flagged else "none of which"
+    sentence = (
+        f"{wording.counted(len(steps) - 1, 'step')}, {drops} lost {FLAGGED_DROP} points or more. "
+        f"The last checkpoint against the seed: {wording.verdict(report).lower().replace(':', ', with')}."
+    )
+    yield summary.heading(1, '<span class="outcome">History</span>', history.name, sentence)
+    if history.modified:
+        yield '<p class="notice">What is on disk differs from the last checkpoint, and is not shown here.</p>'
+    yield summary.figures(report)
+    yield '<h2 class="part">Score by step</h2>'
+    yield _chart(steps, sentence)
+    yield '<h2 class="part" id="steps">Steps</h2>'
+    yield _table(steps)
+    problems = [
+        summary.problem_item(problem, f"problem-{number}", wording.place(problem.span, ""), None)
+        for number, problem in enumerate(report.problems[: summary.MOST_LISTED], 1)
+    ]
+    yield summary.listing(2, "new problem", problems, len(report.problems))
+    if report.changes:
+        labels = {step.number: step.label for step in steps}
+        items = []
+        for number, change in listed(report.changes):
+            links = [_link(step, labels.get(step, "")) for step in history.origins[number - 1]]
+            place = isolated(wording.location(change, wording.Folders()))
+            items.append((Entry(f"change-{number}", change), " ".join([*links, place])))
+        title = wording.counted(len(report.changes), "surviving change")
+        yield review("changes", 2, title, items, len(report.changes))
+
+
+def _link(number: int, label: str) -> str:
+    return f'<a href="#step-{number}">step {number}{f" ({isolated(label)})" if label else ""}</a>'
+
+
+def _chart(steps: Sequence[Checkpoint], description: str) -> str:
+    flags = {step.number: f"−{step.drop:.1f}" for step in steps if step.flagged}
+    curves = [
+        Curve("Against the seed", [(step.number, step.against_seed.score) for step in steps], flags),
+        Curve("Against the step before", [(step.number, step.against_previous.score) for step in steps[1:]]),
+    ]
+    return line_chart(curves, f"The score by step, as in the table below. {description}", "Step")
+
+
+def _table(steps: Sequence[Checkpoint]) -> str:
+    head = "".join(f'<th scope="col">{name}</th>' for name in _COLUMNS)
+    head += "".join(f'<th scope="col" class="number">{name}</th>' for name in _FIGURES)
+    rows = "\n".join(_row(step, is_seed=step is steps[0]) for step in steps)
+    return (
+        '<div class="wide" tabindex="0" role="region" aria-labelledby="steps">'
+        f'<table class="plain"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
+    )
+
+
+def _row(step: Checkpoint, is_seed: bool) -> str:
+    flag = '<span class="status violation">▼ Flagged</span> ' if step.flagged else ""
+    figures = [
+        plain(wording.percent(step.against_seed.score)),
+        plain(wording.percent(step.against_previous.score)),
+        f"{len(step.against_previous.changes):,}",
+        flag + _points(step.drop),
+    ]
+    if is_seed:
+        figures[1:] = "–" * 3
+    cells = "".join(f'<td class="number">{figure}</td>' for figure in figures)
+    return (
+        f'<tr id="step-{step.number}"><th scope="row">{step.number}</th><td class="name">{isolated(step.label)}</td>'
+        f"<td>{plain(step.kind)}</td><td>{step.time:%Y-%m-%d %H:%M:%S}</td>{cells}</tr>"
+    )
+
+
+def _points(drop: float) -> str:
+    """Never 0 for what is not quite that, nor the figure that is flagged for a drop that is not."""
+    size = min(abs(drop), FLAGGED_DROP - 0.01) if abs(drop) < FLAGGED_DROP else abs(drop)
+    figure = "&lt;0.01" if 0 < size < 0.01 else f"{size:.2f}"
+    return f"{figure} regained" if drop < 0 else figure
