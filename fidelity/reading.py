@@ -75,13 +75,13 @@ def read_seed(
     given: Input | Document, domain: str | None, options: Options | Mapping[str, Any] | None, unnamed: str
 ) -> Document:
     if isinstance(given, Document):
-        _check_domain(given, _named(domain) if domain is not None else given._domain)
+        _check_domain(given, domain_named(domain) if domain is not None else given._domain)
         chosen = given._options if options is None else as_options(options)
         if chosen == given._options:
             return given
-        return _read(_files(given), given._domain, chosen, unnamed, given._by_file)
+        return _read(files_in(given), given._domain, chosen, unnamed, given._by_file)
     chosen = as_options(options)
-    named = None if domain is None else _named(domain)
+    named = None if domain is None else domain_named(domain)
     if isinstance(given, str) and is_known_file_name(given[:300].strip()):
         raise SourceError(f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})")
     files = files_of(given, chosen)
@@ -99,7 +99,7 @@ def read_candidate(given: Input | Document, seed: Document) -> Document:
         formats = _formats(sources, seed._domain, seed._files, len(sources) == 1)
         if given._options == seed._options and all(map(is_, formats, (file.format for file in given._files))):
             return given
-    files = _files(given) if isinstance(given, Document) else files_of(given, seed._options)
+    files = files_in(given) if isinstance(given, Document) else files_of(given, seed._options)
     return _read(files, seed._domain, seed._options, "<candidate>", seed._by_file, seed)
 
 
@@ -109,7 +109,7 @@ def read_pair(seed: Document, given: Input | Document) -> tuple[Document, Docume
     if seed._by_file and len(candidate._files) == 1 and not any(file.format.binary for file in seed._files):
         (archive,) = candidate._files
         if archive.format.binary and archive.domain is seed._domain:
-            seed = _read(_files(seed), seed._domain, seed._options, "<seed>", by_file=False)
+            seed = _read(files_in(seed), seed._domain, seed._options, "<seed>", by_file=False)
             candidate = read_candidate(candidate, seed)
     return seed, candidate
 
@@ -118,7 +118,7 @@ def empty_seed() -> SourceError:
     return SourceError("the seed is empty, so there is nothing to retain; the original goes first, its copy second")
 
 
-def _named(domain: str) -> Domain:
+def domain_named(domain: str) -> Domain:
     try:
         return get_domain(domain)
     except DomainError:
@@ -132,7 +132,7 @@ def _check_domain(document: Document, domain: Domain) -> None:
         raise DomainError(f"the document was parsed as {document.domain}, not {domain.name}; parse it again")
 
 
-def _files(document: Document) -> Files:
+def files_in(document: Document) -> Files:
     return [(file.source.name, file.source._content) for file in document._files]
 
 
@@ -140,7 +140,7 @@ def _read(
     files: Files, domain: Domain | None, options: Options, unnamed: str, by_file: bool, seed: Document | None = None
 ) -> Document:
     choices = [likely_domains(*file) for file in files] if domain is None or (by_file and not seed) else []
-    domain = domain or _named(detect_domain(files, choices))
+    domain = domain or domain_named(detect_domain(files, choices))
     budget = Budget(options.max_bytes)
     sources = [Source(name, content, options, index, budget) for index, (name, content) in enumerate(files)]
     domains = [domain] * len(sources)
@@ -233,13 +233,13 @@ def _parse(source: Source, format_: Format, name: str, *, forgiving: bool) -> Gr
 
 
 def _unpickle(files: Files, domain: str, options: Options, unnamed: str, by_file: bool = False) -> Document:
-    return _read(files, _named(domain), options, unnamed, by_file)
+    return _read(files, domain_named(domain), options, unnamed, by_file)
 
 
 def _pickle(document: Document) -> tuple[Any, ...]:
     # Digests are salted, so another process must parse the files for itself.
     unnamed = document._files[0].name if document._files else ""
-    return _unpickle, (_files(document), document.domain, document._options, unnamed, document._by_file)
+    return _unpickle, (files_in(document), document.domain, document._options, unnamed, document._by_file)
 
 
 copyreg.pickle(Document, _pickle)

@@ -71,6 +71,25 @@ class Report:
         return {"schema_version": SCHEMA_VERSION, "intact": self.intact, **data, **lists}
 
 
+def combined(reports: Sequence[Report], weight: float) -> Report:
+    """One report of a folder whose files were compared apart."""
+
+    def total(name: str) -> float:
+        return math.fsum(getattr(report, name) * report.weight for report in reports) / weight
+
+    domains = {report.domain for report in reports}
+    return Report(
+        domain=domains.pop() if len(domains) == 1 else "mixed",
+        signature=";".join(sorted({report.signature for report in reports})),
+        **_with_score(total("deletion"), total("corruption"), total("addition")),
+        weight=weight,
+        unparsed=total("unparsed"),
+        changes=tuple(change for report in reports for change in report.changes),
+        problems=tuple(problem for report in reports for problem in report.problems),
+        not_compared=tuple(sorted({name for report in reports for name in report.not_compared})),
+    )
+
+
 def signature(domain: str, options: Options) -> str:
     settings = (f"{name}:{str(value).lower()}" for name, value in changed_options(options).items())
     return "|".join([f"fidelity:{METRIC_VERSION}", f"domain:{domain}", *settings])
@@ -81,6 +100,10 @@ def shares(findings: Sequence[Finding], problems: int, weight: float) -> dict[st
     deletion = math.fsum(finding.deletion for finding in findings) / weight
     corruption = math.fsum(finding.corruption for finding in findings) / weight
     addition = (math.fsum(finding.addition for finding in findings) + problems) / weight
+    return _with_score(deletion, corruption, addition)
+
+
+def _with_score(deletion: float, corruption: float, addition: float) -> dict[str, float]:
     # The least weight of a change can take the loss past the whole, and rounding can leave it just short.
     if (loss := deletion + corruption) > 1 - 1e-12:
         deletion, retention = deletion / loss, 0.0

@@ -9,6 +9,7 @@ from typing import Any, NamedTuple
 
 from fidelity.align import Finding, align
 from fidelity.align.places import joined
+from fidelity.align.subjects import Subject
 from fidelity.detection import MIXED, TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
@@ -35,25 +36,35 @@ def score(
     contents, or a `Document`. `domain` may be left out where the seed decides it.
     """
     with collector_paused():
-        return _score(read_seed(seed, domain, options, "<seed>"), candidate)
+        original = read_seed(seed, domain, options, "<seed>")
+        if not original.weight:
+            raise empty_seed()
+        return compare(original, candidate).report
 
 
-def _score(original: Document, candidate: Input | Document) -> Report:
-    if not original.weight:
-        raise empty_seed()
+class Comparison(NamedTuple):
+    report: Report
+    seed: Document
+    candidate: Document
+    #: What each change is about, if that was asked for.
+    subjects: list[Subject]
+
+
+def compare(original: Document, candidate: Input | Document, *, with_subjects: bool = False) -> Comparison:
+    """Against an empty seed, all is addition."""
     # A README beside a small program is no sign of a wrong domain.
     files = [file for file in original._files if file.format is not UNKNOWN] or original._files
     if 2 * sum(file.source._unparsed for file in files) > sum(file.root.weight for file in files):
         warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=3)
     try:
-        return _compare(*read_pair(original, candidate), [])
+        return _compare(*read_pair(original, candidate), [], with_subjects)
     except LimitError as error:
         refusal = Problem("limit", f"the candidate is {error}", None)
     except RecursionError:
         refusal = Problem("limit", f"the candidate is {LimitError('max_depth', original._options.max_depth)}", None)
     except MemoryError:
         refusal = _OUT_OF_MEMORY
-    return _compare(original, read_candidate({}, original), [refusal])
+    return _compare(original, read_candidate({}, original), [refusal], with_subjects)
 
 
 class _Aligned(NamedTuple):
@@ -67,14 +78,15 @@ class _Aligned(NamedTuple):
     not_compared: tuple[str, ...]
 
 
-def _compare(seed: Document, candidate: Document, problems: list[Problem]) -> Report:
-    parts = [_align(old, new, seed) for old, new in parts_of(seed, candidate)]
+def _compare(seed: Document, candidate: Document, problems: list[Problem], with_subjects: bool) -> Comparison:
+    parts = [_align(old, new, seed, with_subjects) for old, new in parts_of(seed, candidate)]
+    subjects = [finding.subject for part in parts for finding in part.findings] if with_subjects else []
     problems = problems + [problem for part in parts for problem in part.problems]
     weight = sum(part.weight for part in parts) or 1.0
     numbers = shares([finding for part in parts for finding in part.findings], len(problems), weight)
     paths = iter(_unique_paths([finding for part in parts for finding in part.findings]))
     domains = sorted({file.domain.name for file in seed._files} - {MIXED}) or [seed.domain]
-    return Report(
+    report = Report(
         domain=seed.domain,
         signature=signature("+".join(domains), seed._options),
         **numbers,
@@ -84,11 +96,12 @@ def _compare(seed: Document, candidate: Document, problems: list[Problem]) -> Re
         problems=tuple(problems),
         not_compared=tuple(sorted({name for part in parts for name in part.not_compared})),
     )
+    return Comparison(report, seed, candidate, subjects)
 
 
-def _align(seed: Document, candidate: Document, whole: Document) -> _Aligned:
+def _align(seed: Document, candidate: Document, whole: Document, with_subjects: bool) -> _Aligned:
     pair = pair_up(seed, candidate)
-    findings, problems = align(pair.seed, pair.candidate, seed, candidate)
+    findings, problems = align(pair.seed, pair.candidate, seed, candidate, with_subjects)
     # A README beside a ledger leaves the ledger's paths as they are.
     is_the_pool = seed._domain is whole._domain and seed._domain.files == "pooled"
     if whole._by_file and pair.seed.kind is not FILES and not is_the_pool:

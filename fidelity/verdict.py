@@ -28,6 +28,8 @@ class Violation:
     problem: Problem | None = None
     #: The rule whose count was missed, as it was given.
     rule: dict[str, Any] | None = field(default=None, hash=False)
+    #: Whether a rule permitted the rest of the change.
+    _partial: bool = field(default=False, repr=False, compare=False)
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)

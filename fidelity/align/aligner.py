@@ -24,17 +24,17 @@ from fidelity.tree import Document, Group, Node, Problem, Table, Text, Verbatim
 
 
 def align(
-    seed_root: Node, candidate_root: Node, seed: Document, candidate: Document
+    seed_root: Node, candidate_root: Node, seed: Document, candidate: Document, with_subjects: bool
 ) -> tuple[list[Finding], list[Problem]]:
     """The differences between two trees, in the seed's order, and the candidate's new problems."""
     seed_root, candidate_root = resolve_references(seed_root, candidate_root)
-    return _Aligner(seed, candidate).run(Place(seed_root, seed), Place(candidate_root, candidate))
+    return _Aligner(seed, candidate, with_subjects).run(Place(seed_root, seed), Place(candidate_root, candidate))
 
 
 class _Aligner:
-    def __init__(self, seed: Document, candidate: Document) -> None:
+    def __init__(self, seed: Document, candidate: Document, with_subjects: bool) -> None:
         self._options = seed._options
-        self._findings = Findings()
+        self._findings = Findings(with_subjects)
         self._problems = ProblemMatcher(seed, candidate)
         self._pending: list[tuple[Place, Place]] = []
         self._gaps: list[Leftovers] = []

@@ -20,6 +20,7 @@ from fidelity.align.runs import (
     share_of_move,
 )
 from fidelity.align.severity import Severity
+from fidelity.align.subjects import Nodes, Subject
 from fidelity.tree import Ambiguous, Group, Node, Number, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
@@ -43,6 +44,7 @@ class Finding:
     context: tuple[str, str] | None = None
     note: str | None = None
     order: tuple[int, ...] = ()
+    subject: Subject = None
 
     @property
     def weight(self) -> float:
@@ -50,16 +52,20 @@ class Finding:
 
 
 class Findings:
-    def __init__(self) -> None:
+    def __init__(self, with_subjects: bool) -> None:
+        # They keep every changed text's words in memory.
+        self._with_subjects = with_subjects
         self._found: list[Finding] = []
         self._inherited: list[tuple[Place, Place]] = []
         self._wrong: list[Wrong] = []
         self._relinked: list[tuple[Place, Place]] = []
         self._late: list[tuple[Finding, Sequence[Place], Callable[[float], float]]] = []
 
-    def add(self, finding: Finding, place: Place) -> None:
+    def add(self, finding: Finding, place: Place, subject: Subject = None) -> None:
         """Record a finding at `place`, which is the seed's unless the seed has none."""
         finding.order = place.order
+        if self._with_subjects:
+            finding.subject = subject
         self._found.append(finding)
         _charge(place, finding.deletion + finding.corruption)
 
@@ -69,14 +75,14 @@ class Findings:
             finding = _whole("deleted", run)
             finding.before, finding.seed = quote_of_run(run), extent_over(run)
             finding.deletion = sum(place.weight for place in run)
-            self.add(finding, run[0])
+            self.add(finding, run[0], Nodes(run, ()))
 
     def added(self, places: Sequence[Place]) -> None:
         for run in runs_of_siblings(places):
             finding = _whole("added", run)
             finding.after, finding.candidate = quote_of_run(run), extent_over(run)
             finding.addition = sum(place.weight for place in run)
-            self.add(finding, run[0])
+            self.add(finding, run[0], Nodes((), run))
 
     def replaced(self, seed: Place, candidate: Place) -> Finding:
         """Report a node that is wrong as a whole. Much more or less in its place is a surplus."""
@@ -99,7 +105,7 @@ class Findings:
             finding.note = "it is written the same, but points to something else now"
         elif finding.before == finding.after and isinstance(old, Number) and isinstance(new, Number):
             finding.note = f"it is written the same, but read as {old.meaning} before and as {new.meaning} now"
-        self.add(finding, seed)
+        self.add(finding, seed, Nodes((seed,), (candidate,)))
         return finding
 
     def wrong_value(self, seed: Place, candidate: Place) -> None:
@@ -136,7 +142,7 @@ class Findings:
             finding.note = f"now in {parents[1].path or 'the top level'}"
         finding.before, finding.after = quote_of_run(seeds), quote_of_run(candidates)
         finding.seed, finding.candidate = extent_over(seeds), extent_over(candidates)
-        self.add(finding, seeds[0])
+        self.add(finding, seeds[0], Nodes(seeds, candidates))
         share = share_of_move(seeds, candidates)
         self.weigh_later(finding, seeds, lambda left: left * share)
 
@@ -182,6 +188,7 @@ class Findings:
             first.path = path_range(first.path, others[-1].path)
             first.before, first.after = (" ".join(place.quote for place in side) for side in (seeds, candidates))
             first.seed, first.candidate = extent_over(seeds), extent_over(candidates)
+            first.subject = first.subject and Nodes(seeds, candidates)
             first.corruption = sum(part.corruption for part in parts)
             joined |= {each.finding for each in run[1:]}
         self._found = [finding for index, finding in enumerate(self._found) if index not in joined]

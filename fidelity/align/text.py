@@ -11,6 +11,7 @@ from fidelity.align.marks import match_marks
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place, joined, path_of
 from fidelity.align.sequence import Hunk, common_ends, counterpart, hunks
+from fidelity.align.subjects import Words
 
 # A field of up to this many words is shown whole, as one change.
 _SHORT = 12
@@ -34,14 +35,14 @@ def compare_texts(
         whole = _as_one(seed_places[0], candidate_places[0], [finding for _, finding in found])
         if "\n" in (seed_places[0].source or "") or "\n" in (candidate_places[0].source or ""):
             _narrow(whole, seed, candidate, differences)
-        findings.add(whole, seed_places[0])
+        findings.add(whole, seed_places[0], Words(seed, candidate, differences))
         reported = [whole] * len(differences)
     else:
         by_end = {(hunk.end, hunk.new_end): finding for hunk, finding in found}
         reported = [by_end[hunk.end, hunk.new_end] for hunk in differences]
         for hunk, finding in found:
             _describe(finding, seed, candidate, hunk, alone=len(found) == 1)
-            findings.add(finding, seed.places[seed.holder(hunk.start)])
+            findings.add(finding, seed.places[seed.holder(hunk.start)], Words(seed, candidate, (hunk,)))
     if len(seed_places) + len(candidate_places) > 2:
         _report_breaks(seed, candidate, differences, findings)
     if any(place.node.children for place in (*seed_places, *candidate_places)):

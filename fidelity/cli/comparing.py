@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from pathlib import Path
+from typing import TYPE_CHECKING
 
-from fidelity.cli.documents import DOCUMENT, document_at, folder_of
+from fidelity.cli.documents import DOCUMENT, document_at
 from fidelity.cli.flags import AddCommand, Outcome, add_comparing_flags, add_policy_flags, options_of, policy_of
-from fidelity.cli.output import add_output_flags, report_one
+from fidelity.cli.output import add_output_flags, protect_documents, report_one
 from fidelity.errors import SourceError
-from fidelity.options import Options
-from fidelity.render.results import Result
-from fidelity.render.wording import Folders
+from fidelity.render.wording import Folders, folder_of
+
+if TYPE_CHECKING:
+    from fidelity.gate.policies import Policy
 
 
 def add_commands(command: AddCommand) -> None:
@@ -31,6 +32,7 @@ def add_commands(command: AddCommand) -> None:
     )
     check.set_defaults(run=_check)
     _add_pair(check)
+    check.add_argument("--reply", action="store_true", help="CANDIDATE is a model's reply, with the documents in it")
     add_policy_flags(check)
 
 
@@ -41,26 +43,23 @@ def _add_pair(command: ArgumentParser) -> None:
 
 
 def _score(arguments: Namespace) -> Outcome:
-    from fidelity.gate.checking import check
+    from fidelity.gate.policies import make_policy
 
-    options = options_of(arguments)
-    seed, candidate = _pair(arguments, options)
-    verdict = check(seed, candidate, arguments.domain, options=options)
-    result = Result(arguments.candidate, verdict, Folders(folder_of(seed), folder_of(candidate)), gated=False)
-    return int(not verdict.passed), report_one(result, arguments)
+    return _judged(arguments, make_policy(arguments.domain, {"options": options_of(arguments)}), gated=False)
 
 
 def _check(arguments: Namespace) -> Outcome:
+    return _judged(arguments, policy_of(arguments), reply=arguments.reply)
+
+
+def _judged(arguments: Namespace, policy: Policy, *, gated: bool = True, reply: bool = False) -> Outcome:
     from fidelity.gate.checking import judge
+    from fidelity.render.results import Result
 
-    policy = policy_of(arguments)
-    seed, candidate = _pair(arguments, policy.options)
-    verdict = judge(seed, candidate, policy)
-    result = Result(arguments.candidate, verdict, Folders(folder_of(seed), folder_of(candidate)))
-    return int(not verdict.passed), report_one(result, arguments)
-
-
-def _pair(arguments: Namespace, options: Options) -> tuple[Path | bytes, Path | bytes]:
     if arguments.seed == arguments.candidate == "-":
         raise SourceError("only one of the two documents can come from standard input")
-    return document_at(arguments.seed, options), document_at(arguments.candidate, options)
+    protect_documents(arguments)
+    seed, candidate = (document_at(each, policy.options) for each in (arguments.seed, arguments.candidate))
+    verdict = judge(seed, candidate, policy, reply=reply, needs_seed=True)
+    folders = Folders(folder_of(seed), "" if reply else folder_of(candidate))
+    return int(not verdict.passed), report_one(Result(arguments.candidate, verdict, folders, gated=gated), arguments)

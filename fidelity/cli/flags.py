@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentParser, Namespace
+import re
+from argparse import ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields
-from typing import TYPE_CHECKING
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
 
 from fidelity.options import DEFAULTS, Options
 
@@ -16,6 +18,8 @@ if TYPE_CHECKING:
 Outcome = tuple[int, list[str]]
 #: Takes a command's name and `ArgumentParser`'s keywords, and gives its parser.
 AddCommand = Callable[..., ArgumentParser]
+
+_THRESHOLDS = ("min_score", "min_retention", "max_deletion", "max_corruption", "max_addition")
 
 
 class UsageError(Exception):
@@ -38,21 +42,69 @@ def add_comparing_flags(command: ArgumentParser) -> None:
 
 def add_policy_flags(command: ArgumentParser) -> None:
     """Rules, thresholds, validators and the policy file, with the comparing flags."""
-    for name in ("allow", "expect"):
-        command.add_argument(f"--{name}", action="append", default=[], metavar="RULE")
+    policy = command.add_argument_group("policy", "A RULE is JSON, or as kind=corrupted,before=1200,after=1350.")
+    for name, text in (("allow", "permit all that matches"), ("expect", "require exactly one match, or count")):
+        policy.add_argument(f"--{name}", type=_rule, action="append", default=[], metavar="RULE", help=text)
+    for name in _THRESHOLDS:
+        side, _, share = name.partition("_")
+        text = f"fail if the {share} is {'below' if side == 'min' else 'above'} X"
+        policy.add_argument(f"--{side}-{share}", type=float, metavar="X", help=text)
+    text = "a command that must succeed on a copy of the candidate, which {path} names"
+    policy.add_argument("--validator", action="append", default=[], metavar="COMMAND", help=text)
+    policy.add_argument("--validator-timeout", type=float, metavar="S", help="the seconds each may take (default: 60)")
+    source = policy.add_mutually_exclusive_group()
+    text = "default: the nearest fidelity.toml, or pyproject.toml with [tool.fidelity]"
+    source.add_argument("--policy", metavar="FILE", help=text)
+    source.add_argument("--no-policy", action="store_true", help="look for no policy file")
     add_comparing_flags(command)
 
 
+def _rule(argument: str) -> object:
+    if argument.lstrip().startswith("{"):
+        import json
+        from decimal import Decimal
+
+        try:
+            return json.loads(argument, parse_float=Decimal, object_pairs_hook=_once_each)
+        except (ValueError, RecursionError) as error:
+            raise ArgumentTypeError(f"{argument!r} is not valid JSON: {error}") from error
+    # A comma parts two keys only before another key, so that `before=1,200` is one.
+    pairs = [pair.partition("=") for pair in re.split(r", ?(?=[a-z_]+=)", argument)]
+    if not all(equals for _, equals, _ in pairs):
+        raise ArgumentTypeError(f"{argument!r} is neither JSON nor KEY=VALUE,KEY=VALUE")
+    return _once_each([(key, _typed(key, value)) for key, _, value in pairs])
+
+
+def _typed(key: str, value: str) -> object:
+    if key == "count" and value.isdecimal():
+        return int(value)
+    return value.split(",") if key in ("kind", "severity") and "," in value else value
+
+
+def _once_each(pairs: list[tuple[str, object]]) -> dict[str, object]:
+    if len(rule := dict(pairs)) < len(pairs):
+        raise ArgumentTypeError("a rule has one of its keys twice; for two rules, give the flag twice")
+    return rule
+
+
 def options_of(arguments: Namespace) -> Options:
+    return Options(**_given_options(arguments))
+
+
+def _given_options(arguments: Namespace) -> dict[str, Any]:
     given = {field.name: getattr(arguments, field.name, None) for field in fields(Options)}
-    return Options(**{name: value for name, value in given.items() if value is not None})
+    return {name: value for name, value in given.items() if value is not None}
 
 
 def policy_of(arguments: Namespace) -> Policy:
     """The flags' policy, on top of the policy file that is named or else found from the working directory."""
-    import json
-
     from fidelity.gate.policies import make_policy
+    from fidelity.gate.policy_files import nearest_policy_file
 
-    allow, expect = ([json.loads(rule) for rule in rules] for rules in (arguments.allow, arguments.expect))
-    return make_policy(arguments.domain, {"allow": allow, "expect": expect, "options": options_of(arguments)})
+    if arguments.policy is None and not arguments.no_policy:
+        arguments.policy = nearest_policy_file(Path.cwd())
+    limit = {} if arguments.validator_timeout is None else {"timeout": arguments.validator_timeout}
+    settings: Any = {name: getattr(arguments, name) for name in ("allow", "expect", "policy", *_THRESHOLDS)}
+    settings["validators"] = [{"command": command, **limit} for command in arguments.validator]
+    settings["options"] = _given_options(arguments)
+    return make_policy(arguments.domain, settings)

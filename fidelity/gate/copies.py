@@ -1,0 +1,70 @@
+"""Validators see a scratch copy of the candidate, so that what they write or break is lost with it."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from pathlib import Path, PureWindowsPath
+
+from fidelity.gate.pairs import Pair
+from fidelity.gate.validators import Validator
+from fidelity.render.wording import printable
+from fidelity.verdict import Violation
+
+#: Writes the candidate into an empty folder, and returns its path there.
+LayOut = Callable[[Path], Path]
+
+
+def copier(pair: Pair, on_disk: Path | None) -> LayOut:
+    def write(scratch: Path) -> Path:
+        from fidelity.gate.snapshots import Entry, lay_out, take_snapshot
+
+        if on_disk is not None and (on_disk.is_dir() or on_disk.is_file()):
+            snapshot = take_snapshot(on_disk, pair.policy.options)
+        else:
+            snapshot = {
+                _checked(name or _name_for_text(pair)): Entry("file", _encoded(content), 0o644)
+                for name, content in pair.candidate.items()
+            }
+        lay_out(snapshot, scratch)
+        return scratch if pair.is_folder else scratch / next(name for name in snapshot)
+
+    return write
+
+
+def faults(validator: Validator, lay_out: LayOut, names: Sequence[str]) -> Iterator[Violation]:
+    """`names` are the files to validate. An empty one stands for the whole candidate."""
+    import tempfile
+
+    from fidelity.gate.system import remove_tree
+
+    scratch = Path(tempfile.mkdtemp(prefix="fidelity-")).resolve()
+    try:
+        try:
+            path = lay_out(scratch)
+        except (OSError, ValueError) as error:
+            yield Violation(kind="validator", message=printable(f"The files could not be laid out to check: {error}"))
+            return
+        for name in names:
+            if (fault := validator.fault(path / name)) is not None:
+                message = fault.replace(str(scratch / "_")[:-1], "").replace(str(scratch), ".")
+                yield Violation(kind="validator", message=f"{printable(name)}: {message}" if name else message)
+    finally:
+        remove_tree(scratch)
+
+
+def _name_for_text(pair: Pair) -> str:
+    """The seed's name, or one that shows the format, which many programs go by."""
+    if len(pair.seed) == 1 and (name := next(iter(pair.seed))):
+        return name
+    return "document" + pair.suffix
+
+
+def _checked(name: str) -> str:
+    path = PureWindowsPath(name)
+    if path.anchor or ".." in path.parts:
+        raise ValueError(f"the name {name!r} leads out of the folder")
+    return name
+
+
+def _encoded(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")

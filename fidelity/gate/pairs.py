@@ -1,0 +1,143 @@
+"""A seed and its candidate, read once, and compared as the sections of a policy ask."""
+
+from __future__ import annotations
+
+import os
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from fidelity.align.places import SEPARATOR, joined
+from fidelity.align.subjects import Subject
+from fidelity.detection import MIXED, detect_domain, likely_domains
+from fidelity.errors import DomainError, LimitError, SourceError
+from fidelity.gate.policies import Policy, Terms
+from fidelity.options import Options
+from fidelity.reading import files_in, read_seed
+from fidelity.report import Change, Report, combined
+from fidelity.scoring import Comparison, compare
+from fidelity.sources import Content, Input, files_of
+from fidelity.tree import Document, Problem
+
+#: By name. Bare text has an empty one.
+_Files = dict[str, Content]
+
+
+class Pair:
+    def __init__(
+        self, seed: Input | Document, candidate: Input | Document, policy: Policy, folder: Path | None, reply: bool
+    ) -> None:
+        self.policy = policy
+        self.reply_problems: Sequence[Problem] = ()
+        #: The usual ending of a name in the candidate's format, once that is compared.
+        self.suffix = ""
+        options = seed._options if isinstance(seed, Document) and not policy.reading(())[1] else policy.options
+        self.seed = _files(seed, options)
+        self._seed = seed if isinstance(seed, Document) else _as_input(self.seed)
+        self._candidate = candidate
+        try:
+            self.candidate = _files(candidate, options)
+            if reply:
+                self._read_reply(options)
+            elif not isinstance(candidate, Document):
+                self._candidate = _as_input(self.candidate)
+        except LimitError:
+            # The comparison meets the limit too, and reports it.
+            self.candidate = {}
+        on_disk = [Path(side) for side in (seed, candidate) if isinstance(side, os.PathLike)]
+        self.is_folder = max(len(self.seed), len(self.candidate)) > 1 or any(path.is_dir() for path in on_disk)
+        self.sections = self._sections(folder or _folder_of(seed), None if reply else _folder_of(candidate))
+        #: The sections that hold for every file, and for each of the others its files.
+        self.common = [each for each in policy.sections if all(each in own for own in self.sections.values() or [()])]
+        self.partial: dict[Terms, set[str]] = {}
+        for name, sections in self.sections.items():
+            for section in sections:
+                if section not in self.common:
+                    self.partial.setdefault(section, set()).add(name)
+
+    def _read_reply(self, options: Options) -> None:
+        from fidelity.gate.replies import read_reply
+
+        if len(self.candidate) != 1:
+            raise SourceError("a reply is one text or one file, and this is a folder of them")
+        reply = read_reply(next(iter(self.candidate.values())), self._seed)
+        self._candidate, self.reply_problems = reply.document, reply.problems
+        self.candidate = _files(reply.document, options)
+
+    def _sections(self, folder: Path | None, elsewhere: Path | None) -> dict[str, tuple[Terms, ...]]:
+        sections = {name: self.policy.sections_for(name, folder or elsewhere) for name in self.seed | self.candidate}
+        if self.is_folder or not (self.seed and self.candidate):
+            return sections
+        # A lone file keeps its seed's policy under any name. The seed may be a backup, or come from a pipe.
+        (old,), (new,) = self.seed, self.candidate
+        own = sections[old] if old else ()
+        return dict.fromkeys(sections, own or (self.policy.sections_for(new, elsewhere) if elsewhere else ()))
+
+    def changed(self) -> list[str]:
+        """Of the files that are in some section."""
+        return [name for name, own in self.sections.items() if own and self.seed.get(name) != self.candidate.get(name)]
+
+    def compare(self) -> tuple[Report, list[Subject], tuple[tuple[Document, Document], ...]]:
+        """Files that the policy gives a domain or options of their own are compared apart."""
+        groups: dict[object, list[str]] = {}
+        for name, sections in self.sections.items():
+            groups.setdefault(self.policy.reading(sections), []).append(name)
+        if len(groups) > 1:
+            parts = [self.compare_files(names) for names in groups.values()]
+            reports = [replace(part.report, changes=tuple(_named(part.report))) for part in parts]
+            report = combined(reports, sum(part.report.weight for part in parts if part.seed.weight) or 1.0)
+        else:
+            parts = [self._compare(self._seed, self._candidate, next(iter(self.sections.values()), ()))]
+            report = parts[0].report
+        suffixes = (suffix for file in parts[0].candidate._files for suffix in file.format.suffixes)
+        self.suffix = next((suffix for suffix in suffixes if suffix.startswith(".")), "")
+        subjects = [subject for part in parts for subject in part.subjects]
+        return report, subjects, tuple((part.seed, part.candidate) for part in parts)
+
+    def compare_files(self, names: Sequence[str]) -> Comparison:
+        old, new = ({name: side[name] for name in names if name in side} for side in (self.seed, self.candidate))
+        sections = self.sections[names[0]]
+        try:
+            return self._compare(old, new, sections)
+        except DomainError:
+            return self._compare(old, new, [Terms(domain=MIXED), *sections])
+
+    def _compare(self, seed: Input | Document, candidate: Input | Document, sections: Sequence[Terms]) -> Comparison:
+        domain, options = self.policy.reading(sections)
+        if domain is None and isinstance(seed, dict) and not any(content.strip() for content in seed.values()):
+            domain = _domain_of(candidate if isinstance(candidate, dict) else self.candidate)
+        return compare(read_seed(seed, domain, options, "<seed>"), candidate, with_subjects=True)
+
+
+def _files(given: Input | Document, options: Options) -> _Files:
+    files = files_in(given) if isinstance(given, Document) else files_of(given, options)
+    return {name or "": content for name, content in files}
+
+
+def _as_input(files: _Files) -> Input:
+    return files[""] if files.keys() == {""} else files
+
+
+def _folder_of(given: Input | Document) -> Path | None:
+    if not isinstance(given, os.PathLike):
+        return None
+    path = Path(given)
+    return path if path.is_dir() else path.parent
+
+
+def _domain_of(files: _Files) -> str:
+    """That of a new document, which has no seed to show it."""
+    listed = [(name or None, content) for name, content in files.items()]
+    try:
+        return detect_domain(listed, [likely_domains(*file) for file in listed])
+    except DomainError:
+        return MIXED
+
+
+def _named(report: Report) -> Iterator[Change]:
+    """As in a mixed folder, each path begins with its file."""
+    for change in report.changes:
+        span = change.seed or change.candidate
+        file = span.file if span else ""
+        is_named = f"/{file}".endswith("/" + change.path.partition(SEPARATOR)[0])
+        yield change if is_named else replace(change, path=joined(file, change.path))
