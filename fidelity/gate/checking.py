@@ -46,13 +46,15 @@ def judge(
     *,
     reply: bool = False,
     needs_seed: bool = False,
+    is_folder: bool = False,
     lay_out: LayOut | None = None,
 ) -> Verdict:
     """`folder` is where the files of a mapping lie, for the policy's patterns.
 
-    `lay_out` writes the candidate for the validators, where a mapping says too little, as of file modes.
+    `is_folder` and `lay_out` say what a mapping cannot: that one file is a folder's, and with which modes
+    to write the candidate for the validators.
     """
-    pair = Pair(seed, candidate, policy, folder, reply)
+    pair = Pair(seed, candidate, policy, folder, reply=reply, is_folder=is_folder)
     with collector_paused():
         report, subjects, documents = pair.compare()
         if needs_seed and not any(old.weight for old, _ in documents):

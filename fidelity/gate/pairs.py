@@ -25,7 +25,14 @@ _Files = dict[str, Content]
 
 class Pair:
     def __init__(
-        self, seed: Input | Document, candidate: Input | Document, policy: Policy, folder: Path | None, reply: bool
+        self,
+        seed: Input | Document,
+        candidate: Input | Document,
+        policy: Policy,
+        folder: Path | None,
+        *,
+        reply: bool,
+        is_folder: bool,
     ) -> None:
         self.policy = policy
         self.reply_problems: Sequence[Problem] = ()
@@ -45,7 +52,7 @@ class Pair:
             # The comparison meets the limit too, and reports it.
             self.candidate = {}
         on_disk = [Path(side) for side in (seed, candidate) if isinstance(side, os.PathLike)]
-        self.is_folder = max(len(self.seed), len(self.candidate)) > 1 or any(path.is_dir() for path in on_disk)
+        self.is_folder = is_folder or max(len(self.seed), len(self.candidate)) > 1 or any(map(Path.is_dir, on_disk))
         self.sections = self._sections(folder or _folder_of(seed), None if reply else _folder_of(candidate))
         #: The sections that hold for every file, and for each of the others its files.
         self.common = [each for each in policy.sections if all(each in own for own in self.sections.values() or [()])]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field, fields
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
 from typing import Any, TypedDict
 
@@ -67,6 +67,13 @@ class Policy:
     @property
     def expects(self) -> bool:
         return any(rule.expected for terms in self.layers(self.sections) for rule in terms.rules)
+
+    def for_reading(self) -> Policy:
+        """The same domains and options, with nothing allowed, expected or validated."""
+        top, *sections, given = (
+            replace(terms, rules=(), thresholds={}, validators=()) for terms in self.layers(self.sections)
+        )
+        return replace(self, given=given, top=top, sections=tuple(sections))
 
     def layers(self, sections: Sequence[Terms]) -> list[Terms]:
         """Each overrides those before it."""
