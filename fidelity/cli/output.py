@@ -56,12 +56,12 @@ def _report_file(argument: str) -> tuple[str, Path]:
 def protect_documents(arguments: Namespace, documents: Iterable[str | os.PathLike[str]] = ()) -> None:
     """Refuses a `--report` that would overwrite another, one of these files, or a file in one of these folders.
 
-    The seed, the candidate and the policy file of `arguments` always count. The reports call it before they
-    write; a command calls it too, so as to refuse before its work.
+    The seed, the candidate, the policy file and the store of `arguments` always count. The reports call it
+    before they write; a command calls it too, so as to refuse before its work.
     """
     if not arguments.report:
         return
-    named = [each for name in ("seed", "candidate", "policy") if (each := getattr(arguments, name, None))]
+    named = [each for name in ("seed", "candidate", "policy", "store") if (each := getattr(arguments, name, None))]
     kept = {_identity(0 if each == "-" else each) for each in (*named, *documents)} - {None}
     written = set()
     for format_name, path in arguments.report:
@@ -70,7 +70,7 @@ def protect_documents(arguments: Namespace, documents: Iterable[str | os.PathLik
         real = Path(os.path.realpath(path))
         places = [real, *real.parents] if real.exists() else []
         if not kept.isdisjoint(map(_identity, places)):
-            raise UsageError(f"--report {format_name}={path} would overwrite a file under comparison; name another")
+            raise UsageError(f"--report {format_name}={path} would overwrite a file that is in use; name another")
         if (target := _identity(real) or real) in written:
             raise UsageError(f"two reports would be written to {path}; give each a file of its own")
         written.add(target)

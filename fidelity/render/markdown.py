@@ -82,7 +82,8 @@ def _violation(violation: Violation, folders: Folders) -> Iterator[str]:
     first, *rest = violation.message.split("\n")
     if change := results.change_at_fault(violation):
         yield from _change(change, folders)
-        yield f"  - at fault: {_code(first)}"
+        if violation._partial:
+            yield f"  - at fault: {_code(first)}"
     else:
         yield f"- **{violation.kind}** {_code(first)}"
     if rest:

@@ -75,7 +75,8 @@ def violation_lines(violation: Violation, folders: Folders, colour: bool = False
     first, *rest = map(printable, violation.message.split("\n"))
     if change := results.change_at_fault(violation):
         yield from change_lines(change, folders, colour)
-        yield f"  at fault: {first}"
+        if violation._partial:
+            yield f"  at fault: {first}"
     else:
         yield f"{_painted(violation.kind, 'critical', colour)}  {first}"
     yield from (f"  | {line}".rstrip(" ") for line in rest)

@@ -1,5 +1,6 @@
 """The text, Markdown and JSON of a verdict, and the files that `--report` writes."""
 
+import html
 import io
 import json
 import os
@@ -67,7 +68,7 @@ def test_violations_come_before_what_was_permitted(run):
     head, violation, permitted, signature = output.split("\n\n")
     assert status == 1
     assert head.startswith("Failed: 1 violation, 1 permitted change\nscore 81.82%, retention 81.82%")
-    assert violation.splitlines()[1:3] == ["  - It is due in [-May-].", "  + It is due in {+June+}."]
+    assert violation.splitlines()[1:] == ["  - It is due in [-May-].", "  + It is due in {+June+}."]
     assert permitted == 'Permitted:\n  corrupted  candidate.txt:1  paragraph 1 > word 4  "$40" → "$45"'
     assert signature == "fidelity:1|domain:text\n"
 
@@ -79,6 +80,31 @@ def test_a_pass(run, candidate, headline):
     status, output, _ = run(*CHECK, "--allow", '{"path": "*"}', candidate=candidate)
     assert (status, output.splitlines()[0]) == (0, headline)
     assert run(*CHECK, "--allow", '{"path": "*"}', "--format", "feedback", candidate=candidate) == (0, "", "")
+
+
+@pytest.mark.parametrize("format_name", ["text", "markdown", "junit", "github"])
+def test_the_part_of_a_change_that_was_not_permitted_is_named(run, format_name):
+    pair = {"seed": "We sold 40 50 in all.\n", "candidate": "We sold 45 55 in all.\n"}
+    output = run(*CHECK, "--allow", '{"before": "40", "after": "45"}', "--format", format_name, **pair)[1]
+    assert "“50” was changed to “55”" in output.partition("at fault: ")[2]
+
+
+def test_an_edit_that_was_not_made_fails_an_intact_document():
+    verdict = fidelity.check(SEED, SEED, "text", expect=[FEE])
+    output = printed([Result("a.txt", verdict)])
+    assert output.startswith("== a.txt ==\nFailed: 1 violation\n")
+    assert f"\nmissing  {verdict.violations[0].message}\n" in output
+
+
+def test_a_permitted_problem_is_told():
+    seed = "2024-01-01 Tea\n  Food  $1\n  Cash  $-1\n"
+    verdict = fidelity.check(
+        seed, seed.replace("$1", "$2"), "ledger", allow=[{"path": "*"}, {"code": "unbalanced-transaction"}]
+    )
+    for format_name in ("text", "markdown"):
+        output = printed(Result("a.ledger", verdict), "--format", format_name)
+        assert "Passed: 1 permitted change, 1 permitted problem" in output
+        assert "unbalanced" in output.partition("Permitted")[2]
 
 
 def test_feedback_is_the_verdicts(run):
@@ -162,7 +188,7 @@ def test_markup_is_utf_8_in_any_locale(run, monkeypatch, format_name):
     stream = io.TextIOWrapper(io.BytesIO(), encoding="cp1252")
     monkeypatch.setattr(sys, "stdout", stream)
     run(*CHECK, "--format", format_name, candidate=SEED.replace("May", "été"))
-    assert "été" in stream.buffer.getvalue().decode("utf-8")
+    assert "été" in html.unescape(stream.buffer.getvalue().decode("utf-8"))
 
 
 @pytest.mark.parametrize(
