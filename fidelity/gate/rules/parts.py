@@ -127,9 +127,6 @@ def _side(run: Sequence[Place], text: str | None, by_meaning: bool, alone: bool)
     exact = isinstance(node, Value | Verbatim) and not isinstance(node, Number)
     side = Side(text, node if by_meaning and len(run) == 1 else None, exact=exact, alone=alone)
     if isinstance(node, Text) and run[0].has_source:
-        # The words alone do not say where a link among them leads.
-        marks = (mark for place in run if isinstance(place.node, Text) for mark in place.node.children)
-        if alone and any(mark.kind.importance != "remark" for mark in marks):
-            side.spellings.clear()
+        # With its markup, a rule can say where a link leads too.
         side.spellings.append(run[0].document._text(*extent_over(run)) or "")
     return side

@@ -43,7 +43,7 @@ class Side:
         texts = [*self.spellings, *([self.node.meaning] if isinstance(self.node, Verbatim) else ())]
         own = [token.key for token in self.tokens[:-1]]
         readings = [own if text == self.text else keys_of(text, exact=self.exact) for text in texts]
-        if self.alone and len(own) == 2 and self.text in self.spellings:
+        if self.alone and len(own) == 2:
             readings.append([key for key in own if key not in CURRENCIES])
         return readings
 
