@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fidelity.render import wording
 from fidelity.render.html.escaping import isolated, plain, shown
-from fidelity.render.html.summary import MOST_LISTED
+from fidelity.render.html.summary import MOST_LISTED, status_tag
 from fidelity.report import Change
 
 _KINDS = ("deleted", "corrupted", "added", "moved")
@@ -88,8 +88,7 @@ def _help(entries: Sequence[Entry], has_panes: bool) -> str:
 
 def _item(entry: Entry, places: str) -> str:
     change = entry.change
-    status = {"violation": "✕ Violation", "permitted": "✓ Permitted"}.get(entry.status)
-    tag = f'<span class="status {entry.status}">{status}</span> ' if status else ""
+    tag = status_tag(entry.status)
     note = f'<p class="note">{isolated(change.note)}</p>' if change.note else ""
     return (
         f'<li id="{entry.anchor}" data-status="{entry.status}" data-kind="{change.kind}" '
@@ -101,9 +100,11 @@ def _item(entry: Entry, places: str) -> str:
 def _sides(change: Change) -> Iterator[str]:
     for (name, tag), pieces in zip((("before", "del"), ("after", "ins")), wording.sides(change), strict=True):
         if pieces:
-            # A line break that is itself the difference must show.
-            text = "".join(
-                f"<{tag}>{shown(text if text.strip(chr(10)) else '↵' * len(text))}</{tag}>" if differs else shown(text)
-                for text, differs in pieces
-            )
+            text = "".join(_difference(text, tag) if differs else shown(text) for text, differs in pieces)
             yield f'<p class="quote"><span>{name}</span> <samp>{text}</samp></p>'
+
+
+def _difference(text: str, tag: str) -> str:
+    # A line break that is itself the difference must show.
+    visible = text if text.strip("\n") else "↵" * len(text)
+    return f"<{tag}>{shown(visible)}</{tag}>"

@@ -130,7 +130,7 @@ class _InTrees:
             whole = _laid_out(old, seed)
             for part in parts_of(whole, _laid_out(new, candidate)):
                 if any(not file.has_lines and file.name in names for document in part for file in document._files):
-                    for finding in _align(*part, whole).findings:
+                    for finding in _align(*part, whole, with_subjects=False).findings:
                         self._note(finding, *part)
 
     def _note(self, finding: Finding, seed: Document, candidate: Document) -> None:

@@ -53,7 +53,8 @@ def pane(side: Side, room: Room) -> str:
         changes = sum(mark.style != "problem" for mark in marks)
         tally = f'<span class="tally">{counted(changes, "change") if changes else "nothing marked"}</span>'
         opened = " open" if marks or alone else ""
-        files.append(f'<details class="file"{opened}><summary>{isolated(name)} {tally}</summary>{body}</details>')
+        style = "file tree" if view and view.rows else "file"
+        files.append(f'<details class="{style}"{opened}><summary>{isolated(name)} {tally}</summary>{body}</details>')
     notices = "".join(f'<p class="limit">{limit}</p>' for limit in sorted(limits))
     content = "\n".join(files) or '<p class="absent">No files</p>'
     title = side.name.capitalize()

@@ -13,7 +13,7 @@ from fidelity.tree import Problem
 MOST_LISTED = 5_000
 _OPENLY_LISTED = 5
 _MEANINGS = {
-    "score": "retention, less for additions",
+    "score": "retention, lowered by additions",
     "retention": "of the seed is kept",
     "deletion": "of the seed is gone",
     "corruption": "of the seed is altered",
@@ -24,6 +24,11 @@ _MEANINGS = {
 def badge(outcome: str, good: bool) -> str:
     sign = f'<span aria-hidden="true">{"✓" if good else "✕"}</span>'
     return f'<span class="outcome {"good" if good else "bad"}">{sign} {outcome}</span>'
+
+
+def status_tag(status: str) -> str:
+    words = {"violation": "✕ Violation", "permitted": "✓ Permitted"}.get(status)
+    return f'<span class="status {status}">{words}</span> ' if words else ""
 
 
 def heading(level: int, outcome: str, name: str, sentence: str) -> str:
@@ -46,7 +51,8 @@ def listing(level: int, noun: str, items: Sequence[str], total: int) -> str:
     """Items of markup under a heading, all but the first few folded. `total` counts those left out too."""
     if not total:
         return ""
-    first, rest = items[:_OPENLY_LISTED], items[_OPENLY_LISTED:]
+    cut = _OPENLY_LISTED if len(items) > 2 * _OPENLY_LISTED else len(items)
+    first, rest = items[:cut], items[cut:]
     parts = [f'<h{level} class="part">{wording.counted(total, noun)}</h{level}><ol>{"".join(first)}</ol>']
     if rest:
         more = f'<ol start="{len(first) + 1}">{"".join(rest)}</ol>'
@@ -56,7 +62,8 @@ def listing(level: int, noun: str, items: Sequence[str], total: int) -> str:
     return f'<div class="faults">{"".join(parts)}</div>'
 
 
-def problem_item(problem: Problem, anchor: str, place: str, target: str | None) -> str:
+def problem_item(problem: Problem, anchor: str, place: str, target: str | None, status: str = "") -> str:
     """`target` is the id of its mark in the candidate, if it has one."""
+    what = f"{isolated(problem.message)} <code>{plain(problem.code)}</code>"
     where = f'<a href="#{target}">{isolated(place)}</a>' if target else isolated(place)
-    return f'<li id="{anchor}">{isolated(problem.message)} <code>{plain(problem.code)}</code> {where}</li>'
+    return f'<li id="{anchor}">{status_tag(status)}{what} {where}</li>'

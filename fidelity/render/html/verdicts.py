@@ -13,7 +13,7 @@ from fidelity.render.html.locating import Side, marked_sides
 from fidelity.render.html.panes import Room, pane
 from fidelity.render.html.shell import page
 from fidelity.render.html.summary import MOST_LISTED
-from fidelity.render.results import Failure, Result
+from fidelity.render.results import Failure, Result, has_passed, tally, title
 from fidelity.verdict import Violation
 
 _UNREAD = "Not compared"
@@ -24,20 +24,16 @@ def verdicts_page(results: Sequence[Result | Failure]) -> str:
     with collector_paused():
         if len(results) == 1:
             (result,) = results
-            title = ": ".join(filter(None, (_outcome(result), result.name)))
+            name = ": ".join(filter(None, (_outcome(result), title(result))))
             skip = ("changes", "Skip to the changes") if isinstance(result, Result) else None
-            return page(title, _section(result, "", 1, rooms), skip)
-        title, head = _overview(results)
+            return page(name, _section(result, "", 1, rooms), skip)
+        name, head = _overview(results)
         sections = (
             f'<section id="document-{number}">{"".join(_section(result, f"document-{number}-", 2, rooms))}</section>'
             for number, result in enumerate(results, 1)
         )
-        first = next((number for number, result in enumerate(results, 1) if not _is_good(result)), 1)
-        return page(title, [head, *sections], (f"document-{first}", "Skip to the documents") if results else None)
-
-
-def _is_good(result: Result | Failure) -> bool:
-    return isinstance(result, Result) and result.verdict.passed
+        first = next((number for number, result in enumerate(results, 1) if not has_passed(result)), 1)
+        return page(name, [head, *sections], (f"document-{first}", "Skip to the documents") if results else None)
 
 
 def _words(gated: bool, good: bool) -> str:
@@ -45,17 +41,16 @@ def _words(gated: bool, good: bool) -> str:
 
 
 def _outcome(result: Result | Failure) -> str:
-    return _words(result.gated, _is_good(result)) if isinstance(result, Result) else _UNREAD
+    return _words(result.gated, has_passed(result)) if isinstance(result, Result) else _UNREAD
 
 
 def _overview(results: Sequence[Result | Failure]) -> tuple[str, str]:
     """The title, and a table of the documents."""
     if not results:
-        return "Nothing to compare", summary.heading(1, "", "Nothing to compare", "There are no documents.")
+        return "Nothing to compare", summary.heading(1, "", "Nothing to compare", f"{tally(results)}.")
     gated = any(isinstance(result, Result) and result.gated for result in results)
-    good = sum(map(_is_good, results))
+    good = sum(map(has_passed, results))
     outcome, name = _words(gated, good == len(results)), wording.counted(len(results), "document")
-    sentence = f"{good:,} of {len(results):,} {'passed' if gated else 'intact'}."
     rows = []
     for number, result in enumerate(results, 1):
         figures = ["–"] * 3
@@ -64,8 +59,8 @@ def _overview(results: Sequence[Result | Failure]) -> tuple[str, str]:
             figures = [wording.percent(report.score), f"{len(report.changes):,}", f"{len(report.problems):,}"]
         cells = "".join(f'<td class="number">{plain(figure)}</td>' for figure in figures)
         rows.append(
-            f'<tr><th scope="row" class="name"><a href="#document-{number}">{isolated(result.name)}</a></th>'
-            f"<td>{summary.badge(_outcome(result), _is_good(result))}</td>{cells}</tr>"
+            f'<tr><th scope="row" class="name"><a href="#document-{number}">{isolated(title(result))}</a></th>'
+            f"<td>{summary.badge(_outcome(result), has_passed(result))}</td>{cells}</tr>"
         )
     columns = "".join(f'<th scope="col" class="number">{each}</th>' for each in ("Score", "Changes", "New problems"))
     table = (
@@ -73,18 +68,18 @@ def _overview(results: Sequence[Result | Failure]) -> tuple[str, str]:
         f'<th scope="col">Document</th><th scope="col">Outcome</th>{columns}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )
-    head = summary.heading(1, summary.badge(outcome, good == len(results)), name, sentence)
+    head = summary.heading(1, summary.badge(outcome, good == len(results)), name, f"{tally(results)}.")
     return f"{outcome}: {name}", head + table
 
 
 def _section(result: Result | Failure, prefix: str, level: int, rooms: tuple[Room, Room]) -> Iterator[str]:
     """`prefix` keeps its ids apart from those of other documents."""
-    outcome = summary.badge(_outcome(result), _is_good(result))
+    outcome = summary.badge(_outcome(result), has_passed(result))
     if isinstance(result, Failure):
-        yield summary.heading(level, outcome, result.name, result.error)
+        yield summary.heading(level, outcome, title(result), result.error)
         return
     verdict, report = result.verdict, result.verdict.report
-    at_fault = {id(violation.change) for violation in verdict.violations}
+    at_fault = {id(each) for violation in verdict.violations for each in (violation.change, violation.problem)}
     statuses = ("permitted", "violation") if result.gated else ("", "")
     entries = [
         Entry(f"{prefix}change-{number}", change, statuses[id(change) in at_fault])
@@ -93,7 +88,7 @@ def _section(result: Result | Failure, prefix: str, level: int, rooms: tuple[Roo
     problems = {f"{prefix}problem-{number}": each for number, each in enumerate(report.problems[:MOST_LISTED], 1)}
     seed, candidate = sides = marked_sides(verdict._documents, entries, problems)
 
-    yield summary.heading(level, outcome, result.name, _sentence(result, at_fault))
+    yield summary.heading(level, outcome, title(result), _sentence(result, at_fault))
     yield summary.figures(report)
     anchors = {id(entry.change): entry.anchor for entry in entries}
     anchors |= {id(problem): anchor for anchor, problem in problems.items()}
@@ -103,15 +98,19 @@ def _section(result: Result | Failure, prefix: str, level: int, rooms: tuple[Roo
     yield summary.listing(level + 1, "violation" if result.gated else "other fault", items, len(violations))
     items = [
         summary.problem_item(
-            problem, anchor, wording.place(problem.span, result.folders.candidate), candidate.target(anchor)
+            problem,
+            anchor,
+            wording.place(problem.span, result.folders.candidate),
+            candidate.target(anchor),
+            statuses[id(problem) in at_fault],
         )
         for anchor, problem in problems.items()
     ]
     yield summary.listing(level + 1, "new problem", items, len(report.problems))
     panes = "".join(map(pane, sides, rooms)) if seed.views or candidate.views else ""
-    title = wording.counted(len(report.changes), "change") if report.changes else "No changes"
+    count = wording.counted(len(report.changes), "change") if report.changes else "No changes"
     places = [(entry, " ".join(_place(entry, side) for side in sides)) for entry in entries]
-    yield review(f"{prefix}changes", level + 1, title, places, len(report.changes), panes)
+    yield review(f"{prefix}changes", level + 1, count, places, len(report.changes), panes)
 
 
 def _sentence(result: Result, at_fault: set[int]) -> str:

@@ -123,7 +123,9 @@ class _Layout:
         placed = list(nodes)
         for index in sorted(range(len(nodes)), key=lambda index: all_aside or not main[index]):
             node, is_main = nodes[index], main[index] and not all_aside
-            self._parts.append(" " if is_main else f" <small><i>{plain(node.kind.name)}</i> ")
+            # A cell has room for "format", but not for "number format".
+            kind = node.kind.name.rpartition(" ")[2] if node.name else node.kind.name
+            self._parts.append(" " if is_main else f" <small><i>{plain(kind)}</i> ")
             placed[index] = self._inline(node)
             if not is_main:
                 self._parts.append("</small>")
