@@ -67,12 +67,13 @@ def patch_in_place(path: Path, patch: Patch) -> dict[str, str]:
 
 def _patched(content: str | bytes, edits: Sequence[Edit], path: Path | None) -> str | bytes:
     names = set()
+    own_names = [path.name] if path else []
     for edit in edits:
         if edit.action in ("delete", "rename", "copy"):
             raise PatchError(f"The patch would {edit.action} {quoted(edit.name or '')}, but only its text may change.")
         if edit.action == "create" and content:
             raise PatchError(f"{quoted(edit.name or '')} already exists. Edit it rather than create it.")
-        name = name_above(edit.block, None, lambda _: False) if edit.block else edit.name
+        name = name_above(edit.block, own_names.__contains__) if edit.block else edit.name
         if name is not None:
             names.add(name.removeprefix("./"))
             # The labels of `diff old new` say nothing of the file that is to be patched.
@@ -81,7 +82,7 @@ def _patched(content: str | bytes, edits: Sequence[Edit], path: Path | None) -> 
     if len(names) > 1:
         first, second = map(quoted, sorted(names)[:2])
         raise PatchError(f"The patch names both {first} and {second}, but there is only one document. Edit only that.")
-    text = Text(path and path.name, content)
+    text = Text(path.name if path else None, content)
     for edit in edits:
         edit_text(text, edit)
     patched = text.content()

@@ -20,7 +20,11 @@ _CLOSING = re.compile(r">{5,9} ?REPLACE\s*+$")
 _ANY_MARKER = re.compile(r"\s*+(?:<{3,}+\s*+SEARCH|>{3,}+\s*+REPLACE)\b")
 _UNDERLINE = re.compile(r"\s*+=++\s*+$")
 _LABEL = re.compile(r"(?i)^(?:file(?: ?name)?|path):[ *]++")
-_PATH = re.compile(r"\S*[./\\]\S*[^\s.!?,]|(?:\S+ ){1,3}\S*\.\w{1,12}")
+_PATH = re.compile(
+    r"""(?!<)(?=[^/\\]*+[/\\]|[A-Za-z]:)\S++(?<![.!?,:])  # one word, with a folder or a drive
+    | (?:\S++\ ){0,3}\S*\.\d?[^\W\d][\w-]{0,15}  # a few words, with a suffix""",
+    re.VERBOSE,
+)
 _LONGEST_CAPTION = 1000
 
 
@@ -29,8 +33,8 @@ def read_blocks(reader: Reader) -> list[Edit]:
     above = 0
     while reader.more():
         if opening := OPENING.match(reader.peek()):
-            caption = _caption(reader.lines[max(above, reader.at - 3) : reader.at])
-            edits.append(Edit(None, block=_block(reader, len(opening[1]), caption)))
+            captions = _captions(reader.lines[above : reader.at])
+            edits.append(Edit(None, block=_block(reader, len(opening[1]), captions)))
             above = reader.at
         elif reader.fence and _DIVIDER.match(reader.peek()) and len(reader.peek().rstrip()) == 7:
             raise reader.malformed("divides a block that has no <<<<<<< SEARCH line. Write the block in full")
@@ -39,7 +43,7 @@ def read_blocks(reader: Reader) -> list[Edit]:
     return edits
 
 
-def _block(reader: Reader, width: int, caption: str) -> Block:
+def _block(reader: Reader, width: int, captions: list[str]) -> Block:
     number = reader.next_number()
     reader.take()
     lines: list[str] = []
@@ -53,46 +57,60 @@ def _block(reader: Reader, width: int, caption: str) -> Block:
     if not dividers:
         raise reader.malformed(f"ends hunk {number}, which has no ======= line. Put one before the new lines")
     reader.take()
-    return Block(number, lines, [at for at in dividers if len(lines[at].rstrip()) == width] or dividers, caption)
+    return Block(number, lines, [at for at in dividers if len(lines[at].rstrip()) == width] or dividers, captions)
 
 
-def _caption(above: list[str]) -> str:
-    for line in reversed(above):
+def _captions(above: list[str]) -> list[str]:
+    captions = []
+    for line in reversed([line for line in above if line.strip()][-3:]):
         if fence := FENCE.match(line):
             # A word after the marks is a language, unless it has a dot: ```python:src/app.py
             line = re.split(r"[\s:=]", fence[2].strip())[-1]
             line = line if "." in line else ""
-        if line.strip():
-            return line.strip()[:_LONGEST_CAPTION]
-    return ""
+        if line:
+            captions.append(line.strip()[:_LONGEST_CAPTION])
+    return captions
 
 
-def name_above(block: Block, previous: str | None, exists: Callable[[str], bool]) -> str | None:
-    """The file that a block's caption names; for chatter, the file of the block before."""
-    caption = block.caption
-    bare = _LABEL.sub("", caption.lstrip("#* ")).strip("*`\"': ")
-    for name in (caption, bare):
-        if name and exists(name):
-            return name
-    is_sentence = " " in bare and ("`" in bare or caption.endswith(":")) and not caption.startswith(("`", "*"))
-    if (_PATH.fullmatch(bare) and not is_sentence) or (block.dividers[0] == 0 and re.fullmatch(r"[\w-]+", caption)):
-        return bare
-    words = {word.strip("*`\"'():,").rstrip(".`") for word in caption.split()}
-    named = sorted(word for word in words if "." in word and exists(word))
-    if len(named) > 1 or (named and block.dividers[0] == 0):
-        raise PatchError(
-            f"Hunk {block.number} stands below {quoted(caption)}. Put its path alone on the line above it."
-        )
-    return named[0] if named else previous
+def name_above(block: Block, exists: Callable[[str], bool]) -> str | None:
+    """The file that the lines above a block name, if they do."""
+    adds = block.dividers[0] == 0
+    for caption in block.captions:
+        bare = _LABEL.sub("", caption.lstrip("#* ")).strip("*`\"': ")
+        for name in (caption, bare):
+            if name and exists(name):
+                return name
+        words = {word.strip("*`\"'():,").rstrip(".`") for word in caption.split()}
+        paths = [word for word in words if _PATH.fullmatch(word)]
+        named = [path for path in paths if exists(path)]
+        is_sentence = " " in bare and ("`" in bare or caption.endswith(":") or (named and len(words) > 2))
+        if _PATH.fullmatch(bare) and not is_sentence:
+            return bare
+        if adds and caption is block.captions[0] and re.fullmatch(r"[\w-]+", caption):
+            return caption
+        # An empty SEARCH fits any file, so a wrong guess would go unnoticed.
+        if len(named) > 1 or (adds and paths):
+            raise PatchError(f"Hunk {block.number} stands below {quoted(caption)}. Put its path alone above it.")
+        if named:
+            return named[0]
+    return None
 
 
 def apply_block(text: Text, block: Block) -> None:
     divider = _divider(text, block)
     old, new = block.lines[:divider], block.lines[divider + 1 :]
     match = only(block.number, text, old, matches(text, old)) if old else Match(len(text.lines))
+    stop = match.start + len(old)
+    if old and new and text.keys[stop : stop + 1] == [block.lines[divider]]:
+        has_other = divider == block.dividers[-1] and any(map(_DIVIDER.match, new))
+        if has_other or matches(text, block.lines, match.start, match.start + 1):
+            raise PatchError(
+                f"{hunk_of(block.number, text)} seems to quote a line of = signs, and to lack its divider."
+                " Make the divider as long as the block's other two markers."
+            )
     if later := [at for at in block.dividers if at > divider]:
         # If the file goes on with an underline, the block may quote it, and be wrong further down.
-        after = text.keys[match.start + len(old) : match.start + len(old) + 1] if old else text.keys
+        after = text.keys[stop : stop + 1] if old else text.keys
         if any(map(_UNDERLINE.match, after)):
             raise unmatched(block.number, text, block.lines[: later[0]])
         if later[-1] == len(block.lines) - 1 and not _ends_in_heading(old, new):

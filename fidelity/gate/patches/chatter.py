@@ -14,12 +14,12 @@ _PART_OF_AN_EDIT = re.compile(
     r"""\s*+(?:
         <{4} | >{4} | [-<>+]{3,}+\s*+(?:SEARCH|REPLACE)\b | [<>]{2,}+\s*+(?i:search|replace)\s*+$
         | @@(?:\s|-|$) | diff\ --(?:git|cc|combined)\ | \+\+\+\ \S
-        | \*+\s*+(?i:(?:begin|end)\ patch|(?:add|update|delete)\ file:|move\ to:)(?![^*]*+\*\*)
+        | \*{2,}+\s*+(?i:(?:begin|end)\ patch|(?:add|update|delete)\ file:|move\ to:)(?![^*]*+\*\*)
     )""",
     re.VERBOSE,
 )
 _JSON_KEY = re.compile(r"""["'](?:old|new)_str["']\s*+:""")
-_HALF_A_MARKER = re.compile(r"<++|`{1,2}|@|\*{3} [A-Z][a-z]*+(?: \w*+)?")
+_HALF_A_MARKER = re.compile(r"<++|`{1,2}|@|\*{3} [A-Z][a-z]*+(?: \w*+)?|d(?:i(?:ff?)?)?|diff -.*")
 
 
 class Reader:
@@ -53,6 +53,8 @@ class Reader:
         line = self.peek()
         if _PART_OF_AN_EDIT.match(line) or _JSON_KEY.search(line):
             raise self.malformed("belongs to no well-formed edit. Write every edit in full, and all in one notation")
+        if not self.ends[self.at] and _HALF_A_MARKER.fullmatch(line.strip()):
+            raise cut_off("it ends in half a marker")
         if fence := FENCE.match(line):
             if not self.fence:
                 self.fence, self.language = fence[1], fence[2].strip()
@@ -63,8 +65,6 @@ class Reader:
     def finish(self) -> None:
         if self.fence:
             raise cut_off("its last fence is not closed")
-        if not self.ends[-1] and _HALF_A_MARKER.fullmatch(self.lines[-1].strip()):
-            raise cut_off("it ends in half a marker")
 
     def malformed(self, why: str) -> PatchError:
         return PatchError(f"Line {self.at + 1} of the patch, {quoted(self.peek())}, {why}.")

@@ -32,7 +32,7 @@ def changes_to(files: InMapping | OnDisk, edits: Sequence[Edit]) -> dict[str, Fi
     draft = _Draft(files)
     previous = None
     for edit in edits:
-        name = name_above(edit.block, previous, draft.may_name) if edit.block else edit.name
+        name = (name_above(edit.block, draft.may_name) or previous) if edit.block else edit.name
         previous = draft.only_name() if name is None else checked(name)
         draft.apply(previous, edit)
     return draft.changes()
@@ -74,18 +74,20 @@ class _Draft:
 
     def apply(self, name: str, edit: Edit) -> None:
         target = checked(edit.target) if edit.target is not None else name
-        if edit.action == "compare":
+        action = edit.action
+        if action == "compare":
             if self._file(name) and self._file(target):
                 raise PatchError(f"The diff names both {quoted(name)} and {quoted(target)}. Name one file twice.")
             name = target if self._file(target) else name
-        if edit.action == "create" or (self._file(name) is None and _only_adds(edit)):
+            action = "rename" if edit.may_rename else "update"
+        if action == "create" or (self._file(name) is None and _only_adds(edit)):
             self._create(name, File(b"" if self._files.holds_bytes else ""))
         # Git gives a copy's hunks against the original as it was before the patch.
-        file = self._files.read(name) if edit.action == "copy" else self._file(name)
+        file = self._files.read(name) if action == "copy" else self._file(name)
         if file is None:
             raise PatchError(f"There is no file {quoted(name)}. Correct the path. {self._listing()}")
-        if edit.action in ("rename", "copy") and target != name:
-            if edit.action == "rename":
+        if action in ("rename", "copy") and target != name:
+            if action == "rename":
                 file = self._current(name) or file
                 self._put(name, None)
             self._create(target, file)
@@ -95,7 +97,7 @@ class _Draft:
             if name not in self._texts:
                 self._texts[name] = Text(name, file.content)
             edit_text(self._texts[name], edit)
-        if edit.action == "delete":
+        if action == "delete":
             if not edit.in_envelope and (self._texts[name].lines if name in self._texts else file.content):
                 raise PatchError(f"The diff deletes {quoted(name)}, but the file has lines that it does not remove.")
             self._put(name, None)

@@ -44,8 +44,8 @@ class Block(NamedTuple):
     number: int
     lines: list[str]
     dividers: list[int]
-    #: The line above the block, which may be a file's name or chatter.
-    caption: str
+    #: The lines above the block, nearest first. Each may be a file's name or chatter.
+    captions: list[str]
 
 
 class Replacement(NamedTuple):
@@ -65,6 +65,8 @@ class Edit:
     #: `compare` comes from a plain diff of two names, either of which may be the file's.
     action: Literal["update", "create", "delete", "rename", "copy", "compare"] = "update"
     target: str | None = None
+    #: Whether the two names of a `compare` came after `a/` and `b/`, as a model writes a rename.
+    may_rename: bool = False
     executable: bool | None = None
     #: An envelope's chunks follow one another, and it deletes a file without quoting it.
     in_envelope: bool = False

@@ -40,7 +40,7 @@ def read_names(reader: Reader) -> Edit:
         return Edit(old, action="delete")
     if old == new:
         return Edit(old or None)
-    return Edit(old, action="compare" if [old, new] == given else "rename", target=new)
+    return Edit(old, action="compare", target=new, may_rename=[old, new] != given)
 
 
 def read_git_header(reader: Reader) -> Edit:

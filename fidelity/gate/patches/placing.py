@@ -14,6 +14,8 @@ from fidelity.gate.patches.splicing import splice
 from fidelity.gate.patches.texts import Text, key_of
 
 _FIRST_WORD = re.compile(r"\s*+(?:\w++|\S)")
+# Finding the sections takes about as long as this many searches.
+_SECTION_COST = 500
 
 
 def apply_hunks(text: Text, edit: Edit) -> None:
@@ -29,7 +31,6 @@ def apply_hunks(text: Text, edit: Edit) -> None:
             raise PatchError(
                 f"{hunk_of(later.number, text)} overlaps hunk {hunk.number} at line {second[0] + 1}. Join the two."
             )
-    text.forget_searches()
     for _, hunk, match in reversed(placed):
         splice(text, hunk, match)
 
@@ -43,21 +44,30 @@ def _changed(hunk: Hunk, match: Match) -> tuple[int, int]:
 
 def _anywhere(text: Text, hunks: Sequence[Hunk]) -> Iterator[Match]:
     stated = _stated_places(text, hunks)
-    if stated and hunks[-1].stops_short and hunks[-1].counts and stated[-1] + hunks[-1].counts[0] <= len(text.lines):
-        raise PatchError(
-            f"The patch is cut off: hunk {hunks[-1].number} has fewer lines than its @@ line counts. Send all of it"
-            ' again; if it is whole, correct the counts or write "@@ ... @@".'
-        )
+    last = hunks[-1]
+    if stated and last.stops_short and last.counts and stated[-1] + last.counts[0] <= len(text.lines):
+        raise _short(last)
     if stated:
         yield from map(Match, stated)
         return
     for hunk in hunks:
         if old := hunk.side("-"):
-            yield _at_end(text, hunk) if hunk.at_end else only(hunk.number, text, old, matches(text, old))
+            match = _at_end(text, hunk) if hunk.at_end else only(hunk.number, text, old, matches(text, old))
+            # Lines would go, and those that were to take their place may be lost.
+            if hunk.stops_short and hunk.lines[-1].sign == "-" and match.start + len(old) < len(text.lines):
+                raise _short(hunk)
+            yield match
         elif text.lines:
             raise PatchError(f"{hunk_of(hunk.number, text)} could go in many places. Add the lines around it.")
         else:
             yield Match(0)
+
+
+def _short(hunk: Hunk) -> PatchError:
+    return PatchError(
+        f"The patch is cut off: hunk {hunk.number} has fewer lines than its @@ line counts. Send all of it again;"
+        ' if it is whole, correct the counts or write "@@ ... @@".'
+    )
 
 
 def _stated_places(text: Text, hunks: Sequence[Hunk]) -> list[int] | None:
@@ -92,7 +102,10 @@ def _at_end(text: Text, hunk: Hunk) -> Match:
 def _in_turn(text: Text, hunks: Sequence[Hunk]) -> Iterator[Match]:
     """Each chunk is looked for after its anchors, or else after the chunk before it."""
     cursor = 0
-    sections = _section_ends(text.keys) if any(hunk.anchors for hunk in hunks) else []
+    sections = []
+    if any(hunk.anchors for hunk in hunks):
+        text.count_scan(_SECTION_COST * len(text.lines))
+        sections = _section_ends(text.keys)
     for hunk in hunks:
         old = hunk.side("-")
         if not old:

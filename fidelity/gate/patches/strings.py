@@ -16,7 +16,7 @@ from fidelity.gate.patches.refusals import LISTED, ambiguous, hunk_of, quoted, u
 from fidelity.gate.patches.splicing import between, splice
 from fidelity.gate.patches.texts import LINE_END, Text, key_of
 
-OPENING = re.compile(r'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"')
+OPENING = re.compile(r'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"|(?:\[\s*+)?\{\s*+"(?:path|old_str|new_str)"')
 _KEYS = ("path", "old_str", "new_str")
 
 
@@ -72,9 +72,9 @@ def apply_replacement(text: Text, replacement: Replacement) -> None:
     if not found:
         raise unmatched(number, text, old if old[-1] else old[:-1])
     if len(found) > 1:
-        raise ambiguous(number, text, [flat.count("\n", 0, at) for at in found])
+        raise ambiguous(number, text, [text.line_at(at) for at in found])
     start, stop = found[0], found[0] + len(wanted)
-    first = flat.count("\n", 0, start)
+    first = text.line_at(start)
     last = first + len(old) - 1
     first_at, last_at = flat.rfind("\n", 0, start) + 1, flat.rfind("\n", 0, stop) + 1
     # Widen the replacement to whole lines, with the file's own text on either side.
@@ -94,7 +94,7 @@ def apply_replacement(text: Text, replacement: Replacement) -> None:
     hunk.last_newline = last_newline
     splice(text, hunk, Match(first))
     if flat_stop >= 0 and text.encoding != "ansel":
-        text.keep_flat("".join((flat[:first_at], rewritten, flat[flat_stop:])))
+        text.keep_flat("".join((flat[:first_at], rewritten, flat[flat_stop:])), first_at, first)
 
 
 def _occurrences(flat: str, wanted: str) -> Iterator[int]:

@@ -15,7 +15,7 @@ BOM = "\ufeff"
 LINE_END = re.compile(r"(\r\n|\r|\n)")
 #: What is left of a line when it is compared.
 Trim = Callable[[str], str]
-# Each search is a scan in C, of lines for a hunk and of characters for a replacement. This many take seconds.
+# Each search is a scan in C, of the lines, or for a replacement of the characters, which count a quarter.
 _MOST_SCANNED = 5_000_000_000
 
 
@@ -53,10 +53,11 @@ class Text:
         self.numbers = list(range(1, len(self.lines) + 1))
         kinds = Counter(pieces[1::2])
         self.usual_end: str = max(kinds, key=kinds.__getitem__, default="\n")
-        #: Whether `diff`, for which a lone CR ends no line, would number the lines as we do.
+        #: Whether `diff`, for which a lone CR ends no line, would number the lines as they now stand.
         self.is_numbered_plainly = "\r" not in kinds or len(kinds) == 1
         self._codes: dict[Trim, str] = {}
         self._flat: str | None = None
+        self._bookmark = (0, 0)
         self._scanned = 0
 
     def key_of(self, line: str) -> str:
@@ -70,17 +71,23 @@ class Text:
         """The keys as one text, with `\\n` between them."""
         if self._flat is None:
             self._flat = "\n".join(self.keys) + "\n" * bool(self.ends and self.ends[-1])
-        self._count_scan(len(self._flat))
+            self._bookmark = (0, 0)
+        self.count_scan(len(self._flat) // 4)
         return self._flat
 
-    def _count_scan(self, length: int) -> None:
+    def count_scan(self, length: int) -> None:
         self._scanned += length
         if self._scanned > _MOST_SCANNED:
             raise PatchError("The patch has too many hunks for a file of this size. Send it in parts.")
 
-    def keep_flat(self, flat: str) -> None:
-        """Spares joining every line again after a splice."""
-        self._flat = flat
+    def keep_flat(self, flat: str, offset: int, index: int) -> None:
+        """Spares joining and counting every line again after a splice. The line `index` starts at `offset`."""
+        self._flat, self._bookmark = flat, (offset, index)
+
+    def line_at(self, offset: int) -> int:
+        """The index of the line at an offset of the flat text."""
+        flat, (known, index) = self._flat or self.flat(), self._bookmark
+        return index + flat.count("\n", known, offset) - flat.count("\n", offset, known)
 
     def places(self, keys: Sequence[str], trim: Trim, start: int, stop: int) -> Iterator[int]:
         """Each index from `start` to before `stop` at which these lines stand."""
@@ -88,7 +95,7 @@ class Text:
             self._codes[trim] = _code(map(trim, self.keys))
         wanted = list(map(trim, keys))
         code, needle = self._codes[trim], _code(wanted)
-        self._count_scan(max(0, stop - start))
+        self.count_scan(max(0, stop - start))
         while (start := code.find(needle, start, stop + len(needle) - 1)) >= 0:
             if list(map(trim, self.keys[start : start + len(wanted)])) == wanted:
                 yield start
@@ -116,7 +123,4 @@ class Text:
         for trim, code in self._codes.items():
             self._codes[trim] = code[:start] + _code(map(trim, keys)) + code[stop:]
         self._flat = None
-
-    def forget_searches(self) -> None:
-        """Makes the splices that follow cheaper."""
-        self._codes.clear()
+        self.is_numbered_plainly = False

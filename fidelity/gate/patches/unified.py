@@ -38,6 +38,9 @@ def read_diff(reader: Reader) -> list[Edit]:
             is_lead_in = line.endswith(":") and not reader.lines[reader.at - 1].strip()
             bullets_are_chatter = bullets_are_chatter or is_lead_in or bool(FENCE.match(line))
             reader.skip_chatter()
+    # A program ends its last line, so the rest of this one is lost.
+    if from_git and not reader.ends[-1] and reader.lines[-1].startswith("+"):
+        raise cut_off("its last line has no newline")
     return edits
 
 
