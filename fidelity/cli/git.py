@@ -69,6 +69,7 @@ def _git_diff(parser: ArgumentParser, words: list[str]) -> Outcome:
     parser.description = "Show one file's changes. git runs this, as diff.NAME.command. Exits 0 whatever it finds."
     add_output_flags(parser)
     add_comparing_flags(parser)
+    parser.set_defaults(all=True)  # `git diff` has no way to ask for the rest
     if words[-1:] in (["-h"], ["--help"]) and "GIT_DIFF_PATH_COUNTER" not in os.environ:
         parser.parse_args(words[-1:])
     count = count_from_git(words)

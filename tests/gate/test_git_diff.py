@@ -68,6 +68,12 @@ def test_the_format_comes_from_the_real_name(repo, capsys):
     assert "Intact" in output and "domain:json|tolerance:1" in output
 
 
+def test_every_change_is_listed(repo, capsys):
+    repo.write({name: str({str(key): name for key in range(30)}) for name in ("old", "new")})
+    assert main(["git-diff", "real.yaml", "old", "0", "100644", "new", "0", "100644"]) == 0
+    assert capsys.readouterr().out.count("corrupted ") == 30
+
+
 def test_an_unmerged_path(repo):
     repo.conflict()
     use_driver(repo)

@@ -106,7 +106,8 @@ def _stage_working_tree(found: Comparison, paths: Sequence[str], options: Option
     )
     if len(untracked) > options.max_files:
         raise SourceError(f"the untracked files are {LimitError('max_files', options.max_files)}, or ignore some")
-    present, gone = [], []
+    present: list[str] = []
+    gone: list[str] = []
     # A name that ends in a slash is a repository of its own.
     for name in dict.fromkeys(repository.fields("ls-files", "-z", "--modified") + untracked):
         try:
