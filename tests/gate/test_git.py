@@ -253,6 +253,7 @@ def test_a_file_past_the_limit_is_trouble_and_the_rest_is_reported(repo, judged,
     assert (status, results["books.ledger"], results["docs/moved.txt"]) == (2, [AMOUNT], [])
     assert "max_bytes=500" in results["large.txt"]
     assert judged("--max-bytes", "500", *flags, "--", "docs")[0] == 0
+    assert judged("--max-bytes", "500", *NEW_RENT, *flags, "--", "docs")[0] == 2
 
 
 def test_files_that_git_must_not_read(repo, judged):

@@ -112,7 +112,7 @@ def _verdict(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Verdi
     try:
         return judge_files(files(old), files(new), for_sides(edit, policy), top)
     except SourceError:
-        if not (old and new and old.object_id == new.object_id and old.is_file == new.is_file):
+        if policy.expects or not (old and new and old.object_id == new.object_id and old.is_file == new.is_file):
             raise
         # However large or unreadable it is, a file that only moved is intact.
         return judge({}, {}, Policy(TEXT, Terms()))
