@@ -16,12 +16,12 @@ from fidelity.gate.checking import judge
 from fidelity.gate.checkpoints import AnyPath, describe, place_of, record, settled
 from fidelity.gate.policies import Policy, Settings, make_policy
 from fidelity.gate.replacing import conflict
-from fidelity.gate.snapshots import Snapshot, as_document, take_snapshot
+from fidelity.gate.snapshots import Snapshot, as_document, lay_out, take_snapshot
 from fidelity.gate.store import open_store
 from fidelity.gate.working_copies import Work, WorkingCopy, with_occupied_folders
 from fidelity.gate.workrooms import spare_from_clearing, workroom
-from fidelity.reading import read_seed
-from fidelity.verdict import Verdict, Violation, ViolationKind
+from fidelity.options import Options
+from fidelity.verdict import Verdict, Violation
 
 
 @dataclass(frozen=True, slots=True, kw_only=True, eq=False)
@@ -78,6 +78,7 @@ class Guarded:
         self._is_folder = os.path.isdir(self._place.path)
         #: The path by the name that the caller gave it, which tells a file's format even if it is a link.
         self.given = self._place.path if self._is_folder else Path(os.path.realpath(Path(path).parent), Path(path).name)
+        self._folder = self.given if self._is_folder else self.given.parent
         #: Where the last attempt that was not applied lies.
         self.kept: Path | None = None
         self._seed: Snapshot = {}
@@ -98,11 +99,13 @@ class Guarded:
                         result.close()
                         raise OptionError("edit must not be async; await it inside `with fidelity.guard(...)` instead")
             except RejectedError as error:
-                if error.verdict is not step.verdict:  # of a guard inside `edit`
+                verdict: Verdict = error.verdict
+                if step.verdict is None:  # it came from a guard inside `edit`
                     raise
-                verdict, feedback = error.verdict, error.verdict.feedback()
+                feedback = verdict.feedback()
             except PatchError as error:
-                verdict, feedback = self._refusal([str(error)]), str(error)
+                feedback = str(error)
+                verdict = replace(self._compared(self._seed), violations=(Violation(kind="reply", message=feedback),))
             else:
                 assert step.verdict is not None
                 return step.verdict
@@ -144,9 +147,8 @@ class Guarded:
         nearest = next(each for each in (self._place.store, *self._place.store.parents) if os.path.exists(each))
         if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK | os.X_OK):
             raise StoreError(f"cannot write to {nearest}, so no step can be stored; make it a writable folder")
-        document = self._document(self._seed)
-        if any(content.strip() for content in document.values()):
-            read_seed(document, self._policy.domain, self._policy.options, "<seed>")
+        # An ambiguous domain or an unreadable seed shows here.
+        self._compared({})
 
     def _document(self, snapshot: Snapshot) -> dict[str, bytes]:
         if self._is_folder:
@@ -154,35 +156,46 @@ class Guarded:
         return {self.given.name: snapshot[self._place.path.name].data} if snapshot else {}
 
     def _judge(self, work: Work) -> Verdict:
-        if work.faults:
-            return self._refusal(work.faults, work.snapshot or {})
-        folder = self.given if self._is_folder else self.given.parent
-        return judge(self._document(self._seed), self._document(work.snapshot or {}), self._policy, folder)
+        faults = tuple(Violation(kind="change", message=fault) for fault in work.faults)
+        if faults and not work.snapshot:
+            return replace(self._compared({}), violations=faults)
+        new = work.snapshot or {}
 
-    def _refusal(self, reasons: list[str], candidate: Snapshot | None = None) -> Verdict:
-        """A verdict that fails for reasons that no report holds. No validator is run."""
-        policy = make_policy(self._policy.domain, {"options": self._policy.options})
-        seed = self._document(self._seed)
-        verdict = judge(seed, seed if candidate is None else self._document(candidate), policy)
-        kind: ViolationKind = "reply" if candidate is None else "change"
-        return replace(verdict, violations=tuple(Violation(kind=kind, message=reason) for reason in reasons))
+        def for_validators(scratch: Path) -> Path:
+            lay_out(new if self._is_folder else {self.given.name: new[self._place.path.name]}, scratch)
+            return scratch if self._is_folder else scratch / self.given.name
+
+        seed, candidate = self._document(self._seed), self._document(new)
+        verdict = judge(seed, candidate, self._policy, self._folder, is_folder=self._is_folder, lay_out=for_validators)
+        return replace(verdict, violations=faults + verdict.violations)
+
+    def _compared(self, snapshot: Snapshot) -> Verdict:
+        """For its report alone: no rule is applied, and no validator run."""
+        seed, candidate = self._document(self._seed), self._document(snapshot)
+        return judge(seed, candidate, self._policy.for_reading(), self._folder, is_folder=self._is_folder)
 
     def _apply(self, new: Snapshot | None, verdict: Verdict) -> None:
         """Write the snapshot, if there is one. Either way, the verdict must be about the original as it is now."""
-        path, policy = self._place.path, self._policy
+        path = self._place.path
         is_edit = new is not None and new != self._seed
         with settled(self._place, create=is_edit and path.exists()) as store:
             if not self._is_as_it_was() or (is_edit and store is None):
                 raise conflict(self.given)
             if new is None or store is None or not is_edit:
                 return
-            is_mixed = policy.domain is None and len(as_document(self._seed)) > 1
             try:
                 mode = stat.S_IMODE(path.stat().st_mode) if self._is_folder else None
-                row = describe("step", self._label, None if is_mixed else verdict.report.domain, policy.options, mode)
+                row = describe("step", self._label, *self._reading(verdict), mode)
                 record(store, self._place, self._seed, with_occupied_folders(new, self._seed, path), row)
             except OSError as error:
                 raise StoreError(f"cannot write {error.filename or path}: {error.strerror}; it is unchanged") from error
+
+    def _reading(self, verdict: Verdict) -> tuple[str | None, Options]:
+        """The domain and the options with which `score` would read the document as the verdict did."""
+        (seed, _), *others = verdict._documents
+        if others:
+            return None, self._policy.options
+        return None if seed._by_file else seed.domain, seed._options
 
     def _is_as_it_was(self) -> bool:
         path = self._place.path
@@ -203,6 +216,8 @@ class Guarded:
         if isinstance(error, ConflictError | StoreError) and error.kept is None:
             error.kept = kept
         error.add_note(f"The attempt is kept at {kept}")
+        if original is not None and (before := Path(f"{kept.parent}.original", kept.name)).exists():
+            error.add_note(f"The original, as it was when the step began, is kept at {before}")
 
     def _keep(self, copy: WorkingCopy, work: Work, room: Path, feedback: str, original: Snapshot | None = None) -> Path:
         below = self._place.path.name if self._is_folder else ""

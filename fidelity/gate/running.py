@@ -9,23 +9,24 @@ import os
 import re
 import shlex
 import shutil
-import signal
-import subprocess
 import sys
-import threading
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
-from types import FrameType
 
 from fidelity.errors import FidelityError, SourceError
 from fidelity.gate.guarding import Step
+from fidelity.gate.processes import run_to_end
 from fidelity.gate.snapshots import lay_out, take_snapshot
+from fidelity.options import DEFAULTS
 
 # Linux refuses a variable of more than 128 KiB.
 _FEEDBACK_LENGTH = 20_000
 # Each would lead a program from the copy back to the original.
 _WAYS_BACK = ("OLDPWD", "GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE")
+_STDERR = 2
+_SCRIPT_LENGTH = 1 << 18
+_NAME_LENGTH = 4096
 _BREAKS = r"\s\"'`=:;,|&<>()"
 _WORDS = re.compile(rf"[^{_BREAKS}]+")
 _QUOTED = re.compile(r"\"([^\"]*)\"|'([^']*)'")
@@ -63,10 +64,7 @@ class Command:
     def run(self, step: Step) -> None:
         self._inside.mkdir(parents=True, exist_ok=True)
         self._open_way_to(self._path, step.path)
-        for word in self._words[1:]:
-            for name in _names_in(word):
-                with suppress(OSError, ValueError, SourceError):  # the command says what it misses
-                    self._bring(name, step.path, is_whole=name in (word, word.partition("=")[2]))
+        self._bring_all(step.path)
         environment = {name: value for name, value in os.environ.items() if name not in _WAYS_BACK} | {
             "PWD": str(self._inside),
             "FIDELITY_PATH": str(step.path),
@@ -107,6 +105,21 @@ class Command:
             if folder.is_relative_to(self._room) and not folder.is_relative_to(copy):
                 folder.mkdir(parents=True, exist_ok=True)
 
+    def _bring_all(self, copy: Path) -> None:
+        """What the arguments name, and in turn what the scripts among those name."""
+        whole = {name for word in self._words[1:] for name in (word, word.partition("=")[2])}
+        waiting = [*self._words[:1], *(name for word in self._words[1:] for name in _names_in(word))]
+        seen, read = set(waiting), set()
+        for name in waiting:
+            with suppress(OSError, ValueError, SourceError):  # the command says what it misses
+                self._bring(name, copy, is_whole=name in whole)
+                source = self._directory / name
+                if source.is_file() and (real := os.path.realpath(source)) not in read:
+                    read.add(real)
+                    found = [each for each in _names_in_script(source, os.path.dirname(name)) if each not in seen]
+                    seen.update(found)
+                    waiting += found
+
     def _bring(self, name: str, copy: Path, *, is_whole: bool) -> None:
         """Put a copy of what a relative name means where the command will look for it."""
         source, target = self._directory / name, self._mirrored(name)
@@ -120,10 +133,10 @@ class Command:
             target.symlink_to(twin)
         elif source.is_dir():
             # A word of a prompt may happen to be the name of a large folder.
-            if is_whole:
+            if is_whole or (source / "__init__.py").is_file():
                 lay_out(take_snapshot(source), target)
-        elif source.is_file():
-            if os.access(source, os.X_OK) and _start_of(source) in _COMPILED:
+        elif source.is_file() and (is_whole or source.stat().st_size <= DEFAULTS.max_bytes or _is_compiled(source)):
+            if _is_compiled(source):
                 # A compiled program finds its libraries from where it lies.
                 target.write_bytes(os.fsencode(f'#!/bin/sh\nexec {shlex.quote(str(source))} "$@"\n'))
             else:
@@ -133,18 +146,13 @@ class Command:
     def _wait_for(self, words: list[str], environment: dict[str, str]) -> None:
         name = self._words[0]
         sys.stderr.flush()
-        with _signals_as_interrupts():
-            try:
-                # Standard output is the report's.
-                process = subprocess.Popen(words, cwd=self._inside, env=environment, stdout=2, start_new_session=True)
-            except OSError as error:
-                raise CommandError(f"cannot run {name}: {error.strerror}; a script needs a #! line") from error
-            try:
-                status = process.wait(self._timeout)
-            except subprocess.TimeoutExpired:
-                raise CommandError(f"{name} took more than {self._timeout:g} s, so nothing was applied") from None
-            finally:
-                _end(process)
+        try:
+            # Standard output is the report's.
+            status = run_to_end(words, self._inside, self._timeout, _STDERR, environment=environment, reads_input=True)
+        except OSError as error:
+            raise CommandError(f"cannot run {name}: {error.strerror}; a script needs a #! line") from error
+        if status is None:
+            raise CommandError(f"{name} took more than {self._timeout:g} s, so nothing was applied")
         if status:
             ending = f"was killed by signal {-status}" if status < 0 else f"exited with status {status}"
             raise CommandError(f"{name} {ending}, so nothing was applied")
@@ -154,37 +162,24 @@ def _names_in(word: str) -> list[str]:
     """Whatever in an argument may name a file: all of it, a flag's value, or a word of a shell command."""
     names = [word, word.partition("=")[2], *_WORDS.findall(word), *map("".join, _QUOTED.findall(word))]
     names += [name[2:] if name.startswith("-") else name[1:] for name in names if name.startswith(("-", "@"))]
-    return [name for name in dict.fromkeys(names) if name]
+    return [name for name in dict.fromkeys(names) if 0 < len(name) < _NAME_LENGTH]
+
+
+def _names_in_script(file: Path, folder: str) -> set[str]:
+    """Its words as relative names, from the working directory and from its own folder, and as Python modules."""
+    is_script = file.suffix in (".py", ".sh") or _start_of(file).startswith(b"#!")
+    if not is_script or file.stat().st_size > _SCRIPT_LENGTH:
+        return set()
+    words = {name for name in _names_in(os.fsdecode(file.read_bytes())) if not os.path.isabs(name)}
+    modules = {module for word in words if (module := word.partition(".")[0]).isidentifier()}
+    names = words | modules | {f"{module}.py" for module in modules}
+    return names | {os.path.join(folder, name) for name in names}
+
+
+def _is_compiled(file: Path) -> bool:
+    return os.access(file, os.X_OK) and _start_of(file) in _COMPILED
 
 
 def _start_of(file: Path) -> bytes:
     with file.open("rb") as stream:
         return stream.read(4)
-
-
-def _end(process: subprocess.Popen[bytes]) -> None:
-    """The command, and what it left running in its process group."""
-    if sys.platform != "win32":
-        with suppress(OSError):
-            os.killpg(process.pid, signal.SIGKILL)
-    process.kill()
-    process.wait()
-
-
-@contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """The command has a session of its own, so a signal that ends this process would leave it running."""
-
-    def interrupt(number: int, frame: FrameType | None) -> None:
-        raise KeyboardInterrupt
-
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
-    for number in caught:
-        signal.signal(number, interrupt)
-    try:
-        yield
-    finally:
-        for number in caught:
-            signal.signal(number, signal.SIG_DFL)

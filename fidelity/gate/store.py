@@ -85,6 +85,8 @@ class Store:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
         self.folder, self.database = folder, database
         database.row_factory = sqlite3.Row
+        # The journal must be on the disk before any file changes, even through a power cut.
+        database.execute("PRAGMA synchronous = EXTRA")
         application, version = (self.rows(f"PRAGMA {name}")[0][0] for name in ("application_id", "user_version"))
         if not application and not version and not self.rows("SELECT 1 FROM sqlite_master"):
             database.executescript(_SCHEMA)

@@ -49,7 +49,14 @@ def clear_dead_workrooms() -> None:
 
 
 def _clear_if_dead(home: Path) -> None:
-    if system.is_mine(home) and not home.is_symlink():
-        (home / "lock").touch()
+    if home.is_symlink() or not system.is_mine(home):
+        return
+    # The room is made after the lock. Without either, the folder may be just coming to be, and is left if not empty.
+    has_room = (home / "room").exists()
+    if (home / "lock").exists():
         with system.locked(home / "lock", wait=False):
             system.remove_tree(home)
+    elif has_room:
+        system.remove_tree(home)
+    else:
+        home.rmdir()
