@@ -165,7 +165,11 @@ def record(store: Store, place: Place, old: Snapshot, new: Snapshot, row: Row, *
     except BaseException:
         # An interrupt may come just after the checkpoint was added.
         if not store.rows("SELECT 1 FROM checkpoints WHERE document = ? AND number = ?", key, number):
-            replacement.undo()
+            try:
+                replacement.undo()
+            except OSError as error:
+                remedy = "put that right, and the next guard, history or restore takes the step back"
+                raise StoreError(f"{place.path} may be half written ({error.strerror}); {remedy}") from error
         _close(store, key, replacement)
         raise
     _close(store, key, replacement)

@@ -242,6 +242,23 @@ def test_a_write_may_fail_at_any_point(tmp_path, file_system):
     assert failures > 10
 
 
+def test_a_step_that_cannot_be_taken_back_at_once_is_taken_back_later(tmp_path):
+    def replace(source, target):
+        if broken or source.name.endswith(".new"):
+            broken.append(source)
+            raise OSError(errno.EROFS, "Read-only file system")
+        os.rename(source, target)
+
+    folder, broken = make_folder(tmp_path / "docs"), []
+    old = state_of(folder)
+    with pytest.MonkeyPatch.context() as patch, pytest.raises(fidelity.StoreError, match="may be half written"):
+        patch.setattr(os, "replace", replace)
+        step_on(folder)
+    assert state_of(folder) != old
+    assert kinds(folder) == ["seed"]
+    assert state_of(folder) == old
+
+
 def killed_at(number, folder):
     """Whether the step got as far as that call, where its process died."""
     if not (child := os.fork()):
