@@ -11,6 +11,7 @@ from types import MappingProxyType
 from typing import Any, TypeAlias, TypeVar, cast
 
 from fidelity.errors import PatchError, SourceError
+from fidelity.gate.checkpoints import recover
 from fidelity.gate.patches.blocks import name_above
 from fidelity.gate.patches.drafts import changes_nothing, changes_to, edit_text
 from fidelity.gate.patches.edits import Edit
@@ -47,6 +48,8 @@ def apply_patch(document: Patched, patch: Patch) -> Patched:
 def patch_in_place(path: Path, patch: Patch) -> dict[str, str]:
     """Gives what became of each file: changed, created or deleted."""
     real = Path(os.path.realpath(path))
+    # A guarded step that was killed may have left the folder half old and half new.
+    recover(path)
     changes: dict[str, File | None]
     if real.is_dir():
         files = OnDisk(real)
