@@ -39,14 +39,19 @@ class _Region:
 class Side:
     """What a step took out of the document, or what it put in."""
 
-    def __init__(self, lines: Iterable[Line], spans: Iterable[Span | None]) -> None:
+    def __init__(self, lines: Iterable[Line], spans: Iterable[Span | None], paths: set[str]) -> None:
+        #: Of the nodes that went or came as a whole.
+        self.paths = paths
         self.lines: Counter[Words] = counts(lines)
         self.words = Counter(chain.from_iterable(self.lines.elements()))
         self.meets = _Region(spans).meets
 
     def holds(self, lines: Sequence[Line], span: Span | None) -> bool:
         """Whether all of this text, at this place, is the step's doing."""
-        return self.meets(span) and all(self.lines[words] >= count for words, count in counts(lines).items())
+        return self.meets(span) and self.copies(lines) > 0
+
+    def copies(self, lines: Sequence[Line]) -> int:
+        return min((self.lines[words] // count for words, count in counts(lines).items()), default=0)
 
 
 class Edit:
@@ -60,15 +65,16 @@ class Edit:
         moves = [change for change in changes if change.kind == "moved"]
         others = [change for change in changes if change.kind != "moved"]
         sides = [lost_and_gained(change) for change in others]
-        self.removed = Side((line for lost, _ in sides for line in lost), (change.seed for change in others))
-        self.written = Side((line for _, gained in sides for line in gained), (change.candidate for change in others))
+        deleted, added, self.corrupted = (
+            {change.path for change in others if change.kind == kind} for kind in ("deleted", "added", "corrupted")
+        )
+        self.removed = Side((line for lost, _ in sides for line in lost), (change.seed for change in others), deleted)
+        self.written = Side(
+            (line for _, gained in sides for line in gained), (change.candidate for change in others), added
+        )
         self.moved_words = words_in(move.before for move in moves)
         self.deleted_words = words_in(change.before for change in others if change.kind == "deleted")
         self._moves = {(move.candidate, move.after) for move in moves}
-        self._paths = {(change.kind, change.path) for change in others}
-
-    def did(self, kind: str, path: str) -> bool:
-        return (kind, path) in self._paths
 
     def moved(self, change: Change) -> bool:
         return (change.candidate, change.after) in self._moves

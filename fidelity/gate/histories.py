@@ -21,6 +21,8 @@ from fidelity.scoring import Comparison, _compare, compare
 from fidelity.timeline import Checkpoint, History
 from fidelity.tree import Document
 
+Files = dict[str, bytes]
+
 # Far finer than one word in the largest document, and far coarser than the error of a subtraction.
 _DECIMALS = 10
 
@@ -39,8 +41,9 @@ def history(path: AnyPath, *, store: AnyPath | None = None) -> History:
     options = _options(stored)
     modified = _differs(Path(path), stored[-1].snapshot(), options)
     with collector_paused():
-        seed = _read_seed(stored[0], options)
-        steps, traces = _walk(seed, stored)
+        contents = (_files(each, Path(path).name) for each in stored)
+        seed = _read_seed(next(contents), stored[0].domain, options)
+        steps, traces = _walk(seed, stored, _reports(seed, contents))
     origins = tuple(trace.origins for trace in traces)
     return History(name=os.fspath(path), steps=tuple(steps), origins=origins, modified=modified)
 
@@ -58,19 +61,26 @@ def _differs(path: Path, last: Snapshot, options: Options) -> bool:
         return True
 
 
-def _read_seed(first: checkpoints.Checkpoint, options: Options) -> Document:
-    files = as_document(first.snapshot())
-    domain = first.domain or (None if any(content.strip() for content in files.values()) else MIXED)
+def _files(stored: checkpoints.Checkpoint, name: str) -> Files:
+    files = as_document(stored.snapshot())
+    # A file is stored under its real name, but a link to it may have the name that tells its format.
+    return files if stored.folder_mode is not None else {name: b"".join(files.values())}
+
+
+def _read_seed(files: Files, domain: str | None, options: Options) -> Document:
+    domain = domain or (None if any(content.strip() for content in files.values()) else MIXED)
     return read_seed(files, domain, options, "<seed>")
 
 
-def _walk(seed: Document, stored: Sequence[checkpoints.Checkpoint]) -> tuple[list[Checkpoint], list[Trace]]:
-    """Only the seed and two neighbouring steps are parsed at any time."""
+def _walk(
+    seed: Document, stored: Sequence[checkpoints.Checkpoint], reports: Iterator[tuple[Report, Report]]
+) -> tuple[list[Checkpoint], list[Trace]]:
+    """The steps, and the traces of the last one's changes."""
     restored = {each.digest for each in stored if each.kind == "restore"}
     traces: list[Trace] = []
     remembered = {stored[0].digest: traces}
     steps: list[Checkpoint] = []
-    for each, against_previous, against_seed in _reports(seed, stored):
+    for each, (against_previous, against_seed) in zip(stored, reports, strict=True):
         drop = 0.0
         if steps:
             before = steps[-1].against_seed
@@ -97,22 +107,20 @@ def _walk(seed: Document, stored: Sequence[checkpoints.Checkpoint]) -> tuple[lis
     return steps, traces
 
 
-def _reports(
-    seed: Document, stored: Sequence[checkpoints.Checkpoint]
-) -> Iterator[tuple[checkpoints.Checkpoint, Report, Report]]:
-    """Each checkpoint, with its reports against the one before and against the seed."""
+def _reports(seed: Document, contents: Iterator[Files]) -> Iterator[tuple[Report, Report]]:
+    """Against the one before and against the seed, for the seed and each step. Three trees are held at a time."""
     unchanged = _compared(seed, seed).report
-    yield stored[0], unchanged, unchanged
+    yield unchanged, unchanged
     previous = seed
-    for each in stored[1:]:
-        against_seed = _compared(seed, as_document(each.snapshot()))
+    for files in contents:
+        against_seed = _compared(seed, files)
         current = against_seed.candidate
         against_previous = against_seed if previous is seed else _compared(previous, current)
-        yield each, against_previous.report, against_seed.report
+        yield against_previous.report, against_seed.report
         previous = current
 
 
-def _compared(old: Document, new: Document | dict[str, bytes]) -> Comparison:
+def _compared(old: Document, new: Document | Files) -> Comparison:
     """As `compare`, which would warn of the seed at every step, and parse a mixed folder again."""
     try:
         if isinstance(new, Document) and old._by_file == new._by_file:

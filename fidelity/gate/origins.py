@@ -60,17 +60,22 @@ def _same_changes(earlier: Sequence[Trace], changes: Sequence[Change], edit: Edi
         if old and new and changes[new[0]].kind == "added":
             # The same text may have been taken out at one place, and put in at another.
             gained = earlier[old[0]].gained
-            old = [i for i in old if not _is_work_of(edit.removed, earlier[i].change, gained, edit, "deleted")]
-            new = [j for j in new if not _is_work_of(edit.written, changes[j], gained, edit, "added")]
+            old = _left_alone({i: earlier[i].change for i in old}, gained, edit.removed)
+            new = _left_alone({j: changes[j] for j in new}, gained, edit.written)
             if sorted(earlier[i].change.path for i in old) == sorted(changes[j].path for j in new):
                 old.sort(key=lambda i: earlier[i].change.path)
                 new.sort(key=lambda j: changes[j].path)
         yield from zip(new, old, strict=False)
 
 
-def _is_work_of(side: Side, change: Change, lines: Sequence[Line], edit: Edit, kind: str) -> bool:
-    located = bool(change.candidate and change.candidate.line)
-    return side.holds(lines, change.candidate) and (located or edit.did(kind, _path(change)))
+def _left_alone(twins: dict[int, Change], text: Sequence[Line], side: Side) -> list[int]:
+    """Of the additions with one text, those that are not the step's doing."""
+    met = {index: change for index, change in twins.items() if side.meets(change.candidate)}
+    # A value with no span of its own has its parent's, and so meets whatever was done to its siblings.
+    named = [index for index, change in met.items() if _path(change) in side.paths]
+    located = [index for index, change in met.items() if change.candidate and change.candidate.line]
+    touched = set(list(dict.fromkeys(named + located))[: side.copies(text)])
+    return [index for index in twins if index not in touched]
 
 
 def _identity(change: Change) -> Hashable:
@@ -86,7 +91,7 @@ def _path(change: Change) -> str:
 
 def _carried(trace: Trace, change: Change, edit: Edit, step: int) -> Trace:
     moved_again = change.kind == "moved" and edit.moved(change)
-    renamed = change.path != trace.change.path and edit.did("corrupted", _path(trace.change))
+    renamed = change.path != trace.change.path and _path(trace.change) in edit.corrupted
     if moved_again or (renamed and change.kind == "added" and edit.written.meets(change.candidate)):
         return Trace(change, trace.lost, trace.gained, (*trace.others, step))
     return Trace(change, trace.lost, trace.gained, trace.others)
@@ -162,10 +167,10 @@ def _completed(old: Sequence[Trace], new: Sequence[Trace], edit: Edit, step: int
         others = former.others if former and origins != (step,) else ()
         if change.kind == "moved" and edit.moved(change):
             others = (*others, step)
-        elif former and change.kind == "added" and origins == (step,) and edit.did("corrupted", path):
+        elif former and change.kind == "added" and origins == (step,) and path in edit.corrupted:
             others = former.origins[:1]
         elif former and not origins:
-            others = (*former.origins[:1], step) if edit.did("corrupted", path) else former.origins
+            others = (*former.origins[:1], step) if path in edit.corrupted else former.origins
         elif not origins:
             others = (*moves,) if change.kind == "moved" and moves else (step,)
         yield trace._replace(others=others)
