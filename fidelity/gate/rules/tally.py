@@ -8,6 +8,7 @@ from itertools import groupby
 
 from fidelity.align.subjects import Subject
 from fidelity.gate.rules import messages
+from fidelity.gate.rules.index import RuleIndex
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.words import Edit, edits_within
@@ -27,12 +28,15 @@ class _Tally:
     def __init__(self, parts: list[Part], problems: Sequence[Problem], rules: Sequence[Rule]) -> None:
         self._parts, self._problems = parts, problems
         self._matches: dict[Rule, list[_Match]] = {
-            rule: [*(each for part in parts for each in _matching(rule, part)), *filter(rule.covers, problems)]
-            for rule in rules
+            rule: list(filter(rule.covers, problems)) if rule.code else [] for rule in rules
         }
+        index = RuleIndex(rules)
+        for part in parts if rules else ():
+            for rule, match in _matching(index, part, set()):
+                self._matches[rule].append(match)
         self._edits: dict[Part, list[Edit]] = defaultdict(list)
         whole = {(rule, id(match)) for rule, matches in self._matches.items() for match in matches}
-        for edit in edits_within(parts, rules):
+        for edit in edits_within(parts, index) if any(rule.has_values for rule in rules) else ():
             for part in edit.parts:
                 self._edits[part].append(edit)
             for rule in edit.rules:
@@ -81,12 +85,13 @@ class _Tally:
                 yield Violation(kind="problem", message=messages.new_problem(problem), problem=problem)
 
 
-def _matching(rule: Rule, part: Part) -> Iterator[Part]:
-    if rule.matches(part):
-        yield part
-    elif rule.is_for(part.change.kind):
-        for member in part.members:
-            yield from _matching(rule, member)
+def _matching(index: RuleIndex, part: Part, done: set[Rule]) -> Iterator[tuple[Rule, Part]]:
+    """`done` are the rules that matched what the part lies in."""
+    matching = [rule for rule in index.for_parts([part]) if rule not in done and rule.matches(part)]
+    yield from ((rule, part) for rule in matching)
+    done = done.union(matching) if matching else done
+    for member in part.members:
+        yield from _matching(index, member, done)
 
 
 def _neighbours(part: Part, left: list[Part | Edit]) -> Iterator[list[Part | Edit]]:

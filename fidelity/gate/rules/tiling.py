@@ -20,7 +20,7 @@ _UNEXPLAINED = 1 << 30
 # Of two ways to explain an edit, the one that an `expect` rule asked for costs less.
 _EXPECTED, _ALLOWED = 1, 3
 # Past this many steps a text is being rewritten, which no rule for a word explains.
-_STEPS, _STEPS_A_TOKEN = 20_000, 20
+_STEPS, _STEPS_A_TOKEN = 10_000, 10
 
 _Point = tuple[int, int]
 

@@ -47,6 +47,11 @@ class Side:
             readings.append([key for key in own if key not in CURRENCIES])
         return readings
 
+    def clues(self) -> list[str]:
+        """Whatever fits this side has one of these among its own clues."""
+        meanings = [self.node.meaning] if isinstance(self.node, Value | Verbatim) else []
+        return [*map(_as_row, (*self.spellings, *meanings)), *(key for keys in self.readings for key in keys)]
+
 
 class Wanted:
     """A rule's `before` or `after`. An empty one stands for nothing, or for an empty value."""
@@ -59,6 +64,10 @@ class Wanted:
 
     def keys(self, exact: bool) -> list[str]:
         return self._keys[exact]
+
+    def clues(self) -> set[str]:
+        longest = (max(keys, key=len) for keys in self._keys.values() if keys)
+        return {_as_row(self.text), *longest, *self._dates, *(self._numeral or ())[:1]}
 
     def fits(self, side: Side) -> bool:
         node = side.node

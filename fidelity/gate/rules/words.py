@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from fidelity.align.passages import Passage
 from fidelity.align.sequence import Hunk
 from fidelity.align.subjects import Nodes, Words
+from fidelity.gate.rules.index import RuleIndex
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.tiling import Tile, Tiler
@@ -26,10 +27,8 @@ class Edit:
     parts: list[Part]
 
 
-def edits_within(parts: Sequence[Part], rules: Sequence[Rule]) -> Iterator[Edit]:
+def edits_within(parts: Sequence[Part], index: RuleIndex) -> Iterator[Edit]:
     """For each change that rules explain at least in part, all that it is made of."""
-    if not (rules := [rule for rule in rules if rule.has_values]):
-        return
     texts: dict[Passage, list[tuple[Words, Part]]] = {}
     for part in parts:
         if isinstance(part.subject, Words):
@@ -37,7 +36,7 @@ def edits_within(parts: Sequence[Part], rules: Sequence[Rule]) -> Iterator[Edit]
         elif _is_one_value(part):
             old, new = (side.tokens for side in part.sides)
             whole = Hunk(0, len(old) - 1, 0, len(new) - 1)
-            yield from _ChangedText(old, new, [(whole, part)], part.sides[0].exact).edits(rules)
+            yield from _ChangedText(old, new, [(whole, part)], part.sides[0].exact).edits(index)
     for seed, changed in texts.items():
         (old, firsts), (new, new_firsts) = _tokens(seed), _tokens(changed[0][0].candidate)
         located = [
@@ -45,7 +44,7 @@ def edits_within(parts: Sequence[Part], rules: Sequence[Rule]) -> Iterator[Edit]
             for words, part in changed
             for start, end, new_start, new_end in words.hunks
         ]
-        yield from _ChangedText(old, new, sorted(located, key=lambda each: each[0]), seed.verbatim).edits(rules)
+        yield from _ChangedText(old, new, sorted(located, key=lambda each: each[0]), seed.verbatim).edits(index)
 
 
 def _is_one_value(part: Part) -> bool:
@@ -67,7 +66,10 @@ class _ChangedText:
         self._hunks = [hunk for hunk, _ in changes]
         self._parts = [part for _, part in changes]
 
-    def edits(self, rules: Sequence[Rule]) -> Iterator[Edit]:
+    def edits(self, index: RuleIndex) -> Iterator[Edit]:
+        keys = (token.key for token in (*self._old, *self._new))
+        if not (rules := [rule for rule in index.for_parts(self._parts, keys) if rule.has_values]):
+            return
         tiler = Tiler(self._old, self._new, rules, self._exact, self._applies)
         if not tiler.reach:
             return
