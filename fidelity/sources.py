@@ -16,12 +16,20 @@ Input: TypeAlias = "str | bytes | os.PathLike[str] | Mapping[str, str | bytes]"
 #: Each file's name and content. Bare text or bytes has no name.
 Files: TypeAlias = list[tuple[str | None, Content]]
 
-#: What tools leave in a folder, which is no part of the document.
-LITTER = frozenset(
-    {".git", ".hg", ".svn", ".fidelity", ".DS_Store", "Thumbs.db"}
+#: The folder in which a guard keeps its checkpoints.
+STORE_NAME = ".fidelity"
+# What tools leave in a folder, which is no part of the document.
+_LITTER = frozenset(
+    {".git", ".hg", ".svn", STORE_NAME, ".DS_Store", "Thumbs.db"}
     | {"__pycache__", ".mypy_cache", ".pytest_cache", ".ruff_cache"}
 )
+#: The names of a guard's staged files and working folders.
+TRANSIENT = re.compile(r"\.?fidelity-[0-9a-f]{16}(-[0-9]+)?\.(new|old|part|work)")
 _CHUNK = 1 << 20
+
+
+def is_litter(name: str) -> bool:
+    return name in _LITTER or TRANSIENT.fullmatch(name) is not None
 
 
 def files_of(given: Input, options: Options) -> Files:
@@ -94,7 +102,7 @@ def _files_below(folder: Path) -> Iterator[Path]:
     while folders:
         with os.scandir(folders.pop()) as entries:
             for entry in entries:
-                if entry.name in LITTER:
+                if is_litter(entry.name):
                     continue
                 if entry.is_dir(follow_symlinks=False):
                     folders.append(Path(entry))

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import stat
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -11,10 +10,8 @@ from typing import Literal, TypeAlias
 
 from fidelity.errors import LimitError, SourceError
 from fidelity.options import DEFAULTS, Options
-from fidelity.sources import LITTER
+from fidelity.sources import is_litter
 
-#: The names of staged files and working folders, which are no part of any document.
-TRANSIENT = re.compile(r"\.?fidelity-[0-9a-f]{16}(-[0-9]+)?\.(new|old|part|work)")
 _LINK_HOPS = 40
 _CHUNK = 1 << 20
 # A file may be swapped for a link or a pipe after it was looked at.
@@ -97,10 +94,6 @@ def _take_folder(root: Path, options: Options, specials: list[str]) -> Snapshot:
             if max(folders, len(snapshot) - folders) > options.max_files:
                 raise LimitError("max_files", options.max_files)
     return dict(sorted(snapshot.items()))
-
-
-def is_litter(name: str) -> bool:
-    return name in LITTER or TRANSIENT.fullmatch(name) is not None
 
 
 def lay_out(snapshot: Snapshot, folder: Path) -> None:

@@ -13,9 +13,9 @@ from typing import Any
 
 from fidelity.errors import StoreError
 from fidelity.gate import system
-from fidelity.gate.snapshots import Entry, Snapshot, is_litter, lay_out
+from fidelity.gate.snapshots import Entry, Snapshot, lay_out
+from fidelity.sources import is_litter
 
-STORE_NAME = ".fidelity"
 STORE_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Fdly")
 _DATABASE = "checkpoints.sqlite"

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from fidelity.gate import system
 from fidelity.gate.replacing import new_token
-from fidelity.gate.snapshots import TRANSIENT
+from fidelity.sources import TRANSIENT
 
 
 @contextmanager

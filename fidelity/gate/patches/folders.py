@@ -14,8 +14,9 @@ from typing import NamedTuple
 from fidelity.errors import PatchError, SourceError
 from fidelity.gate.patches.refusals import quoted
 from fidelity.gate.replacing import replace_files
-from fidelity.gate.snapshots import TRANSIENT, Entry, SpecialFileError, is_litter, read_entry
+from fidelity.gate.snapshots import Entry, SpecialFileError, read_entry
 from fidelity.options import DEFAULTS
+from fidelity.sources import TRANSIENT, is_litter
 
 # Windows and macOS take many spellings for one name: `.GIT`, `.git.`, `git~1`, with invisible joiners.
 _PRIVATE = re.compile(r"(?i)(?:\.(?:git|hg|svn|fidelity)|git~1|fideli~1)[. ]*+(?::.*)?")
