@@ -154,7 +154,7 @@ BUILT_IN = (
         ('pdb', ('.pdb', '.pdb1'), '\\A(?:HEADER {4}.{40}\\d\\d-[A-Z]{3}-\\d\\d|(?:[A-Z]{3}(?>[A-Z\\d ]{3}.*|[A-Z\\d ]*)\\n)*?(?:(?:ATOM  |HETATM).{24}(?:[ \\d-]{4}\\.\\d{3}){3}|CRYST1(?:[ \\d]{5}\\.\\d{3}){3}|REMARK   2 RESOLUTION))', False),
     )),
     ('python', ('py',), 'Python modules and packages', (
-        ('python', ('.py', '.pyi', '.pyw'), '\\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
+        ('python', ('.py', '.pyi', '.pyw'), '\\A(?!#!.{0,60}\\b(?:ba|da|k|z)?sh\\b)(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:\\A#!.{0,60}\\bpython|^from [\\w.]++ import (?:[(*]|\\w++(?:,| as |[ \\t]*+(?:#|$)))|^import [a-z_]\\w*+(?:[\\w.]*+ as \\w++|(?:, [\\w.]++)*+)$|^(?:async )?def \\w++[(\\[](?:$|.{0,300}(?:[:,]$|: (?:return\\b|pass$|\\.\\.\\.$| #)))|^class \\w++(?:[(\\[].{0,300}[)\\]])?:$)', False),
     )),
     ('quantum', ('qasm', 'openqasm'), 'OpenQASM quantum programs', (
         ('openqasm', ('.qasm', '.qasm2', '.qasm3'), '\\A(?:\\s++|//.*+|/\\*(?:[^*]++|\\*(?!/))*+\\*/)*+(?:OPENQASM\\s++[23][.0-9]*+\\s*+;|include\\s*+"(?:stdgates|qelib1)\\.inc"\\s*+;)', False),

@@ -64,3 +64,8 @@ def test_a_declared_charset_is_used(name, text, encoding):
 def test_a_charset_that_a_text_only_mentions_is_not_used():
     text = '# Café\n\nUse `<meta charset="iso-8859-7">`.\n'
     assert fidelity.score(text, text.encode("cp1252"), "markdown").intact
+
+
+def test_a_here_document_does_not_make_a_shell_script_python():
+    script = "#!/usr/bin/env bash\npython - <<'END'\nfrom os import getcwd\nprint(getcwd())\nEND\n"
+    assert fidelity.parse({"check": script}).domain == "text"

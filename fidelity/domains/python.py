@@ -15,8 +15,8 @@ _PATTERN = (
     r"|^(?:async )?def \w++[(\[](?:$|.{0,300}(?:[:,]$|: (?:return\b|pass$|\.\.\.$| #)))"
     r"|^class \w++(?:[(\[].{0,300}[)\]])?:$"
 )
-# A fenced example does not make its page a program.
-_UNFENCED = rf"\A(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:{_PATTERN})"
+# A fenced example does not make its page a program, nor a here-document its shell script.
+_UNFENCED = rf"\A(?!#!.{{0,60}}\b(?:ba|da|k|z)?sh\b)(?!(?s:.*?)^(?:```|~~~))(?s:.*?)(?:{_PATTERN})"
 
 DOMAIN = Domain(
     "python",
