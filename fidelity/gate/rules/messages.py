@@ -12,7 +12,8 @@ from fidelity.render.wording import printable
 from fidelity.tree import Problem, Span
 
 _LONGEST = 240
-_CONTEXT = 40
+# The words before a change are the seed's, so more of them might seem to undo an edit that was right.
+_CONTEXT = 3
 _REMEDIES = {"deleted": "Restore it.", "added": "Remove it.", "corrupted": "Change it back.", "moved": "Move it back."}
 _VERBS = {"deleted": "delete", "added": "add", "corrupted": "change", "moved": "move"}
 
@@ -58,8 +59,8 @@ def _described(pieces: Sequence[Part | Edit]) -> tuple[str, str]:
         event = f"{_quoted(before)} was moved" + (f" from {_place(seed)} of the original" if _place(seed) else "")
     else:
         event = f"{_quoted(before or after)} was {kind}"
-    if change.context and (lead := change.context[0].strip()):
-        event += f" after {_quoted('…' * (len(lead) > _CONTEXT) + lead[-_CONTEXT:])}"
+    if change.context and (lead := " ".join(change.context[0].split()[-_CONTEXT:])):
+        event += f" after {_quoted(lead)}"
     if change.note:
         event += f" ({change.note})"
     place = _place(candidate) if candidate else _place(seed) and f"{_place(seed)} of the original"
