@@ -5,11 +5,13 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from fidelity.errors import SourceError
-from fidelity.gate.replies.bare import bare_blocks, is_bare, without_reasoning
+from fidelity.gate.replies.bare import bare_blocks
 from fidelity.gate.replies.blocks import find_blocks
 from fidelity.gate.replies.choosing import choose
 from fidelity.gate.replies.elisions import note_elisions
+from fidelity.gate.replies.framing import is_bare
 from fidelity.gate.replies.page import Page
+from fidelity.gate.replies.reasoning import skip_reasoning
 from fidelity.gate.replies.remarks import note_remarks
 from fidelity.gate.replies.seed import Seed
 from fidelity.sources import Input
@@ -31,7 +33,7 @@ def read_reply(reply: str | bytes, seed: Input | Document | None = None) -> Repl
     if not isinstance(reply, str | bytes | bytearray | memoryview):
         raise SourceError(f"a reply is str or bytes, not {type(reply).__name__}; pass the text that the model wrote")
     page, known = Page(reply if isinstance(reply, str) else bytes(reply)), Seed(seed)
-    start = without_reasoning(page, known)
+    start = skip_reasoning(page, known)
     blocks, outside = find_blocks(page, known, start)
     if is_bare(page, known, blocks, outside):
         blocks, outside = bare_blocks(page, known, start)

@@ -7,14 +7,17 @@ import re
 from fidelity.gate.replies.fences import Fence, closing_fence, find_fences
 from fidelity.gate.replies.names import attribute_name, label_name, mentioned_name, read_info
 from fidelity.gate.replies.page import SHORT, Block, Page
+from fidelity.gate.replies.reasoning import REASONING
 from fidelity.gate.replies.seed import Seed
-
-REASONING = re.compile(r"(?i)<(think|thinking|thoughts?|reasoning|scratchpad)>")
 
 _TAG = re.compile(
     r"<(file|(?:(?:updated|edited|revised|final|new)[_-])?(?:document|file|text)|answer|output|result|artifact)"
     r"(\s[^<>]{0,400}+)?(?<!/)>"
 )
+# A document that begins on the line of its fence.
+_EARLY_START = re.compile(r"""(\w*+) ?([{\[]\s*+(?:["{\[].*+)?|\[\d++,.*+|<[?!].*+|<(?:svg|html)\b.*+)""")
+_ONE_LINE = re.compile(r"```(\w*+) ?([{\[<].*)```")
+_CDATA = ("<![CDATA[", "]]>")
 _UNCLOSED = (
     "The block that opens on line {} is never closed, so the reply may be cut off. Send it whole, and end it with {}."
 )
@@ -35,8 +38,10 @@ def find_blocks(page: Page, seed: Seed, start: int) -> tuple[list[Block], list[i
     while index < len(page.plain):
         line, block = page.plain[index], None
         position = positions.get(index)
-        if position is not None and _opens(fences[position]):
+        if position is not None and _opens(page, seed, fences[position]):
             block, end = _fenced(page, seed, fences, position)
+        elif line[:1] == "`" and (whole := _ONE_LINE.fullmatch(line)):
+            block, end = Block(index, index, [whole[2]], language=whole[1]), index
         elif line[:1] == "<" and (tag := _TAG.match(line)) and _is_wrapper(page, seed, tag, index):
             block, end = _tagged(page, tag, index)
         elif line[:1] == "<" and not unclosed_reasoning and (tag := REASONING.match(line)) and line not in seed.lines:
@@ -75,11 +80,16 @@ def closing_tag(page: Page, name: str, first: int) -> int:
     return len(page.plain)
 
 
-def _opens(fence: Fence) -> bool:
+def _opens(page: Page, seed: Seed, fence: Fence) -> bool:
     if fence.glued:
         return bool(fence.info)
+    if fence.run[0] == "`" or (fence.info and (fence.twin or len(fence.run) < 6)):
+        return True
     # Tildes also underline a title, or part two scenes.
-    return fence.run[0] == "`" or bool(fence.twin) or (bool(fence.info) and len(fence.run) < 6)
+    lead = page.at(page.above(fence.line))
+    if not lead or lead.endswith(":") or label_name(lead, seed):
+        return bool(fence.twin) or fence.run not in seed.lines
+    return bool(fence.twin and page.at(fence.line + 1)) and len(page.at(fence.line - 1)) != len(fence.run)
 
 
 def _fenced(page: Page, seed: Seed, fences: list[Fence], position: int) -> tuple[Block, int]:
@@ -99,15 +109,20 @@ def _fenced(page: Page, seed: Seed, fences: list[Fence], position: int) -> tuple
         margin = margin if margin.isspace() else " " * fence.indent
         if all(line.startswith(margin) or line.isspace() for line in lines):
             lines = [line.removeprefix(margin) for line in lines]
+    if early := _EARLY_START.fullmatch(fence.info):
+        opening = page.lines[fence.line]
+        lines.insert(0, opening[opening.index(early[2]) :])
+        return Block(fence.line, fence.line, lines, language=early[1], doubts=tuple(doubts)), end
     language, name = read_info(fence.info, seed)
     return Block(fence.line, fence.line + 1, lines, name, language=language, doubts=tuple(doubts)), end
 
 
 def _is_wrapper(page: Page, seed: Seed, tag: re.Match[str], index: int) -> bool:
     """Whether a tag is the reply's, and not an element of an XML document."""
-    if seed:
-        return tag[1] not in seed.tags
-    if tag[1] == "file" and attribute_name(tag[2] or ""):
+    name = attribute_name(tag[2] or "")
+    if seed and tag[1] in seed.tags:
+        return bool(name and seed.name_for(name)) and page.plain[index] not in seed.lines
+    if seed or (name and tag[1] in ("file", "document")):
         return True
     return not tag[2] and not (page.plain[index][tag.end() :] or page.at(page.below(index))).startswith("<")
 
@@ -132,9 +147,6 @@ def _tagged(page: Page, tag: re.Match[str], index: int) -> tuple[Block | None, i
         return Block(index, index + filled[0] + 1, lines[filled[0] + 1 : filled[-1]], name, doubts=tuple(doubts)), end
     skipped = int(not lines[0].strip())
     return Block(index, index + skipped, lines[skipped:], name, doubts=tuple(doubts)), end
-
-
-_CDATA = ("<![CDATA[", "]]>")
 
 
 def _wraps(lines: list[str], filled: list[int]) -> bool:

@@ -15,7 +15,8 @@ _DONE = (
 _ALSO_DONE = r"(?:made|added|removed|deleted|kept|left|preserved|moved|split|set|raised|increased|lowered|reduced)\b"
 _I = r"I(?:['’]ve| have)?(?: (?:also|now|only|just|successfully|carefully))?"
 _ASSENT = (
-    r"(?:sure(?: thing)?|certainly|of course|absolutely|okay|ok|alright|got it|understood|no problem|(?:all )?done)"
+    r"(?:sure(?: thing)?|certainly|great question|of course|absolutely|okay|ok|alright|got it|understood"
+    r"|no problem|(?:all )?done)"
 )
 _HERE = r"(?:here(?:['’]s| is| are)|below (?:is|are)|below,? you(?:['’]ll| will) find|the following is|please find)"
 _OPENING = re.compile(
@@ -23,23 +24,31 @@ _OPENING = re.compile(
     rf"(?<=[!.])\Z|{_HERE}\b.{{0,80}}?\b(?:{_THING}|{_DONE}|(?:full|complete|requested|new)\b.*:|\w\.[a-z]{{2,8}}\b)"
     r"|here (?:you go|you are|it is)[*_]*+[.!:]"
     rf"|{_I} (?:{_DONE}|{_ALSO_DONE}.{{0,120}}?\b(?:{_THING}|as (?:you )?(?:requested|asked)))"
-    rf"|(?:I(?:['’]ll| will)|let me|I['’]d be (?:happy|glad) to) (?:help|update|change|edit|apply|fix|convert|make)\b.*\b{_THING}"
+    r"|(?:I(?:['’]ll| will)|let me|I['’]d be (?:happy|glad) to) "
+    rf"(?:help|update|change|edit|apply|fix|convert|make)\b.*\b{_THING}"
     rf"|(?:the|your) (?:{_DONE}|full|complete) .{{0,40}}?(?:(?:is|are) (?:below|as follows)|follows)"
     rf"|as (?:you )?(?:requested|asked),|{_DONE} (?:\w++ )?{_THING}[*_]*+:[*_]*+\Z"
     r")"
 )
-_ASSENTING = re.compile(rf"(?i){_ASSENT}(?:!|[.,]? ?[—–-]? ?(?:I\b|here\b|below\b|let me\b))")
+_ASSENTING = re.compile(rf"(?i){_ASSENT}(?:!|:\Z|[.,]? ?[—–-]? ?(?:I\b|here\b|below\b|let me\b))")
 _CLOSING = re.compile(
-    r"(?i)(?:\A|[.!] )[*_]*+(?:(?:please |just )?let me know (?:if|whether|what|how|should)\b"
+    r"(?i)(?:\A|[.!?] )[*_]*+(?:(?:please |just )?let me know (?:if|whether|what|how|should)\b"
     r"|(?:I )?hope (?:this|that) helps|feel free to (?:ask|let me|reach out)|is there anything else"
-    r"|(?:would you like|do you want|want) me to\b|if you(?:['’]d| would)? (?:need|want|like|have)\b.{0,120}?(?:let me know|I can|just ask)"
+    r"|(?:would you like|do you want|want) me to\b"
+    r"|if you(?:['’]d| would)? (?:need|want|like|have)\b.{0,120}?(?:let me know|I can|just ask)"
     r"|happy to (?:help|adjust|make)\b)"
 )
 _REPORT = re.compile(
-    rf"(?i)[#*_ ]*+(?:note[*_]*+:[*_]*+ )?(?:{_I} (?:{_DONE}|{_ALSO_DONE}.{{0,120}}?\b(?:{_THING}|unchanged|as (?:you )?(?:requested|asked)))"
-    r"|(?:summary of (?:the )?(?:changes|edits)|(?:changes|edits) (?:I )?made|key changes|what (?:I )?changed)[*_:]*+(?:\Z| [-*1])"
+    r"(?i)[#*_ ]*+(?:note[*_]*+:[*_]*+ )?"
+    rf"(?:{_I} (?:{_DONE}|{_ALSO_DONE}.{{0,120}}?\b(?:{_THING}|unchanged|as (?:you )?(?:requested|asked)))"
+    r"|(?:summary of (?:the )?(?:changes|edits)|(?:changes|edits) (?:I )?made|key changes"
+    r"|what (?:I )?changed)[*_:]*+(?:\Z| [-*1])"
     r"|the only (?:change|edit|difference) (?:is|was|I)\b|no other (?:changes|edits) (?:were|have been) made"
+    r"|the rest (?:of the \w++ )?(?:is|remains|stays) (?:unchanged|the same|untouched|as)\b"
     r"|(?:everything|all|nothing) else (?:is|was|has|remains|stays|changed)\b)"
+)
+_IMPERSONAL = re.compile(
+    rf"(?i)(?:the|all) .{{0,80}}? (?:has|have) been (?:{_DONE}|kept|preserved)|this (?:updates|changes|version|edit)\b"
 )
 _SENTENCE = re.compile(r"[*_]*+[^\W\d_a-z][\w'’]*+,?(?: \S++){2,}+(?<=[.!?:*])")
 
@@ -50,6 +59,11 @@ def is_opening(text: str) -> bool:
 
 def is_closing(text: str) -> bool:
     return bool(_REPORT.match(text) or _CLOSING.search(text))
+
+
+def reports_an_edit(text: str) -> bool:
+    """A document may say this too, so it is chatter only in a reply that is known to have some."""
+    return bool(_IMPERSONAL.match(text))
 
 
 def is_chatter(text: str) -> bool:

@@ -12,15 +12,21 @@ from fidelity.gate.replies.seed import Seed, words_of
 _COMMANDS = frozenset(("bash", "sh", "shell", "zsh", "console", "terminal", "powershell", "cmd", "shell-session"))
 _SCRIPTS = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
 _DIFF = re.compile(r"(?m)\A\s*+(?:diff --git |--- \S.*+\n\+\+\+ \S|@@ .*@@|\*\*\* Begin Patch)|^<{7} SEARCH")
-_QUOTES = re.compile(
-    r"(?i)\b(?:before|after|was|now|old|original(?:ly)?|previous(?:ly)?|chang(?:e|ed|es)|from|to|with|replaced?|removed"
-    r"|deleted|added|becomes?|reads?|example|usage|use|run|outputs?|prints?|test|verify|check|line|snippet)\b"
+_COMMAND = re.compile(r"(?:\$|>>>|python3?|pip3?|pytest|npm|npx|node|cd|make|git|cargo|docker|curl) \S|\./\w")
+_OF_THE_OLD = re.compile(
+    r"(?i)\b(?:before|was|old|original(?:ly)?|previous(?:ly)?|chang(?:ed|es?)|replaced|removed|deleted)\b"
 )
+_AS_IT_WAS = re.compile(r"(?i)[#* ]*+(?:the )?(?:before|old|original)(?: \w++)?[*:]*+")
+_OF_USE = re.compile(r"(?i)\b(?:examples?|usage|use|call|run|outputs?|prints?|test|verify|check|(?:pre)?view|build)\b")
 _GOES_ON = re.compile(
-    r"(?i)\b(?:continu\w++|part \w++|the rest|remaining|remainder|second half|append|alternativ\w++|option \w\b|or\b[,:])"
+    r"(?i)\b(?:continu\w++|part \w++|the rest|remaining|remainder|second half|append|add|insert|alternativ\w++"
+    r"|option \w\b|or\b[,:])"
 )
 _NEW_FILE = re.compile(r"(?i)\b(?:new|creat\w++|add(?:ed)?|save\w*+|split|moved?)\b")
 _MOST_QUOTED = 20
+_ONLY_A_PATCH = "The reply has only a patch for {}. Send its whole text, with the edit made."
+_RIVALS = "The blocks on lines {} and {} may each be {}, or a part of it. Send it once, whole, in one block{}."
+_NAMELESS = "The block on line {} has no name. Put its file's name after the opening fence, or leave it out."
 
 
 def choose(page: Page, seed: Seed, blocks: list[Block]) -> dict[str, Block]:
@@ -28,9 +34,10 @@ def choose(page: Page, seed: Seed, blocks: list[Block]) -> dict[str, Block]:
     for block in blocks:
         _settle_name(block, seed)
     kept = [block for block in blocks if not _is_aside(block, seed)]
-    if not kept and blocks and seed and any(map(_is_diff, blocks)):
-        message = "The reply holds a patch, and not the document. Send the whole document, with the edit made."
-        page.note("no-document", message, blocks[0].opening)
+    if len(kept) > 1 and seed:
+        kept = [block for block in kept if not _is_the_seed_quoted(block, seed)] or kept
+    if not kept and seed and any(map(_is_diff, blocks)):
+        page.note("no-document", _ONLY_A_PATCH.format("the document"), blocks[0].opening)
         return {}
     groups: dict[str, list[Block]] = defaultdict(list)
     for block in kept or blocks:
@@ -50,6 +57,8 @@ def choose(page: Page, seed: Seed, blocks: list[Block]) -> dict[str, Block]:
         _place_unnamed(page, seed, files, unnamed)
     chosen = set(files.values())
     for block in blocks:
+        if block.name and block.name not in files and "" not in files and _is_diff(block):
+            page.note("no-document", _ONLY_A_PATCH.format(quoted(block.name)), block.opening)
         for code, message, line in block.doubts:
             # What was cut off may have been followed by anything.
             if block in chosen or code != "ambiguous-reply":
@@ -87,9 +96,18 @@ def _is_aside(block: Block, seed: Seed) -> bool:
     """Whether a block is a command to run or a diff to read, when the document is neither."""
     if _is_diff(block):
         return not (block.name.endswith((".diff", ".patch")) or seed.has_diff)
-    if block.name or block.language not in _COMMANDS or len(block.lines) > _MOST_QUOTED:
+    if block.name or len(block.lines) > _MOST_QUOTED:
+        return False
+    if block.language not in _COMMANDS and not (block.size and all(map(_COMMAND.match, block.distinct))):
         return False
     return not block.text.startswith("#!") and not any(line in seed.lines for line in block.distinct)
+
+
+def _is_the_seed_quoted(block: Block, seed: Seed) -> bool:
+    """Whether a block is the original, shown as such beside the new version."""
+    return bool(_AS_IT_WAS.fullmatch(block.lead)) and list(filter(None, block.plain)) == seed.files.get(
+        block.name if len(seed.files) > 1 else next(iter(seed.files))
+    )
 
 
 def _main_block(page: Page, seed: Seed, name: str, blocks: list[Block]) -> Block:
@@ -102,10 +120,8 @@ def _main_block(page: Page, seed: Seed, name: str, blocks: list[Block]) -> Block
         if block is not main and not _is_quotation(block, main):
             what = quoted(name) if name else "the document"
             first, second = sorted((block.opening + 1, main.opening + 1))
-            message = f"The blocks on lines {first} and {second} may each be {what}, or a part of it. Send it once, whole, in one block"
-            page.note(
-                "ambiguous-reply", message + ("." if name else "; if they are several files, name each."), block.opening
-            )
+            advice = "" if name else "; if they are several files, name each"
+            page.note("ambiguous-reply", _RIVALS.format(first, second, what, advice), block.opening)
     return main
 
 
@@ -121,7 +137,7 @@ def _is_quotation(block: Block, main: Block) -> bool:
     if len(block.distinct) > _MOST_QUOTED or 2 * block.size > main.size or (block.name and not block.mentioned):
         return False
     # An old line is quoted beside its new form; the second part of a document comes with no such word.
-    return bool(_QUOTES.search(block.lead))
+    return bool(_OF_THE_OLD.search(block.lead) or _OF_USE.search(block.lead))
 
 
 def _place_unnamed(page: Page, seed: Seed, files: dict[str, Block], unnamed: list[Block]) -> None:
@@ -134,6 +150,5 @@ def _place_unnamed(page: Page, seed: Seed, files: dict[str, Block], unnamed: lis
             files[missing[0]] = strays[0]
             return
     for block in strays:
-        message = f"The block on line {block.opening + 1} has no name. Put its file's name after the opening fence, or leave it out."
-        page.note("ambiguous-reply", message, block.opening)
+        page.note("ambiguous-reply", _NAMELESS.format(block.opening + 1), block.opening)
         files.setdefault(f"unnamed-{block.opening + 1}", block)

@@ -18,6 +18,7 @@ _FENCE = re.compile(
     r"([ \t]*+(?:(?:[-*+]|\d{1,3}[.)])[ \t]++)?+)(`{3,}+(?=[^`]*+\Z)|~{3,}+(?=[^~]*+\Z|.*\w~))(.*+)", re.S
 )
 _AFTER_WORDS = re.compile(r"([^`]*+(?:`[^`]++`[^`]*+)*+)(`{3,}+)([\w./:+-]++)")
+_LINK = re.compile(r"(?i)[*_]*+(?:to|with|into|becomes|became|is now|now|and|or|then|before|after|[-=]>|→)[*_:]*+")
 
 
 @dataclass(slots=True)
@@ -50,6 +51,8 @@ def _fence(page: Page, index: int) -> Fence | None:
     line = page.plain[index]
     if len(line) <= SHORT and (found := _FENCE.fullmatch(page.lines[index])):
         return Fence(index, found[2], found[3].strip(), len(found[1].expandtabs(4)))
+    if line.startswith(">") and line.lstrip("> ").startswith("```"):
+        return None
     if line.endswith("```"):
         text = line.rstrip("`")
         return None if text.count("```") % 2 else Fence(index, line[len(text) :], glued=True)
@@ -108,16 +111,18 @@ def _is_followed_by_closer(page: Page, fence: Fence | None) -> bool:
 def _odds_of_opening(page: Page, seed: Seed, fence: Fence) -> int:
     """Above 0 if a bare fence opens an inner block, below 0 if it closes the outer one."""
     twin = fence.twin
-    if not twin or twin.info:
-        return -1
     before, after = page.at(page.above(fence.line)), page.at(page.below(fence.line))
+    if not twin or twin.info:
+        # A reply that is cut off just after an inner fence looks whole.
+        is_lead = before in seed.leads and not seed.ends_with(before)
+        return 1 if is_lead and not twin and not is_chatter(after[:SHORT]) else -1
     if seed.has_fences and (fence.run, after) in seed.neighbours and (before, fence.run) in seed.neighbours:
         return 1
-    if seed and (before, "") in seed.neighbours and after not in seed.lines and before != fence.run:
+    if seed.ends_with(before) and after not in seed.lines and before != fence.run:
         return -1
     above, below = page.at(fence.line - 1), page.at(fence.line + 1)
     last = page.at(page.above(twin.line, fence.line + 1))
-    if not last:
+    if not last or (last == after and _LINK.fullmatch(last) and last not in seed.lines):
         return -1
     # An inner block hugs its content, and is set off from what is around it. Chatter is the other way round.
     odds = (not above or above.endswith(":")) + bool(below) + bool(page.at(twin.line - 1)) - 2

@@ -10,7 +10,8 @@ from fidelity.gate.replies.seed import Seed
 from fidelity.registry import list_domains
 
 _ATTRIBUTE = re.compile(
-    r"""(?i)(?<![\w-])(?:title|file_?name|file_?path|file|name|path|source)\s*+=\s*+(?:"([^"]++)"|'([^']++)'|([^\s>},]++))"""
+    r"(?i)(?<![\w-])(?:title|file_?name|file_?path|file|name|path|source)\s*+=\s*+"
+    r"""(?:"([^"]++)"|'([^']++)'|([^\s>},]++))"""
 )
 _NAME_TAG = re.compile(r"<(file_?name|file_?path|path|source)>([^<>]++)</\1>")
 _PATH = re.compile(r"(?:[A-Za-z]:)?[\w./\\~@+()\[\]-]++")
@@ -24,11 +25,13 @@ _LABEL = re.compile(
 _STATE = re.compile(
     r"(?i)\A(?:new|updated|modified|edited|revised|final) |\((?:new|updated|modified|edited|revised)\b.*+"
 )
+_PRODUCT = re.compile(r"[A-Z]\w*+\.js")
 _DECORATION = " \t#*`=:<>\"'/!-📄📁"
 _PLAIN_NAMES = ("makefile", "dockerfile", "containerfile", "license", "readme", "gemfile", "procfile", "justfile")
+_LANGUAGES = ("python", "javascript", "typescript", "text", "plaintext", "shell", "latex", "ruby", "rust")
 _OTHER_SUFFIXES = (
-    "bash bat c cc cfg conf cpp cs css diff env gitignore go h hpp ini java js jsx kt lock log lua patch php pl"
-    " properties ps1 r rb rs rst scss sh swift ts tsx vue"
+    "bash bat c cc cfg conf containerfile cpp cs css diff dockerfile env gitignore go h hpp ini java js jsx kt lock"
+    " log lua patch php pl properties ps1 r rb rs rst scss sh swift ts tsx vue"
 )
 
 
@@ -60,9 +63,6 @@ def read_info(info: str, seed: Seed) -> tuple[str, str]:
     return first.lower().lstrip("."), ""
 
 
-_LANGUAGES = frozenset(("python", "javascript", "typescript", "text", "plaintext", "shell", "latex", "ruby", "rust"))
-
-
 def label_name(line: str, seed: Seed) -> str:
     """The name in a line that does nothing but name a file, such as a heading or `File: a.txt`."""
     if not line or len(line) > SHORT:
@@ -90,6 +90,7 @@ def mentioned_name(line: str, seed: Seed) -> str:
         return ""
     pieces = {piece[piece.lastindex or 0].rstrip(".") for piece in _PIECE.finditer(line)}
     names = [each for each in pieces if seed.name_for(each) or (_PATH.fullmatch(each) and _has_known_type(each))]
+    names = [each for each in names if seed.name_for(each) or not _PRODUCT.fullmatch(each)]
     return names[0] if len(names) == 1 else ""
 
 

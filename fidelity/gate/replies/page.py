@@ -57,10 +57,12 @@ class Page:
         """How a paragraph begins, on one line."""
         return " ".join(self.plain[index][: 3 * SHORT] for index in paragraph[:12])[: 3 * SHORT]
 
-    def note(self, code: str, message: str, first: int, last: int | None = None) -> None:
+    def note(self, code: str, message: str, first: int, last: int | None = None) -> bool:
+        """Note a problem, and say whether there is room for more of its code."""
         self._counts[code] += 1
         if self._counts[code] <= _MOST_OF_A_CODE:
             self.noted.append((first, first if last is None else max(first, last), code, message))
+        return self._counts[code] < _MOST_OF_A_CODE
 
     def problems(self) -> tuple[Problem, ...]:
         return tuple(

@@ -5,8 +5,9 @@ from __future__ import annotations
 import re
 from collections import Counter
 from functools import cached_property
-from itertools import pairwise
+from itertools import accumulate, pairwise
 
+from fidelity.gate.replies.markers import markers_in, words_in
 from fidelity.options import Options
 from fidelity.sources import Input, files_of
 from fidelity.tree import Document
@@ -44,9 +45,44 @@ class Seed:
         return self._sizes.get(name, self._sizes[""])
 
     @cached_property
+    def _places(self) -> dict[str, tuple[str, int]]:
+        return {line: (name, index) for name, lines in self.files.items() for index, line in enumerate(lines)}
+
+    @cached_property
+    def _offsets(self) -> dict[str, list[int]]:
+        return {name: list(accumulate(map(len, lines), initial=0)) for name, lines in self.files.items()}
+
+    def between(self, name: str, first: str, last: str) -> tuple[int, list[str]] | None:
+        """How many characters stand between two lines of a file, and the first of those lines. "" is its edge."""
+        if first or last:
+            name = self._places[first or last][0]
+        elif len(self.files) == 1:
+            (name,) = self.files
+        if name not in self.files or (last and self._places[last][0] != name):
+            return None
+        start = self._places[first][1] + 1 if first else 0
+        end = self._places[last][1] if last else len(self.files[name])
+        if end < start:
+            return None
+        return self._offsets[name][end] - self._offsets[name][start], self.files[name][start : min(end, start + 20)]
+
+    @cached_property
+    def _markers(self) -> frozenset[str]:
+        return frozenset(words_in(marker) for line in self.lines for marker, _ in markers_in(line))
+
+    def has_marker(self, words: str) -> bool:
+        return words in self._markers
+
+    @cached_property
     def neighbours(self) -> frozenset[tuple[str, str]]:
         """Each line with the next. "" stands before a file's first line and after its last."""
         return frozenset(pair for lines in self.files.values() for pair in pairwise(["", *lines, ""]))
+
+    def ends_with(self, line: str) -> bool:
+        return bool(line) and (line, "") in self.neighbours
+
+    def begins_with(self, line: str) -> bool:
+        return bool(line) and ("", line) in self.neighbours
 
     @cached_property
     def has_fences(self) -> bool:
@@ -66,6 +102,12 @@ class Seed:
                 else:
                     found.add(line)
         return frozenset(found)
+
+    @cached_property
+    def leads(self) -> frozenset[str]:
+        """The lines that stand just above the seed's own blocks."""
+        pairs = self.neighbours if self.has_fences else ()
+        return frozenset(above for above, line in pairs if line.startswith(_FENCES) and above in self.prose)
 
     @cached_property
     def open_fences(self) -> bool:
