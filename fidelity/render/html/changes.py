@@ -12,6 +12,7 @@ from fidelity.render.html.summary import MOST_LISTED, status_tag
 from fidelity.report import Change
 
 _KINDS = ("deleted", "corrupted", "added", "moved")
+_MANY = 200
 
 
 class Entry(NamedTuple):
@@ -45,7 +46,8 @@ def review(anchor: str, level: int, title: str, items: Sequence[tuple[Entry, str
         parts += [_controls(entries), _help(entries, bool(panes))]
         rows = "\n".join(_item(entry, places) for entry, places in items)
         changes = f'<div class="changes"><ol aria-label="Changes">{rows}</ol></div>'
-    layout = " ".join(["review", *(["with-list"] if items else []), *(["with-panes"] if panes else [])])
+    traits = {"review": True, "with-list": items, "with-panes": panes, "long": len(items) > _MANY}
+    layout = " ".join(name for name, holds in traits.items() if holds)
     return (
         f'<div class="{layout}" id="{anchor}" tabindex="-1">{"".join(parts)}'
         f'<div class="desk">{changes}{panes}</div></div>'

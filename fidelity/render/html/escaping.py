@@ -21,7 +21,7 @@ def shown(text: str, *, exact: bool = True) -> str:
 
     Unless `exact`, the spaces of ordinary typography stay spaces.
     """
-    escaped = escape(text, quote=False)
+    escaped = escape(text)
     if text.isprintable():
         return escaped
 

@@ -3,6 +3,7 @@
 
 const ITEM = ".changes li";
 const SIDES = ["seed", "candidate"];
+const NEIGHBOURS = 16;
 const items = [...document.querySelectorAll(ITEM)];
 const searched = new Map();
 let current = null;
@@ -44,15 +45,36 @@ function unfold(element) {
   for (let fold = element.closest("details"); fold; fold = fold.parentElement.closest("details")) fold.open = true;
 }
 
+// On a long page, what is out of sight has only an estimated size, which would throw the scrolling off.
+function layOutAround(block) {
+  for (const direction of ["previousElementSibling", "nextElementSibling"]) {
+    let each = block;
+    for (let count = 0; each && count < NEIGHBOURS; each = each[direction]) {
+      if (each.hidden) continue;
+      each.classList.add("laid-out");
+      count++;
+    }
+  }
+}
+
 // Scrolls the pane alone, where scrollIntoView would move the page too.
 function bringInto(pane, target) {
   unfold(target);
+  layOutAround(target.closest(".lines"));
   const frame = pane.getBoundingClientRect();
   const place = target.getBoundingClientRect();
   pane.scrollTop += place.top - frame.top - pane.clientHeight / 3;
   const across = (target.closest("td, th") ?? target).getBoundingClientRect();
   if (across.left < frame.left + 48 || across.right > frame.left + pane.clientWidth) {
     pane.scrollLeft += across.left - frame.left - pane.clientWidth / 3;
+  }
+}
+
+function showMarks(item, still) {
+  for (const side of SIDES) {
+    const target = document.getElementById(`${item.id}-${side}`);
+    const pane = target?.closest(".pane");
+    if (pane && pane !== still) bringInto(pane, target);
   }
 }
 
@@ -76,11 +98,8 @@ function select(item, { focus = true, clicked = null } = {}) {
   if (left && left !== review) update(left);
   update(review);
   for (const mark of review.querySelectorAll(`[data-of~="${item.id}"]`)) mark.classList.add("current");
-  for (const side of SIDES) {
-    const target = document.getElementById(`${item.id}-${side}`);
-    const pane = target?.closest(".pane");
-    if (pane && pane !== clicked) bringInto(pane, target);
-  }
+  layOutAround(item);
+  showMarks(item, clicked);
   if (!clicked) review.scrollIntoView({ block: "nearest" });
   item.scrollIntoView({ block: "nearest" });
   if (focus) item.focus({ preventScroll: true });
@@ -168,11 +187,5 @@ for (const review of document.querySelectorAll(".review.with-list")) {
 document.addEventListener("keydown", onKey);
 document.addEventListener("click", onClick);
 addEventListener("hashchange", followAddress);
-// Each side opens at its first mark.
-for (const review of document.querySelectorAll(".review.with-list.with-panes")) {
-  for (const side of SIDES) {
-    const target = document.getElementById(`${review.querySelector(ITEM).id}-${side}`);
-    if (target) bringInto(target.closest(".pane"), target);
-  }
-}
+for (const first of document.querySelectorAll(`${ITEM}:first-child`)) showMarks(first);
 followAddress();

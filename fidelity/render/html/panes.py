@@ -20,6 +20,8 @@ _SHORT_FILE = 60
 _SHORTEST_FOLD = 8
 #: Of a stretch that there is no room for, this many rows at each end can still be unfolded.
 _EDGE = 100
+#: Lines come in blocks of this many, of which a browser need lay out only those in sight.
+_BLOCK = 20
 
 
 @dataclass
@@ -134,16 +136,21 @@ class _File:
         before = bisect_left(self._marked, (rows.start, 0))
         return f"{words}, within a change" if before and self._reaches[before - 1] >= rows.start else words
 
-    def _rows(self, indexes: range) -> str:
-        painter, starts, rows = self._painter, self._view.starts, self._view.rows
+    def _lines(self, indexes: range) -> str:
+        painter, starts = self._painter, self._view.starts
         parts = []
+        for index in indexes:
+            painter.inked = False
+            text = painter.paint(starts[index], starts[index + 1] - 1)
+            parts.append(f'<li class="inked">{text}</li>' if painter.inked else f"<li>{text}</li>")
+        style = "lines many" if self._count > 9_999 else "lines"
+        return f'<ol class="{style}" start="{indexes.start + 1}">{"".join(parts)}</ol>'
+
+    def _rows(self, indexes: range) -> str:
+        painter, rows = self._painter, self._view.rows
         if rows is None:
-            for index in indexes:
-                painter.inked = False
-                text = painter.paint(starts[index], starts[index + 1] - 1)
-                parts.append(f'<li class="inked">{text}</li>' if painter.inked else f"<li>{text}</li>")
-            style = "lines many" if self._count > 9_999 else "lines"
-            return f'<ol class="{style}" start="{indexes.start + 1}">{"".join(parts)}</ol>'
+            return "".join(self._lines(indexes[at : at + _BLOCK]) for at in range(0, len(indexes), _BLOCK))
+        parts = []
         for _, group in groupby(rows[indexes.start : indexes.stop], key=lambda row: id(row.table)):
             run = list(group)
             if table := run[0].table:

@@ -68,7 +68,8 @@ def _overview(results: Sequence[Result | Failure]) -> tuple[str, str]:
         f'<th scope="col">Document</th><th scope="col">Outcome</th>{columns}</tr></thead>'
         f"<tbody>{''.join(rows)}</tbody></table></div>"
     )
-    head = summary.heading(1, summary.badge(outcome, good == len(results)), name, f"{tally(results)}.")
+    sentence = tally(results).removeprefix(f"{name}: ") + "."
+    head = summary.heading(1, summary.badge(outcome, good == len(results)), name, sentence)
     return f"{outcome}: {name}", head + table
 
 
