@@ -93,7 +93,7 @@ class Scene:
     def outcome(self):
         """Which state the next command finds, once it is certain that nothing else is amiss."""
         seen, state = self.next_command(), state_of(self.home)
-        assert state in (self.old, self.new), sorted(state)
+        assert state in (self.old, self.new), {name: f"{mode:o}" for name, (_, _, mode) in state.items()}
         assert seen == contents(state)
         assert os.listdir(self.home.parent / "temporary") == []
         if (database := self.store / "checkpoints.sqlite").exists():

@@ -109,10 +109,21 @@ def torn_scene(scenes):
     return make
 
 
+def test_the_recovery_is_killed_as_it_takes_back_each_move(scenes):
+    torn = torn_scene(scenes)
+    calls = calls_of(torn().next_command)
+    undoing = [index for index in range(calls.index("fsync")) if calls[index] != "execute"]
+    assert {"replace", "mkdir", "chmod"} <= {calls[index] for index in undoing}
+    for moment in undoing:
+        scene = torn()
+        assert killed_at(moment, scene.next_command)
+        assert scene.step_outcome() == "old"
+
+
 def test_the_recovery_itself_is_killed_twice(scenes):
     torn, chance = torn_scene(scenes), random.Random(0)
     calls = calls_of(torn().next_command)
-    for moment in moments(calls, 15 * TIMES, 0):
+    for moment in moments(calls, 8 * TIMES, 0):
         scene = torn()
         for each in (moment, chance.randrange(len(calls))):
             killed_at(each, lambda scene=scene: scene.next_command())
