@@ -3,7 +3,7 @@
 
 const ITEM = ".changes li";
 const SIDES = ["seed", "candidate"];
-const NEIGHBOURS = 16;
+const NEIGHBOURS = 12;
 const items = [...document.querySelectorAll(ITEM)];
 const searched = new Map();
 let current = null;
@@ -60,7 +60,7 @@ function layOutAround(block) {
 // Scrolls the pane alone, where scrollIntoView would move the page too.
 function bringInto(pane, target) {
   unfold(target);
-  layOutAround(target.closest(".lines"));
+  layOutAround(target.closest(".block"));
   const frame = pane.getBoundingClientRect();
   const place = target.getBoundingClientRect();
   pane.scrollTop += place.top - frame.top - pane.clientHeight / 3;

@@ -10,7 +10,7 @@ from itertools import accumulate, groupby
 from fidelity.render.html.escaping import isolated
 from fidelity.render.html.locating import Mark, Side
 from fidelity.render.html.painting import LONGEST_LINE, Painter, target
-from fidelity.render.html.views import View
+from fidelity.render.html.views import Row, View
 from fidelity.render.wording import counted
 
 _FOLDED_ROWS = 20_000
@@ -20,7 +20,7 @@ _SHORT_FILE = 60
 _SHORTEST_FOLD = 8
 #: Of a stretch that there is no room for, this many rows at each end can still be unfolded.
 _EDGE = 100
-#: Lines come in blocks of this many, of which a browser need lay out only those in sight.
+#: Rows come in blocks of this many, of which a browser need lay out only those in sight.
 _BLOCK = 20
 
 
@@ -143,18 +143,25 @@ class _File:
             painter.inked = False
             text = painter.paint(starts[index], starts[index + 1] - 1)
             parts.append(f'<li class="inked">{text}</li>' if painter.inked else f"<li>{text}</li>")
-        style = "lines many" if self._count > 9_999 else "lines"
+        style = "block lines many" if self._count > 9_999 else "block lines"
         return f'<ol class="{style}" start="{indexes.start + 1}">{"".join(parts)}</ol>'
 
     def _rows(self, indexes: range) -> str:
-        painter, rows = self._painter, self._view.rows
+        rows = self._view.rows
         if rows is None:
             return "".join(self._lines(indexes[at : at + _BLOCK]) for at in range(0, len(indexes), _BLOCK))
-        parts = []
+        blocks = []
         for _, group in groupby(rows[indexes.start : indexes.stop], key=lambda row: id(row.table)):
             run = list(group)
-            if table := run[0].table:
-                parts.append(table[0] if run[0].is_head else "".join(table))
-            parts += [part if isinstance(part, str) else painter.paint(*part) for row in run for part in row.parts]
-            parts.append("</table>" if table else "")
-        return "".join(parts)
+            for at in range(0, len(run), _BLOCK):
+                blocks.append(self._block(run[at : at + _BLOCK], is_first=not at))
+        return "".join(blocks)
+
+    def _block(self, rows: Sequence[Row], is_first: bool) -> str:
+        parts = (part if isinstance(part, str) else self._painter.paint(*part) for row in rows for part in row.parts)
+        if rows[0].table is None:
+            return f'<div class="block">{"".join(parts)}</div>'
+        columns, head = rows[0].table
+        # A table that goes on after a fold has its head again.
+        head = head if is_first and not rows[0].is_head else ""
+        return f'<div class="block cells"><table class="grid">{columns}{head}{"".join(parts)}</table></div>'

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple
+from typing import NamedTuple, cast
 
 from fidelity.align.places import SEPARATOR, labels_of
 from fidelity.render.html.escaping import plain
@@ -20,7 +20,7 @@ _ROWS_MEASURED = 50
 
 class Row(NamedTuple):
     parts: Sequence[Part]
-    #: For a row of a table, the markup that opens the table, and its head.
+    #: For a row of a table, the markup of its columns, and of its head.
     table: tuple[str, str] | None = None
     is_head: bool = False
 
@@ -50,13 +50,13 @@ def view_of(file: File) -> View:
 
 def _placed(node: Node, start: int, end: int, children: Sequence[Node]) -> Node:
     """A copy with a position. Its content is the same, so its digest and weight need no new reckoning."""
-    copy: Node = node._copy()
+    copy = node._copy()
     copy.start, copy.end = start, end
     if children:
         copy.children = children
     if node.shift:
         copy.shift = 0
-    return copy
+    return cast("Node", copy)
 
 
 class _Layout:
@@ -140,14 +140,14 @@ class _Layout:
                 position = positions.get(cell.name, -1)
                 longest[position] = max(longest[position], _length(cell))
         labels = [str(column.title).removeprefix(f"{column.kind.name} ") for column in columns]
-        openings = [f'<th scope="col" class="{_width(length)}">' for length in longest[:-1]]
-        corner = '<tr><td class="corner"></td>'
-        head = "".join(f"{opening}{plain(label)}</th>" for opening, label in zip(openings, labels, strict=True))
-        markup = '<table class="grid">', f"{corner}{head}</tr>"
+        widths = "".join(f'<col class="{_width(length)}">' for length in longest[:-1])
+        corner, opening = '<tr><td class="corner"></td>', '<th scope="col">'
+        head = "".join(f"{opening}{plain(label)}</th>" for label in labels)
+        markup = f'<colgroup><col class="numbers">{widths}</colgroup>', f"{corner}{head}</tr>"
 
         placed = []
         self._parts.append(corner)
-        for column, opening, label in zip(columns, openings, labels, strict=True):
+        for column, label in zip(columns, labels, strict=True):
             at = self.offset
             self._parts.append(opening)
             self._write(label)
