@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import re
+from contextlib import suppress
 from unicodedata import category, is_normalized, normalize
 
 from fidelity.tree.ansel import from_ansel
@@ -77,6 +78,26 @@ def _is_utf8(head: bytes) -> bool:
     return "\ufffd" not in head.decode(errors="replace")[:-1]
 
 
+def encoding_of(data: bytes) -> str:
+    """The encoding in which `decode` reads the bytes: a codec that leaves any BOM in the text, or "ansel".
+
+    ASCII fits most encodings, so it has the one that it declares, which its first accent will need.
+    """
+    if wide := _wide_encoding(data):
+        return wide if wide.endswith("e") else wide + ("-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be")
+    if not data.isascii():
+        with suppress(UnicodeDecodeError):
+            data.decode()
+            return "utf-8"
+    encoding = _declared_or_guessed(data)[0]
+    return "cp1252" if encoding == "iso8859-1" and re.search(rb"[\x80-\x9f]", data) else encoding
+
+
+def mended(text: str) -> str:
+    """The text with the bytes that "surrogateescape" left in it, as the characters that Windows would show."""
+    return text.translate(_STRAY_BYTES) if _SURROGATE.search(text) else text
+
+
 def _decoded(data: bytes) -> str:
     if encoding := _wide_encoding(data):
         return data.decode(encoding, "backslashreplace")
@@ -84,25 +105,29 @@ def _decoded(data: bytes) -> str:
         return data.decode()
     except UnicodeDecodeError:
         pass
+    return _declared_or_guessed(data)[1]
+
+
+def _declared_or_guessed(data: bytes) -> tuple[str, str]:
+    """The encoding and the text."""
     if declared := _GEDCOM.match(data, 0, _HEAD):
         if declared[1] == b"ANSEL":
-            return from_ansel(data)
-        return data.decode("cp437" if declared[1] == b"IBMPC" else "mac-roman")
+            return "ansel", from_ansel(data)
+        name = "cp437" if declared[1] == b"IBMPC" else "mac-roman"
+        return name, data.decode(name)
+    name = ""
     if declared := _DECLARED.match(data, 0, _HEAD) or _CHARSET.match(data, 0, 4 * _HEAD):
-        encoding = (declared[1] or declared[2]).decode()
-        try:
+        with suppress(LookupError, ValueError):
             # Files that claim Latin-1 are Windows-1252 in practice, and these bytes are not Unicode.
-            name = codecs.lookup(encoding).name
+            name = codecs.lookup((declared[1] or declared[2]).decode()).name
             if name != "iso8859-1" and not name.startswith(("utf", "unicode", "raw")):
-                return data.decode(encoding)
-        except (LookupError, ValueError):
-            pass
-    mended = data.decode("utf-8", "surrogateescape")
-    stray = len(_SURROGATE.findall(mended))
+                return name, data.decode(name)
+    text = data.decode("utf-8", "surrogateescape")
+    stray = len(_SURROGATE.findall(text))
     # UTF-8 that was cut or patched has more whole characters than stray bytes; Windows-1252 has few by chance.
-    if len(mended) - len(mended.encode("ascii", "ignore")) >= 2 * stray:
-        return mended.translate(_STRAY_BYTES)
-    return codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]
+    if len(text) - len(text.encode("ascii", "ignore")) >= 2 * stray and (stray or name != "iso8859-1"):
+        return "utf-8", text.translate(_STRAY_BYTES)
+    return name if name == "iso8859-1" else "cp1252", codecs.charmap_decode(data, "strict", _WINDOWS_1252)[0]
 
 
 def _wide_encoding(data: bytes) -> str | None:

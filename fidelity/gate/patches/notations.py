@@ -8,9 +8,10 @@ from fidelity.errors import PatchError
 from fidelity.gate.patches import blocks, envelopes, strings, unified
 from fidelity.gate.patches.chatter import Reader
 from fidelity.gate.patches.edits import Edit
-from fidelity.gate.patches.encodings import encoding_of, mended
+from fidelity.gate.patches.encodings import Encoding
 from fidelity.gate.patches.texts import BOM
 from fidelity.options import DEFAULTS
+from fidelity.tree.decoding import mended
 
 _NOTATIONS = (
     (blocks.OPENING, blocks.read_blocks),
@@ -38,7 +39,7 @@ def read_patch(patch: object) -> list[Edit]:
 
 def _decoded(patch: str | bytes) -> str:
     try:
-        return patch if isinstance(patch, str) else mended(encoding_of(patch).read(patch))
+        return patch if isinstance(patch, str) else mended(Encoding(patch).read(patch))
     except UnicodeError:
         raise PatchError("The patch is not text. Save it as UTF-8.") from None
 

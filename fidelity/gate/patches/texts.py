@@ -7,9 +7,9 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
 
 from fidelity.errors import PatchError
-from fidelity.gate.patches.encodings import encoding_of, mended
+from fidelity.gate.patches.encodings import Encoding
 from fidelity.render.wording import printable
-from fidelity.tree.decoding import composed, is_binary
+from fidelity.tree.decoding import composed, is_binary, mended
 
 BOM = "\ufeff"
 LINE_END = re.compile(r"(\r\n|\r|\n)")
@@ -34,7 +34,7 @@ class Text:
         self.name = name
         self._encoding = None
         if isinstance(content, bytes):
-            self._encoding = encoding_of(content)
+            self._encoding = Encoding(content)
             try:
                 text = self._encoding.read(content)
                 is_text = self._encoding.write(text) == content and not is_binary(content)
