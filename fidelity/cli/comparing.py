@@ -3,16 +3,14 @@
 from __future__ import annotations
 
 from argparse import ArgumentParser, Namespace
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 from fidelity.cli.documents import DOCUMENT, document_at
 from fidelity.cli.flags import AddCommand, Outcome, add_comparing_flags, add_policy_flags, options_of, policy_of
-from fidelity.cli.output import add_output_flags, protect_documents, report_one
+from fidelity.cli.output import add_output_flags, protect_documents, report_one, wants_violations
 from fidelity.errors import SourceError
+from fidelity.options import Options
 from fidelity.render.wording import Folders, folder_of
-
-if TYPE_CHECKING:
-    from fidelity.gate.policies import Policy
 
 
 def add_commands(command: AddCommand) -> None:
@@ -43,23 +41,35 @@ def _add_pair(command: ArgumentParser) -> None:
 
 
 def _score(arguments: Namespace) -> Outcome:
-    from fidelity.gate.policies import make_policy
+    from fidelity.render.results import Result
+    from fidelity.scoring import score
+    from fidelity.verdict import Verdict
 
-    return _judged(arguments, make_policy(arguments.domain, {"options": options_of(arguments)}), gated=False)
+    options = options_of(arguments)
+    seed, candidate = _pair(arguments, options)
+    if wants_violations(arguments):
+        from fidelity.gate.checking import check
+
+        verdict = check(seed, candidate, arguments.domain, options=options)
+    else:  # wording a violation for each change takes half as long again
+        verdict = Verdict(report=score(seed, candidate, arguments.domain, options=options), violations=())
+    result = Result(arguments.candidate, verdict, Folders(folder_of(seed), folder_of(candidate)), gated=False)
+    return int(not verdict.report.intact), report_one(result, arguments)
 
 
 def _check(arguments: Namespace) -> Outcome:
-    return _judged(arguments, policy_of(arguments), reply=arguments.reply)
-
-
-def _judged(arguments: Namespace, policy: Policy, *, gated: bool = True, reply: bool = False) -> Outcome:
     from fidelity.gate.checking import judge
     from fidelity.render.results import Result
 
+    policy = policy_of(arguments)
+    seed, candidate = _pair(arguments, policy.options)
+    verdict = judge(seed, candidate, policy, reply=arguments.reply, needs_seed=True)
+    folders = Folders(folder_of(seed), "" if arguments.reply else folder_of(candidate))
+    return int(not verdict.passed), report_one(Result(arguments.candidate, verdict, folders), arguments)
+
+
+def _pair(arguments: Namespace, options: Options) -> tuple[Path | bytes, Path | bytes]:
     if arguments.seed == arguments.candidate == "-":
         raise SourceError("only one of the two documents can come from standard input")
     protect_documents(arguments)
-    seed, candidate = (document_at(each, policy.options) for each in (arguments.seed, arguments.candidate))
-    verdict = judge(seed, candidate, policy, reply=reply, needs_seed=True)
-    folders = Folders(folder_of(seed), "" if reply else folder_of(candidate))
-    return int(not verdict.passed), report_one(Result(arguments.candidate, verdict, folders, gated=gated), arguments)
+    return document_at(arguments.seed, options), document_at(arguments.candidate, options)

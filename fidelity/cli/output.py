@@ -20,6 +20,7 @@ if TYPE_CHECKING:
     from fidelity.render.results import Failure, Result
 
 _FORMATS = ("text", "json", "markdown", "html", "junit", "github", "feedback")
+_PLAIN = ("text", "json", "markdown")
 _ALWAYS_UTF_8 = ("html", "junit", "github")
 
 
@@ -94,6 +95,11 @@ def report_many(results: Sequence[Result | Failure], arguments: Namespace) -> li
     return _report(results, None, arguments)
 
 
+def wants_violations(arguments: Namespace) -> bool:
+    """Whether the report of a plain comparison is made from its verdict, rather than from its changes alone."""
+    return bool(arguments.report) or arguments.format not in _PLAIN
+
+
 def wants_colour() -> bool:
     return sys.stdout.isatty() and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
 
@@ -122,7 +128,7 @@ def _report(results: Sequence[Result | Failure], only: Result | None, arguments:
 
 def _is_verbatim(format_name: str, only: Result | None) -> bool:
     """Outside a log, a model gets the very text to restore, and a plain comparison quotes as it finds."""
-    return format_name == "feedback" or bool(only and not only.gated and format_name in ("text", "json", "markdown"))
+    return format_name == "feedback" or bool(only and not only.gated and format_name in _PLAIN)
 
 
 def _files_of(results: Sequence[Result | Failure]) -> Iterator[str]:
