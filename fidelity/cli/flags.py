@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from argparse import ArgumentParser, ArgumentTypeError, Namespace
+from argparse import Action, ArgumentParser, ArgumentTypeError, Namespace
 from collections.abc import Callable
 from dataclasses import fields
 from pathlib import Path
@@ -24,6 +24,15 @@ _THRESHOLDS = ("min_score", "min_retention", "max_deletion", "max_corruption", "
 
 class UsageError(Exception):
     pass
+
+
+class _Once(Action):
+    """argparse would keep the last value, and drop the checks of the others without a word."""
+
+    def __call__(self, parser: ArgumentParser, arguments: Namespace, value: object, flag: str | None = None) -> None:
+        if getattr(arguments, self.dest) is not None:
+            parser.error(f"{flag} may be given only once")
+        setattr(arguments, self.dest, value)
 
 
 def add_reading_flags(command: ArgumentParser) -> None:
@@ -51,10 +60,11 @@ def add_policy_flags(command: ArgumentParser) -> None:
         policy.add_argument(f"--{side}-{share}", type=float, metavar="X", help=text)
     text = "a command that must succeed on a copy of the candidate, which {path} names"
     policy.add_argument("--validator", action="append", default=[], metavar="COMMAND", help=text)
-    policy.add_argument("--validator-timeout", type=float, metavar="S", help="the seconds each may take (default: 60)")
+    text = "the seconds that each --validator may take (default: 60)"
+    policy.add_argument("--validator-timeout", type=float, metavar="S", help=text)
     source = policy.add_mutually_exclusive_group()
     text = "default: the nearest fidelity.toml, or pyproject.toml with [tool.fidelity]"
-    source.add_argument("--policy", metavar="FILE", help=text)
+    source.add_argument("--policy", action=_Once, metavar="FILE", help=text)
     source.add_argument("--no-policy", action="store_true", help="look for no policy file")
     add_comparing_flags(command)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import os
 import warnings
-from argparse import REMAINDER, ArgumentParser
+from argparse import REMAINDER, ArgumentParser, Namespace
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
@@ -17,11 +17,12 @@ from fidelity.cli.flags import (
     options_of,
     policy_of,
 )
-from fidelity.cli.output import add_output_flags, report_many
+from fidelity.cli.output import add_output_flags, protect_documents, report_many
 from fidelity.errors import FidelityWarning
 from fidelity.render.wording import counted
 
 if TYPE_CHECKING:
+    from fidelity.integrations.git.edits import Comparison
     from fidelity.render.results import Failure, Result
 
 _HOW_TO_ALLOW = """
@@ -57,6 +58,7 @@ def _git(parser: ArgumentParser, words: list[str]) -> Outcome:
     arguments, paths = parser.parse_args(words[:end]), words[end + 1 :]
     policy = policy_of(arguments)
     with compared(find_repository(), arguments.revision, paths, policy.options, staged=arguments.staged) as found:
+        _mind_own_files(found, arguments)
         results = judge_edits(found, policy)
     return _status(results), report_many(results, arguments)
 
@@ -108,10 +110,23 @@ def _pre_commit(parser: ArgumentParser, words: list[str]) -> Outcome:
                 FidelityWarning,
                 stacklevel=1,
             )
+        _mind_own_files(found, arguments)
         found.chosen &= names
         results = judge_edits(found, policy, wanted)
     status = _status(results)
     return status, report_many(results, arguments) + [_HOW_TO_ALLOW] * (status == 1 and arguments.format == "text")
+
+
+def _mind_own_files(found: Comparison, arguments: Namespace) -> None:
+    """A report must not replace a file that git tracks, and an edit must not rewrite its own policy unseen."""
+    top = found.repository.top
+    if arguments.report:
+        protect_documents(arguments, (top / name for name in found.repository.fields("ls-files", "-z")))
+    if arguments.policy:
+        name = os.path.relpath(os.path.realpath(arguments.policy), os.path.realpath(top)).replace(os.sep, "/")
+        if any(edit.name == name for edit in found.edits):
+            text = f"the policy {name} is among the changed files; its new version judges them, so review it"
+            warnings.warn(text, FidelityWarning, stacklevel=1)
 
 
 def _status(results: Sequence[Result | Failure]) -> int:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import replace
 from pathlib import Path
 from typing import Unpack
@@ -89,16 +89,16 @@ def _crossed(pair: Pair, report: Report) -> Iterator[Violation]:
 
 def _invalid(pair: Pair, lay_out: LayOut) -> Iterator[Violation]:
     """A section's validators see each of its files that changed, and the others the whole."""
-    if not pair.candidate:
-        return
     whole = pair.policy.layers(() if pair.is_folder else pair.common)
     for validator in (validator for terms in whole for validator in terms.validators):
+        if not pair.candidate:
+            yield Violation(kind="validator", message="There is no file to validate. Restore the document.")
+            return
         yield from faults(validator, lay_out, [""])
-    changed: Sequence[str] = [name for name in pair.changed() if name in pair.candidate] if pair.is_folder else ()
-    for section in pair.policy.sections:
-        if names := [name for name in changed if section in pair.sections[name]]:
-            for validator in section.validators:
-                yield from faults(validator, lay_out, names)
+    changed = [name for name in pair.changed() if name in pair.candidate] if pair.is_folder else []
+    for section in dict.fromkeys(section for name in changed for section in pair.sections[name]):
+        for validator in section.validators:
+            yield from faults(validator, lay_out, [name for name in changed if section in pair.sections[name]])
 
 
 def _urgency(violation: Violation) -> tuple[int, float]:

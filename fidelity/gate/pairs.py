@@ -55,7 +55,8 @@ class Pair:
         self.is_folder = is_folder or max(len(self.seed), len(self.candidate)) > 1 or any(map(Path.is_dir, on_disk))
         self.sections = self._sections(folder or _folder_of(seed), None if reply else _folder_of(candidate))
         #: The sections that hold for every file, and for each of the others its files.
-        self.common = [each for each in policy.sections if all(each in own for own in self.sections.values() or [()])]
+        first = next(iter(self.sections.values()), ())
+        self.common = [each for each in first if all(each in own for own in self.sections.values())]
         self.partial: dict[Terms, set[str]] = {}
         for name, sections in self.sections.items():
             for section in sections:
@@ -72,13 +73,22 @@ class Pair:
         self.candidate = _files(reply.document, options)
 
     def _sections(self, folder: Path | None, elsewhere: Path | None) -> dict[str, tuple[Terms, ...]]:
-        sections = {name: self.policy.sections_for(name, folder or elsewhere) for name in self.seed | self.candidate}
+        root = self.policy.root
+        if self.is_folder and folder and elsewhere and not (root and elsewhere.resolve().is_relative_to(root)):
+            elsewhere = None  # a copy outside the policy's folder would fit patterns at any depth
+
+        def of(old: str, new: str) -> tuple[Terms, ...]:
+            """A file keeps its seed's sections under any name, and must also be valid where it now lies."""
+            own = self.policy.sections_for(old, folder or elsewhere) if old else ()
+            there = self.policy.sections_for(new, elsewhere or folder) if new else ()
+            if elsewhere and not own:  # the seed may be a backup, or come from a pipe
+                return there
+            return own + tuple(section.validating for section in there if section not in own)
+
+        names = self.seed | self.candidate
         if self.is_folder or not (self.seed and self.candidate):
-            return sections
-        # A lone file keeps its seed's policy under any name. The seed may be a backup, or come from a pipe.
-        (old,), (new,) = self.seed, self.candidate
-        own = sections[old] if old else ()
-        return dict.fromkeys(sections, own or (self.policy.sections_for(new, elsewhere) if elsewhere else ()))
+            return {name: of(name, name) for name in names}
+        return dict.fromkeys(names, of(*self.seed, *self.candidate))
 
     def changed(self) -> list[str]:
         """Of the files that are in some section."""

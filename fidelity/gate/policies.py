@@ -6,12 +6,13 @@ import os
 import warnings
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any, TypedDict
 
 from fidelity.errors import FidelityError, FidelityWarning, PolicyError
 from fidelity.gate.keys import refuse_unknown
-from fidelity.gate.policy_files import POLICY_VERSION, file_pattern, read_policy_file
+from fidelity.gate.policy_files import POLICY_VERSION, check_pattern, file_pattern, read_policy_file
 from fidelity.gate.rules import Rule, read_rule
 from fidelity.gate.thresholds import THRESHOLDS, read_thresholds
 from fidelity.gate.validators import Validator, read_validator
@@ -48,6 +49,16 @@ class Terms:
     #: A section's, as written.
     patterns: tuple[str, ...] = ()
 
+    @property
+    def expects(self) -> bool:
+        """Whether some edit must be made. A count of 0 only forbids."""
+        return any(rule.expected and rule.count != 0 for rule in self.rules)
+
+    @cached_property
+    def validating(self) -> Terms:
+        """The validators alone, which can only make a policy stricter."""
+        return Terms(validators=self.validators)
+
 
 @dataclass(frozen=True)
 class Policy:
@@ -66,7 +77,7 @@ class Policy:
 
     @property
     def expects(self) -> bool:
-        return any(rule.expected for terms in self.layers(self.sections) for rule in terms.rules)
+        return any(terms.expects for terms in self.layers(self.sections))
 
     def for_reading(self) -> Policy:
         """The same domains and options, with nothing allowed, expected or validated."""
@@ -90,13 +101,15 @@ class Policy:
         """Patterns start at the policy's folder. For a file outside it, they may start anywhere."""
         if not self.sections:
             return ()
-        path = Path(os.path.realpath(folder), name) if folder is not None else Path(name)
-        is_inside = self.root is not None and path.is_relative_to(self.root)
-        text = (path.relative_to(self.root or "") if is_inside else path).as_posix()
+        # Through a linked folder, a file has two paths, and a pattern may be written for either.
+        folders = [""] if folder is None else [os.path.realpath(folder), os.path.abspath(folder)]
+        paths = {Path(each, name) for each in folders}
+        inside = [path.relative_to(self.root) for path in paths if self.root and path.is_relative_to(self.root)]
+        texts = [path.as_posix() for path in inside or paths]
         return tuple(
             section
             for section in self.sections
-            if any(file_pattern(each, is_inside)(text) for each in section.patterns)
+            if any(file_pattern(each, bool(inside))(text) for each in section.patterns for text in texts)
         )
 
 
@@ -125,7 +138,9 @@ def make_policy(domain: str | None, settings: Settings) -> Policy:
 
 def _from_data(domain: str | None, given: Terms, data: Mapping[str, Any], name: str, root: Path | None) -> Policy:
     version = data.get("version", POLICY_VERSION)
-    if type(version) is not int or version != POLICY_VERSION:
+    if type(version) is not int or version < 1:
+        raise PolicyError(f"the version of {name} must be a whole number, as version = {POLICY_VERSION}")
+    if version > POLICY_VERSION:
         raise PolicyError(f"{name} has version {version!r}, and this release reads {POLICY_VERSION}; upgrade fidelity")
     refuse_unknown(data, ("version", "domain", *_TERMS, "files"), name)
     sections = []
@@ -137,6 +152,8 @@ def _from_data(domain: str | None, given: Terms, data: Mapping[str, Any], name: 
         patterns = [patterns] if isinstance(patterns, str) else patterns
         if not (isinstance(patterns, list | tuple) and patterns and all(isinstance(p, str) and p for p in patterns)):
             raise PolicyError(f'{where} needs a pattern, or a list of them, as pattern = "*.ledger"')
+        for pattern in patterns:
+            check_pattern(pattern, where)
         sections.append(_terms(section, f" of {where}", root, tuple(patterns)))
     return Policy(domain, given, _terms(data, f" of {name}", root), tuple(sections), root)
 

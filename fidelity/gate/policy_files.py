@@ -17,6 +17,12 @@ POLICY_VERSION = 1
 
 _LARGEST = 16 << 20
 _OWN, _SHARED = "fidelity.toml", "pyproject.toml"
+_UNSUPPORTED = {
+    r"^!": "there is no negation; list the files that are meant",
+    r"\{[^{},]*+,": "there are no {a,b} choices; give a list of patterns",
+    r"\\": "part folders with /, and write a special character in brackets, as [*]",
+    r"(?:^|/)\.\.(?:/|$)": "it cannot hold ..; leave that out",
+}
 
 
 def read_policy_file(path: Path) -> dict[str, Any]:
@@ -71,10 +77,19 @@ def _text(path: Path) -> str:
     return decode(content)
 
 
+def check_pattern(pattern: str, where: str) -> None:
+    """A pattern that fits no file would switch its section off."""
+    for form, advice in _UNSUPPORTED.items():
+        if re.search(form, pattern):
+            raise PolicyError(f"cannot use the pattern {pattern!r} of {where}: {advice}")
+
+
 @cache
 def file_pattern(pattern: str, anchored: bool) -> Callable[[str], bool]:
     """As in .gitignore: `*` stays within a name, `**` is any folders, and a folder stands for all below it."""
-    steps = [step for step in composed(pattern).split("/") if step not in ("", ".")]
+    steps = [step for step in composed(pattern).replace("[^", "[!").split("/") if step not in ("", ".")]
+    # `a/**` and `a/` are what lies in a folder, and no file of that name.
+    steps += ["*"] * ((steps[-1:] == ["**"]) + pattern.endswith("/"))
     if not (anchored and re.search("/.", pattern)):
         steps.insert(0, "**")
 

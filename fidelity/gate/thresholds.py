@@ -24,7 +24,8 @@ def read_thresholds(data: Mapping[str, Any], of: str) -> dict[str, float]:
         # A candidate may add more than the seed has.
         most, span = (1e300, "0 or more") if key == "max_addition" else (1, "from 0 to 1")
         if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or not 0 <= float(value) <= most:
-            raise PolicyError(f"{key}{of} must be a share, {span}, such as 0.98; not {value}")
+            given = f"the text {value!r}" if isinstance(value, str) else value
+            raise PolicyError(f"{key}{of} must be a share, {span}, such as 0.98; not {given}")
         thresholds[key] = float(value)
     return thresholds
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shlex
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,6 +19,8 @@ _PLACEHOLDER = "{path}"
 _SECONDS = 60.0
 _LINES, _WIDTH = 20, 300
 _TAIL = 64 << 10
+_QUOTED = re.compile(r"""\\.|'[^']*+'|"(?:\\.|[^"\\])*+\"""", re.DOTALL)
+_FOR_A_SHELL = re.compile(r"[|&;<>`\n]|\$\(")
 
 
 @dataclass(frozen=True)
@@ -28,7 +31,7 @@ class _Function:
         """Only None and True pass, so that a list of errors that was returned cannot."""
         try:
             outcome = self.function(path)
-        except Exception as error:
+        except (Exception, SystemExit) as error:
             outcome = f"{type(error).__name__}: {error}"
         if outcome is None or outcome is True:
             return None
@@ -60,8 +63,9 @@ class _Command:
         with tempfile.TemporaryFile() as output:
             try:
                 status = run_to_end(words, folder, self.seconds, output)
-            except OSError as error:
-                raise PolicyError(f"cannot start the validator {name}: {error.strerror}") from error
+            except (OSError, ValueError) as error:  # the latter for a NUL, or a character that the locale lacks
+                cause = error.strerror if isinstance(error, OSError) else error
+                raise PolicyError(f"cannot start the validator {name}: {cause}") from error
             if status == 0:
                 return None
             output.seek(max(output.seek(0, os.SEEK_END) - _TAIL, 0))
@@ -81,11 +85,16 @@ def read_validator(given: object, where: str, root: Path | None) -> Validator:
         refuse_unknown(given, ("command", "timeout"), where)
         seconds, given = given.get("timeout", _SECONDS), given.get("command")
         if isinstance(seconds, bool) or not isinstance(seconds, int | float | Decimal) or not 0 < float(seconds) < 1e7:
-            raise PolicyError(f"timeout in {where} must be a number of seconds, more than 0, not {seconds}")
+            raise PolicyError(
+                f"timeout in {where} must be a number of seconds, more than 0 and under 1e7; not {seconds}"
+            )
     try:
         words = shlex.split(given) if isinstance(given, str) else given
     except ValueError as error:
         raise PolicyError(f"cannot read the command of {where}: {error}") from error
+    # As mere arguments, the words after `&&` would never run, and the check would pass without them.
+    if isinstance(given, str) and (found := _FOR_A_SHELL.search(_QUOTED.sub("_", given.strip()))):
+        raise PolicyError(f"{where} has {found[0]!r}, and runs with no shell; quote that, or write sh -c '…'")
     if not (isinstance(words, list | tuple) and words and all(isinstance(word, str | os.PathLike) for word in words)):
         raise PolicyError(f"{where} must be a function, or a command as text or a list of words; not {given!r}")
     return _Command(tuple(map(os.fsdecode, words)), float(seconds), root)

@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 from xml.etree.ElementTree import Element, SubElement, indent, tostring
 
-from fidelity.render import results, wording
+from fidelity.render import results
 from fidelity.render.results import Failure, Result
-from fidelity.render.terminal import permitted_lines, violation_lines
+from fidelity.render.terminal import opening, permitted_lines, violation_lines
 from fidelity.render.wording import LISTED, printable
 from fidelity.verdict import Violation
 
@@ -77,7 +77,7 @@ def _name(violation: Violation) -> str:
 
 def _overview(result: Result) -> Iterator[str]:
     report = result.verdict.report
-    yield from (results.headline(result), wording.shares_line(report), *map(printable, wording.caveats(report)))
+    yield from opening(results.headline(result), report, results.has_shares(result.verdict))
     yield from (f"permitted: {line}" for line in permitted_lines(result.verdict, result.folders, LISTED))
     yield printable(report.signature)
 

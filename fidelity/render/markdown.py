@@ -23,7 +23,7 @@ def markdown_of(result: Result, *, listed: int | None = LISTED, named: bool = Fa
     verdict, folders = result.verdict, result.folders
     name = f"{_code(results.title(result))} — " if named else ""
     body = _judged(verdict, folders, listed) if result.gated else _found(verdict.report, folders, listed)
-    return _section(name + results.headline(result), verdict.report, body)
+    return _section(name + results.headline(result), verdict.report, body, results.has_shares(verdict))
 
 
 def markdown_of_many(many: Sequence[Result | Failure], *, listed: int | None = LISTED) -> str:
@@ -37,10 +37,10 @@ def markdown_of_many(many: Sequence[Result | Failure], *, listed: int | None = L
     return "\n\n".join([f"**{results.tally(many)}**", *sections])
 
 
-def _section(title: str, report: Report, body: Iterator[str]) -> str:
+def _section(title: str, report: Report, body: Iterator[str], has_shares: bool = True) -> str:
     shares = wording.shares(report)
     table = "\n".join(f"| {' | '.join(row)} |" for row in (shares, ["--:"] * len(shares), shares.values()))
-    return "\n\n".join([f"## {title}", table, *wording.caveats(report), *body, _code(report.signature)])
+    return "\n\n".join([f"## {title}", *[table] * has_shares, *wording.caveats(report), *body, _code(report.signature)])
 
 
 def _found(report: Report, folders: Folders, listed: int | None) -> Iterator[str]:

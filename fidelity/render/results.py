@@ -46,6 +46,11 @@ def has_passed(result: Result | Failure) -> bool:
     return isinstance(result, Result) and result.verdict.passed
 
 
+def has_shares(verdict: Verdict) -> bool:
+    """The shares are of the seed, so they mean nothing for a file that is new or was empty."""
+    return not verdict._documents or any(seed.weight for seed, _ in verdict._documents)
+
+
 def needs_telling(result: Result | Failure) -> bool:
     """Whether a document has a section of its own among many. An intact one fails if an edit was expected."""
     return isinstance(result, Failure) or not (result.verdict.passed and result.verdict.report.intact)

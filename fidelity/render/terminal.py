@@ -17,13 +17,19 @@ _ALL = " --all lists them."
 
 
 def to_text(
-    report: Report, folders: Folders, *, colour: bool = False, listed: int | None = LISTED, hint: str = _ALL
+    report: Report,
+    folders: Folders,
+    *,
+    colour: bool = False,
+    listed: int | None = LISTED,
+    hint: str = _ALL,
+    shares: bool = True,
 ) -> str:
     """The verdict and the shares, then the changes, worst first. `listed=None` lists them all.
 
     `hint` follows the sum of those that are left out.
     """
-    lines = _opening(wording.verdict(report), report, colour)
+    lines = opening(wording.verdict(report), report, shares, colour)
     changes = wording.worst_first(report.changes)
     for change in changes[:listed]:
         lines += ["", *change_lines(change, folders, colour)]
@@ -40,10 +46,10 @@ def to_text(
 
 def text_of(result: Result, *, colour: bool = False, listed: int | None = LISTED, hint: str = _ALL) -> str:
     """Under a policy, the violations and then what was permitted. Otherwise, the report."""
-    verdict, folders = result.verdict, result.folders
+    verdict, folders, shares = result.verdict, result.folders, results.has_shares(result.verdict)
     if not result.gated:
-        return to_text(verdict.report, folders, colour=colour, listed=listed, hint=hint)
-    lines = _opening(results.headline(result), verdict.report, colour)
+        return to_text(verdict.report, folders, colour=colour, listed=listed, hint=hint, shares=shares)
+    lines = opening(results.headline(result), verdict.report, shares, colour)
     for violation in verdict.violations[:listed]:
         lines += ["", *violation_lines(violation, folders, colour)]
     if listed is not None and verdict.violations[listed:]:
@@ -95,8 +101,9 @@ def permitted_lines(verdict: Verdict, folders: Folders, listed: int | None) -> I
         yield wording.summed_up_problems([problem.code for problem in problems[listed:]])
 
 
-def _opening(headline: str, report: Report, colour: bool) -> list[str]:
-    return [_painted(headline, "bold", colour), wording.shares_line(report), *map(printable, wording.caveats(report))]
+def opening(headline: str, report: Report, shares: bool, colour: bool = False) -> list[str]:
+    figures = [wording.shares_line(report)] if shares else []
+    return [_painted(headline, "bold", colour), *figures, *map(printable, wording.caveats(report))]
 
 
 def _problem(problem: Problem, folders: Folders) -> str:

@@ -332,3 +332,37 @@ def test_what_a_section_expects_is_asked_of_its_one_changed_file(repo, judged):
     assert judged() == (1, {"no file has changed among *.ledger": ["missing"], "new.md": []})
     repo.write({"books.ledger": DAMAGED})
     assert judged() == (0, {"books.ledger": [], "new.md": []})
+
+
+def test_a_count_of_none_is_asked_of_every_file(repo, judged):
+    no_loss = (*ANY_CHANGE, "--expect", "kind=deleted,count=0")
+    assert judged(*no_loss) == (0, {})
+    repo.write({"books.ledger": DAMAGED, "docs/notes.md": "# Notes\n"})
+    assert judged(*no_loss) == (1, {"books.ledger": [], "docs/notes.md": ["surplus"]})
+
+
+def test_a_policy_outside_the_repository_is_for_its_files(repo, judged):
+    (policy := repo.top.parent / "outside.toml").write_text('[[files]]\npattern = "docs/*"\nvalidators = ["false"]')
+    repo.write({"books.ledger": None, "docs/books.ledger": BOOKS, "docs/notes.md": None})
+    found = judged(*ANY_CHANGE, "--policy", str(policy))
+    assert found == (1, {"docs/books.ledger": ["validator"], "docs/notes.md": []})
+
+
+def test_only_a_changed_policy_gets_a_warning(repo, capsys):
+    repo.commit({"data.bin": b"\0\1"})
+    repo.write({"data.bin": b"\0\2", "fidelity.toml": 'allow = [{path = "*"}]'})
+    assert main(["git"]) == 0
+    (warning,) = capsys.readouterr().err.splitlines()
+    assert "the policy fidelity.toml is among the changed files" in warning
+
+
+def test_a_report_replaces_no_tracked_file(repo, judged):
+    assert judged("--report", "json=books.ledger")[0] == 2
+    assert (repo.top / "books.ledger").read_text() == BOOKS
+
+
+@pytest.mark.parametrize("form", ["text", "markdown", "junit"])
+def test_a_new_file_has_no_shares(repo, capsys, form):
+    repo.write({"new.json": '{"port": 80'})
+    assert main(["git", "--format", form]) == 1
+    assert "%" not in capsys.readouterr().out

@@ -2,6 +2,7 @@
 
 import json
 import shlex
+import subprocess
 import sys
 from pathlib import Path
 
@@ -11,8 +12,8 @@ import fidelity
 from fidelity.cli import main
 
 ANY = [{"path": "*"}]
-TEN = json.dumps({key: 1 for key in "abcdefghij"})
-NINE = json.dumps({key: 1 for key in "abcdefghi"})
+TEN = json.dumps(dict.fromkeys("abcdefghij", 1))
+NINE = json.dumps(dict.fromkeys("abcdefghi", 1))
 
 
 def messages(*pair, **settings):
@@ -46,11 +47,21 @@ def write(folder, files):
         ({"allow": [{"before": [1]}]}, "must be text, a number or a date"),
         ({"allow": [{"code": "syntax", "kind": "added"}]}, "is for a problem, which has no kind"),
         ({"min_score": 98}, "min_score must be a share, from 0 to 1"),
+        ({"min_score": "0.9"}, "not the text '0.9'"),
         ({"max_deletion": float("nan")}, "max_deletion must be a share"),
         ({"validators": [5]}, "validator 1 must be a function, or a command"),
         ({"validators": [{"command": "true", "time": 1}]}, "did you mean timeout?"),
         ({"validators": [{"command": "true", "timeout": 0}]}, "more than 0"),
         ({"validators": ["no-such-program"]}, "cannot start the validator no-such-program"),
+        ({"validators": ["true && false"]}, "validator 1 has '&', and runs with no shell"),
+        ({"validators": ["cat '{path}'|false"]}, "has '|'"),
+        ({"validators": ["true\nfalse"]}, "has '\\n'"),
+        ({"validators": [["true", "\0"]]}, "cannot start the validator"),
+        ({"policy": {"version": "1"}}, "must be a whole number"),
+        ({"policy": {"files": [{"pattern": "*.{csv,json}"}]}}, "give a list of patterns"),
+        ({"policy": {"files": [{"pattern": ["*", "!a.json"]}]}}, "no negation"),
+        ({"policy": {"files": [{"pattern": "books\\*.json"}]}}, "part folders with /"),
+        ({"policy": {"files": [{"pattern": "../books"}]}}, "cannot hold .."),
         ({"policy": "no/such.toml"}, "cannot read the policy"),
         ({"policy": {"version": 2}}, "has version 2, and this release reads 1"),
         ({"policy": {"min-score": 1}}, "did you mean min_score?"),
@@ -104,6 +115,7 @@ def test_a_threshold_permits_nothing():
         (lambda path: "no total", "The check <lambda> failed: no total"),
         (lambda path: ["no total"], "it returned ['no total'], and only None or True passes"),
         (lambda path: json.loads(path.read_text())["k"], "KeyError: 'k'"),
+        (lambda path: sys.exit(0), "SystemExit: 0"),
     ],
 )
 def test_a_function_as_validator(function, told):
@@ -124,6 +136,15 @@ def test_a_test_suite_runs_in_the_candidate():
     settings = {"allow": ANY, "validators": [shlex.join([sys.executable, "-S", "test.py"])]}
     assert messages(seed, seed | {"sums.py": "def total():\n    return 1 + 1\n"}, **settings) == []
     assert "AssertionError" in messages(seed, seed | {"sums.py": "def total():\n    return 3\n"}, **settings)[0]
+
+
+def test_quoted_operators_are_arguments():
+    assert messages(TEN, TEN, "json", validators=["""test 'a|b' != "c \\" && d" -a \\; = ';'\n"""]) == []
+
+
+def test_a_candidate_with_no_files_is_not_valid():
+    (message,) = messages({"a.json": TEN, "b.json": NINE}, {}, allow=ANY, validators=["true"])
+    assert "no file to validate" in message
 
 
 def test_a_command_has_a_time_limit():
@@ -171,6 +192,35 @@ def test_sections_hold_for_their_files(tmp_path, name, candidate, passes, whole_
     copy = write(tmp_path / "copy", {name: candidate, "fidelity.toml": POLICY, **others})
     pair = (seed, copy) if whole_folder else (seed / name, candidate)
     assert fidelity.check(*pair, policy=seed / "fidelity.toml").passed is passes
+
+
+@pytest.mark.parametrize("name", ["", "a.json"], ids=["folders", "files"])
+def test_sections_also_go_by_the_candidates_place(tmp_path, name):
+    books = '[[files]]\npattern = "books"\nallow = [{path = "*"}]\nvalidators = ["false"]\n'
+    write(tmp_path, {"backup/a.json": TEN, "books/a.json": NINE})
+
+    def kinds(policy):
+        write(tmp_path, {"fidelity.toml": policy})
+        pair = (tmp_path / folder / name for folder in ("backup", "books"))
+        return [each.kind for each in fidelity.check(*pair, policy=tmp_path / "fidelity.toml").violations]
+
+    assert kinds(books) == ["validator"]
+    # A seed with a section of its own gains no permission from there.
+    assert kinds(books + '[[files]]\npattern = "backup"\n') == ["validator", "change"]
+
+
+@pytest.mark.parametrize("pattern", ["books/*.json", "2024/*.json", "[^b].json"])
+def test_a_file_in_a_linked_folder_has_both_paths(tmp_path, pattern):
+    write(tmp_path, {"2024/a.json": TEN, "fidelity.toml": f'[[files]]\npattern = "{pattern}"\nvalidators = ["false"]'})
+    (tmp_path / "books").symlink_to("2024")
+    assert len(messages(tmp_path / "books/a.json", TEN, policy=tmp_path / "fidelity.toml")) == 1
+
+
+@pytest.mark.parametrize("pattern", ["*/", "*/**", "a*/"])
+def test_a_pattern_for_folders_fits_no_file(pattern):
+    policy = {"files": [{"pattern": pattern, "allow": ANY}]}
+    for name, passes in (("a.json", False), ("a/b.json", True)):
+        assert fidelity.check({name: TEN}, {name: NINE}, policy=policy).passed is passes
 
 
 def test_files_that_are_compared_apart_make_one_report():
@@ -228,6 +278,7 @@ def test_a_reply_is_checked_for_its_own_faults_too():
         ("--allow path=* --validator 'grep -q 1350 {path}' --validator-timeout 30", 0),
         ("--policy open.toml", 0),
         ("--policy broken.toml", 2),
+        ("--policy broken.toml --policy open.toml", 2),
         ("--allow pth=*", 2),
         ("--allow added", 2),
         ("--allow path=a,path=*", 2),
@@ -249,3 +300,10 @@ def test_only_the_command_looks_for_a_policy(tmp_path, monkeypatch):
     assert main(["check", "../old", "a.json", "-d", "json"]) == 0
     assert main(["check", "../old", "a.json", "-d", "json", "--no-policy"]) == 1
     assert not fidelity.check(Path("../old"), Path("a.json"), "json")
+
+
+def test_a_plain_score_does_not_load_the_gate(tmp_path):
+    write(tmp_path, {"a.json": TEN, "b.json": NINE})
+    code = "import sys, fidelity.cli as c; print(c.main(sys.argv[1:]), 'fidelity.gate' in sys.modules)"
+    command = [sys.executable, "-c", code, "score", tmp_path / "a.json", tmp_path / "b.json"]
+    assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("1 False\n")

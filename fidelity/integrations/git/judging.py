@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import os
+import warnings
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from fidelity.detection import MIXED, TEXT
-from fidelity.errors import DomainError, FidelityError, PolicyError, SourceError
+from fidelity.errors import DomainError, FidelityError, FidelityWarning, PolicyError, SourceError
 from fidelity.gate.checking import judge
 from fidelity.gate.policies import Policy, Terms
 from fidelity.integrations.git.contents import Contents, contents_of
@@ -26,6 +27,9 @@ def judge_edits(
 ) -> list[Result | Failure]:
     """The results of the edits that are `wanted`, by default those of the chosen files, in the order of their names."""
     repository = found.repository
+    # A policy is kept outside the repository to be out of an edit's reach, and is still written for its files.
+    if policy.root and not policy.root.is_relative_to(top := Path(os.path.realpath(repository.top))):
+        policy = replace(policy, root=top)
     sides = [side for edit in found.edits for side in edit.sides]
     results: list[Result | Failure] = [Failure(*each) for each in found.troubles.items() if each[0] in found.chosen]
     with contents_of(repository, sides, policy.options.max_bytes) as contents:
@@ -44,7 +48,9 @@ def judge_files(old: dict[str, bytes], new: dict[str, bytes], policy: Policy, to
     except DomainError:
         if policy.domain is not None:
             raise
-        return judge(old, new, replace(policy, domain=MIXED), top)
+        # No domain was chosen, so none can be the wrong one.
+        with warnings.catch_warnings(action="ignore", category=FidelityWarning):
+            return judge(old, new, replace(policy, domain=MIXED), top)
 
 
 def for_sides(edit: Edit, policy: Policy) -> Policy:
@@ -69,7 +75,7 @@ def note_on(edit: Edit) -> str:
 def _unmet_expectations(names: list[str], policy: Policy, top: Path) -> Iterator[Result]:
     """An expect rule needs one changed file. With none it would go unchecked, and with several be asked of each."""
     for terms in policy.layers(policy.sections):
-        if not any(rule.expected for rule in terms.rules):
+        if not terms.expects:
             continue
         count = sum(not terms.patterns or terms in policy.sections_for(name, top) for name in names)
         among = f" among {', '.join(terms.patterns)}" if terms.patterns else ""
@@ -97,9 +103,9 @@ def _result(edit: Edit, contents: Contents, policy: Policy, top: Path) -> Result
         verdict = _verdict(edit, contents, policy, top)
     except (FidelityError, OSError) as error:
         return Failure(edit.name, str(error))
-    # A new file has nothing to retain, and a link has nothing to validate.
+    # A new file has nothing to retain, and a link or a deleted file nothing to validate.
     waived = [] if edit.old else ["change", "threshold"]
-    waived += [] if any(side.is_file for side in edit.sides) else ["validator"]
+    waived += [] if edit.new and any(side.is_file for side in edit.sides) else ["validator"]
     verdict = replace(verdict, violations=tuple(each for each in verdict.violations if each.kind not in waived))
     return Result(edit.name, verdict, note=note_on(edit))
 
