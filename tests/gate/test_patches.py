@@ -3,6 +3,7 @@
 import json
 import pickle
 import unicodedata
+from textwrap import indent
 
 import pytest
 
@@ -44,6 +45,21 @@ def test_each_notation_is_found_within_chatter(form, end):
         if isinstance(patch, str):
             reply = form.format(patch.rstrip("\n")).replace("\n", end)
             assert apply_patch(ABC, reply) == apply_patch(ABC, reply.encode("utf-16-le")) == "one\n2\nthree\n"
+
+
+@pytest.mark.parametrize(
+    "form", ["<think>\n{}\nNo.\n</think>\n{}", "<thinking>{}</thinking>{}", "Hm.\n{}\n</think>\n\n{}"]
+)
+def test_a_draft_in_the_reasoning_is_not_applied(form):
+    for draft, patch in zip(in_each_notation("one", "1"), in_each_notation("two", "2"), strict=True):
+        if isinstance(patch, str):
+            assert apply_patch(ABC, form.format(draft, patch)) == "one\n2\nthree\n"
+
+
+def test_a_space_before_the_reply_is_no_indent():
+    for patch in in_each_notation("two", "two:\n    2"):
+        if isinstance(patch, str):
+            assert apply_patch(ABC, " " + patch) == "one\ntwo:\n    2\nthree\n"
 
 
 APPLIED = {
@@ -92,6 +108,26 @@ APPLIED = {
     "chunks in turn": ("x\na\nx\n", envelope("-a\n+b\n@@\n-x\n+y\n"), "x\nb\ny\n"),
     "End of File": ("x\nx\n", envelope("@@\n-x\n+y\n*** End of File\n"), "x\ny\n"),
     "a chunk that only adds": (ABC, envelope("@@\n+four\n"), ABC + "four\n"),
+    "an anchor that is the head of a line": (
+        TWINS,
+        envelope("@@ def a\n-    x = 1\n"),
+        TWINS.replace("    x = 1\n", "", 1),
+    ),
+    "diff headers in an envelope": (ABC, envelope("--- a/f.txt\n+++ b/f.txt\n@@\n-two\n"), "one\nthree\n"),
+    "an envelope closed twice": (ABC, envelope("-two\n") + "*** End Patch\n", "one\nthree\n"),
+    "a diff closed like an envelope": (ABC, "@@\n-two\n*** End Patch\n", "one\nthree\n"),
+    "a new file's blank lines": ("", "--- /dev/null\n+++ f\n@@ -0,0 +1,4 @@\n+a\n\n+b\n\nDone.\n", "a\n\nb\n"),
+    "Cline's markers": (ABC, "------- SEARCH\ntwo\n=======\n2\n+++++++ REPLACE\n", "one\n2\nthree\n"),
+    "Roo Code's line numbers": (ABC, block(":start_line:9\n-------\ntwo\n", "2\n"), "one\n2\nthree\n"),
+    "a tool call": (ABC, {"command": "str_replace", "path": "/f", **swap("two", "2")}, "one\n2\nthree\n"),
+    "old_string": (ABC, 'So {"old_string": "two", "new_string": "2", "replace_all": false}', "one\n2\nthree\n"),
+    "a bundle": (
+        ABC,
+        {"file_path": "f", "edits": [{"oldText": "two", "newText": "2"}, swap("one", "1")]},
+        "1\n2\nthree\n",
+    ),
+    "one block indented": (ABC, indent(block("one\n", "1\n"), "  ") + block("two\n", "    2\n"), "1\n    2\nthree\n"),
+    "a closing tag as text": ("a\n</think>\n", block("a\n", "b\n") + block("</think>\n", "c\n"), "b\nc\n"),
     "a here-document": (ABC, "apply_patch <<'EOF'\n" + envelope("-two\n") + "EOF\n", "one\nthree\n"),
 }
 
@@ -135,6 +171,18 @@ REFUSED = {
     "a slip below an underline": (HEADED, block("Title\n=======\nodl\n", "new\n"), "no match"),
     "an underline for a divider": (HEADED, f"<<<<<<< SEARCH\n{HEADED}>>>>>>> REPLACE\n", "lack its divider"),
     "two dividers": (ABC, block("two\n", "2\n=======\n"), "second divider"),
+    "a second try in a block": (ABC, block("two\n", "x = 1\n=======\nx = 2\n"), "second divider"),
+    "a block twice": (ABC, block("two\n", "two\nmore\n") * 2, "repeats"),
+    "only the new lines indented": ("    a\n", block("a\n", "    b\n"), "indented less"),
+    "lines past the end": (ABC, block("three\nfour\n", ""), 'ends there, but the hunk goes on with "four"'),
+    "an addition above another chunk": (ABC, envelope("@@\n+import x\n@@\n-two\n"), "only adds"),
+    "an addition apart from its context": (ABC, envelope("@@\n one\n@@\n+x\n"), "only adds"),
+    "an envelope closed early": (ABC, envelope("-two\n") + "+2\n", "stands after"),
+    "an anchor that is part of a word": (TWINS, envelope("@@ de\n-    x = 1\n"), "no match for its @@ line"),
+    "cut reasoning": (ABC, "<think>\n" + SOUND, "within its reasoning"),
+    "reasoning after chatter": (ABC, f"Well.\n<think>\n{SOUND}</think>\n", "drafts"),
+    "every occurrence": (ABC, {"old_string": "one", "new_string": "1", "replace_all": True}, '"replace_all"'),
+    "no new_string": (ABC, {"old_string": "one"}, "no new_string"),
     "no divider": (ABC, SOUND + "<<<<<<< SEARCH\ntwo\n>>>>>>> REPLACE\n", "no ======= line"),
     "no opening": (ABC, SOUND + "two\n=======\n2\n>>>>>>> REPLACE\n", "Line 9"),
     "no closing": (ABC, "<<<<<<< SEARCH\ntwo\n=======\n2\n" + SOUND, "inside hunk 1"),
@@ -220,6 +268,15 @@ def test_composed_text_finds_decomposed_text_and_leaves_it_so():
 def test_a_declared_encoding_holds_for_a_file_that_is_ascii_so_far():
     document = '<?xml version="1.0" encoding="ISO-8859-2"?>\n<a>x</a>\n'
     assert apply_patch(document.encode(), swap(">x", ">ł")) == document.replace(">x", ">ł").encode("iso-8859-2")
+
+
+def test_bytes_that_windows_1252_leaves_unassigned_can_be_quoted_and_written():
+    assert apply_patch(b"\x81a\n\x90b\n", b"@@\n \x81a\n-\x90b\n+\x8dc\n") == b"\x81a\n\x8dc\n"
+
+
+def test_a_file_is_patched_in_the_encoding_that_it_is_scored_in():
+    document = "# coding: latin-1\nthé thé\nx\n".encode() + b"\xff\n"
+    assert apply_patch(document, swap("thé\nx", "thé\né")) == document.replace(b"x", "é".encode())
 
 
 def test_a_character_that_the_encoding_lacks_is_refused():

@@ -43,6 +43,15 @@ def folder(tmp_path):
         (f"a.txt\n{CHANGE}\n**`src/b.py`**\n\n```python\n{CHANGE}```", {"a.txt": "1\n", "src/b.py": "1\n"}),
         (f"a.txt\n{CHANGE}Now the same in `src/b.py`:\n{CHANGE}", {"a.txt": "1\n", "src/b.py": "1\n"}),
         (f"src/b.py\nChange this:\n```\n{CHANGE}```", {"src/b.py": "1\n"}),
+        *(
+            (f"a.txt\n{CHANGE}{caption}\n{CHANGE}", {"a.txt": "1\n", "src/b.py": "1\n"})
+            for caption in (
+                "<path>src/b.py</path>\n<diff>",
+                '<edit path="src/b.py">',
+                "// src/b.py",
+                "## src/b.py\nA\nB\nC",
+            )
+        ),
         (f"```python:src/b.py\n{CHANGE}```", {"src/b.py": "1\n"}),
         (f"my notes.md\n{ADD}Makefile\n{ADD}", {"my notes.md": "two\nnew\n", "Makefile": "new\n"}),
         ([{"path": "./a.txt", "old_str": "n"}, {"path": "a.txt", "old_str": "oe"}], {"a.txt": "\n"}),
@@ -75,6 +84,8 @@ def test_a_mapping_and_a_folder_are_patched_alike(folder, patch, changes):
         (envelope("*** Update File: src/b.py\n"), "holds no edit"),
         (envelope("*** Delete File: gone\n"), "no file"),
         (envelope("*** Delete File: src\n"), "no file"),
+        ("```\n--- a.txt\n+++ a.txt\n@@\n-one\n```\nIn src/b.py:\n```\n@@\n-one\n```\n", 'meant for "src/b.py"'),
+        ("diff --git a/a.txt b/a.txt\ndeleted file mode 100644\n", "Give all its lines"),
         (CHANGE, "does not name its file"),
         (f"a.txt\n{CHANGE}src/c.py\n{CHANGE}", "no file"),
         (f"a.txt\n{CHANGE}Now make `c.txt`:\n{ADD}", "path alone"),

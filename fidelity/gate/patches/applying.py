@@ -11,7 +11,6 @@ from types import MappingProxyType
 from typing import Any, TypeAlias, TypeVar, cast
 
 from fidelity.errors import PatchError, SourceError
-from fidelity.gate.checkpoints import recover
 from fidelity.gate.patches.blocks import name_above
 from fidelity.gate.patches.drafts import changes_nothing, changes_to, edit_text
 from fidelity.gate.patches.edits import Edit
@@ -19,6 +18,7 @@ from fidelity.gate.patches.folders import File, InMapping, OnDisk, checked
 from fidelity.gate.patches.notations import read_patch
 from fidelity.gate.patches.refusals import quoted
 from fidelity.gate.patches.texts import Text
+from fidelity.gate.steps.checkpoints import recover
 
 Patch: TypeAlias = str | bytes | Mapping[str, str] | Sequence[Mapping[str, str]]
 Patched = TypeVar("Patched", bound="str | bytes | os.PathLike[str] | Mapping[str, str | bytes]")

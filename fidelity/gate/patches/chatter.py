@@ -9,6 +9,10 @@ from fidelity.errors import PatchError
 from fidelity.gate.patches.edits import Line
 from fidelity.gate.patches.refusals import quoted
 
+FORMS = (
+    "<<<<<<< SEARCH, ======= and >>>>>>> REPLACE blocks; a unified diff with an @@ line above each hunk;"
+    ' an envelope from *** Begin Patch to *** End Patch; or JSON with "old_str" and "new_str"'
+)
 FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
 _PART_OF_AN_EDIT = re.compile(
     r"""\s*+(?:
@@ -18,7 +22,7 @@ _PART_OF_AN_EDIT = re.compile(
     )""",
     re.VERBOSE,
 )
-_JSON_KEY = re.compile(r"""["'](?:old|new)_str["']\s*+:""")
+_JSON_KEY = re.compile(r"""["'](?:old|new)(?:_str|_string|Text)["']\s*+:""")
 _HALF_A_MARKER = re.compile(r"<++|`{1,2}|@|\*{3} [A-Z][a-z]*+(?: \w*+)?|d(?:i(?:ff?)?)?|diff -.*")
 
 
@@ -45,6 +49,22 @@ class Reader:
         self.at += 1
         return self.lines[self.at - 1]
 
+    def align(self, opening: re.Pattern[str], follower: re.Pattern[str]) -> None:
+        """Take the indent off an edit that opens at the cursor, as in a list.
+
+        Unless a later part of the edit has that indent too, it is the first line's alone.
+        """
+        bare = self.peek().lstrip(" \t")
+        if not (indent := self.peek().removesuffix(bare)) or not opening.match(bare):
+            return
+        stop = self.at + 1
+        while stop < len(self.lines) and (self.lines[stop].startswith(indent) or not self.lines[stop].strip()):
+            stop += 1
+        rest = [line.removeprefix(indent) for line in self.lines[self.at + 1 : stop]]
+        self.lines[self.at] = bare
+        if any(map(follower.match, rest)):
+            self.lines[self.at + 1 : stop] = rest
+
     def next_number(self) -> int:
         self._hunks += 1
         return self._hunks
@@ -52,7 +72,9 @@ class Reader:
     def skip_chatter(self) -> None:
         line = self.peek()
         if _PART_OF_AN_EDIT.match(line) or _JSON_KEY.search(line):
-            raise self.malformed("belongs to no well-formed edit. Write every edit in full, and all in one notation")
+            raise self.malformed(f"belongs to no well-formed edit. Write every edit in full, in one notation: {FORMS}")
+        if self._hunks and line.startswith("</think>"):
+            raise self.malformed("ends reasoning that may hold drafts. Send the edits alone")
         if not self.ends[self.at] and _HALF_A_MARKER.fullmatch(line.strip()):
             raise cut_off("it ends in half a marker")
         if fence := FENCE.match(line):

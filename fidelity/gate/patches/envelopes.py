@@ -7,11 +7,13 @@ import re
 from fidelity.errors import PatchError
 from fidelity.gate.patches.chatter import Reader, cut_off, signed
 from fidelity.gate.patches.edits import Edit, Hunk
+from fidelity.gate.patches.headers import at_names
 from fidelity.gate.patches.refusals import quoted
 
-OPENING = re.compile(r"""(?:apply_patch ["'])?\*\*\* Begin Patch\s*+$""")
-_CLOSING = re.compile(r"""\*\*\* End Patch["']?\s*+$""")
+OPENING = re.compile(r"""(?:apply_patch ["'])?\*\*\* Begin Patch(?: \*\*\*)?\s*+$""")
+CLOSING = re.compile(r"""\*\*\* End Patch(?: \*\*\*)?["']?\s*+$""")
 _FILE = re.compile(r"\*\*\* (Add|Delete|Update) File:(.*)")
+_CHANGE = re.compile(r"\+|-[^ -]|-  ")
 _MOVE = "*** Move to:"
 # What a model writes that has a unified diff in mind.
 _NO_ANCHOR = re.compile(r"(?:\.\.\.|-\d[\d,]*+ \+\d[\d,]*+)?\s*+(?:@@.*)?")
@@ -20,12 +22,13 @@ _NO_ANCHOR = re.compile(r"(?:\.\.\.|-\d[\d,]*+ \+\d[\d,]*+)?\s*+(?:@@.*)?")
 def read_envelopes(reader: Reader) -> list[Edit]:
     edits = []
     while reader.more():
+        reader.align(OPENING, CLOSING)
         if not OPENING.match(reader.peek()):
             reader.skip_chatter()
             continue
         reader.take()
-        while not _CLOSING.match(reader.peek()):
-            if _is_last(reader):
+        while not CLOSING.match(reader.peek()):
+            if reader.at >= len(reader.lines) - 1:
                 raise cut_off("it has no *** End Patch line")
             if header := _FILE.match(reader.peek()):
                 reader.take()
@@ -37,12 +40,11 @@ def read_envelopes(reader: Reader) -> list[Edit]:
                 )
             else:
                 reader.take()
-        reader.take()
+        while CLOSING.match(reader.peek()):
+            reader.take()
+        if _CHANGE.match(reader.peek()):
+            raise reader.malformed("stands after *** End Patch. Close the envelope below its last chunk")
     return edits
-
-
-def _is_last(reader: Reader) -> bool:
-    return reader.at >= len(reader.lines) - 1
 
 
 def _file(reader: Reader, verb: str, name: str) -> Edit:
@@ -54,6 +56,8 @@ def _file(reader: Reader, verb: str, name: str) -> Edit:
     edit = Edit(name, in_envelope=True)
     if reader.peek().startswith(_MOVE):
         edit.action, edit.target = "rename", reader.take().removeprefix(_MOVE).strip()
+    if at_names(reader) and all(reader.peek(ahead).endswith(name) for ahead in (0, 1)):
+        reader.at += 2
     while hunk := _chunk(reader):
         edit.hunks.append(hunk)
     if not (edit.hunks or edit.target) and reader.more():

@@ -13,8 +13,8 @@ from typing import NamedTuple
 
 from fidelity.errors import PatchError, SourceError
 from fidelity.gate.patches.refusals import quoted
-from fidelity.gate.replacing import replace_files
-from fidelity.gate.snapshots import Entry, SpecialFileError, read_entry
+from fidelity.gate.steps.replacing import replace_files
+from fidelity.gate.steps.snapshots import Entry, SpecialFileError, read_entry
 from fidelity.options import DEFAULTS
 from fidelity.sources import TRANSIENT, is_litter
 

@@ -5,8 +5,10 @@ from __future__ import annotations
 import codecs
 import re
 
+from fidelity.errors import PatchError
 from fidelity.gate.patches.chatter import Reader, cut_off
 from fidelity.gate.patches.edits import Edit
+from fidelity.gate.patches.refusals import quoted
 
 GIT = "diff --git "
 _QUOTED = re.compile(r'"((?:[^"\\]|\\[0-3][0-7]{2}|\\[abfnrtv"\\])*+)"')
@@ -73,6 +75,8 @@ def read_git_header(reader: Reader) -> Edit:
     if mode := fields.get("new mode") or fields.get("new file mode", ""):
         edit.executable = _FILE_MODES[mode.strip()]
     if not has_hunks and not _needs_no_hunk(edit, fields):
+        if edit.action == "delete":
+            raise PatchError(f"The diff deletes {quoted(edit.name or '')} without a hunk. Give all its lines after -.")
         raise cut_off(f"the header at line {start + 1} has no hunk")
     return edit
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from itertools import islice, pairwise
+from itertools import islice, pairwise, product
 
 from fidelity.errors import PatchError
 from fidelity.gate.patches.edits import Edit, Hunk
@@ -106,12 +106,14 @@ def _in_turn(text: Text, hunks: Sequence[Hunk]) -> Iterator[Match]:
     if any(hunk.anchors for hunk in hunks):
         text.count_scan(_SECTION_COST * len(text.lines))
         sections = _section_ends(text.keys)
-    for hunk in hunks:
+    for index, hunk in enumerate(hunks):
         old = hunk.side("-")
         if not old:
-            if hunk.anchors and not hunk.at_end:
+            # An anchor, a later chunk, or a chunk of context just above suggests another place than the end.
+            is_led = index and all(line.sign == " " for line in hunks[index - 1].lines)
+            if text.lines and not hunk.at_end and (hunk.anchors or is_led or hunk is not hunks[-1]):
                 raise PatchError(
-                    f"{hunk_of(hunk.number, text)} could go below its @@ line or at the end of the file."
+                    f"{hunk_of(hunk.number, text)} only adds lines, which would put them at the end of the file."
                     " Add the lines around it."
                 )
             yield Match(len(text.lines))
@@ -132,8 +134,9 @@ def _section(text: Text, hunk: Hunk, cursor: int, ends: Sequence[int]) -> tuple[
     """The lines that the innermost anchor heads."""
     start, stop = 0, len(text.lines)
     for anchor in hunk.anchors:
-        for first, last in ((max(start, cursor), stop), (start, stop), (start, len(text.lines))):
-            if found := list(islice(text.places([key_of(anchor)], str.strip, first, last), LISTED + 1)):
+        ranges = (max(start, cursor), stop), (start, stop), (start, len(text.lines))
+        for find, (first, last) in product((_lines_like, _lines_starting), ranges):
+            if found := list(islice(find(text, key_of(anchor), first, last), LISTED + 1)):
                 break
         else:
             raise unmatched(hunk.number, text, [anchor], " for its @@ line")
@@ -143,6 +146,17 @@ def _section(text: Text, hunk: Hunk, cursor: int, ends: Sequence[int]) -> tuple[
             raise ambiguous(hunk.number, text, found, "has an @@ line that matches")
         start, stop = found[0], ends[found[0]]
     return start, stop
+
+
+def _lines_like(text: Text, anchor: str, start: int, stop: int) -> Iterator[int]:
+    return text.places([anchor], str.strip, start, stop)
+
+
+def _lines_starting(text: Text, anchor: str, start: int, stop: int) -> Iterator[int]:
+    """`class A` for `class A(Base):`, and not for `class Abacus:`."""
+    text.count_scan(_SECTION_COST // 5 * (stop - start))
+    heads = re.compile(rf"\s*+{re.escape(anchor)}\s*+[(:{{<]").match
+    return (index for index in range(start, stop) if heads(text.keys[index]))
 
 
 def _section_ends(lines: Sequence[str]) -> list[int]:

@@ -57,7 +57,9 @@ def unmatched(number: int, text: Text, old: Sequence[str], where: str = "") -> P
         skip = max(0, next(column for column, (ours, theirs) in pairs if ours != theirs) - _WIDTH // 4)
         ours, theirs = quoted(wanted[first], skip), quoted(found[first], skip)
         lines.append(f"The hunk has {ours} where {_line_name(text, at)} has {theirs}.")
-    return PatchError("\n".join([*lines, "Copy the lines exactly as the file has them."]))
+    elif len(found) < len(wanted):
+        lines.append(f"The file ends there, but the hunk goes on with {quoted(wanted[len(found)])}.")
+    return PatchError("\n".join([*lines, "Copy the lines whole, exactly as the file has them."]))
 
 
 def _line_name(text: Text, index: int) -> str:

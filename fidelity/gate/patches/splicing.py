@@ -10,6 +10,7 @@ from fidelity.gate.patches.edits import Hunk, Line
 from fidelity.gate.patches.matching import Match
 from fidelity.gate.patches.refusals import hunk_of, quoted
 from fidelity.gate.patches.texts import BOM, Text
+from fidelity.tree.decoding import composed
 
 
 def between(number: int, old: Sequence[str], new: Sequence[str]) -> Hunk:
@@ -24,6 +25,11 @@ def between(number: int, old: Sequence[str], new: Sequence[str]) -> Hunk:
 
 
 def splice(text: Text, hunk: Hunk, match: Match) -> None:
+    if match.lacking and _have(match.lacking, hunk.side("+")) and not _have(match.lacking, hunk.side("-")):
+        raise PatchError(
+            f"{hunk_of(hunk.number, text)} is indented less than the file, but its new lines may not be."
+            " Indent all its lines as the file does."
+        )
     start = at = match.start
     old_ends = [line.end for line in hunk.lines if line.sign != "+"]
     stop = start + len(old_ends)
@@ -56,6 +62,10 @@ def splice(text: Text, hunk: Hunk, match: Match) -> None:
     text.splice(start, stop, lines, ends, numbers)
 
 
+def _have(indent: str, lines: Sequence[str]) -> bool:
+    return {line.startswith(indent) for line in lines if line.strip()} == {True}
+
+
 def _end_near(text: Text, index: int) -> str:
     index = min(max(index, 0), len(text.ends) - 1)
     return next((end for end in reversed(text.ends[max(index - 1, 0) : index + 1]) if end), text.usual_end)
@@ -69,11 +79,15 @@ def _new_line(text: Text, number: int, line: str, match: Match) -> str:
                 " Indent all its lines as the file does."
             )
         line = match.lacking + line.removeprefix(match.excess)
-    try:
-        return text.storable(line)
-    except UnicodeEncodeError as error:
-        character = error.object[error.start]
-        raise PatchError(
-            f"{hunk_of(number, text)} writes {quoted(character)} (U+{ord(character):04X}), which cannot be saved in"
-            f" the file's encoding, {text.encoding}. Write it another way."
-        ) from None
+    if text.encoding is None or line.isascii():
+        return line
+    for form in (line, composed(line)):
+        try:
+            text.encoding.write(form)
+            return form
+        except UnicodeEncodeError as error:
+            character = error.object[error.start]
+    raise PatchError(
+        f"{hunk_of(number, text)} writes {quoted(character)} (U+{ord(character):04X}), which cannot be saved in"
+        f" the file's encoding, {text.encoding.name}. Write it another way."
+    )

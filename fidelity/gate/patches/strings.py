@@ -6,7 +6,7 @@ import json
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Mapping
-from itertools import islice
+from itertools import chain, islice
 
 from fidelity.errors import PatchError
 from fidelity.gate.patches.chatter import Reader
@@ -16,8 +16,14 @@ from fidelity.gate.patches.refusals import LISTED, ambiguous, hunk_of, quoted, u
 from fidelity.gate.patches.splicing import between, splice
 from fidelity.gate.patches.texts import LINE_END, Text, key_of
 
-OPENING = re.compile(r'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"|(?:\[\s*+)?\{\s*+"(?:path|old_str|new_str)"')
-_KEYS = ("path", "old_str", "new_str")
+_OLD_AND_NEW = {"old_str": "new_str", "old_string": "new_string", "oldText": "newText"}
+_PATHS = ("path", "file_path")
+# Parts of a tool call that ask for nothing else.
+_IMPLIED = (("command", "str_replace"), ("replace_all", False))
+OLD_KEY = re.compile(f'"(?:{"|".join(_OLD_AND_NEW)})"')
+OPENING = re.compile(
+    r'(?m)^[ \t]*+(?:\[\s*+)?\{\s*+"|(?:\[\s*+)?\{\s*+"(?:command|(?:file_)?path|(?:old|new)(?:_str|_string|Text))"'
+)
 
 
 def read_json(text: str) -> list[Edit]:
@@ -49,19 +55,32 @@ def _without_repeats(pairs: list[tuple[str, object]]) -> dict[str, object]:
 
 
 def read_replacements(items: list[object]) -> list[Edit]:
-    edits = []
-    for number, item in enumerate(items, 1):
-        if not isinstance(item, Mapping):
-            raise PatchError(f"Hunk {number} is {type(item).__name__}; it must be a mapping with {', '.join(_KEYS)}.")
-        for key, value in item.items():
-            if key not in _KEYS:
-                raise PatchError(f"Hunk {number} has the unknown key {quoted(str(key))}; use {', '.join(_KEYS)}.")
-            if not isinstance(value, str):
-                raise PatchError(f"Hunk {number}: {key} must be a string, not {type(value).__name__}.")
-        if not key_of(item.get("old_str", "")):
-            raise PatchError(f"Hunk {number} has no old_str, or an empty one. Quote the text to replace.")
-        edits.append(Edit(item.get("path"), replacement=Replacement(number, item["old_str"], item.get("new_str", ""))))
-    return edits
+    return [_edit(number, item) for number, item in enumerate(chain.from_iterable(map(_unbundled, items)), 1)]
+
+
+def _unbundled(item: object) -> list[object]:
+    """`{"path": …, "edits": […]}` as its replacements, each with the path."""
+    if not isinstance(item, Mapping) or not isinstance(item.get("edits"), list) or item.keys() - {"edits", *_PATHS}:
+        return [item]
+    path = {key: item[key] for key in _PATHS if key in item}
+    return [{**path, **each} if isinstance(each, Mapping) else each for each in item["edits"]]
+
+
+def _edit(number: int, item: object) -> Edit:
+    if not isinstance(item, Mapping):
+        raise PatchError(f"Hunk {number} is {type(item).__name__}; it must be a mapping with path, old_str, new_str.")
+    path, old = (next(filter(item.__contains__, keys), next(iter(keys))) for keys in (_PATHS, _OLD_AND_NEW))
+    new = _OLD_AND_NEW[old]
+    for key, value in item.items():
+        if key not in (path, old, new) and (key, value) not in _IMPLIED:
+            raise PatchError(f"Hunk {number} has the unknown key {quoted(str(key))}; use only {path}, {old}, {new}.")
+        if key in (path, old, new) and not isinstance(value, str):
+            raise PatchError(f"Hunk {number}: {key} must be a string, not {type(value).__name__}.")
+    if not key_of(item.get(old, "")):
+        raise PatchError(f"Hunk {number} has no {old}, or an empty one. Quote the text to replace.")
+    if new not in item and old != "old_str":
+        raise PatchError(f'Hunk {number} has no {new}. Give the new text, or "" to delete the old.')
+    return Edit(item.get(path), replacement=Replacement(number, item[old], item.get(new, "")))
 
 
 def apply_replacement(text: Text, replacement: Replacement) -> None:
@@ -93,7 +112,7 @@ def apply_replacement(text: Text, replacement: Replacement) -> None:
     hunk = between(number, old, new)
     hunk.last_newline = last_newline
     splice(text, hunk, Match(first))
-    if flat_stop >= 0 and text.encoding != "ansel":
+    if flat_stop >= 0 and not (text.encoding and text.encoding.name == "ansel"):
         text.keep_flat("".join((flat[:first_at], rewritten, flat[flat_stop:])), first_at, first)
 
 

@@ -32,12 +32,12 @@ def _code(lines: Iterable[str]) -> str:
 class Text:
     def __init__(self, name: str | None, content: str | bytes) -> None:
         self.name = name
-        self._encoding = None
+        self.encoding = None
         if isinstance(content, bytes):
-            self._encoding = Encoding(content)
+            self.encoding = Encoding(content)
             try:
-                text = self._encoding.read(content)
-                is_text = self._encoding.write(text) == content and not is_binary(content)
+                text = self.encoding.read(content)
+                is_text = self.encoding.write(text) == content and not is_binary(content)
             except UnicodeError:
                 is_text = False
             if not is_text:
@@ -55,17 +55,18 @@ class Text:
         self.usual_end: str = max(kinds, key=kinds.__getitem__, default="\n")
         #: Whether `diff`, for which a lone CR ends no line, would number the lines as they now stand.
         self.is_numbered_plainly = "\r" not in kinds or len(kinds) == 1
+        self.blocks_applied: set[tuple[str, ...]] = set()
         self._codes: dict[Trim, str] = {}
         self._flat: str | None = None
         self._bookmark = (0, 0)
         self._scanned = 0
 
     def key_of(self, line: str) -> str:
-        return line if line.isascii() else key_of(self._encoding.meaning(line) if self._encoding else line)
+        return line if line.isascii() else key_of(self.encoding.meaning(line) if self.encoding else line)
 
     def content(self) -> str | bytes:
         text = self.bom + "".join(map(str.__add__, self.lines, self.ends))
-        return self._encoding.write(text) if self._encoding else text
+        return self.encoding.write(text) if self.encoding else text
 
     def flat(self) -> str:
         """The keys as one text, with `\\n` between them."""
@@ -100,21 +101,6 @@ class Text:
             if list(map(trim, self.keys[start : start + len(wanted)])) == wanted:
                 yield start
             start += 1
-
-    def storable(self, line: str) -> str:
-        """A new line in a form that the file's encoding has. Raises `UnicodeEncodeError` if there is none."""
-        if self._encoding is None or line.isascii():
-            return line
-        try:
-            self._encoding.write(line)
-        except UnicodeEncodeError:
-            line = composed(line)
-            self._encoding.write(line)
-        return line
-
-    @property
-    def encoding(self) -> str:
-        return self._encoding.name if self._encoding else "text"
 
     def splice(self, start: int, stop: int, lines: list[str], ends: list[str], numbers: list[int]) -> None:
         keys = [self.key_of(line) for line in lines]

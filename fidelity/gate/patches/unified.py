@@ -7,12 +7,17 @@ import re
 from fidelity.errors import PatchError
 from fidelity.gate.patches.chatter import FENCE, Reader, cut_off, signed
 from fidelity.gate.patches.edits import Edit, Hunk
+from fidelity.gate.patches.envelopes import CLOSING
 from fidelity.gate.patches.headers import GIT, at_names, names_agree, read_git_header, read_names
+from fidelity.gate.patches.refusals import quoted
 
 OPENING = re.compile(r"diff --git |@@(?:\s|-|$)")
+_OLD_NAME = re.compile("--- ")
+_SIGNED = re.compile(r"[-+]|rename to |new mode ")
+_FILE_NAME = re.compile(r"(?<![\w./-])(?>[\w./-]*\w\.(?:[A-Za-z]{2,8}|[ch]))\b")
 _NUMBERS = re.compile(r"@@ ?-(\d{1,12})(?:,(\d{1,12}))? \+(\d{1,12})(?:,(\d{1,12}))? ?@@")
 _NOT_SHOWN = re.compile(r"Binary files .* differ$|Only in [^:]++: |File .* while file |Symbolic links .* differ$")
-_BETWEEN_FILES = re.compile(r"diff |Index: |index \w++\.\.|={20}|(?:new|deleted) file mode ")
+_BETWEEN_FILES = re.compile(r"diff |\*{3} End Patch|Index: |index \w++\.\.|={20}|(?:new|deleted) file mode ")
 _LIKE_A_CHANGE = re.compile(r"\+|-(?![->]|\s*+$)|--- \S")
 
 
@@ -22,25 +27,34 @@ def read_diff(reader: Reader) -> list[Edit]:
     # A diff of a CRLF file has CRLF in its hunks and LF in its headers.
     tells_ends = len(set(reader.ends) - {""}) > 1
     bullets_are_chatter = True
+    mentioned = ""  # another file that the chatter has named since the last header
     while reader.more():
+        reader.align(_OLD_NAME if reader.peek(1).lstrip().startswith("+++ ") else OPENING, _SIGNED)
         line = reader.peek()
         if line.startswith(GIT) or at_names(reader):
             from_git = line.startswith(GIT)
             edits.append(read_git_header(reader) if from_git else read_names(reader))
+            mentioned = ""
         elif OPENING.match(line):
             edits = edits or [Edit(None)]
-            hunk = _hunk(reader, from_git, tells_ends)
+            if mentioned:
+                raise reader.malformed(f"may be meant for {quoted(mentioned)}. Put --- and +++ lines above it")
+            hunk = _hunk(reader, from_git, tells_ends, edits[-1].action == "create")
             hunk.stops_short = hunk.stops_short and all(each.is_counted_right() for each in edits[-1].hunks)
             edits[-1].hunks.append(hunk)
             bullets_are_chatter = hunk.is_counted_right()
+        elif CLOSING.match(line):
+            reader.take()  # a habit from envelopes
         else:
+            if edits and (name := edits[-1].name):
+                mentioned = next((each for each in _FILE_NAME.findall(line[:1000]) if each not in name), mentioned)
             _check_chatter(reader, bool(edits), bullets_are_chatter)
             is_lead_in = line.endswith(":") and not reader.lines[reader.at - 1].strip()
             bullets_are_chatter = bullets_are_chatter or is_lead_in or bool(FENCE.match(line))
             reader.skip_chatter()
     # A program ends its last line, so the rest of this one is lost.
     if from_git and not reader.ends[-1] and reader.lines[-1].startswith("+"):
-        raise cut_off("its last line has no newline")
+        raise cut_off("its last line has no newline, which a git diff needs")
     return edits
 
 
@@ -58,7 +72,7 @@ def _check_chatter(reader: Reader, is_after_edit: bool, bullets_are_chatter: boo
         )
 
 
-def _hunk(reader: Reader, from_git: bool, tells_ends: bool) -> Hunk:
+def _hunk(reader: Reader, from_git: bool, tells_ends: bool, is_new: bool) -> Hunk:
     hunk = Hunk(reader.next_number(), [])
     header_end = reader.ends[reader.at]
     if numbers := _NUMBERS.match(reader.take()):
@@ -66,20 +80,22 @@ def _hunk(reader: Reader, from_git: bool, tells_ends: bool) -> Hunk:
     start = reader.at
     old_left, new_left = hunk.counts or (-1, -1)
     stop = start
+    blank = "+" if is_new else " "  # the sign that an empty line has lost
     while reader.more() and (line := reader.peek())[:1] in " -+\\":
         is_complete = (old_left, new_left) == (0, 0)
         is_last_change = (old_left, new_left) == (1, 1) and (from_git or not names_agree(reader))
         if (at_names(reader) and not is_last_change) or (is_complete and _at_signature(reader)):
             break
         reader.take()
-        old_left -= line[:1] in " -"
-        new_left -= line[:1] in " +"
+        sign = line[:1] or blank
+        old_left -= sign in " -"
+        new_left -= sign in " +"
         # Empty lines at the end only set the diff apart, unless the counts call for them.
-        if line or (old_left, new_left) == (0, 0):
+        if line or ((old_left, new_left) == (0, 0) and not is_new):
             stop = reader.at
     body = range(start, stop)
     keeps_ends = tells_ends and header_end == "\n"
-    _fill(hunk, [(reader.lines[at], reader.ends[at] if keeps_ends else "") for at in body])
+    _fill(hunk, [(reader.lines[at] or blank, reader.ends[at] if keeps_ends else "") for at in body])
     if not hunk.is_counted_right() or not hunk.lines:
         _check_end(reader, hunk, stop)
     return hunk
