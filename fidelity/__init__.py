@@ -23,11 +23,11 @@ if TYPE_CHECKING:
         StoreError,
     )
     from fidelity.gate.checking import check
-    from fidelity.gate.guarding import Step, guard, retry
     from fidelity.gate.histories import history
     from fidelity.gate.patches.applying import apply_patch
     from fidelity.gate.replies import Reply, read_reply
-    from fidelity.gate.restoring import restore
+    from fidelity.gate.steps.guarding import Step, guard, retry
+    from fidelity.gate.steps.restoring import restore
     from fidelity.options import Options
     from fidelity.reading import parse
     from fidelity.registry import DomainInfo, list_domains, register
@@ -131,8 +131,8 @@ _HOMES = (
     "gate.patches.applying",
     "gate.checking",
     "gate.histories",
-    "gate.guarding",
-    "gate.restoring",
+    "gate.steps.guarding",
+    "gate.steps.restoring",
     "render.html",
 )
 

@@ -23,7 +23,7 @@ def document_at(argument: str, options: Options) -> Path | bytes:
     # A guard that was killed may have left a folder half switched.
     real = Path(os.path.realpath(argument))
     if any(os.path.isdir(folder / STORE_NAME) for folder in (real, *real.parents)):
-        from fidelity.gate.checkpoints import recover
+        from fidelity.gate.steps.checkpoints import recover
 
         # Comparing needs no store, so a damaged one is left to the commands that do.
         with suppress(StoreError):

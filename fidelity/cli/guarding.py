@@ -45,8 +45,8 @@ def _add_document(command: ArgumentParser) -> None:
 
 
 def _guard(arguments: Namespace) -> Outcome:
-    from fidelity.gate.guarding import Guarded, Step
-    from fidelity.gate.running import Command
+    from fidelity.gate.steps.guarding import Guarded, Step
+    from fidelity.gate.steps.running import Command
     from fidelity.render.results import Result
 
     words = arguments.words[arguments.words[0] == "--" :]
@@ -76,7 +76,7 @@ def _guard(arguments: Namespace) -> Outcome:
 
 
 def _restore(arguments: Namespace) -> Outcome:
-    from fidelity.gate.restoring import restore
+    from fidelity.gate.steps.restoring import restore
 
     number = restore(arguments.path, arguments.step, store=arguments.store)
     return 0, [printable(f"{arguments.path} is as it was at step {arguments.step}; this is step {number}")]

@@ -16,7 +16,7 @@ LayOut = Callable[[Path], Path]
 
 def copier(pair: Pair, on_disk: Path | None) -> LayOut:
     def write(scratch: Path) -> Path:
-        from fidelity.gate.snapshots import Entry, lay_out, take_snapshot
+        from fidelity.gate.steps.snapshots import Entry, lay_out, take_snapshot
 
         if on_disk is not None and (on_disk.is_dir() or on_disk.is_file()):
             snapshot = take_snapshot(on_disk, pair.policy.options)
@@ -35,7 +35,7 @@ def faults(validator: Validator, lay_out: LayOut, names: Sequence[str]) -> Itera
     """`names` are the files to validate. An empty one stands for the whole candidate."""
     import tempfile
 
-    from fidelity.gate.system import remove_tree
+    from fidelity.gate.steps.system import remove_tree
 
     scratch = Path(tempfile.mkdtemp(prefix="fidelity-")).resolve()
     try:

@@ -13,8 +13,8 @@ from pathlib import Path
 import pytest
 
 import fidelity
-from fidelity.gate import system
-from fidelity.gate.checkpoints import read_checkpoints
+from fidelity.gate.steps import system
+from fidelity.gate.steps.checkpoints import read_checkpoints
 
 ALL = [{"path": "*"}]
 SAMPLE = Path(__file__).with_name("store_version_1.sql")

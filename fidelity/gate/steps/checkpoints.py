@@ -13,11 +13,11 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from fidelity.errors import OptionError, SourceError, StoreError
-from fidelity.gate import system
-from fidelity.gate.replacing import Replacement, edits_between, new_token
-from fidelity.gate.snapshots import Snapshot
-from fidelity.gate.store import Store, damaged, has_store, open_store
-from fidelity.gate.workrooms import clear_dead_workrooms
+from fidelity.gate.steps import system
+from fidelity.gate.steps.replacing import Replacement, edits_between, new_token
+from fidelity.gate.steps.snapshots import Snapshot
+from fidelity.gate.steps.store import Store, damaged, has_store, open_store
+from fidelity.gate.steps.workrooms import clear_dead_workrooms
 from fidelity.options import Options, as_options, changed_options
 from fidelity.sources import STORE_NAME, is_litter
 

@@ -6,9 +6,18 @@ import os
 from pathlib import Path
 
 from fidelity.errors import LimitError, StoreError
-from fidelity.gate.checkpoints import AnyPath, Checkpoint, Place, checkpoints_in, describe, place_of, record, settled
-from fidelity.gate.snapshots import Snapshot, take_snapshot
-from fidelity.gate.working_copies import with_occupied_folders
+from fidelity.gate.steps.checkpoints import (
+    AnyPath,
+    Checkpoint,
+    Place,
+    checkpoints_in,
+    describe,
+    place_of,
+    record,
+    settled,
+)
+from fidelity.gate.steps.snapshots import Snapshot, take_snapshot
+from fidelity.gate.steps.working_copies import with_occupied_folders
 from fidelity.options import DEFAULTS, Options
 
 

@@ -9,11 +9,11 @@ from pathlib import Path
 
 from fidelity.detection import MIXED
 from fidelity.errors import LimitError, SourceError, StoreError
-from fidelity.gate import checkpoints
-from fidelity.gate.checkpoints import AnyPath, place_of, read_checkpoints
-from fidelity.gate.edits import Edit
-from fidelity.gate.origins import Trace, follow
-from fidelity.gate.snapshots import Snapshot, as_document, take_snapshot
+from fidelity.gate.histories.edits import Edit
+from fidelity.gate.histories.origins import Trace, follow
+from fidelity.gate.steps import checkpoints
+from fidelity.gate.steps.checkpoints import AnyPath, place_of, read_checkpoints
+from fidelity.gate.steps.snapshots import Snapshot, as_document, take_snapshot
 from fidelity.options import Options
 from fidelity.reading import collector_paused, read_pair, read_seed
 from fidelity.report import Report

@@ -14,8 +14,8 @@ from pathlib import Path, PurePosixPath
 from typing import NamedTuple, TypeAlias
 
 from fidelity.errors import ConflictError, SourceError
-from fidelity.gate import system
-from fidelity.gate.snapshots import Entry, Snapshot, SpecialFileError, read_entry
+from fidelity.gate.steps import system
+from fidelity.gate.steps.snapshots import Entry, Snapshot, SpecialFileError, read_entry
 
 #: By relative name, what is there and what is to be. None is for nothing.
 Edits: TypeAlias = Mapping[str, tuple[Entry | None, Entry | None]]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from itertools import accumulate, chain
 
-from fidelity.gate.blame import Line, Words, counts, lost_and_gained, words_in
+from fidelity.gate.histories.blame import Line, Words, counts, lost_and_gained, words_in
 from fidelity.report import Change
 from fidelity.tree import Span
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fidelity.errors import SourceError
-from fidelity.gate.snapshots import Entry, Snapshot, follow, harmless, lay_out, take_snapshot
+from fidelity.gate.steps.snapshots import Entry, Snapshot, follow, harmless, lay_out, take_snapshot
 from fidelity.options import Options
 from fidelity.render.wording import printable
 

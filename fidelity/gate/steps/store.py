@@ -12,8 +12,8 @@ from pathlib import Path
 from typing import Any
 
 from fidelity.errors import StoreError
-from fidelity.gate import system
-from fidelity.gate.snapshots import Entry, Snapshot, lay_out
+from fidelity.gate.steps import system
+from fidelity.gate.steps.snapshots import Entry, Snapshot, lay_out
 from fidelity.sources import is_litter
 
 STORE_VERSION = 1

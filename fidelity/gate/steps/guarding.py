@@ -13,13 +13,13 @@ from typing import Unpack
 
 from fidelity.errors import ConflictError, OptionError, PatchError, RejectedError, SourceError, StoreError
 from fidelity.gate.checking import judge
-from fidelity.gate.checkpoints import AnyPath, describe, place_of, record, settled
 from fidelity.gate.policies import Policy, Settings, make_policy
-from fidelity.gate.replacing import conflict
-from fidelity.gate.snapshots import Snapshot, as_document, lay_out, take_snapshot
-from fidelity.gate.store import open_store
-from fidelity.gate.working_copies import Work, WorkingCopy, with_occupied_folders
-from fidelity.gate.workrooms import spare_from_clearing, workroom
+from fidelity.gate.steps.checkpoints import AnyPath, describe, place_of, record, settled
+from fidelity.gate.steps.replacing import conflict
+from fidelity.gate.steps.snapshots import Snapshot, as_document, lay_out, take_snapshot
+from fidelity.gate.steps.store import open_store
+from fidelity.gate.steps.working_copies import Work, WorkingCopy, with_occupied_folders
+from fidelity.gate.steps.workrooms import spare_from_clearing, workroom
 from fidelity.options import Options
 from fidelity.verdict import Verdict, Violation
 

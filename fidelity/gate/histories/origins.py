@@ -11,8 +11,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
-from fidelity.gate.blame import Line, blame, inherit, inherit_lines, lost_and_gained, words_in
-from fidelity.gate.edits import Edit, Side, ends
+from fidelity.gate.histories.blame import Line, blame, inherit, inherit_lines, lost_and_gained, words_in
+from fidelity.gate.histories.edits import Edit, Side, ends
 from fidelity.report import Change
 
 # The last step of a path into a text, and what tells apart two changes with one path.

@@ -15,9 +15,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from fidelity.errors import FidelityError, SourceError
-from fidelity.gate.guarding import Step
 from fidelity.gate.processes import run_to_end
-from fidelity.gate.snapshots import lay_out, take_snapshot
+from fidelity.gate.steps.guarding import Step
+from fidelity.gate.steps.snapshots import lay_out, take_snapshot
 from fidelity.options import DEFAULTS
 
 # Linux refuses a variable of more than 128 KiB.

@@ -11,8 +11,8 @@ from collections.abc import Iterator
 from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 
-from fidelity.gate import system
-from fidelity.gate.replacing import new_token
+from fidelity.gate.steps import system
+from fidelity.gate.steps.replacing import new_token
 from fidelity.sources import TRANSIENT
 
 

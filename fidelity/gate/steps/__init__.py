@@ -1,0 +1,1 @@
+"""Guarded steps: working copies, all-or-none writing, and the store of checkpoints."""
