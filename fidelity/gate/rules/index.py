@@ -15,6 +15,10 @@ class RuleIndex:
         self._anywhere: list[Rule] = []
         self._by_path: dict[str, list[Rule]] = defaultdict(list)
         self._by_clue: dict[str, list[Rule]] = defaultdict(list)
+        #: The length of the longest `before` that has several tokens, and so may quote what stands around a value.
+        self.longest_phrase = max(
+            (len(rule.before.text) for rule in rules if rule.before and len(rule.before.tokens(True)) > 1), default=0
+        )
         for rule in rules:
             wanted = next((each for each in (rule.before, rule.after) if each and each.text.strip()), None)
             if rule.path is not None and "*" not in rule.path and "?" not in rule.path:

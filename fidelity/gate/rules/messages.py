@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fidelity.align.runs import path_range
+from fidelity.align.sequence import common_ends
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.words import Edit
@@ -54,6 +55,7 @@ def _described(pieces: Sequence[Part | Edit]) -> tuple[str, str]:
         sides = [each.sides for each in pieces if isinstance(each, Part)]
         before, after = ("\n".join(pair[side].text or "" for pair in sides) for side in (0, 1))
     if kind == "corrupted":
+        before, after = _where_they_differ(before, after)
         event = f"{_quoted(before)} was changed to {_quoted(after)}"
     elif kind == "moved":
         event = f"{_quoted(before)} was moved" + (f" from {_place(seed)} of the original" if _place(seed) else "")
@@ -61,6 +63,8 @@ def _described(pieces: Sequence[Part | Edit]) -> tuple[str, str]:
         event = f"{_quoted(before or after)} was {kind}"
     if change.context and (lead := " ".join(change.context[0].split()[-_CONTEXT:])):
         event += f" after {_quoted(lead)}"
+    if marks := first.unquoted:
+        event += f" with {marks[0].kind.name} {_quoted(marks[0].shown)}"
     if change.note:
         event += f" ({change.note})"
     place = _place(candidate) if candidate else _place(seed) and f"{_place(seed)} of the original"
@@ -106,6 +110,15 @@ def _times(count: int) -> str:
 
 def _quoted(text: str) -> str:
     return f"“{_clipped(text)}”"
+
+
+def _where_they_differ(before: str, after: str) -> tuple[str, str]:
+    """Clipped in their middles, two long values might read alike."""
+    if max(len(before), len(after)) <= _LONGEST:
+        return before, after
+    lead, trail = (max(length - _LONGEST // 6, 0) for length in common_ends(before, after))
+    before, after = ("…" * bool(lead) + text[lead : len(text) - trail] + "…" * bool(trail) for text in (before, after))
+    return before, after
 
 
 def _clipped(text: str) -> str:

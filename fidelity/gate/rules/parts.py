@@ -13,7 +13,8 @@ from fidelity.align.runs import quote_of_run
 from fidelity.align.subjects import Nodes, Subject, Words
 from fidelity.gate.rules.values import Side
 from fidelity.report import Change
-from fidelity.tree import Heading, Node, Number, Span, Text, Value, Verbatim
+from fidelity.tree import Group, Heading, Node, Number, Span, Text, Value, Verbatim
+from fidelity.tree.rewrite import walk
 
 # What makes a path unique in its report.
 _APPENDED = re.compile(r" \((?:deleted|corrupted|added|moved)\)(?: #\d+)?$")
@@ -91,6 +92,33 @@ class Part:
         return before, after
 
     @cached_property
+    def unquoted(self) -> list[Node]:
+        """What came with an added text and is not in its words: a link's target, a comment, that it is hidden."""
+        if self.change.kind != "added" or not isinstance(self.subject, Nodes):
+            return []
+        texts = (node for place in self._places for node in walk(place.node) if isinstance(node, Text))
+        return [mark for text in texts for mark in _weighty_marks(text) if mark.shown not in text.shown]
+
+    @property
+    def changes_its_edges(self) -> bool:
+        """Whether white space came or went at either end, which a quotation may not show."""
+        if isinstance(self.subject, Words):
+            seed, candidate, hunks = self.subject
+            texts = seed.text(hunks[0].start, hunks[-1].end), candidate.text(hunks[0].new_start, hunks[-1].new_end)
+        elif any(isinstance(side.node, Value) and side.node.meaning != side.text for side in self.sides):
+            # Its parser knows which spaces count.
+            return False
+        else:
+            texts = self.change.before or "", self.change.after or ""
+        return len({(text[: len(text) - len(text.lstrip())], text[len(text.rstrip()) :]) for text in texts}) > 1
+
+    @property
+    def markup(self) -> str | None:
+        """As its file has it."""
+        run = self._places
+        return run[0].document._text(*extent_over(run)) if run[0].has_source else None
+
+    @cached_property
     def keeps_its_type(self) -> bool:
         """False for `1200` that became `"1350"`, or another field's value. Those match only as they are written."""
         return isinstance(self.subject, Nodes) and len({_type(run[0].node) for run in self.subject if run}) == 1
@@ -116,7 +144,17 @@ def _section_starts(run: Sequence[Place], first: int = 0) -> Iterator[int]:
             section = place.label + SEPARATOR if isinstance(place.node, Heading) else None
 
 
-def _type(node: Node) -> tuple[str | None, str]:
+def _weighty_marks(text: Text) -> Iterator[Node]:
+    """Not its emphasis or its font, nor the bullet before it."""
+    for mark, (start, end) in zip(text.children, text.extents, strict=True):
+        if isinstance(mark, Text) or mark.essential or (start < end and mark.kind.importance == "ordinary"):
+            yield mark
+
+
+def _type(node: Node) -> tuple[str | None, ...]:
+    if isinstance(node, Number):
+        # In a program, 1, 1.0 and 1j are three kinds.
+        return node.name, node.form, node.kind.name
     return node.name, node.form if isinstance(node, Value) else type(node).__name__
 
 
@@ -124,9 +162,23 @@ def _side(run: Sequence[Place], text: str | None, by_meaning: bool, alone: bool)
     if not run:
         return Side(None)
     node = run[0].node
-    exact = isinstance(node, Value | Verbatim) and not isinstance(node, Number)
-    side = Side(text, node if by_meaning and len(run) == 1 else None, exact=exact, alone=alone)
+    exact = isinstance(node, Value | Verbatim) and not (by_meaning and isinstance(node, Number))
+    side = Side(text, [place.node for place in run], by_meaning=by_meaning, exact=exact, alone=alone)
     if isinstance(node, Text) and run[0].has_source:
         # With its markup, a rule can say where a link leads too.
         side.spellings.append(run[0].document._text(*extent_over(run)) or "")
+    if alone and text and len(run) == 1:
+        side.spellings += _short_spellings(node, text)
     return side
+
+
+def _short_spellings(node: Node, text: str) -> Iterator[str]:
+    """As a request has it: an item or a heading without its marker, a row without its edges, a field with its name."""
+    if isinstance(node, Group):
+        content = [child for child in node.children if child.kind.name != "level"]
+        if len(content) == 1 and isinstance(content[0], Text):
+            yield content[0].shown
+        if text.startswith("|") and text.endswith("|"):
+            yield text[1:-1].strip()
+    elif node.name:
+        yield f"{node.name}: {text}"

@@ -13,10 +13,11 @@ from typing import Any, get_args
 
 from fidelity.align import ChangeKind, Severity
 from fidelity.align.places import SEPARATOR
+from fidelity.align.subjects import Words
 from fidelity.errors import PolicyError
 from fidelity.gate.keys import refuse_unknown
 from fidelity.gate.rules.parts import Part
-from fidelity.gate.rules.values import Wanted
+from fidelity.gate.rules.values import Side, Wanted
 from fidelity.tree import Problem
 from fidelity.tree.decoding import composed
 
@@ -54,10 +55,28 @@ class Rule:
             return False
         if not self.reaches(part):
             return False
-        return not self.has_values or all(
-            wanted is None or wanted.fits(side)
-            for wanted, side in zip((self.before, self.after), part.sides, strict=True)
-        )
+        return not self.has_values or self._has_values_of(part)
+
+    def _has_values_of(self, part: Part) -> bool:
+        given = [(side, each) for side, each in enumerate((self.before, self.after)) if each is not None]
+        if self.after and self.after.text and part.change.kind == "corrupted" and part.changes_its_edges:
+            # Only if the rule shows that space, or was copied from the report.
+            is_copy = self.path == part.change.path and self.severities is not None
+            if not is_copy and self.after.text == self.after.text.strip():
+                return False
+        if isinstance(part.subject, Words) and part.change.kind == "corrupted":
+            # All but a plain quotation is left to the tiler, which sees the words around.
+            side, only = given[0]
+            if len(given) == 1 and only.is_figure:
+                text = part.subject.candidate if side else part.subject.seed
+                is_lone = len(text.words) == 1 + text.verbatim
+                return is_lone and only.fits(Side(text.words[0], exact=text.verbatim))
+            return all(each.text == part.sides[side].text for side, each in given)
+        if not all(each.fits(part.sides[side]) for side, each in given):
+            return False
+        if self.after is None or self.path in part.paths:
+            return True
+        return all(mark.shown in self.after.text for mark in part.unquoted) or self.after.fits(Side(part.markup))
 
     def reaches(self, part: Part) -> bool:
         """Whether its file, path and severity are right. The members of a run share that of the whole."""
@@ -106,7 +125,7 @@ def read_rule(given: object, where: str, *, expected: bool) -> Rule:
         severities=_choices(data, "severity", get_args(Severity), where),
         path=composed(data["path"]) if "path" in data else None,
         before=Wanted(data["before"]) if "before" in data else None,
-        after=Wanted(data["after"]) if "after" in data else None,
+        after=Wanted(data["after"], is_text=isinstance(given["after"], str)) if "after" in data else None,
         code=data.get("code"),
         count=count,
     )
@@ -131,7 +150,7 @@ def _text(value: object, where: str) -> str:
     if isinstance(value, bool):
         return str(value).lower()
     if isinstance(value, int | float | Decimal):
-        return format(Decimal(str(value)), "f")
+        return format(Decimal(str(value) if isinstance(value, float) else value), "f")
     if isinstance(value, date | time):
         return value.isoformat()
     raise PolicyError(f"{where} must be text, a number or a date, not {type(value).__name__}")

@@ -28,7 +28,7 @@ class _Tally:
     def __init__(self, parts: list[Part], problems: Sequence[Problem], rules: Sequence[Rule]) -> None:
         self._parts, self._problems = parts, problems
         self._matches: dict[Rule, list[_Match]] = {
-            rule: list(filter(rule.covers, problems)) if rule.code else [] for rule in rules
+            rule: [each for each in problems if rule.covers(each)] if rule.code else [] for rule in rules
         }
         index = RuleIndex(rules)
         for part in parts if rules else ():

@@ -14,7 +14,8 @@ from typing import NamedTuple
 
 from fidelity.align.sequence import Hunk, common_ends, hunks
 from fidelity.gate.rules.rule import Rule
-from fidelity.gate.rules.tokens import Token
+from fidelity.gate.rules.tokens import CURRENCIES, Token, keys_of, spaced_alike
+from fidelity.gate.rules.values import Wanted
 
 _UNEXPLAINED = 1 << 30
 # Of two ways to explain an edit, the one that an `expect` rule asked for costs less.
@@ -44,13 +45,18 @@ class _Replacement(NamedTuple):
 
 class _Text:
     def __init__(self, tokens: Sequence[Token]) -> None:
-        self.keys = [token.key for token in tokens]
+        self.keys = keys_of(tokens)
         self._places: dict[str, list[int]] = defaultdict(list)
         for index, key in enumerate(self.keys):
             self._places[key].append(index)
 
-    def find(self, keys: list[str]) -> list[int]:
+    def find(self, tokens: Sequence[Token]) -> list[int]:
+        keys = keys_of(tokens)
         return [start for start in self._places.get(keys[0], ()) if self.keys[start : start + len(keys)] == keys]
+
+
+def _is_spelt(text: Sequence[Token], start: int, tokens: Sequence[Token]) -> bool:
+    return all(text[index].text == token.text for index, token in enumerate(tokens, start))
 
 
 class Tiler:
@@ -65,8 +71,8 @@ class Tiler:
         self._old, self._new, self._exact, self._applies = old, new, exact, applies
         self._by_old: dict[int, list[_Replacement]] = defaultdict(list)
         self._insertions: dict[int, list[_Replacement]] = defaultdict(list)
-        #: For a rule that gives one side only: whether that is the seed, its length, and where it stands.
-        self._open: list[tuple[Rule, bool, int, list[int]]] = []
+        #: For a rule that gives one side only: that side, and where it stands.
+        self._open: list[tuple[Rule, Wanted, list[int]]] = []
         #: How many tokens beside an edit a rule may take in. 0 if none occurs in these texts.
         self.reach = 0
         texts = _Text(old), _Text(new)
@@ -74,27 +80,36 @@ class Tiler:
             self._place(rule, *texts)
 
     def _place(self, rule: Rule, old: _Text, new: _Text) -> None:
-        before, after = (wanted.keys(self._exact) if wanted else None for wanted in (rule.before, rule.after))
+        before, after = (wanted.tokens(self._exact) if wanted else None for wanted in (rule.before, rule.after))
         if before is None and rule.kinds == ("added",):
             before = []
         if after is None and rule.kinds == ("deleted",):
             after = []
         if before is None or after is None:
-            if (keys := before or after) and (starts := (old if before else new).find(keys)):
-                self._open.append((rule, bool(before), len(keys), starts))
-                self.reach = max(self.reach, len(keys) + 1)
+            starts = old.find(before) if before else self._spaced(new, after) if after else []
+            if starts and (wanted := rule.before if before else rule.after):
+                self._open.append((rule, wanted, starts))
+                self.reach = max(self.reach, len(wanted.tokens(self._exact)) + 1)
             return
-        if before == after or (before and not (starts := old.find(before))):
+        starts = old.find(before) if before else []
+        lead, trail = common_ends(keys_of(before), keys_of(after))
+        old_core, core = before[lead : len(before) - trail], after[lead : len(after) - trail]
+        new_starts = set(self._spaced(new, core)) if core else None
+        if not (old_core or core) or (before and not starts) or (core and not new_starts):
             return
-        lead, trail = common_ends(before, after)
-        core = after[lead : len(after) - trail]
-        new_starts = set(new.find(core)) if core else None
-        if core and not new_starts:
-            return
-        replacement = _Replacement(rule, len(before) - lead - trail, len(core), new_starts)
-        self.reach = max(self.reach, replacement.old_length + 1, len(core) + 1)
-        for start in starts if before else new_starts or ():
-            (self._by_old if before else self._insertions)[start + lead].append(replacement)
+        replacement = literal = _Replacement(rule, len(old_core), len(core), new_starts)
+        self.reach = max(self.reach, len(old_core) + 1, len(core) + 1)
+        if self._exact and new_starts:
+            literal = replacement._replace(new_starts={at for at in new_starts if _is_spelt(self._new, at, core)})
+        for start in starts:
+            # Where a string or code has the figure just as the rule has it, 1350 may not become `1,350`.
+            is_literal = _is_spelt(self._old, start + lead, old_core) and old.keys[start + lead - 1] not in CURRENCIES
+            self._by_old[start + lead].append(literal if is_literal else replacement)
+        for start in () if before else new_starts or ():
+            self._insertions[start].append(replacement)
+
+    def _spaced(self, new: _Text, tokens: Sequence[Token]) -> list[int]:
+        return [start for start in new.find(tokens) if spaced_alike(tokens, self._new[start : start + len(tokens)])]
 
     def tiles(self, window: Hunk) -> list[Tile] | None:
         """What differs along the best path through the window; None if that takes too long to find."""
@@ -153,27 +168,32 @@ class Tiler:
         i, end, j, new_end = edit
         if end >= len(self._old) or new_end >= len(self._new):
             return
-        same_space = self._old[i].space == self._new[j].space
+        same_space = self._old[i].gap == self._new[j].gap
         if i < end and j < new_end:
-            if same_space or not self._exact:
+            # In prose a sign brings its own spacing, as a comma does in the place of "and".
+            if same_space or not (self._exact or (self._old[i].text[-1] + self._new[j].text[-1]).isalnum()):
                 yield edit
             return
         yield edit
         following = self._old[end], self._new[new_end]
-        if same_space and following[0].text == following[1].text and following[0].space != following[1].space:
+        if same_space and following[0].text == following[1].text and following[0].gap != following[1].gap:
             yield Hunk(i, end + 1, j, new_end + 1)
 
     def _named_by_one_side(self, window: Hunk) -> dict[_Point, list[tuple[Rule, Hunk]]]:
         """With only `before` or `after`, a rule stands for whatever differs within those tokens."""
         named: dict[_Point, list[tuple[Rule, Hunk]]] = defaultdict(list)
         differences = list(self._differences(window)) if self._open else []
-        for rule, is_old, length, starts in self._open:
+        for rule, wanted, starts in self._open:
+            is_old, length = wanted is rule.before, len(wanted.tokens(self._exact))
             side = differences if is_old else [hunk.inverse() for hunk in differences]
             low, high = window[:2] if is_old else window[2:]
             for start in starts[bisect_left(starts, low) : bisect_left(starts, high)]:
                 first = bisect_right(side, start, key=lambda hunk: hunk.end)
                 last = bisect_left(side, start + length, key=lambda hunk: hunk.start) - 1
                 if first <= last and start <= side[first].start and side[last].end <= start + length:
+                    # A figure takes the place of a figure, and not of the unit after it too.
+                    if wanted.is_figure and side[last].new_end - side[first].new_start > length:
+                        continue
                     edit = differences[first]._replace(end=differences[last].end, new_end=differences[last].new_end)
                     named[edit.start, edit.new_start].append((rule, edit))
         return named

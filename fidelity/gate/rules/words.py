@@ -7,14 +7,17 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fidelity.align.passages import Passage
+from fidelity.align.places import Place
 from fidelity.align.sequence import Hunk
 from fidelity.align.subjects import Nodes, Words
 from fidelity.gate.rules.index import RuleIndex
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.tiling import Tile, Tiler
-from fidelity.gate.rules.tokens import Token, spaced_words, tokens_of
-from fidelity.tree import Value
+from fidelity.gate.rules.tokens import Token, spaced_words, tokenized, tokens_of
+from fidelity.tree import Node, Number, Reference, Value
+
+_MOST_AROUND = 200
 
 
 @dataclass(eq=False)
@@ -33,10 +36,8 @@ def edits_within(parts: Sequence[Part], index: RuleIndex) -> Iterator[Edit]:
     for part in parts:
         if isinstance(part.subject, Words):
             texts.setdefault(part.subject.seed, []).append((part.subject, part))
-        elif _is_one_value(part):
-            old, new = (side.tokens for side in part.sides)
-            whole = Hunk(0, len(old) - 1, 0, len(new) - 1)
-            yield from _ChangedText(old, new, [(whole, part)], part.sides[0].exact).edits(index)
+        elif isinstance(part.subject, Nodes) and _is_one_value(part, part.subject):
+            yield from _edits_of_value(part, part.subject, index)
     for seed, changed in texts.items():
         (old, firsts), (new, new_firsts) = _tokens(seed), _tokens(changed[0][0].candidate)
         located = [
@@ -44,14 +45,57 @@ def edits_within(parts: Sequence[Part], index: RuleIndex) -> Iterator[Edit]:
             for words, part in changed
             for start, end, new_start, new_end in words.hunks
         ]
-        yield from _ChangedText(old, new, sorted(located, key=lambda each: each[0]), seed.verbatim).edits(index)
+        located.sort(key=lambda each: each[0])
+        is_string = seed.verbatim and len(seed.places) == 1
+        line = _around(seed.places[0], seed.places[0].node.meaning, index) if is_string else ("", "")
+        yield from _ChangedText(old, new, located, seed.verbatim, line).edits(index)
 
 
-def _is_one_value(part: Part) -> bool:
+def _is_one_value(part: Part, nodes: Nodes) -> bool:
     """A value may hold more than the figure that a rule names, as `$1,200` and `=B2*1200` do."""
-    if part.change.kind != "corrupted" or not isinstance(part.subject, Nodes) or len(part.subject.seed) > 1:
+    if part.change.kind != "corrupted" or len(nodes.seed) > 1:
         return False
-    return part.keeps_its_type and isinstance(part.subject.seed[0].node, Value)
+    return part.keeps_its_type and isinstance(nodes.seed[0].node, Value)
+
+
+def _edits_of_value(part: Part, nodes: Nodes, index: RuleIndex) -> list[Edit]:
+    """As it is written or, if that leaves something over, as its parser reads it: `=B2 * 3` is `=B2*3`."""
+    old, new, exact = nodes.seed[0].node, nodes.candidate[0].node, part.sides[0].exact
+    line = _around(nodes.seed[0], old.shown, index)
+
+    def edits(before: list[Token], after: list[Token]) -> list[Edit]:
+        whole = Hunk(0, len(before) - 1, 0, len(after) - 1)
+        return list(_ChangedText(before, after, [(whole, part)], exact, line).edits(index))
+
+    written = edits(*(side.tokens for side in part.sides))
+    if _are_explained(written) or isinstance(old, Number | Reference) or _references(old) != _references(new):
+        return written
+    meant = edits(*(tokens_of(spaced_words(node.meaning), exact=exact)[0] for node in (old, new)))
+    return meant if _are_explained(meant) else written
+
+
+def _around(place: Place, value: str, index: RuleIndex) -> tuple[str, str]:
+    """What its line has before and after a value, so that `port: 80` can say which 80 is meant."""
+    if not (value and (reach := min(2 * index.longest_phrase, _MOST_AROUND))):
+        return "", ""
+    document, (start, end) = place.document, place.extent
+    source = (document._text(start, end) or "") if place.has_source or end - start == len(value) else ""
+    if value not in source:
+        # The fields of a one-line JSON record have no positions.
+        opening, _, closing = place.node.shown.partition(value)
+        return (f'"{place.node.name}": {opening}', closing) if place.node.name else ("", "")
+    start += source.rindex(value)
+    lead = document._text(max(start - reach, document._file_at(start).base), start) or ""
+    trail = (document._text(start, start + len(value) + reach) or "")[len(value) :]
+    return lead.rpartition("\n")[2], trail.partition("\n")[0]
+
+
+def _references(node: Node) -> list[int]:
+    return [child.digest for child in node.children]
+
+
+def _are_explained(edits: Sequence[Edit]) -> bool:
+    return bool(edits) and all(edit.rules for edit in edits)
 
 
 def _tokens(passage: Passage) -> tuple[list[Token], list[int]]:
@@ -61,9 +105,18 @@ def _tokens(passage: Passage) -> tuple[list[Token], list[int]]:
 
 
 class _ChangedText:
-    def __init__(self, old: list[Token], new: list[Token], changes: list[tuple[Hunk, Part]], exact: bool) -> None:
-        self._old, self._new, self._exact = old, new, exact
-        self._hunks = [hunk for hunk, _ in changes]
+    def __init__(
+        self, old: list[Token], new: list[Token], changes: list[tuple[Hunk, Part]], exact: bool, line: tuple[str, str]
+    ) -> None:
+        """`line` is what stands around the text in the seed. Both sides get it, since it is no part of the changes."""
+        lead, trail = tokenized(line[0], exact=exact), tokens_of(spaced_words(line[1]), exact=exact)[0]
+        # The last token carries the white space at the end of the text.
+        self._old, self._new = (
+            [*lead, *side[:-1], trail[0]._replace(gap=side[-1].gap, space=side[-1].space), *trail[1:]]
+            for side in (old, new)
+        )
+        self._exact = exact
+        self._hunks = [Hunk(*(at + len(lead) for at in hunk)) for hunk, _ in changes]
         self._parts = [part for _, part in changes]
 
     def edits(self, index: RuleIndex) -> Iterator[Edit]:
@@ -94,7 +147,7 @@ class _ChangedText:
             if index in touched:
                 continue
             # The aligner may have cut the text otherwise. That is harmless only if nothing is left over.
-            if edits and all(edit.rules for edit in edits):
+            if _are_explained(edits):
                 edits[0].parts.append(self._parts[index])
             else:
                 yield self._edit(Tile(self._hunks[index], ()), [index])
