@@ -57,17 +57,17 @@ def compare(original: Document, candidate: Input | Document, *, with_subjects: b
     if 2 * sum(file.source._unparsed for file in files) > sum(file.root.weight for file in files):
         warnings.warn(_mostly_unparsed(original), FidelityWarning, stacklevel=3)
     try:
-        return _compare(*read_pair(original, candidate), [], with_subjects)
+        return compare_as_read(*read_pair(original, candidate), [], with_subjects)
     except LimitError as error:
         refusal = Problem("limit", f"the candidate is {error}", None)
     except RecursionError:
         refusal = Problem("limit", f"the candidate is {LimitError('max_depth', original._options.max_depth)}", None)
     except MemoryError:
         refusal = _OUT_OF_MEMORY
-    return _compare(original, read_candidate({}, original), [refusal], with_subjects)
+    return compare_as_read(original, read_candidate({}, original), [refusal], with_subjects)
 
 
-class _Aligned(NamedTuple):
+class Aligned(NamedTuple):
     """What the aligner found in two documents, or in their files of one domain."""
 
     seed: Document
@@ -78,8 +78,9 @@ class _Aligned(NamedTuple):
     not_compared: tuple[str, ...]
 
 
-def _compare(seed: Document, candidate: Document, problems: list[Problem], with_subjects: bool) -> Comparison:
-    parts = [_align(old, new, seed, with_subjects) for old, new in parts_of(seed, candidate)]
+def compare_as_read(seed: Document, candidate: Document, problems: list[Problem], with_subjects: bool) -> Comparison:
+    """As `compare`, for a pair that `read_pair` gave. It does not warn, and a limit raises."""
+    parts = [align_part(old, new, seed, with_subjects) for old, new in parts_of(seed, candidate)]
     subjects = [finding.subject for part in parts for finding in part.findings] if with_subjects else []
     problems = problems + [problem for part in parts for problem in part.problems]
     weight = sum(part.weight for part in parts) or 1.0
@@ -99,7 +100,8 @@ def _compare(seed: Document, candidate: Document, problems: list[Problem], with_
     return Comparison(report, seed, candidate, subjects)
 
 
-def _align(seed: Document, candidate: Document, whole: Document, with_subjects: bool) -> _Aligned:
+def align_part(seed: Document, candidate: Document, whole: Document, with_subjects: bool) -> Aligned:
+    """Align one of the `parts_of` two documents. `whole` is the seed of which it is a part."""
     pair = pair_up(seed, candidate)
     findings, problems = align(pair.seed, pair.candidate, seed, candidate, with_subjects)
     # A README beside a ledger leaves the ledger's paths as they are.
@@ -108,10 +110,10 @@ def _align(seed: Document, candidate: Document, whole: Document, with_subjects: 
         for finding in findings:
             document, extent = (seed, finding.seed) if finding.seed else (candidate, finding.candidate)
             finding.path = joined(document._file_at(extent[0] if extent else 0).name, finding.path)
-    return _Aligned(seed, candidate, findings, problems, pair.seed.weight if seed._files else 0.0, pair.not_compared)
+    return Aligned(seed, candidate, findings, problems, pair.seed.weight if seed._files else 0.0, pair.not_compared)
 
 
-def _changes(part: _Aligned, paths: Iterator[str]) -> Iterator[Change]:
+def _changes(part: Aligned, paths: Iterator[str]) -> Iterator[Change]:
     """Uses the findings up, so that a report of 100,000 changes is not in memory twice."""
     seed, candidate, findings = part.seed, part.candidate, part.findings
     findings.reverse()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
 
@@ -30,7 +30,10 @@ class Checkpoint:
     against_previous: Report
     against_seed: Report
     #: The points, of 100, by which the score against the seed fell in this step. A repair has a negative drop.
+    #: An empty seed gives no score, and there it is what the step did not retain of the one before.
     drop: float
+    #: Nothing is a share of an empty document, so the scores against it are not shown.
+    _is_empty: bool = field(default=False, repr=False)
 
     @property
     def flagged(self) -> bool:

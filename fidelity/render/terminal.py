@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 
 from fidelity.render import results, wording
 from fidelity.render.results import Failure, Result
@@ -24,24 +24,27 @@ def to_text(
     listed: int | None = LISTED,
     hint: str = _ALL,
     shares: bool = True,
+    headline: str = "",
+    leads: Mapping[int, str] | None = None,
 ) -> str:
     """The verdict and the shares, then the changes, worst first. `listed=None` lists them all.
 
-    `hint` follows the sum of those that are left out.
+    `hint` follows the sum of those that are left out. `leads` has words to stand before each change, by its `id`.
     """
-    lines = opening(wording.verdict(report), report, shares, colour)
+    lines = opening(headline or wording.verdict(report), report, shares, colour)
     changes = wording.worst_first(report.changes)
     for change in changes[:listed]:
-        lines += ["", *change_lines(change, folders, colour)]
+        first, *rest = change_lines(change, folders, colour)
+        lines += ["", f"{painted(leads[id(change)], 'bold', colour)}: {first}" if leads else first, *rest]
     if listed is not None and changes[listed:]:
         lines += ["", wording.summed_up(changes[listed:]) + hint]
     if report.problems:
         lines.append("")
     for problem in report.problems[:listed]:
-        lines.append(f"{_painted('problem', 'critical', colour)}  {_problem(problem, folders)}")
+        lines.append(f"{painted('problem', 'critical', colour)}  {_problem(problem, folders)}")
     if listed is not None and report.problems[listed:]:
         lines.append(wording.summed_up_problems([problem.code for problem in report.problems[listed:]]))
-    return "\n".join([*lines, "", _painted(printable(report.signature), "faint", colour)])
+    return "\n".join([*lines, "", painted(printable(report.signature), "faint", colour)])
 
 
 def text_of(result: Result, *, colour: bool = False, listed: int | None = LISTED, hint: str = _ALL) -> str:
@@ -56,7 +59,7 @@ def text_of(result: Result, *, colour: bool = False, listed: int | None = LISTED
         lines += ["", results.summed_up_violations(verdict.violations[listed:]) + hint]
     if permitted := list(permitted_lines(verdict, folders, listed)):
         lines += ["", "Permitted:", *(f"  {line}" for line in permitted)]
-    return "\n".join([*lines, "", _painted(printable(verdict.report.signature), "faint", colour)])
+    return "\n".join([*lines, "", painted(printable(verdict.report.signature), "faint", colour)])
 
 
 def text_of_many(many: Sequence[Result | Failure], *, colour: bool = False, listed: int | None = LISTED) -> str:
@@ -64,11 +67,11 @@ def text_of_many(many: Sequence[Result | Failure], *, colour: bool = False, list
     if len(many) == 1 and (isinstance(many[0], Failure) or not many[0].gated):
         return _section(many[0], colour, listed)
     sections = (_section(each, colour, listed) for each in many if results.needs_telling(each))
-    return "\n\n".join([*sections, _painted(results.tally(many), "bold", colour)])
+    return "\n\n".join([*sections, painted(results.tally(many), "bold", colour)])
 
 
 def _section(result: Result | Failure, colour: bool, listed: int | None) -> str:
-    heading = _painted(f"== {results.title(result)} ==", "bold", colour)
+    heading = painted(f"== {results.title(result)} ==", "bold", colour)
     if isinstance(result, Failure):
         return f"{heading}\nCould not be compared: {printable(result.error)}"
     if result.gated and result.verdict.passed:  # briefly, to leave room for those that failed
@@ -84,7 +87,7 @@ def violation_lines(violation: Violation, folders: Folders, colour: bool = False
         if violation._partial:
             yield f"  at fault: {first}"
     else:
-        yield f"{_painted(violation.kind, 'critical', colour)}  {first}"
+        yield f"{painted(violation.kind, 'critical', colour)}  {first}"
     yield from (f"  | {line}".rstrip(" ") for line in rest)
 
 
@@ -103,7 +106,7 @@ def permitted_lines(verdict: Verdict, folders: Folders, listed: int | None) -> I
 
 def opening(headline: str, report: Report, shares: bool, colour: bool = False) -> list[str]:
     figures = [wording.shares_line(report)] if shares else []
-    return [_painted(headline, "bold", colour), *figures, *map(printable, wording.caveats(report))]
+    return [painted(headline, "bold", colour), *figures, *map(printable, wording.caveats(report))]
 
 
 def _problem(problem: Problem, folders: Folders) -> str:
@@ -112,12 +115,12 @@ def _problem(problem: Problem, folders: Folders) -> str:
 
 
 def change_lines(change: Change, folders: Folders, colour: bool = False) -> Iterator[str]:
-    what = _painted(f"{change.severity} {change.kind}", change.severity, colour)
-    path = _painted(printable(change.path), "bold", colour)
+    what = painted(f"{change.severity} {change.kind}", change.severity, colour)
+    path = painted(printable(change.path), "bold", colour)
     yield f"{what}  {printable(wording.location(change, folders))}  {path}"
     for sign, pieces in zip("-+", wording.sides(change), strict=True):
         for line in _marked(pieces, sign, colour).split("\n") if pieces else ():
-            yield f"  {_painted(sign, sign, colour)} {line}".rstrip(" ")
+            yield f"  {painted(sign, sign, colour)} {line}".rstrip(" ")
     if change.kind == "moved" and change.seed and change.seed.line:
         yield f"  from {printable(wording.place(change.seed, folders.seed))}"
     if change.note:
@@ -136,5 +139,5 @@ def _marked(pieces: list[Piece], sign: str, colour: bool) -> str:
     return "".join(marked)
 
 
-def _painted(text: str, role: str, colour: bool) -> str:
+def painted(text: str, role: str, colour: bool) -> str:
     return f"\x1b[{_COLOURS[role]}m{text}\x1b[0m" if colour else text

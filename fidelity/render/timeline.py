@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fidelity.render import markdown, terminal, wording
+from fidelity.render.markdown import code_span
+from fidelity.render.terminal import painted
 from fidelity.render.wording import LISTED, Folders, counted, percent, printable
 from fidelity.timeline import FLAGGED_DROP, Checkpoint, History
 
+_EMPTY = "The seed is empty, so it gives no score. A drop is what a step lost or altered of the one before."
 _MODIFIED = "What is on disk differs from the last checkpoint, and is not shown here."
 _KEY = '"vs seed" and "vs previous" are scores; "drop" is the points lost against the seed in that step.'
 _LONGEST_LABEL = 60
@@ -32,61 +35,73 @@ _IS_NUMBER = (True, False, False, True, True, True, False, False)
 
 def to_text(history: History, folders: Folders, *, colour: bool = False, listed: int | None = LISTED) -> str:
     """A row for each checkpoint, then the last against the seed. `listed=None` lists every change."""
-    rows = [_HEADER, *map(_row, history.steps)]
+    rows = [_HEADER, *_rows(history)]
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     header, *table = (_aligned(row, widths) for row in rows)
-    lines = [terminal._painted(f"{printable(history.name)}: {_length(history)}", "bold", colour), "", f"  {header}"]
+    lines = [painted(f"{printable(history.name)}: {_length(history)}", "bold", colour), "", f"  {header}"]
     for step, line in zip(history.steps, table, strict=True):
-        lines.append(terminal._painted(f"! {line}", "critical", colour) if step.flagged else f"  {line}")
+        lines.append(painted(f"! {line}", "critical", colour) if step.flagged else f"  {line}")
     if notes := _notes(history):
         lines += ["", *notes]
-    report = history.report
-    lines += ["", *terminal._opening(_outcome(history), report, colour)]
-    changes, origins = wording.worst_first(report.changes), _origins(history)
-    for change in changes[:listed]:
-        first, *rest = terminal.change_lines(change, folders, colour)
-        lines += ["", f"{terminal._painted(origins[id(change)], 'bold', colour)}: {first}", *rest]
-    if listed is not None and changes[listed:]:
-        lines += ["", f"{wording.summed_up(changes[listed:])} --all lists them."]
-    if report.problems:
-        lines.append("")
-    for problem in report.problems[:listed]:
-        lines.append(f"{terminal._painted('problem', 'critical', colour)}  {terminal._problem(problem, folders)}")
-    if listed is not None and report.problems[listed:]:
-        lines.append(wording.summed_up_problems([problem.code for problem in report.problems[listed:]]))
-    return "\n".join([*lines, "", terminal._painted(printable(report.signature), "faint", colour)])
+    last = terminal.to_text(
+        history.report,
+        folders,
+        colour=colour,
+        listed=listed,
+        shares=has_shares(history),
+        headline=_outcome(history),
+        leads=_origins(history),
+    )
+    return "\n".join([*lines, "", last])
 
 
 def to_markdown(history: History, folders: Folders, *, listed: int | None = LISTED) -> str:
-    code, report = markdown._code, history.report
     rows: list[Sequence[str]] = [_HEADER, ["--:" if is_number else "---" for is_number in _IS_NUMBER]]
-    for step in history.steps:
-        row = _row(step)
+    for step, row in zip(history.steps, _rows(history), strict=True):
         # A bar ends a cell even within a code span.
-        label = code(row.label).replace("|", "\\|")
+        label = code_span(row.label).replace("|", "\\|")
         drop = f"**{row.drop} !**" if step.flagged else row.drop
         rows.append([cell.replace("<", "&lt;") for cell in row._replace(drop=drop)[:-1]] + [label])
-    blocks = [
-        f"## {code(history.name)}: {_length(history)}",
-        "\n".join(f"| {' | '.join(cells)} |" for cells in rows),
-        _KEY,
-        *_notes(history),
-        f"### {_outcome(history)}",
-        *wording.caveats(report),
-    ]
-    changes, origins = wording.worst_first(report.changes), _origins(history)
-    items = []
-    for change in changes[:listed]:
-        first, *rest = markdown._change(change, folders)
-        items += [f"- {origins[id(change)]}: {first.removeprefix('- ')}", *rest]
-    blocks.append("\n".join(items))
-    if listed is not None and changes[listed:]:
-        blocks.append(wording.summed_up(changes[listed:]))
-    blocks += markdown._problems("New problems", report.problems, folders, listed)
-    return "\n\n".join(filter(None, [*blocks, code(report.signature)]))
+    table = "\n".join(f"| {' | '.join(cells)} |" for cells in rows)
+    last = markdown.to_markdown(
+        history.report,
+        folders,
+        listed=listed,
+        shares=has_shares(history),
+        headline=_outcome(history),
+        leads=_origins(history),
+    )
+    key = [_KEY] if has_shares(history) else []
+    return "\n\n".join([f"## {code_span(history.name)}: {_length(history)}", table, *key, *_notes(history), last])
 
 
-def named_steps(numbers: Sequence[int]) -> str:
+def has_shares(history: History) -> bool:
+    return not history.steps[0]._is_empty
+
+
+def scores(history: History) -> Iterator[tuple[Checkpoint, float | None, float | None]]:
+    """Each checkpoint with its scores against the seed and the one before, or None where that is empty."""
+    for before, step in zip((None, *history.steps), history.steps, strict=False):
+        against_previous = step.against_previous.score if before and not before._is_empty else None
+        yield step, step.against_seed.score if has_shares(history) else None, against_previous
+
+
+def caveats(history: History) -> list[str]:
+    return [_EMPTY] * (not has_shares(history)) + [_MODIFIED] * history.modified
+
+
+def deeds(step: Checkpoint) -> str:
+    """Such as "2 changes, 1 new problem"."""
+    return wording.verdict(step.against_previous).partition(": ")[2] or "no change"
+
+
+def points(drop: float) -> str:
+    """Two decimals, but never 0.00 for what is not quite that, nor 10.00 for a drop that is not flagged."""
+    size = max(abs(drop), 0.01) if drop else 0.0
+    return f"{'-' * (drop < 0)}{min(size, FLAGGED_DROP - 0.01) if size < FLAGGED_DROP else size:.2f}"
+
+
+def _named_steps(numbers: Sequence[int]) -> str:
     """Such as "step 2", "steps 2 and 4" or "steps 1-30"."""
     runs: list[list[int]] = []
     for number in numbers:
@@ -103,7 +118,7 @@ def named_steps(numbers: Sequence[int]) -> str:
 
 def _origins(history: History) -> dict[int, str]:
     pairs = zip(history.report.changes, history.origins, strict=True)
-    return {id(change): named_steps(numbers) for change, numbers in pairs}
+    return {id(change): _named_steps(numbers) for change, numbers in pairs}
 
 
 def _length(history: History) -> str:
@@ -117,24 +132,19 @@ def _outcome(history: History) -> str:
 
 def _notes(history: History) -> list[str]:
     flagged = [step.number for step in history.steps if step.flagged]
-    notes = [f"! A drop of {FLAGGED_DROP} points or more, in {named_steps(flagged)}."] if flagged else []
-    return [*notes, _MODIFIED] if history.modified else notes
+    notes = [f"! A drop of {FLAGGED_DROP} points or more, in {_named_steps(flagged)}."] if flagged else []
+    return notes + caveats(history)
 
 
-def _row(step: Checkpoint) -> _Row:
-    label = printable(step.label if len(step.label) <= _LONGEST_LABEL else step.label[: _LONGEST_LABEL - 1] + "…")
-    start = str(step.number), f"{step.time:%Y-%m-%d %H:%M:%S}", printable(step.kind), percent(step.against_seed.score)
-    if not step.number:
-        return _Row(*start, "", "", "", label)
-    edit = step.against_previous
-    did = "no change" if edit.intact else wording.verdict(edit).partition(": ")[2]
-    return _Row(*start, _points(step), percent(edit.score), did, label)
-
-
-def _points(step: Checkpoint) -> str:
-    """Two decimals, but never 10.00 for a drop that is not flagged."""
-    drop = step.drop if step.flagged else min(step.drop, FLAGGED_DROP - 0.01)
-    return f"{drop:z.2f}"
+def _rows(history: History) -> Iterator[_Row]:
+    for step, *shares in scores(history):
+        label = printable(step.label if len(step.label) <= _LONGEST_LABEL else step.label[: _LONGEST_LABEL - 1] + "…")
+        against_seed, against_previous = ("" if share is None else percent(share) for share in shares)
+        start = str(step.number), f"{step.time:%Y-%m-%d %H:%M:%S}", printable(step.kind), against_seed
+        if step.number:
+            yield _Row(*start, points(step.drop), against_previous, deeds(step), label)
+        else:
+            yield _Row(*start, "", "", "", label)
 
 
 def _aligned(row: _Row, widths: Sequence[int]) -> str:

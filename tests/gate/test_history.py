@@ -159,7 +159,7 @@ def test_a_label_stays_text(tmp_path, capsys):
     path = guarded_steps(tmp_path / "a.json", "[1]", "[2]", label="a | <b>\n\x1b[31m`")
     assert "a | <b>\\n\\x1b[31m`" in run(capsys, path)[1]
     page = mistune.create_markdown(escape=False, plugins=["table"])(run(capsys, path, "--format", "markdown")[1])
-    assert page.count("<td") == 2 * 8
+    assert page.partition("</table>")[0].count("<td") == 2 * 8
     assert "<b>" not in page
     assert "<li>step 1: <strong>critical corrupted</strong>" in page
 

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import os
 from collections.abc import Iterator, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from fidelity.detection import MIXED
-from fidelity.errors import LimitError, SourceError, StoreError
+from fidelity.errors import DomainError, LimitError, SourceError, StoreError
 from fidelity.gate.histories.edits import Edit
 from fidelity.gate.histories.origins import Trace, follow
 from fidelity.gate.steps import checkpoints
@@ -17,7 +18,7 @@ from fidelity.gate.steps.snapshots import Snapshot, as_document, take_snapshot
 from fidelity.options import Options
 from fidelity.reading import collector_paused, read_pair, read_seed
 from fidelity.report import Report
-from fidelity.scoring import Comparison, _compare, compare
+from fidelity.scoring import Comparison, compare, compare_as_read
 from fidelity.timeline import Checkpoint, History
 from fidelity.tree import Document
 
@@ -43,7 +44,7 @@ def history(path: AnyPath, *, store: AnyPath | None = None) -> History:
     with collector_paused():
         contents = (_files(each, Path(path).name) for each in stored)
         seed = _read_seed(next(contents), stored[0].domain, options)
-        steps, traces = _walk(seed, stored, _reports(seed, contents))
+        steps, traces = _walk(stored, _reports(seed, contents))
     origins = tuple(trace.origins for trace in traces)
     return History(name=os.fspath(path), steps=tuple(steps), origins=origins, modified=modified)
 
@@ -68,25 +69,28 @@ def _files(stored: checkpoints.Checkpoint, name: str) -> Files:
 
 
 def _read_seed(files: Files, domain: str | None, options: Options) -> Document:
-    domain = domain or (None if any(content.strip() for content in files.values()) else MIXED)
-    return read_seed(files, domain, options, "<seed>")
+    if domain is None and any(content.strip() for content in files.values()):
+        # Only a policy's sections may have told how to read a folder's files.
+        with suppress(DomainError):
+            return read_seed(files, None, options, "<seed>")
+    return read_seed(files, domain or MIXED, options, "<seed>")
 
 
 def _walk(
-    seed: Document, stored: Sequence[checkpoints.Checkpoint], reports: Iterator[tuple[Report, Report]]
+    stored: Sequence[checkpoints.Checkpoint], reports: Iterator[tuple[Report, Report, bool]]
 ) -> tuple[list[Checkpoint], list[Trace]]:
     """The steps, and the traces of the last one's changes."""
     restored = {each.digest for each in stored if each.kind == "restore"}
     traces: list[Trace] = []
     remembered = {stored[0].digest: traces}
     steps: list[Checkpoint] = []
-    for each, (against_previous, against_seed) in zip(stored, reports, strict=True):
+    for each, (against_previous, against_seed, is_empty) in zip(stored, reports, strict=True):
         drop = 0.0
         if steps:
             before = steps[-1].against_seed
             against_seed = _sharing(against_seed, before)
-            # An empty seed has nothing to lose, though any addition to it scores next to nothing.
-            drop = round(100 * (before.score - against_seed.score), _DECIMALS) + 0.0 if seed.weight else 0.0
+            lost = 1 - against_previous.retention if steps[0]._is_empty else before.score - against_seed.score
+            drop = round(100 * lost, _DECIMALS) + 0.0
         if each.kind == "restore" and each.digest in remembered:
             traces = remembered[each.digest]
         else:
@@ -102,21 +106,22 @@ def _walk(
                 against_previous=against_previous,
                 against_seed=against_seed,
                 drop=drop,
+                _is_empty=is_empty,
             )
         )
     return steps, traces
 
 
-def _reports(seed: Document, contents: Iterator[Files]) -> Iterator[tuple[Report, Report]]:
-    """Against the one before and against the seed, for the seed and each step. Three trees are held at a time."""
+def _reports(seed: Document, contents: Iterator[Files]) -> Iterator[tuple[Report, Report, bool]]:
+    """Each checkpoint against the one before and the seed, and whether it is empty. Three trees are held at a time."""
     unchanged = _compared(seed, seed).report
-    yield unchanged, unchanged
+    yield unchanged, unchanged, not seed.weight
     previous = seed
     for files in contents:
         against_seed = _compared(seed, files)
         current = against_seed.candidate
         against_previous = against_seed if previous is seed else _compared(previous, current)
-        yield against_previous.report, against_seed.report
+        yield against_previous.report, against_seed.report, not current.weight
         previous = current
 
 
@@ -124,9 +129,9 @@ def _compared(old: Document, new: Document | Files) -> Comparison:
     """As `compare`, which would warn of the seed at every step, and parse a mixed folder again."""
     try:
         if isinstance(new, Document) and old._by_file == new._by_file:
-            return _compare(old, new, [], False)
-        return _compare(*read_pair(old, new), [], False)
-    except (LimitError, RecursionError):
+            return compare_as_read(old, new, [], False)
+        return compare_as_read(*read_pair(old, new), [], False)
+    except (LimitError, RecursionError, MemoryError):
         return compare(old, new)
 
 

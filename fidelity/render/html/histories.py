@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from fidelity.render import wording
+from fidelity.render import timeline, wording
 from fidelity.render.html import summary
 from fidelity.render.html.changes import Entry, listed, review
 from fidelity.render.html.chart import Curve, line_chart
@@ -13,7 +13,7 @@ from fidelity.render.html.shell import page
 from fidelity.timeline import FLAGGED_DROP, Checkpoint, History
 
 _COLUMNS = ("Step", "Label", "Kind", "Time (UTC)")
-_FIGURES = ("Against the seed", "Against the step before", "Changes in the step", "Drop in points")
+_FIGURES = ("Against the seed", "Against the step before", "What it did", "Drop in points")
 
 
 def history_page(history: History) -> str:
@@ -30,13 +30,12 @@ def _body(history: History) -> Iterator[str]:
         f"The last checkpoint against the seed: {wording.verdict(report).lower().replace(':', ', with')}."
     )
     yield summary.heading(1, '<span class="outcome">History</span>', history.name, sentence)
-    if history.modified:
-        yield '<p class="notice">What is on disk differs from the last checkpoint, and is not shown here.</p>'
-    yield summary.figures(report)
+    yield from map(summary.notice, timeline.caveats(history))
+    yield summary.figures(report, timeline.has_shares(history))
     yield '<h2 class="part">Score by step</h2>'
-    yield _chart(steps, sentence)
+    yield _chart(history, sentence)
     yield '<h2 class="part" id="steps">Steps</h2>'
-    yield _table(steps)
+    yield _table(history)
     problems = [
         summary.problem_item(problem, f"problem-{number}", wording.place(problem.span, ""), None)
         for number, problem in enumerate(report.problems[: summary.MOST_LISTED], 1)
@@ -57,44 +56,35 @@ def _link(number: int, label: str) -> str:
     return f'<a href="#step-{number}">step {number}{f" ({isolated(label)})" if label else ""}</a>'
 
 
-def _chart(steps: Sequence[Checkpoint], description: str) -> str:
-    flags = {step.number: f"−{step.drop:.1f}" for step in steps if step.flagged}
+def _chart(history: History, description: str) -> str:
+    flags = {step.number: f"−{step.drop:.1f}" for step in history.steps if step.flagged}
+    scores = list(timeline.scores(history))
+    against_seed = [(step.number, score) for step, score, _ in scores if score is not None]
+    against_previous = [(step.number, score) for step, _, score in scores if score is not None]
     curves = [
-        Curve("Against the seed", [(step.number, step.against_seed.score) for step in steps], flags),
-        Curve("Against the step before", [(step.number, step.against_previous.score) for step in steps[1:]]),
+        Curve("Against the seed", against_seed, flags),
+        Curve("Against the step before", against_previous, {} if against_seed else flags),
     ]
     return line_chart(curves, f"The score by step, as in the table below. {description}", "Step")
 
 
-def _table(steps: Sequence[Checkpoint]) -> str:
+def _table(history: History) -> str:
     head = "".join(f'<th scope="col">{name}</th>' for name in _COLUMNS)
     head += "".join(f'<th scope="col" class="number">{name}</th>' for name in _FIGURES)
-    rows = "\n".join(_row(step, is_seed=step is steps[0]) for step in steps)
+    rows = "\n".join(_row(*each) for each in timeline.scores(history))
     return (
         '<div class="wide" tabindex="0" role="region" aria-labelledby="steps">'
         f'<table class="plain"><thead><tr>{head}</tr></thead><tbody>{rows}</tbody></table></div>'
     )
 
 
-def _row(step: Checkpoint, is_seed: bool) -> str:
+def _row(step: Checkpoint, *scores: float | None) -> str:
     flag = '<span class="status violation">▼ Flagged</span> ' if step.flagged else ""
-    figures = [
-        plain(wording.percent(step.against_seed.score)),
-        plain(wording.percent(step.against_previous.score)),
-        f"{len(step.against_previous.changes):,}",
-        flag + _points(step.drop),
-    ]
-    if is_seed:
-        figures[1:] = "–" * 3
+    figures = ["–" if score is None else plain(wording.percent(score)) for score in scores]
+    drop = timeline.points(abs(step.drop)) + " regained" * (step.drop < 0)
+    figures += [timeline.deeds(step), flag + drop] if step.number else "––"
     cells = "".join(f'<td class="number">{figure}</td>' for figure in figures)
     return (
         f'<tr id="step-{step.number}"><th scope="row">{step.number}</th><td class="name">{isolated(step.label)}</td>'
         f"<td>{plain(step.kind)}</td><td>{step.time:%Y-%m-%d %H:%M:%S}</td>{cells}</tr>"
     )
-
-
-def _points(drop: float) -> str:
-    """Never 0 for what is not quite that, nor the figure that is flagged for a drop that is not."""
-    size = min(abs(drop), FLAGGED_DROP - 0.01) if abs(drop) < FLAGGED_DROP else abs(drop)
-    figure = "&lt;0.01" if 0 < size < 0.01 else f"{size:.2f}"
-    return f"{figure} regained" if drop < 0 else figure

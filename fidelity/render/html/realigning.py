@@ -13,7 +13,7 @@ from fidelity.align import Finding
 from fidelity.pairing import parts_of
 from fidelity.render.html.views import View
 from fidelity.report import Change
-from fidelity.scoring import _align
+from fidelity.scoring import align_part
 from fidelity.tree import Document
 
 #: A file's name, and two offsets in its view.
@@ -33,7 +33,7 @@ class InTrees:
             whole = _laid_out(old, seed)
             for part in parts_of(whole, _laid_out(new, candidate)):
                 if any(not file.has_lines and file.name in names for document in part for file in document._files):
-                    for finding in _align(*part, whole, with_subjects=False).findings:
+                    for finding in align_part(*part, whole, with_subjects=False).findings:
                         self._note(finding, *part)
 
     def _note(self, finding: Finding, seed: Document, candidate: Document) -> None:

@@ -36,15 +36,19 @@ def heading(level: int, outcome: str, name: str, sentence: str) -> str:
     return f'<header><h{level} class="title">{outcome} {isolated(name)}</h{level}><p>{plain(sentence)}</p></header>'
 
 
-def figures(report: Report) -> str:
+def notice(words: str) -> str:
+    return f'<p class="notice">{plain(words)}</p>'
+
+
+def figures(report: Report, has_shares: bool) -> str:
     """The shares, with what limits their meaning."""
     shares = "".join(
         f'<div><dt>{name.capitalize()}</dt><dd class="share">{plain(share)}</dd><dd>{_MEANINGS[name]}</dd></div>'
         for name, share in wording.shares(report).items()
     )
-    caveats = "".join(f'<p class="notice">{plain(caveat)}</p>' for caveat in wording.caveats(report))
+    caveats = "".join(map(notice, wording.caveats(report)))
     signature = f'<p class="signature">Signature <code>{plain(report.signature)}</code></p>'
-    return f'<dl class="shares">{shares}</dl>{signature}{caveats}'
+    return (f'<dl class="shares">{shares}</dl>' if has_shares else "") + signature + caveats
 
 
 def listing(level: int, noun: str, items: Sequence[str], total: int) -> str:
@@ -58,7 +62,7 @@ def listing(level: int, noun: str, items: Sequence[str], total: int) -> str:
         more = f'<ol start="{len(first) + 1}">{"".join(rest)}</ol>'
         parts.append(f"<details><summary>{len(rest):,} more</summary>{more}</details>")
     if total > len(items):
-        parts.append(f'<p class="notice">Only {len(items):,} are listed. The JSON report has them all.</p>')
+        parts.append(notice(f"Only {len(items):,} are listed. The JSON report has them all."))
     return f'<div class="faults">{"".join(parts)}</div>'
 
 

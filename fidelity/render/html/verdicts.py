@@ -13,7 +13,8 @@ from fidelity.render.html.locating import Side, marked_sides
 from fidelity.render.html.panes import Room, pane
 from fidelity.render.html.shell import page
 from fidelity.render.html.summary import MOST_LISTED
-from fidelity.render.results import Failure, Result, has_passed, tally, title
+from fidelity.render.results import Failure, Result, has_passed, has_shares, tally, title
+from fidelity.report import Change
 from fidelity.verdict import Violation
 
 _UNREAD = "Not compared"
@@ -56,7 +57,8 @@ def _overview(results: Sequence[Result | Failure]) -> tuple[str, str]:
         figures = ["–"] * 3
         if isinstance(result, Result):
             report = result.verdict.report
-            figures = [wording.percent(report.score), f"{len(report.changes):,}", f"{len(report.problems):,}"]
+            score = wording.percent(report.score) if has_shares(result.verdict) else "–"
+            figures = [score, f"{len(report.changes):,}", f"{len(report.problems):,}"]
         cells = "".join(f'<td class="number">{plain(figure)}</td>' for figure in figures)
         rows.append(
             f'<tr><th scope="row" class="name"><a href="#document-{number}">{isolated(title(result))}</a></th>'
@@ -90,7 +92,7 @@ def _section(result: Result | Failure, prefix: str, level: int, rooms: tuple[Roo
     seed, candidate = sides = marked_sides(verdict._documents, entries, problems)
 
     yield summary.heading(level, outcome, title(result), _sentence(result, at_fault))
-    yield summary.figures(report)
+    yield summary.figures(report, has_shares(verdict))
     anchors = {id(entry.change): entry.anchor for entry in entries}
     anchors |= {id(problem): anchor for anchor, problem in problems.items()}
     # With no policy, a violation that only repeats a change or a problem says nothing.
@@ -134,7 +136,16 @@ def _violation(violation: Violation, anchors: dict[int, str]) -> str:
     sentence, _, output = violation.message.partition("\n")
     anchor = anchors.get(id(violation.change or violation.problem))
     link = f' <a href="#{anchor}">Show</a>' if anchor else ""
+    if violation.change and not _has_backslash(violation.change):
+        sentence = sentence.replace("\\n", " ↵ ")
     return f"<li>{shown(sentence)}{link}{f'<pre>{shown(output)}</pre>' if output else ''}</li>"
+
+
+def _has_backslash(change: Change) -> bool:
+    """If so, a line break that a message spells out cannot be told from the document's own text."""
+    files = (span.file for span in (change.seed, change.candidate) if span)
+    texts = (change.path, change.before, change.after, change.note, *(change.context or ()), *files)
+    return any("\\" in text for text in texts if text)
 
 
 def _place(entry: Entry, side: Side) -> str:
