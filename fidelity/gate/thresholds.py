@@ -23,7 +23,8 @@ def read_thresholds(data: Mapping[str, Any], of: str) -> dict[str, float]:
         value = data[key]
         # A candidate may add more than the seed has.
         most, span = (1e300, "0 or more") if key == "max_addition" else (1, "from 0 to 1")
-        if isinstance(value, bool) or not isinstance(value, int | float | Decimal) or not 0 <= float(value) <= most:
+        is_number = isinstance(value, int | float | Decimal) and not isinstance(value, bool) and value == value
+        if not is_number or not 0 <= value <= most:
             given = f"the text {value!r}" if isinstance(value, str) else value
             raise PolicyError(f"{key}{of} must be a share, {span}, such as 0.98; not {given}")
         thresholds[key] = float(value)

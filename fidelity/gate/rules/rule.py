@@ -59,11 +59,10 @@ class Rule:
 
     def _has_values_of(self, part: Part) -> bool:
         given = [(side, each) for side, each in enumerate((self.before, self.after)) if each is not None]
-        if self.after and self.after.text and part.change.kind == "corrupted" and part.changes_its_edges:
-            # Only if the rule shows that space, or was copied from the report.
-            is_copy = self.path == part.change.path and self.severities is not None
-            if not is_copy and self.after.text == self.after.text.strip():
-                return False
+        after = self.after.text if self.after else ""
+        # White space at either end is permitted only by a rule that shows it.
+        if after and after == after.strip() and part.change.kind == "corrupted" and part.changes_its_edges:
+            return False
         if isinstance(part.subject, Words) and part.change.kind == "corrupted":
             # All but a plain quotation is left to the tiler, which sees the words around.
             side, only = given[0]
