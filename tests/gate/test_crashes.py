@@ -113,7 +113,7 @@ def test_the_recovery_is_killed_as_it_takes_back_each_move(scenes):
     torn = torn_scene(scenes)
     calls = calls_of(torn().next_command)
     undoing = [index for index in range(calls.index("fsync")) if calls[index] != "execute"]
-    assert {"replace", "mkdir", "chmod"} <= {calls[index] for index in undoing}
+    assert {"replace", "mkdir", "chmod", "rename"} <= {calls[index] for index in undoing}
     for moment in undoing:
         scene = torn()
         assert killed_at(moment, scene.next_command)

@@ -72,6 +72,11 @@ class _Move(NamedTuple):
     def of_folder(self) -> bool:
         return _is_folder(self.old or self.new)
 
+    @property
+    def spare_folder(self) -> Path:
+        """Beside its place, since a read-only folder cannot move to another parent."""
+        return self.path.with_name(self.partial.name)
+
 
 class Replacement:
     def __init__(self, folder: Path, edits: Edits, token: str) -> None:
@@ -146,6 +151,10 @@ class Replacement:
 
     def clear(self) -> None:
         for move in self._moves:
+            if move.of_folder:
+                with suppress(OSError):
+                    move.spare_folder.rmdir()
+                continue
             for path in (move.displaced, move.staged, move.partial):
                 with suppress(OSError):
                     path.unlink()
@@ -263,5 +272,7 @@ def _undo_folder(move: _Move) -> None:
         with suppress(OSError):  # someone has put a file in it, or it was never made
             move.path.rmdir()
     elif _is(move.path, move.new):
-        move.path.mkdir(exist_ok=True)
-        move.path.chmod(move.old.mode)
+        if move.new is None:
+            system.make_folder(move.path, move.old.mode, move.spare_folder)
+        else:
+            move.path.chmod(move.old.mode)

@@ -6,6 +6,7 @@ import os
 from pathlib import Path
 
 from fidelity.errors import LimitError, StoreError
+from fidelity.gate.steps import system
 from fidelity.gate.steps.checkpoints import (
     AnyPath,
     Checkpoint,
@@ -16,6 +17,7 @@ from fidelity.gate.steps.checkpoints import (
     record,
     settled,
 )
+from fidelity.gate.steps.replacing import new_token
 from fidelity.gate.steps.snapshots import Snapshot, take_snapshot
 from fidelity.gate.steps.working_copies import with_occupied_folders
 from fidelity.options import DEFAULTS, Options
@@ -67,5 +69,4 @@ def _present(place: Place, wanted: Checkpoint, checkpoints: list[Checkpoint]) ->
 def _make_room(path: Path, folder_mode: int | None) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if folder_mode is not None:
-        path.mkdir()
-        path.chmod(folder_mode | 0o700)
+        system.make_folder(path, folder_mode | 0o700, path.with_name(f".fidelity-{new_token()}.part"))

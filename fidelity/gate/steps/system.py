@@ -42,6 +42,13 @@ def move_to_free_name(source: Path, target: Path) -> None:
         os.rename(source, target)
 
 
+def make_folder(path: Path, mode: int, spare: Path) -> None:
+    """Make it under a spare name first, so that no crash leaves it in place with another mode."""
+    spare.mkdir(0o700, exist_ok=True)
+    spare.chmod(mode)
+    spare.rename(path)
+
+
 def hard_link(source: Path, target: Path) -> bool:
     try:
         os.link(source, target, follow_symlinks=False)
