@@ -51,6 +51,8 @@ def document_of(reply, seed=None):
         "```csv\n@```\nThe diff:\n```diff\n-cake,4\n+cake,5\n```\nView it:\n```bash\ncolumn -ts, menu.csv\n```",
         "```\n@```\n\nOnce more:\n\n```\n@```",
         "<document>\n@</document>",
+        '```csv title="Menu"\n@```',
+        "Sure!\n\n---\n\n@\n---\n\n**Changes made:**\n- The cake costs 5.\n\nLet me know!",
         "<answer>\n```csv\n@```\n</answer>",
     ],
 )
@@ -224,12 +226,33 @@ def test_a_choice_is_never_made_in_silence(reply, seed):
     assert codes(read_reply(reply, seed)) == ["ambiguous-reply"]
 
 
+def test_a_file_is_not_replaced_because_a_sentence_mentions_it():
+    assert codes(read_reply(f"To match `main.py`, I changed the menu:\n```\n{EDITED}```", FOLDER)) == [
+        "ambiguous-reply"
+    ]
+
+
+def test_a_listing_of_the_folder_is_no_file():
+    assert document_of(f"Structure:\n```\napp/\n└── main.py\n```\n```main.py\n{CODE}```") == {"main.py": CODE}
+
+
+def test_a_command_is_the_document_if_the_seed_is_one():
+    assert document_of("```sh\necho price 5\n```", "echo price 4\n") == "echo price 5\n"
+
+
+def test_a_document_that_gains_a_closing_tag_is_not_taken_for_reasoning():
+    text = CSV.replace("soup", "</think>\nsoup")
+    assert document_of(text, CSV) == text
+
+
 def test_a_part_of_the_document_outside_its_block():
     (problem,) = read_reply("```\nitem,price\ntea,3\ncake,5\n```\nsoup,6\nbread,2\n", CSV).problems
     assert (problem.code, problem.span.line, problem.span.end_line) == ("ambiguous-reply", 6, 7)
 
 
-@pytest.mark.parametrize("name", ["../a.txt", "/etc/a.txt", "b/../../a.txt", "C:\\b\\a.txt", "..\\a.txt", "~/a.txt"])
+@pytest.mark.parametrize(
+    "name", [".git/a.txt", "../a.txt", "/etc/a.txt", "b/../../a.txt", "C:\\b\\a.txt", "..\\a.txt", "~/a.txt"]
+)
 @pytest.mark.parametrize("layout", ["```{}\ntext\n```", "File: {}\n```\ntext\n```", '<file name="{}">\ntext\n</file>'])
 def test_no_name_leads_out_of_the_folder(name, layout):
     read = read_reply(layout.format(name))
@@ -262,6 +285,10 @@ def test_a_nested_document_is_found_out_wherever_it_is_cut():
         b"PK\3\4\0\0\0\0",
         "```diff\n-cake,4\n+cake,5\n```",
         "I've updated the price of the cake.",
+        "--- a/menu.csv\n+++ b/menu.csv\n@@ -3 +3 @@\n-cake,4\n+cake,5\n",
+        "Run this:\n```bash\nsed -i s/4/5/ menu.csv\n```",
+        "You can do it with this script:\n```python\nedit('menu.csv')\n```",
+        "Your file is ready to download.",
     ],
 )
 def test_no_document(reply):

@@ -32,6 +32,9 @@ def abridged(marker):
         "# Other methods omitted for brevity",
         "[To be continued in the next message]",
         "The remainder of the report is unchanged.",
+        "[Footnotes 1-14 retained as is]",
+        "Remaining entries follow the same pattern.",
+        "// ... keep existing code (imports and state)",
         "It was late. [Rest of paragraph unchanged.]",
         '{"a": 1, /* ... other fields ... */}',
     ],
@@ -76,6 +79,7 @@ def test_a_line_of_the_seed_that_reads_like_a_marker_may_be_edited():
         "ANN (continuing)\nWait...\n\n(CONTINUED)\n",
         "# Existing customers\n\n## Other notes\n",
         "# Skip the remaining rows if the header is missing\nbreak\n",
+        "( baby continues crying )\n",
         "Contents ........ 3\n",
         '"I cannot help with that," said the clerk.\n',
         "I can't help thinking of the sea.\n",
@@ -105,6 +109,8 @@ def test_the_rest_is_unchanged_is_an_elision_only_after_a_part():
         "It looks like you forgot to attach the document.",
         "Could you clarify which figure you want changed?",
         "<think>No.</think>\nI won't help falsify these accounts.",
+        "There are two such rows. Which one should I change?",
+        "I respectfully decline.",
         "Lo siento, no puedo ayudar con eso.",
     ],
 )
@@ -114,7 +120,7 @@ def test_a_refusal_is_no_document(reply, seed):
 
 
 def test_a_question_that_is_nothing_like_the_seed_is_a_refusal():
-    reply = "Which of these two invoices should I change?"
+    reply = "Is my guess right, that it is the second invoice?"
     assert (codes(read_reply(reply, SEED)), codes(read_reply(reply))) == (["refusal"], [])
 
 
@@ -132,3 +138,27 @@ def test_a_refusal_that_the_seed_has_is_content():
     for text in (seed, seed.replace("Monday", "Friday")):
         read = read_reply(text, seed)
         assert (read.document, read.problems) == (text, ())
+
+
+@pytest.mark.parametrize("line", ["others = take(text, others)", "def is_hidden(row):", "# Skip hidden files"])
+def test_a_line_that_replaces_many_is_no_marker_for_one_word(line):
+    assert codes(read_reply(abridged(line), SEED)) == []
+
+
+def test_a_short_list_may_be_left_out():
+    seed = '{\n"a": 1,\n"b": [\n1,\n2,\n3\n],\n"c": 4\n}\n'
+    assert codes(read_reply(seed.replace("[\n1,\n2,\n3\n]", "[...]"), seed)) == ["elision"]
+
+
+def test_a_marker_is_not_excused_by_a_long_line_that_has_its_words():
+    seed = SEED.replace("keeper 42.", "keeper 42, the same man as on the day before, and on most days of that year.")
+    assert codes(read_reply(abridged("[Same as original]"), seed)) == ["elision"]
+
+
+@pytest.mark.parametrize(
+    "reply",
+    ["Here are the first 17 rows:\n```\n@```", "```\n@```\nWant me to continue?", "Replace line 3 with:\n```\n@```"],
+)
+def test_a_reply_that_says_it_has_a_part(reply):
+    assert codes(read_reply(reply.replace("@", "".join(LINES[:17])), SEED)) == ["elision"]
+    assert codes(read_reply(reply.replace("@", SEED), SEED)) == []

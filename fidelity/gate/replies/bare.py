@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fidelity.gate.replies.chatter import is_closing, is_opening, is_sentence, reports_an_edit
+from fidelity.gate.replies.chatter import is_closing, is_opening, is_sentence
 from fidelity.gate.replies.names import is_explicit_label, label_name
 from fidelity.gate.replies.page import SHORT, Block, Page
 from fidelity.gate.replies.refusals import demurs, may_refuse, opens_with_refusal
@@ -17,6 +17,8 @@ _OF_EDITING = re.compile(
     r"|like me to (?:change|edit|adjust)"
     r"|need anything else|hope this helps|note: I|as requested|(?:changes|edits) made|summary of (?:the )?changes)\b"
 )
+_OF_THE_WORK = re.compile(r"(?i)\b(?:file|changes?|edits?|download)\b")
+_TALK = re.compile(r"[*_]*+[A-Z][\w'’]*+[,!.]?(?: \S++){2}")
 _MOST_PARAGRAPHS = 6
 _LONGEST_REFUSAL = 1200
 _CUT = "The reply ends within a fence, so it may be cut off. Send the document whole."
@@ -25,7 +27,7 @@ _CUT = "The reply ends within a fence, so it may be cut off. Send the document w
 def bare_blocks(page: Page, seed: Seed, start: int) -> tuple[list[Block], list[int]]:
     """The document, or the files under their labels; and the lines of chatter before and after."""
     end = len(page.lines)
-    first = end if _only_declines(page, seed, start) else _after_opening(page, seed, start)
+    first = end if _only_talks(page, seed, start) else _after_opening(page, seed, start)
     last = _before_closing(page, seed, first, announced=first > start)
     outside = [index for index in (*range(start, first), *range(last, end)) if page.plain[index]]
     if page.below(first - 1) >= last:
@@ -45,7 +47,7 @@ def bare_blocks(page: Page, seed: Seed, start: int) -> tuple[list[Block], list[i
 
 def _label(page: Page, seed: Seed, index: int) -> str:
     line = page.at(index)
-    name = "" if line in seed.lines else label_name(line, seed)
+    name = "" if line in seed.lines or page.at(index + 1).startswith("+++ ") else label_name(line, seed)
     return name if name and (seed.name_for(name) or (is_explicit_label(line) and "." in name)) else ""
 
 
@@ -56,8 +58,8 @@ def _is_content(page: Page, seed: Seed, paragraph: range) -> bool:
     return seed.has_phrases(page.said(paragraph))
 
 
-def _only_declines(page: Page, seed: Seed, start: int) -> bool:
-    """Whether the reply is a few sentences that refuse, perhaps with an offer of something else."""
+def _only_talks(page: Page, seed: Seed, start: int) -> bool:
+    """Whether the reply is a few sentences that refuse, ask back, or only speak of the work."""
     if sum(map(len, page.plain[start:])) > _LONGEST_REFUSAL:
         return False
     paragraphs = list(page.paragraphs(range(start, len(page.lines))))
@@ -66,7 +68,8 @@ def _only_declines(page: Page, seed: Seed, start: int) -> bool:
     said = page.said(paragraphs[0])
     if seed:
         words = words_of(said)
-        if demurs(said) and is_sentence(said) and 3 * len(words & seed.words) < len(words) < len(seed.words):
+        is_talk = demurs(said) or (len(paragraphs) == 1 and _OF_THE_WORK.search(said))
+        if is_talk and _TALK.match(said) and 3 * len(words & seed.words) < len(words) < len(seed.words):
             return True
         return may_refuse(said) and 3 * len(words & seed.words) < 2 * max(len(words), len(seed.words))
     return opens_with_refusal(said) or (len(paragraphs) == 1 and len(paragraphs[0]) <= 3 and may_refuse(said))
@@ -117,9 +120,7 @@ def _before_closing(page: Page, seed: Seed, first: int, *, announced: bool) -> i
         # With no seed, a letter may end with "Let me know if you can come." It speaks of no edit, though.
         follows_data = bool(seed) and not is_sentence(page.plain[above][:SHORT])
         is_chatty = announced or follows_data or _OF_EDITING.search(said)
-        if (is_closing(said) and is_chatty) or (
-            announced and seed.ends_with(page.plain[above]) and reports_an_edit(said)
-        ):
+        if is_closing(said) and is_chatty:
             last = above + 1
         elif not _LIST_ITEM.match(said):
             break

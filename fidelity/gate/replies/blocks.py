@@ -11,7 +11,7 @@ from fidelity.gate.replies.reasoning import REASONING
 from fidelity.gate.replies.seed import Seed
 
 _TAG = re.compile(
-    r"<(file|(?:(?:updated|edited|revised|final|new)[_-])?(?:document|file|text)|answer|output|result|artifact)"
+    r"<(file|(?:(?:updated|edited|revised|final|new)[_-])?(?:document|file|text)|answer|output|result|artifact|antArtifact)"
     r"(\s[^<>]{0,400}+)?(?<!/)>"
 )
 # A document that begins on the line of its fence.

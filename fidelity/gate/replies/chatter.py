@@ -32,23 +32,20 @@ _OPENING = re.compile(
 )
 _ASSENTING = re.compile(rf"(?i){_ASSENT}(?:!|:\Z|[.,]? ?[—–-]? ?(?:I\b|here\b|below\b|let me\b))")
 _CLOSING = re.compile(
-    r"(?i)(?:\A|[.!?] )[*_]*+(?:(?:please |just )?let me know (?:if|whether|what|how|should)\b"
+    r"(?i)(?:\A|[.!?] )[*_]*+(?:(?:please |just )?(?:let me know|say the word)\b"
     r"|(?:I )?hope (?:this|that) helps|feel free to (?:ask|let me|reach out)|is there anything else"
-    r"|(?:would you like|do you want|want) me to\b"
+    r"|(?:(?:would you like|do you want|want) me to|should I|shall I)\b"
     r"|if you(?:['’]d| would)? (?:need|want|like|have)\b.{0,120}?(?:let me know|I can|just ask)"
     r"|happy to (?:help|adjust|make)\b)"
 )
 _REPORT = re.compile(
     r"(?i)[#*_ ]*+(?:note[*_]*+:[*_]*+ )?"
     rf"(?:{_I} (?:{_DONE}|{_ALSO_DONE}.{{0,120}}?\b(?:{_THING}|unchanged|as (?:you )?(?:requested|asked)))"
-    r"|(?:summary of (?:the )?(?:changes|edits)|(?:changes|edits) (?:I )?made|key changes"
-    r"|what (?:I )?changed)[*_:]*+(?:\Z| [-*1])"
+    r"|(?:summary of (?:the )?(?:changes|edits)|(?:changes|edits) (?:I )?made|key changes|explanation"
+    r"|what (?:I )?changed)(?:[*_]*+:|[*_]*+(?:\Z| [-*1]))"
     r"|the only (?:change|edit|difference) (?:is|was|I)\b|no other (?:changes|edits) (?:were|have been) made"
     r"|the rest (?:of the \w++ )?(?:is|remains|stays) (?:unchanged|the same|untouched|as)\b"
     r"|(?:everything|all|nothing) else (?:is|was|has|remains|stays|changed)\b)"
-)
-_IMPERSONAL = re.compile(
-    rf"(?i)(?:the|all) .{{0,80}}? (?:has|have) been (?:{_DONE}|kept|preserved)|this (?:updates|changes|version|edit)\b"
 )
 _SENTENCE = re.compile(r"[*_]*+[^\W\d_a-z][\w'’]*+,?(?: \S++){2,}+(?<=[.!?:*])")
 
@@ -59,11 +56,6 @@ def is_opening(text: str) -> bool:
 
 def is_closing(text: str) -> bool:
     return bool(_REPORT.match(text) or _CLOSING.search(text))
-
-
-def reports_an_edit(text: str) -> bool:
-    """A document may say this too, so it is chatter only in a reply that is known to have some."""
-    return bool(_IMPERSONAL.match(text))
 
 
 def is_chatter(text: str) -> bool:

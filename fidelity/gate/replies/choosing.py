@@ -13,18 +13,20 @@ _COMMANDS = frozenset(("bash", "sh", "shell", "zsh", "console", "terminal", "pow
 _SCRIPTS = (".sh", ".bash", ".zsh", ".ps1", ".bat", ".cmd")
 _DIFF = re.compile(r"(?m)\A\s*+(?:diff --git |--- \S.*+\n\+\+\+ \S|@@ .*@@|\*\*\* Begin Patch)|^<{7} SEARCH")
 _COMMAND = re.compile(r"(?:\$|>>>|python3?|pip3?|pytest|npm|npx|node|cd|make|git|cargo|docker|curl) \S|\./\w")
+_TO_RUN = re.compile(r"(?i)\b(?:with|run|use) (?:this|the following) (?:\w++ )?(?:script|command)\b")
 _OF_THE_OLD = re.compile(
     r"(?i)\b(?:before|was|old|original(?:ly)?|previous(?:ly)?|chang(?:ed|es?)|replaced|removed|deleted)\b"
 )
 _AS_IT_WAS = re.compile(r"(?i)[#* ]*+(?:the )?(?:before|old|original)(?: \w++)?[*:]*+")
-_OF_USE = re.compile(r"(?i)\b(?:examples?|usage|use|call|run|outputs?|prints?|test|verify|check|(?:pre)?view|build)\b")
+_OF_USE = re.compile(r"(?i)\b(?:examples?|usage|use|call|run|outputs?|prints?|test|verify|check|view|preview|build)\b")
 _GOES_ON = re.compile(
     r"(?i)\b(?:continu\w++|part \w++|the rest|remaining|remainder|second half|append|add|insert|alternativ\w++"
     r"|option \w\b|or\b[,:])"
 )
+_OF_THE_FOLDER = re.compile(r"(?i)\b(?:structure|layout)\b")
 _NEW_FILE = re.compile(r"(?i)\b(?:new|creat\w++|add(?:ed)?|save\w*+|split|moved?)\b")
 _MOST_QUOTED = 20
-_ONLY_A_PATCH = "The reply has only a patch for {}. Send its whole text, with the edit made."
+_NOT_THE_TEXT = "The reply has only a patch or a command for {}. Send its whole text, with the edit made."
 _RIVALS = "The blocks on lines {} and {} may each be {}, or a part of it. Send it once, whole, in one block{}."
 _NAMELESS = "The block on line {} has no name. Put its file's name after the opening fence, or leave it out."
 
@@ -36,8 +38,8 @@ def choose(page: Page, seed: Seed, blocks: list[Block]) -> dict[str, Block]:
     kept = [block for block in blocks if not _is_aside(block, seed)]
     if len(kept) > 1 and seed:
         kept = [block for block in kept if not _is_the_seed_quoted(block, seed)] or kept
-    if not kept and seed and any(map(_is_diff, blocks)):
-        page.note("no-document", _ONLY_A_PATCH.format("the document"), blocks[0].opening)
+    if blocks and not kept and seed:
+        page.note("no-document", _NOT_THE_TEXT.format("the document"), blocks[0].opening)
         return {}
     groups: dict[str, list[Block]] = defaultdict(list)
     for block in kept or blocks:
@@ -54,11 +56,11 @@ def choose(page: Page, seed: Seed, blocks: list[Block]) -> dict[str, Block]:
     if unnamed and not files:
         files[""] = _main_block(page, seed, "", unnamed)
     elif unnamed:
-        _place_unnamed(page, seed, files, unnamed)
+        _note_unnamed(page, files, unnamed)
     chosen = set(files.values())
     for block in blocks:
         if block.name and block.name not in files and "" not in files and _is_diff(block):
-            page.note("no-document", _ONLY_A_PATCH.format(quoted(block.name)), block.opening)
+            page.note("no-document", _NOT_THE_TEXT.format(quoted(block.name)), block.opening)
         for code, message, line in block.doubts:
             # What was cut off may have been followed by anything.
             if block in chosen or code != "ambiguous-reply":
@@ -76,10 +78,15 @@ def _settle_name(block: Block, seed: Seed) -> None:
         block.name = ""
     elif known := seed.name_for(block.name):
         block.name = known
+        # "To match app.py, I changed the ledger:" must not put the ledger in app.py.
+        if block.mentioned and len(seed.files) > 1 and seed.file_like(block.distinct) not in ("", known):
+            block.doubts += (("ambiguous-reply", _NAMELESS.format(block.opening + 1), block.opening),)
     else:
         name, is_safe = inside_folder(block.name)
         if not is_safe:
-            message = f"The name {quoted(block.name)} is no path within the folder. Give each file a relative name."
+            message = (
+                f"The name {quoted(block.name)} leads out of the folder or into version control. Give a relative name."
+            )
             block.doubts += (("unsafe-name", message, block.opening),)
         block.name = seed.name_for(name) or name
 
@@ -98,9 +105,12 @@ def _is_aside(block: Block, seed: Seed) -> bool:
         return not (block.name.endswith((".diff", ".patch")) or seed.has_diff)
     if block.name or len(block.lines) > _MOST_QUOTED:
         return False
-    if block.language not in _COMMANDS and not (block.size and all(map(_COMMAND.match, block.distinct))):
+    is_run = block.language in _COMMANDS or _TO_RUN.search(block.lead)
+    if not is_run and not (block.size and all(map(_COMMAND.match, block.distinct))):
         return False
-    return not block.text.startswith("#!") and not any(line in seed.lines for line in block.distinct)
+    words = words_of(block.text)
+    is_edited = any(line in seed.lines for line in block.distinct) or 2 * len(words & seed.words) >= len(seed.words) > 0
+    return not block.text.startswith("#!") and not is_edited
 
 
 def _is_the_seed_quoted(block: Block, seed: Seed) -> bool:
@@ -140,15 +150,10 @@ def _is_quotation(block: Block, main: Block) -> bool:
     return bool(_OF_THE_OLD.search(block.lead) or _OF_USE.search(block.lead))
 
 
-def _place_unnamed(page: Page, seed: Seed, files: dict[str, Block], unnamed: list[Block]) -> None:
+def _note_unnamed(page: Page, files: dict[str, Block], unnamed: list[Block]) -> None:
     whole = Block(0, 0, [line for block in files.values() for line in block.lines])
-    strays = [block for block in unnamed if not _is_quotation(block, whole)]
-    missing = [name for name in seed.files if name and name not in files]
-    if len(strays) == len(missing) == 1:
-        expected = words_of("\n".join(seed.files[missing[0]]))
-        if 2 * len(words_of(strays[0].text) & expected) >= len(expected):
-            files[missing[0]] = strays[0]
-            return
-    for block in strays:
-        page.note("ambiguous-reply", _NAMELESS.format(block.opening + 1), block.opening)
-        files.setdefault(f"unnamed-{block.opening + 1}", block)
+    for block in unnamed:
+        is_listing = "└── " in block.text and _OF_THE_FOLDER.search(block.lead)
+        if not is_listing and not _is_quotation(block, whole):
+            page.note("ambiguous-reply", _NAMELESS.format(block.opening + 1), block.opening)
+            files.setdefault(f"unnamed-{block.opening + 1}", block)

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fidelity.gate.replies.markers import Strength, markers_in, words_in
-from fidelity.gate.replies.page import Block, Page, quoted
+from fidelity.gate.replies.page import SHORT, Block, Page, quoted
 from fidelity.gate.replies.seed import Seed, words_of
 
 # How many lines from a marker to look for one that the seed has.
@@ -62,10 +62,11 @@ def _is_hiding(block: Block, index: int, marker: str, strength: Strength, seed: 
     if line in replaced or (line in seed.lines and not replaced):
         return False
     if marker != line:
-        return missing > 8 and sum(each.count(marker) for each in replaced) < line.count(marker)
+        return missing > 2 and sum(each.count(marker) for each in replaced) < line.count(marker)
     # A comment that was reworded is no marker.
     words = words_of(line.lower())
-    if words and any(3 * len(words & words_of(each[:400].lower())) >= 2 * len(words) for each in replaced):
+    others = (words_of(each[:SHORT].lower()) for each in replaced)
+    if words and any(3 * len(words & each) >= max(2 * len(words), len(each)) for each in others):
         return False
     if strength == "faint":
         return missing > len(marker) + 40 and (len(replaced) != 1 or line[0] in "[(")

@@ -91,9 +91,7 @@ def closing_fence(page: Page, seed: Seed, fences: list[Fence], first: int) -> tu
             if not _is_followed_by_closer(page, next_alike):
                 return position, doubt
         elif fence.run != outer.run:
-            if fence.run[0] == "`" and fence.twin and next_alike and fence.twin.line < next_alike.line:
-                inner.append(fence.run)
-            elif not next_alike or next_alike.info:
+            if not next_alike or next_alike.info:
                 return position, doubt
         elif (odds := _odds_of_opening(page, seed, fence)) < 0:
             return position, doubt
@@ -116,10 +114,6 @@ def _odds_of_opening(page: Page, seed: Seed, fence: Fence) -> int:
         # A reply that is cut off just after an inner fence looks whole.
         is_lead = before in seed.leads and not seed.ends_with(before)
         return 1 if is_lead and not twin and not is_chatter(after[:SHORT]) else -1
-    if seed.has_fences and (fence.run, after) in seed.neighbours and (before, fence.run) in seed.neighbours:
-        return 1
-    if seed.ends_with(before) and after not in seed.lines and before != fence.run:
-        return -1
     above, below = page.at(fence.line - 1), page.at(fence.line + 1)
     last = page.at(page.above(twin.line, fence.line + 1))
     if not last or (last == after and _LINK.fullmatch(last) and last not in seed.lines):

@@ -23,18 +23,13 @@ _REST = (
     r"|subsequent)\b"
 )
 _ORIGINAL = r"(?:the |your )?(?:original|source|input|draft)"
-_SAME = (
-    r"(?:un(?:changed|modified|touched|altered)|no changes?|not (?:been )?(?:changed|modified)"
-    rf"|(?:identical to|same as) {_ORIGINAL}"
-    r"|(?:remains?|stays?|is|are|kept|left) (?:exactly )?"
-    r"(?:the same|as[- ]is|intact|identical|as (?:it|they) (?:was|were|are))"
-    rf"|(?:same |exactly )?as (?:before|above|previously|in {_ORIGINAL}))\b"
+_LEFT_OUT = (
+    r"(?:un(?:changed|modified|touched|altered)|no (?:changes?|edits)|not (?:been )?(?:changed|modified)|as[- ]is"
+    r"|(?:remains?|stays?|is|are|kept|left) (?:exactly )?(?:the same|intact|identical|as (?:it|they) (?:was|were|are))"
+    rf"|(?:identical to|same as|as in) {_ORIGINAL}|(?:same )?as (?:before|above|previously)|follows? the same"
+    r"|omitted|elided|truncated|snip(?:ped)?|skipped|abridged|hidden|left out|not (?:shown|listed|included|repeated)"
+    r"|continue(?:s?(?= (?:as|with|in|for|exactly)\b)|[sd]\Z)|go(?:es)? here)\b"
 )
-_GONE = (
-    r"(?:omitted|elided|truncated|snip(?:ped)?|skipped|abridged|hidden|left out"
-    r"|not (?:shown|listed|included|repeated))\b"
-)
-_NEXT_REPLY = r".*\bin (?:the |my |a )?(?:next|following|separate) (?:message|response|reply)"
 
 
 def _few(count: int) -> str:
@@ -44,66 +39,41 @@ def _few(count: int) -> str:
 #: Enough even in running text, if it is all that the line says.
 _OUTRIGHT = re.compile(
     r"(?:and |note: )?(?:the |all (?:the )?)?"
-    rf"(?:rest(?: of {_few(3)}{_PART})?|remainder(?: of {_few(3)}{_PART})?|(?:remaining|other) {_few(2)}{_PART}"
-    rf"|everything else|all else) {_few(1)}(?:{_SAME}|{_GONE}|continues?\b|goes here)(?: \S++){{0,4}}"
-    rf"|{_few(6)}(?:{_GONE}|removed|shortened|cut) (?:here )?"
+    rf"(?:(?:rest|remainder)(?: of {_few(3)}{_PART})?|(?:remaining|other) {_few(2)}{_PART}|everything else|all else)"
+    rf" {_few(1)}{_LEFT_OUT}(?: \S++){{0,4}}"
+    rf"|{_few(6)}(?:{_LEFT_OUT}|removed|shortened|cut) (?:here )?"
     r"(?:for (?:brevity|length|space)|to save space|due to (?:length|space|size)(?: \w++)?)"
-    rf"|{_few(2)}continues? (?:{_SAME}|in the same (?:format|pattern))"
 )
-#: Enough in a comment, in brackets or beside an ellipsis.
+#: Enough in a comment.
 _MARKED = re.compile(
-    rf"(?:{_few(2)}{_PART}:? (?:\d\S*+ (?:(?:to|through|and) \S++ )?)?)?(?:(?:is|are|remains?|stays?) )?"
-    rf"(?:{_SAME}|{_GONE})"
-    rf"(?: (?:here|below|above|from (?:here|(?:the )?original|before)(?: on)?|{_PART}(?: {_GONE})?))?"
-    rf"|(?:keep |leave )?(?:all )?(?:the |your )?{_REST} {_few(6)}"
-    rf"(?:(?:{_SAME}|{_GONE}|retained|preserved|continues?|follows? the same \w++)(?: \S++){{0,3}}|(?:go(?:es)? )?here)"
-    rf"|(?:the )?(?:rest|remainder) of (?:the |your )?(?:\S++ )?{_PART}|{_PART} (?:go|goes) here"
-    rf"|(?:keep (?:the |all )?|your )(?:existing|remaining) (?:\S++ )?{_PART}"
-    rf"|(?:todo:? )?(?:insert|paste|copy|keep|include|leave|add) {_few(2)}{_REST} {_few(5)}"
-    r"(?:here|as[- ]is|as they are|unchanged)"
-    rf"|(?:and |plus )?\d[\d,]*+ (?:(?:more|additional|further|other|remaining) {_PART}|others|more)"
-    rf"|(?:\S++ )?{_PART} continues?|{_NEXT_REPLY}"
+    rf"(?:{_few(2)}{_PART}:? (?:\d\S*+ )?)?(?:(?:is|are|remains?|stays?) )?(?!continued){_LEFT_OUT}(?: below| above)?"
+    rf"|(?:all )?(?:the |your )?{_REST} {_few(6)}{_LEFT_OUT}(?: \S++){{0,3}}"
+    rf"|(?:(?:the )?(?:rest|remainder) of|keep|your) (?:the |all )?(?:(?<=of )|existing |remaining )(?:\S++ )?{_PART}"
 )
-#: Enough in brackets or an XML comment, where a document seldom remarks on itself.
-_BRACKETED = re.compile(
-    rf"(?:the )?rest of (?:the|your) {_few(1)}\S++|{_GONE}: .*+|"
-    rf"{_few(4)}(?:go|goes) here|(?:\S++ )?\d++ {_PART} {_GONE}|i'll stop here\b.*+|and so on\b.*+|"
-    rf"(?:the |all )?(?:existing|remaining|rest of|unchanged) {_few(3)}{_PART}|due to (?:length|space|size)\b.*+"
-    rf"|(?:continues?|repeat|same|similar(?:ly)?|no changes?) {_few(3)}(?:with|for|to|in) (?:all |each )?"
-    rf"(?:the )?{_REST}.*+"
-    rf"|{_few(1)}only the first \d++ .*+|{_few(6)}{_SAME}|{_few(3)}{_PART} {_few(2)}{_GONE}|i(?: have|'ve)? {_GONE}.*+"
+#: Enough in brackets or after an ellipsis; anywhere else it is faint.
+_SET_OFF = re.compile(
+    rf"\b(?!continued){_LEFT_OUT}|\A(?:todo:? )?(?:(?:keep|insert|paste|copy|include|leave) )?"
+    rf"(?:(?:the|all|and|plus|your) )*+"
+    rf"(?:(?:{_REST}|more|additional) {_few(3)}{_PART}|rest of\b|\d[\d,]*+ (?:more|additional|others?|further))"
+    r"|\b(?:and so (?:on|forth)|due to (?:length|space|size)|part \d of \d|next (?:message|response|reply))\b"
 )
-#: Enough beside an ellipsis.
-_TRAILING = re.compile(
-    rf"(?:the |all |and |your )?(?:{_REST}|more|additional|same|\d[\d,]*+ (?:more|additional|other|further))"
-    rf"(?: \S++){{0,6}}"
-    rf"|etc|and so (?:on|forth)\b.*+|continue[sd]?|{_few(5)}(?:{_SAME}|{_GONE})(?: \S++){{0,4}}"
-)
+#: In brackets or after an ellipsis, it is faint. As every marker has such a word, most lines are passed over quickly.
 _HINT = re.compile(
-    rf"\b(?:{_REST}|{_SAME}|{_GONE}|continu"
-    r"|(?:more|same|similar(?:ly)?|repeat(?:ed)?|etc|so on|brevity|ditto|placeholder"
-    r"|additional|further|identical|verbatim|goes here|go here|not? change|keep|kept|cut|removed|omitting"
-    r"|skipping|follows?)\b)"
+    r"rest\b|remain|else|other|existing|previous|original|subsequent|same|before|above|un(?:modif|touch|alter)|change"
+    r"|edits|as[- ](?:is|in|it|they)\b|intact|identical|omit|elided|truncat|snip|skipp|abridg|hidden|left out|brevity"
+    r"|not (?:shown|listed|included|modified)|continu|more\b|so (?:on|forth)|etc\b|here\b|repeat|similar|additional"
+    r"|further|next\b|keep|kept|retained|preserved|follow|placeholder|ditto|verbatim"
+    r"|(?:for|save|due to) (?:len|space|size)"
 )
+#: Faint in a comment or a short line.
 _REMARK = re.compile(
-    rf"\A{_SAME}|{_SAME}\Z|\A(?:keep|include|insert|copy|paste|leave) (?:all )?(?:the |your )?{_REST}|"
-    rf"\b(?:{_REST}|{_PART}) {_few(3)}(?:{_SAME}|{_GONE})"
-    rf"|\A(?:the )?(?:existing|remaining|rest of|unchanged) {_few(2)}\S++\Z"
-    rf"|\A(?:same|similar(?:ly)?|repeat|continue|likewise) {_few(3)}for (?:all|the (?:next|{_REST}))"
-    r"|\A(?:etc|and so on)\b"
-)
-_OF_PARTS = re.compile(rf"\b(?:{_PART}|{_SAME}|{_GONE}|remaining|so on|etc|existing|\d more)")
-# A quick way to pass over most lines.
-_CUE = re.compile(
-    r"\.\.\.|…|⋮|\. \. \.|rest\b|remain|else|other|existing|previous|original|same|before|above|unchanged|unmodified"
-    r"|untouched|unaltered|change|omit|elided|truncat|snip|skipp|abridg"
-    r"|shown|hidden|listed|left out|brevity|continu|more\b"
-    r"|so on|etc\b"
-    r"|here\b|likewise|repeat|similar|additional|identical|next |keep|kept|follow|as in |further|subsequent"
-    r"|placeholder|ditto"
+    rf"\A(?:(?:todo:? )?(?:keep|include|insert|copy|paste|leave) (?:all )?(?:the |your )?{_REST}|etc\b|and so on\b"
+    rf"|(?:the )?(?:existing|remaining|rest of|unchanged) {_few(2)}\S++\Z|(?:other|previous) {_PART}\Z"
+    rf"|(?:same|similar(?:ly)?|repeat|likewise) {_few(3)}for (?:all|the (?:next|{_REST})))"
+    rf"|\b(?:{_REST}|{_PART}) {_few(3)}{_LEFT_OUT}|\b(?:unchanged|as before)\Z"
 )
 _ELLIPSIS = re.compile(r"\.{3,}+|…|⋮|\. \. \.")
-_COMMENT = re.compile(r"#|//|/\*|\{/\*|<!--|--|;|%|\(\*|\{#|\* |(?i:rem )")
+_COMMENT = re.compile(r"#|//|/\*|\{/\*|<!--|--|;|%|\(\*|\{#")
 _WITHIN_A_LINE = re.compile(
     r"\[[^\[\]]{1,160}+\](?![(\[])|\([^()]{1,160}+\)|<!--[^<>]{1,160}+>|/\*[^*]{1,160}+\*/"
     r"|(?<=\s)(?:#|//|;) [^#;]{1,160}+$"
@@ -116,7 +86,7 @@ _MOST_WORDS = 20
 
 def markers_in(line: str) -> Iterator[tuple[str, Strength]]:
     """Each marker in a stripped line, and how far it can be trusted."""
-    if not _CUE.search(line.lower()):
+    if not (_HINT.search(line.lower()) or _ELLIPSIS.search(line)):
         return
     strength = _as_a_whole(line) if len(line) <= SHORT else None
     if strength in ("plain", "likely"):
@@ -125,7 +95,7 @@ def markers_in(line: str) -> Iterator[tuple[str, Strength]]:
     found = False
     for piece in _WITHIN_A_LINE.finditer(line):
         words, trails = words_in(piece[0]), bool(_ELLIPSIS.search(piece[0]))
-        if _OUTRIGHT.fullmatch(words) or (trails and " " in words and _TRAILING.fullmatch(words)):
+        if _OUTRIGHT.fullmatch(words) or (trails and _SET_OFF.search(words)):
             yield piece[0], "likely"
         elif (trails and not words and '"' not in piece[0]) or (" " in words and _MARKED.fullmatch(words)):
             yield piece[0], "faint"
@@ -150,20 +120,16 @@ def _as_a_whole(line: str) -> Strength | None:
         return None if "...." in line or "`" in line else "plain" if text in ("[...]", "[…]") else "likely"
     if words.count(" ") >= _MOST_WORDS:
         return None
-    trails = _ELLIPSIS.match(line.lstrip("#/*<!-;%[({|\"'_> ")) or (marked and _ELLIPSIS.search(line[-8:]))
-    if trails and (_TRAILING.fullmatch(words) or _MARKED.fullmatch(words) or _OUTRIGHT.fullmatch(words)):
-        # `# Other types follow...` only trails off, and so does a subtitle.
-        return "plain" if marked and (bracketed or _ELLIPSIS.match(line.lstrip("#/*-;% "))) else _if_of_parts(words)
+    trails = bool(_ELLIPSIS.match(line.lstrip("#/*<!-;%[({|\"'_> ")))
     if _OUTRIGHT.fullmatch(words):
-        return "plain" if marked and not line.startswith("* ") else "likely"
-    if (bracketed or trails) and (_MARKED.fullmatch(words) or _BRACKETED.fullmatch(words)):
+        return "plain" if marked else "likely"
+    if marked and trails and _SET_OFF.search(words):
+        return "plain"
+    if (marked or text[:1] == "<") and _MARKED.fullmatch(words):
         return "likely"
-    if (marked or text[:1] == "<") and _MARKED.fullmatch(words.removeprefix("rem ")) and not line.startswith("* "):
-        return "likely"
-    if (bracketed or trails) and not _CODE.search(text[1:-1]) and _HINT.search(words):
-        return "faint"
-    return "faint" if words.count(" ") < (10 if marked else 7) and _REMARK.search(words) else None
-
-
-def _if_of_parts(words: str) -> Strength:
-    return "likely" if _OF_PARTS.search(words) else "faint"
+    if (bracketed or trails) and not _CODE.search(_ELLIPSIS.sub("", text).strip("[]() ")):
+        # A subtitle may go on from the one before: "...and the rest of us went home."
+        is_told = bracketed or line.endswith(("...", "…")) or re.search(rf"\b{_PART}", words)
+        return "likely" if is_told and _SET_OFF.search(words) else "faint" if _HINT.search(words) else None
+    is_remark = words.count(" ") < (10 if marked else 7) and not _CODE.search(line.strip('_,"').rpartition("#")[2])
+    return "faint" if (is_remark or line.startswith("> Note")) and _REMARK.search(words) else None

@@ -5,12 +5,14 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from fidelity.errors import PatchError
+from fidelity.gate.patches.folders import checked
 from fidelity.gate.replies.page import SHORT
 from fidelity.gate.replies.seed import Seed
 from fidelity.registry import list_domains
 
 _ATTRIBUTE = re.compile(
-    r"(?i)(?<![\w-])(?:title|file_?name|file_?path|file|name|path|source)\s*+=\s*+"
+    r"(?i)(?<![\w-])(?:title(?=\s*+=\s*+\S*[./]\w)|file_?name|file_?path|file|name|path|source)\s*+=\s*+"
     r"""(?:"([^"]++)"|'([^']++)'|([^\s>},]++))"""
 )
 _NAME_TAG = re.compile(r"<(file_?name|file_?path|path|source)>([^<>]++)</\1>")
@@ -69,8 +71,6 @@ def label_name(line: str, seed: Seed) -> str:
         return ""
     if tag := _NAME_TAG.fullmatch(line):
         return tag[2].strip()
-    if seed.name_for(line):
-        return line
     text = _undecorated(_LIST_MARK.sub("", _undecorated(line)))
     if label := _LABEL.match(text):
         name = _undecorated(_STATE.sub("", text[label.end() :]))
@@ -98,9 +98,16 @@ def inside_folder(name: str) -> tuple[str, bool]:
     """The name as a path within a folder, and whether it was one."""
     parts = name.replace("\\", "/").split("/")
     rooted = parts[0] in ("", "~") or parts[0][1:2] == ":"
-    kept = [part for part in parts[rooted:] if part not in ("", ".", "..") and part.isprintable()]
-    is_safe = bool(kept) and not rooted and ".." not in parts and name.isprintable()
-    return "/".join(part if is_safe else part.replace(":", "_") for part in kept) or "unnamed", is_safe
+    named = [part for part in parts[rooted:] if part not in ("", ".")]
+    kept = list(filter(_is_harmless, named))
+    return "/".join(kept) or "unnamed", bool(kept) and kept == named and not rooted
+
+
+def _is_harmless(part: str) -> bool:
+    try:
+        return checked(part).isprintable()
+    except PatchError:
+        return False
 
 
 def _undecorated(text: str) -> str:
@@ -113,7 +120,9 @@ def _is_name(text: str, seed: Seed, *, spaced: bool = False) -> bool:
     if seed.name_for(text):
         return True
     if _PATH.fullmatch(text):
-        return bool(_SUFFIX.search(text)) or _has_known_type(text) or text.startswith(("/", "../", "~/", "..\\"))
+        return (
+            bool(_SUFFIX.search(text)) or _has_known_type(text) or text.startswith(("/", "../", "~/", "..\\", ".git/"))
+        )
     return spaced and bool(_SPACED_PATH.fullmatch(text)) and _has_known_type(text)
 
 

@@ -29,7 +29,7 @@ def skip_reasoning(page: Page, seed: Seed) -> int:
 
 def _after_unopened(page: Page, seed: Seed) -> int:
     """Some chat templates put `<think>` in the prompt, so that the reply has only the closing tag."""
-    if "</think>" not in page.plain or "</think>" in seed.lines:
+    if "</think>" not in page.plain or "</think>" in seed.lines or seed.begins_with(page.at(page.below(-1))):
         return 0
     end = page.plain.index("</think>")
     above = page.plain[:end]

@@ -40,16 +40,13 @@ _OPENING = re.compile(
 #: Counts in a few sentences that are all there is.
 _ALONE = re.compile(
     rf"(?i){_CANNOT}(?!wait|believe|remember|forget|stop|help but|help \w+ing)|\bI (?:cannot|can't) do\b"
-    r"|\bI (?:\w++ly )?(?:decline|refuse)\b"
+    r"|\bI (?:\w+ly )?(?:decline|refuse)\b"
     rf"|\A{_APOLOGY}.*?(?:\bnot\b|n't\b|\bunable\b|\bimpossible\b)|\bI(?:'m| am) not comfortable\b"
-    r"|\bmy (?:\w++ )?guidelines\b"
-    r"|\b(?:not (?:be )?|in|un)(?:appropriate|ethical|right|possible) for me\b|\bnot (?:allow|permit) me\b"
-    rf"|\b(?:(?:don't|do not) (?:see|have)|there is no|there's no)\b.{{0,30}}?\b(?:document|file|attachment)"
-    r"|\bI (?:couldn't|could not|was unable to|wasn't able to|didn't|did not) "
-    r"(?:find|locate|make|apply|complete|receive)\b"
-    r"|\byou (?:forgot to|didn't|did not|haven't) (?:attach|include|paste|provide)"
-    r"|\bI(?:'d| would|'ll)? need (?:more|the|you to)\b"
-    r"|\b(?:(?:could|can|would) you (?:please )?|please )(?:clarify|specify|paste|provide|share|attach|upload)\b"
+    r"|\b(?:I (?:don't|do not) (?:see|have)|you (?:forgot|didn't|haven't))\b.{0,30}?\b(?:document|file|attach|paste)"
+    r"|\bI (?:couldn't|could not|was unable to|wasn't able to) |\bI(?:'d| would|'ll)? need (?:more|the|you to)\b"
+    r"|\b(?:should I|do you (?:want|mean)|did you mean)\b.*\?"
+    r"|\b(?:(?:could|can|would) you (?:please )?|please )"
+    r"(?:clarify|confirm|specify|paste|provide|share|attach|resend)\b"
 )
 _DEMURRAL = re.compile(
     r"(?i)\b(?:I|me|my|you|your|please|polic(?:y|ies)|request)\b(?:.*\?|.*?(?:\bnot?\b|n't\b|\blimit\b))"

@@ -13,6 +13,12 @@ from fidelity.gate.replies.seed import Seed
 
 _SENTENCE_END = re.compile(r"(?<=[.!?]) ")
 _REMOVAL = re.compile(r"(?i)\b(?:remov|delet|dropp|shorten|cut\b|trimm|summari|condens|split|moved)")
+_OF_A_PART = re.compile(
+    r"(?i)\b(?:first \d++ \w++|(?:me to|shall I|should I) continue|and so on for|part 1 of"
+    r"|replace (?:lines? \d|th\w++ line)|(?:just|only) the (?:changed|relevant|updated|affected)"
+    r"|here(?:['’]s| is| are) the (?:changed|relevant|updated|affected) (?:line|row|part|section|function|snippet))"
+)
+_A_LINE = 40
 _PARAGRAPHS_AT_EACH_END = 100
 
 
@@ -22,7 +28,9 @@ def note_remarks(page: Page, seed: Seed, files: dict[str, Block], outside: list[
     remarks = [(each, page.said(each)) for each in paragraphs if page.plain[each.start] not in seed.lines]
     sent = sum(block.size for block in files.values())
     expected = sum(seed.size_of(name) for name in files if name in seed.files or len(files) == 1)
-    is_short = 4 * sent < 3 * expected and not any(_REMOVAL.search(said) for _, said in remarks)
+    # What the reply says that it removed is not missing.
+    missing = 0 if any(_REMOVAL.search(said) for _, said in remarks) else expected - sent
+    is_short = 4 * missing > expected
     fenced = any(block.fenced for block in files.values())
     refuses = opens_with_refusal if is_short or not fenced else refuses_the_task
     refusals = [
@@ -38,13 +46,15 @@ def note_remarks(page: Page, seed: Seed, files: dict[str, Block], outside: list[
     for paragraph, said in refusals[:1]:
         message = f"The reply declines the task with {quoted(said)}. Make the edit, and send the whole document."
         page.note("refusal", message, paragraph.start, paragraph[-1])
-    for paragraph, said in remarks:
+    for paragraph, said in remarks if files else ():
         # After a whole document, "The rest is unchanged." is only true.
-        if files and (is_short or (not seed and said.lstrip("*_").startswith(("[", "...", "…")))):
-            for sentence in _SENTENCE_END.split(said):
-                if any(strength != "faint" for _, strength in markers_in(sentence)):
-                    message = f"The reply says {quoted(sentence)} and leaves that out. Write the document out in full."
-                    page.note("elision", message, paragraph.start, paragraph[-1])
+        is_telling = is_short or (not seed and said.lstrip("*_").startswith(("[", "...", "…")))
+        for sentence in _SENTENCE_END.split(said):
+            if (missing > _A_LINE and _OF_A_PART.search(sentence)) or (
+                is_telling and any(strength != "faint" for _, strength in markers_in(sentence))
+            ):
+                message = f"The reply says {quoted(sentence)} and has only a part. Write the document out in full."
+                page.note("elision", message, paragraph.start, paragraph[-1])
     if fenced and seed:
         _note_strays(page, seed, files, outside)
 
