@@ -128,6 +128,7 @@ def test_fences_within_a_document(reply, seed, tight):
         'PROMPT = """\n```\nquestion\n```\n"""\nprint(PROMPT)\n',
         'def f():\n    """Use it so:\n\n    ```\n    f()\n    ```\n    """\n',
         'FENCE = "```"\n# Blocks end with ```\nprint(FENCE)\n',
+        "# So: ```python\nFENCE = 3\nprint(FENCE * 2, FENCE * 3)\n",
     ],
 )
 def test_fences_within_a_program(text):

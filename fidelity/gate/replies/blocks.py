@@ -82,7 +82,7 @@ def closing_tag(page: Page, name: str, first: int) -> int:
 
 def _opens(page: Page, seed: Seed, fence: Fence) -> bool:
     if fence.glued:
-        return bool(fence.info)
+        return bool(fence.info) and page.plain[fence.line] not in seed.lines
     if fence.run[0] == "`" or (fence.info and (fence.twin or len(fence.run) < 6)):
         return True
     # Tildes also underline a title, or part two scenes.
