@@ -68,10 +68,33 @@ def test_what_is_on_disk_is_held_against_the_last_checkpoint(tmp_path, capsys):
     assert fidelity.history(path).origins == ((1,),)
 
 
-def test_a_seed_that_is_empty_has_nothing_to_lose(tmp_path):
-    history = fidelity.history(guarded_steps(tmp_path / "a.md", "", "One thing.\n", "One thing.\n\nAnd another.\n"))
-    assert [step.drop for step in history.steps] == [0, 0, 0]
-    assert {number for numbers in history.origins for number in numbers} == {1, 2}
+def test_from_an_empty_seed_a_drop_is_what_a_step_lost_of_the_one_before(tmp_path, capsys):
+    path = guarded_steps(tmp_path / "a.json", "", numbers(10), numbers(20), numbers(5))
+    history = fidelity.history(path)
+    assert [(step.drop, step.flagged) for step in history.steps[1:]] == [(0, False), (0, False), (75, True)]
+    for format_ in ("text", "markdown"):
+        printed = run(capsys, path, "--format", format_)[1]
+        assert "The seed is empty" in printed
+        assert printed.count("%") == 2, "only steps 2 and 3 have a score, against the step before"
+    page = fidelity.to_html(history)
+    assert '<dl class="shares">' not in page
+    assert "Flagged</span> 75.00" in page
+
+
+@pytest.mark.parametrize("name", ["a.dat", "folder"])
+def test_a_section_that_holds_for_all_the_files_is_used(tmp_path, name):
+    policy = {"files": [{"pattern": "*.dat", "domain": "json", "options": {"tolerance": 0.1}}]}
+    states = [text if name == "a.dat" else {"a.dat": text} for text in ("[1, 5]", "[1.01, 5]", "[1.01, 6]")]
+    history = fidelity.history(guarded_steps(tmp_path / name, *states, policy=policy))
+    assert ([change.after for change in history.report.changes], history.origins) == (["6"], ((2,),))
+
+
+def test_a_folder_whose_files_only_sections_could_read_has_a_history(tmp_path):
+    policy = {"files": [{"pattern": "a.dat", "domain": "text"}]}
+    states = [{"a.dat": "1 cow"}, {"a.dat": "1 cow", "b.json": "[5]"}, {"a.dat": "1 hen", "b.json": "[5]"}]
+    history = fidelity.history(guarded_steps(tmp_path / "folder", *states, policy=policy))
+    files = [change.candidate.file for change in history.report.changes]
+    assert dict(zip(files, history.origins, strict=True)) == {"a.dat": (2,), "b.json": (1,)}
 
 
 def test_the_domain_and_options_of_the_steps_are_used(tmp_path):
@@ -150,7 +173,9 @@ def test_json_is_the_history_with_its_version(ledger, capsys):
 
 
 def test_html_is_one_page(ledger, capsys):
-    assert run(capsys, ledger, "--format", "html")[1].strip() == fidelity.to_html(fidelity.history(ledger)).strip()
+    page = fidelity.to_html(fidelity.history(ledger))
+    assert run(capsys, ledger, "--format", "html")[1].strip() == page.strip()
+    assert page.count("<bdi>a.json:1</bdi>") == 2
 
 
 def test_a_label_stays_text(tmp_path, capsys):

@@ -98,7 +98,9 @@ def test_a_missing_edit_fails_a_page_that_has_no_change():
 
 def test_a_new_problem_is_linked_to_its_line_and_says_if_it_is_permitted():
     seed = "2024-03-02 Rent\n    Expenses:Rent  $5\n    Assets:Bank  $-5\n"
-    page = Page(fidelity.check(seed, edited(seed, "-5", "-6"), "accounting", allow=[{"code": "unbalanced-transaction"}]))
+    page = Page(
+        fidelity.check(seed, edited(seed, "-5", "-6"), "accounting", allow=[{"code": "unbalanced-transaction"}])
+    )
     problem = page.by_id["problem-1"]
     assert "Permitted" in text_of(problem) and "unbalanced" in text_of(problem)
     assert problem.find("a").get("href") == "#problem-1-candidate"
@@ -237,3 +239,23 @@ def test_past_the_limit_of_changes_a_violation_is_still_listed():
     html = fidelity.to_html(verdict)
     assert "5,000 gravest of 5,001 changes" in html
     assert html.count("<li id=") == 5_000 and '<li id="change-5001" data-status="violation"' in html
+
+
+def test_a_file_that_was_empty_has_no_shares(tmp_path):
+    (path := tmp_path / "a.json").touch()
+    with fidelity.guard(path, allow=[{"kind": "added"}]) as step:
+        step.path.write_text("[1, 2]")
+    for result in (step.verdict, fidelity.history(path)):
+        assert "%" not in Page(result).text
+
+
+def test_a_line_break_in_a_violation_is_told_from_a_backslash():
+    (lines,) = Page(fidelity.check("a: 1\nb:\n  c: 2\n  d: 3\n", "a: 1\n", "json")).all("faults")
+    assert "c: 2 ↵ " in text_of(lines)
+    (backslash,) = Page(fidelity.check("Open C:\\new now.", "Open now.", "text")).all("faults")
+    assert "C:\\new" in text_of(backslash)
+
+
+def test_a_joiner_shows_unless_a_script_needs_it():
+    page = Page(fidelity.check('["admin", "x"]', '["ad\u200dmin", "می\u200cروم"]', "json"))
+    assert page.lines("candidate") == {1: '["ad\\u200dmin", "می\u200cروم"]'}

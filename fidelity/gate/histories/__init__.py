@@ -37,7 +37,8 @@ def history(path: AnyPath, *, store: AnyPath | None = None) -> History:
     if not stored:
         raise StoreError(
             f"there are no checkpoints of {os.fspath(path)} in {place_of(path, store).store};"
-            " a guarded step makes the first, and if the steps named a store, name it here too"
+            " a guarded step that changes it makes the first. If the steps guarded a folder above it, name that;"
+            " if they named a store, name it here too"
         )
     options = _options(stored)
     modified = _differs(Path(path), stored[-1].snapshot(), options)

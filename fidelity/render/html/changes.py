@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from fidelity.render import wording
 from fidelity.render.html.escaping import isolated, plain, shown
-from fidelity.render.html.summary import MOST_LISTED, status_tag
+from fidelity.render.html.summary import MOST_LISTED, notice, status_tag
 from fidelity.report import Change
 
 _KINDS = ("deleted", "corrupted", "added", "moved")
@@ -36,10 +36,8 @@ def review(anchor: str, level: int, title: str, items: Sequence[tuple[Entry, str
     """The list, beside the documents if there are `panes`. Each entry comes with the markup that says where it is."""
     parts = [f'<h{level} class="part">{plain(title)}</h{level}>']
     if total > len(items):
-        parts.append(
-            f'<p class="notice">Only the {len(items):,} gravest of {total:,} changes are listed and marked. '
-            "The JSON report has them all.</p>"
-        )
+        words = f"Only the {len(items):,} gravest of {total:,} changes are listed and marked."
+        parts.append(notice(f"{words} The JSON report has them all."))
     entries = [entry for entry, _ in items]
     changes = ""
     if items:

@@ -27,6 +27,10 @@ def shown(text: str, *, exact: bool = True) -> str:
 
     def spelled(match: re.Match[str]) -> str:
         spelling = printable(match[0])
+        # Scripts and emoji need a joiner, but in "admin" it would make two values look alike.
+        beside = escaped[max(match.start() - 1, 0) : match.start()] + escaped[match.end() : match.end() + 1]
+        if not spelling.isprintable() and beside.isascii():
+            spelling = match[0].encode("unicode_escape").decode()
         if spelling == match[0] or (not exact and match[0] in _WIDE_SPACES):
             return match[0]
         return f'<bdi class="control">{spelling}</bdi>'

@@ -32,7 +32,6 @@ def _body(history: History) -> Iterator[str]:
     yield summary.heading(1, '<span class="outcome">History</span>', history.name, sentence)
     yield from map(summary.notice, timeline.caveats(history))
     yield summary.figures(report, timeline.has_shares(history))
-    yield '<h2 class="part">Score by step</h2>'
     yield _chart(history, sentence)
     yield '<h2 class="part" id="steps">Steps</h2>'
     yield _table(history)
@@ -61,11 +60,14 @@ def _chart(history: History, description: str) -> str:
     scores = list(timeline.scores(history))
     against_seed = [(step.number, score) for step, score, _ in scores if score is not None]
     against_previous = [(step.number, score) for step, _, score in scores if score is not None]
+    if not (against_seed or against_previous):
+        return ""
     curves = [
         Curve("Against the seed", against_seed, flags),
         Curve("Against the step before", against_previous, {} if against_seed else flags),
     ]
-    return line_chart(curves, f"The score by step, as in the table below. {description}", "Step")
+    chart = line_chart(curves, f"The score by step, as in the table below. {description}", "Step")
+    return f'<h2 class="part">Score by step</h2>{chart}'
 
 
 def _table(history: History) -> str:
