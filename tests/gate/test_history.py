@@ -90,11 +90,11 @@ def test_a_section_that_holds_for_all_the_files_is_used(tmp_path, name):
 
 
 def test_a_folder_whose_files_only_sections_could_read_has_a_history(tmp_path):
-    policy = {"files": [{"pattern": "a.dat", "domain": "text"}]}
-    states = [{"a.dat": "1 cow"}, {"a.dat": "1 cow", "b.json": "[5]"}, {"a.dat": "1 hen", "b.json": "[5]"}]
+    policy = {"files": [{"pattern": "a.bin", "domain": "text"}]}
+    states = [{"a.bin": "1 cow"}, {"a.bin": "1 cow", "b.json": "[5]"}, {"a.bin": "1 hen", "b.json": "[5]"}]
     history = fidelity.history(guarded_steps(tmp_path / "folder", *states, policy=policy))
     files = [change.candidate.file for change in history.report.changes]
-    assert dict(zip(files, history.origins, strict=True)) == {"a.dat": (2,), "b.json": (1,)}
+    assert dict(zip(files, history.origins, strict=True)) == {"a.bin": (2,), "b.json": (1,)}
 
 
 def test_the_domain_and_options_of_the_steps_are_used(tmp_path):
