@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import sys
-from contextlib import suppress
 from pathlib import Path
 
 from fidelity.errors import SourceError, StoreError
@@ -23,9 +22,23 @@ def document_at(argument: str, options: Options) -> Path | bytes:
     # A guard that was killed may have left a folder half switched.
     real = Path(os.path.realpath(argument))
     if any(os.path.isdir(folder / STORE_NAME) for folder in (real, *real.parents)):
-        from fidelity.gate.steps.checkpoints import recover
-
-        # Comparing needs no store, so a damaged one is left to the commands that do.
-        with suppress(StoreError):
-            recover(real)
+        _recover(real)
     return Path(argument)
+
+
+def say(message: str) -> None:
+    """Tell the user something that is no part of a report."""
+    from fidelity.render.wording import printable
+
+    print(f"fidelity: {printable(message)}", file=sys.stderr)
+
+
+def _recover(path: Path) -> None:
+    from fidelity.gate.steps.checkpoints import recover
+
+    try:
+        for document in recover(path):
+            say(f"a guarded step on {document} was interrupted, and is now finished or taken back")
+    except StoreError as error:
+        # Comparing needs no store, so this is left to the commands that do.
+        say(f"{path} is read as it is, though a guarded step may be half written: {error}")

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import sys
 from argparse import PARSER, ArgumentParser, Namespace
 from pathlib import Path
 
+from fidelity.cli.documents import say
 from fidelity.cli.flags import AddCommand, Outcome, UsageError, add_policy_flags, policy_of
 from fidelity.cli.output import add_output_flags, protect_documents, report_one
 from fidelity.render.wording import Folders, folder_of, printable
@@ -45,7 +45,8 @@ def _add_document(command: ArgumentParser) -> None:
 
 
 def _guard(arguments: Namespace) -> Outcome:
-    from fidelity.gate.steps.guarding import Guarded, Step
+    from fidelity.gate.steps.guarding import Attempts, Step
+    from fidelity.gate.steps.originals import Original
     from fidelity.gate.steps.running import Command
     from fidelity.render.results import Result
 
@@ -54,23 +55,26 @@ def _guard(arguments: Namespace) -> Outcome:
         raise UsageError("no command follows --; see fidelity guard --help")
     if arguments.timeout is not None and not 0 < arguments.timeout < 1e9:
         raise UsageError(f"--timeout must be a number of seconds above 0, not {arguments.timeout:g}")
-    guarded = Guarded(arguments.path, policy_of(arguments), arguments.label, arguments.store)
+    original = Original(arguments.path, policy_of(arguments), arguments.label, arguments.store)
     protect_documents(arguments, [arguments.path])
-    command = Command(words, arguments.path, guarded.given, arguments.timeout)
+    command = Command(words, arguments.path, original.given, arguments.timeout)
+    attempts = Attempts(original, command.place_in)
 
     def edit(step: Step) -> None:
         if step.attempt > 1:
-            _say(f"attempt {step.attempt - 1} was rejected, and is kept at {guarded.kept}")
-        command.run(step)
+            say(f"attempt {step.attempt - 1} was rejected, and is kept at {attempts.kept}")
+        if outside := command.run(step):
+            names = ", ".join(outside[:3]) + (f" and {len(outside) - 3} more" if outside[3:] else "")
+            say(f"what the command wrote outside {arguments.path} is discarded: {names}")
 
     try:
-        verdict = guarded.retry(edit, arguments.attempts, command.place_in)
+        verdict = attempts.retry(edit, arguments.attempts)
     except BaseException as error:
         for note in getattr(error, "__notes__", ()):
-            _say(note)
+            say(note)
         raise
     if not verdict.passed:
-        _say(f"{arguments.path} is unchanged; the rejected attempt is kept at {guarded.kept}")
+        say(f"{arguments.path} is unchanged; the rejected attempt is kept at {attempts.kept}")
     folder = folder_of(Path(arguments.path))
     return int(not verdict.passed), report_one(Result(arguments.path, verdict, Folders(folder, folder)), arguments)
 
@@ -80,7 +84,3 @@ def _restore(arguments: Namespace) -> Outcome:
 
     number = restore(arguments.path, arguments.step, store=arguments.store)
     return 0, [printable(f"{arguments.path} is as it was at step {arguments.step}; this is step {number}")]
-
-
-def _say(message: str) -> None:
-    print(f"fidelity: {printable(message)}", file=sys.stderr)

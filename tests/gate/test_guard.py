@@ -306,8 +306,15 @@ def test_an_edit_that_would_never_run_is_refused(report):
     async def edit(step):
         step.path.write_text(NEW)
 
-    with pytest.raises(fidelity.OptionError, match="async"):
-        fidelity.retry(report, edit)
+    async def stream(step):
+        yield step.path.write_text(NEW)
+
+    def generate(step):
+        yield step.path.write_text(NEW)
+
+    for function, told in ((edit, "async"), (stream, "async"), (generate, "generator")):
+        with pytest.raises(fidelity.OptionError, match=told):
+            fidelity.retry(report, function)
 
 
 @pytest.mark.parametrize(

@@ -3,6 +3,7 @@
 import json
 import os
 import select
+import shutil
 import signal
 import subprocess
 import sys
@@ -103,9 +104,43 @@ def test_a_script_finds_what_it_names(project):
     assert_guarded(project, "docs/a.md", "./agent.sh")
 
 
-def test_a_named_file_is_only_a_copy(project):
+@pytest.mark.parametrize(
+    ("command", "files"),
+    [
+        (["bin/python", "-S", "-m", "edit"], {}),
+        (["bin/python", "-S", "-m", "work.run"], {"work/run.py": "import edit"}),
+        (["bin/python", "-S", "run.py"], {"run.py": "open('work/' + 'p.txt'); import edit", "work/p.txt": ""}),
+        (["bin/python", "-S", "{}/run.py"], {"run.py": "import os; os.chdir(os.path.dirname(__file__)); import edit"}),
+        (["work/run.sh"], {"work/run.sh": '#!/bin/sh\ncd "$(dirname "$0")/.." && sh agent.sh'}),
+        (["./run.sh"], {"run.sh": '#!/bin/sh\n"$(dirname "$0")/.tools/edit"', ".tools/edit": "sh agent.sh"}),
+        (["make"], {"Makefile": "edit:\n\t.tools/edit\n", ".tools/edit": "#!/bin/sh\n./agent.sh"}),
+    ],
+)
+def test_the_command_finds_its_project(project, command, files):
+    if not shutil.which("make") and command == ["make"]:
+        pytest.skip("needs make")
+    for name, text in files.items():
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).write_text(text)
+        (project / name).chmod(0o755)
+    assert_guarded(project, "docs/a.md", *(word.format(project) for word in command))
+
+
+def test_large_and_hidden_folders_are_left_out_whole(project, capfd):
+    for name in (".private/a", "env/pyvenv.cfg", "data/small", ".env", "docs/b.md"):
+        (project / name).parent.mkdir(exist_ok=True)
+        (project / name).touch()
+    with (project / "data" / "large").open("wb") as stream:
+        stream.truncate(33 << 20)
+    assert guard("docs/a.md", "sh", "-c", "find . -type f") == 0
+    found = sorted(capfd.readouterr().err.split())
+    assert found == ["./.env", "./agent.sh", "./bin/python", "./docs/a.md", "./docs/b.md", "./edit.py"]
+
+
+def test_a_named_file_is_only_a_copy(project, capfd):
     assert guard("docs/a.md", "sh", "-c", "test -s edit.py && echo spoilt > edit.py") == 0
     assert (project / "edit.py").read_text() == SCRIPT
+    assert capfd.readouterr().err == "fidelity: what the command wrote outside docs/a.md is discarded: edit.py\n"
 
 
 def test_the_commands_words_and_output_stay_its_own(capfd):

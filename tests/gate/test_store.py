@@ -13,7 +13,8 @@ from pathlib import Path
 import pytest
 
 import fidelity
-from fidelity.gate.steps import system
+from fidelity.cli import main
+from fidelity.gate.steps import checkpoints, system
 from fidelity.gate.steps.checkpoints import read_checkpoints
 
 ALL = [{"path": "*"}]
@@ -303,6 +304,56 @@ def test_recovery_leaves_what_someone_changed_since(half_written):
         pass
     assert sorted(state_of(half_written)) == ["a.txt", "old", "old/b.txt", "z.txt"]
     assert (half_written / "a.txt").read_text() == "Mine.\n"
+
+
+def score_leaves_alone(folder):
+    def everything():
+        return {path: path.is_file() and path.read_bytes() for path in folder.rglob("*")}
+
+    before = everything()
+    assert main(["score", str(folder), str(folder)]) == 0
+    return everything() == before
+
+
+def test_a_reader_says_that_it_recovered(half_written, capsys):
+    assert not score_leaves_alone(half_written)
+    assert capsys.readouterr().err.count("was interrupted") == 1
+    assert sorted(os.listdir(half_written / ".fidelity")) == [".gitignore", "checkpoints.sqlite", "kept", "lock"]
+
+
+def test_a_store_that_was_copied_here_moves_no_file_until_it_is_asked_to(half_written, tmp_path):
+    copy = shutil.copytree(half_written, tmp_path / "download")
+    assert score_leaves_alone(copy)
+    assert kinds(copy) == ["seed"]
+    assert state_of(copy) == states(tmp_path)[0]
+
+
+def test_a_reader_leaves_another_users_store_alone(half_written, monkeypatch):
+    monkeypatch.setattr(os, "geteuid", lambda: half_written.stat().st_uid + 1)
+    assert score_leaves_alone(half_written)
+
+
+def test_a_reader_does_not_open_a_store_at_rest(note, capsys):
+    (note.parent / ".fidelity" / "checkpoints.sqlite").write_bytes(b"")
+    (note.parent / ".fidelity" / "lock").unlink()
+    assert score_leaves_alone(note.parent)
+    assert capsys.readouterr().err == ""
+
+
+def test_a_reader_gives_up_on_a_writer_that_is_stopped(half_written, monkeypatch, capsys):
+    monkeypatch.setattr(checkpoints, "_PATIENCE", 0.05)
+    with system.locked(half_written / ".fidelity" / "lock"):
+        assert score_leaves_alone(half_written)
+    assert "another process is using it" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("checkpoint", ["{", "[]", "{}"])
+def test_a_damaged_journal_stops_a_writer_and_warns_a_reader(half_written, checkpoint, capsys):
+    query(half_written, f"UPDATE journal SET checkpoint = '{checkpoint}'")
+    assert score_leaves_alone(half_written)
+    assert "may be half written" in capsys.readouterr().err
+    with pytest.raises(fidelity.StoreError, match="journal cannot be read"):
+        fidelity.restore(half_written, 0)
 
 
 def test_recovery_needs_no_staged_file(half_written, tmp_path):

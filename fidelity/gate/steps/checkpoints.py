@@ -13,10 +13,9 @@ from pathlib import Path
 from typing import Any, Literal, TypeAlias
 
 from fidelity.errors import OptionError, SourceError, StoreError
-from fidelity.gate.steps import system
 from fidelity.gate.steps.replacing import Replacement, edits_between, new_token
 from fidelity.gate.steps.snapshots import Snapshot
-from fidelity.gate.steps.store import Store, damaged, has_store, open_store
+from fidelity.gate.steps.store import Store, damaged, has_store, is_interrupted, open_store
 from fidelity.gate.steps.workrooms import clear_dead_workrooms
 from fidelity.options import Options, as_options, changed_options
 from fidelity.sources import STORE_NAME, is_litter
@@ -27,6 +26,8 @@ CheckpointKind = Literal["seed", "step", "outside", "restore"]
 Row: TypeAlias = dict[str, Any]
 
 _COLUMNS = ("number", "time", "kind", "label", "domain", "options", "folder_mode", "listing")
+# The seconds to wait for a step that is being written. Its process may have been stopped.
+_PATIENCE = 5.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -87,26 +88,36 @@ def read_checkpoints(path: AnyPath, store: AnyPath | None = None) -> list[Checkp
         return checkpoints_in(opened, place) if opened else []
 
 
-def recover(path: AnyPath) -> None:
-    """Settle any interrupted step on the path or on a folder above it. No store is made."""
-    with settled(place_of(path)):
-        pass
+def recover(path: AnyPath) -> list[Path]:
+    """Settle what this user's own steps left half written at the path or in a folder above it, and say where.
+
+    It is for those who only read, so any other store is not even opened.
+    """
+    real = Path(os.path.realpath(path))
+    return [done for folder in (real, *real.parents) for done in _recover_in(folder / STORE_NAME, real)]
+
+
+def _recover_in(folder: Path, path: Path) -> list[Path]:
+    if not is_interrupted(folder):
+        return []
+    with open_store(folder, patience=_PATIENCE) as store:
+        return _settle(store, Place(path, folder))
 
 
 @contextmanager
 def settled(place: Place, *, create: bool = False) -> Iterator[Store | None]:
     """The document's store, locked, with nothing left of an interrupted step. None if there is none."""
     clear_dead_workrooms()
-    for folder in (place.path, *place.path.parents):
-        other = folder / STORE_NAME
+    for other in (folder / STORE_NAME for folder in (place.path, *place.path.parents)):
         # A store that cannot be read is the trouble of its own documents.
         with suppress(StoreError):
-            if other != place.store and has_store(other) and system.is_mine(other):
-                with open_store(other) as store:
-                    _settle(store, b".")
+            if other != place.store:
+                _recover_in(other, place.path)
+    if os.path.isdir(place.store) and not os.access(place.store, os.X_OK):
+        raise StoreError(f"the store {place.store} is closed to this user; change its owner, or name another store")
     if create or has_store(place.store):
         with open_store(place.store, create=create) as store:
-            _settle(store, place.key)
+            _settle(store, place)
             yield store
     else:
         yield None
@@ -148,6 +159,7 @@ def record(store: Store, place: Place, old: Snapshot, new: Snapshot, row: Row, *
     Unless `old` is the last checkpoint, it is stored first.
     """
     key, token = place.key, new_token()
+    store.raise_flag()
     with store.database:
         last = store.rows("SELECT number, listing FROM checkpoints WHERE document = ? ORDER BY 1 DESC LIMIT 1", key)
         number, old_listing = last[0]["number"] + 1 if last else 0, store.put(old)
@@ -200,17 +212,25 @@ def _close(store: Store, key: bytes, replacement: Replacement) -> None:
     replacement.clear()
     with suppress(sqlite3.OperationalError), store.database:
         store.rows("DELETE FROM journal WHERE document = ?", key)
+    store.lower_flag()
 
 
-def _settle(store: Store, asked: bytes) -> None:
-    """Finish each interrupted step whose files are all in place, and take back any other."""
+def _settle(store: Store, asked: Place) -> list[Path]:
+    """Settle the interrupted steps on the document, above it and in it. Returns the paths of their documents."""
     store.clear_partial()
+    done = []
     for key, token, switching, old_listing, checkpoint in store.rows("SELECT * FROM journal"):
-        # A store may have come from anywhere, and gets no say over files far from it that were not asked for.
-        if key != asked and (b"/" in key or key == b".."):
-            continue
-        path, row = Path(os.path.normpath(store.folder.parent / os.fsdecode(key))), json.loads(checkpoint)
-        old, new = store.get(old_listing), store.get(row["listing"])
+        try:
+            path = Path(os.path.normpath(store.folder.parent / os.fsdecode(key)))
+            # A store may have come from anywhere, and gets no say over files far from it that were not asked for.
+            is_near = store.folder.parent in (path, path.parent)
+            if path != asked.path and not (is_near and (path in asked.path.parents or asked.path in path.parents)):
+                continue
+            row = json.loads(checkpoint)
+            row = {name: row[name] for name in _COLUMNS}
+            old, new = store.get(old_listing), store.get(row["listing"])
+        except (ValueError, TypeError, KeyError) as error:
+            raise damaged(store.folder, "its journal cannot be read") from error
         if not token.isalnum() or (row["folder_mode"] is None and {*old, *new} != {path.name}):
             raise damaged(store.folder, "its journal names other files than the document's")
         if path.is_symlink() and row["folder_mode"] is not None:
@@ -227,3 +247,6 @@ def _settle(store: Store, asked: bytes) -> None:
         except OSError as error:
             raise StoreError(f"cannot take back an interrupted step on {path}: {error}; put that right") from error
         _close(store, key, replacement)
+        done.append(path)
+    store.lower_flag()
+    return done

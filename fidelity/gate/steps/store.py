@@ -5,6 +5,7 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+import re
 import sqlite3
 from collections.abc import Iterator
 from contextlib import ExitStack, closing, contextmanager, suppress
@@ -19,6 +20,7 @@ from fidelity.sources import is_litter
 STORE_VERSION = 1
 _APPLICATION_ID = int.from_bytes(b"Fdly")
 _DATABASE = "checkpoints.sqlite"
+_FLAG = re.compile(r"writing-[0-9]+")
 _SCHEMA = f"""
 BEGIN;
 CREATE TABLE contents (digest TEXT PRIMARY KEY, data BLOB NOT NULL);
@@ -41,9 +43,21 @@ def has_store(folder: Path) -> bool:
     return os.path.isfile(folder / _DATABASE)
 
 
+def is_interrupted(folder: Path) -> bool:
+    """Whether a step may be half written in this very store, which this user can settle. Nothing is opened."""
+    with suppress(OSError):
+        return _flag(folder).exists() and system.is_mine(folder) and os.access(folder, os.W_OK)
+    return False
+
+
+def _flag(folder: Path) -> Path:
+    """A file that is there while the journal has an entry. A copy of the store has another inode, and so no flag."""
+    return folder / f"writing-{folder.stat().st_ino}"
+
+
 @contextmanager
-def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
-    """The store, for this caller alone until the block ends."""
+def open_store(folder: Path, *, create: bool = False, patience: float | None = None) -> Iterator[Store]:
+    """The store, for this caller alone until the block ends. `patience` is the seconds to wait for that."""
     with ExitStack() as stack:
         try:
             if create:
@@ -52,12 +66,13 @@ def open_store(folder: Path, *, create: bool = False) -> Iterator[Store]:
                 raise StoreError(f"there is no store in {folder}")
             if not (folder / "lock").exists():
                 (folder / "lock").touch(0o600)
-            stack.enter_context(system.locked(folder / "lock"))
+            stack.enter_context(system.locked(folder / "lock", patience))
             if not has_store(folder):
                 (folder / _DATABASE).touch(0o600)
                 system.sync_folder(folder.parent)
         except OSError as error:
-            raise StoreError(f"cannot open the store {folder}: {error.strerror}; name another as the store") from error
+            remedy = "try again" if isinstance(error, TimeoutError) else "name another as the store"
+            raise StoreError(f"cannot open the store {folder}: {error.strerror}; {remedy}") from error
         try:
             yield Store(folder, stack.enter_context(closing(sqlite3.connect(folder / _DATABASE))))
         except (sqlite3.OperationalError, sqlite3.DataError, OverflowError) as error:
@@ -100,6 +115,16 @@ class Store:
 
     def rows(self, query: str, *values: object) -> list[Any]:
         return self.database.execute(query, values).fetchall()
+
+    def raise_flag(self) -> None:
+        _flag(self.folder).touch(0o600)
+
+    def lower_flag(self) -> None:
+        """Unless another step is still in the journal."""
+        with suppress(OSError, sqlite3.OperationalError):
+            flags = [name for name in os.listdir(self.folder) if _FLAG.fullmatch(name)]
+            for name in flags if flags and not self.rows("SELECT 1 FROM journal") else ():
+                (self.folder / name).unlink()
 
     def put(self, snapshot: Snapshot) -> str:
         """Store a snapshot, and return the digest of its listing."""

@@ -6,10 +6,16 @@ import errno
 import os
 import shutil
 import sys
+import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from functools import cache
 from pathlib import Path
+
+if sys.platform == "win32":
+    import msvcrt
+else:
+    import fcntl
 
 _AT_FDCWD, _RENAME_EXCHANGE = -100, 2
 
@@ -100,23 +106,31 @@ def remove_tree(folder: Path) -> None:
 
 
 @contextmanager
-def locked(path: Path, *, wait: bool = True) -> Iterator[None]:
-    """Hold a lock on a file, which dies with the process. Without `wait`, a taken lock is an `OSError`."""
+def locked(path: Path, seconds: float | None = None) -> Iterator[None]:
+    """Hold a lock on a file, which dies with the process. If it is still taken after `seconds`, raises `OSError`."""
     descriptor = os.open(path, os.O_RDWR if os.access(path, os.W_OK) else os.O_RDONLY)
     try:
-        if sys.platform == "win32":
-            import msvcrt
-
-            msvcrt.locking(descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+        end = time.monotonic() + (seconds or 0)
+        while not _lock(descriptor, wait=seconds is None):
+            if time.monotonic() >= end:
+                raise TimeoutError(errno.ETIMEDOUT, "another process is using it")
+            time.sleep(0.02)
+        try:
             yield
-        else:
-            import fcntl
-
-            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
-            try:
-                yield
-            finally:
+        finally:
+            if sys.platform != "win32":
                 # Closing is not enough: a process that was forked meanwhile shares the lock.
                 fcntl.flock(descriptor, fcntl.LOCK_UN)
     finally:
         os.close(descriptor)
+
+
+def _lock(descriptor: int, *, wait: bool) -> bool:
+    try:
+        if sys.platform == "win32":
+            msvcrt.locking(descriptor, msvcrt.LK_LOCK if wait else msvcrt.LK_NBLCK, 1)
+        else:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | (0 if wait else fcntl.LOCK_NB))
+    except (BlockingIOError, PermissionError):
+        return False
+    return True

@@ -34,9 +34,10 @@ def workroom() -> Iterator[Path]:
         yield home / "room"
 
 
-def spare_from_clearing(room: Path) -> Path:
-    """Give a workroom's content a name that nothing clears away."""
-    return room.rename(Path(tempfile.mkdtemp(prefix="fidelity-kept-"), "attempt"))
+def spare_from_clearing(copy: Path) -> Path:
+    """Move a working copy to where nothing clears it away. That takes no room on the disk."""
+    folder = Path(tempfile.mkdtemp(prefix="fidelity-kept-"))
+    return copy.rename(folder / copy.name) if os.path.lexists(copy) else folder
 
 
 def clear_dead_workrooms() -> None:
@@ -54,7 +55,7 @@ def _clear_if_dead(home: Path) -> None:
     # The room is made after the lock. Without either, the folder may be just coming to be, and is left if not empty.
     has_room = (home / "room").exists()
     if (home / "lock").exists():
-        with system.locked(home / "lock", wait=False):
+        with system.locked(home / "lock", 0):
             system.remove_tree(home)
     elif has_room:
         system.remove_tree(home)
