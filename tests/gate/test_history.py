@@ -89,9 +89,12 @@ def test_a_section_that_holds_for_all_the_files_is_used(tmp_path, name):
     assert ([change.after for change in history.report.changes], history.origins) == (["6"], ((2,),))
 
 
+@pytest.mark.filterwarnings("ignore:100% of the seed")
 def test_a_folder_whose_files_only_sections_could_read_has_a_history(tmp_path):
-    policy = {"files": [{"pattern": "a.bin", "domain": "text"}]}
-    states = [{"a.bin": "1 cow"}, {"a.bin": "1 cow", "b.json": "[5]"}, {"a.bin": "1 hen", "b.json": "[5]"}]
+    policy = {"files": [{"pattern": "a.bin", "domain": "mixed"}]}
+    states = [{"a.bin": "\0\1"}, {"a.bin": "\0\1", "b.json": "[5]"}, {"a.bin": "\0\2", "b.json": "[5]"}]
+    with pytest.raises(fidelity.DomainError):
+        fidelity.parse({"a.bin": b"\0\1"})
     history = fidelity.history(guarded_steps(tmp_path / "folder", *states, policy=policy))
     files = [change.candidate.file for change in history.report.changes]
     assert dict(zip(files, history.origins, strict=True)) == {"a.bin": (2,), "b.json": (1,)}
