@@ -23,7 +23,7 @@ _LONGEST_DIFFERENT = 160
 _LONGEST_BRIEF = 48
 _MOST_PIECES = 13
 _MOST_LINES = 6
-_JOINERS = "\u200c\u200d"  # scripts and emoji need these
+_JOINERS = "\u200c\u200d"
 
 
 class Piece(NamedTuple):
@@ -51,9 +51,15 @@ def printable(text: str) -> str:
     """The text on one line, with controls and invisible characters spelled out."""
     if text.isprintable():
         return text
-    return "".join(
-        each if each.isprintable() or each in _JOINERS else each.encode("unicode_escape").decode() for each in text
-    )
+    return "".join(spelled_out(text, index) for index in range(len(text)))
+
+
+def spelled_out(text: str, index: int) -> str:
+    """One character. Scripts and emoji need a joiner, but in "admin" it would make two values look alike."""
+    each = text[index]
+    if each.isprintable() or (each in _JOINERS and not text[max(index - 1, 0) : index + 2].replace(each, "").isascii()):
+        return each
+    return each.encode("unicode_escape").decode()
 
 
 def percent(share: float) -> str:

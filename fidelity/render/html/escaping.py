@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from html import escape
 
-from fidelity.render.wording import printable
+from fidelity.render.wording import printable, spelled_out
 
 _UNUSUAL = re.compile(r"[^\t\n -~]")
 _WIDE_SPACES = "\u00a0\u2009\u202f\u3000"
@@ -26,11 +26,7 @@ def shown(text: str, *, exact: bool = True) -> str:
         return escaped
 
     def spelled(match: re.Match[str]) -> str:
-        spelling = printable(match[0])
-        # Scripts and emoji need a joiner, but in "admin" it would make two values look alike.
-        beside = escaped[max(match.start() - 1, 0) : match.start()] + escaped[match.end() : match.end() + 1]
-        if not spelling.isprintable() and beside.isascii():
-            spelling = match[0].encode("unicode_escape").decode()
+        spelling = spelled_out(escaped, match.start())
         if spelling == match[0] or (not exact and match[0] in _WIDE_SPACES):
             return match[0]
         return f'<bdi class="control">{spelling}</bdi>'
