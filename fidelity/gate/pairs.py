@@ -13,7 +13,7 @@ from fidelity.detection import MIXED, detect_domain, likely_domains
 from fidelity.errors import DomainError, LimitError, SourceError
 from fidelity.gate.policies import Policy, Terms
 from fidelity.options import Options
-from fidelity.reading import files_in, read_seed
+from fidelity.reading import domain_named, files_in, read_seed
 from fidelity.report import Change, Report, combined
 from fidelity.scoring import Comparison, compare
 from fidelity.sources import Content, Input, files_of
@@ -98,7 +98,8 @@ class Pair:
         """Files that the policy gives a domain or options of their own are compared apart."""
         groups: dict[object, list[str]] = {}
         for name, sections in self.sections.items():
-            groups.setdefault(self.policy.reading(sections), []).append(name)
+            key = self.policy.reading(sections), self._stands_alone(name) and name
+            groups.setdefault(key, []).append(name)
         if len(groups) > 1:
             parts = [self.compare_files(names) for names in groups.values()]
             reports = [replace(part.report, changes=tuple(_named(part.report))) for part in parts]
@@ -110,6 +111,13 @@ class Pair:
         self.suffix = next((suffix for suffix in suffixes if suffix.startswith(".")), "")
         subjects = [subject for part in parts for subject in part.subjects]
         return report, subjects, tuple((part.seed, part.candidate) for part in parts)
+
+    def _stands_alone(self, name: str) -> bool:
+        """Among others, a file that does not show the domain of its section would be read as plain text."""
+        if not self.is_folder or not any(section.domain for section in self.sections[name]):
+            return False
+        domain = domain_named(self.policy.reading(self.sections[name])[0] or MIXED).name
+        return domain not in (MIXED, *likely_domains(name, self.seed.get(name, self.candidate.get(name, ""))))
 
     def compare_files(self, names: Sequence[str]) -> Comparison:
         old, new = ({name: side[name] for name in names if name in side} for side in (self.seed, self.candidate))

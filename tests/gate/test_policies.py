@@ -307,3 +307,10 @@ def test_a_plain_score_does_not_load_the_gate(tmp_path):
     code = "import sys, fidelity.cli as c; print(c.main(sys.argv[1:]), 'fidelity.gate' in sys.modules)"
     command = [sys.executable, "-c", code, "score", tmp_path / "a.json", tmp_path / "b.json"]
     assert subprocess.run(command, capture_output=True, text=True).stdout.endswith("1 False\n")
+
+
+def test_a_section_names_the_domain_of_several_files():
+    seed = {"a.dat": "k,v\nx,1\n", "b.dat": "k,v\ny,2\n", "c.md": "Words."}
+    candidate = seed | {"a.dat": '"k","v"\n"x",1\n', "b.dat": "k,v\ny,3\n"}
+    report = fidelity.check(seed, candidate, policy={"files": [{"pattern": "*.dat", "domain": "csv"}]}).report
+    assert [(change.path, change.before) for change in report.changes] == [("b.dat > row 2 > v", "2")]
