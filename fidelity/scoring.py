@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import warnings
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -19,6 +20,7 @@ from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import FILES, Document, Problem
 
+_UNIQUE_ENDING = re.compile(r" \((?:deleted|corrupted|added|moved)\)(?: #\d+)?$")
 # Made beforehand, since there is no room for it when it is needed.
 _OUT_OF_MEMORY = Problem("limit", "the comparison needs more memory than this process may have", None)
 
@@ -150,6 +152,11 @@ def _unique_paths(findings: Sequence[Finding]) -> list[str]:
         used[path] += 1
         paths[index] = path
     return paths
+
+
+def plain_path(path: str) -> str:
+    """Without what was added to make it unique."""
+    return _UNIQUE_ENDING.sub("", path)
 
 
 def _mostly_unparsed(seed: Document) -> str:

@@ -121,6 +121,6 @@ def test_feedback_stays_short():
 
 
 def test_feedback_is_printable():
-    feedback = fidelity.check({"a\n.json": '["x"]'}, {"a\n.json": '["\x1b[2J\u200d\u202e"]'}).feedback()
+    feedback = fidelity.check({"a\n.json": '["x"]'}, {"a\n.json": '["\x1b[2J ad\u200dmin \u202e"]'}).feedback()
     assert "\\x1b[2J" in feedback
     assert all(line.isprintable() and line[0] in "T-" for line in feedback.split("\n"))

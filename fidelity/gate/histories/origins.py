@@ -14,10 +14,10 @@ from typing import NamedTuple
 from fidelity.gate.histories.blame import Line, blame, inherit, inherit_lines, lost_and_gained, words_in
 from fidelity.gate.histories.edits import Edit, Side, ends
 from fidelity.report import Change
+from fidelity.scoring import plain_path
 
-# The last step of a path into a text, and what tells apart two changes with one path.
+# The last step of a path into a text.
 _WITHIN_TEXT = re.compile(r" > (?:(?:after )?(?:word|line)s? \d+(?:-\d+)?|start|break)$")
-_SUFFIX = re.compile(r" \((?:added|deleted|corrupted|moved)\)(?: #\d+)?$")
 
 
 class Trace(NamedTuple):
@@ -86,7 +86,7 @@ def _identity(change: Change) -> Hashable:
 
 
 def _path(change: Change) -> str:
-    return _SUFFIX.sub("", change.path)
+    return plain_path(change.path)
 
 
 def _carried(trace: Trace, change: Change, edit: Edit, step: int) -> Trace:

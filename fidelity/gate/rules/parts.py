@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import zip_longest
@@ -13,11 +12,9 @@ from fidelity.align.runs import quote_of_run
 from fidelity.align.subjects import Nodes, Subject, Words
 from fidelity.gate.rules.values import Side
 from fidelity.report import Change
+from fidelity.scoring import plain_path
 from fidelity.tree import Group, Heading, Node, Number, Span, Text, Value, Verbatim
 from fidelity.tree.rewrite import walk
-
-# What makes a path unique in its report.
-_APPENDED = re.compile(r" \((?:deleted|corrupted|added|moved)\)(?: #\d+)?$")
 
 
 class Part:
@@ -57,7 +54,7 @@ class Part:
     @cached_property
     def paths(self) -> set[str]:
         """What a rule may call it: for words, the path of their text too; and each without the name of its file."""
-        paths = {self.path, _APPENDED.sub("", self.path)}
+        paths = {self.path, plain_path(self.path)}
         if isinstance(self.subject, Words):
             seed = self.subject.seed
             holders = {seed.holder(word) for hunk in self.subject.hunks for word in (hunk.start, max(hunk[:2]) - 1)}
