@@ -8,6 +8,7 @@ from pathlib import Path
 from fidelity.cli.documents import say
 from fidelity.cli.flags import AddCommand, Outcome, UsageError, add_policy_flags, policy_of
 from fidelity.cli.output import add_output_flags, protect_documents, report_one
+from fidelity.errors import ConflictError
 from fidelity.render.wording import Folders, folder_of, printable
 
 
@@ -72,6 +73,8 @@ def _guard(arguments: Namespace) -> Outcome:
     except BaseException as error:
         for note in getattr(error, "__notes__", ()):
             say(note)
+        if isinstance(error, ConflictError):
+            say("if the command itself wrote to the original, that edit is unchecked; have it write to $FIDELITY_PATH")
         raise
     if not verdict.passed:
         say(f"{arguments.path} is unchanged; the rejected attempt is kept at {attempts.kept}")

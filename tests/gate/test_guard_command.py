@@ -143,6 +143,12 @@ def test_a_named_file_is_only_a_copy(project, capfd):
     assert capfd.readouterr().err == "fidelity: what the command wrote outside docs/a.md is discarded: edit.py\n"
 
 
+def test_a_command_that_reaches_the_original_is_told_and_nothing_is_lost(project, capfd):
+    assert guard("docs/a.md", *writing('"$FIDELITY_DIRECTORY/docs/a.md"'), flags=ALLOW) == 2
+    assert (project / "docs" / ".fidelity" / "kept" / "1.original" / "a.md").read_text() == OLD
+    assert "that edit is unchecked" in capfd.readouterr().err
+
+
 def test_the_commands_words_and_output_stay_its_own(capfd):
     assert guard("docs/a.md", "echo", "--", "--format", "$HOME", "a.md.bak", flags=["--format", "json"]) == 0
     output = capfd.readouterr()
