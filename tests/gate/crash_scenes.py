@@ -1,5 +1,6 @@
 """A file and a folder with an edit for each, and ways to cut that edit short."""
 
+import gc
 import json
 import os
 import signal
@@ -11,11 +12,13 @@ import traceback
 import warnings
 from contextlib import closing, contextmanager
 from itertools import count
+from pathlib import Path
 
 import pytest
 
 import fidelity
 
+MEMORY = "/dev/shm"
 ANYTHING = [{"path": "*"}]
 #: The calls by which anything on a disk changes, in `os`, on a file and on a database.
 WRITING = {"write", "flush", "fsync", "replace", "rename", "link", "symlink", "unlink", "mkdir", "rmdir", "chmod"}
@@ -23,7 +26,7 @@ WRITING |= {"execute", "executescript"}
 
 
 def _json(value, mode):
-    return "file", json.dumps({"value": value, "notes": "some words " * 20}).encode(), mode
+    return "file", json.dumps({"value": value}).encode().ljust(250), mode
 
 
 # Each is the old state and the new, by name below the folder that a test is given.
@@ -124,11 +127,14 @@ class Scene:
 @pytest.fixture(name="scenes")
 def scenes_fixture(tmp_path, monkeypatch):
     """Makes a fresh scene of a shape. Working copies go in a folder of their own, where a leftover shows."""
-    temporary, numbers = tmp_path / "temporary", count()
-    temporary.mkdir()
-    monkeypatch.setenv("TMPDIR", str(temporary))
-    monkeypatch.setattr(tempfile, "tempdir", None)
-    return lambda shape: Scene(tmp_path / f"{shape}-{next(numbers)}", SCENES[shape])
+    # A killed process leaves the same behind in memory as on a disk, whose syncs take a quarter of the time.
+    is_in_memory = os.access(MEMORY, os.W_OK) and "FIDELITY_KILLS" not in os.environ
+    with tempfile.TemporaryDirectory(dir=MEMORY if is_in_memory else tmp_path) as name:
+        root, numbers = Path(name).resolve(), count()
+        (root / "temporary").mkdir()
+        monkeypatch.setenv("TMPDIR", str(root / "temporary"))
+        monkeypatch.setattr(tempfile, "tempdir", None)
+        yield lambda shape: Scene(root / f"{shape}-{next(numbers)}", SCENES[shape])
 
 
 def contents(state):
@@ -166,6 +172,7 @@ def start(work):
         child = os.fork()
     if not child:
         status = 70
+        gc.disable()  # a collection would copy all of the parent's memory
         try:
             status = work() or 0
         except BaseException:

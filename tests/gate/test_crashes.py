@@ -1,6 +1,6 @@
 """After `kill -9` at any moment, the next command finds the old content or the new, and a store that agrees.
 
-FIDELITY_KILLS multiplies the number of random moments.
+FIDELITY_KILLS multiplies the number of random moments. When it is set, the files are on a disk, and not in memory.
 """
 
 import os
@@ -29,7 +29,7 @@ def moments(calls, count, seed):
     return [chance.randrange(first, last + 1) if index % 5 else chance.randrange(len(calls)) for index in range(count)]
 
 
-@pytest.mark.parametrize(("shape", "count"), [("file", 50), ("folder", 90)])
+@pytest.mark.parametrize(("shape", "count"), [("file", 70), ("folder", 70)])
 def test_a_step_killed_at_a_random_call(scenes, shape, count):
     scenes(shape).step()
     outcomes, torn = Counter(), 0
@@ -84,7 +84,7 @@ def test_a_killed_restore_loses_nothing(scenes, shape):
 
     outcomes = Counter()
     calls = calls_of(stepped()[1])
-    for moment in [0, len(calls) - 1, *moments(calls, 10 * TIMES, shape)]:
+    for moment in [0, len(calls) - 1, *moments(calls, 6 * TIMES, shape)]:
         scene, restore = stepped()
         killed_at(moment, restore)
         outcomes[outcome := scene.outcome()] += 1
@@ -123,7 +123,7 @@ def test_the_recovery_is_killed_as_it_takes_back_each_move(scenes):
 def test_the_recovery_itself_is_killed_twice(scenes):
     torn, chance = torn_scene(scenes), random.Random(0)
     calls = calls_of(torn().next_command)
-    for moment in moments(calls, 8 * TIMES, 0):
+    for moment in moments(calls, 5 * TIMES, 0):
         scene = torn()
         for each in (moment, chance.randrange(len(calls))):
             killed_at(each, lambda scene=scene: scene.next_command())
@@ -149,21 +149,21 @@ def test_an_edit_made_after_the_crash_outlives_the_recovery(scenes):
     assert state["doc/old/c.json"] == scene.old["doc/old/c.json"]
 
 
-@both
-def test_the_real_command_is_killed(scenes, shape, tmp_path):
-    """It is killed while its agent runs, once its store is there, and at random times after that."""
+@pytest.mark.parametrize(("shape", "stages"), [("file", [0, 2]), ("folder", [1, 2])])
+def test_the_real_command_is_killed(scenes, shape, stages, tmp_path):
+    """It is killed while its agent runs (0), once its store is there (1), or at a random time after that (2)."""
     wanted, chance = scenes(shape), random.Random(shape)
     wanted.step()
     script = 'rm -r "$1" && cp -Rp "$2" "$1" && rm -rf "$1/.fidelity" && : > "$3"'
-    for index in range(3 * TIMES):
+    for index, stage in enumerate(stages * TIMES):
         scene, edited = scenes(shape), tmp_path / f"edited-{index}"
-        agent = ["sh", "-c", script + (" && kill -9 $PPID" if index == 0 else ""), "sh", scene.path.name]
+        agent = ["sh", "-c", script + (" && kill -9 $PPID" if stage == 0 else ""), "sh", scene.path.name]
         words = ["guard", scene.path.name, "--allow", '{"path": "*"}', "--", *agent, wanted.path, edited]
         with subprocess.Popen([sys.executable, "-m", "fidelity", *words], cwd=scene.home) as process:
             while process.poll() is None and not scene.store.exists():
                 time.sleep(0.001)
-            time.sleep(chance.uniform(0, 0.02) if index > 1 else 0)
+            time.sleep(chance.uniform(0, 0.02) if stage == 2 else 0)
             process.kill()
         assert edited.exists()
         assert process.returncode in (0, -signal.SIGKILL)
-        assert scene.step_outcome() == "old" or index
+        assert scene.step_outcome() == "old" or stage

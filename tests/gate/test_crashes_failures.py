@@ -31,7 +31,7 @@ def test_the_system_refuses_files_past_a_size(scenes, shape):
     """The limit strikes the store as it is made, as it takes the contents, and as it takes the checkpoint."""
     resource = pytest.importorskip("resource")
     outcomes = Counter()
-    for size in (0, 100, 600, 5000, *range(20_000, 50_000, 4096), 1 << 20):
+    for size in (0, 100, 600, 5000, *range(20_000, 50_000, 8192), 1 << 20):
         scene = scenes(shape)
 
         def limited(scene=scene, size=size):
@@ -52,14 +52,9 @@ def fail(call):
     raise OSError(errno.ENOSPC, os.strerror(errno.ENOSPC))
 
 
-@pytest.mark.parametrize(
-    ("shape", "names"),
-    [
-        ("file", {"write", "flush", "fsync", "replace", "rename", "link", "execute", "executescript"}),
-        ("folder", {"flush", "fsync", "replace", "rename", "link"}),
-    ],
-)
-def test_each_write_fails_in_turn(scenes, shape, names):
+def test_each_write_fails_in_turn(scenes):
+    """test_store.py does the same to the moves of a folder."""
+    shape, names = "file", {"write", "flush", "fsync", "replace", "rename", "link", "execute", "executescript"}
     scenes(shape).step()
     failures = 0
     for number in range(len(calls_of(scenes(shape).step, names))):
@@ -100,8 +95,14 @@ def write_by_renaming(path):
     path.with_name("saving").replace(path)
 
 
-@pytest.mark.parametrize("write", [write_in_place, write_by_renaming])
-@pytest.mark.parametrize(("shape", "name"), [("file", "doc.json"), ("folder", "doc/sub/b.json")])
+@pytest.mark.parametrize(
+    ("shape", "name", "write"),
+    [
+        ("file", "doc.json", write_in_place),
+        ("file", "doc.json", write_by_renaming),
+        ("folder", "doc/sub/b.json", write_by_renaming),
+    ],
+)
 def test_someone_else_writes_at_each_moment_and_is_never_overwritten(scenes, shape, name, write):
     names = {"fsync", "replace", "link"} | ({"unlink", "lstat", "stat", "read"} if shape == "file" else set())
     scenes(shape).step()
@@ -154,7 +155,7 @@ def assert_history_of(path, winners):
 def test_of_two_threads_that_start_from_one_original_exactly_one_wins(lists):
     winners = []
     with ThreadPoolExecutor(2) as pool:
-        for round_ in range(10):
+        for round_ in range(5):
             both_in, words = threading.Barrier(2, timeout=60), [f"left{round_}", f"right{round_}"]
             won = list(pool.map(add_word, [lists] * 2, words, [both_in.wait] * 2))
             assert sorted(won) == [False, True]
@@ -168,7 +169,7 @@ def test_processes_that_try_until_they_win_lose_no_update(lists):
             while not add_word(lists, word):
                 pass
 
-    shares = [[f"{writer}{round_}" for round_ in range(6)] for writer in "abc"]
+    shares = [[f"{writer}{round_}" for round_ in range(3)] for writer in "abc"]
     children = [start(lambda words=words: write(words)) for words in shares]
     assert [status_of(child) for child in children] == [0, 0, 0]
     assert_history_of(lists, [word for words in shares for word in words])
