@@ -1,4 +1,4 @@
-"""One figure is to change, in a report, a ledger and a workbook. Only that edit passes, and feedback names any other."""
+"""One figure is to change, in a report, a ledger and a workbook. Only that edit passes."""
 
 import io
 

@@ -12,8 +12,7 @@ from fidelity.detection import MIXED
 from fidelity.errors import DomainError, LimitError, SourceError, StoreError
 from fidelity.gate.histories.edits import Edit
 from fidelity.gate.histories.origins import Trace, follow
-from fidelity.gate.steps import checkpoints
-from fidelity.gate.steps.checkpoints import AnyPath, place_of, read_checkpoints
+from fidelity.gate.steps.checkpoints import AnyPath, StoredCheckpoint, place_of, read_checkpoints
 from fidelity.gate.steps.snapshots import Snapshot, as_document, take_snapshot
 from fidelity.options import Options
 from fidelity.reading import collector_paused, read_pair, read_seed
@@ -50,7 +49,7 @@ def history(path: AnyPath, *, store: AnyPath | None = None) -> History:
     return History(name=os.fspath(path), steps=tuple(steps), origins=origins, modified=modified)
 
 
-def _options(stored: Sequence[checkpoints.Checkpoint]) -> Options:
+def _options(stored: Sequence[StoredCheckpoint]) -> Options:
     """The first step's, so that all scores are on one scale, with the widest limits that any step had."""
     limits = ("max_bytes", "max_files", "max_depth")
     return replace(stored[0].options, **{name: max(getattr(each.options, name) for each in stored) for name in limits})
@@ -63,7 +62,7 @@ def _differs(path: Path, last: Snapshot, options: Options) -> bool:
         return True
 
 
-def _files(stored: checkpoints.Checkpoint, name: str) -> Files:
+def _files(stored: StoredCheckpoint, name: str) -> Files:
     files = as_document(stored.snapshot())
     # A file is stored under its real name, but a link to it may have the name that tells its format.
     return files if stored.folder_mode is not None else {name: b"".join(files.values())}
@@ -78,7 +77,7 @@ def _read_seed(files: Files, domain: str | None, options: Options) -> Document:
 
 
 def _walk(
-    stored: Sequence[checkpoints.Checkpoint], reports: Iterator[tuple[Report, Report, bool]]
+    stored: Sequence[StoredCheckpoint], reports: Iterator[tuple[Report, Report, bool]]
 ) -> tuple[list[Checkpoint], list[Trace]]:
     """The steps, and the traces of the last one's changes."""
     restored = {each.digest for each in stored if each.kind == "restore"}

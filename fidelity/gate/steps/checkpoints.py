@@ -31,7 +31,7 @@ _PATIENCE = 5.0
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
-class Checkpoint:
+class StoredCheckpoint:
     #: 0 is the seed.
     number: int
     #: In UTC.
@@ -81,7 +81,7 @@ def place_of(path: AnyPath, store: AnyPath | None = None) -> Place:
     return Place(real, folder)
 
 
-def read_checkpoints(path: AnyPath, store: AnyPath | None = None) -> list[Checkpoint]:
+def read_checkpoints(path: AnyPath, store: AnyPath | None = None) -> list[StoredCheckpoint]:
     """The document's checkpoints in order, after any interrupted step is settled. Empty if it has none."""
     place = place_of(path, store)
     with settled(place) as opened:
@@ -123,10 +123,10 @@ def settled(place: Place, *, create: bool = False) -> Iterator[Store | None]:
         yield None
 
 
-def checkpoints_in(store: Store, place: Place) -> list[Checkpoint]:
+def checkpoints_in(store: Store, place: Place) -> list[StoredCheckpoint]:
     try:
         return [
-            Checkpoint(
+            StoredCheckpoint(
                 **{name: row[name] for name in ("number", "kind", "label", "domain", "folder_mode")},
                 time=datetime.fromisoformat(row["time"]),
                 options=as_options(json.loads(row["options"])),

@@ -9,8 +9,8 @@ from fidelity.errors import LimitError, StoreError
 from fidelity.gate.steps import system
 from fidelity.gate.steps.checkpoints import (
     AnyPath,
-    Checkpoint,
     Place,
+    StoredCheckpoint,
     checkpoints_in,
     describe,
     place_of,
@@ -52,7 +52,7 @@ def restore(path: AnyPath, step: int, *, store: AnyPath | None = None) -> int:
             raise StoreError(f"cannot write {error.filename or path}: {error.strerror}; it is unchanged") from error
 
 
-def _present(place: Place, wanted: Checkpoint, checkpoints: list[Checkpoint]) -> Snapshot:
+def _present(place: Place, wanted: StoredCheckpoint, checkpoints: list[StoredCheckpoint]) -> Snapshot:
     if place.path.is_dir() == (wanted.folder_mode is None):
         what = "file" if wanted.folder_mode is None else "folder"
         raise StoreError(f"{place.path} was a {what} at step {wanted.number}, and is not now; move it away first")
