@@ -7,7 +7,7 @@ import signal
 import subprocess
 import sys
 import threading
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from types import FrameType
@@ -24,7 +24,7 @@ def run_to_end(
     reads_input: bool = False,
 ) -> int | None:
     """The exit status, or None if the time ran out. `output` takes both of its streams."""
-    with _signals_as_interrupts():
+    with _signals_as_interrupts() as admit_signals:
         process = subprocess.Popen(
             words,
             cwd=folder,
@@ -35,6 +35,7 @@ def run_to_end(
             start_new_session=True,
         )
         try:
+            admit_signals()
             return process.wait(seconds)
         except subprocess.TimeoutExpired:
             return None
@@ -52,19 +53,32 @@ def _end(process: subprocess.Popen[bytes]) -> None:
 
 
 @contextmanager
-def _signals_as_interrupts() -> Iterator[None]:
-    """The command has a session of its own, so a signal that ends this process would leave it running."""
+def _signals_as_interrupts() -> Iterator[Callable[[], None]]:
+    """The command has a session of its own, so a signal that ends this process would leave it running.
+
+    So would one that came while it was being started. That waits until the function that is yielded is called.
+    """
+    admitted = waiting = False
 
     def interrupt(number: int, frame: FrameType | None) -> None:
-        raise KeyboardInterrupt
+        nonlocal waiting
+        waiting = True
+        if admitted:
+            raise KeyboardInterrupt
 
-    names = ("SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
-    numbers = [getattr(signal, name) for name in names if hasattr(signal, name)]
-    caught = [number for number in numbers if signal.getsignal(number) == signal.SIG_DFL]
+    def admit() -> None:
+        nonlocal admitted
+        admitted = True
+        if waiting:
+            raise KeyboardInterrupt
+
+    names = ("SIGINT", "SIGTERM", "SIGHUP") if threading.current_thread() is threading.main_thread() else ()
+    handlers = {number: signal.getsignal(number) for name in names if (number := getattr(signal, name, None))}
+    caught = [number for number, handler in handlers.items() if handler in (signal.SIG_DFL, signal.default_int_handler)]
     for number in caught:
         signal.signal(number, interrupt)
     try:
-        yield
+        yield admit
     finally:
         for number in caught:
-            signal.signal(number, signal.SIG_DFL)
+            signal.signal(number, handlers[number])

@@ -198,6 +198,19 @@ def test_nothing_outlives_the_step(project, ending, status):
     assert os.listdir(tempfile.tempdir) == []
 
 
+def test_a_signal_while_the_command_starts_ends_it_too(monkeypatch):
+    started, start = [], subprocess.Popen
+
+    def start_and_signal(*arguments, **keywords):
+        started.append(start(*arguments, **keywords))
+        signal.raise_signal(signal.SIGTERM)
+        return started[0]
+
+    monkeypatch.setattr(subprocess, "Popen", start_and_signal)
+    assert guard("docs/a.md", "sleep", "60") == 2
+    assert started[0].poll() == -signal.SIGKILL
+
+
 @pytest.mark.parametrize(
     ("arguments", "told"),
     [
