@@ -32,6 +32,11 @@ def is_litter(name: str) -> bool:
     return name in _LITTER or TRANSIENT.fullmatch(name) is not None
 
 
+def as_link(target: bytes) -> bytes:
+    """What stands for a symbolic link that is not followed."""
+    return b"a link to " + target
+
+
 def files_of(given: Input, options: Options) -> Files:
     """The files of a document, in the natural order of their names."""
     if isinstance(given, str | bytes | bytearray | memoryview):
@@ -85,7 +90,7 @@ def _read_path(path: Path, options: Options) -> Files:
                 raise LimitError("max_files", options.max_files)
             target = Path(os.path.realpath(file))
             if file.is_symlink() and not (target.is_relative_to(inside) and target.is_file()):
-                content = os.fsencode(f"a link to {os.readlink(file)}")
+                content = as_link(os.fsencode(os.readlink(file)))
             else:
                 content = _read_file(file, room, options)
             room -= len(content)

@@ -11,6 +11,9 @@ from fidelity.tree import Document, Problem
 #: The version of the layout that `Verdict.to_dict` writes.
 VERDICT_VERSION = 1
 
+#: The bounds that a policy may set on a report.
+THRESHOLDS = ("min_score", "min_retention", "max_deletion", "max_corruption", "max_addition")
+
 ViolationKind = Literal["change", "problem", "missing", "surplus", "threshold", "validator", "reply"]
 
 _TOLD = 12

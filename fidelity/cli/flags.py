@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from fidelity.options import DEFAULTS, Options
+from fidelity.verdict import THRESHOLDS
 
 if TYPE_CHECKING:
     from fidelity.gate.policies import Policy
@@ -18,8 +19,6 @@ if TYPE_CHECKING:
 Outcome = tuple[int, list[str]]
 #: Takes a command's name and `ArgumentParser`'s keywords, and gives its parser.
 AddCommand = Callable[..., ArgumentParser]
-
-_THRESHOLDS = ("min_score", "min_retention", "max_deletion", "max_corruption", "max_addition")
 
 
 class UsageError(Exception):
@@ -54,7 +53,7 @@ def add_policy_flags(command: ArgumentParser) -> None:
     policy = command.add_argument_group("policy", "A RULE is JSON, or as kind=corrupted,before=1200,after=1350.")
     for name, text in (("allow", "permit all that matches"), ("expect", "require exactly one match, or count")):
         policy.add_argument(f"--{name}", type=_rule, action="append", default=[], metavar="RULE", help=text)
-    for name in _THRESHOLDS:
+    for name in THRESHOLDS:
         side, _, share = name.partition("_")
         text = f"fail if the {share} is {'below' if side == 'min' else 'above'} X"
         policy.add_argument(f"--{side}-{share}", type=float, metavar="X", help=text)
@@ -114,7 +113,7 @@ def policy_of(arguments: Namespace) -> Policy:
     if arguments.policy is None and not arguments.no_policy:
         arguments.policy = nearest_policy_file(Path.cwd())
     limit = {} if arguments.validator_timeout is None else {"timeout": arguments.validator_timeout}
-    settings: Any = {name: getattr(arguments, name) for name in ("allow", "expect", "policy", *_THRESHOLDS)}
+    settings: Any = {name: getattr(arguments, name) for name in ("allow", "expect", "policy", *THRESHOLDS)}
     settings["validators"] = [{"command": command, **limit} for command in arguments.validator]
     settings["options"] = _given_options(arguments)
     return make_policy(arguments.domain, settings)

@@ -160,9 +160,9 @@ def _rendered(
 
             return markdown_of(only, listed=listed) if only else markdown_of_many(many, listed=listed)
         case "html":
-            from fidelity.render.html import page_of
+            from fidelity.render.html.verdicts import verdicts_page
 
-            return page_of(many).removesuffix("\n")
+            return verdicts_page(many).removesuffix("\n")
         case "junit":
             from fidelity.render.junit import to_junit
 

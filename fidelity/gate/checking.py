@@ -65,7 +65,7 @@ def judge(
         violations.append(Violation(kind="reply", message=printable(problem.message + where), problem=problem))
     violations += _crossed(pair, report)
     on_disk = Path(candidate) if isinstance(candidate, os.PathLike) and not reply else None
-    violations += _invalid(pair, lay_out or copier(pair, on_disk))
+    violations += _invalid(pair, lay_out or copier(pair, documents[0][1], on_disk))
     return Verdict(report=report, violations=tuple(sorted(violations, key=_urgency)), _documents=documents)
 
 
@@ -78,8 +78,9 @@ def _rules(pair: Pair) -> Iterator[Rule]:
 
 def _crossed(pair: Pair, report: Report) -> Iterator[Violation]:
     """A section's thresholds hold for each of its files, and the others for the whole."""
-    whole = pair.policy.layers(() if pair.is_folder else pair.common)
-    yield from crossed({key: bound for terms in whole for key, bound in terms.thresholds.items()}, report)
+    yield from crossed(
+        {key: bound for terms in pair.terms_of_the_whole for key, bound in terms.thresholds.items()}, report
+    )
     for name in pair.changed() if pair.is_folder else ():
         thresholds = {key: bound for section in pair.sections[name] for key, bound in section.thresholds.items()}
         # A new file has no shares.
@@ -89,8 +90,7 @@ def _crossed(pair: Pair, report: Report) -> Iterator[Violation]:
 
 def _invalid(pair: Pair, lay_out: LayOut) -> Iterator[Violation]:
     """A section's validators see each of its files that changed, and the others the whole."""
-    whole = pair.policy.layers(() if pair.is_folder else pair.common)
-    for validator in (validator for terms in whole for validator in terms.validators):
+    for validator in (validator for terms in pair.terms_of_the_whole for validator in terms.validators):
         if not pair.candidate:
             yield Violation(kind="validator", message="There is no file to validate. Restore the document.")
             return

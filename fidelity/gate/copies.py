@@ -8,13 +8,14 @@ from pathlib import Path, PureWindowsPath
 from fidelity.gate.pairs import Pair
 from fidelity.gate.validators import Validator
 from fidelity.render.wording import printable
+from fidelity.tree import Document
 from fidelity.verdict import Violation
 
 #: Writes the candidate into an empty folder, and returns its path there.
 LayOut = Callable[[Path], Path]
 
 
-def copier(pair: Pair, on_disk: Path | None) -> LayOut:
+def copier(pair: Pair, candidate: Document, on_disk: Path | None) -> LayOut:
     def write(scratch: Path) -> Path:
         from fidelity.gate.steps.snapshots import Entry, lay_out, take_snapshot
 
@@ -22,7 +23,7 @@ def copier(pair: Pair, on_disk: Path | None) -> LayOut:
             snapshot = take_snapshot(on_disk, pair.policy.options)
         else:
             snapshot = {
-                _checked(name or _name_for_text(pair)): Entry("file", _encoded(content), 0o644)
+                _checked(name or _name_for_text(pair, candidate)): Entry("file", _encoded(content), 0o644)
                 for name, content in pair.candidate.items()
             }
         lay_out(snapshot, scratch)
@@ -52,11 +53,12 @@ def faults(validator: Validator, lay_out: LayOut, names: Sequence[str]) -> Itera
         remove_tree(scratch)
 
 
-def _name_for_text(pair: Pair) -> str:
+def _name_for_text(pair: Pair, candidate: Document) -> str:
     """The seed's name, or one that shows the format, which many programs go by."""
     if len(pair.seed) == 1 and (name := next(iter(pair.seed))):
         return name
-    return "document" + pair.suffix
+    suffixes = (suffix for file in candidate._files for suffix in file.format.suffixes)
+    return "document" + next((suffix for suffix in suffixes if suffix.startswith(".")), "")
 
 
 def _checked(name: str) -> str:

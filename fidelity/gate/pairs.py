@@ -36,8 +36,6 @@ class Pair:
     ) -> None:
         self.policy = policy
         self.reply_problems: Sequence[Problem] = ()
-        #: The usual ending of a name in the candidate's format, once that is compared.
-        self.suffix = ""
         options = seed._options if isinstance(seed, Document) and not policy.reading(())[1] else policy.options
         self.seed = _files(seed, options)
         self._seed = seed if isinstance(seed, Document) else _as_input(self.seed)
@@ -54,8 +52,8 @@ class Pair:
         on_disk = [Path(side) for side in (seed, candidate) if isinstance(side, os.PathLike)]
         self.is_folder = is_folder or max(len(self.seed), len(self.candidate)) > 1 or any(map(Path.is_dir, on_disk))
         self.sections = self._sections(folder or _folder_of(seed), None if reply else _folder_of(candidate))
-        #: The sections that hold for every file, and for each of the others its files.
         first = next(iter(self.sections.values()), ())
+        #: The sections that hold for every file, and for each of the others its files.
         self.common = [each for each in first if all(each in own for own in self.sections.values())]
         self.partial: dict[Terms, set[str]] = {}
         for name, sections in self.sections.items():
@@ -90,6 +88,11 @@ class Pair:
             return {name: of(name, name) for name in names}
         return dict.fromkeys(names, of(*self.seed, *self.candidate))
 
+    @property
+    def terms_of_the_whole(self) -> list[Terms]:
+        """For thresholds and validators. In a folder, those of a section are for each of its files instead."""
+        return self.policy.layers(() if self.is_folder else self.common)
+
     def changed(self) -> list[str]:
         """Of the files that are in some section."""
         return [name for name, own in self.sections.items() if own and self.seed.get(name) != self.candidate.get(name)]
@@ -107,8 +110,6 @@ class Pair:
         else:
             parts = [self._compare(self._seed, self._candidate, next(iter(self.sections.values()), ()))]
             report = parts[0].report
-        suffixes = (suffix for file in parts[0].candidate._files for suffix in file.format.suffixes)
-        self.suffix = next((suffix for suffix in suffixes if suffix.startswith(".")), "")
         subjects = [subject for part in parts for subject in part.subjects]
         return report, subjects, tuple((part.seed, part.candidate) for part in parts)
 

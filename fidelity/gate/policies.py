@@ -14,10 +14,11 @@ from fidelity.errors import FidelityError, FidelityWarning, PolicyError
 from fidelity.gate.keys import refuse_unknown
 from fidelity.gate.policy_files import POLICY_VERSION, check_pattern, file_pattern, read_policy_file
 from fidelity.gate.rules import Rule, read_rule
-from fidelity.gate.thresholds import THRESHOLDS, read_thresholds
+from fidelity.gate.thresholds import read_thresholds
 from fidelity.gate.validators import Validator, read_validator
 from fidelity.options import Options, as_options
 from fidelity.reading import domain_named
+from fidelity.verdict import THRESHOLDS
 
 _TERMS = ("allow", "expect", *THRESHOLDS, "validators", "options")
 

@@ -9,9 +9,7 @@ from typing import Any
 from fidelity.errors import PolicyError
 from fidelity.render.wording import percent, printable
 from fidelity.report import Report
-from fidelity.verdict import Violation
-
-THRESHOLDS = ("min_score", "min_retention", "max_deletion", "max_corruption", "max_addition")
+from fidelity.verdict import THRESHOLDS, Violation
 
 # One record of ten is a deletion of 0.1, however the sum was rounded.
 _ROUNDING = 1e-12

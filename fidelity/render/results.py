@@ -56,9 +56,14 @@ def needs_telling(result: Result | Failure) -> bool:
     return isinstance(result, Failure) or not (result.verdict.passed and result.verdict.report.intact)
 
 
+def ids_at_fault(verdict: Verdict) -> set[int]:
+    """Of the changes and problems that are in some violation."""
+    return {id(each) for violation in verdict.violations for each in (violation.change, violation.problem)}
+
+
 def permitted(verdict: Verdict) -> tuple[list[Change], list[Problem]]:
     """The changes, worst first, and the new problems that are in no violation."""
-    at_fault = {id(each) for violation in verdict.violations for each in (violation.change, violation.problem)}
+    at_fault = ids_at_fault(verdict)
     changes = [change for change in verdict.report.changes if id(change) not in at_fault]
     return wording.worst_first(changes), [each for each in verdict.report.problems if id(each) not in at_fault]
 

@@ -51,7 +51,7 @@ def printable(text: str) -> str:
     """The text on one line, with controls and invisible characters spelled out."""
     if text.isprintable():
         return text
-    return "".join(spelled_out(text, index) for index in range(len(text)))
+    return "".join(each if each.isprintable() else spelled_out(text, index) for index, each in enumerate(text))
 
 
 def spelled_out(text: str, index: int) -> str:
@@ -60,6 +60,10 @@ def spelled_out(text: str, index: int) -> str:
     if each.isprintable() or (each in _JOINERS and not text[max(index - 1, 0) : index + 2].replace(each, "").isascii()):
         return each
     return each.encode("unicode_escape").decode()
+
+
+def cut_to(text: str, longest: int) -> str:
+    return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
 def percent(share: float) -> str:

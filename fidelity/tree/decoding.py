@@ -37,7 +37,7 @@ _CONTROLS = bytes(range(32)).translate(None, b"\t\n\v\f\r\x1a\x1b")
 
 def decode(content: str | bytes) -> str:
     """The text in NFC, with no BOM, with `\\n` between lines and once at the end."""
-    text = content if isinstance(content, str) else _decoded(content)
+    text = content if isinstance(content, str) else decoded_as_written(content)
     if not text.isascii():
         text = composed(text.lstrip("\ufeff"))
         if isinstance(content, str):
@@ -98,7 +98,7 @@ def mended(text: str) -> str:
     return text.translate(_STRAY_BYTES) if _SURROGATE.search(text) else text
 
 
-def _decoded(data: bytes) -> str:
+def decoded_as_written(data: bytes) -> str:
     if encoding := _wide_encoding(data):
         return data.decode(encoding, "backslashreplace")
     try:

@@ -14,6 +14,7 @@ FORMS = (
     ' an envelope from *** Begin Patch to *** End Patch; or JSON with "old_str" and "new_str"'
 )
 FENCE = re.compile(r"[ \t]*+(`{3,}+(?=[^`]*+$)|~{3,}+)(.*)")
+REASONING = re.compile(r"(?i)<(think|thinking|thoughts?|reasoning|scratchpad)>")
 _PART_OF_AN_EDIT = re.compile(
     r"""\s*+(?:
         <{4} | >{4} | [-<>+]{3,}+\s*+(?:SEARCH|REPLACE)\b | [<>]{2,}+\s*+(?i:search|replace)\s*+$

@@ -2,19 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 
 from fidelity.errors import PatchError
 from fidelity.gate.patches import blocks, envelopes, strings, unified
-from fidelity.gate.patches.chatter import FORMS, Reader, cut_off
+from fidelity.gate.patches.chatter import FORMS, REASONING, Reader, cut_off
 from fidelity.gate.patches.edits import Edit
 from fidelity.gate.patches.encodings import Encoding
 from fidelity.gate.patches.texts import BOM
 from fidelity.options import DEFAULTS
 from fidelity.tree.decoding import mended
 
-_REASONING = re.compile(r"(?i)\s*+<(think|thinking|thoughts?|reasoning|scratchpad)>")
 _NOTATIONS = (
     (blocks.OPENING, blocks.read_blocks),
     (envelopes.OPENING, envelopes.read_envelopes),
@@ -45,7 +43,7 @@ def _decoded(patch: str | bytes) -> str:
 
 def _without_reasoning(text: str) -> str:
     """The edits in a model's reasoning are drafts. Its lines stay, empty, so that the others keep their numbers."""
-    if tag := _REASONING.match(text):
+    if tag := REASONING.match(text.lstrip()):
         reasoning, closing, answer = text.partition(f"</{tag[1]}>")
         if not closing:
             raise cut_off("it ends within its reasoning")

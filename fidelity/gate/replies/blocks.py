@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import re
 
+from fidelity.gate.patches.chatter import REASONING
 from fidelity.gate.replies.fences import Fence, closing_fence, find_fences
 from fidelity.gate.replies.names import attribute_name, label_name, mentioned_name, read_info
 from fidelity.gate.replies.page import SHORT, Block, Page
-from fidelity.gate.replies.reasoning import REASONING
 from fidelity.gate.replies.seed import Seed
 
 _TAG = re.compile(

@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from fidelity.render.wording import printable
+from fidelity.render.wording import cut_to, printable
 from fidelity.tree import Problem, Span
-from fidelity.tree.decoding import _decoded, composed, is_binary
+from fidelity.tree.decoding import composed, decoded_as_written, is_binary
 
 #: No label, marker or fence is longer, so no pattern for them is tried on more.
 SHORT = 400
@@ -21,7 +21,7 @@ _MOST_OF_A_CODE = 100
 
 class Page:
     def __init__(self, reply: str | bytes) -> None:
-        text = reply if isinstance(reply, str) else "" if is_binary(reply) else _decoded(reply)
+        text = reply if isinstance(reply, str) else "" if is_binary(reply) else decoded_as_written(reply)
         #: As they were written, with their ends.
         self.lines: list[str] = _LINE.findall(text.lstrip("\ufeff"))
         #: As they are compared: stripped, and in NFC.
@@ -112,4 +112,4 @@ class Block:
 
 def quoted(text: str) -> str:
     """Words of the reply, fit to stand in a message."""
-    return '"' + printable(text if len(text) <= 80 else text[:79] + "…") + '"'
+    return '"' + printable(cut_to(text, 80)) + '"'

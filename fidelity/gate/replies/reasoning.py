@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
+from fidelity.gate.patches.chatter import REASONING
 from fidelity.gate.replies.page import Page
 from fidelity.gate.replies.seed import Seed
-
-REASONING = re.compile(r"(?i)<(think|thinking|thoughts?|reasoning|scratchpad)>")
 
 
 def skip_reasoning(page: Page, seed: Seed) -> int:

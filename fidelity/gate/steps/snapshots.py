@@ -10,7 +10,7 @@ from typing import Literal, TypeAlias
 
 from fidelity.errors import LimitError, SourceError
 from fidelity.options import DEFAULTS, Options
-from fidelity.sources import is_litter
+from fidelity.sources import as_link, is_litter
 
 _LINK_HOPS = 40
 _CHUNK = 1 << 20
@@ -115,7 +115,9 @@ def lay_out(snapshot: Snapshot, folder: Path) -> None:
 def harmless(snapshot: Snapshot) -> Snapshot:
     """With a note in place of each link that leads out."""
     return {
-        name: Entry("file", _note(entry), 0o644) if entry.kind == "link" and follow(snapshot, name) is None else entry
+        name: Entry("file", as_link(entry.data), 0o644)
+        if entry.kind == "link" and follow(snapshot, name) is None
+        else entry
         for name, entry in snapshot.items()
     }
 
@@ -126,7 +128,7 @@ def as_document(snapshot: Snapshot) -> dict[str, bytes]:
     for name, entry in snapshot.items():
         if entry.kind == "link":
             target = snapshot.get(follow(snapshot, name) or "")
-            document[name] = target.data if target and target.kind == "file" else _note(entry)
+            document[name] = target.data if target and target.kind == "file" else as_link(entry.data)
         elif entry.kind == "file":
             document[name] = entry.data
     return document
@@ -152,7 +154,3 @@ def follow(snapshot: Snapshot, name: str) -> str | None:
                 return None
             ahead += target.parts[::-1]
     return "/".join(reached)
-
-
-def _note(link: Entry) -> bytes:
-    return b"a link to " + link.data

@@ -10,6 +10,7 @@ from subprocess import Popen
 from fidelity.errors import LimitError, SourceError
 from fidelity.integrations.git.edits import LINK, SUBMODULE, Side
 from fidelity.integrations.git.repository import Repository
+from fidelity.sources import as_link
 
 _POINTER = re.compile(
     rb"version https://git-lfs\.github\.com/spec/v1\r?\n(?:ext-[^\n]*\n)*"
@@ -31,7 +32,7 @@ class Contents:
 
     def of(self, side: Side) -> bytes:
         if side.mode == SUBMODULE:
-            return f"Subproject commit {side.object_id}\n".encode()
+            return as_submodule(side)
         if _size_from(self._sizes, side) > self._limit:
             raise LimitError("max_bytes", self._limit)
         if side.is_file and side.name in self._filtered:
@@ -79,9 +80,8 @@ def contents_of(repository: Repository, sides: Iterable[Side], limit: int) -> It
                 process.kill()
 
 
-def as_link(target: bytes) -> bytes:
-    """What stands for a symbolic link, which is never followed."""
-    return b"a link to " + target
+def as_submodule(side: Side) -> bytes:
+    return f"Subproject commit {side.object_id}\n".encode()
 
 
 def _size_from(batch: Popen[bytes], side: Side) -> int:

@@ -9,12 +9,12 @@ from pathlib import Path
 
 from fidelity.errors import FidelityError
 from fidelity.gate.policies import Policy
-from fidelity.integrations.git.contents import as_link
+from fidelity.integrations.git.contents import as_submodule
 from fidelity.integrations.git.edits import LINK, Edit, Side
 from fidelity.integrations.git.judging import for_sides, judge_files, note_on
 from fidelity.options import Options
 from fidelity.render.results import Failure, Result
-from fidelity.sources import files_of
+from fidelity.sources import as_link, files_of
 
 _MODE = re.compile(r"[0-7]{6}|\.")
 
@@ -55,7 +55,7 @@ def _files(side: Side | None, file: str, options: Options) -> dict[str, bytes]:
     if not side:
         return {}
     if os.path.isdir(file):  # a submodule's checkout
-        return {side.name: f"Subproject commit {side.object_id}\n".encode()}
+        return {side.name: as_submodule(side)}
     ((_, content),) = files_of(Path(file), options)
     assert isinstance(content, bytes)
     return {side.name: as_link(content) if side.mode == LINK else content}

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
 from fidelity.render.html.histories import history_page
 from fidelity.render.html.verdicts import verdicts_page
-from fidelity.render.results import Failure, Result
+from fidelity.render.results import Result
 from fidelity.timeline import History
 from fidelity.verdict import Verdict
 
@@ -21,9 +19,4 @@ def to_html(result: Verdict | History) -> str:
             "to show two documents, pass fidelity.check(seed, candidate)"
         )
     names = [file.name for seed, _ in result._documents for file in seed._files if file.source.name]
-    return page_of([Result(names[0] if len(names) == 1 else f"{len(names):,} files" if names else "", result)])
-
-
-def page_of(results: Sequence[Result | Failure]) -> str:
-    """One page for any number of documents."""
-    return verdicts_page(results)
+    return verdicts_page([Result(names[0] if len(names) == 1 else f"{len(names):,} files" if names else "", result)])

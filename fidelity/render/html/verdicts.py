@@ -13,7 +13,7 @@ from fidelity.render.html.locating import Side, marked_sides
 from fidelity.render.html.panes import Room, pane
 from fidelity.render.html.shell import page
 from fidelity.render.html.summary import MOST_LISTED
-from fidelity.render.results import Failure, Result, has_passed, has_shares, tally, title
+from fidelity.render.results import Failure, Result, has_passed, has_shares, ids_at_fault, tally, title
 from fidelity.report import Change
 from fidelity.verdict import Violation
 
@@ -82,7 +82,7 @@ def _section(result: Result | Failure, prefix: str, level: int, rooms: tuple[Roo
         yield summary.heading(level, outcome, title(result), result.error)
         return
     verdict, report = result.verdict, result.verdict.report
-    at_fault = {id(each) for violation in verdict.violations for each in (violation.change, violation.problem)}
+    at_fault = ids_at_fault(verdict)
     statuses = ("permitted", "violation") if result.gated else ("", "")
     entries = [
         Entry(f"{prefix}change-{number}", change, statuses[id(change) in at_fault])
