@@ -55,6 +55,7 @@ def _add(description: tuple[Any, ...], load: Callable[[], Domain]) -> None:
     _loaders.update(dict.fromkeys((each.lower() for each in (name, *aliases)), load))
 
 
+@cache
 def _load_built_in(name: str) -> Domain:
     domain: Domain = import_module(f"fidelity.domains.{name}").DOMAIN
     return domain

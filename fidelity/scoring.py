@@ -42,7 +42,9 @@ def score(
         original = read_seed(seed, domain, options, "<seed>")
         if not original.weight:
             raise empty_seed()
-        return compare(original, candidate).report
+        report = compare(original, candidate).report
+        del original  # or the collector would walk its whole tree on resuming
+        return report
 
 
 class Comparison(NamedTuple):

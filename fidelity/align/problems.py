@@ -22,7 +22,7 @@ class ProblemMatcher:
         self._seed = seed._noted()
         self._candidate = candidate._noted()
         self._document = candidate
-        self.broken = _broken(self._seed, self._candidate)
+        self.broken = _broken(self._seed, self._candidate) if self._seed or self._candidate else set()
         if self._seed and self._candidate:
             self._seed, self._candidate = _on_nodes(self._seed), _on_nodes(self._candidate)
         #: The extents of the candidate's nodes that have problems which the seed may have too.
@@ -42,6 +42,8 @@ class ProblemMatcher:
             self._partners[candidate.extent] = seed.extent
 
     def new_problems(self) -> list[Problem]:
+        if not self._candidate:
+            return []
         on_node: dict[tuple[str, Extent | None], list[Noted]] = {}
         summed_up: dict[str, set[Hashable]] = {}
         for file, noted in self._seed:

@@ -9,12 +9,8 @@ from unicodedata import category, is_normalized, normalize
 
 from fidelity.tree.ansel import from_ansel
 
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-)
+_UTF_32_MARKS = codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE
+_UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
 # An XML declaration, or the coding line of a script.
 _DECLARED = re.compile(rb"""<\?xml[^>]*encoding=["']([\w.-]+)|(?:#[^\n]*\n)?#[^\n]*coding[:=][ \t]*([\w.-]+)""")
 # The header of a gettext catalogue, or a web page's `meta` element.
@@ -64,14 +60,14 @@ def composed(text: str) -> str:
 
 def is_binary(content: str | bytes) -> bool:
     """Whether the content is no text in any encoding that `decode` knows."""
-    if isinstance(content, str):
-        return False
-    if _wide_encoding(content):
+    if isinstance(content, str) or _wide_encoding(content):
         return False
     # A stray NUL or two is damage to a text.
     few = min(3, len(content) // 20)
+    if 0 in content and content.count(0) > few:
+        return True
     head = content[:_HEAD]
-    return content.count(0) > few or (len(head) - len(head.translate(None, _CONTROLS)) > few and not _is_utf8(head))
+    return not _is_utf8(head) and len(head) - len(head.translate(None, _CONTROLS)) > few
 
 
 def _is_utf8(head: bytes) -> bool:
@@ -131,9 +127,10 @@ def _declared_or_guessed(data: bytes) -> tuple[str, str]:
 
 
 def _wide_encoding(data: bytes) -> str | None:
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return encoding
+    if data.startswith(_UTF_32_MARKS):
+        return "utf-32"
+    if data.startswith(_UTF_16_MARKS):
+        return "utf-16"
     head = data[:_HEAD]
     if b"\0" in head:
         even, odd = head[::2].count(0), head[1::2].count(0)

@@ -6,21 +6,36 @@ So one node may stand in many places, and in both documents.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Sequence
-from typing import Any, ClassVar, Self, cast
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from types import FunctionType
+from typing import Any, ClassVar, Self
 
 from fidelity.tree.kinds import Kind
 
 #: The position of a node that has none. It is then located by its parent.
 NOWHERE = -1
 
+_MOVED = {
+    "start": "self.start + distance if self.start > 0 else distance",
+    "end": "self.end + distance if self.end > 0 else distance",
+    "shift": "self.shift + distance",
+}
 
-def _copier(cls: type, slots: Sequence[str]) -> Callable[[Any], Any]:
+
+def _copier(cls: type, parameters: str, values: Mapping[str, str]) -> Any:
     """Written out for each class, as `dataclasses` does it: a loop over the slots takes four times as long."""
-    assignments = "".join(f"    copy.{slot} = self.{slot}\n" for slot in slots)
+    slots = [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
+    assignments = "".join(f"    copy.{slot} = {values.get(slot, f'self.{slot}')}\n" for slot in slots)
     names: dict[str, Any] = {"new": object.__new__, "cls": cls}
-    exec(f"def _copy(self):\n    copy = new(cls)\n{assignments}    return copy", names)
-    return cast("Callable[[Any], Any]", names["_copy"])
+    exec(f"def copier({parameters}):\n    copy = new(cls)\n{assignments}    return copy", names)
+    return names["copier"]
+
+
+def _own_copy(method: Any) -> Any:
+    """CPython tunes a function to the one class that it meets, so a `Number` made by `Value`'s slows both."""
+    copy = FunctionType(method.__code__.replace(), method.__globals__, None, method.__defaults__, method.__closure__)
+    copy.__kwdefaults__, copy.__annotations__ = method.__kwdefaults__, method.__annotations__
+    return copy
 
 
 class Node:
@@ -56,11 +71,12 @@ class Node:
     linked: bool = False
 
     _copy: ClassVar[Callable[[Any], Any]]
-    _shifts: ClassVar[bool]
 
     def __init_subclass__(cls) -> None:
-        slots = [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
-        cls._copy, cls._shifts = _copier(cls, slots), "shift" in slots
+        cls._copy = _copier(cls, "self", {})
+        cls.moved = _copier(cls, "self, distance", _MOVED)  # type: ignore[method-assign]
+        if cls.__init__ is not object.__init__:
+            cls.__init__ = _own_copy(cls.__init__)  # type: ignore[method-assign]
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.kind.name} {self.name or self.title or self.shown[:40]!r}>"
@@ -79,12 +95,7 @@ class Node:
 
     def moved(self, distance: int) -> Self:
         """A copy that stands further on in the text. It shares the children, which `shift` locates."""
-        copy: Self = self._copy()
-        copy.start = self.start + distance if self.start > 0 else distance
-        copy.end = self.end + distance if self.end > 0 else distance
-        if self._shifts:
-            copy.shift += distance  # type: ignore[misc]
-        return copy
+        raise NotImplementedError  # each class has its own, from `_copier`
 
     def _seal(self) -> None:
         """Work out the digest and the weights."""

@@ -7,7 +7,7 @@ from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from typing import NamedTuple, TypeVar, cast
+from typing import NamedTuple, TypeVar
 
 from fidelity.errors import LimitError
 from fidelity.options import Options
@@ -86,6 +86,7 @@ class Source:
         self.siblings: Sequence[Source] = ()
         self.shared: dict[str, object] = {}
         self._content = content
+        self._binary = is_binary(content)
         self._budget = budget or Budget(options.max_bytes)
         self._problems: list[Noted] = []
         self._weight_as_plain_text = 0.0
@@ -97,10 +98,6 @@ class Source:
     def text(self) -> str:
         """The content decoded, in NFC, with no BOM, with `\\n` between lines and once at the end."""
         return decode(self._content)
-
-    @cached_property
-    def _binary(self) -> bool:
-        return is_binary(self._content)
 
     @property
     def data(self) -> bytes:
@@ -153,7 +150,7 @@ class Source:
         key = text if context is None else (text, context)
         known = self._seed_records.get(key) or self._records.get(key)
         if known is not None:
-            return cast("N", known.moved(start - known.start))
+            return known.moved(start - known.start)  # type: ignore[return-value]
         problems = len(self._problems)
         node = read(start, end)
         if node.start == start and len(self._problems) == problems:

@@ -47,7 +47,6 @@ class Text(Node):
         self.name = name
         self.title = title
         self.shift = 0
-        self.children, self.extents = _laid_over(text, marks) if marks else ((), ())
         if text.isascii():
             words = text.split()
             self.shown = self.meaning = " ".join(words)
@@ -55,7 +54,16 @@ class Text(Node):
             self.shown = folded(composed(text))
             words = words_of(self.shown)
             self.meaning = " ".join(words)
-        self._weigh(len(words))
+        if marks:
+            self.children, self.extents = _laid_over(text, marks)
+            self._weigh(len(words))
+        else:
+            # As `_weigh`, without the cost of a call.
+            self.children = self.extents = ()
+            self.linked = False
+            self.weight = (len(words) or 1) * kind.unit
+            self.essential = 0.0
+            self.digest = hash((kind.name, name, "prose", self.meaning))
 
     def with_children(self, children: Sequence[Node | None]) -> Self:
         return self.changed(

@@ -108,13 +108,19 @@ class Inherited(Value):
     __slots__ = ("form", "origin", "shift", "written")
 
     def __init__(self, value: Value, origin: tuple[int, int], written: str = "") -> None:
+        self.kind = kind = value.kind
+        self.shown = value.shown
+        self.start = value.start
+        self.end = value.end
+        self.name = value.name
+        self.meaning = value.meaning
+        self.title = value.title
         self.form = value.form
-        super().__init__(value.kind, value.shown, value.start, value.end, value.name, value.meaning, title=value.title)
         self.origin = origin
         self.written = written
         self.shift = 0
-        if not written:
-            self.weight = self.essential = 0.0
+        self.weight, self.essential = (kind.unit, kind.essential_unit) if written else (0.0, 0.0)
+        self.digest = hash((kind.name, self.name, self.form, self.meaning))
 
     def _seal(self) -> None:
         super()._seal()
@@ -141,12 +147,21 @@ class Reference(Value):
         target: Hashable,
         title: object = None,
     ) -> None:
-        super().__init__(kind, shown, start, end, name, repr(target), title=title)
+        self.kind = kind
+        self.shown = shown
+        self.start = start
+        self.end = end
+        self.name = name
+        self.title = title
         self.target = target
+        self._seal()
 
     def _seal(self) -> None:
-        self.meaning = repr(self.target)
-        super()._seal()
+        kind = self.kind
+        self.meaning = meaning = repr(self.target)
+        self.weight = kind.unit
+        self.essential = kind.essential_unit
+        self.digest = hash((kind.name, self.name, "reference", meaning))
 
 
 class Formula(Value):
