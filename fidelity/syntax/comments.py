@@ -9,7 +9,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
-from typing import NamedTuple
+from functools import cache
+from typing import NamedTuple, Protocol
 
 from fidelity.tree import Group, Kind, Node, Text, Value
 
@@ -36,6 +37,23 @@ class Subject(NamedTuple):
     shown: object = ""
     close: bool = False
 
+    @property
+    def site(self) -> Hashable:
+        return self.records
+
+
+class SubjectLike(Protocol):
+    """A `Subject`, or what finds one when it is asked. Two with an equal `site` are the same."""
+
+    @property
+    def site(self) -> Hashable: ...
+    @property
+    def records(self) -> tuple[Hashable, ...]: ...
+    @property
+    def shown(self) -> object: ...
+    @property
+    def close(self) -> bool: ...
+
 
 UNKNOWN = Subject()
 AT_THE_END = Subject((_END,), _END)
@@ -51,9 +69,9 @@ class Comment(Text):
     __slots__ = ("continues", "follows", "subject")
 
     def __init__(self, words: str, start: int, end: int) -> None:
-        super().__init__(COMMENT, words, start, end)
+        Text.__init__(self, COMMENT, words, start, end)
         self.continues = self.follows = False
-        self.subject = UNKNOWN
+        self.subject: SubjectLike = UNKNOWN
 
 
 def has_blank_line(text: str, start: int, end: int) -> bool:
@@ -66,40 +84,51 @@ def end_of_header(text: str) -> int:
     return header.end() if header else 0
 
 
-#: Gives the identities of all the records under a root.
-Identities = Callable[[Node], Container[Hashable]]
 _Children = list[Node | None]
 #: A comment with its index among the children.
 _Line = tuple[int, Comment]
 _Block = list[_Line]
 
 
-def reconcile_comments(seed: Node, candidate: Node, identities: Identities) -> tuple[Node, Node]:
-    """The two roots, in which the wrapping of comments is no difference, and their order and subject are."""
+def reconcile_comments(
+    seed: Node, candidate: Node, identities: Callable[[Node], Container[Hashable]]
+) -> tuple[Node, Node]:
+    """The two roots, in which the wrapping of comments is no difference, and their order and subject are.
+
+    `identities` gives those of all the records under a root.
+    """
     old: _Children = list(seed.children)
     new: _Children = list(candidate.children)
     lines = _comments(old), _comments(new)
-    if _are_alike(*lines):
+    known = cache(identities)
+
+    def is_kept(subject: Hashable) -> bool:
+        # A record that was lost or renamed is reported as that, and its comment has not moved.
+        return subject == _END or (subject in known(candidate) and subject in known(seed))
+
+    if _have_stayed(*lines, is_kept):
         return seed, candidate
     if _order_shuffled(old, new, *lines):
         lines = _comments(old), _comments(new)
     if _join_blocks(old, new, *lines):
         lines = _comments(old), _comments(new)
-    displaced = [pair for pair in _displaced(*lines) if any(comment.subject.close for _, comment in pair)]
-    sides = [identities(root) for root in (seed, candidate) if displaced]
-    for (i, before), (j, after) in displaced:
-        # A record that was lost or renamed is reported as that, and its comment has not moved.
-        subjects = {before.subject.records[0], after.subject.records[0]} - {_END}
-        if all(subject in side for side in sides for subject in subjects):
+    for (i, before), (j, after) in _displaced(*lines):
+        subjects = before.subject, after.subject
+        if any(each.close for each in subjects) and all(is_kept(each.records[0]) for each in subjects):
             old[i], new[j] = _with_place(before, "before"), _with_place(after, "after")
     return _with_children(seed, old), _with_children(candidate, new)
 
 
-def _are_alike(old: Sequence[_Line], new: Sequence[_Line]) -> bool:
-    return len(old) == len(new) and all(
-        before.digest == after.digest and before.subject.records == after.subject.records
-        for (_, before), (_, after) in zip(old, new, strict=True)
-    )
+def _have_stayed(old: Sequence[_Line], new: Sequence[_Line], is_kept: Callable[[Hashable], bool]) -> bool:
+    """Whether the lines are the same, in the same order, and none has left a record that is still there."""
+    if _order(old) != _order(new):
+        return False
+    for (_, before), (_, after) in zip(old, new, strict=True):
+        if before.subject.site != after.subject.site:
+            was = before.subject.records[:1]
+            if was and was != after.subject.records[:1] and is_kept(was[0]):
+                return False
+    return True
 
 
 def _with_children(root: Node, children: _Children) -> Node:
@@ -175,7 +204,7 @@ def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new
     return joined
 
 
-def _order(block: _Block) -> tuple[int, ...]:
+def _order(block: Sequence[_Line]) -> tuple[int, ...]:
     return tuple([comment.digest for _, comment in block])
 
 
