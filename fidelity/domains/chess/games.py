@@ -31,7 +31,7 @@ _MOVETEXT = ("move", "odd_move", "number")
 _END = r"(?![\w=@+#/:-])"
 _TOKEN = re.compile(
     rf"""[\s\ufeff]*+(?:
-      (?:(?P<count>[0-9]{{1,5}}+)(?P<dots>\.(?:\.\.)?+)\ ?+)?+
+      (?:(?P<count>[0-9]{{1,5}}+\.(?:\.\.)?+)\ ?+)?+
       (?P<move>(?:[KQRBN][a-h1-8]{{0,2}}x?[a-h][1-8]|[a-h](?:x[a-h])?+[1-8](?:=[QRBN])?+|O-O(?:-O)?+)[+#]?+){_END}
     | (?P<tag>\[\s*+(?P<name>\w[\w+#=:-]*+)\s*+"(?P<value>(?:[^"\\\n]++|\\.|"(?!\s*+\])){{0,200}}+)"\s*+\])
     | (?P<comment>\{{[^}}]*+\}}?+|;.*+|(?<![^\n])%.*+)
@@ -67,18 +67,33 @@ class _Game:
     def has_begun(self) -> bool:
         return bool(self.lines[0].first or self.result)
 
-    def tag(self, token: re.Match[str]) -> None:
-        name, value = token.group("name", "value")
+    def is_ended_by(self, tag: str) -> bool:
+        main = self.lines[0]
+        if main.first or self.result:
+            return True
+        if self.tags:
+            return tag in self.tags and tag == next(iter(self.tags))
+        return main.noted or bool(main.nodes)
+
+    def tag(self, name: str, value: str, start: int, end: int) -> None:
+        tags = self.tags
         meaning = _ESCAPE.sub(r"\1", value) if "\\" in value else value
         if name == "FEN":
             meaning = " ".join(meaning.split())
             if turn := _FEN_TURN.match(meaning):
                 self.lines[0].ply = 2 * max(int(turn[2] or 1), 1) - 2 + (turn[1] == "b")
-        kind = ESSENTIAL_TAG if name in _ESSENTIAL else TAG
         # Of a repeated tag the last counts, so their order does.
-        place = f"{name} #{len(self.fields) + 1}" if name in self.tags else name
-        self.fields.append(Value(kind, value, *token.span("tag"), place, meaning))
-        self.tags[name] = meaning
+        place = f"{name} #{len(self.fields) + 1}" if name in tags else name
+        self.fields.append(Value(ESSENTIAL_TAG if name in _ESSENTIAL else TAG, value, start, end, place, meaning))
+        tags[name] = meaning
+
+    def check_number(self, mender: Mender, token: re.Match[str]) -> None:
+        """That of a move. It may show that a variation was not closed."""
+        digits, _, dots = token["count"].partition(".")
+        number, is_black = int(digits), bool(dots)
+        if len(self.lines) > 1 and mender.has_left(self.lines, number, is_black, token.start("move")):
+            self.close_unclosed()
+        self.lines[-1].check_number(number, is_black, token.start("count"), token.end())
 
     def close_variation(self, end: int) -> None:
         variations = self.lines.pop().as_variations(end)
@@ -138,20 +153,21 @@ def read_games(source: Source, start: int, end: int) -> list[Node]:
         if kind is None:
             break
         first, last = token.span(kind)
-        if (kind == "tag" and _starts_game(game, token["name"])) or (game.result and kind in _MOVETEXT):
+        if game.result and kind in _MOVETEXT:
             games += game.finish()
             game = _Game(source, token.start("count") if token["count"] else first)
             line = game.lines[0]
         if kind == "move":
-            count, dots, move = token.group("count", "dots", "move")
-            if count:
-                if len(game.lines) > 1 and mender.has_left(game.lines, int(count), dots != ".", first):
-                    game.close_unclosed()
-                    line = game.lines[-1]
-                line.check_number(int(count), dots != ".", token.start("count"), last)
-            line.move(move, move, first, last)
+            if token[1] and not line.is_due(token[1]):
+                game.check_number(mender, token)
+                line = game.lines[-1]
+            line.move(move := token[2], move, first, last)
         elif kind == "tag":
-            game.tag(token)
+            if game.is_ended_by(name := token["name"]):
+                games += game.finish()
+                game = _Game(source, first)
+                line = game.lines[0]
+            game.tag(name, token["value"], first, last)
         elif kind == "comment":
             if resumed := mender.comment_end(game.lines, first, last):
                 tokens, last = _TOKEN.finditer(source.text, resumed, end), resumed
@@ -185,12 +201,6 @@ def read_games(source: Source, start: int, end: int) -> list[Node]:
     return games + game.finish()
 
 
-def _starts_game(game: _Game, tag: str) -> bool:
-    if game.tags:
-        return game.has_begun or tag == next(iter(game.tags))
-    return game.has_begun or game.lines[0].noted or bool(game.lines[0].nodes)
-
-
 def _read_comment(source: Source, line: Line, start: int, end: int) -> None:
     braced = source.text[start] == "{"
     closed = braced and source.text[end - 1] == "}"
@@ -208,9 +218,9 @@ def _read_odd_move(source: Source, line: Line, written: str, start: int, end: in
         meaning = written[1:]
     else:
         meaning = _BARE_PROMOTION.sub("=", written)
-    move = line.move(written, meaning, start, end)
+    line.move(written, meaning, start, end)
     if not _SOUND_MOVE.fullmatch(meaning):
-        source.problem("not-a-move", f"{written} is not a move in algebraic notation", move)
+        source.problem("not-a-move", f"{written} is not a move in algebraic notation", line.nodes[-1])
 
 
 def _title(tags: dict[str, str]) -> str | None:

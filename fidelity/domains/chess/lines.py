@@ -19,6 +19,17 @@ _SUFFIXES = {"!": "$1", "?": "$2", "!!": "$3", "??": "$4", "!?": "$5", "?!": "$6
 _COMMAND = re.compile(r"\[%(\w++)([^\[\]]*+)\]")
 
 
+def fits(ply: int, number: int, is_black: bool) -> bool:
+    return ply // 2 + 1 == number and (ply % 2 == 1 or not is_black)
+
+
+def numbered(ply: int) -> str:
+    return f"{ply // 2 + 1}..." if ply % 2 else f"{ply // 2 + 1}."
+
+
+_NUMBERED = {ply: numbered(ply) for ply in range(400)}
+
+
 class Line:
     """The main line or a variation, while it is read. Plies count from 0 for White's first move."""
 
@@ -37,9 +48,12 @@ class Line:
         self._comments: list[tuple[int, int]] = []
         self._drift = 0
 
+    def is_due(self, number: str) -> bool:
+        """Whether this is the next move's number in its usual spelling, with nothing amiss before it."""
+        return number == _NUMBERED.get(self.ply) and not self._drift
+
     def check_number(self, number: int, is_black: bool, start: int, end: int) -> None:
         """Counting goes on from a number that is out of sequence, so that one lost move is one problem."""
-
         if fits(self.ply, number, is_black):
             self._drift = 0
         elif fits(self.ply - self._drift, number, is_black):
@@ -52,15 +66,15 @@ class Line:
             self._source.problem("move-number", f"{written.shown} stands where {numbered(self.ply)} is due", written)
             self.ply, self._drift = ply, ply - self.ply
 
-    def move(self, written: str, meaning: str, start: int, end: int) -> Node:
+    def move(self, written: str, meaning: str, start: int, end: int) -> None:
         if self.noted:
             self.settle()
-        self.last = title = f"{numbered(self.ply)} {written}"
-        self.first = self.first or title
-        self.ply += 1
-        move = Value(MOVE, written, start, end, None, meaning, title)
-        self.nodes.append(move)
-        return move
+        ply = self.ply
+        self.ply = ply + 1
+        self.last = title = f"{_NUMBERED.get(ply) or numbered(ply)} {written}"
+        if not self.first:
+            self.first = title
+        self.nodes.append(Value(MOVE, written, start, end, None, meaning, title))
 
     def glyph(self, written: str, start: int, end: int) -> None:
         meaning = "$" + (written[1:].lstrip("0") or "0") if written[0] == "$" else _SUFFIXES.get(written, written)
@@ -87,21 +101,25 @@ class Line:
 
     def _settle_comments(self) -> None:
         text = self._source.text
-        prose = []
-        commands = []
+        prose: list[str] = []
+        commands: list[tuple[str, int, Node]] = []
+        first = last = 0
         for start, end in self._comments:
-            for found in _COMMAND.finditer(text, start, end):
-                prose.append((start, found.start()))
-                start = found.end()
-                meaning = " ".join([found[1], *found[2].split()])
-                commands.append(
-                    (found[1], Value(COMMAND, found[0], *found.span(), None, meaning, self._title(found[1])))
-                )
-            prose.append((start, end))
-        if prose := [(start, end) for start, end in prose if text[start:end].strip()]:
-            words = " ".join([text[start:end] for start, end in prose])
-            self.nodes.append(Text(COMMENT, words, prose[0][0], prose[-1][1], title=self._title("comment")))
-        self.nodes += [command for _, command in sorted(commands, key=lambda each: each[0])]
+            while True:
+                found = _COMMAND.search(text, start, end)
+                stop = found.start() if found else end
+                if (words := text[start:stop]).strip():
+                    first, last = first if prose else start, stop
+                    prose.append(words)
+                if not found:
+                    break
+                start, (name, arguments) = found.end(), found.groups()
+                meaning = " ".join([name, *arguments.split()])
+                commands.append((name, stop, Value(COMMAND, found[0], stop, start, None, meaning, self._title(name))))
+        if prose:
+            self.nodes.append(Text(COMMENT, " ".join(prose), first, last, title=self._title("comment")))
+        for _, _, command in sorted(commands):
+            self.nodes.append(command)
 
     def _title(self, note: str) -> str:
         return f"{self.last} > {note}" if self.last else note
@@ -116,11 +134,3 @@ class Line:
             moves += node.kind is MOVE
             (others if moves == 1 and node.kind is VARIATION else own).append(node)
         return [Group(VARIATION, own, self.start, end, title=f"variation {self.first}".rstrip()), *others]
-
-
-def fits(ply: int, number: int, is_black: bool) -> bool:
-    return ply // 2 + 1 == number and (ply % 2 == 1 or not is_black)
-
-
-def numbered(ply: int) -> str:
-    return f"{ply // 2 + 1}..." if ply % 2 else f"{ply // 2 + 1}."

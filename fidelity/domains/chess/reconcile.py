@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fidelity.domains.chess.games import GAME, RESULT, START, UNKNOWN_TAGS
 from fidelity.domains.chess.lines import MOVE
 from fidelity.options import Options
-from fidelity.tree import Kind, Node, Side, file_by_file, rewrite, walk
+from fidelity.tree import Kind, Node, Side, file_by_file, rewrite
 
 # The position gives the sign of check or mate, so a move that differs only in that is still the same move.
 _RESPELT_MOVE = Kind(MOVE.name, "remark")
@@ -22,7 +22,11 @@ def _reconcile_games(seed: Node, candidate: Node) -> tuple[Node, Node]:
     old, new = list(seed.children), list(candidate.children)
     for i, j in _edited_games(old, new):
         old[i], new[j] = _with_respelt_moves(old[i], _without_fillers(new[j], old[i]))
-    return seed.with_children(old), candidate.with_children(new)
+    return _with_children(seed, old), _with_children(candidate, new)
+
+
+def _with_children(node: Node, children: list[Node]) -> Node:
+    return node if children == node.children else node.with_children(children)
 
 
 def _edited_games(old: Sequence[Node], new: Sequence[Node]) -> list[tuple[int, int]]:
@@ -55,12 +59,15 @@ def _without_fillers(game: Node, original: Node) -> Node:
         # A game that now starts late has lost its first moves, or has a problem with its numbers.
         return node.name not in known and (node.kind is START or node.meaning == fillers.get(node.name))
 
-    return game.with_children([node for node in game.children if not is_filler(node)])
+    return _with_children(game, [node for node in game.children if not is_filler(node)])
 
 
 def _with_respelt_moves(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    old, new = (Counter(node.title for node in walk(game) if node.kind is MOVE) for game in (seed, candidate))
-    gone, fresh = (Counter(map(_unsigned, titles.elements())) for titles in (old - new, new - old))
+    old, new = _move_titles(seed), _move_titles(candidate)
+    gone, fresh = Counter[str](), Counter[str]()
+    for title in {title for title, _ in old.items() ^ new.items()}:
+        surplus = old[title] - new[title]
+        (gone if surplus > 0 else fresh)[_unsigned(title)] += abs(surplus)
     # Several lines may have one move at one number, and none of them must be lost.
     respelt = {title for title, count in gone.items() if fresh[title] == count}
     if not respelt:
@@ -70,6 +77,13 @@ def _with_respelt_moves(seed: Node, candidate: Node) -> tuple[Node, Node]:
         return node.changed(kind=_RESPELT_MOVE) if node.kind is MOVE and _unsigned(node.title) in respelt else node
 
     return rewrite(seed, rated), rewrite(candidate, rated)
+
+
+def _move_titles(game: Node) -> Counter[object]:
+    nodes = list(game.children)
+    for node in nodes:
+        nodes += node.children
+    return Counter([node.title for node in nodes if node.kind is MOVE])
 
 
 def _unsigned(title: object) -> str:
