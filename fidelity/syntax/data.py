@@ -6,10 +6,10 @@ A member is its value's node, with the key as its `name` and an extent that begi
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
+from operator import attrgetter
 
 from fidelity.syntax.comments import Comment
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source
@@ -37,6 +37,7 @@ ONE_LINE_ARRAY = re.compile(r"\[[^\[\]{}#\n]*+\]")
 # The fields that may identify a record, the likeliest first.
 _ID_FIELDS = ("id", "_id", "ID", "Id", "uuid", "key", "name", "Name", "slug", "sku", "code", "title")
 _ANY_ID_FIELD = frozenset((*_ID_FIELDS, "metadata"))
+_NAME = attrgetter("name")
 _LONGEST_ID = 60
 _MOST_PROBLEMS = 10_000
 _LONGEST_CONVERTED = 1000
@@ -51,14 +52,16 @@ def make_object(
     source: Source, members: list[Node], start: int, end: int, name: str | None, kind: Kind = OBJECT
 ) -> Group:
     """An object. One that has no name, being an item, gets a key from a field that looks like an id."""
-    if name is not None and len(members) < 2:
-        return Group(kind, members, start, end, name)
-    fields = {member.name: member for member in members}
-    if len(fields) < len(members):
-        members = _with_repeats_numbered(source, members, (start, end))
-    if name is not None or _ANY_ID_FIELD.isdisjoint(fields):
-        return Group(kind, members, start, end, name)
-    return Group(kind, members, start, end, key=_key_of(fields))
+    names = set(map(_NAME, members))
+    if name is None and not _ANY_ID_FIELD.isdisjoint(names):
+        key = _key_of({member.name: member for member in members})
+    else:
+        key = None
+    if len(names) < len(members):
+        members = with_repeats_numbered(source, members, (start, end))
+    group = Group(kind, members, start, end, name)
+    group.key = key
+    return group
 
 
 def _key_of(fields: dict[str | None, Node]) -> str | None:
@@ -75,13 +78,13 @@ def _key_of(fields: dict[str | None, Node]) -> str | None:
     return None
 
 
-def _with_repeats_numbered(source: Source, members: Sequence[Node], holder: tuple[int, int]) -> list[Node]:
+def with_repeats_numbered(source: Source, members: Sequence[Node], holder: tuple[int, int]) -> list[Node]:
     """Readers keep the last of a repeated key, so the order of the repeats is content, and goes into their names."""
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     numbered = []
     for member in members:
         if (name := member.name) is not None:
-            seen[name] += 1
+            seen[name] = seen.get(name, 0) + 1
             if seen[name] > 1:
                 member = member.changed(name=f"{name} #{seen[name]}", title=None)
                 at = holder if member.start == NOWHERE else None

@@ -113,8 +113,8 @@ def make_ring(source: Source, positions: Sequence[Node], start: int, end: int, t
 
 def check_range(source: Source, shape: Node) -> None:
     """Note a position, or a group of them, that is not in degrees of longitude and latitude."""
-    meanings = _meanings(shape.children or (shape,))
-    if _OFF_THE_GLOBE.search("\n" + "\n".join(meanings)):
+    lines = shape.meaning if shape.kind is POSITION else "\n".join(_meanings(shape.children))
+    if _OFF_THE_GLOBE.search("\n" + lines):
         source.problem("out-of-range", "a position is off the globe; its longitude must come first", shape)
 
 

@@ -7,22 +7,26 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fidelity.syntax.data import ARRAY, OBJECT
 from fidelity.syntax.json import read_json, read_json_lines
-from fidelity.syntax.json.valid import ValidReader, end_of_value, scalar, string_of
-from fidelity.tree import Group, Node, Source, placed_children
+from fidelity.syntax.json.valid import STRICT_STRING, ValidReader, end_of_value, scalar, string_of
+from fidelity.tree import Group, Kind, Node, Source, placed_children
 
 _BLANKS = r"[ \t\n]*+"
-_STRING = r'"[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*+"'
 _GAP = re.compile(_BLANKS)
-_KEY = re.compile(rf"({_STRING}){_BLANKS}:{_BLANKS}")
-_AFTER = re.compile(rf"{_BLANKS}(?:,{_BLANKS}|([}}\]]))")
-_CLOSERS = {"{": "}", "[": "]"}
+_KEY = re.compile(rf"({STRICT_STRING}){_BLANKS}:{_BLANKS}")
+# By a container's opener: what leads from that, or from the end of a value, to the next value or past the closer.
+_COMMA = rf"(?:(?<=[{{\[])|(?<![{{\[]){_BLANKS},){_BLANKS}"
+_STEPS = {
+    "{": re.compile(rf"{_COMMA}{_KEY.pattern}|{_BLANKS}\}}").match,
+    "[": re.compile(rf"{_COMMA}(?!\])()|{_BLANKS}\]").match,
+}
 
 
-class Part(NamedTuple):
+@dataclass(slots=True, eq=False)
+class Part:
     """A member, which starts at its key, or an item.
 
     opener: the bracket of an object or an array, and else "".
@@ -53,7 +57,7 @@ class Outline:
         """The file's value, with any raw text and comments around it."""
         text = self._text
         at = len(text) - len(text.lstrip(" \t\n"))
-        if text[at] in _CLOSERS and (found := self._split(at, self._bulk)) and _GAP.fullmatch(text, found[1]):
+        if text[at] in _STEPS and (found := self._split(at, self._bulk)) and _GAP.fullmatch(text, found[1]):
             return [Part(None, text[at], at, at, found[1], None, found[0])]
         return [self._part(node) for node in read_json(self._source)]
 
@@ -80,6 +84,10 @@ class Outline:
             return self._valid.read(part.start, part.end, depth)
         return scalar(self._text[part.at : part.end], part.start, part.end, part.name)
 
+    def object(self, part: Part, depth: int, kind: Kind) -> Node:
+        """As `node`, for an object that is of a kind of its own."""
+        return part.mended.changed(kind=kind) if part.mended else self._valid.read(part.start, part.end, depth, kind)
+
     def string(self, part: Part) -> str | None:
         """Its value, if that is a string."""
         if part.mended:
@@ -89,29 +97,21 @@ class Outline:
     def _split(self, at: int, bulk: str | None = None) -> tuple[list[Part], int] | None:
         """The parts and the end of the container that opens here, or None if it is not valid."""
         text = self._text
-        closer = _CLOSERS[text[at]]
+        next_step, end = _STEPS[text[at]], at + 1
         parts: list[Part] = []
-        gap = _GAP.match(text, at + 1)
-        start = gap.end() if gap else at
-        if text.startswith(closer, start):
-            return parts, start + 1
-        while True:
-            name, at, inner = None, start, None
-            if closer == "}":
-                if not (key := _KEY.match(text, start)):
-                    return None
-                name, at = string_of(key[1]), key.end()
-            opener = text[at : at + 1]
+        while step := next_step(text, end):
+            key, at, inner = step[1], step.end(), None
+            if key is None:
+                return parts, at
+            name, opener = string_of(key) if key else None, text[at : at + 1]
             if opener == "[" and bulk and name == bulk:
-                inner, end = self._split(at) or (None, None)
+                inner, end = self._split(at) or (None, 0)
             else:
-                end = end_of_value(text, at)
-            if end is None or not (after := _AFTER.match(text, end)):
-                return None
-            parts.append(Part(name, opener if opener in _CLOSERS else "", start, at, end, None, inner))
-            start = after.end()
-            if after[1]:
-                return (parts, start) if after[1] == closer else None
+                end = end_of_value(text, at) or 0
+            if not end:
+                break
+            parts.append(Part(name, opener if opener in _STEPS else "", step.start(1), at, end, None, inner))
+        return None
 
     def _part(self, node: Node) -> Part:
         text, start, end = self._text, node.start, node.end

@@ -19,10 +19,9 @@ from fidelity.syntax.data import (
     make_comment,
     make_object,
 )
-from fidelity.syntax.json.valid import RECORD, ValidReader, end_of_value, scalar, string_of
+from fidelity.syntax.json.valid import RECORD, STRICT_STRING, ValidReader, end_of_value, scalar, string_of
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
-_STRING = r'"[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*+"'
 _ANY_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
 _NUMBER = r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?+(?:[eE][-+]?[0-9]++)?+"
 _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
@@ -30,15 +29,15 @@ _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 _SOME_KEY = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')[ \t]*+:"""
 
 _GAP = re.compile(rf"[ \t\n]*+({_COMMENT})?")
-_KEY = re.compile(rf"({_STRING})(?=[ \t\n]*+(?::|/[/*]))")
-_KEY_AND_COLON = re.compile(rf"{_STRING}[ \t\n]*+:[ \t\n]*+")
+_KEY = re.compile(rf"({STRICT_STRING})(?=[ \t\n]*+(?::|/[/*]))")
+_KEY_AND_COLON = re.compile(rf"{STRICT_STRING}[ \t\n]*+:[ \t\n]*+")
 _BAD_KEY = re.compile(
     r"""["'“]?+([^"'“”\n:,{}\[\]]{1,200}+)["'”][ \t]*+:|["']([^"'\n:,{}\[\]]{1,200}+):(?=[ \t]*+["{\[])"""
     r"""|([\w$-]{1,200}+)[ \t]*+:(?!//)|"([^"\n]{1,200}+)"[ \t]*+=?(?=[ \t]*+["{\[\w-])"""
 )
 # A string that anything else follows on its line did not end at that quote.
 _SCALAR = re.compile(
-    rf"(?:{_STRING}|{_NUMBER}|true|false|null)"
+    rf"(?:{STRICT_STRING}|{_NUMBER}|true|false|null)"
     rf"""(?=[ \t]*+(?:[\]}}\n]|/[/*]|\Z|{_SOME_KEY})|[ \t]*+,|[ \t]++["{{\[0-9-])"""
 )
 # What Python writes.

@@ -5,29 +5,26 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
+from typing import Any
 
-from fidelity.syntax.data import (
-    ARRAY,
-    BOOLEAN,
-    NULL,
-    NUMBER,
-    STRING,
-    make_object,
-    unescaped,
-)
-from fidelity.tree import NOWHERE, Group, Node, Number, Source, Value, Verbatim, canonical_number
+from fidelity.syntax.data import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING, make_object, unescaped
+from fidelity.tree import NOWHERE, Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
+
+#: A string as the RFC has it.
+STRICT_STRING = r'"[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*+"'
 
 # These take the text to be valid, and so are lax.
-_VALID_STRING = r'"[^"\\]*+(?:\\.[^"\\]*+)*+"'
+# A quote is found much faster than the first of two characters, so escapes are heeded only where one may hide it.
+_VALID_STRING = r'"(?>[^"]*+(?<!\\)|(?:[^"\\]++|\\.)*+)"'
 _VALID_SCALAR = rf"{_VALID_STRING}|[-+.0-9a-zE]++"
-_MEMBER = rf"(?:({_VALID_STRING})[ \n\t]*+:[ \n\t]*+)?+"
-_NEXT = re.compile(rf"[ \n\t,]*+([}}\]]|{_MEMBER}(?:({_VALID_SCALAR})|([{{\[])))")
+_VALID_KEY = rf"(?:({_VALID_STRING})[ \n\t]*+:[ \n\t]*+)?+"
+_NEXT = re.compile(rf"[ \n\t,]*+([}}\]]|{_VALID_KEY}(?:({_VALID_SCALAR})|([{{\[])))")
 _FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
-_FLAT_PART = re.compile(rf"{_MEMBER}({_VALID_SCALAR})")
+_FLAT_PART = re.compile(rf"{_VALID_KEY}({_VALID_SCALAR})")
 
 # Finds where a value ends, at the speed of C. The hooks spare it building anything.
-_scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
-    object_pairs_hook=len, parse_float=len, parse_int=len, parse_constant=int
+_scan: Callable[[str, int], tuple[Any, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
+    object_hook=len, parse_float=len, parse_int=len, parse_constant=int
 ).scan_once
 
 # A container of up to this many characters is a record, which is read once however often it occurs.
@@ -47,7 +44,7 @@ def end_of_value(text: str, start: int = 0) -> int | None:
 
 
 def string_of(literal: str) -> str:
-    return unescaped(json.loads(literal)) if "\\" in literal else literal[1:-1]
+    return unescaped(_scan(literal, 0)[0]) if "\\" in literal else literal[1:-1]
 
 
 def scalar(literal: str, start: int, end: int, name: str | None) -> Node:
@@ -73,14 +70,12 @@ class ValidReader:
     def record(self, start: int, end: int, depth: int) -> Node:
         """The member or item between the offsets, which lies in `depth` containers."""
         if end - start > RECORD:
-            return self._read(start, depth, large=True)
-        return self._source.record(start, end, lambda start, _: self._read(start, depth, large=False), depth)
+            return self.read(start, end, depth)
+        return self._source.record(start, end, lambda start, end: self.read(start, end, depth), depth)
 
-    def read(self, start: int, end: int, depth: int) -> Node:
-        """As `record`, for part of a record that the caller looks up as a whole."""
-        return self._read(start, depth, large=end - start > RECORD)
-
-    def _read(self, position: int, depth: int, *, large: bool) -> Node:
+    def read(self, position: int, end: int, depth: int, kind: Kind = OBJECT) -> Node:
+        """As `record`, for part of a record that the caller looks up as a whole. If it is an object, of this kind."""
+        large = end - position > RECORD
         source, text, names, next_part = self._source, self._text, self._names, _NEXT.match
         stack: list[tuple[list[Node], int, str | None]] = []
         children: list[Node] = []
@@ -94,14 +89,15 @@ class ValidReader:
             if literal:
                 # The commonest case, without the cost of two calls.
                 if literal[0] == '"' and "\\" not in literal:
-                    node: Node = Verbatim(STRING, literal[1:-1], start, position, name, shown=literal)
+                    node: Node = Verbatim(STRING, literal[1:-1], start, position, name)
+                    node.shown = literal
                 else:
                     node = scalar(literal, start, position, name)
             elif not opener:
                 members = children
                 children, start, name = stack.pop()
                 if part == "}":
-                    node = make_object(source, members, start, position, name)
+                    node = make_object(source, members, start, position, name, OBJECT if stack else kind)
                 else:
                     node = Group(ARRAY, members, start, position, name)
             elif large and stack and (size := end_of_value(text[position - 1 : start + RECORD])):
@@ -116,7 +112,7 @@ class ValidReader:
                 members = self._shared_leaves(position, flat.end())
                 position = flat.end()
                 if opener == "{":
-                    node = make_object(source, members, start, position, name)
+                    node = make_object(source, members, start, position, name, OBJECT if stack else kind)
                 else:
                     node = Group(ARRAY, members, start, position, name)
             if not stack:
