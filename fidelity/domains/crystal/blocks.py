@@ -26,14 +26,14 @@ def loops_of(tables: Iterable[Table]) -> dict[str | None, int]:
 
 def unlooped(block: Node, keep: Callable[[Table], bool] = lambda _: False) -> Node:
     """The block with its loops of one row as items, but for those to keep."""
-    single = {id(table) for table in tables_of(block) if _has_one_row(table) and not keep(table)}
+    single = {id(table) for table in tables_of(block) if has_one_row(table) and not keep(table)}
     if not single:
         return block
     parts = (_items(child) if isinstance(child, Table) and id(child) in single else [child] for child in block.children)
     return block.changed(children=[node for part in parts for node in part])
 
 
-def _has_one_row(table: Table) -> bool:
+def has_one_row(table: Table) -> bool:
     rows = table.rows
     return len(rows) == 1 and rows[0].kind is ROW
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
-from fidelity.domains.crystal.blocks import looped, loops_of, names_of, one_block, tables_of, unlooped
+from fidelity.domains.crystal.blocks import has_one_row, looped, loops_of, names_of, one_block, tables_of, unlooped
 from fidelity.domains.crystal.boundaries import parted
 from fidelity.domains.crystal.reader import BLOCK, FRAME, VERSION
 from fidelity.options import Options
@@ -84,6 +84,8 @@ def _pairs(seed: Sequence[Node], candidate: Sequence[Node], kind: Kind) -> Itera
 
 def _without_lone_rows(block: Node, other: Node) -> Node:
     """A loop of one row stays a loop only where the other side groups its tags in the same way."""
+    if not any(map(has_one_row, tables_of(block))):
+        return block
     own, others = _holders(block), _holders(other)
 
     def keep(table: Table) -> bool:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 from math import gcd
 from typing import NamedTuple
 
@@ -11,6 +10,7 @@ from typing import NamedTuple
 PARTS = 5040
 
 _TERM = re.compile(r"([-+])(?:([0-9]{1,6}\.?[0-9]{0,16}|\.[0-9]{1,16})(?:/([0-9]{1,4}))?\*?)?([xyz])?")
+_PARTED_WORDS = re.compile(r"[\w.]\s++[\w.]")
 _LONGEST = 200
 # 0.333 is a third, but 0.33 is not.
 _LEAST_DECIMALS = 3
@@ -37,24 +37,26 @@ IDENTITY = Operator(((1, 0, 0), (0, 1, 0), (0, 0, 1)), (0, 0, 0))
 
 
 def read_operator(text: str) -> Operator | None:
-    return _read(text) if len(text) <= _LONGEST and text.count(",") == 2 else None
+    components = [each for part in components_of(text) if (each := _component(part))]
+    return Operator(*zip(*components, strict=True)) if len(components) == 3 else None
 
 
-@lru_cache(maxsize=4096)
-def _read(text: str) -> Operator | None:
-    if re.search(r"[\w.]\s+[\w.]", text):
-        return None
-    rotation, translation = [], []
-    for part in "".join(text.lower().split()).split(","):
-        component = _component(part if part.startswith(("+", "-")) else f"+{part}")
-        if component is None:
-            return None
-        rotation.append(component[0])
-        translation.append(component[1])
-    return Operator(tuple(rotation), tuple(translation))
+def spell_component(part: str) -> str:
+    """`1/2+X` as `x+1/2`, and as nothing if it is no third of an operator."""
+    component = _component(part)
+    return _spelled(*component) if component else ""
+
+
+def components_of(text: str) -> list[str]:
+    return text.split(",") if len(text) <= _LONGEST and text.count(",") == 2 else []
 
 
 def _component(part: str) -> tuple[Row, int] | None:
+    if _PARTED_WORDS.search(part):
+        return None
+    part = "".join(part.lower().split())
+    if not part.startswith(("+", "-")):
+        part = f"+{part}"
     factors, shift, position = [0, 0, 0], 0, 0
     while position < len(part):
         term = _TERM.match(part, position)

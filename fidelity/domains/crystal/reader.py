@@ -9,10 +9,9 @@ from functools import cached_property
 
 from fidelity.domains.crystal import tags
 from fidelity.domains.crystal.loops import RAGGED_LOOP, read_table
-from fidelity.domains.crystal.operators import read_operator
 from fidelity.domains.crystal.rows import rows_of
 from fidelity.domains.crystal.scanner import Header, Item, Loop, Scanner, Statement, Stray
-from fidelity.domains.crystal.values import Malformed, Operators, read_value
+from fidelity.domains.crystal.values import Malformed, Operators, Values
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
 
 FILE = Kind("CIF")
@@ -30,13 +29,14 @@ def read(source: Source) -> Group:
 
         require_pymatgen()
     scanner = Scanner(source)
+    values = Values(scanner)
     records: list[Node] = []
     names = set()
     for header, statements in _blocks(scanner):
         if header is None and all(isinstance(each, Stray) for each in statements):
-            records += _Contents(scanner, statements).nodes
+            records += _Contents(scanner, values, statements).nodes
             continue
-        block = _container(scanner, BLOCK, header, statements)
+        block = _container(scanner, values, BLOCK, header, statements)
         if header is None:
             first = next(each for each in statements if not isinstance(each, Stray))
             source.problem(SYNTAX, "this stands before any data_ line", block, (first.start, first.start + 1))
@@ -60,7 +60,9 @@ def _blocks(scanner: Scanner) -> Iterator[tuple[Header | None, list[Statement]]]
     yield header, statements
 
 
-def _container(scanner: Scanner, kind: Kind, header: Header | None, statements: list[Statement]) -> Group:
+def _container(
+    scanner: Scanner, values: Values, kind: Kind, header: Header | None, statements: list[Statement]
+) -> Group:
     own: list[Statement] = []
     frames: list[tuple[Header, list[Statement]]] = []
     unclosed: list[Header] = []
@@ -78,7 +80,7 @@ def _container(scanner: Scanner, kind: Kind, header: Header | None, statements: 
             current = own
     for frame in unclosed + ([] if current is own else [frames[-1][0]]):
         scanner.source.problem(SYNTAX, f"{frame.text} is not ended by save_", at=(frame.start, frame.end))
-    children = _Contents(scanner, own).nodes + [_container(scanner, FRAME, *frame) for frame in frames]
+    children = _Contents(scanner, values, own).nodes + [_container(scanner, values, FRAME, *frame) for frame in frames]
     if frames:
         children.sort(key=lambda child: child.start)
     extent: list[Statement] = [header, *statements[-1:]] if header else statements
@@ -89,8 +91,9 @@ def _container(scanner: Scanner, kind: Kind, header: Header | None, statements: 
 class _Contents:
     """The nodes of one block or frame."""
 
-    def __init__(self, scanner: Scanner, statements: list[Statement]) -> None:
+    def __init__(self, scanner: Scanner, values: Values, statements: list[Statement]) -> None:
         self._scanner = scanner
+        self._values = values
         self._source = scanner.source
         self._statements = statements
         self._tags: set[str] = set()
@@ -112,16 +115,17 @@ class _Contents:
             field = field._replace(essential=not self._has_elements)
         operators = self._operators_at(item.start) if field.reading == "code" else None
         try:
-            node = read_value(self._scanner, field, item.value, item.end, operators)
+            node = self._values.at(field, item.value, item.end, operators)
             node.start = item.start
         except Malformed as error:
             node = self._source.raw(item.start, item.end, str(error))
-        self._add(node, [(item.tag, item.start)])
+        self.nodes.append(node)
+        self._claim(item.tag, item.start, node)
 
     def _loop(self, loop: Loop) -> None:
         source = self._source
         written = [tag.text for tag in loop.tags]
-        has_codes = any(tags.field_of(tag).reading == "code" for tag in written)
+        has_codes = any(map(tags.holds_codes, map(tags.plain_name, written)))
         operators = self._operators_at(loop.start) if has_codes else None
 
         def read_loop(start: int, end: int) -> Node:
@@ -131,7 +135,7 @@ class _Contents:
                 message = f"the rows of {tags.category_of(written)} do not have {len(written)} values, one for each tag"
                 source.problem(RAGGED_LOOP, message, node, (start, loop.body))
                 return node
-            table = read_table(self._scanner, loop, rows, operators)
+            table = read_table(self._scanner, self._values, loop, rows, operators)
             if not rows:
                 source.problem(SYNTAX, "a loop with no values", table)
             return table
@@ -140,14 +144,14 @@ class _Contents:
             node = read_loop(loop.start, loop.end)
         else:
             node = source.record(loop.start, loop.end, read_loop, self._scanner.cif2)
-        self._add(node, [(tag.text, tag.start) for tag in loop.tags])
-
-    def _add(self, node: Node, its_tags: list[tuple[str, int]]) -> None:
         self.nodes.append(node)
-        for tag, start in its_tags:
-            if tag.casefold() in self._tags:
-                self._repeats.append((tag, start, node))
-            self._tags.add(tag.casefold())
+        for tag, start, _ in loop.tags:
+            self._claim(tag, start, node)
+
+    def _claim(self, tag: str, start: int, node: Node) -> None:
+        if (folded := tag.casefold()) in self._tags:
+            self._repeats.append((tag, start, node))
+        self._tags.add(folded)
 
     def _note_repeats(self) -> None:
         """As one problem, for many have one cause: the loss of a `data_` line."""
@@ -163,7 +167,7 @@ class _Contents:
     def _operator_lists(self) -> list[tuple[int, Operators]]:
         listed = [each for each in self._statements if isinstance(each, Item | Loop) and tags.OPERATOR in _names(each)]
         start = self._statements[0].start
-        return [(each.start, _read_operators(self._scanner, each)) for each in listed] or [
+        return [(each.start, _read_operators(self._scanner, self._values, each)) for each in listed] or [
             (start, Operators({}, (start, start + 1)))
         ]
 
@@ -173,25 +177,25 @@ class _Contents:
         return self._operator_lists[max(index - 1, 0)][1]
 
 
-def _read_operators(scanner: Scanner, statement: Item | Loop) -> Operators:
+def _read_operators(scanner: Scanner, values: Values, statement: Item | Loop) -> Operators:
     """With no column of ids, an operator's number is its place in the loop."""
     names = _names(statement)
     if isinstance(statement, Loop):
-        rows = [list(scanner.values(row.start, row.end)) for row in rows_of(scanner, statement) or ()]
+        rows = [list(scanner.values(start, end)) for start, end, _ in rows_of(scanner, statement) or ()]
     else:
         rows = [[(statement.value, statement.end)]]
     numbered = {}
     for number, row in enumerate(rows, 1):
         cells = {name: scanner.text[start:end].strip("'\"; \n") for name, (start, end) in zip(names, row, strict=False)}
-        if len(row) == len(names) and (operator := read_operator(cells[tags.OPERATOR])):
-            numbered[cells.get(tags.OPERATOR_ID, str(number))] = operator
+        if len(row) == len(names) and values.spelled_operator(cells[tags.OPERATOR]):
+            numbered[cells.get(tags.OPERATOR_ID, str(number))] = cells[tags.OPERATOR]
     return Operators(numbered, (statement.start, statement.end))
 
 
 def _names(statement: Statement) -> list[str]:
     if isinstance(statement, Loop):
-        return [tags.field_of(tag.text).name for tag in statement.tags]
-    return [tags.field_of(statement.tag).name] if isinstance(statement, Item) else []
+        return [tags.name_of(tag.text) for tag in statement.tags]
+    return [tags.name_of(statement.tag)] if isinstance(statement, Item) else []
 
 
 def _comments(scanner: Scanner) -> Iterator[Node]:

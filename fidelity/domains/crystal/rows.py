@@ -13,7 +13,6 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from fidelity.domains.crystal.scanner import SHORT_VALUE, Loop, Scanner
 
@@ -21,18 +20,14 @@ _LOOK = re.compile(r"([?.])$|([-+]?[0-9]++)$|([-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?
 _NULL = 1
 # What a row that does not keep to its lines costs, beside the 1 for each value that looks out of place.
 _OFF_LINE = 2
-_NOT_PLAIN = {False: re.compile(r"\n;|#"), True: re.compile(r"\n;|[#\[{]|'''|\"\"\"")}
+_NOT_PLAIN = {False: ("\n;", "#"), True: ("\n;", "#", "[", "{", "'''", '"""')}
 # How many lines are enough to judge a layout by, and how many one row may take in a regular one.
 _SAMPLE = 50
 _LONGEST_LAYOUT = 8
 
 
-class Row(NamedTuple):
-    """The extent of some values. They are a whole row only if there is one for each tag."""
-
-    start: int
-    end: int
-    size: int
+#: The start and the end of some values, and their number. They are a whole row only if there is one for each tag.
+Row = tuple[int, int, int]
 
 
 def split_line(line: str) -> list[str]:
@@ -42,7 +37,7 @@ def split_line(line: str) -> list[str]:
 
 def is_plain(scanner: Scanner, start: int, end: int) -> bool:
     """Whether the stretch has only values that `split_line` can find."""
-    return _NOT_PLAIN[scanner.cif2].search(scanner.text, start - 1, end) is None
+    return not any(map(scanner.text[start - 1 : end].__contains__, _NOT_PLAIN[scanner.cif2]))
 
 
 def rows_of(scanner: Scanner, loop: Loop) -> list[Row] | None:
@@ -54,7 +49,7 @@ def rows_of(scanner: Scanner, loop: Loop) -> list[Row] | None:
     cuts = values.cuts(width)
     if cuts is None:
         return None
-    return [Row(values.starts[first], values.ends[last - 1], last - first) for first, last in pairwise(cuts)]
+    return [(values.starts[first], values.ends[last - 1], last - first) for first, last in pairwise(cuts)]
 
 
 def _one_to_a_line(text: str, loop: Loop) -> list[Row] | None:
@@ -63,7 +58,7 @@ def _one_to_a_line(text: str, loop: Loop) -> list[Row] | None:
         if values := split_line(line):
             if len(values) != width:
                 return None
-            rows.append(Row(start + line.index(values[0]), start + line.rindex(values[-1]) + len(values[-1]), width))
+            rows.append((start + line.index(values[0]), start + line.rindex(values[-1]) + len(values[-1]), width))
         start += len(line) + 1
     return rows
 

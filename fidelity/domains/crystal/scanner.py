@@ -27,7 +27,7 @@ _STATEMENT = rf"(?={_RESERVED})\S++(?:[ \t]++(?>{_SHORT}))?[ \t]*+(?:#.*)?$"
 _STATEMENT_LINE = re.compile(rf"^[ \t]*+{_STATEMENT}", _FLAGS)
 _UNINDENTED_STATEMENT = re.compile(rf"^{_STATEMENT}", _FLAGS)
 _PLAIN_ITEM = re.compile(
-    rf"""(_\S*+)\s++(?![#;\[{{]|'''|\"\"\"|{_RESERVED})((?>{_SHORT}))(?={_GAP}(?:{_RESERVED}|\Z))""", _FLAGS
+    rf"""{_GAP}(_\S*+)\s++(?![#;\[{{]|'''|\"\"\"|{_RESERVED})((?>{_SHORT}))(?={_GAP}(?:{_RESERVED}|\Z))""", _FLAGS
 )
 _ENDS_IN_TAG = re.compile(r"[ \t]*_\S+", _FLAGS)
 _LONG_OPENING = {False: "^;", True: "^;|[\\[{]|'''|\"\"\""}
@@ -94,12 +94,14 @@ class Scanner:
 
     def statements(self) -> Iterator[Statement]:
         text, position = self.text, 0
-        while word := _NEXT.match(text, position):
-            start, position = word.span(1)
-            if item := _PLAIN_ITEM.match(text, start):
+        while True:
+            while item := _PLAIN_ITEM.match(text, position):
                 position = item.end()
-                yield Item(item[1], start, item.start(2), position)
-            elif not _IS_RESERVED.match(word[1]):
+                yield Item(item[1], item.start(1), item.start(2), position)
+            if not (word := _NEXT.match(text, position)):
+                return
+            start, position = word.span(1)
+            if not _IS_RESERVED.match(word[1]):
                 position = self._end_of_values(start)
                 yield Stray("a value with no tag", start, position)
             elif word[1].lower() == "loop_":

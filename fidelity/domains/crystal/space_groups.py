@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 import warnings
 from bisect import bisect_left
-from functools import cache, lru_cache
+from functools import cache
 from importlib import import_module
 from typing import NamedTuple
 
@@ -66,8 +66,9 @@ def _settings() -> list[_Setting]:
     ]
 
 
-@lru_cache(maxsize=1024)
+@cache
 def _group(operators: tuple[str, ...]) -> SpaceGroup:
+    """That of a setting in the tables."""
     return frozenset(operator.in_cell() for operator in map(read_operator, operators) if operator)
 
 
@@ -143,7 +144,6 @@ def _differ_in_origin(tabulated: SpaceGroup, group: SpaceGroup) -> bool:
     return len(origins) > 0
 
 
-@lru_cache(maxsize=64)
 def is_group(operators: SpaceGroup) -> bool:
     """Whether no product of two operators is missing, so that equivalent sites have the same images."""
     if IDENTITY not in operators or len(operators) > _LARGEST:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Sequence
-from functools import lru_cache
 from itertools import takewhile
 from typing import Literal, NamedTuple
 
@@ -34,12 +33,13 @@ _ESSENTIAL = re.compile(
     r"|atom_site_(?:type_symbol|occupancy|(?:fract|cartn)_(?:[xyz]|xyz))"
     r"|chem_comp_atom_(?:type_symbol|[xyz]|(?:pdbx_)?model_cartn_[xyz](?:_ideal)?)"
 )
-_SYMBOL = re.compile(r"space_group_(?:magn_)?name_|symmetry_pdbx_full_space_group_name")
-_FILE = re.compile(
-    r"_(?:res|hkl|fab|fcf|ins)_file$|_refine_(?:instructions?|reflections?)_details$|^method_expression$"
+_SYMBOLS = "space_group_name_", "space_group_magn_name_", "symmetry_pdbx_full_space_group_name"
+_FILES = (
+    *(f"_{suffix}_file" for suffix in ("res", "hkl", "fab", "fcf", "ins")),
+    *(f"_refine_{part}_details" for part in ("instruction", "instructions", "reflection", "reflections")),
 )
 _CODE = re.compile(r"geom_.*_site_symmetry(?:_\w)?$")
-_IDENTIFIER = re.compile(r"(?:^|_)(?:id|code|label|name|version|doi|page|date|block|symbol)(?:_|$)")
+_IDENTIFYING = frozenset(("id", "code", "label", "name", "version", "doi", "page", "date", "block", "symbol"))
 
 # Where a tag with no full stop has its category's end. Longer names come before their beginnings.
 _CATEGORY = re.compile(
@@ -47,16 +47,13 @@ _CATEGORY = re.compile(
     r"|space_group_symop|symmetry_equiv_pos|refln|diffrn_refln|exptl_crystal_face)_"
 )
 # The columns that name a row: the first of these that any match.
-_NAMING = [
-    re.compile(pattern)
-    for pattern in (
-        r"atom_site_(?:aniso_|moment_)?label",
-        r"atom_site_(?:auth_(?:asym|seq)|label_(?:comp|atom|alt))_id",
-        r"geom_.*_label_\w",
-        r".*_index_[hkl]",
-        r"chem_comp_\w+_atom_id(?:_\d)?|atom_type_symbol",
-    )
-]
+_NAMING = re.compile(
+    r"(atom_site_(?:aniso_|moment_)?label)"
+    r"|(atom_site_(?:auth_(?:asym|seq)|label_(?:comp|atom|alt))_id)"
+    r"|(geom_.*_label_\w)"
+    r"|(.*_index_[hkl])"
+    r"|(chem_comp_\w+_atom_id(?:_\d)?|atom_type_symbol)"
+).fullmatch
 _NAMING_ORDER = ("auth_asym_id", "label_comp_id", "auth_seq_id", "label_atom_id", "label_alt_id")
 _ROW_NAMES = ("id", "site_id", "ordinal", "pdbx_ordinal", "num", "label", "code", "name")
 
@@ -77,37 +74,50 @@ def plain_name(tag: str) -> str:
     return tag[1:].casefold().replace(".", "_")
 
 
-@lru_cache(maxsize=4096)
-def field_of(tag: str) -> Field:
+def name_of(tag: str) -> str:
+    """The name that is compared, which an older tag shares with its replacement."""
     name = plain_name(tag)
-    name = _REPLACED.get(name, name)
+    return _REPLACED.get(name, name)
+
+
+def field_of(tag: str) -> Field:
+    name = name_of(tag)
     return Field(name, tag[1:], _ESSENTIAL.fullmatch(name) is not None, _reading(name))
 
 
+def holds_codes(name: str) -> bool:
+    """Whether its values are symmetry codes, which point to the block's operators."""
+    return "_site_symmetry" in name and _CODE.match(name) is not None
+
+
 def _reading(name: str) -> Reading:
-    if _SYMBOL.match(name):
+    if name.startswith(_SYMBOLS):
         return "symbol"
     if "one_letter_code" in name:
         return "sequence"
-    if _FILE.search(name):
+    if name.endswith(_FILES) or name == "method_expression":
         return "file"
-    if _CODE.match(name):
+    if holds_codes(name):
         return "code"
-    return "identifier" if _IDENTIFIER.search(name) else "any"
+    return "any" if _IDENTIFYING.isdisjoint(name.split("_")) else "identifier"
 
 
 def category_of(tags: Sequence[str]) -> str:
     """What a loop of these tags is called: what most of them say, so that one damaged tag does not rename it."""
-    said: Counter[str] = Counter()
-    for tag in tags:
-        if "." in tag:
-            said[tag[1:].partition(".")[0].lower()] += 1
-        elif known := _CATEGORY.match(tag[1:].lower()):
-            said[known[1]] += 1
-    if said:
-        return min(said, key=lambda category: (-said[category], category))
+    said = [category for tag in tags if (category := _category(tag[1:].lower())) is not None]
+    if len(categories := set(said)) == 1:
+        return said[0]
+    if categories:
+        return Counter(sorted(said)).most_common(1)[0][0]
     words = zip(*(tag[1:].lower().split("_")[:-1] for tag in tags), strict=False)
     return "_".join(same[0] for same in takewhile(lambda each: len(set(each)) == 1, words)) or "loop"
+
+
+def _category(tag: str) -> str | None:
+    if "." in tag:
+        return tag.partition(".")[0]
+    known = _CATEGORY.match(tag)
+    return known and known[1]
 
 
 def short_title(tag: str, category: str) -> str:
@@ -118,10 +128,11 @@ def short_title(tag: str, category: str) -> str:
 
 def naming_columns(fields: Sequence[Field]) -> list[int]:
     """The columns by which a crystallographer would point to a row, whatever their order in the loop."""
-    for pattern in _NAMING:
-        found = [index for index, field in enumerate(fields) if pattern.fullmatch(field.name)]
-        if found:
-            return sorted(found, key=lambda index: _naming_rank(fields[index].name))
+    ranks = {index: match.lastindex or 0 for index, field in enumerate(fields) if (match := _NAMING(field.name))}
+    if ranks:
+        best = min(ranks.values())
+        found = [index for index, rank in ranks.items() if rank == best]
+        return sorted(found, key=lambda index: _naming_rank(fields[index].name))
     titles = [field.title.lower() for field in fields]
     return next(([titles.index(title)] for title in _ROW_NAMES if title in titles and len(fields) > 1), [])
 

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from functools import lru_cache
-from typing import NamedTuple, Self
+from functools import cache
+from typing import NamedTuple
 
-from fidelity.domains.crystal.operators import Operator, read_operator
+from fidelity.domains.crystal.operators import components_of, read_operator, spell_component
 from fidelity.domains.crystal.scanner import Extent, Scanner
 from fidelity.domains.crystal.tags import Field
-from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
+from fidelity.tree import Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
 
 # The two have one name, so that a column under a damaged tag still has the same cells.
 VALUE = Kind("value")
@@ -19,7 +19,7 @@ _UNCERTAINTY = Kind("uncertainty")
 _LIST = {False: Kind("list", ordered=True), True: Kind("list", "essential", ordered=True)}
 _TABLE = Kind("table")
 
-_MEASURED = re.compile(r"([-+]?[0-9]*+(?:\.([0-9]*+))?(?:[eE]([-+]?[0-9]{1,9}))?)\(([0-9]+)\)")
+_MEASURED = re.compile(r"([-+]?[0-9]*+(?:\.([0-9]*+))?(?:[eE]([-+]?[0-9]{1,9}))?)\(([0-9]++)\)").fullmatch
 _CODE = re.compile(r"([0-9]+)(?:[_ ]([0-9]{3}))?")
 _FOLD = re.compile(r"\\[ \t]*+(?:\n|\Z)")
 _PREFIX = re.compile(r"([^\\\n]+)\\(\\?)[ \t]*+(?:\n|\Z)")
@@ -43,52 +43,130 @@ class Measured(Number):
 
     __slots__ = ("children",)
 
-    def with_uncertainty(self, uncertainty: Node) -> Self:
-        """Completes a new one."""
-        self.children = (uncertainty,)
-        self.digest = hash((self.digest, uncertainty.digest))
-        return self
-
     def _seal(self) -> None:
         super()._seal()
         self.digest = hash((self.digest, *(child.digest for child in self.children)))
 
 
 class Operators(NamedTuple):
-    """A block's operators by the numbers that symmetry codes call them, and where they are listed."""
+    """A block's operators as written, by the numbers that symmetry codes call them, and where they are listed."""
 
-    numbered: Mapping[str, Operator]
+    numbered: Mapping[str, str]
     extent: Extent
 
 
-def read_value(scanner: Scanner, field: Field, start: int, end: int, operators: Operators | None = None) -> Node:
-    """The value that stands between the offsets, whatever its delimiters."""
-    text = scanner.text
-    if scanner.cif2 and text[start] in "[{":
-        return _compound(scanner, field, start)
-    if text[start] == ";" and text[start - 1] == "\n":
-        return _string(field, _field_text(text[start:end], scanner.cif2), start, end, operators)
-    return read_token(text[start:end], field, scanner.cif2, start, end, operators)
+class Values:
+    """Reads the values of one file, which share their uncertainties and the parts of their operators."""
+
+    def __init__(self, scanner: Scanner) -> None:
+        self._scanner = scanner
+        self._text = scanner.text
+        self._cif2 = scanner.cif2
+        self._uncertainty = cache(_uncertainty)
+        self._spell_component = cache(spell_component)
+
+    def at(self, field: Field, start: int, end: int, operators: Operators | None = None) -> Node:
+        """The value that stands between the offsets, whatever its delimiters."""
+        text = self._text
+        if self._cif2 and text[start] in "[{":
+            return self._compound(field, start)
+        if text[start] == ";" and text[start - 1] == "\n":
+            return self._string(field, _field_text(text[start:end], self._cif2), start, end, operators)
+        return self.token(field, text[start:end], start, end, operators)
+
+    def token(self, field: Field, token: str, start: int, end: int, operators: Operators | None) -> Node:
+        """A value that is bare or in quotes."""
+        if token in ("?", "."):
+            return Null(ESSENTIAL if field.essential else VALUE, token, start, end, field.name, token, field.title)
+        if token[0] in "'\"":
+            node = self._string(field, _unquoted(token, self._cif2), start, end, operators)
+            return node.changed(shown=token) if node.shown in ("", "?", ".") else node
+        if self._cif2 and _BRACKET.search(token):
+            raise Malformed("in CIF 2.0 a value with brackets needs quotes")
+        return self._string(field, token, start, end, operators)
+
+    def spelled_operator(self, text: str) -> str | None:
+        """What `str` makes of the operator, if it is one. The 192 of a cubic group have two dozen components."""
+        components = list(map(self._spell_component, components_of(text)))
+        return ",".join(components) if components and all(components) else None
+
+    def _string(self, field: Field, content: str, start: int, end: int, operators: Operators | None) -> Node:
+        name, title, essential, reading = field
+        kind = ESSENTIAL if essential else VALUE
+        if reading == "file":
+            lines = "\n".join([line.rstrip(" \t") for line in content.split("\n")])
+            return Verbatim(kind, lines.strip("\n"), start, end, name, title=title)
+        content = content.strip(" \t\n")
+        if operators and (reading == "code" or "_" in content) and (code := _CODE.fullmatch(content)):
+            return _symmetry_code(Value(kind, content, start, end, name, content, title), code, operators)
+        if "," in content:
+            if operator := self.spelled_operator(content):
+                return Value(kind, content, start, end, name, operator, title)
+        elif "(" in content:
+            if (measured := _MEASURED(content)) and (number := canonical_number(measured[1])):
+                _, decimals, exponent, digits = measured.groups("")
+                uncertainty = self._uncertainty(digits, exponent, len(decimals))
+                node = Measured(kind, content, start, end, name, number, title)
+                node.children, node.digest = (uncertainty,), hash((node.digest, uncertainty.digest))
+                return node
+        elif content[:1] in "0123456789+-.":
+            number = canonical_number(content)
+            # The identifiers 0018811 and 1E10 are no spellings of 18811 and 10000000000.
+            if number is not None and (reading != "identifier" or number == content):
+                return Number(kind, content, start, end, name, number, title)
+        if " " not in content and "\n" not in content and "\t" not in content:
+            return Value(kind, content, start, end, name, content, title)
+        if reading == "sequence":
+            return Value(kind, "".join(content.split()), start, end, name, title=title)
+        if reading == "symbol" or essential:
+            return Value(kind, " ".join(content.split()), start, end, name, title=title)
+        return Text(kind, content, start, end, name, title=title)
+
+    def _compound(self, field: Field, start: int) -> Node:
+        """A list, whose values are in order, or a table, whose values are named by their keys."""
+        text = self._text
+        words = list(self._scanner.nested(start))
+        # Each open bracket: its offset, its key in the table around it, and its values so far.
+        opened: list[tuple[int, str | None, list[Node]]] = []
+        key: str | None = None
+        index = 0
+        while index < len(words):
+            first, end = words[index]
+            word = text[first:end]
+            index += 1
+            in_table = bool(opened) and text[opened[-1][0]] == "{"
+            if word in ("]", "}"):
+                if key is not None or in_table != (word == "}"):
+                    raise Malformed(f"{word} is out of place")
+                first, key, children = opened.pop()
+                node: Node = Group(_TABLE if in_table else _LIST[field.essential], children, first, end)
+                if not opened:
+                    return node.changed(name=field.name, title=field.title)
+            elif in_table and key is None:
+                if word[0] not in "'\"" or text[end] != ":" or len(word) < 2:
+                    raise Malformed("a table's key must be in quotes, with a colon after it")
+                key = word[3:-3] if word[:3] in ("'''", '"""') else word[1:-1]
+                index += 1
+                continue
+            elif word in ("[", "{"):
+                opened.append((first, key, []))
+                key = None
+                continue
+            else:
+                node = self.at(field, first, end)
+            opened[-1][2].append(node.changed(name=key, title=None))
+            key = None
+        raise Malformed("a list or a table is not closed")
 
 
-def read_token(
-    token: str, field: Field, cif2: bool, start: int = NOWHERE, end: int = NOWHERE, operators: Operators | None = None
-) -> Node:
-    """A value that is bare or in quotes."""
-    if token in ("?", "."):
-        return Null(ESSENTIAL if field.essential else VALUE, token, start, end, field.name, title=field.title)
-    if token[0] in "'\"":
-        quote = token[0] * 3 if cif2 and token.startswith(token[0] * 3) else token[0]
-        if len(token) < 2 * len(quote) or not token.endswith(quote):
-            raise Malformed("a quote is not closed")
-        content = token[len(quote) : -len(quote)]
-        if cif2 and quote in content:
-            raise Malformed("in CIF 2.0 a string cannot hold its own quote")
-        node = _string(field, content, start, end, operators)
-        return node.changed(shown=token) if node.shown in ("", "?", ".") else node
-    if cif2 and _BRACKET.search(token):
-        raise Malformed("in CIF 2.0 a value with brackets needs quotes")
-    return _string(field, token, start, end, operators)
+def _unquoted(token: str, cif2: bool) -> str:
+    quote = token[0] * 3 if cif2 and token.startswith(token[0] * 3) else token[0]
+    if len(token) < 2 * len(quote) or not token.endswith(quote):
+        raise Malformed("a quote is not closed")
+    content = token[len(quote) : -len(quote)]
+    if cif2 and quote in content:
+        raise Malformed("in CIF 2.0 a string cannot hold its own quote")
+    return content
 
 
 def _field_text(written: str, cif2: bool) -> str:
@@ -104,83 +182,17 @@ def _field_text(written: str, cif2: bool) -> str:
     return _FOLD.sub("", content) if folded else content
 
 
-def _string(field: Field, content: str, start: int, end: int, operators: Operators | None) -> Node:
-    name, title, essential, reading = field
-    kind = ESSENTIAL if essential else VALUE
-    if reading == "file":
-        lines = "\n".join(line.rstrip(" \t") for line in content.split("\n"))
-        return Verbatim(kind, lines.strip("\n"), start, end, name, title=title)
-    content = content.strip(" \t\n")
-    if operators and (reading == "code" or "_" in content) and (code := _CODE.fullmatch(content)):
-        return _symmetry_code(Value(kind, content, start, end, name, title=title), code, operators)
-    if content[:1] in "0123456789+-.":
-        number = None if content.endswith(")") else canonical_number(content)
-        # The identifiers 0018811 and 1E10 are no spellings of 18811 and 10000000000.
-        if number is not None and (reading != "identifier" or number == content):
-            return Number(kind, content, start, end, name, content if number == content else number, title)
-        if (measured := _MEASURED.fullmatch(content)) and (number := canonical_number(measured[1])):
-            uncertainty = _uncertainty(measured[4], int(measured[3] or 0) - len(measured[2] or ""))
-            return Measured(kind, content, start, end, name, number, title).with_uncertainty(uncertainty)
-    if "," in content and (operator := read_operator(content)):
-        return Value(kind, content, start, end, name, str(operator), title=title)
-    if " " not in content and "\n" not in content and "\t" not in content:
-        return Value(kind, content, start, end, name, content, title)
-    if reading == "sequence":
-        return Value(kind, "".join(content.split()), start, end, name, title=title)
-    if reading == "symbol" or essential:
-        return Value(kind, " ".join(content.split()), start, end, name, title=title)
-    return Text(kind, content, start, end, name, title=title)
-
-
-@lru_cache(maxsize=1024)
-def _uncertainty(digits: str, exponent: int) -> Node:
-    return Number(_UNCERTAINTY, canonical_number(f"{digits}e{exponent}") or digits)
+def _uncertainty(digits: str, exponent: str, decimals: int) -> Node:
+    return Number(_UNCERTAINTY, canonical_number(f"{digits}e{int(exponent or 0) - decimals}") or digits)
 
 
 def _symmetry_code(value: Value, code: re.Match[str], operators: Operators) -> Node:
     """`2_655` means the second operator, one cell along a. It changes when that operator does."""
     cells = code[2] or "555"
     written = f"{code[1]}_{cells}"
-    if operator := operators.numbered.get(code[1]):
+    if operator := read_operator(operators.numbered.get(code[1], "")):
         meaning = str(operator.shifted(tuple(int(digit) - 5 for digit in cells)))
         value = value.changed(shown=f"{value.shown} ({meaning})", meaning=meaning)
     else:
         value = value.changed(meaning=written)
     return Inherited(value, operators.extent, written)
-
-
-def _compound(scanner: Scanner, field: Field, start: int) -> Node:
-    """A list, whose values are in order, or a table, whose values are named by their keys."""
-    text = scanner.text
-    words = list(scanner.nested(start))
-    # Each open bracket: its offset, its key in the table around it, and its values so far.
-    opened: list[tuple[int, str | None, list[Node]]] = []
-    key: str | None = None
-    index = 0
-    while index < len(words):
-        first, end = words[index]
-        word = text[first:end]
-        index += 1
-        in_table = bool(opened) and text[opened[-1][0]] == "{"
-        if word in ("]", "}"):
-            if key is not None or in_table != (word == "}"):
-                raise Malformed(f"{word} is out of place")
-            first, key, children = opened.pop()
-            node: Node = Group(_TABLE if in_table else _LIST[field.essential], children, first, end)
-            if not opened:
-                return node.changed(name=field.name, title=field.title)
-        elif in_table and key is None:
-            if word[0] not in "'\"" or text[end] != ":" or len(word) < 2:
-                raise Malformed("a table's key must be in quotes, with a colon after it")
-            key = word[3:-3] if word[:3] in ("'''", '"""') else word[1:-1]
-            index += 1
-            continue
-        elif word in ("[", "{"):
-            opened.append((first, key, []))
-            key = None
-            continue
-        else:
-            node = read_value(scanner, field, first, end)
-        opened[-1][2].append(node.changed(name=key, title=None))
-        key = None
-    raise Malformed("a list or a table is not closed")
