@@ -9,7 +9,7 @@ from typing import cast
 from fidelity.domains.molecule.parity import parity_of
 from fidelity.domains.molecule.skeleton import ORDER, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, PROPERTY, ConnectionTable, Entry, Field, Fields
-from fidelity.tree import Formula, Group, Kind, Node, Reference, Ring, Value
+from fidelity.tree import Formula, Group, Kind, Node, Reference, Ring, Value, placed_children
 
 WEDGE = Kind("stereo", "essential")
 WEDGE_IN_3D = Kind("wedge in 3D", "essential", family="stereo")
@@ -93,7 +93,7 @@ class Builder:
         return len({atom.children[1].meaning.rpartition(" ")[2] for atom in self._table.atoms}) > 2
 
     def _atom(self, atom: Node, fields: Fields) -> Node:
-        values = list(atom.children)
+        values = list(placed_children(atom))
         if listed := fields.pop("element", None):
             values[0] = self._table.skeleton.element(listed.text)
         if "VAL" in fields and "CHG" in fields and fields["VAL"].text == "-1":
@@ -105,7 +105,7 @@ class Builder:
             ranked = sorted(self._neighbours[atom.label], key=self._rank)
             values.append(parity_of(CHEMISTRY, *fields.pop("CFG"), [*map(self._table.skeleton.reference, ranked)]))
         values += self._fields(fields)
-        return Group(atom.kind, values, atom.start, atom.end, title=atom.title, label=atom.label)
+        return atom.changed(children=values, shift=0)
 
     def _rank(self, number: str) -> tuple[bool, int]:
         """For a parity, atoms count in the order of the file, with hydrogens last."""

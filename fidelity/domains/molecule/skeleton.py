@@ -17,37 +17,60 @@ _NAMES = {"1": "single", "2": "double", "3": "triple", "4": "aromatic", "8": "an
 _ORDERS = {code: Value(ORDER, name) for code, name in _NAMES.items()}
 
 
+class Atom(Group):
+    """Its element, its position, and then any fields.
+
+    Atoms and bonds are nearly all of a file, and start out with a fixed shape, so they are sealed without a loop.
+    """
+
+    __slots__ = ()
+
+    def __init__(self, number: str, element: Node, shown: str, meaning: str, start: int, end: int) -> None:
+        position = Point(POSITION, shown, start, end, None, meaning)
+        position.weight = position.essential = 3.0  # as its three numbers would
+        self.kind, self.children = ATOM, (element, position)
+        self.start, self.end, self.shift = start, end, 0
+        self.name = self.key = None
+        self.label, self.linked = number, True
+        self.title = f"atom {number} ({element.shown})"
+        self.weight, self.essential, self.scale = 4.0, 4.0, 1.0
+        self.digest = hash((number, element.digest, position.digest))
+
+    def _seal(self) -> None:
+        super()._seal()
+        element, position, *fields = [child.digest for child in self.children]
+        self.digest = hash((self.label, element, position, *sorted(fields)))
+
+
 class Bond(Group):
-    """Its two ends, its order, and then any fields."""
+    """Its two ends, its order, and then any fields. Its key lets two atoms outweigh one atom and an order."""
 
     __slots__ = ("number",)
 
-    number: str
+    def __init__(self, number: str, code: str, first: Node, second: Node, start: int, end: int) -> None:
+        order = _ORDERS.get(code) or Value(ORDER, code)
+        self.kind, self.children = BOND, (first, second, order)
+        self.start, self.end, self.shift = start, end, 0
+        self.name = self.label = None
+        self.number, self.linked = number, True
+        self.title = f"bond {first.shown}-{second.shown}"
+        self.weight, self.essential, self.scale = 3.0, 3.0, 1.0
+        self.key = first.digest + second.digest
+        self.digest = hash((self.key, order.digest))
 
     def _seal(self) -> None:
-        Group._seal(self)
-        # The key lets two atoms outweigh one atom and an order. It is set here so that it follows a relabelling.
-        self.key = self.children[0].digest + self.children[1].digest
+        super()._seal()
+        first, second, *others = [child.digest for child in self.children]
+        self.key = first + second
+        self.digest = hash((self.key, *sorted(others)))
 
 
 class Skeleton:
-    """Makes the atoms and bonds of one file, which share their elements and their references."""
+    """The elements and the references that the atoms and bonds of one file share."""
 
     def __init__(self) -> None:
         self.element = cache(partial(Value, ELEMENT))
         self.reference = cache(_reference)
-
-    def atom(self, number: str, symbol: str, shown: str, meaning: str, start: int, end: int) -> Node:
-        position = Point(POSITION, shown, start, end, None, meaning)
-        position.weight = position.essential = 3.0  # as its three numbers would
-        title = f"atom {number} ({symbol})"
-        return Group(ATOM, [self.element(symbol), position], start, end, title=title, label=number)
-
-    def bond(self, number: str, order: str, first: str, second: str, start: int, end: int) -> Node:
-        values = [self.reference(first), self.reference(second), _ORDERS.get(order) or Value(ORDER, order)]
-        bond = Bond(BOND, values, start, end)
-        bond.number, bond.title = number, f"bond {first}-{second}"
-        return bond
 
 
 def _reference(number: str) -> Reference:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fidelity.domains.molecule.skeleton import Skeleton
+from fidelity.domains.molecule.skeleton import Atom, Bond, Skeleton
 from fidelity.tree import Kind, Node, Source, Value, canonical_number
 
 CHEMISTRY = Kind("property", "essential")
@@ -50,11 +50,13 @@ class ConnectionTable:
 
     def add_atom(self, number: str, symbol: str, position: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.atom_fields[len(self.atoms)] = fields
-        self.atoms.append(self.skeleton.atom(number, symbol, " ".join(position), " ".join(map(plain, position)), *at))
+        element = self.skeleton.element(symbol)
+        self.atoms.append(Atom(number, element, " ".join(position), " ".join(map(plain, position)), *at))
 
     def add_bond(self, number: str, order: str, ends: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.bond_fields[len(self.bonds)] = fields
-        self.bonds.append(self.skeleton.bond(number, plain(order), plain(ends[0]), plain(ends[1]), *at))
+        first, second = map(self.skeleton.reference, map(plain, ends))
+        self.bonds.append(Bond(number, plain(order), first, second, *at))
 
     def problem(self, code: str, message: str, at: tuple[int, int]) -> None:
         """Note a problem that its message identifies, so that it is no new one when the atoms are renumbered."""

@@ -11,6 +11,7 @@ from functools import partial
 from itertools import pairwise
 
 from fidelity.domains.molecule.properties import read_properties
+from fidelity.domains.molecule.skeleton import Atom, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
 from fidelity.syntax.coordinates import COORDINATE, read_run
 from fidelity.tree import Kind, Node, Value
@@ -72,20 +73,23 @@ def read_v2000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
 
 
 def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    atoms, atom = [], table.skeleton.atom
+    atoms: list[Node] = []
+    element = table.skeleton.element
     lines = _PLAIN_ATOM.findall(table.source.text, start, end)
     for number, (line, shown_x, x, shown_y, y, shown_z, z, symbol) in enumerate(lines, len(table.atoms) + 1):
         end = start + len(line)
-        atoms.append(atom(str(number), symbol, f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
+        atoms.append(Atom(str(number), element(symbol), f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
 
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    bonds, bond = [], table.skeleton.bond
+    bonds: list[Node] = []
+    reference = table.skeleton.reference
     for number, line in enumerate(table.source.text[start : end - 1].split("\n"), len(table.bonds) + 1):
         end = start + len(line)
-        bonds.append(bond(str(number), line[8], line[:3].lstrip(), line[3:6].lstrip(), start, end))
+        first, second = reference(line[:3].lstrip()), reference(line[3:6].lstrip())
+        bonds.append(Bond(str(number), line[8], first, second, start, end))
         start = end + 1
     return bonds
 

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
+from fidelity.domains.molecule.skeleton import Atom, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
 from fidelity.syntax.coordinates import COORDINATE, read_run
 from fidelity.tree import Group, Kind, Node, Value, Verbatim, canonical_number
@@ -64,20 +65,22 @@ def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
 
 
 def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    atoms, atom = [], table.skeleton.atom
+    atoms: list[Node] = []
+    element = table.skeleton.element
     for line, number, symbol, shown, x, y, z in _PLAIN_ATOM.findall(table.source.text, start, end):
         end = start + len(line)
-        atoms.append(atom(number, symbol, shown, f"{x} {y} {z}", start, end))
+        atoms.append(Atom(number, element(symbol), shown, f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
 
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    bonds, bond = [], table.skeleton.bond
+    bonds: list[Node] = []
+    reference = table.skeleton.reference
     for line in table.source.text[start : end - 1].split("\n"):
         _, _, number, order, first, second = line.split()
         end = start + len(line)
-        bonds.append(bond(number, order, first, second, start, end))
+        bonds.append(Bond(number, order, reference(first), reference(second), start, end))
         start = end + 1
     return bonds
 
