@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fidelity.domains.infra.expressions import Parser
 from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SERIES, SETTINGS, STRING
@@ -37,7 +36,8 @@ _OLD_TYPES: dict[tuple[Kind, str], str] = {
 _is_name = re.compile(NAME).fullmatch
 
 
-class Block(NamedTuple):
+@dataclass(slots=True)
+class Block:
     """A block as it is written. What node it becomes depends on where it stands."""
 
     type: str
@@ -87,11 +87,13 @@ def _read_body(parser: Parser) -> list[Item]:
         parser.depth += 1
         parser.source.check_depth(parser.depth)
         parser.skip_lines()
+        items += parser.plain_attributes()
         while parser.word not in ("}", ""):
             if parser.depth > 1 and parser.at_declaration():
                 break  # braces were lost, and reading on would only nest ever deeper
             items.append(read_item(parser))
             parser.skip_lines()
+            items += parser.plain_attributes()
         parser.depth -= 1
     parser.expect("}")
     return items
@@ -106,7 +108,7 @@ def top_level(source: Source, item: Item) -> list[Node]:
         return [node if node.name is None else node.changed(name=f"local.{node.name}") for node in nodes]
     name = _address(item)
     if name.startswith("var."):
-        item = item._replace(items=[_with_modern_type(source, each) for each in item.items])
+        item.items = [_with_modern_type(source, each) for each in item.items]
     node = _node(source, item, name, SETTINGS if name == "terraform" else BLOCK)
     if item.type == "provider":
         node.title = next((f"{name}.{each.meaning}" for each in node.children if each.name == "alias"), None)
@@ -114,11 +116,12 @@ def top_level(source: Source, item: Item) -> list[Node]:
 
 
 def in_series(blocks: list[Node], type_: str) -> Group:
-    counts, numbers = Counter(block.name for block in blocks), Counter[str | None]()
+    namesakes: dict[str | None, list[Node]] = {}
     for block in blocks:
-        if counts[block.name] > 1:
-            numbers[block.name] += 1
-            block.title = f"{block.name} {numbers[block.name]}"
+        namesakes.setdefault(block.name, []).append(block)
+    for name, same in namesakes.items():
+        for number, block in enumerate(same if len(same) > 1 else (), 1):
+            block.title = f"{name} {number}"
     return Group(SERIES, blocks, blocks[0].start, blocks[-1].end, key=type_, title="")
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from fidelity.domains.infra.kinds import NUMBER, OBJECT, STRING, TUPLE
-from fidelity.domains.infra.scanner import NAME, Scanner
+from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
+from fidelity.domains.infra.scanner import NAME, PLAIN, Scanner
 from fidelity.domains.infra.templates import Template
 from fidelity.domains.infra.terms import ATOM, CONDITIONAL, PART, SPLAT, UNARY, Part, Term, make_node, on_one_line
-from fidelity.tree import Node, canonical_number
+from fidelity.tree import Node, Value, Verbatim, canonical_number
 
 _OPERATORS = {
     operator: binding
@@ -17,6 +17,7 @@ _OPERATORS = {
     for operator in level.split()
 }
 _DECLARED = ("var.", "local.")
+_PLAIN_ATTRIBUTE = re.compile(rf"({NAME})[ \t]*+=[ \t]*+({PLAIN}|{NAME}(?:\.{NAME})*+)[ \t]*+\n[ \t\n]*+")
 # After `.*` an index applies to the whole list, and after `[*]` to each item.
 _THEN_AN_INDEX = re.compile(rf"(?:\s*+\.\s*+(?:{NAME}|[0-9]++))*+\s*+(?:[\[#]|/[/*])")
 
@@ -29,13 +30,34 @@ class Parser(Scanner):
         at = self.start
         return make_node(self.source, self.expression(), start, at, self.passed, name)
 
+    def plain_attributes(self) -> list[Node]:
+        """The lines from here on that set a name to a plain string or a reference. Most do, and need no tokens."""
+        nodes: list[Node] = []
+        start = self.start
+        while line := _PLAIN_ATTRIBUTE.match(self.text, start, self.limit):
+            name, word = line.groups()
+            at, end = line.span(2)
+            if word[0] == '"':
+                nodes.append(Verbatim(STRING, word[1:-1], start, end, name, shown=word))
+            else:
+                self._note_use(word, at)
+                nodes.append(Value(EXPRESSION, word, start, end, name, word))
+            start = line.end()
+        if nodes:
+            self.source.check_depth(self.depth + 1)
+            self.end = start
+            self.advance()
+            self.skip_lines()
+        return nodes
+
     def expression(self) -> Term:
         self.depth += 1
         self.source.check_depth(self.depth)
         term = self._operand()
         if self.word in _OPERATORS:
             term = self._operation(term)
-        if self.accept("?"):
+        if self.word == "?":
+            self.advance()
             yes = self.expression()
             self.expect(":")
             no = self.expression()
@@ -86,8 +108,7 @@ class Parser(Scanner):
             self.advance()
             if self.word == "(":
                 return self._call(word)
-            if word.startswith(_DECLARED) and (names := word.split(".", 2))[0] not in self.bound:
-                self.uses.append((f"{names[0]}.{names[1]}", start))
+            self._note_use(word, start)
             return Term(word)
         if self.type in ("plain", "heredoc") or word == '"':
             return self.string()
@@ -104,6 +125,10 @@ class Parser(Scanner):
         term = self.expression()
         self.close(")", outer)
         return term
+
+    def _note_use(self, reference: str, start: int) -> None:
+        if reference.startswith(_DECLARED) and (names := reference.split(".", 2))[0] not in self.bound:
+            self.uses.append((f"{names[0]}.{names[1]}", start))
 
     def _traversal(self, first: Term) -> Term:
         terms, steps = [first], [first.within(ATOM)]
@@ -164,12 +189,13 @@ class Parser(Scanner):
         if self.word == "for":
             self.lines = False
             return self._for("{", "}", outer)
-        members = []
+        members = self.plain_attributes()
         while self.word != "}":
             members.append(self._member())
             if not self.accept(",") and self.word != "\n":
                 break
             self.skip_lines()
+            members += self.plain_attributes()
         self.close("}", outer)
         return Term(PART, [Part(OBJECT, start, self.passed, members)], ATOM, OBJECT)
 

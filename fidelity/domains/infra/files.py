@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from contextlib import suppress
 from itertools import pairwise
 
 from fidelity.domains.infra.blocks import Block, Item, in_series, read_item, top_level
@@ -14,7 +13,7 @@ from fidelity.domains.infra.recovery import ITEM, Recovery
 from fidelity.syntax.comments import Comment, has_blank_line
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
-from fidelity.tree import Group, Node, Source
+from fidelity.tree import Group, Node, Source, placed_children
 
 # Only a guess at where a record ends, which reading it confirms.
 _NEXT_RECORD = re.compile(rf"\n(?={ITEM})")
@@ -52,9 +51,11 @@ class File:
         while start < len(source.text):
             stretch = self._stretch(start)
             shift, start = stretch.shift, stretch.end
-            self.records += [node.moved(shift) for node in stretch.children] if shift else stretch.children
-            sections += [(first + shift, last + shift) for first, last in stretch.sections]
-            comments += [(first + shift, last + shift) for first, last in stretch.comments]
+            self.records += placed_children(stretch)
+            for first, last in stretch.sections:
+                sections.append((first + shift, last + shift))
+            for first, last in stretch.comments:
+                comments.append((first + shift, last + shift))
             for name, offset in stretch.uses:
                 self.uses.setdefault(name, offset + shift)
         self.remarks = place_comments(source, comments, self.records, sections)
@@ -67,13 +68,15 @@ class File:
         source, parser = self.source, self._parser
         problems, size = source.problem_count, len(source.text)
         end = found.end() if (found := _NEXT_RECORD.search(source.text, start)) else size
-        with suppress(UnreadableError):
-            return source.record(start, end, lambda start, end: self._read(start, end, end))
-        self._recovery.failed(start, problems)
-        if end < size and self._recovery.may_retry:
-            with suppress(UnreadableError):
-                return self._read(start, end, size)
+        try:
+            return source.record(start, end, self._read)
+        except UnreadableError:
             self._recovery.failed(start, problems)
+        if end < size and self._recovery.may_retry:
+            try:
+                return self._read(start, end, size)
+            except UnreadableError:
+                self._recovery.failed(start, problems)
         self._begin(start, size)
         items = []
         while parser.start < end:
@@ -81,10 +84,10 @@ class File:
             parser.skip_lines()
         return _Stretch(parser, items, start, parser.start)
 
-    def _read(self, start: int, end: int, limit: int) -> _Stretch:
-        """The items that begin before `end`."""
+    def _read(self, start: int, end: int, limit: int | None = None) -> _Stretch:
+        """The items that begin before `end`. The last may run on to `limit`."""
         parser = self._parser
-        self._begin(start, limit)
+        self._begin(start, limit or end)
         items = []
         while parser.start < end:
             items.append(read_item(parser))
@@ -109,7 +112,7 @@ def _with_settings_joined(records: list[Node]) -> list[Node]:
     parts = [node for node in records if node.kind is SETTINGS]
     if len(parts) < 2:
         return records
-    members = [member.moved(part.shift) for part in parts for member in part.children]
+    members = [member for part in parts for member in placed_children(part)]
     joined = parts[0].changed(shift=0, children=members)
     return [joined, *(node for node in records if node.kind is not SETTINGS)]
 

@@ -8,10 +8,12 @@ from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Source
 
 NAME = r"[^\W\d][\w-]*+"
+#: A string with no escape and no template.
+PLAIN = r'"[^"\\$%\n]*+"'
 
 _TOKEN = re.compile(
     rf"[ \t]*+(?:(?P<name>{NAME}(?:(?:\.|::){NAME})*+)"
-    r'|(?P<plain>"[^"\\$%\n]*+")'
+    rf"|(?P<plain>{PLAIN})"
     r"|(?P<newline>\n[ \t\n]*+)"
     r"|(?P<number>[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?+[0-9]++)?+)"
     r"|(?P<comment>(?:#|//).*+|/\*)"
@@ -77,8 +79,9 @@ class Scanner:
         return True
 
     def expect(self, word: str) -> None:
-        if not self.accept(word):
+        if self.word != word:
             raise self.fault(repr(word))
+        self.advance()
 
     def name(self) -> str:
         word = self.word

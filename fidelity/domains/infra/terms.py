@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
 from fidelity.syntax.data import make_object
@@ -20,7 +20,8 @@ _BACKSLASHES = re.compile(r"\\{8,}+")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 
-class Part(NamedTuple):
+@dataclass(slots=True)
+class Part:
     """An object, a tuple or a text of several lines, which is a node of its own even within an expression."""
 
     kind: Kind
@@ -30,7 +31,8 @@ class Part(NamedTuple):
     text: str = ""
 
 
-class Term(NamedTuple):
+@dataclass(slots=True)
+class Term:
     """text: as `terraform fmt` would put it on one line, with no needless parentheses.
 
     value: that of a string, with its `${...}` left in.
