@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
 
 from fidelity.domains.graphviz import kinds
 from fidelity.tree import Group, Node, Number, Value, Verbatim, canonical_number
@@ -51,19 +50,11 @@ _NO_TEXT_BEFORE = re.compile(r"</?(?:table|tr|hr|vr|img)\b|<td\b", re.IGNORECASE
 _UNPRINTED = str.maketrans("", "", "\n\t")
 
 
-class Id(NamedTuple):
-    """A name or a value, without its quotes or its outer angle brackets."""
-
-    text: str
-    start: int
-    end: int
-    is_html: bool = False
+def html_attribute(name: str, html: str, start: int, end: int) -> Node:
+    return Group(kinds.HTML, _markup(html, start + 1), start, end, name)
 
 
-def attribute(name: str, value: Id) -> Node:
-    text, start, end, is_html = value
-    if is_html:
-        return Group(kinds.HTML, _markup(text, start + 1), start, end, name)
+def attribute(name: str, text: str, start: int, end: int) -> Node:
     if name in LABELS:
         return Verbatim(kinds.LABEL, text, start, end, name)
     if name in _NUMBERS and (number := canonical_number(text)) is not None:

@@ -7,7 +7,8 @@ from collections.abc import Hashable
 
 from fidelity.domains.graphviz import kinds
 from fidelity.domains.graphviz.attributes import LABELS
-from fidelity.domains.graphviz.model import Default, Graph, Item
+from fidelity.domains.graphviz.items import Item
+from fidelity.domains.graphviz.model import Default, Graph
 from fidelity.domains.graphviz.pairing import Pairing
 from fidelity.tree import Group, Node, Value
 

@@ -5,117 +5,18 @@ A statement is known by the offset at which it starts.
 
 from __future__ import annotations
 
+from itertools import pairwise
 from typing import NamedTuple
 
 from fidelity.domains.graphviz import kinds
-from fidelity.domains.graphviz.attributes import PORTS, Attributes, Id, effect
+from fidelity.domains.graphviz.attributes import PORTS, effect
+from fidelity.domains.graphviz.items import Edge, Scope, Vertex
+from fidelity.domains.graphviz.scanner import Id
 from fidelity.tree import Node, Source, Value
 
 # Roughly what they would take if they were written out, for the limit on a document's size.
 _BYTES_OF_EDGE = 64
 _BYTES_OF_ATTRIBUTE = 8
-
-
-class Item:
-    """A node, an edge or a subgraph. `inherited` are the defaults that were in force when it was made."""
-
-    __slots__ = ("end", "inherited", "overridden", "own", "record", "start")
-
-    def __init__(self, inherited: Attributes, start: int, end: int) -> None:
-        self.own: Attributes = {}
-        self.inherited = inherited
-        self.overridden: list[Node] = []
-        self.start = start
-        self.end = end
-        self.record: Node | None = None
-
-    def set(self, setting: Node) -> None:
-        name = setting.name or ""
-        if (old := self.own.get(name)) and old.digest != setting.digest:
-            shown = f"{name}={old.shown}"
-            meaning = " ".join([name, old.meaning, *(part.meaning for part in old.children)])
-            self.overridden.append(Value(kinds.OVERRIDDEN, shown, old.start, old.end, None, meaning, f"earlier {name}"))
-        self.own[name] = setting
-
-    def get(self, name: str) -> Node | None:
-        return self.own.get(name) or self.inherited.get(name)
-
-    def text(self, name: str) -> str:
-        return setting.meaning if (setting := self.get(name)) else ""
-
-
-class Vertex(Item):
-    """`declared`: it has a statement of its own that does more than put it in a subgraph.
-
-    `first` is where it is first named, and `declared_at` where that is first done outside an edge, or -1.
-    """
-
-    __slots__ = ("declared", "declared_at", "first", "id", "made_by", "number")
-
-    def __init__(self, name: Id, inherited: Attributes, number: int) -> None:
-        super().__init__(inherited, name.start, name.end)
-        self.id = self.first = name
-        self.number = number
-        self.declared = False
-        self.made_by = self.declared_at = -1
-
-    @property
-    def is_made_by_declaration(self) -> bool:
-        return self.declared_at == self.first.start
-
-
-class End(NamedTuple):
-    """A node as a statement names it."""
-
-    id: Id
-    port: Id | None = None
-
-
-class Edge(Item):
-    __slots__ = ("head", "number", "statement", "tail")
-
-    def __init__(self, tail: Id, head: Id, inherited: Attributes, statement: int, start: int, end: int) -> None:
-        super().__init__(inherited, start, end)
-        self.tail = tail
-        self.head = head
-        self.statement = statement
-        self.number = -1
-
-
-class Scope(Item):
-    """What braces hold: a subgraph, or the graph itself."""
-
-    __slots__ = ("bodies", "host", "id", "in_force", "local", "members", "named", "operand_of", "parent")
-
-    def __init__(self, name: Id | None, parent: Scope | None, start: int) -> None:
-        super().__init__({**parent.inherited, **parent.own} if parent else {}, start, start)
-        self.id = name
-        self.parent = parent
-        #: The defaults for `node` and `edge` that it sets, and all that hold. Items share the latter.
-        self.local: dict[str, Attributes] = {"node": {}, "edge": {}}
-        self.in_force: dict[str, Attributes] = {"node": {}, "edge": {}}
-        self.named: dict[str, Scope] = {}
-        #: For each time that it was opened, the mentions made in it.
-        self.bodies: list[slice] = []
-        #: The edge statement of which it is one end.
-        self.operand_of: int | None = None
-        #: Itself, or the nearest scope round it if its braces only group.
-        self.host = self
-        #: Each node that is in it and in none of its subgraphs, with the statements that put it there.
-        self.members: dict[str, tuple[Id, list[int]]] = {}
-
-    @property
-    def name(self) -> str | None:
-        return self.id.text if self.id else None
-
-    @property
-    def is_cluster(self) -> bool:
-        return (self.name or "").lower().startswith("cluster") or self.text("cluster").lower() in ("true", "yes", "1")
-
-    def only_groups(self) -> bool:
-        if self.id or self.parent is None or self.is_cluster or (self.text("rank") and not self.parent.host.parent):
-            return False
-        return all(effect(setting, on_node=False) is None for setting in self.own.values())
 
 
 class Default(NamedTuple):
@@ -132,11 +33,8 @@ class Default(NamedTuple):
         return self.target, self.setting.digest
 
 
-class _Mention(NamedTuple):
-    scope: Scope
-    id: Id
-    statement: int
-    is_declaration: bool
+#: A node's name with its scope and its statement, and whether that declares the node.
+_Mention = tuple[Scope, Id, int, bool]
 
 
 class Graph:
@@ -190,67 +88,68 @@ class Graph:
             self.defaults.append(Default(target, setting, is_redundant, (start, end)))
             in_force[name] = scope.local[target][name] = setting
 
-    def vertex(self, scope: Scope, name: Id) -> Vertex:
-        """The node of that name, which is made here if it is new."""
-        vertex = self.vertices.get(name.text)
-        if vertex is None:
-            vertex = self.vertices[name.text] = Vertex(name, scope.in_force["node"], len(self.vertices))
-            self._count(len(vertex.inherited))
-        return vertex
+    def name_vertex(self, scope: Scope, name: Id) -> None:
+        """Make the node of that name, if it is new."""
+        if name.text not in self.vertices:
+            self.vertices[name.text] = Vertex(name, inherited := scope.in_force["node"], len(self.vertices))
+            self._count(len(inherited))
 
-    def declare(self, scope: Scope, ends: list[End], settings: list[Node], start: int, end: int) -> None:
-        self._count(len(ends) * len(settings))
-        for name, _ in ends:
+    def declare(self, scope: Scope, names: list[Id], settings: list[Node], start: int, end: int) -> None:
+        self._count(len(names) * len(settings))
+        for name in names:
             vertex = self.vertices[name.text]
             if settings and not vertex.own:
                 vertex.id, vertex.start, vertex.end, vertex.declared = name, start, end, True
-            for setting in settings:
-                vertex.set(setting)
-            self._mentions.append(_Mention(scope, name, start, True))
+            vertex.set(settings)
+            self._mentions.append((scope, name, start, True))
 
-    def connect(self, scope: Scope, chain: list[list[End] | Scope], settings: list[Node], start: int, end: int) -> None:
+    def connect(self, scope: Scope, chain: list[list[Id] | Scope], settings: list[Node], start: int, end: int) -> None:
         """Carry out an edge statement."""
-        groups = [self._ends_in(each) if isinstance(each, Scope) else each for each in chain]
+        groups = [self._names_in(each) if isinstance(each, Scope) else each for each in chain]
+        none_empty = all(groups)
         for index, operand in enumerate(chain):
-            has_edges = any(groups[max(index - 1, 0) : index] + groups[index + 1 : index + 2])
+            has_edges = none_empty or any(groups[max(index - 1, 0) : index] + groups[index + 1 : index + 2])
             if not isinstance(operand, Scope):
-                self._mentions += [_Mention(scope, name, start, not has_edges) for name, _ in operand]
+                for name in operand:
+                    self._mentions.append((scope, name, start, not has_edges))
             elif has_edges:
                 operand.operand_of = start
         inherited = scope.in_force["edge"]
         size = _BYTES_OF_EDGE + _BYTES_OF_ATTRIBUTE * (len(settings) + len(inherited))
-        key = next((setting.meaning for setting in reversed(settings) if setting.name == "key"), None)
-        for index in range(1, len(groups)):
-            tails, heads = groups[index - 1], groups[index]
+        key = None
+        for setting in settings:
+            if setting.name == "key":
+                key = setting.meaning
+        for tails, heads in pairwise(groups):
             self._source.unpack(size * len(tails) * len(heads))
             is_whole = len(groups) == 2 and len(tails) == len(heads) == 1
             for tail in tails:
                 for head in heads:
-                    span = (start, end) if is_whole else _span(tail.id, head.id, start, end)
-                    edge = Edge(tail.id, head.id, inherited, start, *span)
-                    self._add(edge, [tail.port, head.port], settings, key)
+                    first, last = (start, end) if is_whole else span_of(tail, head, start, end)
+                    self._add(Edge(tail, head, inherited, start, first, last), settings, key)
 
-    def _add(self, edge: Edge, ports: list[Id | None], settings: list[Node], key: str | None) -> None:
-        known = edge
+    def _add(self, edge: Edge, settings: list[Node], key: str | None) -> None:
+        known, ports = edge, (edge.tail.port, edge.head.port)
         if self._is_strict or key is not None:
             ends = [edge.tail.text, edge.head.text]
             identity = (*(ends if self.is_directed else sorted(ends)), "" if self._is_strict else key or "")
             known = self._known_edges.setdefault(identity, edge)
             if known.tail.text != edge.tail.text:
-                ports.reverse()
+                ports = ports[1], ports[0]
         if known is edge:
             edge.number = len(self.edges)
             self.edges.append(edge)
-        for name, port in zip(PORTS, ports, strict=True):
-            if port:
-                known.set(Value(kinds.ATTACHMENT, port.text, port.start, port.end, name))
-        for setting in settings:
-            known.set(setting)
+        if any(ports):
+            named = zip(PORTS, ports, strict=True)
+            known.set(Value(kinds.ATTACHMENT, port.text, port.start, port.end, name) for name, port in named if port)
+        known.set(settings)
 
-    def _ends_in(self, scope: Scope) -> list[End]:
+    def _names_in(self, scope: Scope) -> list[Id]:
+        """The nodes of a subgraph that is one end of an edge. The ports that they have in it do not count."""
         self._count(len(scope.bodies) + sum(body.stop - body.start for body in scope.bodies))
-        names = {each.id.text: each.id for body in scope.bodies for each in self._mentions[body]}
-        return [End(names[name]) for name in sorted(names, key=lambda name: self.vertices[name].number)]
+        names = {name.text: name for body in scope.bodies for _, name, _, _ in self._mentions[body]}
+        ordered = sorted(names.values(), key=lambda name: self.vertices[name.text].number)
+        return [Id(name.text, name.start, name.end) for name in ordered]
 
     def _count(self, attributes: int) -> None:
         if attributes:
@@ -290,6 +189,6 @@ class Graph:
         del self._source
 
 
-def _span(tail: Id, head: Id, start: int, end: int) -> tuple[int, int]:
+def span_of(tail: Id, head: Id, start: int, end: int) -> tuple[int, int]:
     """Where one of a statement's edges stands. A subgraph may have been given its nodes before."""
     return (tail.start, head.end) if start <= tail.start < head.end else (start, end)

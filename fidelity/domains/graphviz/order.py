@@ -7,7 +7,8 @@ from graphlib import CycleError, TopologicalSorter
 from itertools import accumulate, product
 
 from fidelity.domains.graphviz import kinds
-from fidelity.domains.graphviz.model import Edge, Graph, Scope, Vertex
+from fidelity.domains.graphviz.items import Edge, Scope, Vertex
+from fidelity.domains.graphviz.model import Graph
 from fidelity.domains.graphviz.pairing import as_drawn
 from fidelity.tree import Kind, Node, Value
 

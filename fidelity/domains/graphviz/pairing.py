@@ -8,7 +8,8 @@ from collections.abc import Callable, Hashable, Iterable
 from typing import Generic, TypeVar
 
 from fidelity.domains.graphviz.attributes import LABELS, OTHER_END, PORTS, effect
-from fidelity.domains.graphviz.model import Edge, Graph, Item, Scope, Vertex
+from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
+from fidelity.domains.graphviz.model import Graph
 
 T = TypeVar("T", bound=Hashable)
 

@@ -6,16 +6,18 @@ import re
 from collections.abc import Hashable
 
 from fidelity.domains.graphviz import kinds
-from fidelity.domains.graphviz.attributes import Id, attribute
-from fidelity.domains.graphviz.model import End, Graph, Scope
+from fidelity.domains.graphviz.attributes import attribute, html_attribute
+from fidelity.domains.graphviz.items import Scope
+from fidelity.domains.graphviz.model import Graph
 from fidelity.domains.graphviz.records import edge_key, graph_record
-from fidelity.domains.graphviz.scanner import scan, unquoted
+from fidelity.domains.graphviz.scanner import SETTING, Id, scan, unquoted
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value
 
 _OPERATORS = ("->", "--")
-_NOT_IN_A_LIST = frozenset(("[", "{", "}", "", *_OPERATORS))
+_OPENS_LIST = ("[", "list")
+_NOT_IN_A_LIST = frozenset((*_OPENS_LIST, "{", "}", "", *_OPERATORS))
 _INDENT = re.compile(r"[ \t]*+")
 _LONGEST_LINE = 1000
 
@@ -182,7 +184,7 @@ class _Reader:
         symbol, start = symbols[self._index], self._starts[self._index]
         if symbol in ("graph", "node", "edge"):
             self._index += 1
-            if symbols[self._index] != "[":
+            if symbols[self._index] not in _OPENS_LIST:
                 raise self._fault("'['")
             graph.set_default(scope, symbol, self._settings(), start, self._end)
             self._outline(kinds.ATTRIBUTE, start)
@@ -190,7 +192,7 @@ class _Reader:
         name = self._id() if symbol == "id" else None
         if name and symbols[self._index] == "=":
             self._index += 1
-            graph.set_default(scope, "graph", [attribute(name.text, self._id())], start, self._end)
+            graph.set_default(scope, "graph", [self._setting(name.text)], start, self._end)
             self._outline(kinds.ATTRIBUTE, start)
             return
         chain = [self._operand(scope, depth, name)]
@@ -203,35 +205,35 @@ class _Reader:
         first = chain[0]
         if len(chain) == 1 and isinstance(first, Scope):
             return
-        settings = self._settings()
+        settings, end = self._settings(), self._end
         if len(chain) > 1:
-            graph.connect(scope, chain, settings, start, self._end)
-            if not isinstance(first, Scope) and not isinstance(second := chain[1], Scope):
-                self._outline(kinds.EDGE, start, edge_key(first[0].id.text, second[0].id.text))
+            graph.connect(scope, chain, settings, start, end)
+            if self.comments and not isinstance(first, Scope) and not isinstance(second := chain[1], Scope):
+                self._outline(kinds.EDGE, start, edge_key(first[0].text, second[0].text))
         elif not isinstance(first, Scope):
-            graph.declare(scope, first, settings, start, self._end)
-            self._outline(kinds.NODE, start, first[0].id.text)
+            graph.declare(scope, first, settings, start, end)
+            self._outline(kinds.NODE, start, first[0].text)
 
     def _outline(self, kind: Kind, start: int, key: Hashable = None) -> None:
         if self.comments:
             self._statements.append(Group(kind, (), start, self._end, key=key))
 
-    def _operand(self, scope: Scope, depth: int, name: Id | None) -> list[End] | Scope:
+    def _operand(self, scope: Scope, depth: int, name: Id | None) -> list[Id] | Scope:
         """A subgraph or a list of nodes, whose first `name` may have been read."""
         symbols = self._symbols
         if name is None and symbols[self._index] in ("subgraph", "{"):
             return self._subgraph(scope, depth)
         ends = []
         while True:
-            name, port = name or self._id(), None
+            name = name or self._id()
             if symbols[self._index] == ":":
                 self._index += 1
-                port = self._id()
+                name.port = port = self._id()
                 if symbols[self._index] == ":":
                     self._index += 1
-                    port = Id(f"{port.text}:{self._id().text}", port.start, self._end)
-            self._graph.vertex(scope, name)
-            ends.append(End(name, port))
+                    name.port = Id(f"{port.text}:{self._id().text}", port.start, self._end)
+            self._graph.name_vertex(scope, name)
+            ends.append(name)
             if symbols[self._index] != ",":
                 return ends
             self._index += 1
@@ -254,18 +256,29 @@ class _Reader:
     def _settings(self) -> list[Node]:
         symbols = self._symbols
         settings = []
-        while symbols[self._index] == "[":
-            self._bracket = self._index
-            self._index += 1
-            while symbols[self._index] != "]":
-                name = self._id()
-                if symbols[self._index] != "=":
-                    raise self._fault("'='")
+        while symbols[self._index] in _OPENS_LIST:
+            if symbols[self._index] == "list":
+                for setting in SETTING.finditer(self._text, self._starts[self._index], self._ends[self._index]):
+                    name, value = setting.groups()
+                    start, end = setting.span(2)
+                    settings.append(attribute(name, unquoted(value) if value[0] == '"' else value, start, end))
+            else:
+                self._bracket = self._index
                 self._index += 1
-                settings.append(attribute(name.text, self._id()))
-                self._index += symbols[self._index] in (",", ";")
+                while symbols[self._index] != "]":
+                    name = self._id().text
+                    if symbols[self._index] != "=":
+                        raise self._fault("'='")
+                    self._index += 1
+                    settings.append(self._setting(name))
+                    self._index += symbols[self._index] in (",", ";")
             self._index += 1
         return settings
+
+    def _setting(self, name: str) -> Node:
+        value = self._id()
+        make = html_attribute if self._text[value.start] == "<" else attribute
+        return make(name, value.text, value.start, value.end)
 
     def _id(self) -> Id:
         if self._symbols[self._index] != "id":
@@ -273,10 +286,10 @@ class _Reader:
         start, end = self._starts[self._index], self._ends[self._index]
         written = self._text[start:end]
         self._index += 1
-        if written[0] == "<":
-            return Id(written[1:-1], start, end, True)
         if written[0] != '"':
-            return Id(written, start, end)
+            return Id(written[1:-1] if written[0] == "<" else written, start, end)
+        if self._symbols[self._index] != "+":
+            return Id(unquoted(written), start, end)
         parts = [unquoted(written)]
         while self._symbols[self._index] == "+" and self._is_joined(self._index - 1):
             parts.append(unquoted(self._written(self._index + 1)))

@@ -11,7 +11,7 @@ from collections.abc import Collection, Hashable, Iterable, Iterator, Sequence
 from fidelity.domains.graphviz import kinds, order, pairing
 from fidelity.domains.graphviz.attributes import OF_CLUSTERS, OF_SUBGRAPHS, OTHER_END, PORTS, Attributes, effect
 from fidelity.domains.graphviz.defaults import Defaults
-from fidelity.domains.graphviz.model import Edge, Item, Scope, Vertex
+from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
 from fidelity.domains.graphviz.pairing import Pairing, digests, inherits_alike
 from fidelity.domains.graphviz.records import Draft, GraphRecord, node_record
 from fidelity.options import Options

@@ -9,8 +9,9 @@ from collections.abc import Iterable
 from operator import attrgetter
 
 from fidelity.domains.graphviz import kinds
-from fidelity.domains.graphviz.attributes import Id
-from fidelity.domains.graphviz.model import Default, Edge, Graph, Item, Scope, Vertex
+from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
+from fidelity.domains.graphviz.model import Default, Graph, span_of
+from fidelity.domains.graphviz.scanner import Id
 from fidelity.tree import Group, Kind, Node, Value
 
 _START = attrgetter("start")
@@ -29,9 +30,11 @@ class GraphRecord(Group):
 def graph_record(graph: Graph, *, is_alone: bool) -> GraphRecord:
     for vertex in graph.vertices.values():
         if vertex.declared:
-            vertex.record = node_record(vertex, settings_of(vertex))
+            vertex.record = node_record(vertex, _settings_of(vertex))
     for edge in graph.edges:
-        edge.record = edge_record(edge, graph)
+        edge.record = _edge_record(edge, graph)
+    for scope in graph.subgraphs:
+        scope.member_records = {name: _member(written) for name, (written, _) in scope.members.items()}
     defaults = [_default(default) for default in graph.defaults]
     root = graph.root
     title = "" if is_alone else f"graph {root.name}" if root.id else None
@@ -41,7 +44,7 @@ def graph_record(graph: Graph, *, is_alone: bool) -> GraphRecord:
     return record
 
 
-def settings_of(item: Item) -> list[Node]:
+def _settings_of(item: Item) -> list[Node]:
     return [*item.own.values(), *item.overridden]
 
 
@@ -56,18 +59,22 @@ def edge_key(tail: str, head: str) -> tuple[str, str]:
     return (tail, head) if tail < head else (head, tail)
 
 
-def edge_record(edge: Edge, graph: Graph) -> Group:
+def _edge_record(edge: Edge, graph: Graph) -> Group:
     tail, head = edge.tail, edge.head
     shown = f"{tail.text} {'->' if graph.is_directed else '--'} {head.text}"
-    span = (tail.start, head.end) if edge.start <= tail.start < head.end else (edge.start, edge.end)
+    start, end = span_of(tail, head, edge.start, edge.end)
     # One value for both ends, so that an edge turned round is one change.
-    ends = Value(kinds.ENDS, shown, *span, meaning=repr((tail.text, head.text)))
+    ends = Value(kinds.ENDS, shown, start, end, None, f"({tail.text!r}, {head.text!r})")
     key = edge_key(tail.text, head.text)
-    return Group(kinds.EDGE, [ends, *settings_of(edge)], edge.start, edge.end, key=key, title=f"edge {shown}")
+    return Group(kinds.EDGE, [ends, *_settings_of(edge)], edge.start, edge.end, key=key, title=f"edge {shown}")
 
 
 def _identifier(kind: Kind, name: Id) -> Value:
-    return Value(kind, name.text, name.start, name.end)
+    return Value(kind, name.text, name.start, name.end, None, name.text)
+
+
+def _member(name: Id) -> Group:
+    return Group(kinds.MEMBER, [_identifier(kinds.ID, name)], name.start, name.end, title=f"node {name.text}")
 
 
 def _default(default: Default) -> Node:
@@ -100,7 +107,7 @@ class Draft:
         return sorted(children, key=_START)
 
     def _settings(self, scope: Scope) -> list[Node]:
-        return self.settings[scope] if scope in self.settings else settings_of(scope)
+        return self.settings[scope] if scope in self.settings else _settings_of(scope)
 
     def _subgraph(self, scope: Scope, subgraphs: list[Node]) -> Group:
         is_cluster = scope.is_cluster or scope in self.like_clusters
@@ -108,9 +115,6 @@ class Draft:
         children = [*self._settings(scope), *subgraphs]
         if scope.id:
             children.append(_identifier(name_kind, scope.id))
-        for name, (written, _) in scope.members.items():
-            if (scope, name) not in self.hidden_members:
-                member = [_identifier(kinds.ID, written)]
-                children.append(Group(kinds.MEMBER, member, written.start, written.end, title=f"node {name}"))
+        children += [node for name, node in scope.member_records.items() if (scope, name) not in self.hidden_members]
         title = f"subgraph {scope.name}" if scope.id else None
         return Group(kind, sorted(children, key=_START), scope.start, scope.end, key=scope.name, title=title)

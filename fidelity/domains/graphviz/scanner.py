@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from array import array
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fidelity.tree import Source
@@ -16,26 +17,44 @@ _ONE_LINE_STRING = r'"(?:[^"\\\n]++|\\(?s:.))*+"'
 # Deep enough for a tag in a comment in a label.
 _HTML = r"<(?:[^<>]++|<(?:[^<>]++|<(?:[^<>]++|<[^<>]*+>)*+>)*+>)*+>"
 _END_OF_VALUE = r"(?=[ \t]*+[,;\]\n+]|\s++\w++\s*+=)"
+_WORD = rf"[{_LETTER}][{_LETTER}0-9]*+"
+_NUMERAL = r"-?+(?:[0-9]++(?:\.[0-9]*+)?+|\.[0-9]++)"
+_GAP = r"[ \t\n]*+"
+_NO_KEYWORD = rf"(?!(?i:{'|'.join(sorted(KEYWORDS))})(?![{_LETTER}0-9]))"
+_PLAIN_SETTING = rf"{_NO_KEYWORD}{_WORD}{_GAP}={_GAP}(?:{_STRING}|{_NO_KEYWORD}{_WORD}|{_NUMERAL})"
+_PLAIN_LIST = rf"\[{_GAP}(?:{_PLAIN_SETTING}{_GAP}[,;]?{_GAP})*+\]"
+#: The name and the value of one setting in a `list` token.
+SETTING = re.compile(rf"[\[ \t\n,;]*+({_WORD}){_GAP}={_GAP}({_STRING}|{_WORD}|{_NUMERAL})")
 _ESCAPE = re.compile(r"\\(?s:.)")
 _UNESCAPED = {'\\"': '"', "\\\n": ""}
 
 
-def _lexicon(string: str, html: str) -> str:
+def _lexicon(string: str, html: str, plain_list: str = "(?!)") -> str:
     return (
-        rf"(?P<word>[{_LETTER}][{_LETTER}0-9]*+)|(?P<mark>->|--|[][{{}}=;,:+])|(?P<string>{string})"
-        r"|(?P<numeral>-?+(?:[0-9]++(?:\.[0-9]*+)?+|\.[0-9]++))"
-        r"|(?P<comment>(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))"
-        rf'|(?P<html>{html})|(?P<broken>"(?:.*\\\n)*+.*+|\S)'
+        rf"{_GAP}(?:(?P<word>{_WORD})|(?P<list>{plain_list})|(?P<mark>->|--|[][{{}}=;,:+])"
+        rf"|(?P<id>{string}|{_NUMERAL}|{html})|(?P<comment>(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))"
+        r'|(?P<broken>"(?:.*\\\n)*+.*+|\S)|\s|\Z)'
     )
 
 
-_EXACT = _lexicon(rf"(?<!\\){_STRING}", _HTML)
+# A list of attributes that needs no second look is one token.
+_EXACT = _lexicon(rf"(?<!\\){_STRING}", _HTML, _PLAIN_LIST)
 # In a file with faults, a string that runs over lines and ends in an odd place has lost its quote.
 _WARY = _lexicon(rf"(?<!\\)(?:{_ONE_LINE_STRING}|{_STRING}{_END_OF_VALUE})", rf"{_HTML}(?<!->)")
 
 
+@dataclass(slots=True, eq=False)
+class Id:
+    """A name or a value, without its quotes or its outer angle brackets. A node's name may have a port."""
+
+    text: str
+    start: int
+    end: int
+    port: Id | None = None
+
+
 class Tokens(NamedTuple):
-    """`symbols` are what the grammar knows them by: a mark, a keyword in lower case, `id` or `broken`.
+    """`symbols` are what the grammar knows them by: a mark, a keyword in lower case, `id`, `list` or `broken`.
 
     That list ends in two "". Offsets are kept in arrays, since a match for each would outweigh the whole graph.
     """
@@ -48,33 +67,32 @@ class Tokens(NamedTuple):
 
 def scan(source: Source, *, wary: bool) -> Tokens:
     symbols, starts, ends, comments = tokens = Tokens([], array("q"), array("q"), [])
-    depth = 0
-    for token in re.finditer(_WARY if wary else _EXACT, source.text):
-        match token.lastgroup:
-            case "mark":
-                symbols.append(mark := token[0])
-                if mark == "{":
-                    # Checked here too, so that a refusal does not wait for the rest of the text.
-                    source.check_depth(depth := depth + 1)
-                elif mark == "}":
-                    depth -= 1
-            case "word":
-                symbols.append(word if (word := token[0].lower()) in KEYWORDS else "id")
-            case "comment":
-                comments.append(token.span())
-                continue
-            case "broken":
-                symbols.append("broken")
-            case _:
-                symbols.append("id")
-        starts.append(token.start())
-        ends.append(token.end())
+    text, depth = source.text, 0
+    for token in re.finditer(_WARY if wary else _EXACT, text):
+        if (symbol := token.lastgroup) is None:
+            continue
+        start, end = token.span(symbol)
+        if symbol == "word":
+            symbol = word if (word := text[start:end].lower()) in KEYWORDS else "id"
+        elif symbol == "mark":
+            symbol = text[start:end]
+            if symbol == "{":
+                # Checked here too, so that a refusal does not wait for the rest of the text.
+                source.check_depth(depth := depth + 1)
+            elif symbol == "}":
+                depth -= 1
+        elif symbol == "comment":
+            comments.append((start, end))
+            continue
+        symbols.append(symbol)
+        starts.append(start)
+        ends.append(end)
     symbols += "", ""
     return tokens
 
 
 def unquoted(written: str) -> str:
     """Only a quote and a line break are unescaped: other escapes are for the layout engine."""
-    if "\\" not in written:
+    if '\\"' not in written and "\\\n" not in written:
         return written[1:-1]
     return _ESCAPE.sub(lambda escape: _UNESCAPED.get(escape[0], escape[0]), written[1:-1])
