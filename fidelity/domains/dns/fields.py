@@ -25,13 +25,14 @@ class Default(NamedTuple):
 
 
 def read_name(kind: Kind, token: Token, origin: Default, field: str | None = None) -> Value:
-    name = spelling.domain_name(token[0])
+    written, (start, end) = token[0], token.span()
+    name = spelling.domain_name(written)
     if name[-1] == ".":
-        return Value(kind, token[0], *token.span(), field, name)
+        return Value(kind, written, start, end, field, name)
     full = spelling.under(name, origin.meaning)
     # Shown in full, so that a report says what a lost dot made of it.
-    shown = token[0] if full.endswith(UNKNOWN_ORIGIN) else full
-    return Inherited(Value(kind, shown, *token.span(), field, full), origin.at, name)
+    shown = written if full[-1] == UNKNOWN_ORIGIN else full
+    return Inherited(Value(kind, shown, start, end, field, full), origin.at, name)
 
 
 def read_data(record_type: str, tokens: Sequence[Token], origin: Default) -> tuple[list[Node], str | None]:

@@ -29,7 +29,11 @@ def _in_common_terms(seed: Node, candidate: Node, left_out: set[str]) -> tuple[N
     for index, node in enumerate(old if zones else ()):
         if _is_zone(node) and (other := zones.get(node.name)) is not None:
             old[index], new[other] = _in_common_terms(node, new[other], left_out)
-    return seed.with_children(old), candidate.with_children(new)
+    return _holding(seed, old), _holding(candidate, new)
+
+
+def _holding(root: Node, children: list[Node]) -> Node:
+    return root if children == root.children else root.with_children(children)
 
 
 def _is_zone(node: Node) -> bool:

@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.dns.types import TYPES
-from fidelity.syntax.tokens import Token
+from fidelity.syntax.tokens import Token, skip
 
 # A string that is not closed ends with its line.
 _STRING = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
 _PLAIN = r'[^"();\\\n]++|\\.?|;.*+|' + _STRING
 _ENTRY = re.compile(rf"(?:{_PLAIN}|\((?:{_PLAIN}|\n)*+\))*+")
 _LINE = re.compile(rf"(?:{_PLAIN}|[()])*+")
-_SPECIAL = re.compile(r'["();\\]')
+# A line with no string and no parenthesis: its indentation, its words and its comment.
+_PLAIN_LINE = re.compile(r'([ \t]*+)([^"();\\\n]*+)(;.*+)?\n')
 _WORD = re.compile(r"[^ \t\n]++")
 _TOKEN = re.compile(rf'(?:[^ \t\n"();\\]++|\\.?)++|{_STRING}|;.*+|[()]')
 _CLOSED = re.compile(r'"(?:[^"\\]++|\\[\s\S])*+"')
@@ -50,31 +51,29 @@ def scan(text: str) -> tuple[list[Entry], list[tuple[int, int]]]:
         text = _GENERATE.sub(lambda line: line[0].replace("\\$", "$$"), text)
     start = 0
     while start < len(text):
-        end = text.index("\n", start)
-        if _SPECIAL.search(text, start, end):
+        if line := _PLAIN_LINE.match(text, start):
+            indent, words, comment = line.groups()
+            if words:
+                first = start + len(indent)
+                entries.append(Entry(text, first, first + len(words.rstrip(" \t")), start))
+            if comment:
+                comments.append(line.span(3))
+            start = line.end()
+        else:
             end = _end_of_entry(text, start)
             _add(entries, text, start, end, comments)
-        elif words := text[start:end].lstrip(" \t"):
-            first = end - len(words)
-            entries.append(Entry(text, first, first + len(words.rstrip(" \t")), start))
-        start = end + 1
+            start = end + 1
     return entries, comments
 
 
-def _end(pattern: re.Pattern[str], text: str, start: int) -> int:
-    match = pattern.match(text, start)
-    assert match
-    return match.end()
-
-
 def _end_of_entry(text: str, start: int) -> int:
-    end = _end(_ENTRY, text, start)
+    end = skip(_ENTRY, text, start)
     if not text.startswith(("(", ")"), end):
         return end
     # The parentheses nest, or do not match: an open one holds the lines up to the next record.
     depth = 0
     while True:
-        last = _end(_LINE, text, end)
+        last = skip(_LINE, text, end)
         marks = [token[0] for token in _TOKEN.finditer(text, end, last)]
         depth += marks.count("(") - marks.count(")")
         end = last + 1

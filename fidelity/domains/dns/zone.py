@@ -2,100 +2,39 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
-from typing import NamedTuple
 
 from fidelity.domains.dns import kinds, spelling
+from fidelity.domains.dns.aliases import check_aliases
 from fidelity.domains.dns.fields import Default, read_data, read_name
+from fidelity.domains.dns.heads import NUMBERED_TYPE, Head, apex_of, read_head
 from fidelity.domains.dns.scanner import Entry, scan, words_in
-from fidelity.domains.dns.spelling import UNKNOWN_ORIGIN
 from fidelity.domains.dns.types import CLASSES, TELLING, TYPES
 from fidelity.syntax.remarks import place_comments
-from fidelity.syntax.tokens import Token
 from fidelity.tree import NOWHERE, SYNTAX, Group, Inherited, Kind, Node, Source, Value
 
-_NUMBERED_TYPE = re.compile(r"TYPE[0-9]++")
-_MNEMONIC = re.compile(r"[A-Z][A-Z0-9_-]*+")
-# DNSSEC's records may stand beside an alias (RFC 4035, 2.5).
-_BESIDE_ALIAS = {"RRSIG", "NSEC", "KEY", "SIG", "NXT"}
 _DIRECTIVES = {"$ORIGIN", "$TTL", "$INCLUDE", "$GENERATE"}
 _NO_TTL = Default("none")
 
 
-class _Head(NamedTuple):
-    """What stands between a record's owner and its data."""
-
-    ttl: Value | None
-    record_class: Token | None
-    type: Value
-    data: Sequence[Token]
-
-
 def read_zone(source: Source) -> Group:
     entries, comments = scan(source.text)
-    reader = _Reader(source, *_apex(entries))
+    reader = _Reader(source, *apex_of(entries))
     records = [node for entry in entries if (node := reader.read(entry))]
-    _check_aliases(source, records)
+    check_aliases(source, records)
     return Group(kinds.ZONE, [*records, *place_comments(source, comments, records), *reader.unused(records)])
-
-
-def _read_head(tokens: Sequence[Token], first: int) -> _Head | None:
-    ttl = record_class = None
-    for index in range(first, len(tokens)):
-        token = tokens[index]
-        word = token[0]
-        name = word.upper()
-        if name in TYPES:
-            return _Head(ttl, record_class, Value(kinds.TYPE, word, *token.span(), None, name), tokens[index + 1 :])
-        if name in CLASSES and not record_class:
-            record_class = token
-        elif word[0].isdigit() and not ttl:
-            try:
-                ttl = Value(kinds.TTL, word, *token.span(), meaning=spelling.seconds(word))
-            except ValueError:
-                return None
-        elif _NUMBERED_TYPE.fullmatch(name) or _may_be_a_type(tokens, index):
-            name = spelling.record_type(word)
-            return _Head(ttl, record_class, Value(kinds.TYPE, word, *token.span(), meaning=name), tokens[index + 1 :])
-        else:
-            return None
-    return None
-
-
-def _may_be_a_type(tokens: Sequence[Token], index: int) -> bool:
-    """Whether an unknown word is one, rather than prose or a damaged class."""
-    following = [token[0].upper() for token in tokens[index + 1 : index + 3]]
-    return bool(following and _MNEMONIC.fullmatch(tokens[index][0])) and TYPES.keys().isdisjoint(following)
-
-
-def _apex(entries: Sequence[Entry]) -> tuple[str, Default]:
-    """The name of the zone, which paths leave out, and the origin at the top of the file."""
-    origin = first = UNKNOWN_ORIGIN
-    owner: Value | None = None
-    for entry in entries:
-        words = [token[0].upper() for token in entry.tokens[:4]]
-        if len(words) > 1 and words[0] == "$ORIGIN":
-            origin = read_name(kinds.OWNER, entry.tokens[1], Default(origin)).meaning
-            first = origin if first == UNKNOWN_ORIGIN else first
-        elif words:
-            if not entry.indented:
-                owner = read_name(kinds.OWNER, entry.tokens[0], Default(origin))
-            head = _read_head(entry.tokens, int(not entry.indented)) if "SOA" in words else None
-            if owner and head and head.type.meaning == "SOA":
-                # A server starts from the zone's name, and loads it only if the SOA is there.
-                known = owner.meaning.endswith(".")
-                start = Default(owner.meaning, (owner.start, owner.end)) if known else Default(UNKNOWN_ORIGIN)
-                return owner.meaning, start
-    return first, Default(UNKNOWN_ORIGIN)
 
 
 class _Reader:
     def __init__(self, source: Source, apex: str, origin: Default) -> None:
         self._source = source
         self._apex = apex
+        self._under_apex = f".{apex}"
         self._origin = origin
-        self._owner: Default | None = None
+        #: The last owner that was stated, and the shift of its record.
+        self._stated: tuple[Node, int] | None = None
+        #: What the entry at hand takes for its owner, if it is indented.
+        self._owner = origin
         self._ttl = _NO_TTL
         #: Until a `$TTL`, a record takes the last TTL that was stated.
         self._ttl_is_fixed = False
@@ -104,6 +43,7 @@ class _Reader:
         self._heirs: dict[tuple[Kind, Default, str | None], Value] = {}
         self._copies: dict[tuple[Node, tuple[int, int], int], Node] = {}
         self._last_read: Node | None = None
+        self._entry: Entry
 
     def read(self, entry: Entry) -> Node | None:
         if self._source.text[entry.start] not in "$()":
@@ -167,7 +107,7 @@ class _Reader:
         return Group(kinds.INCLUDE, parts, entry.start, entry.end, key=f"$INCLUDE {name}")
 
     def _generate(self, entry: Entry) -> Node | None:
-        head = _read_head(entry.tokens, 3)
+        head = read_head(entry.tokens, 3)
         if head is None:
             return None
         _, span, template, *_ = entry.tokens
@@ -183,24 +123,31 @@ class _Reader:
         return Group(kinds.GENERATE, parts, entry.start, entry.end, key=title)
 
     def _record(self, entry: Entry) -> Node:
-        above = (self._owner or self._origin).meaning if entry.indented else None
+        above = None
+        if entry.indented:
+            self._owner = self._owner_above()
+            above = self._owner.meaning
         context = self._apex, self._origin.meaning, self._ttl.meaning, self._class.meaning, above
-        node = self._source.record(entry.start, entry.end, lambda *_: self._read_record(entry), context)
+        self._entry = entry
+        node = self._source.record(entry.start, entry.end, self._read_record, context)
         if not isinstance(node, Group):
             if not entry.indented:
-                self._set_owner(read_name(kinds.OWNER, entry.tokens[0], self._origin), 0)
+                self._stated = read_name(kinds.OWNER, entry.tokens[0], self._origin), 0
             return node
         if node is not self._last_read:
             node.children = [
                 self._traced(child, node) if type(child) is Inherited else child for child in node.children
             ]
         if not entry.indented:
-            self._set_owner(node.children[0], node.shift)
+            self._stated = node.children[0], node.shift
         self._pass_on(node)
         return node
 
-    def _set_owner(self, name: Node, shift: int) -> None:
-        self._owner = Default(name.meaning, (name.start + shift, name.end + shift))
+    def _owner_above(self) -> Default:
+        if self._stated is None:
+            return self._origin
+        name, shift = self._stated
+        return Default(name.meaning, (name.start + shift, name.end + shift))
 
     def _traced(self, heir: Inherited, record: Node) -> Node:
         """A value of a record that was read elsewhere, pointing to what it follows from here.
@@ -216,22 +163,22 @@ class _Reader:
         elif heir.kind is kinds.CLASS:
             at = self._class.at
         else:
-            at = (self._origin if heir.written else self._owner or self._origin).at
+            at = (self._origin if heir.written else self._owner).at
         if at == heir.origin and not shift:
             return heir
         # The heirs that have no text are shared by many records.
-        key = heir, at, shift
-        if key not in self._copies:
-            self._copies[key] = copy = Inherited(heir, at, heir.written)
+        if (copy := self._copies.get(key := (heir, at, shift))) is None:
+            copy = self._copies[key] = Inherited(heir, at, heir.written)
             copy.shift = -shift
-        return self._copies[key]
+        return copy
 
-    def _read_record(self, entry: Entry) -> Node:
-        head = _read_head(entry.tokens, 0 if entry.indented else 1)
+    def _read_record(self, start: int, end: int) -> Node:
+        entry = self._entry
+        head = read_head(entry.tokens, 0 if entry.indented else 1)
         if head is None:
             return self._raw(entry)
         if entry.indented:
-            owner = self._heir(kinds.OWNER, self._owner or self._origin)
+            owner = self._heir(kinds.OWNER, self._owner)
         else:
             owner = read_name(kinds.OWNER, entry.tokens[0], self._origin)
         record_type = head.type.meaning
@@ -240,32 +187,31 @@ class _Reader:
         if record_type in TELLING and TELLING[record_type] < len(data):
             title += f" {data[TELLING[record_type]].meaning}"
         parts = [owner, head.ttl or self._default_ttl(head, data), self._read_class(head), head.type, *data]
-        self._last_read = record = Group(kinds.RECORD, parts, entry.start, entry.end, key=title)
+        self._last_read = record = Group(kinds.RECORD, parts, start, end, key=title)
         if entry.fault:
             self._source.problem(SYNTAX, entry.fault, record)
         elif fault:
             self._source.problem("invalid-data", f"the {record_type} record {fault}", record)
-        if record_type not in TYPES and not _NUMBERED_TYPE.fullmatch(record_type):
+        if record_type not in TYPES and not NUMBERED_TYPE.fullmatch(record_type):
             self._source.problem("unknown-type", f"{record_type[:40]} is not a type of record", record)
         return record
 
-    def _default_ttl(self, head: _Head, data: Sequence[Node]) -> Value:
+    def _default_ttl(self, head: Head, data: Sequence[Node]) -> Value:
         if self._ttl is _NO_TTL and head.type.meaning == "SOA" and len(data) >= 7:
             # As before RFC 2308, and in BIND still: the SOA's minimum serves as the `$TTL`.
             return self._heir(kinds.TTL, Default(data[6].meaning, (data[6].start, data[6].end)))
         return self._heir(kinds.TTL, self._ttl)
 
-    def _read_class(self, head: _Head) -> Value:
+    def _read_class(self, head: Head) -> Value:
         """It weighs nothing even where it is stated, since nearly every record has the same."""
         if (token := head.record_class) and (name := CLASSES[token[0].upper()]) != self._class.meaning:
             return self._heir(kinds.CLASS, Default(name, token.span()))
         return self._heir(kinds.CLASS, self._class)
 
     def _heir(self, kind: Kind, default: Default, field: str | None = None) -> Value:
-        key = kind, default, field
-        if key not in self._heirs:
-            self._heirs[key] = Inherited(Value(kind, default.meaning, name=field), default.at)
-        return self._heirs[key]
+        if (heir := self._heirs.get(key := (kind, default, field))) is None:
+            heir = self._heirs[key] = Inherited(Value(kind, default.meaning, name=field), default.at)
+        return heir
 
     def _pass_on(self, record: Node) -> None:
         """Keep the TTL and the class for the records below."""
@@ -280,19 +226,4 @@ class _Reader:
             self._ttl, self._ttl_is_fixed = Default(ttl.meaning, ttl.origin), True
 
     def _relative(self, name: str) -> str:
-        return "@" if name == self._apex else name.removesuffix(f".{self._apex}")
-
-
-def _check_aliases(source: Source, nodes: Sequence[Node]) -> None:
-    """A name with a CNAME has no other data (RFC 1034, 3.6.2)."""
-    records = [node for node in nodes if node.kind is kinds.RECORD]
-    aliases = {record.children[0].meaning: record for record in records if record.children[3].meaning == "CNAME"}
-    for record in records:
-        alias = aliases.get(record.children[0].meaning)
-        if alias is None or alias is record or record.children[3].meaning in _BESIDE_ALIAS:
-            continue
-        owner, _, _, record_type, *data = record.children
-        if record_type.meaning != "CNAME" or [node.digest for node in data] != [n.digest for n in alias.children[4:]]:
-            name = str(alias.key).removesuffix(" CNAME")
-            source.problem("cname-conflict", f"{name} has a CNAME and other data ({record_type.meaning})", alias)
-            del aliases[owner.meaning]
+        return "@" if name == self._apex else name.removesuffix(self._under_apex)
