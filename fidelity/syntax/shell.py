@@ -36,13 +36,16 @@ _GAP = r"(?:[ \t\r]++|\\\n)*+"
 # Code up to an operator, a comment, a parenthesis, or a quote that is open or holds a command.
 _CODE = re.compile(rf"""(?:[^'"`\\$&|;()#\n]++|{_LITERAL}|\\\n?|\$\([\w.-]*+\)|[$`]|(?<=[<>])[&|]|&(?=>))*+""", re.S)
 _IN_QUOTES = re.compile(_DOUBLE_QUOTED, re.S)
-# `a>b` is `a >b`, but `2>b` is not `2 >b`.
+# `a>b` is `a >b`, but `2>b` is not `2 >b`. A single blank is passed over.
 _SPACING = re.compile(
-    rf"""({_LITERAL})|([<>])[ \t]{_GAP}(?![<>&|(-])|[ \t]{_GAP}|\\\n|(?<=[A-Za-z'"])(?=[<>].)""", re.S
+    rf"""(?=[\\'"$`<>\t]| [ \t\\])"""
+    rf"""(?:({_LITERAL})|([<>])[ \t]{_GAP}(?![<>&|(-])|[ \t]{_GAP}|\\\n|(?<=[A-Za-z'"])(?=[<>].))""",
+    re.S,
 )
 _NEEDS_CARE = re.compile(r"""['"`\\<>{]""")
 _CONTINUATION = re.compile(r"(\\.)|\\\n")
-_BLANKS = re.compile(r"[ \t]++")
+_BLANKS = re.compile(r"  ++")
+_LINE = re.compile(r".*+")
 _SKIPPED = re.compile(_GAP)
 _OPERATOR = re.compile(rf"(&\r*+&|\|\r*+[|&]|;;&?|;&|[;&|\n]){_GAP}")
 _PROGRAM = re.compile(r"[^ =]*+(?: [a-z][a-z-]*+(?= |$))?")
@@ -68,15 +71,16 @@ def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
     fault, mended = None, 0
     at, size = skip(_SKIPPED, text, 0), len(text)
     while at < size:
-        if text[at] == "#":
-            end = _line_end(text, at)
+        first = text[at]
+        if first == "#":
+            end = skip(_LINE, text, at)
             nodes.append(Text(COMMENT, unmasked(text[at + 1 : end]), offset + at, offset + end))
             at = end
-        elif operator := _OPERATOR.match(text, at):
+        elif first in "&|;\n" and (operator := _OPERATOR.match(text, at)):
             sign = operator[1].replace(GONE, "").replace("\n", ";")
             at = operator.end()
             if sign != ";" or at < size:
-                nodes.append(Value(OPERATOR, sign, offset + operator.start(), offset + operator.end(1)))
+                nodes.append(Value(OPERATOR, sign, offset + operator.start(), offset + operator.end(1), None, sign))
             if at == size and sign in _UNFINISHED:
                 fault = f"no command follows {sign}"
         else:
@@ -93,20 +97,16 @@ def read_script(text: str, offset: int) -> tuple[list[Node], str | None]:
     return nodes, fault
 
 
-def _line_end(text: str, start: int) -> int:
-    end = text.find("\n", start)
-    return len(text) if end < 0 else end
-
-
 def _command(text: str, at: int) -> tuple[str, int, str | None]:
     """The words of the command that starts here, its end, and its fault."""
+    end = skip(_CODE, text, at)
+    if end == len(text) or text[end] in "&|;\n":
+        return unmasked(_folded(text[at:end])[0]), end, None
     pieces: list[str] = []
     # The quotes and parentheses that are open. A subshell's are not among them, so that its commands are split.
     closers: list[str] = []
-    in_word = False
+    in_word = quoted = False
     while True:
-        quoted = bool(closers) and closers[-1] == '"'
-        end = skip(_IN_QUOTES if quoted else _CODE, text, at)
         piece, blank = (_joined(text[at:end]), "") if quoted else _folded(text[at:end])
         sign = text[end : end + 1]
         in_word = not blank and (in_word or bool(piece))
@@ -138,6 +138,8 @@ def _command(text: str, at: int) -> tuple[str, int, str | None]:
             at = after
         pieces.append(sign)
         in_word = not sign.endswith(("(", " "))
+        quoted = closers[-1:] == ['"']
+        end = skip(_IN_QUOTES if quoted else _CODE, text, at)
 
 
 def _folded(code: str) -> tuple[str, str]:
@@ -150,7 +152,7 @@ def _folded(code: str) -> tuple[str, str]:
             if code.endswith("\\ ") and (len(code) - 1 - len(code[:-1].rstrip("\\"))) % 2:
                 return code, ""
         else:
-            code = _BLANKS.sub(" ", code)
+            code = _BLANKS.sub(" ", code.replace("\t", " "))
     return (code[:-1], " ") if code.endswith(" ") else (code, "")
 
 

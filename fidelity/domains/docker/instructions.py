@@ -8,32 +8,12 @@ from collections.abc import Sequence
 from itertools import pairwise
 from operator import itemgetter
 
+from fidelity.domains.docker import kinds
+from fidelity.domains.docker.flags import read_flag
 from fidelity.domains.docker.words import Syntax, json_strings
-from fidelity.syntax.shell import COMMAND, GONE, OPERATOR, read_script
-from fidelity.syntax.tokens import UnreadableError
+from fidelity.syntax.shell import GONE, OPERATOR, read_script
+from fidelity.syntax.tokens import UnreadableError, skip
 from fidelity.tree import SYNTAX, Group, Heading, Kind, Node, Source, Text, Value, Verbatim
-
-INSTRUCTION = Kind("instruction", "essential", ordered=True, record=True)
-#: An instruction that adds to a set, so that the order of its arguments means nothing.
-SET = Kind("instruction", "essential", record=True)
-STAGE = Kind("stage", "essential", ordered=True, record=True, family="instruction")
-FLAG = Kind("flag", "essential", loose=True)
-# A later pattern may undo an earlier one.
-EXCLUSION = Kind("flag", "essential")
-OPTION = Kind("option", "essential")
-IMAGE = Kind("image", "essential")
-STAGE_NAME = Kind("name", "essential")
-EXEC_FORM = Kind("command in exec form", "essential", family=COMMAND.family)
-SOURCE = Kind("source", "essential")
-DESTINATION = Kind("destination", "essential")
-PORT = Kind("port", "essential")
-PATH = Kind("path", "essential")
-SETTING = Kind("value", "essential")
-VARIABLE = Kind("variable", "essential")
-LABEL = Kind("label")
-MAINTAINER = Kind("maintainer")
-#: Comment lines between instructions, which a blank line more or less parts or joins.
-PARAGRAPH = Kind("comment", "remark", flows=True)
 
 _KEYWORD = re.compile(r"([A-Za-z][A-Za-z\r]*+)(?:[ \t][ \t\r]*+|$)")
 _FIELD = re.compile(r"[^ \t\r][^ \t]*+")
@@ -41,24 +21,22 @@ _GAP = re.compile(r"[ \t\r]*+")
 _INNER_COMMENT = re.compile(r"\n[ \t]*+(#.*+(?:\n[ \t]*+#.*+)*+)")
 # Where a continuation was lost.
 _BREAK = re.compile(r"\n(?:[ \t]*+#.*+\n)*+")
-_MARKER = re.compile(r"^[ \t]*+#++", re.MULTILINE)
+_MARKER = re.compile(r"\n[ \t]*+#++")
 _USED = re.compile(r"(?<!\\)\$\{?(\w++)")
-_STAGE_NAME = re.compile(r"[\w.-]++")
 _BARE = re.compile(r'[^\s"]++')
-_MOUNT_OPTIONS = {"dst": "target", "destination": "target", "src": "source", "ro": "readonly", "rw": "readwrite"}
-_SINGLE = {"WORKDIR": PATH, "USER": SETTING, "STOPSIGNAL": SETTING}
+_SINGLE = {"WORKDIR": kinds.PATH, "USER": kinds.SETTING, "STOPSIGNAL": kinds.SETTING}
 
 
 def read_comment(source: Source, start: int, end: int) -> Text:
     """Comment lines in a row, as one text."""
-    return Text(PARAGRAPH, _MARKER.sub("", source.text[start:end]), start, end)
+    return Text(kinds.PARAGRAPH, _MARKER.sub("\n", "\n" + source.text[start:end]), start, end)
 
 
 def as_set(keyword: str, members: Sequence[Node], start: int, end: int) -> Group:
     """Order counts if two labels have one key, since the last wins, or if a comment speaks of what is below it."""
     names = [member.name for member in members if member.name is not None]
-    ordered = len(set(names)) < len(names) or any(member.kind is PARAGRAPH for member in members)
-    return Group(INSTRUCTION if ordered else SET, members, start, end, keyword, key=keyword)
+    ordered = len(set(names)) < len(names) or any(member.kind is kinds.PARAGRAPH for member in members)
+    return Group(kinds.INSTRUCTION if ordered else kinds.SET, members, start, end, keyword, key=keyword)
 
 
 class Instruction:
@@ -90,7 +68,7 @@ class Instruction:
             if (trigger := self._keyword()) in ("ONBUILD", "FROM", "MAINTAINER"):
                 raise UnreadableError(f"{trigger} cannot follow ONBUILD")
             inner = self._group(trigger, documents, start, end)
-            node = Group(INSTRUCTION, [inner], self._start, end, keyword, key=keyword)
+            node = Group(kinds.INSTRUCTION, [inner], self._start, end, keyword, key=keyword)
         else:
             node = self._group(keyword, documents, self._start, end)
         if self._fault:
@@ -112,7 +90,7 @@ class Instruction:
             children = _among(children, self._comments)
         if keyword == "FROM":
             title = f"stage {arguments[1].shown}" if len(arguments) > 1 else f"FROM {arguments[0].shown}"
-            return Heading(STAGE, children, start, end, title=title, level=1)
+            return Heading(kinds.STAGE, children, start, end, title=title, level=1)
         if keyword in ("EXPOSE", "VOLUME", "LABEL"):
             return as_set(keyword, children, start, end)
         title = keyword
@@ -120,7 +98,7 @@ class Instruction:
             title = f"RUN {arguments[0].title}"
         elif keyword in ("COPY", "ADD"):
             title = f"{keyword} {arguments[0].shown}"
-        return Group(INSTRUCTION, children, start, end, keyword, key=title, title=title)
+        return Group(kinds.INSTRUCTION, children, start, end, keyword, key=title, title=title)
 
     def _arguments(self, keyword: str) -> list[Node]:
         rest = self._text[self._at :]
@@ -130,10 +108,10 @@ class Instruction:
             case "RUN" | "CMD" | "ENTRYPOINT":
                 return self._command()
             case "COPY" | "ADD":
-                *sources, destination = self._paths(SOURCE)
+                *sources, destination = self._paths(kinds.SOURCE)
                 if not sources:
                     raise UnreadableError(f"{keyword} needs a source and a destination")
-                return [*sources, destination.changed(kind=DESTINATION)]
+                return [*sources, destination.changed(kind=kinds.DESTINATION)]
             case "ENV" | "ARG" | "LABEL":
                 return self._pairs(keyword)
             case "FROM":
@@ -141,7 +119,7 @@ class Instruction:
             case "EXPOSE":
                 return [self._port(field) for field in _FIELD.finditer(self._text, self._at)]
             case "VOLUME":
-                return self._paths(PATH)
+                return self._paths(kinds.PATH)
             case "HEALTHCHECK":
                 return self._health_check()
             case "SHELL":
@@ -149,7 +127,7 @@ class Instruction:
                     raise UnreadableError("SHELL needs a JSON array of strings")
                 return self._command()
             case "MAINTAINER":
-                return [Text(MAINTAINER, rest.replace(GONE, ""), *self._rest())]
+                return [Text(kinds.MAINTAINER, rest.replace(GONE, ""), *self._rest())]
         if keyword not in _SINGLE:
             raise UnreadableError(f"{keyword[:40]} is not an instruction")
         return [self._value(_SINGLE[keyword], rest, *self._rest())]
@@ -165,21 +143,12 @@ class Instruction:
         # Quotes round a delimiter keep its here-document from being expanded.
         return Value(kind, word, start, end, meaning=word if word.startswith("<<") else self._syntax.unquoted(word))
 
-    def _skip(self, at: int) -> None:
-        gap = _GAP.match(self._text, at)
-        self._at = gap.end() if gap else at
-
     def _flags(self) -> list[Node]:
         flags: list[Node] = []
         while self._text.startswith("--", self._at) and (word := self._syntax.word.match(self._text, self._at)):
-            self._skip(word.end())
+            self._at = skip(_GAP, self._text, word.end())
             shown = word[0].replace(GONE, "")
-            name, equals, value = self._syntax.unquoted(shown).partition("=")
-            if name == "--mount" and (options := _mount_options(value)):
-                flags.append(Group(FLAG, options, *self._span(word), name))
-            else:
-                meaning = _origin(value) if name == "--from" else value if equals else "true"
-                flags.append(Value(EXCLUSION if name == "--exclude" else FLAG, shown, *self._span(word), name, meaning))
+            flags.append(read_flag(shown, self._syntax.unquoted(shown), *self._span(word)))
         return flags
 
     def _command(self) -> list[Node]:
@@ -187,7 +156,7 @@ class Instruction:
         if (strings := json_strings(rest)) is not None:
             words = " ".join(each if _BARE.fullmatch(each) else json.dumps(each) for each in strings)
             title = strings[0] if strings else None
-            return [Verbatim(EXEC_FORM, words, *self._rest(), shown=rest.replace(GONE, ""), title=title)]
+            return [Verbatim(kinds.EXEC_FORM, words, *self._rest(), shown=rest.replace(GONE, ""), title=title)]
         nodes, fault = read_script(rest, self._start + self._at)
         if not nodes:
             raise UnreadableError("expected a command")
@@ -200,25 +169,25 @@ class Instruction:
         start, end = self._rest()
         test = self._keyword()
         if test == "NONE" and self._at == len(self._text):
-            return [Value(SETTING, test, start, end)]
+            return [Value(kinds.SETTING, test, start, end)]
         if test != "CMD":
             raise UnreadableError("HEALTHCHECK needs CMD and a command, or NONE")
         return self._command()
 
     def _image(self) -> list[Node]:
         image, *rest = _FIELD.finditer(self._text, self._at)
-        nodes: list[Node] = [self._value(IMAGE, image[0], *self._span(image))]
+        nodes: list[Node] = [self._value(kinds.IMAGE, image[0], *self._span(image))]
         if rest:
             words = [word[0].replace(GONE, "") for word in rest]
             if len(words) != 2 or words[0].upper() != "AS":
                 raise UnreadableError("only AS and a name may follow the image")
-            nodes.append(Value(STAGE_NAME, words[1], *self._span(rest[1]), meaning=words[1].lower()))
+            nodes.append(Value(kinds.STAGE_NAME, words[1], *self._span(rest[1]), meaning=words[1].lower()))
         return nodes
 
     def _port(self, word: re.Match[str]) -> Node:
         port = self._syntax.unquoted(word[0])
         meaning = (port if "$" in port else port.lower()).removesuffix("/tcp")
-        return Value(PORT, word[0].replace(GONE, ""), *self._span(word), meaning=meaning)
+        return Value(kinds.PORT, word[0].replace(GONE, ""), *self._span(word), meaning=meaning)
 
     def _paths(self, kind: Kind) -> list[Node]:
         if strings := json_strings(self._text[self._at :]):
@@ -245,10 +214,10 @@ class Instruction:
                 name += f", with the old value of {', '.join(sorted(stale))}"
             earlier.add(key)
             if equals:
-                kind, shown = LABEL if keyword == "LABEL" else VARIABLE, self._source.text[start:end]
+                kind, shown = kinds.LABEL if keyword == "LABEL" else kinds.VARIABLE, self._source.text[start:end]
                 nodes.append(Verbatim(kind, value, start, end, name, shown=shown, title=title))
             else:
-                nodes.append(Value(VARIABLE, key, start, end, name, "", title))
+                nodes.append(Value(kinds.VARIABLE, key, start, end, name, "", title))
         return nodes
 
 
@@ -257,21 +226,3 @@ def _among(nodes: list[Node], comments: list[Node]) -> list[Node]:
     places = [before.start if node.kind is OPERATOR else node.start for before, node in pairwise([nodes[0], *nodes])]
     placed = zip([*places, *(comment.start for comment in comments)], nodes + comments, strict=True)
     return [node for _, node in sorted(placed, key=itemgetter(0))]
-
-
-def _origin(name: str) -> str:
-    """What files are taken from. Case counts in an image's tag, but not in a stage's name."""
-    return name.lower() if _STAGE_NAME.fullmatch(name) else name
-
-
-def _mount_options(mount: str) -> list[Node] | None:
-    """The options of a mount, unless their order or their quoting may matter."""
-    options: dict[str, Node] = {}
-    for option in mount.split(","):
-        key, equals, value = option.partition("=")
-        key = _MOUNT_OPTIONS.get(key.lower(), key.lower())
-        if key in options or '"' in option:
-            return None
-        meaning = _origin(value) if key == "from" else value if equals else "true"
-        options[key] = Value(OPTION, option, name=key, meaning=meaning)
-    return None if {"readonly", "readwrite"} <= options.keys() else list(options.values())

@@ -7,18 +7,13 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from fidelity.domains.docker.instructions import PARAGRAPH, STAGE, STAGE_NAME, Instruction, as_set, read_comment
+from fidelity.domains.docker import kinds
+from fidelity.domains.docker.checks import check_stages
+from fidelity.domains.docker.instructions import Instruction, as_set, read_comment
 from fidelity.domains.docker.words import KEYWORDS, Syntax, syntax_of
 from fidelity.syntax.shell import GONE
-from fidelity.syntax.tokens import read_or_keep
-from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Value, Verbatim
-
-UNKNOWN_STAGE = "unknown-stage"
-MISSING_FROM = "missing-from"
-
-DOCKERFILE = Kind("dockerfile", ordered=True)
-DIRECTIVE = Kind("directive", "essential", loose=True)
-DOCUMENT = Kind("here-document", "essential")
+from fidelity.syntax.tokens import UnreadableError
+from fidelity.tree import RAW, SYNTAX, Group, Node, Source, Value, Verbatim, placed_children
 
 _DIRECTIVE = re.compile(r"[ \t]*+#[ \t]*+(syntax|escape|check)[ \t]*+=[ \t]*+(\S.*+)\n", re.IGNORECASE)
 _TAKES_DOCUMENTS = re.compile(r"(?:ONBUILD\s++)?(?:RUN|COPY|ADD)\s", re.IGNORECASE)
@@ -30,8 +25,6 @@ _RESUMED = re.compile(rf"^(?:{KEYWORDS}) |\Z", re.MULTILINE)
 _DELIMITER_OR_RESUMED = re.compile(rf"{_RESUMED.pattern}|(?<=[^\\`]\n)\t*+([A-Z][A-Z_]*+)$", re.MULTILINE)
 _NEXT_CODE = re.compile(r"\n(?:[ \t]*+#.*+\n)*+([ \t]*+)(?=\S)")
 _SETS = ("EXPOSE", "VOLUME", "LABEL")
-# An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
-_STAGE_NAME = re.compile(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
 #: Each may cost a pass over the rest of the file.
 _MOST_MENDED = 10
 
@@ -49,15 +42,15 @@ def read_dockerfile(source: Source) -> Group:
     directives, at = _directives(source)
     escape = next((each.meaning for each in directives if each.name == "escape" and each.meaning == "`"), "\\")
     records = _gathered(list(_Reader(source, syntax_of(escape)).records(at)))
-    _check_stages(source, records)
-    return Group(DOCKERFILE, [*directives, *records])
+    check_stages(source, records)
+    return Group(kinds.DOCKERFILE, [*directives, *records])
 
 
 def _directives(source: Source) -> tuple[list[Node], int]:
     found: dict[str, Node] = {}
     at = 0
     while (line := _DIRECTIVE.match(source.text, at)) and (name := line[1].lower()) not in found:
-        found[name] = node = Value(DIRECTIVE, line[2].rstrip(), line.start(), line.end(2), name)
+        found[name] = node = Value(kinds.DIRECTIVE, line[2].rstrip(), line.start(), line.end(2), name)
         if name == "escape" and node.meaning not in ("\\", "`"):
             source.problem(SYNTAX, "the escape character must be a backslash or a backtick", node)
         at = line.end()
@@ -97,7 +90,10 @@ class _Reader:
                 for end in breaks:
                     source.problem(SYNTAX, "the line lacks its continuation", other, (end - 1, end))
             # Variables are records of their own, however they are shared among instructions.
-            yield from _members(other) if other.name in ("ENV", "ARG") else (other,)
+            if other.name in ("ENV", "ARG"):
+                yield from placed_children(other)
+            else:
+                yield other
 
     def _lone_delimiter(self, at: int) -> re.Match[str] | None:
         """The end of a here-document, if one comes after this line and before the next instruction."""
@@ -120,19 +116,20 @@ class _Reader:
             end = rest.end()
         return breaks, end
 
-    def _instruction(self, start: int, end: int, documents: Sequence[_Document] = (), last: int = 0) -> Node:
-        def read(start: int, last: int) -> Node:
-            nodes = [self._document(each) for each in documents]
-            return Instruction(self._source, self._syntax, start, end).read(nodes, last)
-
-        return read_or_keep(self._source, start, max(end, last), read)
+    def _instruction(self, start: int, last: int, end: int = 0, documents: Sequence[_Document] = ()) -> Node:
+        """end: that of the instruction itself, if here-documents follow it up to `last`."""
+        nodes = list(map(self._document, documents))
+        try:
+            return Instruction(self._source, self._syntax, start, end or last).read(nodes, max(end, last))
+        except UnreadableError as error:
+            return self._source.raw(start, max(end, last), str(error))
 
     def _document(self, document: _Document) -> Node:
         lines = self._source.text[document.start : document.end]
         if not lines:
-            return Value(DOCUMENT, "")
+            return Value(kinds.DOCUMENT, "")
         lines = _TABS.sub("", lines) if document.chomped else lines
-        return Verbatim(DOCUMENT, lines[:-1], document.start, document.end - 1)
+        return Verbatim(kinds.DOCUMENT, lines[:-1], document.start, document.end - 1)
 
     def _with_documents(self, start: int, end: int) -> tuple[Node, int]:
         source, text = self._source, self._source.text
@@ -154,9 +151,7 @@ class _Reader:
             documents.append(_Document(name, first, last + (last > first), chomped))
             unended = name
             break
-        node = source.record(
-            start, last, lambda *_: self._instruction(start, end, documents, last), self._syntax.escape
-        )
+        node = source.record(start, last, partial(self._instruction, end=end, documents=documents), self._syntax.escape)
         if unended:
             source.problem(SYNTAX, f"no line {unended[:40]} ends the here-document", node, (start, end))
         return node, last
@@ -187,54 +182,23 @@ class _Reader:
         return None
 
 
-def _members(group: Node) -> Sequence[Node]:
-    """The children, placed as the group is: those of a reused group have the offsets of its first reading."""
-    if not group.shift:
-        return group.children
-    return [child.moved(group.shift) for child in group.children]
-
-
 def _gathered(records: list[Node]) -> list[Node]:
     """The records, with each run of EXPOSE, VOLUME or LABEL as one. A comment or a broken line does not end a run."""
     runs: list[list[Node]] = []
     between: list[Node] = []
     for node in records:
-        if node.kind is PARAGRAPH or node.kind is RAW:
+        if node.kind is kinds.PARAGRAPH or node.kind is RAW:
             between.append(node)
             continue
         if node.name in _SETS and runs and runs[-1][0].name == node.name:
             runs[-1] += *between, node
         else:
-            runs += ([each] for each in (*between, node))
+            runs += [[each] for each in between]
+            runs.append([node])
         between.clear()
     return [run[0] if len(run) == 1 else _as_one(run) for run in runs] + between
 
 
 def _as_one(run: Sequence[Node]) -> Node:
-    members = [member for each in run for member in (_members(each) if each.name else (each,))]
+    members = [member for each in run for member in (placed_children(each) if each.name else (each,))]
     return as_set(run[0].name or "", members, run[0].start, run[-1].end)
-
-
-def _check_stages(source: Source, records: Sequence[Node]) -> None:
-    for node in records:
-        if node.kind is STAGE or node.kind is RAW:
-            break
-        if node.kind is not PARAGRAPH and not (node.name or "").startswith("ARG "):
-            source.problem(MISSING_FROM, "no FROM comes before this instruction", node)
-            break
-    stages = [node for node in records if node.kind is STAGE]
-    known = {child.meaning for stage in stages for child in stage.children if child.kind is STAGE_NAME}
-    known.update(map(str, range(len(stages) - 1)))
-    for node in records:
-        if node.name in ("COPY", "RUN") and source.text.find("from=", node.start, node.end) >= 0:
-            for name in _origins(node):
-                if name not in known and _STAGE_NAME.fullmatch(name):
-                    source.problem(UNKNOWN_STAGE, f"there is no stage {name} to take files from", node)
-
-
-def _origins(instruction: Node) -> Iterator[str]:
-    for flag in instruction.children:
-        if flag.name == "--from":
-            yield flag.meaning
-        elif flag.name == "--mount":
-            yield from (option.meaning for option in flag.children if option.name == "from")

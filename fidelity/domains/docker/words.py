@@ -33,10 +33,15 @@ class Syntax:
         self.escape = escape
         sign = re.escape(escape)
         # Comments and blank lines after a continuation do not end the instruction.
-        continuation = rf"{sign}[ \t]*+\n(?:[ \t]*+(?:#.*+)?\n)*+"
-        line = rf"(?:[^\n{sign}]++|{sign}{{2,}}+|{continuation}|{sign})++"
+        skipped = r"\n(?:[ \t]*+(?:#.*+)?\n)*+"
+        continuation = rf"{sign}[ \t]*+{skipped}"
+        # Most lines show by their last two characters whether they go on, and need no closer look.
+        line = (
+            rf"(?=.)(?:.*+(?<=[^{sign}]{sign}){skipped})*+"
+            rf"(?:.*+(?<![{sign} \t])|(?:[^\n{sign}]++|{sign}{{2,}}+|{continuation}|{sign})*+)"
+        )
         self.record = re.compile(rf"\s*+(?:(?P<comment>#.*+(?:\n[ \t]*+#.*+)*+)|(?P<instruction>{line}))")
-        self.continuation = re.compile(rf"{sign}(?<!{sign}{sign}){continuation.removeprefix(sign)}")
+        self.continuation = re.compile(rf"{sign}(?<!{sign}{sign})[ \t]*+{skipped}")
         self.word = re.compile(
             rf"""(?=[^ \t\r])(?:[^ \t'"{sign}]++|{sign}.?|'[^']*+'?|"(?:[^"{sign}]++|{sign}.?)*+"?)++"""
         )

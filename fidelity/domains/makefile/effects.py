@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
 
+from fidelity.domains.makefile import stakes
+from fidelity.domains.makefile.stakes import Effects
 from fidelity.domains.makefile.statements import (
     CONDITIONAL,
     DECLARATION,
@@ -24,24 +25,6 @@ from fidelity.domains.makefile.statements import (
 from fidelity.domains.makefile.targets import Targets, is_pattern
 from fidelity.tree import Kind, Node
 
-#: What statements contend for: a variable by its name, or else why their order counts, with the words for its gaps.
-Stake = str | tuple[str, ...]
-
-_EVERYTHING = ("one of them may affect any other line",)
-_SOME_VARIABLE = ("one may set a variable whose name the other computes",)
-_UNSEEN_VARIABLES = ("one of them may set or use any variable",)
-_DEFAULT_GOAL = ("the first rule is the default goal",)
-_PATTERN_RULES = ("pattern rules are tried in their order",)
-_SEARCH_PATH = ("directories are searched in their order",)
-_OUTSIDE = ("one runs a command or prints as the file is read",)
-_INCLUDED_PREREQUISITES = ("both may give prerequisites of one target",)
-_PATTERN = "both may match {}, and the first is used"
-_RECIPE = "both give a recipe for {}"
-_PREREQUISITES = "both give prerequisites of {}, whose order counts"
-_STEM = "both give the stem of {}"
-_SET_FOR_TARGET = "both set {} for {}"
-_USED_FOR_TARGET = "one sets {} for a target, and the other uses it at once"
-
 # A name that ends in `$` is computed.
 _REFERENCE = re.compile(r"\$[({](?:(?:call|value|origin|flavor)\s++)?([^\s:,(){}$]*+[\s$]?)|\$(\w)")
 _TESTED = re.compile(r"(?:else )?ifn?def (.*)")
@@ -51,23 +34,6 @@ _DEPENDENCY_FILE = re.compile(r"\.(?:d|deps?|depend)\)*+$")
 _FILE_WIDE = (".POSIX", ".SECONDEXPANSION")
 #: A statement that reaches more variables than this is taken to depend on all.
 _MOST_VARIABLES = 100
-
-
-class Effects(NamedTuple):
-    """Two statements may change places unless one of them sets what the other uses."""
-
-    sets: set[Stake]
-    uses: set[Stake]
-
-    def claim(self, *stakes: Stake) -> None:
-        self.sets.update(stakes)
-        self.uses.update(stakes)
-
-
-def explained(stake: Stake) -> str:
-    return (
-        f"one sets {stake}, and the other sets it or needs it at once" if isinstance(stake, str) else str.format(*stake)
-    )
 
 
 def effects_of(statements: Sequence[Node], depths: Sequence[int]) -> list[Effects]:
@@ -81,18 +47,18 @@ def effects_of(statements: Sequence[Node], depths: Sequence[int]) -> list[Effect
         if node.key == ".DEFAULT_GOAL" and not node.children[-1].meaning:
             decided = False
         if node.kind is RULE and (goal := _goal(node)):
-            effects.uses.add(_DEFAULT_GOAL)
+            effects.uses.add(stakes.DEFAULT_GOAL)
             if not decided:
-                effects.sets.add(_DEFAULT_GOAL)
+                effects.sets.add(stakes.DEFAULT_GOAL)
                 decided = not depth and scope.is_surely_a_goal(goal)
-        elif not decided and (_UNSEEN_VARIABLES in effects.sets or _is_include(node)):
-            effects.sets.add(_DEFAULT_GOAL)
+        elif not decided and (stakes.UNSEEN_VARIABLES in effects.sets or _is_include(node)):
+            effects.sets.add(stakes.DEFAULT_GOAL)
     # Such a recipe belongs to the last rule of whichever branch was taken.
     shared = ends_branch = False
     for effects, (node, depth) in zip(reversed(found), reversed(placed), strict=True):
         outlasts = _outlasts_its_branch(node)
         if outlasts or (shared and ends_branch):
-            effects.sets.add(_EVERYTHING)
+            effects.sets.add(stakes.EVERYTHING)
         ends_branch = node.kind is CONDITIONAL
         shared = outlasts or (shared and (ends_branch or depth > 0))
     return found
@@ -127,13 +93,13 @@ def _goal(rule: Node) -> str | None:
 
 def _parts(kinds: set[Kind]) -> list[str]:
     """What a rule with such children decides about its targets."""
-    parts = [_STEM] if TARGET_PATTERN in kinds else []
+    parts = [stakes.STEM] if TARGET_PATTERN in kinds else []
     if kinds & {SEPARATOR, CONDITIONAL}:
-        return [*parts, _RECIPE, _PREREQUISITES]
+        return [*parts, stakes.RECIPE, stakes.PREREQUISITES]
     # The prerequisites of the rule with the recipe come first, wherever it stands.
     if RECIPE_LINE in kinds:
-        return [*parts, _RECIPE]
-    return [*parts, _PREREQUISITES] if kinds & {PREREQUISITE, ORDER_ONLY} else parts
+        return [*parts, stakes.RECIPE]
+    return [*parts, stakes.PREREQUISITES] if kinds & {PREREQUISITE, ORDER_ONLY} else parts
 
 
 def _names(text: str) -> set[str]:
@@ -176,7 +142,7 @@ class _Scope:
         return bool(files) and all(map(_DEPENDENCY_FILE.search, files))
 
     def effects(self, node: Node) -> Effects:
-        effects = Effects(set(), {_EVERYTHING})
+        effects = Effects(set(), {stakes.EVERYTHING})
         kind = node.kind
         if kind is VARIABLE:
             self._assignment(node, effects)
@@ -195,10 +161,10 @@ class _Scope:
         elif kind is EXPANSION:
             self._expand([node.meaning], effects)
             if not node.meaning.startswith(("$(info ", "$(warning ", "$(error ", "$(shell ")):
-                effects.sets.add(_EVERYTHING)
-            effects.claim(_OUTSIDE)
+                effects.sets.add(stakes.EVERYTHING)
+            effects.claim(stakes.OUTSIDE)
         else:  # a recipe apart from its rule, or what could not be read
-            effects.sets.add(_EVERYTHING)
+            effects.sets.add(stakes.EVERYTHING)
         return effects
 
     def _assignment(self, node: Node, effects: Effects) -> None:
@@ -208,15 +174,16 @@ class _Scope:
         if not targets:
             _assign(name, effects)
         elif operator == "?=":
-            effects.uses.update((name, _UNSEEN_VARIABLES))
-        effects.claim(*((_SET_FOR_TARGET, name, "%" if "%" in each else each) for each in self._targets.named(targets)))
+            effects.uses.update((name, stakes.UNSEEN_VARIABLES))
+        for target in self._targets.named(targets):
+            effects.claim((stakes.SET_FOR_TARGET, name, "%" if "%" in target else target))
         # `+=` expands at once if the variable is simple, which an included file may have made it.
         if operator not in ("=", "?=", "+=") or (operator == "+=" and (self._includes or name in self._simple)):
             self._expand([f"$(shell {value})" if operator == "!=" else value], effects)
         # A target's variable may be expanded from another of that target.
         if targets:
-            effects.uses.update([(_USED_FOR_TARGET, used) for used in effects.uses if isinstance(used, str)])
-            effects.sets.add((_USED_FOR_TARGET, name))
+            effects.uses.update([(stakes.USED_FOR_TARGET, used) for used in effects.uses if isinstance(used, str)])
+            effects.sets.add((stakes.USED_FOR_TARGET, name))
 
     def _rule(self, node: Node, effects: Effects) -> None:
         header = [child for child in node.children if child.kind is not RECIPE_LINE]
@@ -224,33 +191,33 @@ class _Scope:
         self._expand([f"$({each[1]})" for line in lines if (each := _TESTED.match(line))], effects)
         self._expand([child.meaning for child in header], effects)
         # A command in a rule's line lists files, and changes none.
-        effects.sets.discard(_OUTSIDE)
+        effects.sets.discard(stakes.OUTSIDE)
         kinds = {child.kind for child in node.children}
         parts = _parts(kinds)
         for target in self._targets.named(child.meaning for child in header if child.kind is TARGET):
             if target in _FILE_WIDE:
-                effects.sets.add(_EVERYTHING)
+                effects.sets.add(stakes.EVERYTHING)
             elif target == ".SUFFIXES":
-                effects.claim(_PATTERN_RULES)
+                effects.claim(stakes.PATTERN_RULES)
             elif not is_pattern(target) or TARGET_PATTERN in kinds:
                 effects.claim(*((part, target) for part in parts))
             elif (rivals := self._targets.rivals(target)) is None or SEPARATOR in kinds:
-                effects.claim(_PATTERN_RULES)
+                effects.claim(stakes.PATTERN_RULES)
             else:
-                effects.sets.add((_PATTERN, target))
-                effects.uses.update([_PATTERN_RULES, *((_PATTERN, rival) for rival in rivals)])
+                effects.sets.add((stakes.PATTERN, target))
+                effects.uses.update([stakes.PATTERN_RULES, *((stakes.PATTERN, rival) for rival in rivals)])
 
     def _directive(self, node: Node, effects: Effects) -> None:
         words = [child.meaning for child in node.children]
         self._expand(words, effects)
         if node.name == "vpath":
-            effects.claim(_SEARCH_PATH)
+            effects.claim(stakes.SEARCH_PATH)
         elif (node.name or "").endswith("undefine"):
             _assign(" ".join(words), effects)
         elif _is_include(node) and self._lists_dependencies(node):
-            effects.claim(_INCLUDED_PREREQUISITES)
+            effects.claim(stakes.INCLUDED_PREREQUISITES)
         else:
-            effects.claim(_UNSEEN_VARIABLES, _PATTERN_RULES, _SEARCH_PATH, _OUTSIDE)
+            effects.claim(stakes.UNSEEN_VARIABLES, stakes.PATTERN_RULES, stakes.SEARCH_PATH, stakes.OUTSIDE)
 
     def _expand(self, texts: Iterable[str], effects: Effects) -> None:
         """Note that the texts are expanded at once, and with them the variables that they reach."""
@@ -259,32 +226,32 @@ class _Scope:
         while waiting and len(seen) <= _MOST_VARIABLES:
             further = self._deferred.get(waiting.pop(), set())
             if len(further) > _MOST_VARIABLES:
-                effects.sets.add(_EVERYTHING)
+                effects.sets.add(stakes.EVERYTHING)
                 return
             waiting += further - seen
             seen |= further
         functions = {name.strip() for name in seen if name[-1:].isspace()}
         if len(seen) > _MOST_VARIABLES or "eval" in functions:
-            effects.sets.add(_EVERYTHING)
+            effects.sets.add(stakes.EVERYTHING)
             return
         if seen:
-            effects.uses.update(seen, functions, (_UNSEEN_VARIABLES,))
+            effects.uses.update(seen, functions, (stakes.UNSEEN_VARIABLES,))
         if ".DEFAULT_GOAL" in seen:
-            effects.uses.add(_DEFAULT_GOAL)
+            effects.uses.add(stakes.DEFAULT_GOAL)
         if any(name.endswith("$") for name in seen):
-            effects.uses.add(_SOME_VARIABLE)
+            effects.uses.add(stakes.SOME_VARIABLE)
         if "shell" in functions or "file" in functions:
-            effects.claim(_OUTSIDE)
+            effects.claim(stakes.OUTSIDE)
             effects.uses.update(("SHELL", ".SHELLFLAGS", "PATH"))
         elif "wildcard" in functions or "realpath" in functions:
-            effects.uses.add(_OUTSIDE)
+            effects.uses.add(stakes.OUTSIDE)
 
 
 def _assign(name: str, effects: Effects) -> None:
     effects.claim(name)
-    effects.sets.add(_SOME_VARIABLE)
-    effects.uses.add(_UNSEEN_VARIABLES)
+    effects.sets.add(stakes.SOME_VARIABLE)
+    effects.uses.add(stakes.UNSEEN_VARIABLES)
     if "$" in name:
-        effects.sets.add(_UNSEEN_VARIABLES)
+        effects.sets.add(stakes.UNSEEN_VARIABLES)
     elif name == ".DEFAULT_GOAL":
-        effects.sets.add(_DEFAULT_GOAL)
+        effects.sets.add(stakes.DEFAULT_GOAL)

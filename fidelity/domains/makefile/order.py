@@ -13,7 +13,8 @@ from functools import cache
 from operator import lt
 from textwrap import shorten
 
-from fidelity.domains.makefile.effects import Effects, Stake, effects_of, explained
+from fidelity.domains.makefile.effects import effects_of
+from fidelity.domains.makefile.stakes import Effects, Stake, explained
 from fidelity.domains.makefile.statements import CONDITIONAL, RULE
 from fidelity.options import Options
 from fidelity.syntax.remarks import reconcile_remarks

@@ -7,10 +7,9 @@ cut across rules too, which no nesting could show.
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
 from dataclasses import dataclass
-from functools import cached_property, partial
 
+from fidelity.domains.makefile.defines import Defines, opens_define
 from fidelity.domains.makefile.statements import (
     CONDITIONAL,
     DECLARATION,
@@ -25,19 +24,16 @@ from fidelity.domains.makefile.statements import (
 from fidelity.syntax.comments import Comment
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError, read_or_keep
-from fidelity.tree import SYNTAX, Group, Kind, Node, Source
+from fidelity.tree import SYNTAX, Group, Kind, Node, Source, placed_children
 
 RECIPE_WITHOUT_TAB = "recipe-without-tab"
 RECIPE_WITHOUT_RULE = "recipe-without-rule"
 
 MAKEFILE = Kind("makefile", "essential", ordered=True)
 
-_LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)((?:[^\n\\]++|\\.)++)", re.DOTALL)
-_DEFINE = r"(?:(?:export|override|private)[ \t]++){0,3}define[ \t]++(?![:+?!]*+=)[^\s#]"
-_OPENS_DEFINE = re.compile(_DEFINE)
-_DEFINE_OR_END = re.compile(rf"^(?:[ \t]*+({_DEFINE})| *+(endef)(?!\S))", re.MULTILINE)
+# Most lines show by their last two characters whether they go on, and need no closer look.
+_LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)((?=.)(?:.*+(?<=[^\\]\\)\n)*+(?:.*+(?<!\\)|(?:[^\n\\]++|\\[\s\S])*+))")
 _MISSPELT_DEFINE = re.compile(r"\w++[ \t]++[^\s=:]++[ \t]*+=?")
-_PARAGRAPH_END = re.compile(r"\n[ \t]*+\n|\n?\Z")
 # Lines that people do indent after a rule, and do not mean as a recipe.
 _NO_COMMAND = re.compile(r"\$[({](?:error|warning|info|eval|call|foreach|if) |(?:\w++ )?\S++[ \t]++[:+?!]*+=")
 _ONE_SHELL = re.compile(r"^\.ONESHELL[ \t]*+:", re.MULTILINE)
@@ -66,6 +62,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
+        self._defines = Defines(source.text)
         self._records: list[Node] = []
         self._comments: list[tuple[int, int]] = []
         #: Where the comments start that give a rule's help.
@@ -100,7 +97,7 @@ class _Reader:
         # A comment above `.PHONY: all` speaks of the rule below.
         subjects = [record for record in self._records if record.kind is not DECLARATION]
         comments = place_comments(self._source, self._comments, subjects)
-        return Group(MAKEFILE, [*self._records, *map(self._with_help_marker, comments)])
+        return Group(MAKEFILE, [*self._records, *(map(self._with_help_marker, comments) if self._help else comments)])
 
     def _with_help_marker(self, comment: Node) -> Node:
         """In `build: ## Build it`, the second sign is what a `help` target searches for."""
@@ -111,15 +108,17 @@ class _Reader:
         return marked
 
     def _recipe_line(self, start: int, end: int) -> Node:
-        source, context = self._source, (self._literal, self._prefix)
-        read = partial(read_recipe_line, source, literal=self._literal, prefix=self._prefix)
-        problems = source.problem_count
-        node = source.record(start, end, read, context)
+        source = self._source
+        problems = source.problem_count if self._one_shell else 0
+        node = source.record(start, end, self._read_recipe_line, (self._literal, self._prefix))
         # With one shell for the whole recipe, a quote or a here-document runs on over the next lines.
         if self._one_shell and not self._literal and (source.problem_count > problems or "<<" in self._text[start:end]):
             source.forget_problems(problems)
             self._literal = True
         return node
+
+    def _read_recipe_line(self, start: int, end: int) -> Node:
+        return read_recipe_line(self._source, start, end, literal=self._literal, prefix=self._prefix)
 
     def _add_recipe(self, line: Node) -> None:
         if self._rule is None:
@@ -136,12 +135,17 @@ class _Reader:
         rule, recipe, waiting = self._rule, self._recipe, self._waiting
         if rule is None:
             return
-        own = max((index + 1 for index, (_, each) in enumerate(waiting) if each and each.rule is rule), default=0)
-        recipe += [node for node, _ in waiting[:own]]
+        own = len(waiting)
+        while own and not ((conditional := waiting[own - 1][1]) and conditional.rule is rule):
+            own -= 1
+        if own:
+            recipe += [node for node, _ in waiting[:own]]
         if recipe:
-            header = [child.moved(rule.shift) for child in rule.children] if rule.shift else rule.children
-            rule = Group(RULE, [*header, *recipe], rule.start, recipe[-1].end, key=rule.key, title=rule.title)
-        self._records += [rule, *(node for node, _ in waiting[own:])]
+            children = [*placed_children(rule), *recipe]
+            rule = Group(RULE, children, rule.start, recipe[-1].end, key=rule.key, title=rule.title)
+        self._records.append(rule)
+        for node, _ in waiting[own:]:
+            self._records.append(node)
         self._rule, self._recipe, self._waiting, self._literal = None, [], [], self._never_shell
 
     def _statement(self, margin: int, start: int, line_end: int) -> int:
@@ -151,12 +155,12 @@ class _Reader:
         problems = source.problem_count
         node: Node | None
         try:
-            if "define" in line and _OPENS_DEFINE.match(line):
+            if "define" in line and opens_define(line):
                 return self._define(start, end, line_end)
             node = source.record(start, end, self._read, self._condition)
         except UnreadableError as error:
             node, fault = None, str(error)
-            if _MISSPELT_DEFINE.fullmatch(line) and (closer := self._stray_endef(line_end)):
+            if _MISSPELT_DEFINE.fullmatch(line) and (closer := self._defines.stray_endef(line_end)):
                 self._add(source.raw(start, closer, "endef has no define"), 0)
                 return closer
         if (node is None or margin < start) and (code := self._misplaced_recipe(node, margin, start, line_end)):
@@ -208,7 +212,7 @@ class _Reader:
         if node.kind is RULE:
             self._rule, self._indent = node, indent
         elif node.kind is DECLARATIONS:
-            self._records += [child.moved(node.shift) for child in node.children] if node.shift else node.children
+            self._records += placed_children(node)
             self._after_rule = not (node.name or "").endswith("export")
         else:
             self._records.append(node)
@@ -241,46 +245,20 @@ class _Reader:
             self._waiting.append((line, conditional))
 
     def _define(self, start: int, header_end: int, line_end: int) -> int:
-        source, text = self._source, self._text
-        closer = self._endefs.get(start)
-        if closer:
-            body_end, end = closer.start() - 1, closer.end()
-        else:
-            found = _PARAGRAPH_END.search(text, line_end)
-            body_end = end = found.start() if found else line_end
+        source = self._source
+        body_end, end, is_closed = self._defines.extent(start, line_end)
         body = min(line_end + 1, body_end), body_end
 
         def read(start: int, end: int) -> Node:
             return Statement(source, start, header_end, self._condition).define(body, end)
 
         node = read_or_keep(source, start, end, lambda start, end: source.record(start, end, read, self._condition))
-        if not closer:
+        if not is_closed:
             source.problem(SYNTAX, "the define has no endef", node, (start, header_end))
         if header_end < line_end:
             self._comments.append((header_end, line_end))
         self._add(node, 0)
         return end
-
-    def _stray_endef(self, at: int) -> int | None:
-        """Where the next `endef` ends, if no `define` comes before it. This is asked outside any."""
-        index = bisect_left(self._define_lines, at, key=re.Match.start)
-        return next((line.end() for line in self._define_lines[index : index + 1] if line[2]), None)
-
-    @cached_property
-    def _define_lines(self) -> list[re.Match[str]]:
-        return list(_DEFINE_OR_END.finditer(self._text))
-
-    @cached_property
-    def _endefs(self) -> dict[int, re.Match[str]]:
-        """The end of each define that has one, by where the define starts. They nest."""
-        ends = {}
-        opened: list[int] = []
-        for line in self._define_lines:
-            if line[1]:
-                opened.append(line.start(1))
-            elif opened:
-                ends[opened.pop()] = line
-        return ends
 
 
 def _shortened(condition: str) -> str:

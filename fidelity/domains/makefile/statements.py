@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 
 from fidelity.domains.makefile.references import joined, with_escapes, with_references
 from fidelity.syntax.shell import GONE, read_script, unmasked
@@ -48,7 +47,6 @@ _WORD = re.compile(r"[^ \t\r][^ \t]*+")
 _COLON = re.compile(r"&?::?")
 _QUOTED = r"""((?:\$\([\w.-]++\)|[^"',()])*+)"""
 _QUOTED_PAIR = re.compile(rf"""(["']){_QUOTED}\1[ \t]*+(["']){_QUOTED}\3""")
-_PREFIX = re.compile(r"[@+ \t\r-]*+")
 
 
 def comment_start(line: str) -> int:
@@ -69,9 +67,8 @@ def read_recipe_line(source: Source, start: int, end: int, *, literal: bool = Fa
     if literal:
         nodes.append(Verbatim(VALUE, unmasked(text), start, end))
     else:
-        signs = _PREFIX.match(text)
-        at = signs.end() if signs else 0
-        if at and (flags := "".join(sign for sign in "@+-" if sign in text[:at])):
+        at = len(text) - len(text.lstrip("@+- \t\r"))
+        if at and (flags := "".join(filter(text[:at].__contains__, "@+-"))):
             nodes.append(Value(PREFIX, flags, start, start + at))
         commands, fault = read_script(text[at:], start + at)
         nodes += commands
@@ -126,11 +123,12 @@ class Statement:
     def _value(self, at: int) -> Node:
         return Verbatim(VALUE, unmasked(self._text[at:]), min(self._start + at, self._end - 1), self._end)
 
-    def _words(self, kind: Kind, start: int, end: int, title: str | None = None) -> Iterator[Value]:
-        offset, title = self._start, title or kind.name
+    def _words(self, kind: Kind, start: int, end: int) -> list[Value]:
+        offset, words = self._start, []
         for match in _WORD.finditer(self._text, start, end):
-            word = unmasked(match[0])
-            yield Value(kind, word, offset + match.start(), offset + match.end(), None, word, f"{title} {word}")
+            word, (first, last) = unmasked(match[0]), match.span()
+            words.append(Value(kind, word, offset + first, offset + last, None, word, f"{kind.name} {word}"))
+        return words
 
     def _variable(self, header: re.Match[str], value: Node, targets: list[Value]) -> Node:
         name = unmasked(header["name"]).strip()
@@ -155,7 +153,7 @@ class Statement:
         if keyword.endswith("export") and at < len(text):
             return self._declarations(keyword, at)
         keyword = "-include" if keyword == "sinclude" else keyword
-        words = list(self._words(ARGUMENT, at, len(text)))
+        words = self._words(ARGUMENT, at, len(text))
         title = f"{keyword} {words[0].shown}" if words else keyword
         return Group(DIRECTIVE, words, start, end, keyword, key=title, title=self._path + title)
 
@@ -169,7 +167,7 @@ class Statement:
 
     def _rule(self, colon: re.Match[str]) -> Node:
         text, at = self._text, colon.end()
-        targets = list(self._words(TARGET, 0, colon.start()))
+        targets = self._words(TARGET, 0, colon.start())
         if "=" in text and (assignment := _ASSIGNMENT.match(text, at)):
             return self._variable(assignment, self._value(assignment.end()), targets)
         title = " ".join([target.shown for target in targets])
@@ -180,7 +178,7 @@ class Statement:
             children.append(Value(SEPARATOR, colon[0], self._start + colon.start(), self._start + at))
         end = semicolon if (semicolon := text.find(";", at)) >= 0 else len(text)
         if (second := text.find(":", at, end)) >= 0:
-            children += list(self._words(TARGET_PATTERN, at, second)) or [Value(TARGET_PATTERN, "")]
+            children += self._words(TARGET_PATTERN, at, second) or [Value(TARGET_PATTERN, "")]
             at = second + 1
         bar = text.find("|", at, end)
         children += self._words(PREREQUISITE, at, end if bar < 0 else bar)
