@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from fractions import Fraction
-from functools import cache, lru_cache
+from functools import cache
 
 from fidelity.domains.filesystem import kinds
 from fidelity.tree import Kind, Node, Number, Value
@@ -35,6 +35,9 @@ _KINDS = {
 }
 _SYMBOLIC = re.compile(r"[-dlpscb](?:[-r][-w][-xsS]){2}[-r][-w][-xtT]")
 _TYPE_BITS = {"-": "10", "d": "04", "l": "12", "p": "01", "s": "14", "c": "02", "b": "06"}
+_PERMISSION_BITS = str.maketrans("rwxst-ST", "11111000")
+_SPECIAL_BITS = str.maketrans("sStTx-", "111100")
+_EXECUTABLE = frozenset("1357")
 _TYPES = {"04": DIRECTORY, "12": "link", "16": DIRECTORY, "01": "pipe", "14": "socket"}
 _MARKS = {"*": "executable", "@": "link", "|": "pipe", "=": "socket"}
 _ROUNDED = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?([KMGTPE])")
@@ -57,7 +60,7 @@ def read_attributes(line: re.Match[str], columns: list[tuple[int, Kind]]) -> tup
             continue
         start, end = line.span(group)
         if kind is kinds.MODE:
-            meaning, entry_type = read_mode(shown)
+            meaning, entry_type = _read_mode(shown)
             nodes.append(Value(kind, shown, start, end, None, meaning))
         elif kind is not kinds.SIZE and kind is not kinds.USAGE:
             nodes.append(Value(kind, shown, start, end, None, " ".join(shown.split())))
@@ -70,18 +73,20 @@ def read_attributes(line: re.Match[str], columns: list[tuple[int, Kind]]) -> tup
     return nodes, entry_type
 
 
-@lru_cache(256)
-def read_mode(shown: str) -> tuple[str, str]:
+def _read_mode(shown: str) -> tuple[str, str]:
     """Six octal digits, and the type of entry that they give."""
-    octal = shown.zfill(6)
-    if not shown.isdigit():
-        if not _SYMBOLIC.fullmatch(shown):
-            return shown, _TYPES.get(_TYPE_BITS.get(shown[0], ""), "")
-        bits = sum(256 >> index for index, letter in enumerate(shown[1:]) if letter not in "-ST")
-        bits += sum(2048 >> index for index, letter in enumerate(shown[3::3]) if letter in "sStT")
-        octal = f"{_TYPE_BITS[shown[0]]}{bits:04o}"
-    executable = any(digit in "1357" for digit in octal[3:])
-    return octal, _TYPES.get(octal[:2], "executable" if executable else "file")
+    if shown.isdigit():
+        octal = shown.zfill(6)
+    elif _SYMBOLIC.fullmatch(shown):
+        bits = shown[3::3].translate(_SPECIAL_BITS) + shown[1:].translate(_PERMISSION_BITS)
+        octal = f"{_TYPE_BITS[shown[0]]}{int(bits, 2):04o}"
+    else:
+        return shown, _TYPES.get(_TYPE_BITS.get(shown[0], ""), "")
+    return octal, type_of(octal)
+
+
+def type_of(octal: str) -> str:
+    return _TYPES.get(octal[:2]) or ("file" if _EXECUTABLE.isdisjoint(octal[3:]) else "executable")
 
 
 def without_mark(name: str, entry_type: str) -> tuple[str, str]:

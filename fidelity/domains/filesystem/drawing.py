@@ -15,8 +15,8 @@ from fidelity.domains.filesystem.attributes import (
     unquoted,
     without_mark,
 )
-from fidelity.domains.filesystem.entries import Item, Listing
 from fidelity.domains.filesystem.lines import link_target
+from fidelity.domains.filesystem.listing import Item, Listing
 from fidelity.tree import Group, Node, Source
 
 BRANCH = r"[├└┣┗╠╚╰][─━═┬-]*+|[|`+\\'](?:[-─]{2}[-─]?|_{2,}+(?= )|-(?= ))"

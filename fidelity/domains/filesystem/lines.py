@@ -17,7 +17,8 @@ from fidelity.domains.filesystem.attributes import (
     unquoted,
     without_mark,
 )
-from fidelity.domains.filesystem.entries import LINE, Entry, Item, Listing, recorded
+from fidelity.domains.filesystem.entries import Entry, recorded
+from fidelity.domains.filesystem.listing import LINE, Item, Listing
 from fidelity.tree import SYNTAX, Group, Node, Source, Value
 
 _LONG = (

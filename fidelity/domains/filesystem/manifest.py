@@ -10,9 +10,11 @@ import re
 from functools import partial
 
 from fidelity.domains.filesystem import kinds
-from fidelity.domains.filesystem.attributes import read_mode
-from fidelity.domains.filesystem.entries import LINE, Entry, Listing, recorded
+from fidelity.domains.filesystem.attributes import type_of
+from fidelity.domains.filesystem.entries import Entry, recorded
 from fidelity.domains.filesystem.lines import MANIFEST, LineReader
+from fidelity.domains.filesystem.listing import LINE, Listing
+from fidelity.syntax.tokens import skip
 from fidelity.tree import Group, Node, Number, Source, Value
 
 # A mode, a size or `-`, the directories, and a name that needs no second look.
@@ -45,7 +47,7 @@ def read_manifest(source: Source) -> Group:
         try:
             entry = _File(line) if line[2] else _directory(source, line)
         except _IrregularError:
-            irregular_until = _end_of_directory(line)
+            irregular_until = skip(_DIRECTORY, text, start)
             lines.read(start, done)
             continue
         root.append(line[4], entry)
@@ -55,14 +57,9 @@ def read_manifest(source: Source) -> Group:
     return listing.finish()
 
 
-def _end_of_directory(line: re.Match[str]) -> int:
-    block = _DIRECTORY.match(line.string, line.start())
-    assert block
-    return block.end()
-
-
 def _directory(source: Source, line: re.Match[str]) -> Entry:
-    return recorded(source, line.start(), _end_of_directory(line), partial(_read_directory, source, line))
+    start = line.start()
+    return recorded(source, start, skip(_DIRECTORY, source.text, start), partial(_read_directory, source, line))
 
 
 def _read_directory(source: Source, own: re.Match[str], start: int, end: int) -> Entry:
@@ -81,7 +78,7 @@ def _read_directory(source: Source, own: re.Match[str], start: int, end: int) ->
         children.append(entry)
         shapes += entry.shape
         done = entry.end
-    return Entry(children, start, end, True, read_mode(own[1])[1], shapes)
+    return Entry(children, start, end, True, type_of(own[1]), shapes)
 
 
 def _values(line: re.Match[str]) -> list[Node]:
@@ -109,7 +106,7 @@ class _File(Entry):
         self.key = name
         self.shift = self.drift = 0
         self.listed = True
-        self.type = entry_type = read_mode(mode)[1]
+        self.type = entry_type = type_of(mode)
         self.shape = hash((name, True, entry_type, 0))
         # What `_seal` would make of the values.
         digests = [
