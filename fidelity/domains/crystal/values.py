@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from functools import cache
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fidelity.domains.crystal.operators import components_of, read_operator, spell_component
 from fidelity.domains.crystal.scanner import Extent, Scanner
@@ -42,6 +42,12 @@ class Measured(Number):
     """A number with its standard uncertainty, which is its one child: 0.0002 for `5.4307(2)`."""
 
     __slots__ = ("children",)
+
+    def with_uncertainty(self, uncertainty: Node) -> Self:
+        """Completes a new one."""
+        self.children = (uncertainty,)
+        self.digest = hash((self.digest, uncertainty.digest))
+        return self
 
     def _seal(self) -> None:
         super()._seal()
@@ -106,9 +112,7 @@ class Values:
             if (measured := _MEASURED(content)) and (number := canonical_number(measured[1])):
                 _, decimals, exponent, digits = measured.groups("")
                 uncertainty = self._uncertainty(digits, exponent, len(decimals))
-                node = Measured(kind, content, start, end, name, number, title)
-                node.children, node.digest = (uncertainty,), hash((node.digest, uncertainty.digest))
-                return node
+                return Measured(kind, content, start, end, name, number, title).with_uncertainty(uncertainty)
         elif content[:1] in "0123456789+-.":
             number = canonical_number(content)
             # The identifiers 0018811 and 1E10 are no spellings of 18811 and 10000000000.
