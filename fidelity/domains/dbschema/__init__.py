@@ -14,7 +14,8 @@ from __future__ import annotations
 
 from functools import partial
 
-from fidelity.domains.dbschema.dialects import DIALECTS, PATTERN, SUFFIXES, is_written_in
+from fidelity.domains.dbschema.detection import PATTERN, SUFFIXES, is_written_in
+from fidelity.domains.dbschema.dialects import DIALECTS
 from fidelity.domains.dbschema.reconcile import reconcile
 from fidelity.domains.dbschema.statements import read_script
 from fidelity.tree import Domain, Format

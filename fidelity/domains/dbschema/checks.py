@@ -7,11 +7,10 @@ from collections.abc import Collection, Sequence
 from typing import cast
 
 from fidelity.domains.dbschema import kinds
-from fidelity.domains.dbschema.constraints import NAME
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.kinds import Key, Statement
 from fidelity.domains.dbschema.session import Session
-from fidelity.domains.dbschema.words import declared, lookup
+from fidelity.domains.dbschema.spelling import NAME, declared, lookup
 from fidelity.tree import RAW, Node, Source
 
 _CREATED = re.compile(rf"(?i)create\s++table\s++(?:if not exists\s++)?(?:(?:{NAME})\.)?({NAME})")

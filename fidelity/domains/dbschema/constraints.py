@@ -8,7 +8,8 @@ from typing import NamedTuple
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.keywords import word_set
-from fidelity.domains.dbschema.words import Words, declared, folded, lookup
+from fidelity.domains.dbschema.spelling import NAME, declared, folded, lookup
+from fidelity.domains.dbschema.words import NAMES, Words
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
@@ -18,7 +19,6 @@ ATTRIBUTES = word_set(
     "comment on charset key first after"
 )
 
-NAME = r'[\w$]++|(?:"[^"]*+")++|(?:`[^`]*+`)++|\[[^\]]*+\]|\'[^\']*+\''
 # KEY and INDEX are names in some dialects: `key varchar(10)` is a column, and `KEY name (id)` is not.
 opens_constraint = re.compile(
     r"(?i)(?:constraint|primary|unique|foreign|check)(?![\w$])|exclude\s*+(?:using\b|\()"
@@ -135,7 +135,7 @@ def read_columns(words: Words, kind: Kind, parts: list[Node]) -> list[str]:
             parts.append(words.value(kinds.ATTRIBUTE, last := last - 1))
         last -= words.words[last - 1] == "asc"
         is_call = words.words[first + 1 : first + 2] == ["("] and not words.words[first + 2].isdigit()
-        if token.lastgroup in ("word", "quoted", "string") and not is_call:
+        if token.lastgroup in NAMES and not is_call:
             names.append(lookup(dialect, name := declared(dialect, token[0])))
             rest = words.spelled(first + 1, last) if last > first + 1 else ()
             meanings.append(" ".join([words.as_name(first, folded(dialect, name)), *rest]))

@@ -2,20 +2,19 @@
 
 from __future__ import annotations
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import ANY_ROWS, DEPENDENCIES, Effects
-from fidelity.domains.dbschema.words import Words
+from fidelity.domains.dbschema.spelling import BARE_NAME, plain
+from fidelity.domains.dbschema.words import NAMES, Words
 
-_WORD = re.compile(r"[^\W\d][\w$]*+")
 _OBJECTS = word_set("table view index sequence type domain function procedure aggregate trigger rule policy event")
 #: What these bring is not named by the statements that use it.
 _SURROUNDINGS = word_set("extension schema database language role user operator cast collation")
 _OF_A_TABLE = ("trigger", "rule", "policy")
-_BEFORE_OBJECT = word_set("references by partition inherit type :: to index constraint of trigger")
+_BEFORE_OBJECT = word_set("references by partition inherit type :: to index constraint of trigger .")
 #: A statement with one of these may depend on the rows of any table.
 QUERYING = word_set("select join using cascade nextval currval lastval last_insert_id last_insert_rowid")
 _AROUND_SEQUENCE = word_set("select setval pg_catalog pg_get_serial_sequence public true false")
@@ -24,25 +23,24 @@ _LOOKAHEAD = 24
 _BARRIER = Effects(barrier=True)
 
 
-def plain(name: str) -> str:
-    return name.replace('"', "").strip("`[]").lower()
-
-
 def mentions(words: Words, *, columns: bool = True) -> set[str]:
     """Whatever may name an object, from the cursor on. Without `columns`, not what more likely names a column."""
     found: set[str] = set()
-    written = words.words
+    written, sorts = words.words, words.sorts
     for index in range(words.index if columns else 0, len(written)):
-        word, sort = written[index], words.tokens[index].lastgroup
-        before, after = written[index - 1], written[index + 1 : index + 2]
+        sort = sorts[index]
         if sort in ("word", "quoted"):
-            is_type = index > 1 and written[index - 2] in ("add", "column", "exists")
-            if columns or is_type or before in _BEFORE_OBJECT or before == "." or after == ["("]:
-                found.add(plain(word))
-        elif sort == "dollar" or (sort == "string" and before in ("(", "as")):
+            if columns or _names_an_object(written, index):
+                found.add(written[index].lower() if sort == "word" else plain(written[index]))
+        elif sort == "dollar" or (sort == "string" and written[index - 1] in ("(", "as")):
             # A sequence in `nextval('...')`, or the body of a function.
-            found.update(_WORD.findall(word.lower().replace("$", " ")))
+            found.update(BARE_NAME.findall(written[index].lower().replace("$", " ")))
     return found
+
+
+def _names_an_object(words: Sequence[str], index: int) -> bool:
+    is_type = index > 1 and words[index - 2] in ("add", "column", "exists")
+    return is_type or words[index - 1] in _BEFORE_OBJECT or words[index + 1 : index + 2] == ["("]
 
 
 def describe(words: Words) -> tuple[str, Effects]:
@@ -94,7 +92,7 @@ def _of_object(words: Words, verb: str, reads: set[str]) -> tuple[str, Effects]:
     words.index = index + 1
     if not words.accept("if", "exists"):
         words.accept("if", "not", "exists")
-    if not index or not words.peek() or words.tokens[words.index].lastgroup not in ("word", "quoted", "string"):
+    if not index or not words.peek() or words.sorts[words.index] not in NAMES:
         return " ".join(words.words[:3]), _BARRIER
     name, key = words.qualified()
     title = f"{sort} {name}" if verb == "create" else f"{verb} {sort} {name}"

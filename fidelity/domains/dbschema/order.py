@@ -12,9 +12,9 @@ from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.checks import key_names
-from fidelity.domains.dbschema.effects import plain
 from fidelity.domains.dbschema.kinds import Effects, Statement
 from fidelity.domains.dbschema.session import Session
+from fidelity.domains.dbschema.spelling import BARE_NAME, plain
 from fidelity.tree import Group, Node, walk
 
 #: A statement that both sides have, with what it has in common with its partner.
@@ -23,8 +23,7 @@ _Entry = tuple[Hashable, Statement]
 _Findings = dict[str, tuple[Hashable, int]]
 
 _SESSION = " session"
-_WORD = re.compile(r"[^\W\d][\w$]*+")
-_NAMES = re.compile(rf'"[^"]++"|{_WORD.pattern}')
+_NAMES = re.compile(rf'"[^"]++"|{BARE_NAME.pattern}')
 _CALLED = re.compile(r"([^\W\d][\w$]*+)\"?(?= \()|(?:\( '|:: )([^' ]++(?: \. \S++)?)|[\w$]++")
 
 
@@ -173,7 +172,7 @@ def _named_in(statement: Statement) -> Iterator[str]:
             yield from _NAMES.findall(node.meaning)
         elif node.kind in (kinds.DEFAULT, kinds.CONDITION, kinds.ATTRIBUTE):
             for match in _CALLED.finditer(node.meaning):
-                yield from _WORD.findall(match[1] or match[2] or "")
+                yield from BARE_NAME.findall(match[1] or match[2] or "")
 
 
 def _grouped(root: Node, entries: Sequence[_Entry], involved: Collection[Hashable]) -> Node:

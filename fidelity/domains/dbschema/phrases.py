@@ -6,7 +6,7 @@ Each function takes one word for each token, and blanks those that the usual spe
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 from fidelity.domains.dbschema import keywords
 from fidelity.domains.dbschema.keywords import word_set
@@ -59,7 +59,9 @@ def replace_synonyms(dialect: str, words: list[str]) -> None:
     if _BY_FIRST_WORD.keys().isdisjoint(words):
         return
     for index, word in enumerate(words):
-        for phrase, usual, dialects in _BY_FIRST_WORD.get(word, ()):
+        if word not in _BY_FIRST_WORD:
+            continue
+        for phrase, usual, dialects in _BY_FIRST_WORD[word]:
             found = phrase.strip("^$ ").split()
             end = index + len(found)
             is_placed = not (phrase[0] == "^" and index) and not (phrase[-1] == "$" and end < len(words))
@@ -88,17 +90,18 @@ def _ends_operand(word: str) -> bool:
 def aliases(words: Sequence[str]) -> Iterator[tuple[int, bool]]:
     """The index of each alias in a query, and whether it names a column."""
     for index, part in _in_queries(words):
-        if part not in ("select", "from", "join") or _shape(word := words[index]) != "w":
+        before, word = words[index - 1], words[index]
+        if part not in ("select", "from", "join") or before in (".", ",") or _shape(word) != "w":
             continue
-        before, after = words[index - 1], words[index + 1] if index + 1 < len(words) else ""
+        after = words[index + 1] if index + 1 < len(words) else ""
         is_bare = _ends_operand(before) and word not in _NO_ALIAS and (part != "select" or after in _AFTER_COLUMN)
         if (before == "as" or is_bare) and word[0] != "'":
             yield index, part == "select"
 
 
-def drop_optional(words: Sequence[str], spelled: list[str]) -> None:
+def drop_optional(words: Sequence[str], spelled: list[str], found_aliases: Iterable[tuple[int, bool]]) -> None:
     """AS before an alias, and ASC in ORDER BY."""
-    for index, _ in aliases(words):
+    for index, _ in found_aliases:
         if words[index - 1] == "as" and words[index] not in _NO_ALIAS and _ends_operand(words[index - 2]):
             spelled[index - 1] = ""
     if "asc" in words:

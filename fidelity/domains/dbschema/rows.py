@@ -10,7 +10,8 @@ from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.effects import QUERYING, describe, mentions
 from fidelity.domains.dbschema.kinds import Statement
-from fidelity.domains.dbschema.words import Words, declared, folded, items
+from fidelity.domains.dbschema.spelling import declared, folded
+from fidelity.domains.dbschema.words import NAMES, Words, items
 from fidelity.tree import Group, Node, Source, Value
 
 INSERT_HEAD = re.compile(
@@ -112,7 +113,7 @@ def _heading(words: Words, verb: str) -> tuple[list[Node], tuple[str, ...], str,
     columns: list[str] = []
     if words.accept("("):
         while not columns or words.accept(","):
-            token = words.take("a column", ("word", "quoted", "string"))
+            token = words.take("a column", NAMES)
             columns.append(name := declared(dialect, token[0]))
             meaning = words.as_name(words.index - 1, folded(dialect, name))
             nodes.append(Value(kinds.COLUMNS, token[0], *token.span(), meaning=meaning, title=f"column {name}"))

@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_left
-from functools import cache, cached_property
-from typing import NamedTuple
+from dataclasses import dataclass
+from functools import cache
 
-from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
+from fidelity.domains.dbschema.dialects import Dialect
+from fidelity.domains.dbschema.enclosures import OPENING, RESUMPTION, Enclosures
 from fidelity.syntax.tokens import skip
 
 Extent = tuple[int, int]
 
-_OPENING = r"(?i:(?:create|alter|drop) ++(?:table|index|unique|view|sequence|type|trigger|function|or)|insert into) "
 # Comments by which goose, dbmate, sql-migrate, Play, Liquibase and sqlc cut a file into parts.
 _MARKER = re.compile(
     r"(?i)(?:--|# ---)[ \t]*+(?:\+goose |\+migrate |migrate:(?:up|down)\b|!(?:ups|downs)\b|changeset \S+:|name: \w++ :)"
@@ -29,19 +28,13 @@ _HOLDS_STATEMENTS = re.compile(r"(?i)with\b|explain\b|prepare\b|create\s++schema
 _HAS_LIST = re.compile(r"(?i)alter\s++table\s++(?:if exists\s++)?(?:only\s++)?\S++|(?:grant|revoke)\b")
 _NEXT_OBJECT = re.compile(r"(?i)\n(?:delimiter\s|create (?:or replace |unique )?(?:trigger|function|view|index|table))")
 _NEXT_DELIMITER = re.compile(r"(?i)\ndelimiter\s")
-_BLOCK_WORD = r"[()]|(?<![\w.])(?i:begin|case|end(?:\s++(?:if|loop|while|repeat|case)\b)?)\b"
 _COPY = re.compile(r"(?i)copy\s[^;]*?\bfrom\s++stdin\b")
 _END_OF_ROWS = re.compile(r"\n\\\.[ \t]*+(?=\n)")
 _VERSION = re.compile(r"/\*M?!(?!\d*+\\)\d*+")
-_TAG = re.compile(rf"(?<![\w$]){DOLLAR_TAG}")
-_EVERY_TAG = re.compile(r"\$(?=(\w*+\$))")
-_RESUMPTION = re.compile(rf";[ \t]*+(?=\n)|(?=\n{_OPENING})")
-_AFTER_STRING = re.compile(
-    r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|and|or|then|else|end|immutable|stable|volatile)\b)"
-)
 
 
-class Piece(NamedTuple):
+@dataclass(slots=True)
+class Piece:
     """A statement without its terminator.
 
     form: `statement`, `command` for a line that the client reads, `copy`, or `broken`.
@@ -63,7 +56,7 @@ def _plain_code(name: str, openers: str, quoted: str, delimiter: str) -> re.Patt
     stop = re.escape(delimiter)
     dollar = "$" * (name in ("postgresql", "sql"))
     return re.compile(
-        rf"(?:[^;\n/*#\-{dollar}{stop}{openers}]++|\n(?!{_OPENING}|(?i:delimiter) )|(?!{stop})(?:{quoted}|-(?!-)))*+"
+        rf"(?:[^;\n/*#\-{dollar}{stop}{openers}]++|\n(?!{OPENING}|(?i:delimiter) )|(?!{stop})(?:{quoted}|-(?!-)))*+"
     )
 
 
@@ -79,7 +72,7 @@ class Script:
         self._dialect = dialect
         self._blank: list[Extent] = []
         self._unclosed: set[str] = set()
-        self._stray_until: dict[str, int] = {}
+        self._enclosures = Enclosures(text, dialect)
         self._set_delimiter(";")
         position = skip(_PREAMBLE, text, 0)
         if position:
@@ -97,7 +90,7 @@ class Script:
         dialect = self._dialect
         self._delimiter = delimiter
         self._delimiter_missed = False
-        self._plain = _plain_code(dialect.name, dialect.openers, dialect.quoted(one_line=True), delimiter[0]).match
+        self._plain = _plain_code(dialect.name, dialect.openers, dialect.quoted(one_line=True), delimiter[0])
 
     def _next_statement(self, position: int) -> int:
         text = self._text
@@ -151,12 +144,12 @@ class Script:
         position = start
         fault = None
         while True:
-            position = after = self._plain(text, position).end()  # type: ignore[union-attr]
+            position = after = skip(self._plain, text, position)
             character = text[position : position + 1]
             if not character:
                 break
             if character == ";" and routine and delimiter == ";":
-                depth += self._depth(counted, position, blanks)
+                depth += self._enclosures.depth(counted, position, self._blank[blanks:])
                 counted, blanks = position, len(self._blank)
                 if depth > 0:
                     if self._dialect.name == "mysql":
@@ -189,7 +182,7 @@ class Script:
                 self._blank.append((position, end))
                 position = end
                 continue
-            elif (end := self._quotation(position)) < 0:
+            elif (end := self._enclosures.end_of_quotation(position)) < 0:
                 return self._broken(start, position, routine)
             elif end:
                 position = end
@@ -226,57 +219,9 @@ class Script:
             return not _HOLDS_STATEMENTS.match(self._text, start, start + 200)
         return (_NEXT_OBJECT if self._delimiter == ";" else _NEXT_DELIMITER).match(self._text, position) is not None
 
-    @cached_property
-    def _block_word(self) -> re.Pattern[str]:
-        dollars = rf"|(?<![\w$])({DOLLAR_TAG})(?s:.*?)(?:\1|\Z)" * self._dialect.has_dollar_quotes
-        return re.compile(f"{self._dialect.quoted()}{dollars}|(?P<word>{_BLOCK_WORD})")
-
-    def _depth(self, start: int, end: int, first_blank: int) -> int:
-        """How many more brackets and blocks open than close in a stretch of a routine."""
-        depth = 0
-        for stop, resume in [*self._blank[first_blank:], (end, end)]:
-            for match in self._block_word.finditer(self._text, start, stop):
-                if words := (match["word"] or "").lower().split():
-                    depth += (words[0] in ("(", "begin", "case")) - (words[-1] in (")", "end") or words[1:] == ["case"])
-            start = resume
-        return depth
-
-    @cached_property
-    def _tags(self) -> dict[str, list[int]]:
-        """Where each tag stands, so that none is sought to the end of the file."""
-        places: dict[str, list[int]] = {}
-        for match in _EVERY_TAG.finditer(self._text):
-            places.setdefault(f"${match[1]}", []).append(match.start())
-        return places
-
-    def _quotation(self, start: int) -> int:
-        """The end of what is quoted from here; 0 if nothing is, and -1 if the quote is a stray one."""
-        text, opener = self._text, self._text[start]
-        if opener == "$":
-            if not self._dialect.has_dollar_quotes or not (tag := _TAG.match(text, start)):
-                return 0
-            places = self._tags[tag[0]]
-            close = places[bisect_left(places, tag.end())] if places[-1] >= tag.end() else -1
-            # What follows AS opens the next body, and does not close this one.
-            if close < 0 or text[max(close - 9, 0) : close].upper().split()[-1:] in (["AS"], ["DO"]):
-                return -1
-            return close + len(tag[0])
-        if opener not in self._dialect.openers or opener == "\\":
-            return -text.startswith("/*", start)
-        if start < self._stray_until.get(opener, 0):
-            return -1
-        if not (match := self._dialect.quotation.match(text, start)):
-            self._stray_until[opener] = len(text) if opener in "'\"" else 0
-            return -1
-        # A string may hold whole statements, but then it ends as a value does.
-        if _RESUMPTION.search(text, start, match.end()) and not _AFTER_STRING.match(text, match.end()):
-            self._stray_until[opener] = match.end() - 1
-            return -1
-        return match.end()
-
     def _broken(self, start: int, stray: int, routine: bool) -> int:
         text = self._text
-        pattern = _RESUMPTION
+        pattern = RESUMPTION
         if routine and self._delimiter != ";":
             pattern = re.compile(rf"(?i)(?={re.escape(self._delimiter)}|\ndelimiter\s)")
         resumption = pattern.search(text, stray)

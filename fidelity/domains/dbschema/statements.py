@@ -9,14 +9,16 @@ from collections.abc import Iterator, Sequence
 from functools import partial
 
 from fidelity.domains.dbschema import kinds
+from fidelity.domains.dbschema.alterations import read_alteration, read_index
 from fidelity.domains.dbschema.checks import check_document
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.effects import describe
+from fidelity.domains.dbschema.elements import Elements
 from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import Effects, Statement
 from fidelity.domains.dbschema.rows import INSERT_HEAD, Rows
 from fidelity.domains.dbschema.script import Extent, Piece, Script
-from fidelity.domains.dbschema.tables import TABLE_HEAD, Tables, read_index
+from fidelity.domains.dbschema.tables import TABLE_HEAD, Tables
 from fidelity.domains.dbschema.words import Words, dollar_quoted
 from fidelity.syntax.comments import COMMENT
 from fidelity.syntax.remarks import place_comments
@@ -32,6 +34,7 @@ _VERBS = _PLAIN_VERBS | word_set(
 )
 _FIRST_WORD = re.compile(r"\s*+([\w$]{1,40}|\S)")
 _SEQUENCE_OPTIONS = word_set("as increment minvalue maxvalue start cache cycle no owned")
+_INDEXES = word_set("unique fulltext spatial")
 _SESSION_KEY = re.compile(r"(\\(?:un)?restrict) \w++")
 
 
@@ -65,7 +68,8 @@ class _Reader:
         self._source = source
         self._dialect = dialect
         self._code = code
-        self._tables = Tables(source, dialect, code)
+        self._elements = Elements(source, dialect)
+        self._tables = Tables(source, dialect, code, self._elements)
         self._rows = Rows(source, dialect, code)
 
     def record(self, piece: Piece) -> Node:
@@ -99,10 +103,9 @@ class _Reader:
             raise UnreadableError(f"expected a statement, found {repr(verb[1]) if verb else 'the end'}")
         words = Words(self._dialect, self._code, start, end)
         if words.accept("alter", "table"):
-            return self._tables.alter(words, start, end)
-        if words.accept("create", "index") or any(
-            words.accept("create", sort, "index") for sort in ("unique", "fulltext", "spatial")
-        ):
+            return read_alteration(words, self._elements, start, end)
+        sort = words.peek(1)
+        if words.accept("create", "index") or (sort in _INDEXES and words.accept("create", sort, "index")):
             return read_index(words, start, end)
         title, effects = describe(words)
         return Statement(kinds.STATEMENT, list(_parts(words, title)), start, end, title, effects)
@@ -130,7 +133,7 @@ def _parts(words: Words, title: str) -> Iterator[Node]:
     elif sort == "type" and words.words[after_name : after_name + 3] == ["as", "enum", "("]:
         yield from words.clauses(kinds.CLAUSE, after_name + 2)
         yield from _labels(words)
-    elif sort in ("function", "procedure", "do") and any(token.lastgroup == "dollar" for token in words.tokens):
+    elif sort in ("function", "procedure", "do") and "dollar" in words.sorts:
         yield from _routine(words)
     is_plain = verb in _PLAIN_VERBS or words.words[-3:-1] == ["owner", "to"]
     yield from words.clauses(kinds.PLAIN_CLAUSE if is_plain else kinds.CLAUSE)
@@ -159,7 +162,7 @@ def _labels(words: Words) -> Iterator[Node]:
 
 def _routine(words: Words) -> Iterator[Node]:
     """A body in dollar quotes is code if it is SQL, and otherwise text. LANGUAGE may stand before or after it."""
-    index = max(index for index, token in enumerate(words.tokens) if token.lastgroup == "dollar")
+    index = max(index for index, sort in enumerate(words.sorts) if sort == "dollar")
     if "as" not in words.words[:index] and words.words[0] != "do":
         return
     start, end = dollar_quoted(words.tokens[index])

@@ -1,22 +1,18 @@
-"""Tokens, each in the one spelling that stands for all those which the database reads alike."""
+"""A cursor over tokens, which gives stretches of them in their usual spelling."""
 
 from __future__ import annotations
 
 import re
-import string
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from fidelity.domains.dbschema import keywords, phrases
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
 from fidelity.domains.dbschema.keywords import word_set
+from fidelity.domains.dbschema.spelling import ascii_lower, declared, folded, in_quotes, literal, lookup
 from fidelity.syntax.tokens import Cursor, Token, UnreadableError
-from fidelity.tree import Kind, Node, Value, Verbatim
+from fidelity.tree import NOWHERE, Kind, Node, Value, Verbatim
 
-_is_plain = re.compile(r"[^\W\d][\w$]*+").fullmatch
 _DOLLAR_QUOTE = re.compile(rf"(?<![\w$])({DOLLAR_TAG})(?s:.*?)\1|\$")
-_ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_ESCAPE = re.compile(r"(?s)\\.|''|\"\"")
-_ESCAPED = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 _SYNONYMS = {"int": "integer", "!=": "<>"}
 
 _BEFORE_TABLE = word_set(
@@ -30,54 +26,10 @@ _CLAUSES = word_set(
     "values declare before after for execute"
 )
 _JOINS = word_set("left right inner cross full outer natural")
-_NAMES = ("word", "quoted", "string")
-
-
-def _lower(word: str) -> str:
-    """PostgreSQL and SQLite fold only ASCII."""
-    return word.lower() if word.isascii() else word.translate(_ASCII_LOWER)
-
-
-def declared(dialect: Dialect, written: str) -> str:
-    """A name as the catalogue holds it, in double quotes if it could not do without."""
-    quote = written[0]
-    if quote not in "\"`['":
-        return _lower(written) if dialect.name == "postgresql" else written
-    if quote != '"' and dialect.name == "postgresql":
-        return written
-    name = written[1:-1].replace(quote * 2, quote)
-    keeps_case = quote == '"' and dialect.has_dollar_quotes
-    return name if _is_plain(name) and not (keeps_case and name != _lower(name)) else f'"{name}"'
-
-
-def folded(dialect: Dialect, name: str) -> str:
-    """A declared name as any reference to it may be spelled."""
-    return name if name[0] == '"' and dialect.has_dollar_quotes else _lower(name)
-
-
-def lookup(dialect: Dialect, name: str) -> str:
-    """The spelling by which to find what has this declared name."""
-    return name if dialect.name == "postgresql" else name.strip('"').lower()
-
-
-def _string(dialect: Dialect, written: str) -> str:
-    prefix = "" if written[0] in "'\"" else written[0].lower()
-    written = written[len(prefix) :]
-    quote = written[0]
-    if prefix in ("x", "b"):
-        return prefix + written.lower()
-    if dialect.name != "mysql" or (quote == "'" and "\\" not in written):
-        return written if prefix == "e" and "\\" not in written else prefix + written
-
-    def unescaped(match: re.Match[str]) -> str:
-        first, second = match[0][0], match[0][1]
-        return _ESCAPED.get(second, second) if first == "\\" else quote if first == quote else match[0]
-
-    return prefix + _in_quotes(_ESCAPE.sub(unescaped, written[1:-1]))
-
-
-def _in_quotes(text: str) -> str:
-    return "'" + text.replace("'", "''") + "'"
+_STRUCTURE = _CLAUSES | {"(", ")", ",", ";"}
+_RESPELLED = frozenset(("string", "quoted", "number", "dollar"))
+#: The sorts of token that may be a name.
+NAMES = ("word", "quoted", "string")
 
 
 def dollar_quoted(token: Token) -> tuple[int, int]:
@@ -110,21 +62,30 @@ def items(dialect: Dialect, code: str, start: int, end: int) -> tuple[list[tuple
 
 
 class Words(Cursor):
-    """The tokens of a stretch of code. In `words`, only those without quotes are in lower case."""
+    """The tokens of a stretch of code, and their `sorts`. In `words`, only those without quotes are in lower case."""
 
-    __slots__ = ("code", "dialect", "remarks")
+    __slots__ = ("code", "dialect", "remarks", "sorts")
 
     def __init__(self, dialect: Dialect, code: str, start: int, end: int) -> None:
-        tokens = dialect.lexer.tokens(code, start, end)
-        self.remarks = [token for token in tokens if token.lastgroup == "remark"] if dialect.has_dollar_quotes else []
-        if self.remarks:
-            tokens = [token for token in tokens if token.lastgroup != "remark"]
-        super().__init__(tokens, [_lower(token[0]) if token.lastgroup == "word" else token[0] for token in tokens])
         self.dialect = dialect
         self.code = code
+        self.remarks: list[Token] = []
+        self.sorts: list[str] = []
+        tokens, words, sorts = [], [], self.sorts
+        for token in dialect.token.finditer(code, start, end):
+            word, sort = token[0], token.lastgroup or ""
+            if sort == "word":
+                word = word.lower() if word.isascii() else ascii_lower(word)
+            elif sort == "remark":
+                self.remarks.append(token)
+                continue
+            tokens.append(token)
+            words.append(word)
+            sorts.append(sort)
+        super().__init__(tokens, words)
 
     def name(self) -> str:
-        return declared(self.dialect, self.take("a name", _NAMES)[0])
+        return declared(self.dialect, self.take("a name", NAMES)[0])
 
     def as_name(self, first: int, name: str) -> str:
         """The meaning of the name that starts at a token. A reserved word is no name without its quotes."""
@@ -142,7 +103,7 @@ class Words(Cursor):
         """A reference to a table, and the spelling by which to find it."""
         first = self.index
         name, key = self.qualified()
-        meaning = self.as_name(first, _lower(name) if self.dialect.name == "sqlite" else name)
+        meaning = self.as_name(first, ascii_lower(name) if self.dialect.name == "sqlite" else name)
         return Value(kind, self.written(first), meaning=meaning), key
 
     def skip(self) -> None:
@@ -170,37 +131,41 @@ class Words(Cursor):
 
     def value(self, kind: Kind, first: int, name: str | None = None) -> Value:
         """The tokens from `first` up to the cursor. It has no place, so that many columns may share it."""
-        return Value(kind, self.written(first), name=name, meaning=" ".join(self.spelled(first)))
+        return Value(kind, self.written(first), NOWHERE, NOWHERE, name, " ".join(self.spelled(first)))
 
     def spelled(self, first: int, last: int | None = None) -> list[str]:
         return list(filter(None, self._spelled(first, self.index if last is None else last)))
 
     def _spelled(self, first: int, last: int) -> list[str]:
         """One for each token, and "" for a token that the usual spelling does without."""
-        dialect, words, tokens = self.dialect, self.words, self.tokens
-        cased = self._cased(first, last) if last - first > 1 and dialect.name != "postgresql" else ()
-        spelled = []
+        dialect, words, sorts = self.dialect, self.words, self.sorts
+        stretch = words[first:last]
+        is_phrase = len(stretch) > 1
+        aliases = list(phrases.aliases(stretch)) if is_phrase and "select" in stretch else []
+        cased = self._cased(first, last, aliases) if is_phrase and dialect.name != "postgresql" else ()
+        spelled = list(map(_SYNONYMS.get, stretch, stretch))
+        for index in cased:
+            spelled[index - first] = self.tokens[index][0]
         for index in range(first, last):
-            word, token = words[index], tokens[index]
-            sort = token.lastgroup
-            if sort == "string":
-                word = _string(dialect, word)
-            elif sort == "quoted":
-                word = self._quoted(index, index in cased)
-            elif sort == "number":
-                word = word.lower()
-            elif sort == "dollar":
-                word = _in_quotes(self.code[slice(*dollar_quoted(token))])
-            else:
-                word = token[0] if index in cased else _SYNONYMS.get(word, word)
-            spelled.append(word)
-        if last - first > 1:
+            if sorts[index] in _RESPELLED:
+                spelled[index - first] = self._respelled(index, index in cased)
+        if is_phrase:
             phrases.replace_synonyms(dialect.name, spelled)
             if "select" in spelled:
-                phrases.drop_optional(words[first:last], spelled)
+                phrases.drop_optional(stretch, spelled, aliases)
             if dialect.name == "postgresql" and "cast" in spelled:
                 phrases.shorten_casts(spelled)
         return spelled
+
+    def _respelled(self, index: int, keeps_case: bool) -> str:
+        match self.sorts[index]:
+            case "string":
+                return literal(self.dialect, self.words[index])
+            case "quoted":
+                return self._quoted(index, keeps_case)
+            case "dollar":
+                return in_quotes(self.code[slice(*dollar_quoted(self.tokens[index]))])
+        return self.words[index].lower()
 
     def _quoted(self, index: int, keeps_case: bool) -> str:
         dialect, words = self.dialect, self.words
@@ -220,18 +185,17 @@ class Words(Cursor):
             return "in" in words[max(index - 200, 0) : index] or words[0] in ("insert", "default", "(")
         return before in _BEFORE_VALUE and (before != "select" or words[index] != words[index].lower())
 
-    def _cased(self, first: int, last: int) -> set[int]:
+    def _cased(self, first: int, last: int, aliases: Iterable[tuple[int, bool]]) -> set[int]:
         """The names whose case counts: a query's columns, and in MySQL tables and accounts."""
-        words, cased = self.words, set()
+        words, sorts = self.words, self.sorts
         has_cased_tables = self.dialect.name != "sqlite"
-        if "select" in (stretch := words[first:last]):
-            cased = {first + index for index, is_column in phrases.aliases(stretch) if is_column or has_cased_tables}
+        cased = {first + index for index, is_column in aliases if is_column or has_cased_tables}
         if not has_cased_tables:
             return cased
         listing = False
         for index in range(first, last):
             word = words[index]
-            if self.tokens[index].lastgroup not in ("word", "quoted") or word in keywords.MYSQL or word in _NO_TABLE:
+            if sorts[index] not in ("word", "quoted") or word in keywords.MYSQL or word in _NO_TABLE:
                 listing = word in _BEFORE_TABLE or (listing and (word in _WITHIN_TABLES or word in ",."))
                 continue
             before, after = words[index - 1] if index else "", words[index + 1] if index + 1 < len(words) else ""
@@ -266,6 +230,8 @@ class Words(Cursor):
         depth = 0
         for index in range(first, last + 1):
             word = words[index] if index < last else ""
+            if word and word not in _STRUCTURE and words[index - 1] != ";":
+                continue
             if word == "(":
                 depth += 1
             elif word == ")":
