@@ -194,7 +194,9 @@ def _join_blocks(old: _Children, new: _Children, old_lines: Sequence[_Line], new
     others = _by_words(new_lines)
     joined = False
     for words, blocks in _by_words(old_lines).items():
-        twins = others.get(words, [])
+        twins = others.get(words)
+        if not twins or all(len(block) == 1 for block in (*blocks, *twins)):
+            continue
         if list(map(_outline, blocks)) == list(map(_outline, twins)):
             continue
         for before, after in zip(_unlike(blocks, twins), _unlike(twins, blocks), strict=False):
@@ -239,6 +241,9 @@ def _replace(children: _Children, block: _Block, node: Node) -> None:
 
 def _displaced(before: Sequence[_Line], after: Sequence[_Line]) -> Iterable[tuple[_Line, _Line]]:
     """Pairs of equal comments, each at a record where the other side has no such comment."""
+    old, new = (Counter([(each.digest, each.subject.site) for _, each in side]).items() for side in (before, after))
+    stirred = {digest for (digest, _), _ in old ^ new}
+    before, after = ([line for line in side if line[1].digest in stirred] for side in (before, after))
     arrived: dict[int, _Block] = {}
     for entry in reversed(_unmatched(after, before)):
         arrived.setdefault(entry[1].digest, []).append(entry)
