@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import cache, partial
-from typing import NamedTuple
 
 from fidelity.syntax.serials import out_of_step
-from fidelity.tree import Domain, Format, Formula, Group, Kind, Node, Reference, Source, Text, Value
+from fidelity.tree import NOWHERE, Domain, Format, Formula, Group, Kind, Node, Reference, Source, Text, Value
 from fidelity.tree.kinds import ScopeKind
 
 TREEBANK = Kind("treebank", ordered=True)
@@ -34,26 +33,39 @@ SURPLUS = Kind("column")
 
 _COLUMNS, _FEWEST_COLUMNS, _HEAD_COLUMN = 10, 8, 6
 _BLOCK = re.compile(r"^(?:[^\S\n]*+\S.*+\n)++", re.MULTILINE)
-# The last word of a sentence that the next one follows with no blank line.
+# The last word of a sentence that the next one follows with no blank line, after its own line break.
 _RUN_ON = re.compile(
-    r"^(?:[0-9].*+\n(?=(?:#.*+\n)++1[-\t])|(?:[2-9]|[1-9][0-9]++)\t.*+\n(?=(?:1-.*+\n)?1\t.*+\n2[-\t]))", re.MULTILINE
+    r"\n(?:[0-9].*+(?=\n(?:#.*+\n)++1[-\t])|(?:[2-9]|[1-9][0-9]++)\t.*+(?=\n(?:1-.*+\n)?1\t.*+\n2[-\t]))"
 )
-_LINE = re.compile(r"\S.*")
-_ID = re.compile(r"([0-9]{1,9})(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9})(?!\S)")
+# A line, with its id and the parts of that if it is a row.
+_LINE = re.compile(r"(?:(([0-9]{1,9}+)(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9}+))(?!\S)|\S).*+")
 _HEAD = re.compile(r"[0-9]+|_")
 _WIDE_GAP = re.compile(r" ?\t *+| {2,}+(?:\t *+)?")
 _ROOT = Value(HEAD, "root")
+_KINDS = {"": WORD, "-": MULTIWORD, ".": EMPTY_NODE}
+# The ids of most sentences, which then need no closer look.
+_COUNT = [str(number) for number in range(1, 200)]
 
 
-class _Row(NamedTuple):
-    id: str
-    #: The parts of an id such as `3-4` or `5.1`.
-    first: str
-    mark: str
-    last: str
-    columns: list[str]
-    start: int
-    end: int
+class _Row:
+    """first, mark, last: the parts of an id such as `3-4` or `5.1`, as they are written.
+
+    is_tabbed: it has ten columns, none of them empty, with one tab between each two and none around them.
+    """
+
+    __slots__ = ("columns", "end", "first", "id", "is_tabbed", "last", "mark", "start")
+
+    def __init__(self, line: re.Match[str]) -> None:
+        self.id, self.first, self.mark, self.last = line.groups()
+        self.start, self.end = start, end = line.span()
+        written = line[0]
+        columns = written.split("\t")
+        if len(columns) == _COLUMNS and " " not in written and all(columns) and line.string[start - 1] == "\n":
+            self.columns, self.is_tabbed = columns, True
+        else:
+            self.columns = columns = _columns(written)
+            tabs = line.string.count("\t", line.string.rfind("\n", 0, start) + 1, end)
+            self.is_tabbed = tabs + 1 == len(columns) == _COLUMNS and all(columns)
 
 
 class _Reader:
@@ -61,15 +73,20 @@ class _Reader:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._value = cache(Value)
-        self._features = cache(partial(_attributes, FEATURE))
-        self._annotations = cache(partial(_attributes, MISC))
+        self._form, self._lemma, self._upos, self._xpos, self._relation = (
+            cache(partial(Value, kind)) for kind in (FORM, LEMMA, UPOS, XPOS, RELATION)
+        )
+        self._features = _list_reader(partial(_attribute, FEATURE))
+        self._annotations = _list_reader(partial(_attribute, MISC))
+        self._edges = _list_reader(_edge)
 
     def sentences(self) -> Iterator[Node]:
         source = self._source
+        # With a line break in front, the one before each line has that line's offset.
+        text = f"\n{source.text}"
         for block in _BLOCK.finditer(source.text):
             start, end = block.span()
-            for last_word in _RUN_ON.finditer(source.text, start, end):
+            for last_word in _RUN_ON.finditer(text, start, end + 1):
                 sentence = source.record(start, last_word.end() - 1, self._sentence)
                 source.problem("no-blank-line", "no blank line ends the sentence", sentence, last_word.span())
                 yield sentence
@@ -78,73 +95,74 @@ class _Reader:
 
     def _sentence(self, start: int, end: int) -> Node:
         source = self._source
-        lines = list(_LINE.finditer(source.text, start, end))
-        rows = {
-            line.start(): _Row(number[0], number[1], number[2], number[3], _columns(line[0]), *line.span())
-            for line in lines
-            if (number := _ID.match(line[0]))
-        }
-        faults = [*_check_words(rows), *_check_others(list(rows.values()))]
-        names = {row.id: f"{row.id} ({row.columns[1]})" if row.columns[1:] else row.id for row in rows.values()}
+        lines = [_Row(line) if line[1] else line for line in _LINE.finditer(source.text, start, end)]
+        rows = [line for line in lines if isinstance(line, _Row)]
+        is_counted = [row.id for row in rows] == _COUNT[: len(rows)]
+        faults = [] if is_counted else [*_check_words(rows), *_check_others(rows)]
+        names = {row.id: f"{row.id} ({row.columns[1]})" if len(row.columns) > 1 else row.id for row in rows}
+        heads: dict[str, Node] = {"0": _ROOT}
         children: list[Node] = []
         key = None
-        first_word = min(rows, default=end)
         for line in lines:
-            if (row := rows.get(line.start())) and _is_readable(row.columns):
-                children.append(self._word(row, names))
+            if isinstance(line, _Row):
+                is_word = line.is_tabbed or _is_readable(line.columns)
+                children.append(self._word(line, names, heads) if is_word else self._unread(line.start, line.end))
             elif line[0][0] != "#":
-                children.append(source.raw(*line.span(), "not a word's ten columns"))
+                children.append(self._unread(*line.span()))
             elif text := line[0][1:].strip():
                 children.append(node := _comment(text, *line.span()))
-                if node.start > first_word:
+                if rows and node.start > rows[0].start:
                     source.problem("late-comment", "a comment must precede the sentence's words", node)
                 if node.name == "sent_id":
                     key = node.shown
         sentence = Group(SENTENCE, children, start, end, key=key, title=key and f"sentence {key}")
         for message, row in faults:
             source.problem("wrong-id", message, sentence, (row.start, row.end))
-        for row in rows.values():
-            if len(row.columns) >= _FEWEST_COLUMNS and not _is_tabbed(row, source.text):
+        for row in rows:
+            if not row.is_tabbed and len(row.columns) >= _FEWEST_COLUMNS:
                 source.problem("columns", "a word needs ten columns between tabs", sentence, (row.start, row.end))
                 break
         return sentence
 
-    def _word(self, row: _Row, names: Mapping[str, str]) -> Node:
-        _, form, lemma, upos, xpos, features, head, relation, enhanced, misc, *surplus = (
-            *row.columns,
-            *"_" * (_COLUMNS - len(row.columns)),
-        )
-        value = self._value
-        heads = []
-        children: list[Node] = [value(FORM, form)]
-        for kind, text in (LEMMA, lemma), (UPOS, upos), (XPOS, xpos), (RELATION, relation):
-            if text != "_":
-                children.append(value(kind, text))
+    def _unread(self, start: int, end: int) -> Node:
+        return self._source.raw(start, end, "not a word's ten columns")
+
+    def _word(self, row: _Row, names: Mapping[str, str], heads: dict[str, Node]) -> Node:
+        """names: how a report calls each of the sentence's rows. heads: the references to them so far."""
+        columns = row.columns if row.is_tabbed else [*row.columns, "_", "_"][:_COLUMNS]
+        _, form, lemma, upos, xpos, features, head, relation, enhanced, misc = columns
+        children: list[Node] = [self._form(form)]
+        if lemma != "_":
+            children.append(self._lemma(lemma))
+        if upos != "_":
+            children.append(self._upos(upos))
+        if xpos != "_":
+            children.append(self._xpos(xpos))
+        if relation != "_":
+            children.append(self._relation(relation))
         children += self._features(features)
-        if head == "0":
-            children.append(_ROOT)
-        elif head != "_":
-            heads.append(head)
-            children.append(Reference(HEAD, names.get(head, head), target=head))
-        for edge in enhanced.split("|") if enhanced != "_" else ():
-            head, colon, relation = edge.partition(":")
-            if head == "0" or not colon:
-                children.append(value(ENHANCED, edge))
-            else:
-                heads.append(head)
-                link = Reference(HEAD, head, target=head)
-                children.append(Formula(ENHANCED, edge, meaning=relation, references=[link]))
+        missing = None
+        if head != "_":
+            if head not in heads:
+                heads[head] = Reference(HEAD, names.get(head, head), target=head)
+            children.append(heads[head])
+            if head not in names and head != "0":
+                missing = head
+        for edge in self._edges(enhanced):
+            children.append(edge)
+            if missing is None and edge.children and edge.children[0].shown not in names:
+                missing = edge.children[0].shown
         children += self._annotations(misc)
-        children += [Value(SURPLUS, text, name=f"column {index}") for index, text in enumerate(surplus, _COLUMNS + 1)]
+        if not row.is_tabbed:
+            surplus = enumerate(row.columns[_COLUMNS:], _COLUMNS + 1)
+            children += [Value(SURPLUS, text, name=f"column {index}") for index, text in surplus]
         if row.mark == "-":
-            ends = (FIRST, row.first), (LAST, row.last)
-            children += [Reference(kind, names.get(end, end), target=end) for kind, end in ends]
-        kind = MULTIWORD if row.mark == "-" else EMPTY_NODE if row.mark else WORD
+            children.append(Reference(FIRST, names.get(row.first, row.first), target=row.first))
+            children.append(Reference(LAST, names.get(row.last, row.last), target=row.last))
+        kind = _KINDS[row.mark]
         word = Group(kind, children, row.start, row.end, title=f"{kind.name} {row.id} ({form})", label=row.id)
-        for head in heads:
-            if head not in names:
-                self._source.problem("head-out-of-range", f"the sentence has no word {head}", word)
-                break
+        if missing is not None:
+            self._source.problem("head-out-of-range", f"the sentence has no word {missing}", word)
         return word
 
 
@@ -164,19 +182,25 @@ def _is_readable(columns: Sequence[str]) -> bool:
     )
 
 
-def _is_tabbed(row: _Row, text: str) -> bool:
-    """Whether it has ten columns, none of them empty, with one tab between each two and none around them."""
-    tabs = text.count("\t", text.rfind("\n", 0, row.start) + 1, row.end)
-    return tabs + 1 == len(row.columns) == _COLUMNS and all(row.columns)
+def _list_reader(read_item: Callable[[str], Node]) -> Callable[[str], list[Node]]:
+    """A reader for a column such as `a|b`, which reads each list and each item once."""
+    item = cache(read_item)
+    return cache(lambda column: [] if column == "_" else list(map(item, column.split("|"))))
 
 
-def _attributes(kind: Kind, column: str) -> list[Node]:
-    nodes: list[Node] = []
-    for item in column.split("|") if column != "_" else ():
-        name, equals, text = item.partition("=")
-        meaning = ",".join(sorted(text.split(","))) or "_" if kind is FEATURE else text
-        nodes.append(Value(kind, text, name=name, meaning=meaning) if equals else Value(kind, item))
-    return nodes
+def _attribute(kind: Kind, item: str) -> Node:
+    name, equals, text = item.partition("=")
+    if not equals:
+        return Value(kind, item)
+    meaning = ",".join(sorted(text.split(","))) or "_" if kind is FEATURE else text
+    return Value(kind, text, NOWHERE, NOWHERE, name, meaning)
+
+
+def _edge(item: str) -> Node:
+    head, colon, relation = item.partition(":")
+    if head == "0" or not colon:
+        return Value(ENHANCED, item)
+    return Formula(ENHANCED, item, meaning=relation, references=[Reference(HEAD, head, target=head)])
 
 
 def _comment(text: str, start: int, end: int) -> Node:
@@ -186,20 +210,20 @@ def _comment(text: str, start: int, end: int) -> Node:
     return Text(METADATA, value, start, end, name) if name and equals else Text(COMMENT, text, start, end)
 
 
-def _check_words(rows: dict[int, _Row]) -> Iterator[tuple[str, _Row]]:
+def _check_words(rows: Sequence[_Row]) -> Iterator[tuple[str, _Row]]:
     """The words that break the count. One whose id is just a slip gets the right one, which its dependants use."""
-    words = [row for row in rows.values() if not row.mark]
+    words = [row for row in rows if not row.mark]
     numbers = [int(row.id) for row in words]
     used = set(numbers)
     for row, number in zip(words, numbers, strict=True):
         if number and row.id[0] == "0":
             yield f"word {row.id} stands where {number} is due", row
-            rows[row.start] = row._replace(id=str(number), first=str(number))
+            row.id = str(number)
     for index, due in out_of_step(numbers, 1):
         row = words[index]
-        yield f"word {row.id} stands where {due} is due", row
+        yield f"word {row.first} stands where {due} is due", row
         if due not in used and numbers[index + 1 : index + 2] == [due + 1]:
-            rows[row.start] = row._replace(id=str(due), first=str(due))
+            row.id = str(due)
 
 
 def _check_others(rows: Sequence[_Row]) -> Iterator[tuple[str, _Row]]:

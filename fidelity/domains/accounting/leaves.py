@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.amounts import commodity_node, iso_date
-from fidelity.tree import Kind, Node, Text, Value
+from fidelity.tree import NOWHERE, Kind, Node, Text, Value
 
 
 class Leaves:
@@ -16,7 +16,7 @@ class Leaves:
 
     def date(self, kind: Kind, text: str) -> Value:
         known = self._dates.get((kind, text))
-        return known or self._dates.setdefault((kind, text), Value(kind, text, meaning=iso_date(text)))
+        return known or self._dates.setdefault((kind, text), Value(kind, text, NOWHERE, NOWHERE, None, iso_date(text)))
 
     def account(self, name: str) -> Value:
         return self._accounts.get(name) or self._accounts.setdefault(name, Value(kinds.ACCOUNT, name))

@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from bisect import bisect_left
+from collections.abc import Sequence
+from dataclasses import dataclass
 from datetime import timedelta
+from operator import attrgetter
 from typing import NamedTuple
 
 from fidelity.domains.calendar import values
@@ -31,9 +34,16 @@ _KINDS = ENTRIES | {
 }
 # No two zones are further apart.
 _WIDEST_OFFSET = timedelta(hours=26)
+_ENDINGS = ("DTEND", "DUE", "DURATION")
+# The properties that name a component, or are checked against one another.
+_TELLING = frozenset({*_ENDINGS, "DTSTART", "RECURRENCE-ID", "SUMMARY", "TRIGGER", "TZID", "UID"})
+_START = attrgetter("start")
+
+_Fields = dict[str | None, Node]
 
 
-class Marker(NamedTuple):
+@dataclass(slots=True)
+class Marker:
     """A `BEGIN` or an `END` line."""
 
     begins: bool
@@ -48,26 +58,40 @@ class _Open(NamedTuple):
     children: list[Node]
 
 
-def markers(text: str, start: int, end: int) -> Iterator[Marker]:
+def markers_in(text: str) -> list[Marker]:
     # Line breaks are found faster than starts of lines. With one more in front, each has its line's offset.
-    for match in MARKER.finditer("\n" + text[start:end]):
-        name = unfolded(match[2]).rstrip().upper()
-        yield Marker(bool(match[1]), name, start + match.start(), start + match.end() - 1)
+    return [
+        Marker(bool(match[1]), unfolded(match[2]).rstrip().upper(), match.start(), match.end() - 1)
+        for match in MARKER.finditer("\n" + text)
+    ]
 
 
-def read_component(source: Source, properties: PropertyReader, name: str, start: int, end: int) -> Node:
+def read_component(
+    source: Source, properties: PropertyReader, markers: Sequence[Marker], name: str, start: int, end: int
+) -> Node:
     """The component of this name between the offsets. It may lack its first or its last line."""
+    own = markers[bisect_left(markers, start, key=_START) : bisect_left(markers, end, key=_START)]
+    if len(own) == 2:
+        first, last = own
+        if first.begins and not last.begins and first.name == last.name == name:
+            return _component(source, name, properties.read(first.end, last.start), start, end)
+    return _read_nested(source, properties, own, name, start, end)
+
+
+def _read_nested(
+    source: Source, properties: PropertyReader, markers: Sequence[Marker], name: str, start: int, end: int
+) -> Node:
     stack = [_Open(name, start, [])]
     done = start
     faults = {f"BEGIN:{name}", f"END:{name}"}
 
     def close_inner(at: int, *, ended: bool) -> None:
         inner = stack.pop()
-        stack[-1].children.append(node := _component(source, inner, at))
+        stack[-1].children.append(node := _component(source, inner.name, inner.children, inner.start, at))
         if not ended:
             source.problem(SYNTAX, f"END:{inner.name} is missing", node)
 
-    for marker in markers(source.text, start, end):
+    for marker in markers:
         stack[-1].children.extend(properties.read(done, marker.start))
         done = marker.end
         if marker.name == name and (marker.start == start if marker.begins else marker.end == end):
@@ -85,7 +109,7 @@ def read_component(source: Source, properties: PropertyReader, name: str, start:
     stack[-1].children.extend(properties.read(done, end))
     while len(stack) > 1:
         close_inner(end, ended=False)
-    node = _component(source, stack[0], end)
+    node = _component(source, name, stack[0].children, start, end)
     for line in sorted(faults):
         source.problem(SYNTAX, f"{line} is missing", node)
     return node
@@ -95,35 +119,41 @@ def _are_siblings(first: str, second: str) -> bool:
     return first in _KINDS and second in _KINDS and _KINDS[first].family == _KINDS[second].family
 
 
-def _component(source: Source, opened: _Open, end: int) -> Node:
-    name, start, children = opened
+def _component(source: Source, name: str, children: list[Node], start: int, end: int) -> Node:
     kind = _KINDS.get(name, OTHER)
-    fields = {child.name: value_of(child) for child in children if child.kind.name == "property"}
-    if "DURATION" in fields and "DTSTART" in fields and not _is_zoned(fields["DTSTART"]):
-        children = [_in_even_days(child) if child is fields["DURATION"] else child for child in children]
-
-    def meaning(*names: str) -> str:
-        return next((fields[each].meaning for each in names if each in fields), "")
-
-    day = meaning("RECURRENCE-ID", "DTSTART", "DUE")[:8]
-    day = f"{day[:4]}-{day[4:6]}-{day[6:]}" if day.isdigit() else ""
-    if kind is ZONE:
-        key: object = meaning("TZID")
-        title = f"{kind.name} {key}"
-    elif kind is ALARM:
-        key, title = meaning("TRIGGER"), f"alarm {fields['TRIGGER'].shown if 'TRIGGER' in fields else ''}"
-    else:
-        # An override has the UID of its series.
-        key = (meaning("UID"), meaning("RECURRENCE-ID")) if "UID" in fields else None
-        title = f"{day} {meaning('SUMMARY') or (name if kind is OTHER else kind.name)}"
-        title += " (override)" * ("RECURRENCE-ID" in fields)
+    fields: _Fields = {
+        child.name: child for child in children if child.name in _TELLING and child.kind.name == "property"
+    }
+    since = value_of(fields["DTSTART"]) if "DTSTART" in fields else None
+    if since and (length := fields.get("DURATION")) and not length.children and not _is_zoned(since):
+        children = [_in_even_days(child) if child is length else child for child in children]
+    key, title = _key_and_title(kind, name, fields)
     node = Group(kind, children, start, end, name if kind is OTHER else None, key=key, title=title.strip())
-    if "DTSTART" in fields:
-        for field in ("DTEND", "DUE", "DURATION"):
-            if field in fields and _is_before(until := fields[field], since := fields["DTSTART"]):
-                message = f"{field} {until.shown} puts the end before the start, {since.shown}"
-                source.problem("ends-before-start", message, node, (until.start, until.end))
+    for ending in _ENDINGS:
+        if since and (line := fields.get(ending)) and _is_before(until := value_of(line), since):
+            message = f"{ending} {until.shown} puts the end before the start, {since.shown}"
+            source.problem("ends-before-start", message, node, (line.start, line.end))
     return node
+
+
+def _key_and_title(kind: Kind, name: str, fields: _Fields) -> tuple[object, str]:
+    if kind is ZONE:
+        zone = _meaning(fields.get("TZID"))
+        return zone, f"{kind.name} {zone}"
+    if kind is ALARM:
+        trigger = fields.get("TRIGGER")
+        return _meaning(trigger), f"alarm {value_of(trigger).shown if trigger else ''}"
+    override = fields.get("RECURRENCE-ID")
+    day = _meaning(override or fields.get("DTSTART") or fields.get("DUE"))[:8]
+    day = f"{day[:4]}-{day[4:6]}-{day[6:]}" if day.isdigit() else ""
+    title = f"{day} {_meaning(fields.get('SUMMARY')) or (name if kind is OTHER else kind.name)}"
+    # An override has the UID of its series.
+    key = (_meaning(fields["UID"]), _meaning(override)) if "UID" in fields else None
+    return key, f"{title} (override)" if override else title
+
+
+def _meaning(field: Node | None) -> str:
+    return value_of(field).meaning if field else ""
 
 
 def _is_zoned(start: Node) -> bool:

@@ -43,7 +43,10 @@ def mend_split_characters(source: Source) -> None:
 
 
 def unfolded(written: str) -> str:
-    return composed(_FOLD.sub("", written)) if "\n" in written else written
+    if "\n" not in written:
+        return written
+    text = written.replace("\n ", "")
+    return composed(_FOLD.sub("", written) if "\n" in text else text)
 
 
 def unescaped(text: str) -> str:

@@ -89,32 +89,42 @@ class _Head(NamedTuple):
 
 
 class PropertyReader:
-    """Reads the properties of one file, in which few heads differ."""
+    """Reads the properties of one file, in which few heads differ and many lines recur."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._heads: dict[str, _Head | None] = {}
+        self._sound_lines: dict[str, Node] = {}
 
     def read(self, start: int, end: int) -> list[Node]:
         """The lines between two offsets. A list gives a node for each item, however it is spread over lines."""
-        source, text, heads = self._source, self._source.text, self._heads
+        source, known = self._source, self._sound_lines
         nodes: list[Node] = []
         unread: tuple[int, int] | None = None
-        for line in LINE.finditer(text, start, end):
-            left, right = line.span()
-            head = None
-            if written := HEAD.match(text, left, right):
-                head = heads.get(written[0]) or heads.setdefault(written[0], _head(written[0]))
-            if not (written and head):
+        for match in LINE.finditer(source.text, start, end):
+            line = match[0]
+            left, right = match.span()
+            if not unread and (same := known.get(line)):
+                nodes.append(same.moved(left - same.start))
+                continue
+            before, colon, value = line.partition(":")
+            head = self._heads.get(before) if colon else None
+            if head is None and (written := HEAD.match(line)):
+                before, value = written[0][:-1], line[written.end() :]
+                head = self._heads[before] = self._heads.get(before) or _head(written[0])
+            if head is None:
                 unread = unread[0] if unread else left, right
                 continue
             if unread:
                 nodes.append(source.raw(*unread, "this is not a content line"))
                 unread = None
             if head.name in _LISTS:
-                nodes += self._items(head, left, written.end(), right)
-            else:
-                nodes.append(self._property(head, text[written.end() : right], left, right))
+                nodes += self._items(head, left, right - len(value), right)
+                continue
+            node, is_sound = self._property(head, value, left, right)
+            nodes.append(node)
+            if is_sound:
+                known[line] = node
         if unread:
             nodes.append(source.raw(*unread, "this is not a content line"))
         return nodes
@@ -124,12 +134,13 @@ class PropertyReader:
         for item in ITEM.finditer(self._source.text, middle - 1, end):
             if len(head.qualifiers) > _LONG_QUALIFIERS:
                 self._source.unpack(len(head.qualifiers))
-            node = cast("Value", self._property(head, item[1], *item.span(1)))
+            node = cast("Value", self._property(head, item[1], *item.span(1))[0])
             written = unescaped(unfolded(item[1]).strip())
             node.title = f"{head.name} {written}".rstrip()
             yield Inherited(node, (start, middle), written) if written else node
 
-    def _property(self, head: _Head, written: str, start: int, end: int) -> Node:
+    def _property(self, head: _Head, written: str, start: int, end: int) -> tuple[Node, bool]:
+        """The node, and whether its value is of its type."""
         name, (kind, type_, spell), qualifiers, parameters = head
         value = unfolded(written).rstrip()
         # These often gain or lose a parameter, which must not cost their value.
@@ -146,7 +157,9 @@ class PropertyReader:
             form = Point if meaning and name == "GEO" else Value
             node = form(kind, value + qualifiers, start, end, own_name, (meaning or value) + qualifiers, title)
         if is_group:
-            children = [node, *(parameter.changed(start=start, end=end) for parameter in parameters)]
+            children: list[Node] = [node]
+            for parameter in parameters:
+                children.append(parameter.changed(start=start, end=end))
             if name in _PEOPLE:
                 person = values.address(value).removeprefix("mailto:")
                 node = Group(kind, children, start, end, name, key=person, title=f"{name} {person}")
@@ -154,7 +167,7 @@ class PropertyReader:
                 node = Group(kind, children, start, end, name)
         if meaning is None:
             self._source.problem(SYNTAX, f"the value of {name} is no {type_}", node)
-        return node
+        return node, meaning is not None
 
 
 def value_of(node: Node) -> Node:

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import partial
 from typing import cast
 
 from fidelity.domains.calendar import headers
-from fidelity.domains.calendar.components import ENTRIES, ZONE, Marker, markers, read_component
+from fidelity.domains.calendar.components import ENTRIES, ZONE, Marker, markers_in, read_component
 from fidelity.domains.calendar.lines import mend_split_characters, unfolded
 from fidelity.domains.calendar.properties import PropertyReader
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source
@@ -55,26 +55,29 @@ def _calendars(source: Source) -> Iterator[_Calendar]:
     properties = PropertyReader(source)
     calendar = _Calendar(0)
     done = 0
-    for begins, name, start, end in _outline(source.text):
-        calendar.header += properties.read(done, start)
+    markers = markers_in(source.text)
+    for marker in _outline(source.text, markers):
+        start, end = marker.start, marker.end
+        if start > done + 1:
+            calendar.header += properties.read(done, start)
         done = end
-        if name != _VCALENDAR:
-            read = partial(read_component, source, properties, name)
+        if marker.name != _VCALENDAR:
+            read = partial(read_component, source, properties, markers, marker.name)
             calendar.components.append(source.record(start, end, read))
             continue
-        calendar.end, calendar.ended = start if begins else end, not begins
+        calendar.end, calendar.ended = start if marker.begins else end, not marker.begins
         yield calendar
-        calendar = _Calendar(calendar.end, begun=begins)
+        calendar = _Calendar(calendar.end, begun=marker.begins)
     calendar.end = len(source.text)
     calendar.header += properties.read(done, calendar.end)
     yield calendar
 
 
-def _outline(text: str) -> list[Marker]:
+def _outline(text: str, markers: list[Marker]) -> list[Marker]:
     """The lines that begin and end calendars, and the whole extent of each component between them."""
     found: list[Marker] = []
     opened: Marker | None = None
-    for marker in markers(text, 0, len(text)):
+    for marker in markers:
         is_outer = marker.name in ENTRIES or marker.name == _VCALENDAR
         if opened:
             if not is_outer and (marker.begins or marker.name != opened.name):
@@ -93,9 +96,9 @@ def _outline(text: str) -> list[Marker]:
             while is_outer and found and found[-1].name not in ENTRIES and found[-1].name != _VCALENDAR:
                 found.pop()
             first = _OF_AN_ENTRY.search(text, found[-1].end if found else 0, marker.end)
-            found.append(marker._replace(start=first.start() if first else marker.start))
+            found.append(replace(marker, start=first.start() if first else marker.start))
     if opened:
-        found.append(opened._replace(end=len(text) - 1))
+        found.append(replace(opened, end=len(text) - 1))
     return found
 
 

@@ -27,10 +27,12 @@ _Segment = tuple[str, int, int]
 _KINDS = (INTERCHANGE, FUNCTIONAL_GROUP, MESSAGE)
 _HEADERS = {"UNB": 0, "UNG": 1, "UNH": 2}
 _TRAILERS = {"UNZ": 0, "UNE": 1, "UNT": 2}
+_SERVICE = frozenset(_HEADERS | _TRAILERS)
+_IN_MESSAGE = _KINDS.index(MESSAGE)
 _REFERENCES = ("control reference", "group reference", "message reference")
 _TRAILER = Layout("trailer", [[(CODE, "count")], [(CODE, "reference")]])
 _ITEMS = frozenset(("LIN", "EQD", "GID", "CNI", "CPS", "SEQ"))
-_AFTER_ITEMS = frozenset(("UNS", "CNT"))
+_CUTS = _ITEMS | {"UNS", "CNT"}
 _OF_PARTY = frozenset(("LOC", "FII", "RFF", "DOC", "CTA", "COM"))
 
 
@@ -58,24 +60,39 @@ class _Nesting:
         self._end = 0
 
     def read(self) -> list[Node]:
-        for segment in self._stretch.segments():
-            tag, start, end = segment
+        segments = self._stretch.segments()
+        done = 0
+        for index in [index for index, (tag, _, _) in enumerate(segments) if tag in _SERVICE]:
+            self._add(segments[done:index])
+            done = index + 1
+            tag, start, end = segment = segments[index]
             if tag in _HEADERS:
                 self._begin(_HEADERS[tag], start, end)
-            elif tag in _TRAILERS and self._has_header(_TRAILERS[tag]):
+            elif self._has_header(_TRAILERS[tag]):
                 self._close_from(_TRAILERS[tag] + 1)
                 self._close(segment)
-            elif self._open and self._open[-1].level == 2:
-                self._body.append(segment)
-            elif tag and tag not in _TRAILERS:
-                self._imply_interchange(start)
-                self._open.append(_Envelope(2, start))
-                self._body.append(segment)
             else:
-                (self._open[-1].children if self._open else self._done).append(self._stretch.segment(*segment))
+                self._add([segment])
             self._end = end
+        self._add(segments[done:])
         self._close_from(0)
         return self._done
+
+    def _add(self, run: Sequence[_Segment]) -> None:
+        """Segments that open and close nothing. Outside a message, the first sound one implies a message."""
+        for index, (tag, start, end) in enumerate(run):
+            if not (self._open and self._open[-1].level == _IN_MESSAGE):
+                if not tag or tag in _TRAILERS:
+                    (self._open[-1].children if self._open else self._done).append(
+                        self._stretch.segment(tag, start, end)
+                    )
+                    continue
+                self._imply_interchange(start)
+                self._open.append(_Envelope(_IN_MESSAGE, start))
+            self._body += run[index:]
+            break
+        if run:
+            self._end = run[-1][2]
 
     def _has_header(self, level: int) -> bool:
         return any(each.level == level and each.header is not None for each in self._open)
@@ -102,7 +119,7 @@ class _Nesting:
         level, header, kind = envelope.level, envelope.header, _KINDS[envelope.level]
         if kind is MESSAGE:
             envelope.children += _items(self._stretch, self._body)
-            envelope.count = 2 + sum(1 for tag, _, _ in self._body if tag)
+            envelope.count = 2 + len([tag for tag, _, _ in self._body if tag])
             self._body = []
         reference = header.get(_REFERENCES[level], "") if header else ""
         faults = []
@@ -139,24 +156,28 @@ class _Nesting:
 
 def _items(stretch: Stretch, body: Sequence[_Segment]) -> list[Node]:
     """A line item, a container or the like runs up to the next, or to the message's summary."""
-    cuts = [index for index, (tag, _, _) in enumerate(body) if tag in _ITEMS or tag in _AFTER_ITEMS]
+    cuts = [index for index, (tag, _, _) in enumerate(body) if tag in _CUTS]
+    context = f"item {stretch.context}"
     nodes: list[Node] = []
     for first, last in zip([0, *cuts], [*cuts, len(body)], strict=True):
         run = body[first:last]
         if run and run[0][0] in _ITEMS:
             read = partial(_item, stretch, run)
-            nodes.append(stretch.source.record(run[0][1], run[-1][2], read, (ITEM, stretch.separators)))
+            nodes.append(stretch.source.record(run[0][1], run[-1][2], read, context))
         else:
             nodes += _parties(stretch, run)
     return nodes
 
 
 def _item(stretch: Stretch, run: Sequence[_Segment], start: int, end: int) -> Node:
-    first, *others = _parties(stretch, run)
-    tag = run[0][0]
-    number = next((each.shown for each in first.children if each.name in ("line number", "number")), "")
-    title = f"{LAYOUTS[tag].title} {number}".strip()
-    return Group(ITEM, [first.changed(title=""), *others], start, end, key=title, title=title)
+    children = _parties(stretch, run)
+    children[0] = first = _untitled(children[0])
+    title = LAYOUTS[run[0][0]].title
+    for value in first.children:
+        if value.name in ("line number", "number"):
+            title = f"{title} {value.shown}".strip()
+            break
+    return Group(ITEM, children, start, end, key=title, title=title)
 
 
 def _parties(stretch: Stretch, run: Sequence[_Segment]) -> list[Node]:
@@ -174,5 +195,12 @@ def _parties(stretch: Stretch, run: Sequence[_Segment]) -> list[Node]:
 
 def _party(segments: Sequence[Node]) -> Node:
     first, *others = segments
-    children = [first.changed(title=""), *others]
+    children = [_untitled(first), *others]
     return Group(PARTY, children, first.start, segments[-1].end, key=first.key, title=first.title)
+
+
+def _untitled(segment: Node) -> Node:
+    """The first segment of a group, which bears its title. Unlike `changed`, this does not weigh it anew."""
+    copy = segment.moved(0)
+    copy.title = ""
+    return copy

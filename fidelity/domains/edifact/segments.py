@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Field, Layout
+from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Layout
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 SEGMENT = Kind("segment")
@@ -66,6 +66,8 @@ class Stretch:
             separators = separators._replace(repetition="")
         self.source = source
         self.separators = separators
+        #: What the reading of a segment depends on, beside its text.
+        self.context = repr(separators)
         self._start = start
         # Released characters are blotted out, so that every separator that is left is one.
         self._masked = source.text[start:end]
@@ -90,7 +92,7 @@ class Stretch:
     def segment(self, tag: str, start: int, end: int) -> Node:
         if not tag:
             return self.source.raw(start, end, "this is no segment")
-        return self.source.record(start, end, self._read, self.separators)
+        return self.source.record(start, end, self._read, self.context)
 
     def _read(self, start: int, end: int) -> Node:
         tag = self.source.text[start : start + 3]
@@ -113,29 +115,36 @@ class Stretch:
         component, element, _, _, repetition, terminator = self.separators
         masked = self._masked[start + 3 - self._start : end - self._start].removesuffix(terminator)
         values: list[Node] = []
-        known = layout.elements
         start += 3
         # What comes before the first element is the tag's own nesting level, if it has one.
         for number, composite in enumerate(masked.split(element)):
-            fields = known[number - 1] if 0 < number <= len(known) else ()
-            for turn, occurrence in enumerate(composite.split(repetition) if repetition else (composite,)):
+            if not composite:
+                start += 1
+                continue
+            fields = layout.elements[number - 1] if 0 < number <= len(layout.elements) else ()
+            for turn, occurrence in enumerate(composite.split(repetition)) if repetition else ((0, composite),):
                 for place, written in enumerate(occurrence.split(component)):
+                    end = start + len(written)
                     if written:
                         kind, name = fields[place] if place < len(fields) else (TEXT, f"element {number}.{place + 1}")
-                        values.append(self._value((kind, f"{name} ({turn + 1})" if turn else name), written, start))
-                    start += len(written) + 1
+                        if turn:
+                            name = f"{name} ({turn + 1})"
+                        if _RELEASED in written and self.separators.release:
+                            written = self._escape.sub(r"\1", self.source.text[start:end])
+                        if kind is TEXT:
+                            values.append(Verbatim(kind, written, start, end, name))
+                        elif kind is FIGURE and (meaning := self._number(written)):
+                            values.append(Number(kind, written, start, end, name, meaning))
+                        else:
+                            values.append(Value(kind, written, start, end, name, written))
+                    start = end + 1
         return values
 
-    def _value(self, field: Field, written: str, start: int) -> Node:
-        kind, name = field
-        end = start + len(written)
-        if _RELEASED in written and self.separators.release:
-            written = self._escape.sub(r"\1", self.source.text[start:end])
-        if kind is TEXT:
-            return Verbatim(kind, written, start, end, name)
-        if kind is FIGURE and _NUMBER(written):
-            # Where the point is declared, `1,000` may have been meant as a thousand.
-            doubtful = _THOUSANDS(written)
-            if not doubtful or self.separators.decimal in ("", doubtful[1]):
-                return Number(kind, written, start, end, name, canonical_number(written.replace(",", ".")))
-        return Value(kind, written, start, end, name, written)
+    def _number(self, written: str) -> str | None:
+        if not _NUMBER(written):
+            return None
+        # Where the point is declared, `1,000` may have been meant as a thousand.
+        decimal = self.separators.decimal
+        if decimal and (doubtful := _THOUSANDS(written)) and doubtful[1] != decimal:
+            return None
+        return canonical_number(written.replace(",", "."))

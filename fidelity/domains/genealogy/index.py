@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections import ChainMap, Counter
 from collections.abc import Mapping, MutableMapping, Sequence
-from itertools import pairwise
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from fidelity.domains.genealogy.tags import DETAILS, FACTS, tag_of
@@ -27,7 +27,8 @@ _MEMBER = re.compile(r"\n[ \t]*+1 (HUSB|WIFE|CHIL) ++(@[^@\n]++@)")
 _LONGEST_TITLE = 80
 
 
-class Entry(NamedTuple):
+@dataclass(slots=True)
+class Entry:
     """A record. What stands before the first one has no tag."""
 
     label: str | None
@@ -38,11 +39,8 @@ class Entry(NamedTuple):
     end: int
 
 
-class Target(NamedTuple):
-    """What a label stands for. `label` is unique in the document."""
-
-    label: str
-    title: str
+#: What a label stands for: a label that is unique in the document, and a title.
+Target = tuple[str, str]
 
 
 class Index(NamedTuple):
@@ -60,28 +58,31 @@ def indexes_of(sources: Sequence[Source]) -> dict[int, Index]:
         if len(sources) > 1:
             entries = [entry for entry in entries if not _is_repeated(source, entry, repeated)]
         own = {
-            label: Target(f"{label} {source.index}" if label in everywhere else label, title)
+            label: (f"{label} {source.index}" if label in everywhere else label, title)
             for label, title in _titles(source.text, entries).items()
         }
         indexes[source.index] = Index(entries, own if len(sources) == 1 else ChainMap(own, everywhere))
-        everywhere.update({label: target for label, target in own.items() if target.label == label})
+        everywhere.update({label: target for label, target in own.items() if target[0] == label})
     for source in sources:
         entries, targets = indexes[source.index]
-        for label, tag, start, _, end in reversed(entries):
-            if label and tag == "FAM":
-                title = _family_title(_MEMBER.findall(source.text, start, end), targets)
-                targets[label] = family = Target(targets[label].label, title)
-                if family.label == label:
-                    everywhere[label] = family
+        for entry in reversed(entries):
+            if entry.tag == "FAM" and (label := entry.label):
+                unique, _ = targets[label]
+                targets[label] = unique, _family_title(_MEMBER.findall(source.text, entry.start, entry.end), targets)
+                if unique == label:
+                    everywhere[label] = targets[label]
     return indexes
 
 
 def _entries(text: str) -> list[Entry]:
-    openings = [(each[1], each[2], each.start() + 1, each.end()) for each in _RECORD.finditer(text)]
     first = _FIRST_RECORD.match(text)
-    openings.insert(0, (first[1], first[2], 0, first.end()) if first else (None, None, 0, 0))
-    openings.append((None, None, len(text), 0))
-    return [Entry(*opening, following[2] - 1) for opening, following in pairwise(openings)]
+    entries = [Entry(first[1], first[2], 0, first.end(), 0) if first else Entry(None, None, 0, 0, 0)]
+    for opening in _RECORD.finditer(text):
+        start, body = opening.span()
+        entries[-1].end = start
+        entries.append(Entry(opening[1], opening[2], start + 1, body, 0))
+    entries[-1].end = len(text) - 1
+    return entries
 
 
 def _is_repeated(source: Source, entry: Entry, seen: dict[str, int]) -> bool:
@@ -102,7 +103,7 @@ def _titles(text: str, entries: Sequence[Entry]) -> dict[str, str]:
 
 
 def _title(text: str, entry: Entry) -> str:
-    _, tag, _, start, end = entry
+    tag, start, end = entry.tag, entry.body, entry.end
     if tag == "FAM":
         return "family"
     if tag == "INDI":
@@ -115,7 +116,7 @@ def _title(text: str, entry: Entry) -> str:
 
 
 def _family_title(members: Sequence[tuple[str, str]], targets: Mapping[str, Target]) -> str:
-    named = [(role, targets[label].title) for role, label in members if label in targets]
+    named = [(role, targets[label][1]) for role, label in members if label in targets]
     if spouses := [name for role, name in sorted(named) if role != "CHIL"]:
         return "family of " + " and ".join(spouses[:2])
     return f"family with child {named[0][1]}" if named else "family"

@@ -24,7 +24,8 @@ def read_gedcom(source: Source) -> Group:
     text = source.text
     records: list[Node] = []
     labels = set()
-    for label, tag, start, body, end in entries:
+    for entry in entries:
+        label, tag, start, body, end = entry.label, entry.tag, entry.start, entry.body, entry.end
         if tag is None:
             if text[start:end].strip():
                 records.append(source.raw(start, end, "not in any record"))

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
 from operator import itemgetter
@@ -11,7 +12,7 @@ from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
 from fidelity.tree import Group, Kind, Node, Reference, Source, Value, Verbatim
 
-_VERSION_7 = re.compile(r"^[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7", re.MULTILINE)
+_VERSION_7 = re.compile(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
 _CONTINUATIONS = {"CONC": "", "CONT": "\n"}
 _NOBODY = "@VOID@"
 _UNREAD = "~"  # sorts after every tag
@@ -42,8 +43,9 @@ class Reader:
         self._missing: set[str] = set()
         #: The code, message and place of each problem in the record that is being read.
         self._faults: list[tuple[str, str, Extent]] = []
-        #: Sound structures by their text, apart for those that are remarks: `1 SEX F` is read once.
-        self._known: tuple[dict[str, tuple[str, Node]], ...] = {}, {}
+        self._has_unread_line = False
+        #: Sound structures by their text, for each level and apart for remarks: `1 SEX F` is read once.
+        self._known: defaultdict[tuple[int, bool], dict[str, tuple[str, Node]]] = defaultdict(dict)
 
     def record(self, start: int, end: int) -> Node:
         source = self._source
@@ -72,46 +74,45 @@ class Reader:
         for code, message, at in self._faults:
             note(self._source, code, message, match.span(), at)
         self._faults.clear()
+        self._has_unread_line = False
         return record
 
     def _children(self, line: Line, level: int, tag: Tag, aside: bool) -> list[Node]:
         """The line's value, if it has one, and then its substructures, which are due at `level`."""
-        source, known = self._source, self._known[aside]
+        text, known = self._source.text, self._known[level, aside]
         below, continuations = [], []
-        for match in _structures(level).finditer(self._text, *line.span(5)):
-            written, label, name, _, rest = match.groups()
+        for match in _structures(level).finditer(self._text, line.start(5), line.end()):
             start, end = match.span()
+            written = text[start:end]
+            if (same := known.get(written)) and written[0] == self._text[start]:
+                rank, node = same
+                below.append((rank, node.moved(start - node.start)))
+                continue
+            digits, label, name, _, rest = match.groups()
             if name is None:
-                below.append((_UNREAD, source.raw(start, end, "not a line of GEDCOM")))
+                below.append((_UNREAD, self._source.raw(start, end, "not a line of GEDCOM")))
+                self._has_unread_line = True
                 continue
-            text = source.text[start:end]
-            if int(written) != level or text[0] != written[0]:
+            is_overruled = written[0] != digits[0]
+            if is_overruled or int(digits) != level:
                 self._wrong_level(match, level)
-            elif same := known.get(text):
-                below.append((same[0], same[1].moved(start - same[1].start)))
-                continue
             if name in _CONTINUATIONS and not (label or rest):
                 continuations.append(match)
                 continue
-            problems = source.problem_count
-            below.append(self._structure(match, level, aside or name in BOOKKEEPING))
-            if not self._faults and problems == source.problem_count:
-                known[text] = below[-1]
+            own, is_aside = tag_of(name), aside or name in BOOKKEEPING
+            parts = self._children(match, level + 1, own, is_aside) if rest else self._value(match, (), own, is_aside)
+            title = f"child {parts[0].shown}" if name == "CHIL" and parts else own.title
+            if label:
+                parts.append(Value(VALUE, label, name="label"))
+            if is_overruled:
+                parts.append(_level(written[0], start))
+            below.append((own.rank, Group(REMARK if is_aside else own.kind, parts, start, end, name, title=title)))
+            if not (self._faults or self._has_unread_line):
+                known[written] = below[-1]
         below.sort(key=_RANK)
-        return [*self._value(line, continuations, tag, aside), *map(_NODE, below)]
-
-    def _structure(self, line: Line, level: int, aside: bool) -> tuple[str, Node]:
-        """The node of a line and all below it, after its rank."""
-        written, label, name, _, rest = line.groups()
-        start, end = line.span()
-        tag = tag_of(name)
-        parts = self._children(line, level + 1, tag, aside) if rest else self._value(line, (), tag, aside)
-        title = f"child {parts[0].shown}" if name == "CHIL" and parts else tag.title
-        if label:
-            parts.append(Value(VALUE, label, name="label"))
-        if self._source.text[start] != written[0]:
-            parts.append(_level(self._source.text[start], start))
-        return tag.rank, Group(REMARK if aside else tag.kind, parts, start, end, name, title=title)
+        children = self._value(line, continuations, tag, aside) if line[4] or continuations else []
+        children += map(_NODE, below)
+        return children
 
     def _wrong_level(self, line: Line, due: int) -> None:
         start, end = line.span(1)
@@ -148,7 +149,8 @@ class Reader:
 
     def _link(self, kind: Kind, label: str, start: int, end: int) -> Node:
         if target := self._targets.get(label):
-            return Reference(kind, target.title, start, end, target=target.label, title="")
+            unique, title = target
+            return Reference(kind, title, start, end, target=unique, title="")
         if label == _NOBODY:
             return Value(kind, "nobody", start, end, meaning=label, title="")
         if label not in self._missing:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable
-from typing import NamedTuple
+from dataclasses import dataclass, replace
 
 from fidelity.tree import Kind
 
@@ -19,7 +19,7 @@ VALUE = Kind("value")
 ASIDE = Kind("value", "remark")
 
 _CHARACTER_SETS = {"UTF-8", "UNICODE", "UTF-16", "ASCII", "ANSEL", "ANSI", "IBM WINDOWS", "IBMPC", "MACINTOSH"}
-_DAY = re.compile(r"\b0(?=[1-9] [A-Z]{3}\b)")
+_DAY = re.compile(r"0(?<!\w0)(?=[1-9] [A-Z]{3}\b)")
 _CALENDAR = re.compile(r"@#D([A-Z]++)(?: (R))?@ ?")
 
 
@@ -47,7 +47,8 @@ def _character_set(text: str) -> str:
     return "text" if text.upper() in _CHARACTER_SETS else text
 
 
-class Tag(NamedTuple):
+@dataclass(slots=True)
+class Tag:
     title: str
     #: Lines are sorted by this, since only those of one tag have an order.
     rank: str
@@ -102,7 +103,7 @@ _KNOWN = [
         "CORP company, DEST destination, COPR copyright, CREA created, CHAN changed"
     ),
 ]
-TAGS = {name: tag._replace(rank=f"!{index:03}") for index, (name, tag) in enumerate(_KNOWN)}
+TAGS = {name: replace(tag, rank=f"!{index:03}") for index, (name, tag) in enumerate(_KNOWN)}
 
 #: All under these is about the file, or about how a program words its reports, and not about the family.
 BOOKKEEPING = frozenset({"HEAD", "CHAN", "CREA", "_EVENT_DEFN", "_EVDEF"})

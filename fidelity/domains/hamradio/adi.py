@@ -15,7 +15,7 @@ from fidelity.tree import SYNTAX, Group, Node, Source
 _END = re.compile(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
 _SIZED = re.compile(r"<[A-Za-z_][\w. -]*+:[0-9]")
 _OF_A_CONTACT = re.compile(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
-_FIELD = re.compile(r"(<[^<>]*+>)([^<]*+)")
+_PLAIN_TAG = re.compile(r"([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)")
 _BROKEN_TAG = re.compile(r"<[\w:]*+(?:[:>]|\Z)")
 _LOOSE_TAG = re.compile(r":[ \t>]")
 
@@ -33,12 +33,15 @@ class _Reader:
         self._text = source.text
         #: The name, the length and the maker of each plain tag so far.
         self._tags: dict[str, tuple[str, int, Maker]] = {}
+        #: Fields by their text up to the next tag. Most recur in contact after contact.
+        self._known: dict[str, Node] = {}
         self._maker_of = cache(maker_of)
 
     def read(self) -> Group:
         source, text = self._source, self._text
         nodes: list[Node] = []
         in_headers: set[int] = set()
+        read_closed, read_open = partial(self._contacts, True), partial(self._contacts, False)
         for start, end, closer in self._stretches():
             if closer == "H" and _OF_A_CONTACT.search(text, start, end):
                 source.problem(SYNTAX, "<EOH> stands after a contact's fields", at=(end - len("<EOH>"), end))
@@ -58,7 +61,7 @@ class _Reader:
                 if not start and closer:
                     source.problem(SYNTAX, "the header has no <EOH>", nodes[-1])
             if first:
-                node = source.record(left, end, partial(self._contacts, closed=bool(closer)))
+                node = source.record(left, end, read_closed if closer else read_open)
                 nodes += node.children if node.kind is LOG else (node,)
         return Group(LOG, nodes, 0, len(text))
 
@@ -91,7 +94,7 @@ class _Reader:
             self._source.problem("wrong-length", message, at=(at[0], at[1]))
         return header(fields)
 
-    def _contacts(self, start: int, end: int, *, closed: bool) -> Node:
+    def _contacts(self, closed: bool, start: int, end: int) -> Node:
         """One contact, or a log of them where `<EOR>` is missing."""
         source = self._source
         stop = end - len("<EOR>") if closed else end
@@ -114,18 +117,37 @@ class _Reader:
         return Group(LOG, nodes)
 
     def _plain_fields(self, start: int, end: int) -> list[Node] | None:
-        """As `_fields`, where every tag has been seen before and has just its value after it."""
-        tags = self._tags
+        """As `_fields`, where every tag is a name and a length, and that is right."""
+        known = self._known
         fields = []
-        for tag, run in _FIELD.findall(self._text, start, end):
-            known = tags.get(tag)
-            value = run.rstrip()
-            if known is None or known[1] != len(value):
+        for written in self._text[start:end].split("<")[1:]:
+            if field := known.get(written):
+                fields.append(field.moved(start - field.start))
+                start += len(written) + 1
+                continue
+            tag, bracket, run = written.partition(">")
+            head = self._tags.get(tag) or self._plain_tag(tag)
+            if not (head and bracket):
                 return None
-            right = start + len(tag)
-            fields.append(known[2](value, start, right + known[1], known[0]))
-            start = right + len(run)
+            name, length, maker = head
+            value = run.rstrip()
+            left = start + len(tag) + len("<>")
+            if len(value) == length:
+                field = known[written] = maker(value, start, left + length, name)
+                fields.append(field)
+            elif len(value) > length and measure(run, length) == (length, True):
+                fields.append(maker(run[:length], start, left + length, name))
+                fields.append(self._aside(left + length, left + len(run), f"{name} comment"))
+            else:
+                return None
+            start = left + len(run)
         return fields if start == end else None
+
+    def _plain_tag(self, tag: str) -> tuple[str, int, Maker] | None:
+        if match := _PLAIN_TAG.fullmatch(tag):
+            name = match[1].upper()
+            self._tags[tag] = name, int(match[2]), self._maker_of(name)
+        return self._tags.get(tag)
 
     def _fields(self, start: int, end: int) -> tuple[list[Node], list[_Fault]]:
         text = self._text
@@ -153,12 +175,9 @@ class _Reader:
             elif _LOOSE_TAG.search(tag[0]):
                 faults.append((f"the length of {name} is badly written", tag.start(), left))
             if size:
-                maker = self._maker_of(name)
-                fields.append(maker(text[left:right], tag.start(), right, name))
+                fields.append(self._maker_of(name)(text[left:right], tag.start(), right, name))
                 if tag[3]:
                     fields.append(type_of(name, tag[3], tag.start(), left))
-                elif length and not faults:
-                    self._tags[tag[0]] = name, length, maker
             if right < stop and not text[right:stop].isspace():
                 fields.append(self._aside(right, stop, f"{name} comment"))
             tag = following

@@ -44,32 +44,32 @@ def _number(kind: Kind) -> Maker:
 
 
 # Each pattern stands for the other station's field, and with `MY_` for the logger's own.
-_MAKERS = [
-    (re.compile(f"(?:MY_)?(?:{names})").fullmatch, maker)
-    for names, maker in (
-        ("CALL|QSO_DATE(?:_OFF)?|BAND(?:_RX)?|(?:SUB)?MODE", _code(ESSENTIAL)),
-        ("TIME_ON|TIME_OFF", _time),
-        ("FREQ(?:_RX)?", _number(ESSENTIAL)),
-        (
-            "AGE|[AK]_INDEX|ALTITUDE|ANT_AZ|ANT_EL|CQZ|ITUZ|CQ_ZONE|ITU_ZONE|DISTANCE|DXCC|FISTS(?:_CC)?|IOTA_ISLAND_ID"
-            "|MAX_BURSTS|NR_BURSTS|NR_PINGS|[RT]X_PWR|SFI|[RS][RT]X|TEN_TEN|UKSMG",
-            _number(ORDINARY),
-        ),
-        (
-            "STATION_CALLSIGN|OWNER_CALLSIGN|OPERATOR|CONTACTED_OP|EQ_CALL|GUEST_OP|GRIDSQUARE(?:_EXT)?|VUCC_GRIDS"
-            "|(?:[A-Z]+_)?QSL_(?:SENT|RCVD)(?:_VIA)?|[A-Z]+_QSO_(?:UP|DOWN)LOAD_STATUS|ANT_PATH|ARRL_SECT|CNTY|CONT"
-            "|CONTEST_ID|DARC_DOK|FORCE_INIT|IOTA|LAT|LON|PFX|PROP_MODE|QSO_COMPLETE|QSO_RANDOM|REGION|SILENT_KEY"
-            "|STATE|SWL|VE_PROV|(?:POTA|SOTA|WWFF)_REF",
-            _code(ORDINARY),
-        ),
-        ("(?:ADDRESS|ANTENNA|CITY|COMMENT|COUNTRY|NAME|NOTES|QSLMSG(?:_RCVD)?|QTH|RIG|STREET)(?:_INTL)?", _text),
-    )
-]
+_NAMES, _MAKERS = zip(
+    ("CALL|QSO_DATE(?:_OFF)?|BAND(?:_RX)?|(?:SUB)?MODE", _code(ESSENTIAL)),
+    ("TIME_ON|TIME_OFF", _time),
+    ("FREQ(?:_RX)?", _number(ESSENTIAL)),
+    (
+        "AGE|[AK]_INDEX|ALTITUDE|ANT_AZ|ANT_EL|CQZ|ITUZ|CQ_ZONE|ITU_ZONE|DISTANCE|DXCC|FISTS(?:_CC)?|IOTA_ISLAND_ID"
+        "|MAX_BURSTS|NR_BURSTS|NR_PINGS|[RT]X_PWR|SFI|[RS][RT]X|TEN_TEN|UKSMG",
+        _number(ORDINARY),
+    ),
+    (
+        "STATION_CALLSIGN|OWNER_CALLSIGN|OPERATOR|CONTACTED_OP|EQ_CALL|GUEST_OP|GRIDSQUARE(?:_EXT)?|VUCC_GRIDS"
+        "|(?:[A-Z]+_)?QSL_(?:SENT|RCVD)(?:_VIA)?|[A-Z]+_QSO_(?:UP|DOWN)LOAD_STATUS|ANT_PATH|ARRL_SECT|CNTY|CONT"
+        "|CONTEST_ID|DARC_DOK|FORCE_INIT|IOTA|LAT|LON|PFX|PROP_MODE|QSO_COMPLETE|QSO_RANDOM|REGION|SILENT_KEY"
+        "|STATE|SWL|VE_PROV|(?:POTA|SOTA|WWFF)_REF",
+        _code(ORDINARY),
+    ),
+    ("(?:ADDRESS|ANTENNA|CITY|COMMENT|COUNTRY|NAME|NOTES|QSLMSG(?:_RCVD)?|QTH|RIG|STREET)(?:_INTL)?", _text),
+    strict=True,
+)
+_KNOWN_NAME = re.compile("(?:MY_)?(?:" + "|".join(f"({names})" for names in _NAMES) + ")")
 _is_definition = re.compile(r"USERDEF[0-9]*").fullmatch
 
 
 def maker_of(name: str) -> Maker:
-    return next((maker for matches, maker in _MAKERS if matches(name)), _exact)
+    known = _KNOWN_NAME.fullmatch(name)
+    return _MAKERS[known.lastindex - 1] if known and known.lastindex else _exact
 
 
 def may_hold_markup(name: str) -> bool:
@@ -87,10 +87,9 @@ def comment(text: str, start: int, end: int, name: str | None = None) -> Node:
 
 def contact(source: Source, fields: Sequence[Node], start: int, end: int) -> Node:
     named = {field.name: field.meaning for field in fields}
-    day, time = named.get("QSO_DATE", ""), named.get("TIME_ON", "")
-    title = " ".join(
-        filter(None, (named.get("CALL"), day and f"{day[:4]}-{day[4:6]}-{day[6:]}", time and f"{time[:2]}:{time[2:4]}"))
-    )
+    call, day, time = named.get("CALL"), named.get("QSO_DATE", ""), named.get("TIME_ON", "")
+    day, time = day and f" {day[:4]}-{day[4:6]}-{day[6:]}", time and f" {time[:2]}:{time[2:4]}"
+    title = f"{call}{day}{time}" if call else f"{day}{time}"[1:]
     node = Group(CONTACT, fields, start, end, key=title or None)
     if len(named) < len(fields):
         seen = set()

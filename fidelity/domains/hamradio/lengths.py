@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
 from itertools import islice
 
 from fidelity.domains.hamradio.fields import may_hold_markup
@@ -22,7 +21,7 @@ _MOST_QUOTED_TAGS = 32
 def measure(run: str, length: int) -> tuple[int, bool]:
     """How much of the text between two tags is the value, and whether its length says so."""
     ink = len(run.rstrip())
-    sizes = list(_sizes(run, length))
+    sizes = _sizes(run, length)
     if ink in sizes:
         return ink, True
     for size in sizes:
@@ -70,15 +69,15 @@ def _are_sound(text: str, tags: list[re.Match[str]], end: int, limit: int) -> bo
     return True
 
 
-def _sizes(run: str, length: int) -> Iterator[int]:
+def _sizes(run: str, length: int) -> list[int]:
     """How many characters the length may stand for. It may count bytes or UTF-16 units, and a line end as two."""
     head = run[:length]
     if head.isascii() and "\n" not in head:
-        if len(head) == length:
-            yield length
-        return
+        return [length] if len(head) == length else []
+    sizes = []
     for lines in dict.fromkeys((head, head.replace("\n", "\r\n"))):
         for encoding, width in _ENCODINGS:
             value = lines.encode(encoding)[: length * width].decode(encoding, "ignore")
             if len(value.encode(encoding)) == length * width:
-                yield len(value.replace("\r\n", "\n"))
+                sizes.append(len(value.replace("\r\n", "\n")))
+    return sizes
