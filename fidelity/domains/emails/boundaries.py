@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from rapidfuzz.distance import Levenshtein
+from fidelity.domains.emails.slips import is_slip
 
 DECLARED = re.compile(r"""(?i:boundary)\*?[ \t]*+=[ \t]*+"?(?:[\w.-]*+'[\w-]*+')?([^";\n]++)""")
 _DASHED = re.compile(r"\n--(.++)")
@@ -35,14 +35,10 @@ def delimiters(text: str, start: int, end: int, boundary: str) -> list[Delimiter
         stem = written.removesuffix("--")
         if written in exact:
             found.append(Delimiter(*line.span(), written != boundary, False))
-        elif _is_slip(stem, boundary):
+        elif len(boundary) >= _SHORTEST_MISSPELT and is_slip(stem, boundary):
             inner = set(DECLARED.findall(text, start, end)) if inner is None else inner
             if stem not in inner:
                 found.append(Delimiter(*line.span(), written != stem, True))
         if found and found[-1].closes:
             break
     return found
-
-
-def _is_slip(written: str, boundary: str) -> bool:
-    return len(boundary) >= _SHORTEST_MISSPELT and Levenshtein.distance(written, boundary, score_cutoff=1) <= 1

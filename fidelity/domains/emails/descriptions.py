@@ -5,10 +5,9 @@ from __future__ import annotations
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 
-from rapidfuzz.distance import Levenshtein
-
 from fidelity.domains.emails.encodings import codec_of, decoded_words
 from fidelity.domains.emails.headers import COMMENT, Field, header_nodes, parameters
+from fidelity.domains.emails.slips import meant
 from fidelity.tree import NOWHERE, Kind, Node, Text, Value
 
 PROPERTY = Kind("property")
@@ -25,7 +24,7 @@ _TRANSFER_ENCODINGS = ("7bit", "8bit", "binary", "quoted-printable", "base64")
 _TYPES = ("text/plain", "text/html", "message/rfc822")
 
 
-@dataclass
+@dataclass(slots=True)
 class Part:
     """What a part's header says of its body, and the nodes of the part so far."""
 
@@ -47,21 +46,14 @@ class Part:
 
 
 def is_content_field(name: str) -> bool:
-    return name[:8] == "content-" or ((name[:3] == "con" or "tent" in name) and _meant(name, _MIME_FIELDS) != name)
+    return name[:8] == "content-" or ((name[:3] == "con" or "tent" in name) and meant(name, _MIME_FIELDS) != name)
 
 
-def _meant(word: str, known: Collection[str]) -> str:
-    """The known word that this one is a slip away from, or else itself."""
-    if word in known:
-        return word
-    return next((each for each in known if Levenshtein.distance(word, each, score_cutoff=1) <= 1), word)
-
-
-def _respelt(part: Part, word: str, known: Collection[str], span: tuple[int, int]) -> str:
-    meant = _meant(word, known)
-    if meant != word:
-        part.nodes.append(Value(MISSPELLING, word, *span, f"misspelt {meant}"))
-    return meant
+def _respelt(part: Part, written: str, known: Collection[str], span: tuple[int, int]) -> str:
+    word = meant(written, known)
+    if word != written:
+        part.nodes.append(Value(MISSPELLING, written, *span, f"misspelt {word}"))
+    return word
 
 
 def describe(part: Part, fields: Sequence[Field]) -> None:
@@ -85,12 +77,13 @@ def describe(part: Part, fields: Sequence[Field]) -> None:
             part.attached |= main == "attachment"
             part.nodes.append(Value(ATTACHMENT if main == "attachment" else PROPERTY, main, *span, "disposition"))
             prefix = "disposition "
-        elif not found and _meant(main, _TRANSFER_ENCODINGS) in _TRANSFER_ENCODINGS:
+        elif not found and meant(main, _TRANSFER_ENCODINGS) in _TRANSFER_ENCODINGS:
             part.encoding = _respelt(part, main, _TRANSFER_ENCODINGS, span)
         else:
             others.append(each)
             continue
-        part.nodes += (Text(COMMENT, comment, *span) for comment in comments)
+        for comment in comments:
+            part.nodes.append(Text(COMMENT, comment, *span))
         for name, value in found.items():
             value = decoded_words(value)
             if name in ("name", "filename"):
@@ -99,7 +92,8 @@ def describe(part: Part, fields: Sequence[Field]) -> None:
                 part.nodes.append(Value(FILE_NAME, value, *span, prefix + name, title=name))
             else:
                 part.nodes.append(Value(PROPERTY, value, *span, prefix + name))
-    part.nodes += header_nodes(others)
+    if others:
+        part.nodes += header_nodes(others)
     if part.attached and part.flowed:
         part.nodes.append(Value(PROPERTY, "flowed" + ", delsp" * part.delete_space, *part.declared_at, "format"))
 
@@ -115,7 +109,7 @@ def _take_type(part: Part, written: str, found: dict[str, str]) -> None:
     part.nodes.append(Value(kind, media_type, *span, "type"))
     part.media_type = media_type
     if media_type.startswith("multipart/"):
-        names = ["boundary"] if "boundary" in found else found
+        names = () if "boundary" in found else found
         name = next((name for name in names if _respelt(part, name, ["boundary"], span) == "boundary"), "boundary")
         part.boundary = found.pop(name, "").rstrip()
     elif media_type.startswith("text/"):

@@ -13,7 +13,6 @@ _SURROGATE = re.compile("[\ud800-\udfff]")
 _WORD = r"=\?([^?\s*]++)(?:\*[\w-]++)?\?(?:[Qq]\?([ ->@-~]*+)|[Bb]\?([A-Za-z0-9+/]*+)=*+)\?="
 _ENCODED_WORD = re.compile(_WORD)
 _ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*+{_WORD})*")
-_PADDING = re.compile("=+")
 
 
 def codec_of(charset: str) -> str | None:
@@ -46,7 +45,7 @@ def characters(data: bytes, codec: str | None) -> str:
 def from_base64(letters: str) -> tuple[bytes, bool]:
     """The bytes, and whether the letters come in whole groups. Some writers pad each line."""
     letters = "".join(letters.split())
-    runs = _PADDING.split(letters)
+    runs = filter(None, letters.split("="))
     data = b"".join(a2b_base64(run + ("A==" if len(run) % 4 == 1 else "==")) for run in runs)
     return data, len(letters) % 4 == 0
 

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from datetime import date
-from typing import NamedTuple
 from urllib.parse import unquote_to_bytes
 
 from fidelity.domains.emails.encodings import characters, codec_of, decoded_words
@@ -52,7 +51,8 @@ _ZONES = dict.fromkeys(("ut", "utc", "gmt", "z"), "+0000") | {
 }
 
 
-class Field(NamedTuple):
+@dataclass(slots=True)
+class Field:
     """name: in lower case. value: all that follows the colon, still folded."""
 
     name: str
@@ -64,30 +64,31 @@ class Field(NamedTuple):
 def header_nodes(fields: Sequence[Field]) -> list[Node]:
     nodes: list[Node] = []
     traces: dict[str, list[Node]] = {}
-    seen: Counter[str] = Counter()
+    seen: dict[str, int] = {}
     for each in fields:
         name = each.name
         if name.startswith(_TRACE):
-            traces.setdefault(name, []).extend(_field_nodes(each, name))
+            traces.setdefault(name, []).extend(_field_nodes(each, None))
         elif name == "mime-version" and (version := without_comment(each.value.strip()))[0] == "1.0":
             if version[1]:
                 nodes.append(Text(COMMENT, version[1], each.start, each.end, title="MIME-Version"))
         else:
             # Of a field that may stand only once, readers take the first.
             if name in ONCE:
-                seen[name] += 1
+                seen[name] = seen.get(name, 0) + 1
                 name = f"{name} #{seen[name]}" if seen[name] > 1 else name
             nodes += _field_nodes(each, name)
-    for name, trace in traces.items():
-        hops = [node.changed(name=None, title=f"{node.title} {number}") for number, node in enumerate(trace, 1)]
+    for name, hops in traces.items():
+        for number, hop in enumerate(hops, 1):
+            hop.title = f"{hop.title} {number}"
         nodes.append(Group(TRACE, hops, hops[0].start, hops[-1].end, name, title=""))
     return nodes
 
 
-def _field_nodes(field: Field, name: str) -> list[Node]:
-    """What a field says, under a name that tells it from an earlier field of its kind."""
-    _, value, start, end = field
-    title = name.title().replace("-Id", "-ID")
+def _field_nodes(field: Field, name: str | None) -> list[Node]:
+    """What a field says, under a name that tells it from an earlier field of its kind. A hop has none."""
+    value, start, end = field.value, field.start, field.end
+    title = (name or field.name).title().replace("-Id", "-ID")
     if field.name in _ADDRESS_FIELDS:
         return [Group(ADDRESSES, _addresses(value, max(end - len(value), start)), start, end, name, title=title)]
     if field.name in ("date", "resent-date"):
@@ -124,6 +125,8 @@ def _moment(written: str) -> str | None:
 
 def _addresses(value: str, offset: int) -> list[Node]:
     """The mailboxes of a list, and its named groups of mailboxes."""
+    if _PLAIN_ADDRESS(written := value.lstrip(" ")):
+        return [_mailbox([written], "", offset + len(value) - len(written), offset + len(value))]
     nodes: list[Node] = []
     group: tuple[str, int, list[Node]] | None = None
     for tokens, start, end, closer in _entries(value.replace("\n", " ")):
@@ -178,22 +181,29 @@ def _phrase(tokens: list[str]) -> str:
 
 
 def _unquoted(text: str) -> str:
-    return _ESCAPE.sub(r"\1", text[1:-1]) if text[:1] == '"' and _IS_QUOTED(text) else text
+    if text[:1] != '"' or not _IS_QUOTED(text):
+        return text
+    return _ESCAPE.sub(r"\1", text[1:-1]) if "\\" in text else text[1:-1]
 
 
 def parameters(value: str) -> tuple[str, dict[str, str], list[str]]:
     """The main value of a MIME field, its parameters with their sections (RFC 2231) joined, and its comments."""
     found: dict[str, str] = {}
     sections: dict[str, dict[int, tuple[str, bool]]] = {}
-    pieces = [without_comment(piece.strip()) for piece in _PARAMETER.findall(" " + value.replace("\n", ""))]
-    for index, (piece, _) in enumerate(pieces[1:]):
+    first, *others = _PARAMETER.findall(" " + value.replace("\n", ""))
+    main, comment = without_comment(first.strip())
+    comments = [comment] if comment else []
+    for index, piece in enumerate(others, 1):
+        piece, comment = without_comment(piece.strip())
+        if comment:
+            comments.append(comment)
         name, _, written = piece.partition("=")
         name, written = name.strip().lower(), _unquoted(written.strip())
-        section = _SECTION(name)
+        section = "*" in name and _SECTION(name)
         if section and (number := int(section[2] or 0)) not in sections.setdefault(section[1], {}):
             sections[section[1]][number] = written, bool(section[3]) or not section[2]
         elif piece and found.setdefault(name, written) != written:
-            found[f"{name} #{index + 1}"] = written
+            found[f"{name} #{index}"] = written
     for name, numbered in sections.items():
         joined = _joined([numbered[number] for number in sorted(numbered)])
         if sorted(numbered) != list(range(len(numbered))):
@@ -202,7 +212,7 @@ def parameters(value: str) -> tuple[str, dict[str, str], list[str]]:
         if name in found and decoded_words(found[name]) != joined:
             found[f"plain {name}"] = found[name]
         found[name] = joined
-    return pieces[0][0].lower(), found, [comment for _, comment in pieces if comment]
+    return main.lower(), found, comments
 
 
 def _joined(sections: list[tuple[str, bool]]) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from binascii import a2b_qp, crc32
 from bisect import bisect_right
+from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import pairwise
 
@@ -13,7 +14,7 @@ from fidelity.domains.emails.descriptions import PROPERTY, Part, describe, is_co
 from fidelity.domains.emails.encodings import characters, codec_of, from_base64, unflowed
 from fidelity.domains.emails.headers import COMMENT, FIELD_NAME, ONCE, Field, header_nodes
 from fidelity.syntax.embedded import Excerpt, read_embedded
-from fidelity.tree import Group, Kind, Node, Source, Text, Value, Verbatim
+from fidelity.tree import Group, Kind, Node, Source, Text, Value, Verbatim, placed_children
 from fidelity.tree.decoding import composed
 
 MESSAGE = Kind("message")
@@ -40,6 +41,7 @@ _FIELD = re.compile(rf"({FIELD_NAME})[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?")
 _STRAY_LINES = re.compile(rf"(?:(?!{FIELD_NAME}:).++\n){{1,3}}+(?=[A-Za-z][\w-]*+: )")
 _HEADING = ONCE | {"to", "cc", "bcc"}
 _ESCAPED_FROM = re.compile(r"^>(?=>*+From )", re.MULTILINE)
+_BASE64 = re.compile(r"[A-Za-z0-9+/= \t\n]*+")
 _NOT_BASE64 = re.compile(r"^[A-Za-z0-9+/= \t]*+[^\n].*+", re.MULTILINE)
 _PRINTABLE = bytes(range(32, 256)) + b"\t\n\r"
 
@@ -104,7 +106,7 @@ class Reader:
         general: list[Field] = []
         for each in fields:
             (own if is_content_field(each.name) else general).append(each)
-        nodes += header_nodes(general)
+        nodes += self._header(general, start, body)
         found = {node.name: node for node in nodes}
         day = found["date"].meaning[:10] if "date" in found and found["date"].meaning[4:5] == "-" else ""
         title = f"{day} {found['subject'].shown if 'subject' in found else ''}".strip() or None
@@ -116,6 +118,14 @@ class Reader:
         is_mixed = part.title == "mixed" and any(node.kind is PARTS for node in part.children)
         nodes += part.children if is_mixed else [Group(PARTS, [part], title="")]
         return Group(MESSAGE, nodes, start, end, key=key, title=title or "message")
+
+    def _header(self, fields: list[Field], start: int, end: int) -> Sequence[Node]:
+        """It is a record of its own, since most edits leave it as it is."""
+
+        def read(start: int, end: int) -> Node:
+            return Group(HEADING, header_nodes(fields), start, end)
+
+        return placed_children(self._source.record(start, end, read, (HEADING, self._original(start, end))))
 
     def _part(self, fields: list[Field], part: Part, start: int, depth: int) -> Node:
         self._source.check_depth(depth)
@@ -152,7 +162,7 @@ class Reader:
                 return False
         else:
             misspelt = [line for line in lines if line.misspelt]
-            part.nodes += (self._source.raw(line.start, line.end, "the boundary is misspelt") for line in misspelt)
+            part.nodes += [self._source.raw(line.start, line.end, "the boundary is misspelt") for line in misspelt]
         if not lines[-1].closes:
             part.faults.append(("boundary", "the multipart is not closed"))
             lines.append(Delimiter(part.end, part.end, True, False))
@@ -193,9 +203,11 @@ class Reader:
         """The body with its transfer encoding undone."""
         written = self._text[part.start : part.end]
         if part.encoding == "base64":
-            for line in _NOT_BASE64.finditer(self._text, part.start, part.end):
-                part.nodes.append(self._source.raw(*line.span(), "this is not base64"))
-            data, is_whole = from_base64(_NOT_BASE64.sub("", written))
+            if not _BASE64.fullmatch(written):
+                for line in _NOT_BASE64.finditer(self._text, part.start, part.end):
+                    part.nodes.append(self._source.raw(*line.span(), "this is not base64"))
+                written = _NOT_BASE64.sub("", written)
+            data, is_whole = from_base64(written)
             if not is_whole:
                 part.faults.append(("base64", "the base64 ends within a group of four letters"))
             return data

@@ -79,6 +79,8 @@ def _wrapped_alike(candidate: Sequence[_Body], seed: Sequence[_Body]) -> dict[in
         ]
         for side in (seed, candidate)
     )
+    if not (seed and candidate):
+        return {}
     old, new = (
         {each: None for _, text in side for each in _PARAGRAPH.findall(text.meaning)} for side in (seed, candidate)
     )
