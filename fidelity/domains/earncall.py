@@ -15,6 +15,7 @@ from itertools import chain, pairwise
 
 from fidelity.options import Options
 from fidelity.syntax.bulletins import opening_with
+from fidelity.syntax.outline import UNRANKED
 from fidelity.syntax.prose import (
     Paragraph,
     emphasised_alike,
@@ -170,7 +171,7 @@ def _person(text: str, match: re.Match[str], *, listed: bool) -> Node:
     start, end = match.start("all") - 1, match.end() - 1
     if listed:
         return Group(PERSON, children, start, end, key=name, title=name)
-    return Heading(PERSON, children, start, end, title=name, level=7)
+    return Heading(PERSON, children, start, end, title=name, level=UNRANKED)
 
 
 def _section(text: str, match: re.Match[str], left: int, right: int) -> Node:

@@ -15,6 +15,7 @@ _WEEKDAY = re.compile(rf"(?ai)({'|'.join(_WEEKDAYS)})\.?,? ")
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
 _TIME = r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])(?:[.,](?P<part>[0-9]{1,9}))?)?"
 _CLOCK = re.compile(rf"{_TIME}(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: ?(?P<zone>Z|UTC|[-+][01][0-9](?::?[0-5][0-9])?))?")
+_IS_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
 _YEAR_FIRST = re.compile(r"(?P<year>[0-9]{4})([-/.])(?P<month>[0-9]{1,2})\2(?P<day>[0-9]{1,2})")
 _YEAR_LAST = re.compile(rf"(?P<first>[0-9]{{1,2}})(?P<mark>[-/.])(?P<second>[0-9]{{1,2}})(?P=mark){_YEAR}")
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
@@ -37,6 +38,12 @@ def read_date(text: str, day_first: bool | None = None) -> tuple[str, ...]:
     """
     if len(text) > _LONGEST:
         return ()
+    if _IS_ISO(text):
+        try:
+            date.fromisoformat(text)
+        except ValueError:
+            return ()
+        return (text,)
     if ":" in text and (clock := _CLOCK.fullmatch(text)):
         time = _time_of(clock)
         return (spell_time(*time) + (clock["zone"] or ""),) if time else ()

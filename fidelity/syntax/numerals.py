@@ -59,6 +59,7 @@ AMOUNT = (
     rf"(?:(?:[0-9]{{1,3}}(?:[ \u00a0-]|(?={_VULGAR})))?{_FRACTION}"
     r"|[0-9]{1,15}+(?:[.,][0-9]{1,15}+){0,4}+|\.[0-9]{1,15}+)"
 )
+_BEFORE_VULGAR = re.compile(f"(?<=[0-9])(?={_VULGAR})")
 _MIXED = re.compile(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
 _POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _IN_DOUBT = re.compile(rf"(?<!\S)(?:{_POINT_OR_THOUSANDS.pattern}(?!\S)|0[0-9])")
@@ -99,9 +100,11 @@ def read_amount(text: str) -> str:
     """
     if text.isascii() and text.isdigit():
         return text
-    mixed = _MIXED.fullmatch(normalize("NFKC", re.sub(f"(?<=[0-9])(?={_VULGAR})", " ", text)))
+    if _PLAIN.fullmatch(text):
+        return text if _POINT_OR_THOUSANDS.fullmatch(text) else canonical_number(text) or text
+    mixed = _MIXED.fullmatch(normalize("NFKC", _BEFORE_VULGAR.sub(" ", text)))
     if mixed is None:
-        numeral = None if _POINT_OR_THOUSANDS.fullmatch(text) else read_numeral(text)
+        numeral = read_numeral(text)
         return numeral.value if numeral else text
     whole, above, below = map(int, mixed.groups("0"))
     if not above < below <= _FINEST or Fraction(above, below).denominator != below:

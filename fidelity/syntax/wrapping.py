@@ -9,9 +9,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left
-from collections import Counter
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
-from itertools import accumulate, pairwise
+from itertools import accumulate, pairwise, zip_longest
 
 from fidelity.options import Options
 from fidelity.tree import Group, Kind, Node, Source, file_by_file
@@ -76,15 +75,25 @@ def wrapped_alike(
 
 def _may_be_rewrapped(seed: str, candidate: str) -> bool:
     """Not if lines were only lost, added, moved, cut off, or edited word for word."""
-    old, new = Counter(seed.split("\n")), Counter(candidate.split("\n"))
-    if old.keys() == new.keys() or seed.startswith(candidate[:-1]):
+    old, new = seed.split("\n"), candidate.split("\n")
+    balance: dict[str, int] = {}
+    for before, after in zip_longest(old, new, fillvalue=""):
+        if before != after:
+            balance[before] = balance.get(before, 0) + 1
+            balance[after] = balance.get(after, 0) - 1
+    lost: list[list[str]] = []
+    gained: list[list[str]] = []
+    for line, count in balance.items():
+        if count and (words := line.split()):
+            (lost if count > 0 else gained).extend([words] * abs(count))
+    if not (lost and gained) or _shapes(lost, 0) == _shapes(gained, 0) or _shapes(lost, -1) == _shapes(gained, -1):
         return False
-    lost, gained = ([*filter(None, map(str.split, lines.elements()))] for lines in (old - new, new - old))
+    return set(old) != set(new) and not seed.startswith(candidate[:-1])
 
-    def shapes(lines: list[list[str]], edge: int) -> Counter[tuple[str, int]]:
-        return Counter((words[edge], len(words)) for words in lines)
 
-    return bool(lost and gained) and all(shapes(lost, edge) != shapes(gained, edge) for edge in (0, -1))
+def _shapes(lines: list[list[str]], edge: int) -> list[tuple[str, int]]:
+    """The word at one edge of each line, and its count of words."""
+    return sorted([(words[edge], len(words)) for words in lines])
 
 
 class _Words:

@@ -12,8 +12,10 @@ from collections.abc import Sequence
 from fidelity.domains.foodmenu.dishes import DISH, split_alike
 from fidelity.domains.foodmenu.layout import SECTION, parts_dishes, read_menu
 from fidelity.options import Options
-from fidelity.syntax.outline import PLAIN_LINES, mark_strays, rewrapped
-from fidelity.tree import Domain, Format, Kind, Node, Side, Source, file_by_file
+from fidelity.syntax.outline import PLAIN_LINES, rewrapped
+from fidelity.syntax.sections import mark_strays
+from fidelity.syntax.wrapping import is_page
+from fidelity.tree import Domain, Format, Kind, Node, Side, file_by_file
 
 # Its new section says where such a dish went, so its place need not.
 _STRAY_DISH = Kind(DISH.name, record=True, ordered=True, loose=True)
@@ -29,10 +31,6 @@ _HEADING = rf"(?:[#*=\- ]{{0,30}}+(?i:{_COURSES})[*=\-: ]*+|Location: .*+\nDate:
 _MENU = rf"\A{PLAIN_LINES}{_HEADING}(?>(?:.*+\n){{0,8}}?{_PRICED}){{3}}"
 
 
-def _is_text(source: Source) -> bool:
-    return (source.name or ".txt").lower().endswith((".txt", ".md"))
-
-
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
     def reconcile(old: Node, new: Node) -> tuple[Node, Node]:
         old, new = rewrapped(old, new, options, read_menu, parts_dishes)
@@ -43,7 +41,7 @@ def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Nod
 
 DOMAIN = Domain(
     "foodmenu",
-    [Format("menu", read_menu, (".txt",), pattern=_MENU, sniff=_is_text)],
+    [Format("menu", read_menu, (".txt",), pattern=_MENU, sniff=is_page)],
     aliases=("menu",),
     summary="restaurant menus in plain text and Markdown",
     reconcile=_reconcile,

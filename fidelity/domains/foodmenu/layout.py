@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
+from dataclasses import replace
 
 from fidelity.domains.foodmenu.dishes import FIELD, Row, has_name_in_capitals, read_dish, read_prose
 from fidelity.domains.foodmenu.prices import Price, Priced, guess_price, read_cell, respelled, split_prices
@@ -76,7 +77,7 @@ def _with_number(line: Line) -> Line:
 
 def _dish(source: Source, rows: Sequence[Row]) -> Node:
     # The lines around a dish may decide what its prices are.
-    context = tuple(priced and priced.before for _, priced in rows)
+    context = tuple([priced and priced.before for _, priced in rows])
     return source.record(rows[0].line.start, rows[-1].line.end, lambda *_: read_dish(rows), context)
 
 
@@ -85,7 +86,7 @@ def _prices_of(line: Line) -> Priced | None:
         return _prices_of_row(cells(line.body))
     priced = split_prices(plain(line.body) if "**" in line.body else line.body.replace("\u00a0", " "))
     if priced and _PRICE_LABEL.fullmatch(priced.before):
-        return priced._replace(before="")
+        return Priced("", priced.prices, priced.after)
     # "# Summer 24" is a heading.
     if priced and line.level and (shown := priced.prices[0].shown).isdigit():
         return None if line.body == f"{priced.before} {shown}" else priced
@@ -99,7 +100,7 @@ def _prices_of_row(row: list[str]) -> Priced | None:
     for column, cell in enumerate(row, 1):
         found = read_cell(cell) if words or not cell.rstrip(".").isdigit() else []
         # Beside an empty cell, only its column tells which size a price is for.
-        prices += [each._replace(size=each.size or f"column {column}") if has_gap else each for each in found]
+        prices += [replace(each, size=each.size or f"column {column}") if has_gap else each for each in found]
         if not found and (cell or words):
             words.append(cell)
     return Priced(words[0], prices, " | ".join(words[1:]).rstrip(" |")) if prices and words else None
@@ -129,7 +130,7 @@ def _find_labelled_prices(rows: list[Row]) -> None:
         if priced and rows[index - 1].line.level in _MINOR and priced.before.isalpha() and not priced.after:
             lines = rows[index : index + 3]
             if all(FIELD.match(row.line.body) for row in lines) and not any(row.priced for row in lines[1:]):
-                prices = [each._replace(size=f"{priced.before} {each.size or ''}".rstrip()) for each in priced.prices]
+                prices = [replace(each, size=f"{priced.before} {each.size or ''}".rstrip()) for each in priced.prices]
                 rows[index] = Row(line, Priced("", prices, ""))
 
 

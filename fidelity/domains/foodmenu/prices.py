@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from typing import NamedTuple
+from dataclasses import dataclass
 
 from fidelity.syntax.numerals import read_amount
 from fidelity.tree import canonical_number
@@ -28,6 +28,9 @@ _LEADER = " \t.·…_-–—:|,=*"
 _ANY_PRICE = re.compile(
     rf"(?=[0-9A-Zkm$£¥€₹₩₽₺₪₱฿₫.])(?<![\w$])(?:(?<![0-9][.,:])|(?=[^0-9]))(?!(?<=\.)\.)(?:{_PRICE})"
 )
+# Each price has one of these among its first characters, and they are found much faster.
+_CLUE = re.compile(r"[0-9]|MP|arket")
+_BEFORE_CLUE = len("USD .5")
 _NEXT_PRICE = re.compile(rf"[ \t/|,;·•]{{1,80}}+(?:(?P<size>{_SIZE})[ .:]{{1,80}}+)?(?P<price>{_PRICE})")
 _SIZE_BEFORE = re.compile(rf"(?<![\w'’-]){_SIZE}$")
 _SIZE_AFTER = re.compile(rf" ?(?:/ ?|per |(\())?(?P<size>{_SIZE})(?(1)\))")
@@ -37,23 +40,24 @@ _ENDS_PRICE = re.compile(rf" ?/|{_CLOSING.pattern}")
 _LINKING = re.compile(
     r"(?:\b(?:of|to|for|at|from|until|by|is|are|than|over|under|and|or|only|No|no)|[+#/]|[0-9] ?[-–])$"
 )
-# Facts about the house, and its opening hours.
-_NO_DISH = re.compile(
+_FACT = re.compile(
     r"(?i:date|location|address|tel|telephone|phone|fax|hours|open|calories|serves|updated)\b[^:]{0,12}:[^$£€]*+$"
-    r"|[^$£€]{0,60}?\b[0-2]?[0-9]\.[03]0 ?[-–] ?[0-2][0-9]\.[03]0$"
 )
+_HOURS = re.compile(r"[^$£€]{0,60}?\b[0-2]?[0-9]\.[03]0 ?[-–] ?[0-2][0-9]\.[03]0$")
 _OPENING = re.compile(rf"(?:{_PRICE})[ \t.·…_:|–—-]++(?P<words>[^\W\d_].*+)")
 _ENDING = re.compile(rf"(?P<words>.*[^\W\d_]\)?) (?:{_PRICE})")
 _MOST_WORDS = 8
 
 
-class Price(NamedTuple):
+@dataclass(slots=True)
+class Price:
     shown: str
     meaning: str
     size: str | None = None
 
 
-class Priced(NamedTuple):
+@dataclass(slots=True)
+class Priced:
     """A line's prices, and its text on both sides of them, without leaders."""
 
     before: str
@@ -63,10 +67,11 @@ class Priced(NamedTuple):
 
 def split_prices(line: str) -> Priced | None:
     """None if the line has no price, or mentions one only in passing."""
-    if _NO_DISH.match(line):
+    clue = _CLUE.search(line)
+    if clue is None or _is_no_dish(line):
         return None
     done = 0
-    for match in _ANY_PRICE.finditer(line):
+    for match in _ANY_PRICE.finditer(line, clue.start() - _BEFORE_CLUE):
         start = match.start()
         if start < done or (line[start - 1 : start] == "-" and line[start - 2 : start - 1].isalnum()):
             continue
@@ -75,11 +80,11 @@ def split_prices(line: str) -> Priced | None:
         leader = near[len(words) :]
         if len(leader) < 2 and _LINKING.search(words[-8:]):
             continue
-        if _ends_name(line, match, leader):
+        has_currency = _has_currency(match)
+        if not has_currency and _ends_name(line, match, leader):
             continue
         size = _SIZE_BEFORE.search(words, max(len(words) - 10, 0))
         prices, done = _run_of_prices(line, match, size[0] if size else None)
-        has_currency = _has_currency(match)
         is_closed = _CLOSING.match(line, done)
         if not (is_closed or (has_currency and (len(leader) > 1 or line[done + 1 : done + 2].isupper()))):
             continue
@@ -89,13 +94,13 @@ def split_prices(line: str) -> Priced | None:
         if size and (len(prices) > 1 or before == size[0]):
             before = before[: -len(size[0])].rstrip(_LEADER)
         elif size and prices[0].size == size[0]:
-            prices[0] = prices[0]._replace(size=None)
+            prices[0].size = None
         if before.endswith("(") and after.startswith(")"):
             before, after = before[:-1].rstrip(_LEADER), after[1:]
         # A star is a footnote's mark, and a minus that touches the price is its sign.
         before += "*" * leader.count("*")
         if leader.endswith(" -"):
-            prices[0] = prices[0]._replace(meaning=f"-{prices[0].meaning}")
+            prices[0].meaning = f"-{prices[0].meaning}"
         return Priced(before, prices, after.lstrip(_LEADER.rstrip("*")))
     return None
 
@@ -106,15 +111,20 @@ def guess_price(line: str) -> tuple[bool, Priced] | None:
     if opening and not (_has_currency(opening) or opening["words"][0].isupper()):
         opening = None
     match = opening or (_ENDING.fullmatch(line) if line[-1:].isdigit() else None)
-    if not match or match["market"] or _NO_DISH.match(line) or (not opening and _LINKING.search(match["words"][-8:])):
+    if not match or match["market"] or _is_no_dish(line) or (not opening and _LINKING.search(match["words"][-8:])):
         return None
     shown = line.replace(match["words"], "", 1).strip(_LEADER)
     return bool(opening), Priced(match["words"], [Price(shown, _meaning(match))], "")
 
 
+def _is_no_dish(line: str) -> bool:
+    """Whether it is a fact about the house, or its opening hours."""
+    return bool((":" in line and _FACT.match(line)) or (line.endswith((".00", ".30")) and _HOURS.match(line)))
+
+
 def _ends_name(line: str, match: re.Match[str], leader: str) -> bool:
     """Whether a number stands apart from the price after it, as a vintage does."""
-    following = None if _has_currency(match) else _NEXT_PRICE.match(line, match.end())
+    following = _NEXT_PRICE.match(line, match.end())
     if following is None or match["market"] or "/" in following[0]:
         return False
     return _has_currency(following) or (len(leader) < 3 and match[0].isdigit() and not following["size"])
@@ -161,6 +171,8 @@ def read_cell(cell: str) -> list[Price]:
 
 def respelled(text: str) -> str:
     """Running text with each price in one spelling."""
+    if not _CLUE.search(text):
+        return text
     return _ANY_PRICE.sub(lambda match: _meaning(match, "") if _has_currency(match) else match[0], text)
 
 

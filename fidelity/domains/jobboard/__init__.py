@@ -13,6 +13,7 @@ from fidelity.domains.jobboard.listed import read_listed
 from fidelity.domains.jobboard.postings import POSTING, gather
 from fidelity.options import Options
 from fidelity.syntax.bulletins import BULLETIN, opening_with, reconcile_headings
+from fidelity.syntax.outline import front_matter
 from fidelity.syntax.prose import emphasised_alike, reconcile_wrapping
 from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
 from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file, placed_children
@@ -21,18 +22,14 @@ _SAME_LENGTH = 1.1
 
 
 def read_board(source: Source) -> Group:
-    front_matter = None
-    if source.text.startswith(("---", "+++")):
-        from fidelity.syntax.markdown.front_matter import read_front_matter
-
-        problems = source.problem_count
-        front_matter = read_front_matter(source)
-        # A board may open with a rule, too.
-        if front_matter is None or _opens_with_rule(source.text, front_matter.end):
-            source.forget_problems(problems)
-            front_matter = None
-    body = front_matter.end if front_matter else 0
-    return Page(BULLETIN, source, gather(source.text, read_listed(source, body), front_matter), body)
+    problems = source.problem_count
+    front = front_matter(source)
+    # A board may open with a rule, too.
+    if not front or _opens_with_rule(source.text, front[0].end):
+        source.forget_problems(problems)
+        front = []
+    body = front[0].end if front else 0
+    return Page(BULLETIN, source, gather(source.text, read_listed(source, body), front), body)
 
 
 def _opens_with_rule(text: str, end: int) -> bool:

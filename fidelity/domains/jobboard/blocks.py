@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import Literal, NamedTuple
+from dataclasses import dataclass
+from typing import Literal
 
 from fidelity.domains.jobboard.fields import (
     EMPLOYER,
@@ -19,6 +20,7 @@ from fidelity.domains.jobboard.fields import (
     read_field,
     role_of,
 )
+from fidelity.syntax.outline import UNRANKED
 from fidelity.syntax.prose import PARAGRAPH, paragraph_spans, prose_of
 from fidelity.tree import Column, Group, Heading, Kind, Node, Source, Table, Value
 
@@ -29,9 +31,6 @@ TABLE = Kind("table", ordered=True)
 LISTING = Kind("table")
 COLUMN = Kind("column", loose=True)
 ROW = Kind("row")
-
-#: The level of a heading that has no `#`.
-PLAIN = 7
 
 _BOLD = r"(?:\*\*|__)"
 _BULLET = r"[-*+•·▪◦●]"
@@ -67,7 +66,8 @@ _DELIMITERS = re.compile(r"[-:| \t]++")
 _Row = tuple[tuple[int, int], list[Node]]
 
 
-class Block(NamedTuple):
+@dataclass(slots=True)
+class Block:
     """sort: a `posting` is whole, a `head` has a posting's id, and a `line` is a paragraph of one line.
 
     role: that of a field's key, or of a heading's words.
@@ -80,7 +80,7 @@ class Block(NamedTuple):
     start: int
     end: int
     role: str | None = None
-    level: int = PLAIN
+    level: int = UNRANKED
     apart: bool = False
 
 
@@ -115,7 +115,7 @@ def read_blocks(source: Source, start: int, end: int) -> list[Block]:
         elif sort == "table":
             blocks += _table(text, start, end)
         elif sort in ("heading", "strong"):
-            blocks.append(_heading(text, start, end, match.span(sort), len(match["hashes"] or "") or PLAIN))
+            blocks.append(_heading(text, start, end, match.span(sort), len(match["hashes"] or "") or UNRANKED))
         elif sort in ("bullet", "number"):
             indent = len(match["indent"].expandtabs(4))
             # One blank more or less nests nothing.
@@ -147,7 +147,7 @@ def _paragraphs(text: str, start: int, stop: int) -> Iterator[Block]:
 
 def _heading(text: str, start: int, end: int, inside: tuple[int, int], level: int) -> Block:
     words = prose_of(HEADING, text, *inside, title="")
-    children = [words] if level == PLAIN else [words, Value(LEVEL, str(level), start, end)]
+    children = [words] if level == UNRANKED else [words, Value(LEVEL, str(level), start, end)]
     node = Heading(HEADING, children, start, end, title=words.shown, level=level)
     return Block("heading", [node], start, end, role_of(name_of(words.shown.strip("*_:"))), level)
 
@@ -165,9 +165,9 @@ def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
     if not match[key]:
         if level := len(match["hashes"] or ""):
             end = min(end, text.index("\n", left))
-        return Block("head", list(_head(text, match, end)), start, end, ID, level or PLAIN)
+        return Block("head", list(_head(text, match, end)), start, end, ID, level or UNRANKED)
     if end == left and not _is_left_blank(text, match):
-        return _heading(text, start, end, match.span(key), PLAIN)
+        return _heading(text, start, end, match.span(key), UNRANKED)
     name = name_of(match[key])
     role = role_of(name)
     if end > left and text[left].isspace():
@@ -179,7 +179,7 @@ def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
         field.start = start
         return field
 
-    return Block("field", [source.record(start, end, read)], start, end, role, PLAIN, above.isspace())
+    return Block("field", [source.record(start, end, read)], start, end, role, UNRANKED, above.isspace())
 
 
 def _is_left_blank(text: str, match: re.Match[str]) -> bool:

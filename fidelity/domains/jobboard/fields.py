@@ -25,18 +25,21 @@ _ROLES = {
 #: The keys of essential fields and other usual ones, in lower case.
 KNOWN_KEY = "|".join([*_ROLES.values(), "(?:job |employment )?type|skills|posted|description|department|hours"])
 _ROLE = re.compile("(?:" + "|".join(f"(?P<{role}>{keys})" for role, keys in _ROLES.items()) + r")(?: ?\(.*\))?")
-_USUAL = {"id": ID, "title": TITLE, "company": EMPLOYER, "salary": PAY, "location": PLACE}
 _SETS = frozenset(("skills", "required skills", "key skills", "tech", "tech stack", "technologies", "tags"))
 _DATES = frozenset(("posted", "date posted", "posted on", "date", "closes", "closing date", "deadline", "apply by"))
+# The usual keys, which need no search.
+_USUAL = {"id": ID, "title": TITLE, "company": EMPLOYER, "salary": PAY, "location": PLACE}
+_WITHOUT_ROLE = _SETS | _DATES | {"type", "description"}
 _MEMBER = re.compile(r"(?:[^,(\s]|\([^()]*+\)|\()(?:[^,(]++|\([^()]*+\)|\()*+")
+_BROKEN_WORD = re.compile(r"(?<=\w-)\n[ \t]*+")
 _THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}+(?:,\d{3})++(?![\d,])")
 # A longer value is a sentence, and is compared word by word.
 _LONGEST_VALUE = 100
 
 
 def role_of(name: str) -> str | None:
-    if name in _USUAL:
-        return _USUAL[name]
+    if name in _USUAL or name in _WITHOUT_ROLE:
+        return _USUAL.get(name)
     match = _ROLE.fullmatch(name)
     return match and match.lastgroup
 
@@ -49,10 +52,10 @@ def read_field(text: str, name: str, role: str | None, start: int, end: int) -> 
     """The field whose value is `text[start:end]`."""
     written = text[start:end]
     if name in _SETS and "," in written and ". " not in written:
-        members = [
-            Value(SKILL, _folded(each[0]), each.start(), each.start() + len(each[0].rstrip()))
-            for each in _MEMBER.finditer(text, start, end)
-        ]
+        members = []
+        for each in _MEMBER.finditer(text, start, end):
+            skill, left = each[0].rstrip(), each.start()
+            members.append(Value(SKILL, skill if skill.isalnum() else _folded(each[0]), left, left + len(skill)))
         return Group(FIELD, members, start, end, name)
     if name in _SETS and written.count(" ") < 2:
         return Group(FIELD, [Value(SKILL, _folded(written), start, end)], start, end, name)
@@ -66,5 +69,5 @@ def read_field(text: str, name: str, role: str | None, start: int, end: int) -> 
 
 def _folded(written: str) -> str:
     if "\n" in written:
-        written = re.sub(r"(?<=\w-)\n[ \t]*+", "", written)
+        written = _BROKEN_WORD.sub("", written)
     return " ".join(written.split())

@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import groupby, pairwise, takewhile
 
-from fidelity.domains.jobboard.blocks import PLAIN, Block
+from fidelity.domains.jobboard.blocks import Block
 from fidelity.domains.jobboard.cards import read_card
 from fidelity.domains.jobboard.fields import EMPLOYER, ESSENTIAL, ID, PAY, PLACE, TITLE, role_of
+from fidelity.syntax.outline import UNRANKED
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 POSTING = Kind("posting", ordered=True, loose=True, record=True)
@@ -46,10 +47,9 @@ class _Draft:
     roles: set[str | None] = field(default_factory=set)
 
 
-def gather(text: str, blocks: list[Block], front_matter: Node | None) -> list[Node]:
-    """The postings, and what stands around them."""
+def gather(text: str, blocks: list[Block], front: list[Node]) -> list[Node]:
+    """The postings, and what stands around them. `front` is the front matter, if there is any."""
     drafts = _drafts(blocks)
-    front = [front_matter] if front_matter else []
     is_board = not front and _opens_board(drafts[0].blocks)
     if not front and not any(block.role or block.sort == "posting" for block in blocks):
         drafts = _under_cards(text, blocks) or _under_headings(blocks, is_board=is_board) or drafts
@@ -63,7 +63,7 @@ def gather(text: str, blocks: list[Block], front_matter: Node | None) -> list[No
         kind = LONG_POSTING if sum(node.weight for node in nodes) > _LONG else POSTING
         return [make_posting(nodes, 0, blocks[-1].end if blocks else front[0].end, kind)] if nodes else []
     drafts = list(_parted_at_rules(drafts))
-    nodes = front
+    nodes = list(front)
     for draft in drafts:
         nodes += [posting_of(draft.blocks)] if draft.is_posting else _nodes(draft.blocks, in_posting=False)
     return nodes
@@ -105,9 +105,9 @@ def _under_cards(text: str, blocks: list[Block]) -> list[_Draft] | None:
 def _under_headings(blocks: list[Block], *, is_board: bool) -> list[_Draft] | None:
     """Postings without fields: one under each of the highest headings, if all of those may be titles."""
     first = int(is_board)
-    level = min((block.level for block in blocks[first:]), default=PLAIN)
+    level = min((block.level for block in blocks[first:]), default=UNRANKED)
     starts = [index for index in range(first, len(blocks)) if blocks[index].level == level]
-    if level == PLAIN or not (is_board or (len(starts) > 1 and starts[0] == 0)):
+    if level == UNRANKED or not (is_board or (len(starts) > 1 and starts[0] == 0)):
         return None
     if not all(_may_be_title(blocks[index]) and not _TOPIC.search(_words(blocks[index])) for index in starts):
         return None
@@ -132,11 +132,11 @@ def _drafts(blocks: list[Block]) -> list[_Draft]:
             ):
                 opened = _Draft([])
         elif block.sort == "rule":
-            if draft.is_posting and draft.blocks[0].sort == "head" and draft.level == PLAIN:
+            if draft.is_posting and draft.blocks[0].sort == "head" and draft.level == UNRANKED:
                 opened = _Draft([], is_posting=False)
         elif _is_title(draft, blocks, index):
             opened, block = _Draft([], level=block.level), _as_title(block)
-        elif block.sort == "heading" and block.level <= draft.level < PLAIN and not _SECTION.match(_words(block)):
+        elif block.sort == "heading" and block.level <= draft.level < UNRANKED and not _SECTION.match(_words(block)):
             opened = _Draft([], is_posting=False)
         if opened:
             drafts.append(draft := opened)
@@ -191,7 +191,7 @@ def _is_title(draft: _Draft, blocks: Sequence[Block], index: int) -> bool:
         return False
     if block.level == 1 and not draft.is_posting:
         return True
-    if block.level == PLAIN and draft.level and len(draft.blocks) == 1:
+    if block.level == UNRANKED and draft.level and len(draft.blocks) == 1:
         return False  # it stands under a title
     below = index + 1
     if below < len(blocks) and blocks[below].sort == "rule" and blocks[below].start == block.end + 1:
@@ -199,14 +199,14 @@ def _is_title(draft: _Draft, blocks: Sequence[Block], index: int) -> bool:
     fields = list(_fields_from(blocks, below))
     roles = {each.role for each in _fields_from(blocks, below, close=True)} | {each.role for each in fields[:3]}
     roles.discard(None)
-    if not roles and block.level < PLAIN:
+    if not roles and block.level < UNRANKED:
         # The fields may follow an introduction.
         section = takewhile(
-            lambda each: each.level == PLAIN and each.sort not in ("head", "posting"), blocks[below : below + _AHEAD]
+            lambda each: each.level == UNRANKED and each.sort not in ("head", "posting"), blocks[below : below + _AHEAD]
         )
         found = {each.role for each in section if each.sort == "field"} - {None}
         roles = found if len(found) > 1 or block.level == draft.level else roles
-    if not roles or (block.level == PLAIN and (TITLE in roles or len(fields) < 2)):
+    if not roles or (block.level == UNRANKED and (TITLE in roles or len(fields) < 2)):
         return False
     # A posting's own sections have fields too.
     return not (draft.level and block.level > draft.level) or EMPLOYER in roles or not draft.roles
@@ -214,7 +214,7 @@ def _is_title(draft: _Draft, blocks: Sequence[Block], index: int) -> bool:
 
 def _as_title(block: Block) -> Block:
     words = block.nodes[0].children[0] if block.sort == "heading" else block.nodes[0]
-    return block._replace(sort="field", nodes=[Value(ESSENTIAL, words.shown, words.start, words.end, TITLE)])
+    return replace(block, sort="field", nodes=[Value(ESSENTIAL, words.shown, words.start, words.end, TITLE)])
 
 
 def _parted_at_rules(drafts: list[_Draft]) -> Iterator[_Draft]:

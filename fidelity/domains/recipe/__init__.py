@@ -17,7 +17,8 @@ from fidelity.domains.recipe.cooklang import read_cooklang
 from fidelity.domains.recipe.entries import read_alike
 from fidelity.domains.recipe.typed import parts_entries, read_typed
 from fidelity.options import Options
-from fidelity.syntax.outline import PLAIN_LINES, mark_strays, rewrapped
+from fidelity.syntax.outline import PLAIN_LINES, rewrapped
+from fidelity.syntax.sections import mark_strays
 from fidelity.tree import Domain, Format, Node, Side, Source, file_by_file
 
 _HEADING = r"[#*=\- ]{{0,8}}(?i:{})\b[^\n.]{{0,30}}\n"
