@@ -64,6 +64,8 @@ _MIXED = re.compile(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
 _POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
 _IN_DOUBT = re.compile(rf"(?<!\S)(?:{_POINT_OR_THOUSANDS.pattern}(?!\S)|0[0-9])")
 _FINEST = 16
+# Scaling a recipe gives `3/2` or `9/4`. Over other numbers, as in `24/7`, more than a whole is no fraction.
+_EVERYDAY = (2, 3, 4, 8)
 
 
 def read_numeral(text: str, decimal_mark: str = ".") -> Numeral | None:
@@ -107,7 +109,9 @@ def read_amount(text: str) -> str:
         numeral = read_numeral(text)
         return numeral.value if numeral else text
     whole, above, below = map(int, mixed.groups("0"))
-    if not above < below <= _FINEST or Fraction(above, below).denominator != below:
+    if not whole and below in _EVERYDAY:
+        whole, above = divmod(above, below)
+    if not 0 < above < below <= _FINEST or Fraction(above, below).denominator != below:
         return text
     if 10_000 % below:
         return f"{whole} {above}/{below}" if whole else f"{above}/{below}"

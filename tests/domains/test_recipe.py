@@ -86,7 +86,7 @@ def test_another_amount_or_unit_is_critical_wherever_it_stands(recipe, old, new)
     "spellings",
     [
         ("½ cup", "1/2 cup", "0.5 cups", ".5 cup", "0,5 cup", "1⁄2 cup"),
-        ("1½ tsp", "1 ½ t", "1 1/2 teaspoons", "1-1/2 tsp", "1.50 tsp."),
+        ("1½ tsp", "1 ½ t", "1 1/2 teaspoons", "1-1/2 tsp", "3/2 tsp", "1.50 tsp."),
         ("⅓ tbsp", "1/3 T", "1/3 Tablespoon", "1/3 Tbsp"),
         ("2-3 g", "2 – 3 grams", "2 to 3 g"),
     ],
