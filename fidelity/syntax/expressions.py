@@ -9,17 +9,22 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 
-from fidelity.tree import Kind, Node, Number, Value, Verbatim, canonical_number
+from fidelity.syntax.tokens import skip
+from fidelity.tree import SYNTAX, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 Extent = tuple[int, int]
 
 DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
 #: A string in double quotes. One that is not closed ends with its line.
 STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
+#: One that is not closed ends with the file.
+BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 
 _DEEPEST = 12
 _STRUCTURE = re.compile(rf"{STRING}|[,()\[\]{{}}]")
 _NESTED = re.compile(r'["()\[\]{}]')
+_SLASHES = re.compile(r"/[/*]")
+_SLASH_COMMENT = re.compile(rf"//.*+|{BLOCK_COMMENT}")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 
@@ -35,6 +40,22 @@ def bracketed(pair: str) -> str:
 def comments_in(pattern: re.Pattern[str], text: str, start: int, end: int) -> list[Extent]:
     """Where the pattern's group matches. What it matches without that group, such as a string, is passed over."""
     return [found.span(1) for found in pattern.finditer(text, start, end) if found[1]]
+
+
+def slash_comments(source: Source, code: re.Pattern[str]) -> list[Extent]:
+    """The comments of a language that writes them as C does, and whose strings end with their line.
+
+    `code` matches up to a comment or the end of the line. Only the lines that may have a comment are read.
+    """
+    text, position, comments = source.text, 0, []
+    while slashes := _SLASHES.search(text, position):
+        position = skip(code, text, text.rfind("\n", position, slashes.start()) + 1 or position)
+        if comment := _SLASH_COMMENT.match(text, position):
+            start, position = comment.span()
+            comments.append((start, position))
+            if text[start + 1] == "*" and not text.endswith("*/", start + 2, position):
+                source.problem(SYNTAX, "the comment is not closed", at=(start, start + 2))
+    return comments
 
 
 def blanked(text: str, extents: Iterable[Extent]) -> str:

@@ -8,10 +8,10 @@ The quick way to read one is to cut the text into records with a coarse pattern,
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Collection, Sequence
 from functools import cached_property
 
-from fidelity.tree import Kind, Node, Source, Verbatim
+from fidelity.tree import Node, Source
 
 #: A token is its own match: `token[0]` is its text, `token.lastgroup` its type, `token.span()` its place.
 Token = re.Match[str]
@@ -87,6 +87,10 @@ class Cursor:
         return UnreadableError(f"expected {wanted}, found {found}")
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def skip(pattern: re.Pattern[str], text: str, start: int) -> int:
     """The offset after what the pattern matches at `start`, which may be nothing."""
     match = pattern.match(text, start)
@@ -101,8 +105,3 @@ def read_or_keep(source: Source, start: int, end: int, read: Callable[[int, int]
     except UnreadableError as error:
         source.forget_problems(problems)
         return source.raw(start, end, str(error))
-
-
-def code(kind: Kind, words: Iterable[str], source: Source, start: int, end: int, name: str | None = None) -> Verbatim:
-    """An expression as one node, which is compared token by token and quoted as it was written."""
-    return Verbatim(kind, " ".join(words), start, end, name, shown=source.text[start:end])

@@ -7,7 +7,8 @@ from itertools import pairwise, takewhile
 from typing import Literal
 
 from fidelity.domains.mathlean.layout import CLOSE, LETS, NEXT, OPEN, marks_of
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Tokens, word_set
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, GLUE, Tokens
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 DECLARATION = Kind("declaration", "essential", ordered=True, record=True)

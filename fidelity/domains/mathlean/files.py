@@ -7,9 +7,9 @@ from bisect import bisect_right
 from collections.abc import Iterator
 
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
-from fidelity.domains.mathlean.tokens import LITERAL, Tokens, word_set
+from fidelity.domains.mathlean.tokens import LITERAL, Tokens
 from fidelity.syntax.remarks import place_comments
-from fidelity.syntax.tokens import skip
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text
 
 # A command sees only those before it.
@@ -25,10 +25,10 @@ _RESERVED = (
 )
 _DOC = r"\x00\x01*+"
 _ATTRIBUTES = r"@\[(?:[^][]++|\[(?:[^][]++|\[[^][]*+\])*+\])*+\]"
-_PREFIX = re.compile(rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS))})\b(?!\.))\s*+)*+")
+_PREFIX = rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS))})\b(?!\.))\s*+)*+"
 #: Not Lean, but what stands around it in a reply, or for a part that was left out.
 _STRAY = ("```", "...", "…")
-_WORD = re.compile(r"#?+[^\W\d][\w.'!?]*+|```|\.\.\.|…")
+_HEAD = re.compile(rf"{_PREFIX}(#?+[^\W\d][\w.'!?]*+|```|\.\.\.|…|)")
 _COMMANDS = frozenset(("open", "set_option", "deriving instance"))
 _KNOWN = "|".join(sorted(_RESERVED | _COMMANDS | MODIFIERS))
 # Where a command may start: on a line of its own, or after the `in` of another.
@@ -42,7 +42,7 @@ _CLAUSES = word_set(
 _GOES_ON = (" by", " do", ":=", ":", ",", "=>", "↦", "→", "where", " with", "=", "(", "[", "⟨", "{")
 _SCOPE = re.compile(r"(namespace|section|mutual|end)(?![\w.'])[ \t]*+([\w.'«»!?]*+)")
 _INK = re.compile(r"\S")
-_ODD_SPACE = re.compile(r"[^\S \n]")
+_ODD_SPACE = re.compile(r"[\t\v-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _LONGEST_PREFIX = 500
 
 
@@ -117,17 +117,14 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
     if not (ink := _INK.search(text)):
         return
     start = counted = ink.start()
-    head, column = skip(_PREFIX, text, start), start - text.rfind("\n", 0, start) - 1
+    head, column = _keyword(text, start)[1], start - text.rfind("\n", 0, start) - 1
     passed, depth, is_flush = head, 0, False
     for line in _LINE.finditer(text, start):
         at = line.end()
         if at <= passed:
             continue
-        passed = skip(_PREFIX, text, at)
-        word = found[0] if (found := _WORD.match(text, passed)) else ""
-        if word == "deriving" and text.startswith(" instance", passed + len(word)):
-            word = "deriving instance"
-        indent = len(line["indent"]) if line["indent"] is not None else None
+        word, passed = _keyword(text, at)
+        indent = None if (margin := line["indent"]) is None else len(margin)
         is_command = word in _COMMANDS or word[:1] == "#"
         is_reserved = word in _RESERVED or (indent is None and word[:1] == "#")
         if not is_reserved and (indent is None or indent > (column if is_command else 0) or word in _CLAUSES):
@@ -148,6 +145,14 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
         start, counted, head, depth, is_flush = at, at, passed, 0, False
         column = indent or 0
     yield start, len(text.rstrip()), head
+
+
+def _keyword(text: str, start: int) -> tuple[str, int]:
+    """The word after any doc comment, attributes and modifiers, and its offset."""
+    head = _HEAD.match(text, start)
+    assert head
+    is_instance = head[1] == "deriving" and text.startswith(" instance", head.end())
+    return "deriving instance" if is_instance else head[1], head.start(1)
 
 
 class _Scopes:

@@ -9,7 +9,8 @@ from __future__ import annotations
 from bisect import bisect_right
 from dataclasses import dataclass
 
-from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Tokens, word_set
+from fidelity.domains.mathlean.tokens import BRACKETS, CLOSING, INFIX, Tokens
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Source
 
 OPEN, NEXT, CLOSE, BREAK, DEDENT = "⇥↵⇤⏎⇠"
@@ -40,25 +41,7 @@ _FLAT = ("bracket", "let", "braces")
 #: Without one of these, a single line has no marks.
 _SIGNIFICANT = frozenset((*_ALWAYS_OPEN, *LETS, "|"))
 _TERM_BEFORE = frozenset(("then", "else", "from", "using", "exact", "only", "with", "at", "in", ";", *BRACKETS))
-_TRIGGERS = frozenset(
-    (
-        *BRACKETS,
-        *_ALWAYS_OPEN,
-        *LETS,
-        *_COMBINATORS,
-        ";",
-        "::",
-        ":=",
-        "←",
-        "return",
-        "with",
-        "if",
-        "then",
-        "else",
-        "|",
-        "=>",
-    )
-)
+_TRIGGERS = word_set("; :: := ← return with if then else | =>").union(BRACKETS, _ALWAYS_OPEN, LETS, _COMBINATORS)
 #: Where a token stands matters only if it starts a line or a block, is one of the first, or follows one of the second.
 _PLACED = frozenset((*CLOSING, "deriving", "else", "|", "/--"))
 _WATCHED = frozenset((*CLOSING, "/--", ";"))

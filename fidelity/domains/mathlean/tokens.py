@@ -7,12 +7,10 @@ A file may declare any run of symbols a token, and may ask that no space stand b
 from __future__ import annotations
 
 import re
-from itertools import accumulate
+from itertools import accumulate, compress
+from operator import not_
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from fidelity.syntax.tokens import word_set
 
 GLUE = "‿"
 BRACKETS = dict(zip("([{⟨⦃⟦‹⟪⌊⌈⁅", ")]}⟩⦄⟧›⟫⌋⌉⁆", strict=True))
@@ -119,9 +117,7 @@ class Tokens:
     def _glue(self) -> None:
         plains, words = self.plains, self.words
         bound = () if _GRAMMAR.isdisjoint(plains) else (":", "*", "+")
-        for index, gap in enumerate(self.gaps):
-            if gap or not index:
-                continue
+        for index in compress(range(1, len(plains)), map(not_, self.gaps[1:])):
             before, word = plains[index - 1], plains[index]
             if word in CLOSING or before in BRACKETS:
                 continue

@@ -1,37 +1,23 @@
-"""A program: its statements within their blocks, and the registers that they use."""
+"""A program: its statements within their blocks."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 
+from fidelity.domains.quantum.registers import check_registers
 from fidelity.domains.quantum.spelling import words_of
-from fidelity.domains.quantum.statements import (
-    BIT,
-    DECLARATION,
-    IDENTIFIER,
-    INCLUDE,
-    NAME,
-    OPERATION,
-    QUBIT,
-    ROUND,
-    SIZE,
-    SQUARE,
-    VALUE,
-    Statements,
-)
-from fidelity.syntax.expressions import blanked, bracketed, comments_in, expression, trimmed
+from fidelity.domains.quantum.statements import BLOCK, ROUND, SQUARE, VALUE, Statements
+from fidelity.syntax.expressions import blanked, bracketed, expression, slash_comments, trimmed
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
-from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source
+from fidelity.tree import SYNTAX, Group, Kind, Node, Source, placed_children
 
 PROGRAM = Kind("program", "essential", ordered=True)
-BLOCK = Kind("block", "essential", ordered=True)
 
 _CURLY = bracketed("{}")
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
 _LINE = r"(?:#?+pragma\b|@[^\W\d]).*+"
-_COMMENT = re.compile(rf"""(?:[^"'/]++|/(?![/*])|{_STRING}|["'])*+(//.*+|/\*(?s:.*?)(?:\*/|\Z))?""")
+_CODE = re.compile(rf"""(?:[^"'/\n]++|/(?![/*])|{_STRING}|["'])*+""")
 _NEXT = re.compile(
     # The commonest statements first, for speed.
     r"\s*+(?:(?P<plain>(?!if|else|for|while|switch|pragma)[a-zA-Z][\w \[\](),.*/+>-]*+;)"
@@ -45,22 +31,12 @@ _OPENING = re.compile(r"\s*+\{")
 _ELSE = re.compile(r"\s*+else\b")
 _BRACE = re.compile(r"[{}]")
 _CALIBRATION_STEP = re.compile(r"[^\s;][^;]*+;?+|;")
-_REGISTER = re.compile(rf"({IDENTIFIER})(?:\[([0-9]{{1,18}})\]\Z)?")
-_COMPARED_REGISTER = re.compile(rf"\(\s*+({IDENTIFIER})\s*+(?:\[[0-9]++\]\s*+)?+==\s*+[0-9]++\s*+\)")
-_LIBRARIES = ("qelib1.inc", "stdgates.inc")
 
 
 def read_qasm(source: Source) -> Group:
-    comments = comments_in(_COMMENT, source.text, 0, len(source.text))
-    for start, end in comments[-1:]:
-        if source.text.startswith("/*", start) and not source.text.endswith("*/", start + 2, end):
-            source.problem(SYNTAX, "the comment is not closed", at=(start, start + 2))
+    comments = slash_comments(source, _CODE)
     statements = _Reader(source, blanked(source.text, comments)).program()
-    # A file that we cannot see may declare any register.
-    if len(source.siblings) < 2 and all(
-        node.meaning in _LIBRARIES for node in statements if node.kind is INCLUDE and node.name == "include"
-    ):
-        _check_registers(source, statements, {}, set(), is_global=True)
+    check_registers(source, statements)
     return Group(PROGRAM, [*statements, *place_comments(source, comments, statements)])
 
 
@@ -112,7 +88,8 @@ class _Reader:
         source, text = self._source, self._text
         source.check_depth(depth)
         end = start + len(text[start:end].rstrip())
-        nodes, title = self._statements.head(start, end) if end > start else ([], "block")
+        head = source.record(start, end, self._statements.head, BLOCK) if end > start else None
+        nodes, title = (list(placed_children(head)), head.key) if head else ([], "block")
         keyword = nodes[0].meaning if nodes else ""
         if opening := _OPENING.match(text, end):
             self._position = opening.end()
@@ -140,62 +117,3 @@ class _Reader:
             written, at = trimmed(text, *step.span())
             nodes.append(expression(VALUE, words_of(written), written, at, title=" ".join(written.split())))
         return not depth
-
-
-def _check_registers(
-    source: Source, nodes: Sequence[Node], sizes: dict[str, int | None], reported: set[str], *, is_global: bool = False
-) -> None:
-    """`sizes` has each name in scope, with its size where that is a plain number. It is left as it was."""
-    outer: dict[str, int | None] = {}
-    added = []
-    sound: set[str] = set()
-    for node in nodes:
-        if node.kind is OPERATION:
-            for operand in node.children:
-                if operand.meaning not in sound and operand.kind in (QUBIT, BIT):
-                    sound.add(operand.meaning)
-                    _check_operand(source, node, operand, sizes, reported)
-        elif node.kind is DECLARATION or node.kind is NAME:
-            name = node.meaning or str(node.key)
-            if name not in sizes:
-                added.append(name)
-            elif name not in outer:
-                outer[name] = sizes[name]
-            size = "".join([field.meaning for field in node.children if field.kind is SIZE])
-            sizes[name] = int(size) if size.isdecimal() and len(size) < 19 else None
-        elif node.kind is BLOCK:
-            # Within a block, a condition may name a loop's variable, which `sizes` lacks.
-            if is_global:
-                _check_condition(source, node, sizes, reported)
-            _check_registers(source, node.children, sizes, reported)
-        elif node.kind is RAW:
-            # It may be a declaration, and has its problem already.
-            reported.update(re.findall(IDENTIFIER, node.meaning))
-    sizes.update(outer)
-    for name in added:
-        del sizes[name]
-
-
-def _check_condition(source: Source, block: Node, sizes: dict[str, int | None], reported: set[str]) -> None:
-    """One such as `(c == 1)`, which is the only form in version 2."""
-    if len(block.children) < 2 or block.children[0].meaning not in ("if", "while"):
-        return
-    condition = block.children[1]
-    found = _COMPARED_REGISTER.fullmatch(source.text, condition.start, condition.end)
-    if found and (name := found[1]) not in sizes and name not in reported:
-        source.problem("undeclared-register", f"{name} is not declared", condition)
-        reported.add(name)
-
-
-def _check_operand(
-    source: Source, operation: Node, operand: Node, sizes: dict[str, int | None], reported: set[str]
-) -> None:
-    register = _REGISTER.match(operand.meaning)
-    if register is None or (name := register[1]) in reported:
-        return
-    if name not in sizes:
-        source.problem("undeclared-register", f"{name} is not declared", operation)
-        reported.add(name)
-    elif register[2] and (size := sizes[name]) is not None and int(register[2]) >= size:
-        source.problem("index-out-of-range", f"{operand.meaning} is past the end of {name}", operation)
-        reported.add(name)

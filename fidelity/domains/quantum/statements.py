@@ -12,6 +12,7 @@ from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_
 OPERATION = Kind("operation", "essential", ordered=True, record=True, family="statement")
 DECLARATION = Kind("declaration", "essential", record=True, family="statement")
 STATEMENT = Kind("statement", "essential", ordered=True, record=True, family="statement")
+BLOCK = Kind("block", "essential", ordered=True)
 VERSION = Kind("version")
 INCLUDE = Kind("include", "essential")
 GATE = Kind("gate", "essential")
@@ -99,8 +100,7 @@ class Statements:
             return Value(INCLUDE, found[2][1:-1], start, end, found[1], title=f"{found[1]} {found[2][1:-1]}")
         keyword = _keyword(text, start, last)
         if keyword in ("extern", "opaque") and _SIGNATURE.fullmatch(text, start, last):
-            children, title = self.head(start, last)
-            return Group(STATEMENT, children, start, end, key=title)
+            return self.head(start, last).changed(end=end)
         if _RUN_ON.search(text, start, last):
             raise UnreadableError("expected ';' or an operator")
         if found := _ASSIGNMENT.fullmatch(text, start, last):
@@ -109,15 +109,15 @@ class Statements:
             return self._group(STATEMENT, self._keyword_and_value(keyword, start, last), start, end)
         raise UnreadableError("expected a declaration, a gate with its qubits, or an assignment")
 
-    def head(self, start: int, end: int) -> tuple[list[Node], str]:
-        """The fields of what stands before a body, and how a path calls the whole."""
+    def head(self, start: int, end: int) -> Group:
+        """What stands before a body. Its key is how a path calls the whole."""
         text = self._text
         found = _SIGNATURE.fullmatch(text, start, end)
         if found is None:
             fields = self._keyword_and_value(_keyword(text, start, end), start, end)
             if fields[0].meaning == "defcal":
                 fields[1:] = [each.changed(meaning=each.meaning.replace(" ( )", "", 1)) for each in fields[1:]]
-            return fields, " ".join(text[start:end].split())
+            return Group(STATEMENT, fields, start, end, key=" ".join(text[start:end].split()))
         fields = [Value(KEYWORD, found[1], *found.span(1)), Value(NAME, found[2], *found.span(2))]
         parameters = items(text, found.start(3) + 1, found.end(3) - 1) if found[3] else []
         for written, at in _without_last_comma(parameters):
@@ -127,7 +127,7 @@ class Statements:
             fields.append(self._expression(TYPE, *found.span(4), title="returns"))
         for name, at in _without_last_comma(items(text, *found.span(5)) if found[5] else []):
             fields.append(Value(NAME, name, at, at + len(name), title=f"qubit {name}"))
-        return fields, f"{found[1]} {found[2]}"
+        return Group(STATEMENT, fields, start, end, key=f"{found[1]} {found[2]}")
 
     def line(self, start: int, end: int) -> Node:
         """A pragma or an annotation, whose grammar is not the language's."""
