@@ -6,9 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, Orchestra
-from fidelity.domains.audiosyn.score import SCORE, Score
-from fidelity.syntax.expressions import STRING, blanked, comments_in
+from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, OrchestraReader
+from fidelity.domains.audiosyn.score import SCORE, ScoreReader
+from fidelity.syntax.coordinates import read_run
+from fidelity.syntax.expressions import BLOCK_COMMENT, STRING, blanked, comments_in
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
@@ -27,11 +28,10 @@ _TAG = re.compile(
 )
 # A section that is not closed ends where the next one starts.
 _SECTION_END = re.compile(r"<(?:/(\w++)>|Cs(?:Instruments|Score|Options)\b)")
-_BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 _COMMENTS = {
-    _ORCHESTRA: re.compile(rf'(?:[^"{{;/]++|{STRING}|{LONG_STRING}|\{{|/(?![/*]))*+((?:;|//).*+|{_BLOCK_COMMENT})?'),
-    _SCORE: re.compile(rf'(?:[^";/c]++|{STRING}|/(?![/*])|(?!^c\s)c)*+((?:;|//|c).*+|{_BLOCK_COMMENT})?', re.MULTILINE),
-    _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){_BLOCK_COMMENT})"),
+    _ORCHESTRA: re.compile(rf'(?:[^"{{;/]++|{STRING}|{LONG_STRING}|\{{|/(?![/*]))*+((?:;|//).*+|{BLOCK_COMMENT})?'),
+    _SCORE: re.compile(rf'(?:[^";/c]++|{STRING}|/(?![/*])|(?!^c\s)c)*+((?:;|//|c).*+|{BLOCK_COMMENT})?', re.MULTILINE),
+    _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){BLOCK_COMMENT})"),
 }
 _LINE = re.compile(r"\S.*+")
 _OPTION = re.compile(rf'(?:{STRING}|[^\s"]++)++')
@@ -124,14 +124,15 @@ def _read(source: Source, sections: Sequence[_Section]) -> Group:
     scores = {}
     for name, start, end in sections:
         if name == _SCORE:
-            scores[start] = (score := Score(source, text)).read(start, end)
-            played.update(score.played)
+            scores[start] = score = source.record(start, end, ScoreReader(source, text).read, SCORE)
+            played.update({instrument: note.moved(score.shift) for instrument, note in score.played.items()})
     parts: list[Node] = []
     for name, start, end in sections:
         if name == _ORCHESTRA:
-            part = Group(ORCHESTRA, Orchestra(source, text, played).read(start, end), title="")
+            read = OrchestraReader(source, text, played).read
+            part = Group(ORCHESTRA, read_run(source, start, end, read, frozenset(played)), title="")
         elif name == _SCORE:
-            part = Group(SCORE, scores[start], start, end)
+            part = scores[start]
         elif name == _OPTIONS:
             words = _OPTION.finditer(text, start, end)
             part = Group(OPTIONS, [Value(OPTION, word[0], *word.span(), title=word[0]) for word in words], start, end)

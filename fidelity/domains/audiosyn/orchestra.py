@@ -61,7 +61,7 @@ _CALL_BY_NUMBER = re.compile(r"""\b(?:schedule|event(?:_i)?+[ \t(]++"i",|alwayso
 _GLOBAL = re.compile(rf"{STRING}|{LONG_STRING}|{macros.PATTERN}|(\w++)")
 
 
-class Orchestra:
+class OrchestraReader:
     """`text` is the source's, with blanks in place of its comments. `played` are the instruments of the score."""
 
     def __init__(self, source: Source, text: str, played: Collection[str]) -> None:
@@ -134,9 +134,8 @@ class Orchestra:
 
     def _statement(self, start: int, end: int) -> Node:
         text = self._text
-        found = (text.find("=", start, end) > 0 and _ASSIGNMENT.match(text, start, end)) or _CALL.match(
-            text, start, end
-        )
+        written = text[start:end]
+        found = ("=" in written and _ASSIGNMENT.match(text, start, end)) or _CALL.match(text, start, end)
         assert found
         names, opcode = found.group("outputs", "opcode")
         fields: list[Node] = []
@@ -148,12 +147,10 @@ class Orchestra:
         if opcode:
             fields.append(Value(OPCODE, opcode, *found.span("opcode"), None, opcode))
         fields += self._expressions(ARGUMENT, found.end(), end)
-        title = (names if opcode == "=" else f"{names} {opcode}" if names and opcode else names or opcode) or text[
-            start:end
-        ]
-        is_setting = names in _SETTINGS and "$" not in text[start:end]
-        statement = Group(SETTING if is_setting else STATEMENT, fields, start, end, key=title)
-        if "{{" not in text[start:end] and not is_balanced(text, start, end):
+        title = names if opcode == "=" else f"{names} {opcode}" if names and opcode else names or opcode
+        kind = SETTING if names in _SETTINGS and "$" not in written else STATEMENT
+        statement = Group(kind, fields, start, end, key=title or written)
+        if not is_balanced(text, start, end) and "{{" not in written:
             self._source.problem(SYNTAX, "the brackets do not match", statement)
         return statement
 

@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, DecimalException, Inexact
+from itertools import chain, repeat
 from typing import NamedTuple
 
 from fidelity.domains.audiosyn import macros
@@ -25,7 +26,9 @@ _LETTERS = "abBCdefimnqrstvwxy{}"
 #: After any other statement we cannot tell what a note takes over: a loop, a macro, a change of the clock.
 _TRANSPARENT = "iaftq"
 _NOTE_FIELDS = ("instrument", "start", "duration")
-_NAMES = tuple(f"p{number}" for number in range(1, 65))
+_name = "p{}".format
+_NAMES = tuple(map(_name, range(1, 65)))
+_NONE = repeat(None)
 _TITLES = {"f": ("table", "time", "size", "GEN")}
 # A macro may stand for any number of fields, and an expression for any instrument.
 _UNCOUNTED = re.compile(rf'i\s*+\[|(?:[^"\[$]++|{STRING}|{bracketed("[]")})*+\$')
@@ -34,6 +37,9 @@ _STEP = re.compile(r"\^\+?+(.++)")
 _EXACT = Context(prec=60, traps=[Inexact])
 # What a carried field is taken to cost, so that a long note with many heirs stays within the limits.
 _BYTES_PER_FIELD = 8
+
+#: A field as it is written, its class and its meaning.
+_Word = tuple[str, type[Value], str]
 
 
 class _Last(NamedTuple):
@@ -48,7 +54,15 @@ class _Last(NamedTuple):
     follows_on: bool = False
 
 
-class Score:
+class Score(Group):
+    """`played`: the instruments that the notes are for, each with its first note."""
+
+    __slots__ = ("played",)
+
+    played: dict[str, Node]
+
+
+class ScoreReader:
     """`text` is the source's, with blanks in place of its comments."""
 
     def __init__(self, source: Source, text: str) -> None:
@@ -57,15 +71,14 @@ class Score:
         self._carries = self._is_known = True
         self._last: dict[str, _Last] = {}
         self._since = 0
-        #: The instruments that the notes are for, each with its first note.
-        self.played: dict[str, Node] = {}
-        #: Each word so far with its number, if it is one. The fields share these, to save time and memory.
-        self._words: dict[str, tuple[str, str | None]] = {}
+        self._played: dict[str, Node] = {}
+        #: What each word so far is. The fields share these, to save time and memory.
+        self._words: dict[str, _Word] = {}
         #: The first field of the statement above if that is a note, and its time; each with its `since`.
         self._previous: tuple[Node, int] | None = None
         self._start: tuple[Node, int] | None = None
 
-    def read(self, start: int, end: int) -> list[Node]:
+    def read(self, start: int, end: int) -> Score:
         source, text = self._source, self._text
         self._restart(start, is_known=True)
         pasted = macros.pasted_names(text, start, end)
@@ -93,7 +106,9 @@ class Score:
         # A score ends there anyway, but an empty one plays for ever.
         if len(nodes) > 1 and text[nodes[-1].start : nodes[-1].end] == "e":
             nodes.pop()
-        return nodes
+        score = Score(SCORE, nodes, start, end)
+        score.played = self._played
+        return score
 
     def _restart(self, since: int, *, is_known: bool) -> None:
         """Forget the notes so far. With `is_known`, Csound forgets them too."""
@@ -105,28 +120,29 @@ class Score:
         text = self._text
         letter = "" if text[start] == "$" else text[start]
         if letter == "i":
-            fields = self._fields(start + 1, end, _NOTE_FIELDS, named=True)
+            # No note has more fields than characters.
+            names = chain(_NAMES, map(_name, range(len(_NAMES) + 1, end - start)))
+            fields = self._fields(start + 1, end, _NOTE_FIELDS, names)
             return Group(NOTE, fields, start, end, title=_title(fields))
-        fields = self._fields(start + len(letter), end, _TITLES.get(letter, ()), named=False)
+        fields = self._fields(start + len(letter), end, _TITLES.get(letter, ()), _NONE)
         title = letter + fields[0].shown if fields and letter in ("f", "") else letter
         if letter:
             fields.insert(0, Value(LETTER, letter, start, start + 1))
         return Group(EVENT, fields, start, end, title=title)
 
-    def _fields(self, start: int, end: int, roles: Sequence[str], *, named: bool) -> list[Node]:
+    def _fields(self, start: int, end: int, roles: Sequence[str], names: Iterable[str | None]) -> list[Node]:
         fields: list[Node] = []
-        words, titles = self._words, iter(roles)
-        for index, found in enumerate(_FIELD.finditer(self._text, start, end)):
-            written = found[0]
-            written, number = words.get(written) or words.setdefault(written, (written, canonical_number(written)))
-            first, last = found.span()
-            name = (_NAMES[index] if index < len(_NAMES) else f"p{index + 1}") if named else None
-            if number:
-                fields.append(Number(FIELD, written, first, last, name, number, next(titles, None)))
-            else:
-                meaning = written if written[0] != "[" else _respelt(written)
-                fields.append(Value(FIELD, written, first, last, name, meaning, next(titles, None)))
+        words = self._words
+        for found, name, role in zip(_FIELD.finditer(self._text, start, end), names, chain(roles, _NONE), strict=False):
+            written, sort, meaning = words.get(found[0]) or self._new_word(found[0])
+            fields.append(sort(FIELD, written, found.start(), found.end(), name, meaning, role))
         return fields
+
+    def _new_word(self, written: str) -> _Word:
+        number = canonical_number(written)
+        meaning = number or (_respelt(written) if written[0] == "[" else written)
+        self._words[written] = word = written, Number if number else Value, meaning
+        return word
 
     def _note(self, note: Node) -> Node:
         """The note with all that it takes over."""
@@ -141,8 +157,8 @@ class Score:
             fields.append(_heir(instrument, None, (since - note.shift, reach)))
         if fields:
             name = _instrument_of(fields[0])
-            if name not in self.played:
-                self.played[name] = note
+            if name not in self._played:
+                self._played[name] = note
         if not fields or fields[0].meaning == "." or _UNCOUNTED.match(self._text, note.start, note.end):
             self._restart(note.start, is_known=False)
             return note
