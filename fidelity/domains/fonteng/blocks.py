@@ -1,4 +1,4 @@
-"""A file as blocks of statements, and the check that what it uses is defined."""
+"""A file as blocks of statements."""
 
 from __future__ import annotations
 
@@ -6,17 +6,10 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 
-from fidelity.domains.fonteng.statements import (
-    CLASS,
-    FIELD,
-    LIGATURE,
-    NAME,
-    RULE,
-    SINGLE,
-    STRING,
-    fault_of,
-    read_statement,
-)
+from fidelity.domains.fonteng.names import check_names
+from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of
+from fidelity.domains.fonteng.statements import CLASS, FIELD, read_statement
+from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
 from fidelity.syntax.expressions import blanked
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
@@ -34,39 +27,32 @@ ANONYMOUS = Kind("anonymous block")
 
 _VERTICAL = frozenset(("vkrn", "vpal", "vhal", "valt"))
 _FLAT_TABLES = frozenset(("table head", "table hhea", "table vhea", "table OS/2"))
-_TAG = r"[\w.+*:^~!/-]++"
 # A comment to the compiler, but some projects pass their files through the C preprocessor first.
 _DIRECTIVE = (
     r'#(?:ifn?def \w++|(?:el)?if !?defined.*+|else|endif|(?:define|undef) [A-Z_].*+|include ["<].*+)(?=[ \t]*+$)'
 )
-_ANONYMOUS = (
-    rf"anon(?<![^\s;]anon)(?:ymous)?\s++(?P<owner>{_TAG})\s*+\{{(?P<data>(?s:.*?))(?:\}}\s*+(?P=owner)\s*+;|\Z)"
-)
-_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|{_ANONYMOUS}|#(?P<comment>.*+)')
+_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|{ANONYMOUS_BLOCK}|#(?P<comment>.*+)')
 _DIRECTIVE_LINE = re.compile(rf"^[ \t]*+{_DIRECTIVE}", re.MULTILINE)
 # A statement that lacks its semicolon ends where the next one starts.
 _NEXT = (
     r"[ \t]*+(?:(?:sub|substitute|pos|position|ignore|feature|table|languagesystem|script|language|lookupflag"
-    rf"|markClass)\s|@{_TAG}[ \t]*+=|lookup[ \t]++{_TAG}[ \t]*+\{{)"
+    rf"|markClass)\s|@{TAG}[ \t]*+=|lookup[ \t]++{TAG}[ \t]*+\{{)"
 )
 _ITEM = re.compile(
-    rf"[\s;]*+(?:(?P<directive>{_DIRECTIVE})|(?P<include>include\s*+\((?P<file>[^()\n]*+)\))|(?P<anon>{_ANONYMOUS})"
-    rf"|(?P<close>\}}(?:\s*+(?={_TAG}\s*+;)|[ \t]*+)(?P<tag>{_TAG})?+(?P<ended>\s*+;)?+)"
+    # The commonest statements first, for speed.
+    r"[\s;]*+(?:(?P<plain>(?:sub|pos)[\w .@\\'-]*+;)"
+    rf"|(?P<directive>{_DIRECTIVE})|(?P<include>include\s*+\((?P<file>[^()\n]*+)\))|(?P<anon>{ANONYMOUS_BLOCK})"
+    rf"|(?P<close>\}}(?:\s*+(?={TAG}\s*+;)|[ \t]*+)(?P<tag>{TAG})?+(?P<ended>\s*+;)?+)"
     rf"|(?P<statement>(?=\S)(?:(?:ignore|enum(?:erate)?)\s++)?+"
     rf'(?:[^;{{}}"\[\n]++|{STRING}(?=\s*+;)|\[[^][;{{}}]*+\]|["\[]|\n(?!{_NEXT}))*+)(?P<stop>[;{{]?+))',
     re.MULTILINE | re.ASCII,
 )
 _HEADER = re.compile(
-    rf"(?:(?:feature|lookup|table|conditionset|variation)\s++({_TAG})(?:\s++{_TAG}){{0,2}}+"
+    rf"(?:(?:feature|lookup|table|conditionset|variation)\s++({TAG})(?:\s++{TAG}){{0,2}}+"
     r"|featureNames|cvParameters|\w{1,20}NameID|ElidedFallbackName|AxisValue|DesignAxis\s[^;]++)",
     re.ASCII,
 )
-_FLAT_BLOCK = re.compile(rf"(?:feature|lookup)\s++({_TAG})\s*+\{{[^{{}}]*+\}}\s*+\1\s*+;", re.ASCII)
-_MENTION = re.compile(
-    rf"@(?P<class>{_TAG})(?P<equals>\s*+=)?+|lookup(?<![^\s;{{}}']lookup)\s++(?P<lookup>{_TAG})"
-    rf"(?P<brace>(?:\s++useExtension)?+\s*+\{{)?+|>\s*+@(?P<marks>{_TAG})(?=\s*+;)"
-    rf'|include\s*+["(<]|{STRING}(?=\s*+;)|{_ANONYMOUS}'
-)
+_FLAT_BLOCK = re.compile(rf"(?:feature|lookup)\s++({TAG})\s*+\{{[^{{}}]*+\}}\s*+\1\s*+;", re.ASCII)
 
 
 @dataclass(slots=True)
@@ -84,17 +70,17 @@ def read_features(source: Source) -> Group:
     comments = list(_comments(source.text))
     text = blanked(source.text, comments)
     records = _Reader(source, text).read(0, len(text))
-    if _check_names(source, text):
+    if check_names(source, text):
         records = [_loosened(node) for node in records]
     return Group(FEATURES, [*records, *place_comments(source, comments, records)])
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
+    if "#" not in text:
+        return
     for found in _COMMENT.finditer(text):
-        if found["comment"] is not None:
-            line = text.rfind("\n", 0, found.start()) + 1
-            if not _DIRECTIVE_LINE.match(text, line):
-                yield found.span()
+        if found["comment"] is not None and not _DIRECTIVE_LINE.match(text, text.rfind("\n", 0, found.start()) + 1):
+            yield found.span()
 
 
 def _loosened(node: Node) -> Node:
@@ -114,9 +100,10 @@ class _Reader:
         source, text, blocks = self._source, self._text, self._open
         while item := _ITEM.match(text, position, limit):
             position, block = item.end(), blocks[-1]
-            if item["stop"] == ";":
-                start, end = item.span("statement")
-                block.children.append(source.record(start, end + 1, self._statement, block.scope))
+            if (start := item.start("plain")) >= 0:
+                block.children.append(source.record(start, position, self._statement, block.scope))
+            elif item["stop"] == ";":
+                block.children.append(source.record(item.start("statement"), position, self._statement, block.scope))
             elif item["stop"]:
                 start = item.start("statement")
                 # Most blocks are the same in both documents.
@@ -214,55 +201,3 @@ def _is_sorted(block: _Block) -> bool:
         return kinds == {FIELD} and len({node.title for node in statements}) == len(statements)
     is_plain = block.title != "feature aalt" and kinds in ({SINGLE}, {LIGATURE})
     return is_plain and len({node.key for node in statements}) == len(statements)
-
-
-def _mentions(text: str) -> Iterator[tuple[str, str, bool, tuple[int, int]]]:
-    """The sort and name of each class, lookup and include, whether this defines it, and its place.
-
-    Of the uses of a name, only the first is needed.
-    """
-    used = set()
-    for found in _MENTION.finditer(text):
-        if found[0] in used:
-            continue
-        if found.lastgroup in ("class", "lookup"):
-            used.add(found[0])
-        if found["class"]:
-            yield "class", "@" + found["class"], bool(found["equals"]), found.span("class")
-        elif found["lookup"]:
-            yield "lookup", found["lookup"], bool(found["brace"]), found.span("lookup")
-        elif found["marks"]:
-            defines = "markClass" in text[text.rfind(";", 0, found.start()) + 1 : found.start()]
-            yield "mark class" if defines else "class", "@" + found["marks"], defines, found.span("marks")
-        elif found[0][0] == "i":
-            yield "include", "", False, found.span()
-
-
-def _check_names(source: Source, text: str) -> bool:
-    """Note each name that is used before it is defined. Say if the classes may stand anywhere before their uses."""
-    defined: set[str] = set()
-    unknown: dict[str, tuple[str, tuple[int, int], bool]] = {}
-    included, is_free = False, True
-    for sort, name, defines, at in _mentions(text):
-        if sort == "include":
-            included = True
-        elif defines:
-            is_free &= name not in unknown and (name not in defined or sort != "class")
-            defined.add(name)
-        elif name not in defined:
-            unknown.setdefault(name, (sort, at, included))
-    for name, (sort, at, after_include) in unknown.items():
-        if name in defined or not (after_include or name in _defined_in_siblings(source)):
-            message = f"{sort} {name} is used before it is defined" if name in defined else f"no {sort} is named {name}"
-            source.problem(f"undefined-{sort}", message, Value(NAME, name, *at))
-    # An included file may use a class, or define it anew.
-    return is_free and not included and "#if" not in text
-
-
-def _defined_in_siblings(source: Source) -> set[str]:
-    if "names" not in source.shared:
-        texts = [re.sub("#.*", "", each.text) for each in source.siblings if each.format_name == source.format_name]
-        source.shared["names"] = {name for text in texts for _, name, defines, _ in _mentions(text) if defines}
-    names = source.shared["names"]
-    assert isinstance(names, set)
-    return names
