@@ -6,21 +6,17 @@ and fields, the wrapping of strings and comments, and the spelling of escapes.
 https://www.gnu.org/software/gettext/manual/html_node/PO-Files.html
 """
 
+from __future__ import annotations
+
 from collections.abc import Sequence
 
+from fidelity.domains.translation.catalogue import read_catalogue
+from fidelity.domains.translation.header import with_one_charset
 from fidelity.options import Options
-from fidelity.tree import Domain, Format, Group, Node, Side, Source
-
-
-def _read(source: Source) -> Group:
-    from fidelity.domains.translation.catalogue import read_catalogue
-
-    return read_catalogue(source)
+from fidelity.tree import Domain, Format, Node, Side
 
 
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    from fidelity.domains.translation.header import with_one_charset
-
     return seed.root, with_one_charset(seed.root, candidate.root), ()
 
 
@@ -29,7 +25,7 @@ _PATTERN = r'\A(?:[ \t]*+(?:#.*+)?\n)*+[ \t]*+msg(?:id|ctxt)[ \t]*+"'
 
 DOMAIN = Domain(
     "translation",
-    [Format("po", _read, (".po", ".pot"), pattern=_PATTERN)],
+    [Format("po", read_catalogue, (".po", ".pot"), pattern=_PATTERN)],
     aliases=("po", "pot", "gettext"),
     summary="gettext message catalogues: PO and POT",
     reconcile=_reconcile,

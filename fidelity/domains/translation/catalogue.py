@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
-from typing import cast
 
 from fidelity.domains.translation import kinds
 from fidelity.domains.translation.entries import USUAL, EntryReader, is_obsolete
 from fidelity.domains.translation.header import is_utf8
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
-from fidelity.tree import Group, Node, Source
+from fidelity.tree import Group, Node, Source, Value
 
 PLURAL_COUNT = "plural-count"
 
@@ -94,10 +93,18 @@ def _is_header(text: str, record: re.Match[str]) -> bool:
     return record.lastgroup != "junk" and bool(_HEADER.match(text, start, end)) and not is_obsolete(text, start)
 
 
+class _PluralRecord(Value):
+    """It enters no tree. As a record it has the formula worked out once for both documents."""
+
+    __slots__ = ("forms",)
+
+    def __init__(self, field: str) -> None:
+        super().__init__(kinds.FIELD, field, 0, 0)
+        self.forms = PluralForms(field)
+
+
 def _plural_forms(source: Source, field: str) -> PluralForms:
-    """Kept as a record's title, so that the formula is worked out once for both documents."""
-    holder = source.record(0, 0, lambda *_: Group(kinds.FIELD, (), 0, 0, title=PluralForms(field)), ("plurals", field))
-    return cast("PluralForms", holder.title)
+    return source.record(0, 0, lambda *_: _PluralRecord(field), (_PluralRecord, field)).forms
 
 
 def _check_repeats(source: Source, nodes: Sequence[Node]) -> None:

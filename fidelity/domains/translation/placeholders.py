@@ -4,10 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from typing import NamedTuple
+from dataclasses import dataclass
 
 
-class Argument(NamedTuple):
+@dataclass(slots=True)
+class Argument:
     type: str
     shown: str
 

@@ -27,6 +27,8 @@ def string_of(written: str) -> str:
     """The text of one or more valid strings in a row. What stands round their quotes is passed over."""
     if "\\" not in written:
         return "".join(written.split('"')[1::2])
+    if written.count("\\") == written.count("\\n"):
+        return "".join(written.split('"')[1::2]).replace("\\n", "\n")
     return "".join([_ESCAPE.sub(lambda escape: _characters(escape[0]), each) for each in _INSIDE.findall(written)])
 
 
