@@ -20,7 +20,8 @@ from fidelity.domains.weaving.checks import (
 )
 from fidelity.domains.weaving.colours import with_seed_numbers
 from fidelity.domains.weaving.gaps import by_number_where_lines_are_lost
-from fidelity.domains.weaving.sections import KNOWN, LINE, read_comment, read_section
+from fidelity.domains.weaving.sections import LINE, read_comment, read_section
+from fidelity.domains.weaving.vocabulary import KNOWN
 from fidelity.options import Options
 from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
 
@@ -34,13 +35,12 @@ def read_wif(source: Source) -> Group:
     text = source.text
     headers = list(_HEADER.finditer(f"\n{text}"))
     limits = [*(header.start() for header in headers), len(text)]
-    records = [
-        node
-        for line in LINE.finditer(text, 0, limits[0])
-        for node in (
-            read_comment(source, *line.span()) if line[1] else [source.raw(*line.span(), "this is in no section")]
-        )
-    ]
+    records: list[Node] = []
+    for line in LINE.finditer(text, 0, limits[0]):
+        if line["comment"]:
+            records += read_comment(source, *line.span())
+        else:
+            records.append(source.raw(*line.span(), "this is in no section"))
     sections: dict[str, Node] = {}
     for header, limit in zip(headers, limits[1:], strict=True):
         name = " ".join(header[1].upper().split())

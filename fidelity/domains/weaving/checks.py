@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from operator import attrgetter
 
-from fidelity.domains.weaving.sections import COMMENT, FIELD, KNOWN, LISTINGS, SECTION
+from fidelity.domains.weaving.vocabulary import COMMENT, FIELD, KNOWN, LISTINGS, SECTION
 from fidelity.syntax.serials import whole_number
 from fidelity.tree import NOWHERE, Group, Inherited, Node, Source, Value
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections import Counter
 
-from fidelity.domains.weaving.sections import ESSENTIAL
+from fidelity.domains.weaving.vocabulary import ESSENTIAL
 from fidelity.tree import Node
 
 _TABLE = "COLOR TABLE"

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from fidelity.domains.weaving.sections import SEQUENCE, STEP, UNUSED
+from fidelity.domains.weaving.vocabulary import SEQUENCE, STEP, UNUSED
 from fidelity.tree import Node
 
 

@@ -1,108 +1,48 @@
-"""What each section holds, and the reading of one."""
+"""The lines of one section, as its entries, its comments and any free text."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from itertools import accumulate, repeat
-from operator import add
-from typing import NamedTuple
+from functools import partial
 
+from fidelity.domains.weaving.vocabulary import (
+    COMMENT,
+    ESSENTIAL,
+    FIELD,
+    FIELDS,
+    FREE_LINE,
+    FREE_TEXT,
+    KNOWN,
+    LISTINGS,
+    ORIGIN,
+    SECTION,
+    SEQUENCE,
+    STEP,
+    UNUSED,
+    Listing,
+    Reading,
+    read_boolean,
+    read_numbers,
+    read_set,
+)
+from fidelity.syntax.coordinates import read_run
 from fidelity.syntax.serials import whole_number
-from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, canonical_number
-
-SECTION = Kind("section")
-# An end that is left out shifts the numbers of all after it, so ends and picks are a sequence.
-SEQUENCE = Kind("section", "essential", ordered=True)
-STEP = Kind("entry", "essential")
-ESSENTIAL = Kind("entry", "essential", loose=True)
-FIELD = Kind("field", loose=True)
-ORIGIN = Kind("origin", "remark")
-COMMENT = Kind("comment", "remark", loose=True)
-# A program may keep anything in a section of its own.
-FREE_TEXT = Kind("text", ordered=True)
-FREE_LINE = Kind("line")
-#: How the value starts that stands for ends or picks with no entry.
-UNUSED = "none"
-
-_IS_SET = re.compile(r"[0-9]{1,18}+(?:\s*+,\s*+[0-9]{1,18}+)*+").fullmatch
-_IS_PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,17}+)(?:,(?:0|[1-9][0-9]{0,17}+))*+").fullmatch
-
-
-def _numbers(written: str) -> str | None:
-    if _IS_PLAIN(written):
-        return written
-    numbers = [canonical_number(part.strip()) for part in written.split(",")]
-    return None if None in numbers else ",".join(map(str, numbers))
-
-
-def _set(written: str) -> str | None:
-    """Shafts or treadles, in any order. Number 0 stands for none."""
-    if not _IS_SET(written := written.removesuffix(",").rstrip()):
-        return None
-    return ",".join(map(str, sorted(set(map(int, written.split(","))) - {0})))
-
-
-def _boolean(written: str) -> str | None:
-    word = written.lower()
-    return "true" if word in ("true", "yes", "on", "1") else "false" if word in ("false", "no", "off", "0") else None
-
-
-#: Gives what a value means, or None if it is not of its type.
-Reading = Callable[[str], str | None]
-
-
-class _Listing(NamedTuple):
-    """A section whose keys are numbers: what they count, what the values are, and the key that gives their default."""
-
-    unit: str
-    kind: Kind
-    read: Reading | None
-    names: str | None = None
-    default: str | None = None
-
-
-LISTINGS = {
-    "THREADING": _Listing("end", STEP, _set, "shaft"),
-    "TREADLING": _Listing("pick", STEP, _set, "treadle"),
-    "LIFTPLAN": _Listing("pick", STEP, _set, "shaft"),
-    "TIEUP": _Listing("treadle", ESSENTIAL, _set, "shaft"),
-    "COLOR TABLE": _Listing("color", ESSENTIAL, _numbers),
-    "NOTES": _Listing("line", FIELD, None),
-    **{
-        f"{yarn} {name}": listing
-        for yarn, unit in (("WARP", "end"), ("WEFT", "pick"))
-        for name, listing in {
-            "COLORS": _Listing(unit, ESSENTIAL, _numbers, "color", "color"),
-            "SPACING": _Listing(unit, FIELD, canonical_number, default="spacing"),
-            "THICKNESS": _Listing(unit, FIELD, canonical_number, default="thickness"),
-        }.items()
-    },
-}
-_YARN: dict[str, tuple[Kind, Reading]] = {
-    **dict.fromkeys(("threads", "color"), (ESSENTIAL, _numbers)),
-    **dict.fromkeys(("spacing", "thickness", "spacing zoom", "thickness zoom", "colors"), (FIELD, canonical_number)),
-    **dict.fromkeys(("palette", "colormix"), (FIELD, _boolean)),
-    "units": (FIELD, str.lower),
-}
-_FIELDS: dict[str, dict[str, tuple[Kind, Reading]]] = {
-    "WEAVING": {
-        **dict.fromkeys(("shafts", "treadles"), (ESSENTIAL, _numbers)),
-        "rising shed": (ESSENTIAL, _boolean),
-        "profile": (FIELD, _boolean),
-    },
-    "WARP": _YARN,
-    "WEFT": _YARN,
-    "COLOR PALETTE": {"range": (ESSENTIAL, _numbers), "entries": (FIELD, _numbers), "form": (FIELD, str.lower)},
-}
-KNOWN = (*LISTINGS, *_FIELDS, "WIF", "CONTENTS", "TEXT")
+from fidelity.tree import Group, Node, Number, Source, Text, Value, canonical_number
 
 #: A comment, a `key=value`, or another line.
-LINE = re.compile(r"(;.*+)|(?=\S)[^=\n]*+=.*+|(\S.*+)")
-_ENTRY = r"[1-9][0-9]{0,8}+ *+= *+[0-9]{1,18}+(?:\.[0-9]{1,18}+|(?:,[0-9]{1,18}+)*+)$"
-# Most of a draft is runs of entries as programs write them.
-_RUN_OR_LINE = re.compile(rf"({_ENTRY}(?:\n{_ENTRY})*+)|{LINE.pattern}", re.MULTILINE)
+LINE = re.compile(r"(?P<comment>;.*+)|(?=\S)[^=\n]*+=.*+|(?P<stray>\S.*+)")
 _REMARK = re.compile(r";[; \t]*+(\S.*+)")
+
+
+def _run_or_line(value: str) -> re.Pattern[str]:
+    """Most of a draft is entries as programs write them. They are read, and reused from the seed, in runs."""
+    entry = rf"[1-9][0-9]{{0,8}}+ *+= *+{value}$"
+    return re.compile(rf"(?P<run>{entry}(?:\n{entry}){{0,127}}+)|{LINE.pattern}", re.MULTILINE)
+
+
+_LISTS = _run_or_line(r"[0-9]{1,18}+(?:,[0-9]{1,18}+)*+")
+_DECIMALS = _run_or_line(r"[0-9]{1,18}+(?:\.[0-9]{1,18}+)?+")
+_PATTERNS: dict[Reading | None, re.Pattern[str]] = {read_set: _LISTS, read_numbers: _LISTS, canonical_number: _DECIMALS}
 
 
 def read_comment(source: Source, start: int, end: int, name: str | None = None) -> list[Node]:
@@ -127,23 +67,23 @@ def read_section(source: Source, name: str, body: int, start: int, end: int) -> 
     nodes: list[Node] = []
     others: list[Node] = []
     free: list[Node] = []
-    for line in _RUN_OR_LINE.finditer(source.text, body, end):
-        run, comment, stray = line.groups()
-        if run and listing and (entries := _read_run(listing, run, line.start())):
-            keys += entries[0]
-            nodes += entries[1]
-        elif comment:
+    for line in _PATTERNS.get(listing.read if listing else None, LINE).finditer(source.text, body, end):
+        sort = line.lastgroup
+        if listing and sort == "run":
+            words = line[0].replace("=", " ").split()
+            keys += words[::2]
+            nodes += read_run(source, *line.span(), partial(_read_entries, listing, line[0], words), meant)
+        elif sort == "comment":
             others += read_comment(source, *line.span())
-        elif stray and meant in KNOWN:
+        elif sort == "stray" and meant in KNOWN:
             others.append(source.raw(*line.span(), "this is not key=value"))
-        elif stray:
-            free.append(Text(FREE_LINE, stray, *line.span()))
+        elif sort == "stray":
+            free.append(Text(FREE_LINE, line[0], *line.span()))
         else:
-            for each in LINE.finditer(source.text, *line.span()) if run else (line,):
-                key, node, remarks = _read_keyline(source, meant, each[0], *each.span())
-                keys.append(key)
-                nodes.append(node)
-                others += remarks
+            key, node, remarks = _read_keyline(source, meant, line[0], *line.span())
+            keys.append(key)
+            nodes.append(node)
+            others += remarks
     if free:
         others.append(Group(FREE_TEXT, free, free[0].start, free[-1].end))
     if len(set(keys)) < len(keys):
@@ -173,21 +113,21 @@ def _without_repeats(keys: list[str], nodes: list[Node]) -> tuple[list[str], lis
     return list(kept), [nodes[index] for index in kept.values()], repeated
 
 
-def _read_run(listing: _Listing, run: str, offset: int) -> tuple[list[str], list[Node]] | None:
-    """The keys and nodes of these lines, or None if there is more to say of one."""
+def _read_entries(listing: Listing, run: str, words: list[str], start: int, end: int) -> list[Node]:
+    """The lines of a run, whose `words` are a key and a value by turns."""
     unit, kind, read = listing[:3]
-    words = run.replace("=", " ").split()
+    assert read
     keys, values = words[::2], words[1::2]
-    if read is None or None in (meanings := {written: read(written) for written in set(values)}).values():
-        return None
-    lengths = list(map(len, run.split("\n")))
-    starts = list(accumulate([length + 1 for length in lengths], initial=offset))
-    columns = starts, map(add, starts, lengths), repeat(None) if kind is STEP else keys, map(meanings.get, values)
+    meanings = {written: read(written) for written in set(values)}
     form = Number if read is canonical_number else Value
-    nodes: list[Node] = list(map(form, repeat(kind), values, *columns, [f"{unit} {key}" for key in keys]))
-    if read is _set and "," in run:
+    nodes: list[Node] = []
+    for line, key, written in zip(run.split("\n"), keys, values, strict=True):
+        end = start + len(line)
+        nodes.append(form(kind, written, start, end, None if kind is STEP else key, meanings[written], f"{unit} {key}"))
+        start = end + 1
+    if read is read_set and "," in run:
         _weigh_shafts(nodes)
-    return keys, nodes
+    return nodes
 
 
 def _weigh_shafts(nodes: list[Node]) -> None:
@@ -207,8 +147,8 @@ def _read_keyline(source: Source, section: str, line: str, start: int, end: int)
     else:
         title = " ".join(key.split())
         key = title.lower()
-        other = ORIGIN if section == "WIF" else FIELD, _boolean if section == "CONTENTS" else None
-        kind, read = _FIELDS.get(section, {}).get(key, other)
+        other = ORIGIN if section == "WIF" else FIELD, read_boolean if section == "CONTENTS" else None
+        kind, read = FIELDS.get(section, {}).get(key, other)
     if read is None:
         return key, Text(kind, written, start, end, key, title=title), []
     # A semicolon starts a comment after a number or a boolean, but not in text.
@@ -219,7 +159,7 @@ def _read_keyline(source: Source, section: str, line: str, start: int, end: int)
     node = form(kind, written, start, end, None if kind is STEP else key, meaning, title)
     if meaning is None:
         source.problem("bad-value", f"{written[:30]!r} cannot be the value of {title}", node)
-    elif read is _set:
+    elif read is read_set:
         _weigh_shafts([node])
     return key, node, remarks
 
@@ -227,6 +167,8 @@ def _read_keyline(source: Source, section: str, line: str, start: int, end: int)
 def _in_order(keys: list[str], nodes: list[Node], unit: str) -> list[Node]:
     """The ends or picks by their numbers, with one node for each stretch of unused ones. Then any other keys."""
     steps = {int(key): node for key, node in zip(keys, nodes, strict=True) if node.kind is STEP and node.meaning}
+    if list(steps) == list(range(1, len(nodes) + 1)):
+        return nodes
     ordered: list[Node] = []
     due = 1
     for number in sorted(steps):
@@ -236,6 +178,4 @@ def _in_order(keys: list[str], nodes: list[Node], unit: str) -> list[Node]:
             ordered.append(Value(STEP, shown, step.start, step.end, title=f"{unit} {due}"))
         ordered.append(step)
         due = number + 1
-    if len(steps) < len(nodes):
-        ordered += [node for node in nodes if node.kind is not STEP and (node.meaning or isinstance(node, Text))]
-    return ordered
+    return ordered + [node for node in nodes if node.kind is not STEP and (node.meaning or isinstance(node, Text))]
