@@ -8,14 +8,13 @@ numbers and the catalogue number of line 2 are checked, not compared.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from fidelity.options import Options
-from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with, then_headings
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
-from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Side, Source, Text, Value, canonical_number
+from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 SET = Kind("element set", record=True, loose=True)
 NAME = Kind("name")
@@ -33,10 +32,6 @@ def _catalogue_number(written: str) -> str | None:
         return written.lstrip("0") or "0"
     match = _CATALOGUE.fullmatch(written.lstrip())
     return match and str(int(match[2]) + (10_000 * (10 + _ALPHA_5.index(match[1])) if match[1] else 0))
-
-
-def _decimal(written: str) -> str | None:
-    return canonical_number(written.strip())
 
 
 def _count(written: str) -> str | None:
@@ -71,7 +66,8 @@ class _Field(NamedTuple):
     #: The patterns for it, with the blank before it: in its columns, and in a line that has lost them.
     fixed: str
     free: str
-    meaning: Callable[[str], str | None] = _decimal
+    #: What it means as written, if it is not a plain decimal.
+    meaning: Callable[[str], str | None] | None = None
     #: Only quantities are numbers, since no tolerance should apply to the rest.
     node: type[Value] = Number
 
@@ -100,9 +96,13 @@ _FIELDS = {
         _Field("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
     ),
 }
-_READERS = {line: [(each.name, each.meaning, each.node) for each in row] for line, row in _FIELDS.items()}
+_READERS = {
+    line: [(index, each.name, each.meaning, each.node) for index, each in enumerate(row)]
+    for line, row in _FIELDS.items()
+}
 _TIMES = ("start time", "stop time", "time step")
-_TAIL = r"(?P<checksum>\d?)(?P<rest>(?:\s.*+)?)"
+#: The checksum, and whatever follows it.
+_TAIL = r"(\d?)((?:\s.*+)?)"
 _FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
 _FREE = {line: re.compile(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
 
@@ -167,24 +167,26 @@ def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fa
         if not match:
             return [source.raw(start, end, f"this is not line {line} of an element set")]
         faults.append(("columns", f"the fields of line {line} are not in their columns", (start, end)))
-    summed = text[start : match.start("checksum")]
+    *cells, given, rest = match.groups()
+    summed = text[start : end - len(rest) - len(given)]
     checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
-    if match["checksum"] != checksum:
-        message = f"the checksum of line {line} is {match['checksum'] or 'missing'}, and should be {checksum}"
+    if given != checksum:
+        message = f"the checksum of line {line} is {given or 'missing'}, and should be {checksum}"
         faults.append(("checksum", message, (start, end)))
-    if not summed.lstrip().startswith(line):
+    if summed.lstrip()[0] != line:
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
     fields: list[Node] = []
-    for index, (name, read, node) in enumerate(_READERS[line], 1):
-        left, right = match.span(index)
-        written = text[left:right]
-        if meaning := read(written):
-            fields.append(node(ELEMENT, written.strip(), left, right, name, meaning))
+    spans = match.regs
+    for index, name, read, node in _READERS[line]:
+        left, right = spans[index + 1]
+        shown = cells[index].strip()
+        if meaning := read(cells[index]) if read else canonical_number(shown):
+            fields.append(node(ELEMENT, shown, left, right, name, meaning))
         elif meaning is None:
-            faults.append((SYNTAX, f"the {name} {written.strip()!r} is not a number", (left, right)))
-            fields.append(Value(ELEMENT, written.strip(), left, right, name))
-    if match["rest"]:
-        fields += _trailing_fields(text, line, *match.span("rest"))
+            faults.append((SYNTAX, f"the {name} {shown!r} is not a number", (left, right)))
+            fields.append(Value(ELEMENT, shown, left, right, name))
+    if rest:
+        fields += _trailing_fields(text, line, end - len(rest), end)
     return fields
 
 
@@ -199,11 +201,6 @@ def _trailing_fields(text: str, line: str, start: int, end: int) -> Iterator[Nod
         yield Text(NOTE, text[start:end], start, end, f"text after line {line}")
 
 
-def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new, _ = reconcile_remarks(seed, candidate, options)
-    return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
-
-
 DOMAIN = Domain(
     "satellite",
     [
@@ -216,5 +213,5 @@ DOMAIN = Domain(
     ],
     aliases=("tle", "3le"),
     summary="two-line element sets of satellites",
-    reconcile=_reconcile,
+    reconcile=then_headings(reconcile_remarks),
 )

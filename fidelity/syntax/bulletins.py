@@ -7,8 +7,8 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
-from operator import attrgetter
+from collections.abc import Callable, Iterable, Sequence
+from operator import attrgetter, ne
 
 from fidelity.options import Options
 from fidelity.syntax.prose import read_paragraph
@@ -26,9 +26,11 @@ _PARAGRAPH = re.compile(rf"{RULE}|({_LINE}(?:\n[ \t]*+{_LINE})*+)", re.MULTILINE
 # A Markdown heading, or a line that opens no string, fence, tag or table.
 _PLAIN_LINE = r"""(?:#.*+|(?:[^\n`"'{<|]++|'(?!'')|"[^\n"]++")*+)\n"""
 _LONGEST = 200
+_DIGEST = attrgetter("digest")
 
 #: A heading's words, a number that stands for them, and how many times they have occurred.
 _Heading = tuple[str, int, int]
+_Reconcile = Callable[[Side, Side, Options], tuple[Node, Node, Sequence[str]]]
 
 
 def opening_with(record: str) -> str:
@@ -56,9 +58,19 @@ def reconcile_headings(seed: Side, candidate: Side, _options: Options) -> tuple[
     return *file_by_file(seed.root, candidate.root, _mark_strays), ()
 
 
+def then_headings(first: _Reconcile) -> _Reconcile:
+    """Reconciles with `first`, and then the headings."""
+
+    def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+        old, new, _ = first(seed, candidate, options)
+        return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
+
+    return reconcile
+
+
 def _mark_strays(seed: Node, candidate: Node) -> tuple[Node, Node]:
     before = [node.digest for node in seed.children if not node.kind.loose]
-    if not before:
+    if not before or _is_in_place(seed.children, candidate.children):
         return seed, candidate
     after = Counter([node.digest for node in candidate.children if not node.kind.loose])
     # A heading that is edited, lost or added is a change of its own.
@@ -70,6 +82,11 @@ def _mark_strays(seed: Node, candidate: Node) -> tuple[Node, Node]:
     if not strays or _is_pooled(seed) or _is_pooled(candidate):
         return seed, candidate
     return _marked(seed, old, strays), _marked(candidate, new, strays)
+
+
+def _is_in_place(old: Sequence[Node], new: Sequence[Node]) -> bool:
+    """Whether at most one node differs from the one in its place, so that no two records have traded headings."""
+    return len(old) == len(new) and sum(map(ne, map(_DIGEST, old), map(_DIGEST, new))) < 2
 
 
 def _places(root: Node, headings: dict[int, int]) -> dict[int, list[_Heading]]:
