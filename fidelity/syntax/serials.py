@@ -21,6 +21,8 @@ def out_of_step(numbers: Sequence[int | None], first: int | None = None) -> Iter
     if first is None:
         known = [number - index for index, number in enumerate(numbers[:2]) if number is not None]
         first = 1 if 1 in known or not known else known[0]
+    if numbers == list(range(first, first + len(numbers))):
+        return
     due = resumed = first
     for index, number in enumerate(numbers):
         if number not in (due, resumed):

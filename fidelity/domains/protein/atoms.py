@@ -24,11 +24,11 @@ _LAST_FIELDS = slice(70, 76), slice(76, 78), slice(78, None)
 DETAILS = {"ANISOU": "anisotropy", "SIGATM": "deviations", "SIGUIJ": "deviations of anisotropy"}
 
 
-def residue_name(line: str) -> str:
-    """`GLY 56A`, from an atom's line. Some programs write a fourth letter of the name in column 21."""
+def residue_name(columns: str) -> str:
+    """`GLY 56A`, from columns 18-27. Some programs write a fourth letter of the name in column 21."""
     # A number that has slipped into the insertion code's column is another number.
-    slipped = line[22:23] == " " and line[26:27].isdigit()
-    return fold(f"{line[17:21]} {line[22:26]}{' ' * slipped}{line[26:27]}")
+    slipped = columns[5] == " " and columns[9].isdigit()
+    return fold(f"{columns[:4]} {columns[5:9]}{' ' * slipped}{columns[9]}")
 
 
 class Atoms:
@@ -41,7 +41,7 @@ class Atoms:
         self._factors: dict[str, list[Node]] = {}
 
     def residue(self, start: int, end: int) -> Group:
-        return Group(RESIDUE, self._atoms(start, end), start, end, residue_name(self._text[start : start + 27]))
+        return Group(RESIDUE, self._atoms(start, end), start, end, residue_name(self._text[start + 17 : start + 27]))
 
     def scattered_residue(self, extents: Sequence[Extent]) -> Group:
         first = self.residue(*extents[0])
@@ -62,7 +62,8 @@ class Atoms:
                     fields = self._fields[key] = _fields(line)
                 if (factor := self._factors.get(line[60:66])) is None:
                     factor = self._factors[line[60:66]] = _number("B factor", line[60:66])
-                position = Point(POSITION, line[30:54].strip(), at + 30, at + min(len(line), 54), None, meaning)
+                columns = line[30:54]
+                position = Point(POSITION, columns.strip(), at + 30, at + 30 + len(columns), None, meaning)
                 name = line[12:16].strip() if line[16] == " " else f"{line[12:16].strip()} ({line[16]})"
                 atoms.append(Group(ATOM, [position, *fields, *factor], at, at + len(line), name))
             else:

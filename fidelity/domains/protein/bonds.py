@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from fidelity.domains.protein.atoms import ATOM, RESIDUE
-from fidelity.domains.protein.lines import Line, note
+from fidelity.domains.protein.lines import Line, note, note_about
 from fidelity.options import Options
 from fidelity.tree import Group, Kind, Node, Reference, Side, Source, Value, file_by_file, rewrite
 
@@ -86,7 +86,7 @@ def _targets(source: Source, models: Sequence[Node], wanted: set[str]) -> dict[s
                 targets[serial] = address, " ".join(filter(None, address[1:])), _meaning(address, atom)
             elif targets[serial][0][0] == above[0]:
                 message = f"CONECT cannot tell this atom from {targets[serial][1]}, which has its serial number"
-                source.problem("repeated-serial", message, Value(END, _meaning(above, atom), 0, 0), (at + 6, at + 11))
+                note_about(source, "repeated-serial", message, _meaning(above, atom), (at + 6, at + 11))
     return targets
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
 from dataclasses import dataclass, field
 from functools import partial
 from itertools import pairwise
@@ -11,8 +10,8 @@ from itertools import pairwise
 from fidelity.domains.protein import header
 from fidelity.domains.protein.atoms import DETAILS, Atoms, residue_name
 from fidelity.domains.protein.bonds import MODEL, read_bonds
-from fidelity.domains.protein.lines import Extent, Line, fold, lines_in, note, without_stamps
-from fidelity.syntax.serials import whole_number
+from fidelity.domains.protein.lines import Extent, Line, fold, lines_in, note, note_about, without_stamps
+from fidelity.domains.protein.master import check_master, is_master
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 ENTRY = Kind("entry")
@@ -29,23 +28,7 @@ _RUN = re.compile(
     r"|[^\S\n]*+(?P<other>\S.*+))",
     re.MULTILINE,
 )
-_IS_MASTER = re.compile(r"MASTER *+[0-9][0-9 ]*+").fullmatch
-# The counts of `MASTER`, by the column at which each starts.
-_TALLIES = {
-    10: ("REMARK",),
-    20: ("HET",),
-    25: ("HELIX",),
-    30: ("SHEET",),
-    40: ("SITE",),
-    45: tuple(f"{name}{row}" for name in ("ORIGX", "SCALE", "MTRIX") for row in "123"),
-    50: ("ATOM", "HETATM"),
-    55: ("TER",),
-    60: ("CONECT",),
-    65: ("SEQRES",),
-}
-_TALLIED = {record for records in _TALLIES.values() for record in records}
-# Some writers leave hydrogens, alternate locations and later models out of these.
-_AT_LEAST = (50, 55)
+_OF_ATOMS = {"ATOM", "HETATM", *DETAILS}
 
 
 @dataclass(slots=True)
@@ -90,15 +73,13 @@ class _Reader:
                 self._add_residue(run["residue"], run.span())
             elif sort == "bare":
                 self._structure(run["bare"], (run.start(), run[0].rstrip()))
-            elif sort == "other" or (record := run[0][:6].rstrip()) in ("ATOM", "HETATM", *DETAILS):
+            elif sort == "other" or (record := run[0][:6].rstrip()) in _OF_ATOMS:
                 self._add_unreadable(*run.span())
             else:
                 self._subjects.setdefault((record, header.subject_of(record, run[0])), []).append(run.span())
         self._close_model()
         if not self._ended and (self._models or self._subjects):
-            source.problem(
-                "no-end", "the file does not close with END", Value(ENTRY, "END", 0, 0), (len(text) - 1, len(text))
-            )
+            note_about(source, "no-end", "the file does not close with END", "END", (len(text) - 1, len(text)))
         models = list(map(self._model, self._models))
         records = []
         for (record, subject), extents in self._subjects.items():
@@ -130,8 +111,8 @@ class _Reader:
                 # Alternate residues at one place may take turns.
                 if above[4:] != columns[4:] and not after_stray:
                     self._strayed = True
-                    message = f"the atoms of {residue_name(' ' * 17 + columns)} do not stand together"
-                    self._source.problem("split-residue", message, Value(ENTRY, columns, 0, 0), extent)
+                    message = f"the atoms of {residue_name(columns)} do not stand together"
+                    note_about(self._source, "split-residue", message, columns, extent)
                 return
         chain.append(_Residue(columns, [extent]))
 
@@ -145,13 +126,8 @@ class _Reader:
         elif record == "TER" and self._open and self._open.chains:
             self._chain(self._last_residue[4]).append(Value(TERMINUS, "TER", start, start + len(text)))
             if (named := fold(text[12:])) and named != fold(self._last_residue):
-                due = residue_name(" " * 17 + self._last_residue)
-                note(
-                    self._source,
-                    "other-residue",
-                    f"TER names another residue than {due} above it",
-                    (start + 12, text[12:]),
-                )
+                message = f"TER names another residue than {residue_name(self._last_residue)} above it"
+                note(self._source, "other-residue", message, (start + 12, text[12:]))
         elif rest or record == "TER":
             self._add_unreadable(start, start + len(text))
         elif record == "END":
@@ -187,8 +163,8 @@ class _Reader:
         source, text = self._source, self._text
         if record == "CONECT":
             return [read_bonds(source, lines_in(text, extents), models)]
-        if record == "MASTER" and len(lines := lines_in(text, extents)) == 1 and _IS_MASTER(lines[0][1]):
-            self._check_master(lines[0])
+        if record == "MASTER" and len(lines := lines_in(text, extents)) == 1 and is_master(lines[0][1]):
+            check_master(source, text, lines[0], self._subjects)
             return []
         if header.is_one_node(record):
 
@@ -205,19 +181,3 @@ class _Reader:
             # A trajectory gives each frame its own cell.
             nodes[1:] = [node.changed(name=f"CRYST1 {n}", title=None) for n, node in enumerate(nodes[1:], 2)]
         return nodes
-
-    def _check_master(self, line: Line) -> None:
-        counts: Counter[str] = Counter()
-        for (record, _), extents in self._subjects.items():
-            if record in _TALLIED:
-                counts[record] += sum([self._text.count("\n", *extent) + 1 for extent in extents])
-        for record in ("ATOM", "HETATM", "TER"):
-            counts[record] = self._text.count(f"\n{record}") + self._text.startswith(record)
-        for column, records in _TALLIES.items():
-            claimed = whole_number(line[1][column : column + 5])
-            count = sum(counts[record] for record in records)
-            if claimed is not None and (claimed > count or (claimed < count and column not in _AT_LEAST)):
-                message = f"MASTER counts {claimed} of {' and '.join(records[:2])}, and the file has {count}"
-                at = line[0] + column
-                self._source.problem("master-count", message, Value(ENTRY, records[0], 0, 0), (at, at + 5))
-                return

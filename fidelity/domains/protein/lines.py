@@ -14,7 +14,7 @@ Extent = tuple[int, int]
 Line = tuple[int, str]
 
 _DERIVED = Kind("derived")
-_LINE_NUMBER = r"[ 0-9A-Z][ 0-9]{2}[0-9] *+$"
+_LINE_NUMBER = r"([ 0-9A-Z][ 0-9]{2}[0-9])(?= *+$)"
 _STAMP = re.compile(rf".{{72}}([0-9][0-9A-Z]{{3}}){_LINE_NUMBER}")
 _SAMPLED = 5
 
@@ -31,7 +31,12 @@ def lines_in(text: str, extents: Sequence[Extent]) -> list[Line]:
 def note(source: Source, code: str, message: str, line: Line) -> None:
     """Note a problem with a line that is no node of its own. The seed has the same one if it has the same line."""
     start, text = line
-    source.problem(code, message, Value(_DERIVED, text, 0, 0), (start, start + len(text)))
+    note_about(source, code, message, text, (start, start + len(text)))
+
+
+def note_about(source: Source, code: str, message: str, subject: str, at: Extent) -> None:
+    """Note a problem that belongs to no node. The seed has the same one if it has one about this subject."""
+    source.problem(code, message, Value(_DERIVED, subject, 0, 0), at)
 
 
 def check_count(source: Source, lines: Sequence[Line], start: int, end: int) -> None:
@@ -46,16 +51,17 @@ def check_count(source: Source, lines: Sequence[Line], start: int, end: int) -> 
 def without_stamps(source: Source) -> str:
     """The text with columns 73-80 blank, if they hold the entry's id and a line number, as they did until 1996."""
     text = source.text
-    stamps = Counter(stamp[1] for line in text[:1000].split("\n")[:_SAMPLED] if (stamp := _STAMP.match(line)))
-    if not stamps or (commonest := stamps.most_common(1)[0])[1] < 2:
+    stamps = [match[1] for line in text[:1000].split("\n")[:_SAMPLED] if (match := _STAMP.match(line))]
+    if not stamps or (commonest := Counter(stamps).most_common(1)[0])[1] < 2:
         return text
-    stamped = re.compile(rf"^.{{72}}{commonest[0]}{_LINE_NUMBER}", re.MULTILINE)
-    lines = [(line.start(), line[0]) for line in stamped.finditer(text)]
+    stamp = re.compile(rf"{commonest[0]}(?<=^.{{76}}){_LINE_NUMBER}", re.MULTILINE)
     # A line that a correction put in has a letter, and the correction's own count.
-    counted = [line for line in lines if not line[1][76].isalpha()]
-    for index, due in out_of_step([whole_number(line[76:80]) for _, line in counted]):
-        note(source, "line-number", f"this line should have number {due}", counted[index])
-    return stamped.sub(lambda line: line[0][:72].ljust(len(line[0])), text)
+    counted = [match for match in stamp.finditer(text) if not match[1][0].isalpha()]
+    for index, due in out_of_step([whole_number(match[1]) for match in counted]):
+        start = counted[index].start() - 72
+        line = start, text[start : text.index("\n", start)]
+        note(source, "line-number", f"this line should have number {due}", line)
+    return stamp.sub(" " * 8, text)
 
 
 def fold(text: str) -> str:
