@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from itertools import cycle
 from operator import getitem
+from typing import cast
 
 from fidelity.domains.obj3d.materials import defined_materials
 from fidelity.domains.obj3d.settings import Settings, is_setting
@@ -52,7 +53,7 @@ class _Reader:
         self._source = source
         totals = Counter(_VERTEX.findall("\n" + source.text))
         # The numbers start again in each file.
-        meshes = source.shared["meshes"] = int(str(source.shared.get("meshes", 0))) + 1
+        meshes = source.shared["meshes"] = cast("int", source.shared.get("meshes", 0)) + 1
         file = f"{meshes}:" if meshes > 1 else ""
         self._context = file, *(totals[keyword] for keyword in SORTS)
         self._missing: list[str] = []

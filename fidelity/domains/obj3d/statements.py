@@ -26,9 +26,8 @@ def read_statement(text: str, start: int, comments: list[tuple[int, int]]) -> tu
     assert line is not None
     if line[2]:
         comments.append(line.span(2))
-    return Statement(
-        line[1].replace("\\\n", " ").split(), line.start(1), line.start(1) + len(line[1].rstrip())
-    ), line.end()
+    start, written = line.start(1), line[1]
+    return Statement(written.replace("\\\n", " ").split(), start, start + len(written.rstrip())), line.end()
 
 
 def spelled_plainly(words: list[str]) -> str:
