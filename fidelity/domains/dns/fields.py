@@ -17,14 +17,14 @@ _MAY_BE_EMPTY = {"types", "set", "prefixes", "names", "parameters"}
 _KEYS = {"key7": "dohpath", "key8": "ohttp"}
 
 
-class Default(NamedTuple):
-    """What later records take where they leave it out, and the extent of the text that says so."""
+class Origin(NamedTuple):
+    """The name that relative names lie under, and the extent of the text that says so."""
 
     meaning: str
     at: tuple[int, int] = (NOWHERE, NOWHERE)
 
 
-def read_name(kind: Kind, token: Token, origin: Default, field: str | None = None) -> Value:
+def read_name(kind: Kind, token: Token, origin: Origin, field: str | None = None) -> Value:
     written, (start, end) = token[0], token.span()
     name = spelling.domain_name(written)
     if name[-1] == ".":
@@ -35,7 +35,7 @@ def read_name(kind: Kind, token: Token, origin: Default, field: str | None = Non
     return Inherited(Value(kind, shown, start, end, field, full), origin.at, name)
 
 
-def read_data(record_type: str, tokens: Sequence[Token], origin: Default) -> tuple[list[Node], str | None]:
+def read_data(record_type: str, tokens: Sequence[Token], origin: Origin) -> tuple[list[Node], str | None]:
     """The fields, and what is wrong with them. One that is not of its form is kept as it is written."""
     if tokens and tokens[0][0] == "\\#":
         return _read_octets(record_type, tokens)

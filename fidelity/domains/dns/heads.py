@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fidelity.domains.dns import kinds, spelling
-from fidelity.domains.dns.fields import Default, read_name
+from fidelity.domains.dns.fields import Origin, read_name
 from fidelity.domains.dns.scanner import Entry
 from fidelity.domains.dns.spelling import UNKNOWN_ORIGIN
 from fidelity.domains.dns.types import CLASSES, TYPES
@@ -60,22 +60,22 @@ def _may_be_a_type(tokens: Sequence[Token], index: int) -> bool:
     return bool(following and _MNEMONIC.fullmatch(tokens[index][0])) and TYPES.keys().isdisjoint(following)
 
 
-def apex_of(entries: Sequence[Entry]) -> tuple[str, Default]:
+def apex_of(entries: Sequence[Entry]) -> tuple[str, Origin]:
     """The name of the zone, which paths leave out, and the origin at the top of the file."""
     origin = first = UNKNOWN_ORIGIN
     owner: Value | None = None
     for entry in entries:
         words = [token[0].upper() for token in entry.tokens[:4]]
         if len(words) > 1 and words[0] == "$ORIGIN":
-            origin = read_name(kinds.OWNER, entry.tokens[1], Default(origin)).meaning
+            origin = read_name(kinds.OWNER, entry.tokens[1], Origin(origin)).meaning
             first = origin if first == UNKNOWN_ORIGIN else first
         elif words:
             if not entry.indented:
-                owner = read_name(kinds.OWNER, entry.tokens[0], Default(origin))
+                owner = read_name(kinds.OWNER, entry.tokens[0], Origin(origin))
             head = read_head(entry.tokens, int(not entry.indented)) if "SOA" in words else None
             if owner and head and head.type.meaning == "SOA":
                 # A server starts from the zone's name, and loads it only if the SOA is there.
                 known = owner.meaning.endswith(".")
-                start = Default(owner.meaning, (owner.start, owner.end)) if known else Default(UNKNOWN_ORIGIN)
+                start = Origin(owner.meaning, (owner.start, owner.end)) if known else Origin(UNKNOWN_ORIGIN)
                 return owner.meaning, start
-    return first, Default(UNKNOWN_ORIGIN)
+    return first, Origin(UNKNOWN_ORIGIN)

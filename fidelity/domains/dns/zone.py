@@ -6,7 +6,7 @@ from collections.abc import Sequence
 
 from fidelity.domains.dns import kinds, spelling
 from fidelity.domains.dns.aliases import check_aliases
-from fidelity.domains.dns.fields import Default, read_data, read_name
+from fidelity.domains.dns.fields import Origin, read_data, read_name
 from fidelity.domains.dns.heads import NUMBERED_TYPE, Head, apex_of, read_head
 from fidelity.domains.dns.scanner import Entry, scan, words_in
 from fidelity.domains.dns.types import CLASSES, TELLING, TYPES
@@ -14,7 +14,6 @@ from fidelity.syntax.remarks import place_comments
 from fidelity.tree import NOWHERE, SYNTAX, Group, Inherited, Kind, Node, Source, Value
 
 _DIRECTIVES = {"$ORIGIN", "$TTL", "$INCLUDE", "$GENERATE"}
-_NO_TTL = Default("none")
 
 
 def read_zone(source: Source) -> Group:
@@ -25,8 +24,13 @@ def read_zone(source: Source) -> Group:
     return Group(kinds.ZONE, [*records, *place_comments(source, comments, records), *reader.unused(records)])
 
 
+def _heir(kind: Kind, meaning: str, at: tuple[int, int] = (NOWHERE, NOWHERE), field: str | None = None) -> Inherited:
+    """A value that a record leaves out. One node serves all the records that take it from the same place."""
+    return Inherited(Value(kind, meaning, NOWHERE, NOWHERE, field, meaning), at)
+
+
 class _Reader:
-    def __init__(self, source: Source, apex: str, origin: Default) -> None:
+    def __init__(self, source: Source, apex: str, origin: Origin) -> None:
         self._source = source
         self._apex = apex
         self._under_apex = f".{apex}"
@@ -34,13 +38,12 @@ class _Reader:
         #: The last owner that was stated, and the shift of its record.
         self._stated: tuple[Node, int] | None = None
         #: What the entry at hand takes for its owner, if it is indented.
-        self._owner = origin
-        self._ttl = _NO_TTL
+        self._owner = _heir(kinds.OWNER, origin.meaning, origin.at)
+        self._ttl = self._no_ttl = _heir(kinds.TTL, "none")
         #: Until a `$TTL`, a record takes the last TTL that was stated.
         self._ttl_is_fixed = False
-        self._class = Default("IN")
+        self._class = _heir(kinds.CLASS, "IN")
         self._unused: dict[tuple[int, int], Node] = {}
-        self._heirs: dict[tuple[Kind, Default, str | None], Value] = {}
         self._copies: dict[tuple[Node, tuple[int, int], int], Node] = {}
         self._last_read: Node | None = None
         self._entry: Entry
@@ -84,13 +87,13 @@ class _Reader:
             name = read_name(kinds.OWNER, token, self._origin)
             if isinstance(name, Inherited):
                 self._unused.pop(name.origin, None)
-            self._origin = Default(meaning := name.meaning, at)
+            self._origin = Origin(meaning := name.meaning, at)
         else:
             try:
                 meaning = spelling.seconds(meaning)
             except ValueError:
                 self._source.problem("invalid-data", f"{meaning[:40]!r} is not a TTL", at=at)
-            self._ttl, self._ttl_is_fixed = Default(meaning, at), True
+            self._ttl, self._ttl_is_fixed = _heir(kinds.TTL, meaning, at), True
         self._unused[at] = Value(kinds.UNUSED, token[0], *at, keyword, meaning)
 
     def _include(self, entry: Entry) -> Node | None:
@@ -100,8 +103,8 @@ class _Reader:
         name = file[0].strip('"')
         origin = read_name(kinds.HOST, stated[0], self._origin, "origin") if stated else None
         parts = [
-            origin or self._heir(kinds.HOST, self._origin, "origin"),
-            self._heir(kinds.TTL, self._ttl),
+            origin or _heir(kinds.HOST, *self._origin, "origin"),
+            self._ttl,
             Value(kinds.DATA, name, *file.span(), "file"),
         ]
         return Group(kinds.INCLUDE, parts, entry.start, entry.end, key=f"$INCLUDE {name}")
@@ -143,11 +146,13 @@ class _Reader:
         self._pass_on(node)
         return node
 
-    def _owner_above(self) -> Default:
-        if self._stated is None:
-            return self._origin
-        name, shift = self._stated
-        return Default(name.meaning, (name.start + shift, name.end + shift))
+    def _owner_above(self) -> Inherited:
+        meaning, at = self._origin
+        if self._stated:
+            name, shift = self._stated
+            meaning, at = name.meaning, (name.start + shift, name.end + shift)
+        known = self._owner
+        return known if known.origin == at and known.meaning == meaning else _heir(kinds.OWNER, meaning, at)
 
     def _traced(self, heir: Inherited, record: Node) -> Node:
         """A value of a record that was read elsewhere, pointing to what it follows from here.
@@ -159,11 +164,11 @@ class _Reader:
         if start != NOWHERE and record.start <= start + shift < record.end:
             at = start + shift, end + shift
         elif heir.kind is kinds.TTL:
-            at = self._ttl.at
+            at = self._ttl.origin
         elif heir.kind is kinds.CLASS:
-            at = self._class.at
+            at = self._class.origin
         else:
-            at = (self._origin if heir.written else self._owner).at
+            at = self._origin.at if heir.written else self._owner.origin
         if at == heir.origin and not shift:
             return heir
         # The heirs that have no text are shared by many records.
@@ -177,10 +182,7 @@ class _Reader:
         head = read_head(entry.tokens, 0 if entry.indented else 1)
         if head is None:
             return self._raw(entry)
-        if entry.indented:
-            owner = self._heir(kinds.OWNER, self._owner)
-        else:
-            owner = read_name(kinds.OWNER, entry.tokens[0], self._origin)
+        owner = self._owner if entry.indented else read_name(kinds.OWNER, entry.tokens[0], self._origin)
         record_type = head.type.meaning
         data, fault = read_data(record_type, head.data, self._origin)
         title = f"{self._relative(owner.meaning)} {record_type}"
@@ -197,33 +199,28 @@ class _Reader:
         return record
 
     def _default_ttl(self, head: Head, data: Sequence[Node]) -> Value:
-        if self._ttl is _NO_TTL and head.type.meaning == "SOA" and len(data) >= 7:
+        if self._ttl is self._no_ttl and head.type.meaning == "SOA" and len(data) >= 7:
             # As before RFC 2308, and in BIND still: the SOA's minimum serves as the `$TTL`.
-            return self._heir(kinds.TTL, Default(data[6].meaning, (data[6].start, data[6].end)))
-        return self._heir(kinds.TTL, self._ttl)
+            return _heir(kinds.TTL, data[6].meaning, (data[6].start, data[6].end))
+        return self._ttl
 
     def _read_class(self, head: Head) -> Value:
         """It weighs nothing even where it is stated, since nearly every record has the same."""
         if (token := head.record_class) and (name := CLASSES[token[0].upper()]) != self._class.meaning:
-            return self._heir(kinds.CLASS, Default(name, token.span()))
-        return self._heir(kinds.CLASS, self._class)
-
-    def _heir(self, kind: Kind, default: Default, field: str | None = None) -> Value:
-        if (heir := self._heirs.get(key := (kind, default, field))) is None:
-            heir = self._heirs[key] = Inherited(Value(kind, default.meaning, name=field), default.at)
-        return heir
+            return _heir(kinds.CLASS, name, token.span())
+        return self._class
 
     def _pass_on(self, record: Node) -> None:
         """Keep the TTL and the class for the records below."""
-        ttl, record_class = record.children[1:3]
+        ttl, record_class = record.children[1], record.children[2]
         if record_class.meaning != self._class.meaning and isinstance(record_class, Inherited):
-            self._class = Default(record_class.meaning, record_class.origin)
+            self._class = _heir(kinds.CLASS, record_class.meaning, record_class.origin)
         if self._ttl_is_fixed:
             return
         if not isinstance(ttl, Inherited):
-            self._ttl = Default(ttl.meaning, (ttl.start + record.shift, ttl.end + record.shift))
-        elif ttl.origin != self._ttl.at:
-            self._ttl, self._ttl_is_fixed = Default(ttl.meaning, ttl.origin), True
+            self._ttl = _heir(kinds.TTL, ttl.meaning, (ttl.start + record.shift, ttl.end + record.shift))
+        elif ttl.origin != self._ttl.origin:
+            self._ttl, self._ttl_is_fixed = _heir(kinds.TTL, ttl.meaning, ttl.origin), True
 
     def _relative(self, name: str) -> str:
         return "@" if name == self._apex else name.removesuffix(self._under_apex)
