@@ -66,6 +66,7 @@ class Tokens(NamedTuple):
 
 
 def scan(source: Source, *, wary: bool) -> Tokens:
+    """wary: the file has faults, so each token stands alone, and a string may have lost its quote."""
     symbols, starts, ends, comments = tokens = Tokens([], array("q"), array("q"), [])
     text, depth = source.text, 0
     for token in re.finditer(_WARY if wary else _EXACT, text):
