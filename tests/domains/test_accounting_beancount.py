@@ -196,3 +196,12 @@ def test_two_accounts_do_not_become_one():
     journal = entry("expenses:food  5 USD", "assets:cash", head="2024-03-02 Shop")
     assert_intact(journal, paid("5 USD"))
     assert not fidelity.score(journal + edited(journal, "food", "Food"), paid("5 USD") * 2).intact
+
+
+def test_an_entry_that_was_unbalanced_before_its_conversion_is_no_new_problem():
+    def journal(cash):
+        return {"a.ledger": f"2024-03-02 * Shop\n  Expenses:Food  $10.00\n  Assets:Cash  ${cash}\n"}
+
+    converted = {"a.beancount": entry("Expenses:Food  10.00 USD", "Assets:Cash  -9.00 USD")}
+    assert_intact(journal("-9.00"), converted)
+    assert codes(fidelity.score(journal("-10.00"), converted)) == ["unbalanced-transaction"]

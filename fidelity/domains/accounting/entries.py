@@ -9,6 +9,7 @@ from typing import Literal, NamedTuple
 
 from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, canonical, negated, spelled
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY, POSTING, RULE, TRANSACTION, VIRTUAL
+from fidelity.domains.accounting.records import postings_of
 from fidelity.domains.accounting.remarks import with_comments_joined
 from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value
 
@@ -97,7 +98,7 @@ def transaction_node(entry: Entry, source: Source, dialect: Dialect) -> Group:
         return unsettled
     node = Group(entry.kind, children, entry.start, entry.end, key=entry.title)
     if fault:
-        source.problem(UNBALANCED, fault, node)
+        _note_unbalanced(source, fault, node)
     return node
 
 
@@ -109,8 +110,14 @@ def settled_node(node: Unsettled, amounts: Mapping[int, Sums], source: Source, d
     children, fault = _children(entry, dialect, whole_file, amounts)
     settled = Group(entry.kind, children, entry.start, entry.end, key=entry.title).moved(node.shift)
     if fault:
-        source.problem(UNBALANCED, fault, settled)
+        _note_unbalanced(source, fault, settled)
     return settled
+
+
+def _note_unbalanced(source: Source, fault: str, node: Group) -> None:
+    """The problem is known by the date and the numbers, which stay the same when the books change their syntax."""
+    figures = [node.children[0], *(posting.children[1] for posting in postings_of(node))]
+    source.problem(UNBALANCED, fault, Group(node.kind, figures, node.start, node.end))
 
 
 def _plain_children(entry: Entry) -> Sequence[Node] | None:
