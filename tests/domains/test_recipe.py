@@ -256,6 +256,24 @@ def test_a_wrong_number_is_a_problem(old, new):
     assert not report.changes
 
 
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("Ingredient 1: 1 cup water\n", "Ingredient 3: 1 tsp salt\n\nStep 1: Boil it.\n"),
+        ("Ingredient 1: 1 cup water\n\nStep 1: Boil it.\n", "Tip 2: Keep it cold.\n\nTip 3: Drink it soon.\n"),
+    ],
+)
+def test_merging_sheets_that_were_misnumbered_brings_no_new_problem(first, second):
+    sheets = {"a.txt": first, "b.txt": second}
+    assert [problem.code for problem in fidelity.parse(sheets, "recipe").problems] == ["misnumbered"]
+    assert fidelity.score(sheets, {"all.txt": f"{first}\n{second}"}, "recipe").intact
+
+
+def test_a_count_may_go_on_in_another_file():
+    cut = TART.index("Step 3:")
+    assert_intact({"tart.txt": TART}, {"a.txt": TART[:cut], "b.txt": TART[cut:]})
+
+
 def test_markdown_may_number_every_step_one():
     assert_intact(MARKDOWN, re.sub(r"(?m)^\d\.", "1.", MARKDOWN))
 

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from itertools import groupby
 from operator import and_, attrgetter
 
@@ -12,12 +11,11 @@ from fidelity.domains.recipe import kinds
 from fidelity.domains.recipe.blocks import LABEL, Block, gather_blocks
 from fidelity.domains.recipe.entries import Written, read_entry
 from fidelity.domains.recipe.measures import respelled, split_quantity
+from fidelity.domains.recipe.numbering import check_numbers
 from fidelity.syntax.outline import ROW, UNRANKED, Line, front_matter, heading, plain, read_outline
-from fidelity.syntax.serials import out_of_step
 from fidelity.syntax.wrapping import Page
 from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
-_MISNUMBERED = "misnumbered"
 _CITED = re.compile(r"ngredient\s#?[0-9]++(?![*]{0,2}[:.]\**+[ \t]++\S)|[a-z,] [Ii]ngredient\s#?[0-9]")
 _STOPS = tuple(".!?:。！：；")
 _LONGEST_NAME = 8
@@ -40,8 +38,7 @@ def read_typed(source: Source) -> Group:
             if is_cited and block.kind is kinds.INGREDIENT:
                 node = node.with_children([*node.children, Value(kinds.NUMBER, str(block.number))])
         entries.append((block, node))
-    _check_sequence(source, entries)
-    _check_ingredient_numbers(source, entries)
+    check_numbers(source, entries)
     return Page(kinds.RECIPE, source, [*nodes, *(node for _, node in entries)], body)
 
 
@@ -142,46 +139,3 @@ def _paragraphs(
             is_caption = line is lines[0] and len(lines) > 1 and not has_quantity and line.body[0].isupper()
             is_caption &= index > 0 or not is_expected
             yield Block([line], line.inner), kinds.PARAGRAPH if is_caption else kinds.INGREDIENT
-
-
-def _check_sequence(source: Source, entries: Sequence[tuple[Block, Node]]) -> None:
-    """Steps and tips count up, or are all 1 as Markdown allows. The count may start again after any other entry."""
-    lists: list[list[tuple[int, Node]]] = []
-    open_lists: dict[tuple[Kind, int], list[tuple[int, Node]]] = {}
-    previous = None
-    for block, node in entries:
-        which = node.kind, 0 if block.kind else block.lines[0].indent // 2
-        if block.number is not None and node.kind is not kinds.INGREDIENT:
-            if which not in open_lists or (block.number == 1 and previous != which):
-                open_lists[which] = []
-                lists.append(open_lists[which])
-            open_lists[which].append((block.number, node))
-        previous = which if block.number is not None else None
-    for each in lists:
-        numbers = [number for number, _ in each]
-        if set(numbers) != {1} or each[0][1].kind is kinds.TIP or len(numbers) == 1:
-            for index, due in out_of_step(numbers, 1 if len(source.siblings) <= 1 else None):
-                number, node = each[index]
-                source.problem(
-                    _MISNUMBERED,
-                    f"{node.kind.name} {number} stands where {due} is due",
-                    node,
-                    (node.start, node.start + 1),
-                )
-
-
-def _check_ingredient_numbers(source: Source, entries: Sequence[tuple[Block, Node]]) -> None:
-    """`Ingredient 3:` may stand anywhere in its list, but only once, and not without a 2."""
-    numbered = Counter(block.number for block, _ in entries if block.kind is kinds.INGREDIENT)
-    seen: dict[int, Node] = {}
-    for block, node in entries:
-        number = block.number
-        if block.is_heading:
-            seen = {}
-        elif block.kind is kinds.INGREDIENT and number is not None:
-            if number in seen:
-                for each in (seen[number], node):
-                    source.problem(_MISNUMBERED, f"another ingredient has the number {number}", each)
-            elif number != 1 and not numbered[number - 1] and len(source.siblings) <= 1:
-                source.problem(_MISNUMBERED, f"ingredient {number} follows no ingredient {number - 1}", node)
-            seen[number] = node
