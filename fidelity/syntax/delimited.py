@@ -14,6 +14,7 @@ Record = tuple[int, int, list[str] | None]
 _SEPARATORS = "\t;,|"
 _DECLARATION = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
 _QUOTED = re.compile(r'"(?<![^\n\t;,| ]")(?:[^"]++|"")*+"(?![^\n\t;,| ])')
+_QUOTE_WITH_MORE = re.compile(r'"(?:[^\n]|(?<=[^\n]"))')
 _DECIMAL_COMMA = re.compile(r"-?[0-9.]+(?:,[0-9]+)?")
 _OTHER_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|,[0-9]++,")
 _SAMPLE_SIZE = 65_536
@@ -71,6 +72,8 @@ def read_records(text: str, separator: str, start: int = 0) -> Iterator[Record]:
         if '"' not in line:
             if line:
                 yield start, end, line.split(separator)
+        elif fields := _simply_quoted(line, separator):
+            yield start, end, fields
         else:
             match = record.match(text, start, end + 1 if end < hopeless else len(text))
             assert match
@@ -84,6 +87,17 @@ def read_records(text: str, separator: str, start: int = 0) -> Iterator[Record]:
                 # Most writers of tab-separated text know no quoting.
                 yield start, end, line.split(separator) if separator == "\t" else None
         start = end + 1
+
+
+def _simply_quoted(line: str, separator: str) -> list[str] | None:
+    """The fields of a line whose quotes only enclose whole fields."""
+    parts = line.split('"')
+    # What lies outside the quotes, with a field on each line and one quote for each quoted field.
+    outside = '"'.join(parts[::2]).replace(separator, "\n")
+    if len(parts) % 2 == 0 or _QUOTE_WITH_MORE.search(outside):
+        return None
+    parts[::2] = outside.split('"')
+    return "".join(parts).split("\n")
 
 
 def _swallows_rows(record: str, separator: str) -> bool:

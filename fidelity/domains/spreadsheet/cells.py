@@ -63,6 +63,10 @@ class Spelling(NamedTuple):
     witnesses: int = 0
 
 
+#: That of a column in which nothing could be read two ways.
+USUAL = Spelling()
+
+
 def find_spellings(columns: Sequence[str], separator: str) -> list[Spelling]:
     """The spelling of each column, given as its different texts, one to a line."""
     in_file = None
@@ -81,7 +85,7 @@ def find_spellings(columns: Sequence[str], separator: str) -> list[Spelling]:
             else:
                 spellings.append(Spelling(None if separator == ";" else "."))
         else:
-            spellings.append(Spelling())
+            spellings.append(USUAL)
     return spellings
 
 
@@ -102,7 +106,7 @@ def read_cell(text: str, name: str | None, title: object, spelling: Spelling) ->
     elif shape.lastgroup == "date":
         return Value(DATE, text, NOWHERE, NOWHERE, name, text, title)
     elif shape.lastgroup == "boolean":
-        return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title=title)
+        return Value(BOOLEAN, text, NOWHERE, NOWHERE, name, text.upper(), title)
     elif text in _ERRORS:
         return Value(ERROR, text, NOWHERE, NOWHERE, name, title=title)
     return _text(text, name, title)
@@ -110,7 +114,7 @@ def read_cell(text: str, name: str | None, title: object, spelling: Spelling) ->
 
 def read_string(text: str, name: str | None, title: object) -> Node:
     """A cell that a workbook declares to be text."""
-    if text[-1].isdigit() and read_cell(text, name, title, Spelling()).kind is not TEXT:
+    if text[-1].isdigit() and read_cell(text, name, title, USUAL).kind is not TEXT:
         return Value(FIGURE_AS_TEXT, f"'{text}", NOWHERE, NOWHERE, name, text, title=title)
     return _text(text, name, title)
 
@@ -121,7 +125,11 @@ def plain_text(cell: Node) -> str:
 
 
 def _text(text: str, name: str | None, title: object) -> Node:
-    marks = [Mark(gap.start(), gap.start(), _BREAK) for gap in _LINE_BREAKS.finditer(text)] if "\n" in text else ()
+    if "\n" not in text:
+        cell = Text(TEXT, text, NOWHERE, NOWHERE, name)
+        cell.title = title
+        return cell
+    marks = [Mark(gap.start(), gap.start(), _BREAK) for gap in _LINE_BREAKS.finditer(text)]
     return Text(TEXT, text, NOWHERE, NOWHERE, name, marks=marks, title=title)
 
 
@@ -135,7 +143,7 @@ def _number(text: str, name: str | None, title: object, decimal_mark: str | None
         return Ambiguous(NUMBER, text, name=name, doubt=doubt).changed(title=title)
     if numeral.currency:
         return Value(AMOUNT, text, NOWHERE, NOWHERE, name, f"{numeral.value} {numeral.currency}", title=title)
-    return Number(NUMBER, text, NOWHERE, NOWHERE, name, numeral.value, title=title)
+    return Number(NUMBER, text, NOWHERE, NOWHERE, name, numeral.value, title)
 
 
 def _date(text: str, name: str | None, title: object, day_first: bool | None) -> Node | None:
@@ -144,4 +152,4 @@ def _date(text: str, name: str | None, title: object, day_first: bool | None) ->
         doubt = f"{text} is ambiguous: nothing in its column says whether it is {' or '.join(readings)}"
         # 3/4/2024 is 03/04/2024, whichever day that is.
         return Ambiguous(DATE, text, name=name, doubt=doubt).changed(title=title, meaning=" or ".join(readings))
-    return Value(DATE, text, NOWHERE, NOWHERE, name, readings[0], title=title) if readings else None
+    return Value(DATE, text, NOWHERE, NOWHERE, name, readings[0], title) if readings else None

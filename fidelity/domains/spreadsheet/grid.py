@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
-from fidelity.domains.spreadsheet.cells import TEXT, Spelling, read_cell
+from fidelity.domains.spreadsheet.cells import TEXT, USUAL, Spelling, read_cell
 from fidelity.tree import Group, Kind, Node, Table
 
 WORKBOOK = Kind("workbook", ordered=True)
@@ -67,7 +67,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int | None:
     widest = max(map(len, rows), default=0)
     for index, row in enumerate(rows):
         if 5 * len(row) >= 3 * widest:
-            words = sum(read_cell(text, None, None, Spelling()).kind is TEXT for text in row)
+            words = sum(read_cell(text, None, None, USUAL).kind is TEXT for text in row)
             years = sum(len(text) == 4 and "1900" <= text < "2100" for text in row)
             return index if words and words + years >= len(row) else None
     return None

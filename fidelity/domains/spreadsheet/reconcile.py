@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from fidelity.domains.spreadsheet.blanks import with_traceable_blanks
 from fidelity.domains.spreadsheet.cells import NUMBER_FORMAT
 from fidelity.domains.spreadsheet.conversion import in_plain_terms
-from fidelity.domains.spreadsheet.grid import Grid, all_cells, partners_of, with_grids
+from fidelity.domains.spreadsheet.grid import Grid, all_cells, grids_of, partners_of, with_grids
 from fidelity.domains.spreadsheet.respelling import respelled
 from fidelity.domains.spreadsheet.results import with_shared_results
 from fidelity.options import Options
@@ -38,6 +38,8 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
 
 def _with_titles_apart(root: Node, other: Node) -> Node:
     """Titles taken out of the first column where that is another one now, since they do not go where it goes."""
+    if not any(grid.header for grid in grids_of(root)):
+        return root
     partners = partners_of(root, other)
 
     def apart(grid: Grid) -> Node:
