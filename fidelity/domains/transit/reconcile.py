@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cache
 
-from fidelity.domains.transit.schema import KEYS, field_named
+from fidelity.domains.transit.schema import KEYS, Cells
 from fidelity.domains.transit.tables import FeedTable
 from fidelity.options import Options
 from fidelity.tree import Node, Side, Table
@@ -54,18 +54,18 @@ def _typed_as_before(seed: Table, candidate: Table) -> Table:
     if not gone or not fresh:
         return candidate
     before = _written(seed, gone)
-    renamed = {}
+    renamed: dict[str | None, Cells] = {}
     for name, values in _written(candidate, fresh).items():
         likeliest = max(before, key=lambda each: len(values & before[each]), default=None)
         if likeliest and 2 * len(values & before[likeliest]) > len(values):
-            renamed[name] = field_named(likeliest)
+            renamed[name] = Cells(likeliest)
     if not renamed:
         return candidate
 
     @cache
     def retyped(cell: Node) -> Node:
-        field = renamed.get(cell.name or "")
-        return field.read(field.kind, cell.name or "", cell.shown) if field else cell
+        typed = renamed[cell.name][cell.shown] if cell.name in renamed else None
+        return typed.changed(name=cell.name) if typed else cell
 
     rows = [row.with_children([*map(retyped, row.children)]) if row.children else row for row in candidate.rows]
     return candidate.with_children([*candidate.columns, *rows])

@@ -3,8 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from typing import NamedTuple
+from collections.abc import Callable, Sequence
 
 from fidelity.tree import NOWHERE, Kind, Node, Number, Value, canonical_number
 
@@ -100,43 +99,43 @@ _TIME = re.compile(r"[0-9]:[0-9]{2}:[0-9]{2}")
 _FIELD, _ESSENTIAL_FIELD = Kind("field"), Kind("field", "essential")
 
 
-def _read_text(kind: Kind, name: str, text: str) -> Node:
-    return Value(kind, text, NOWHERE, NOWHERE, name, text)
+def _time(text: str) -> str:
+    return "0" + text if len(text) == 7 and _TIME.match(text) else text
 
 
-def _read_time(kind: Kind, name: str, text: str) -> Node:
-    return Value(kind, text, NOWHERE, NOWHERE, name, "0" + text if len(text) == 7 and _TIME.match(text) else text)
+def _integer(text: str) -> str:
+    return text.lstrip("0") or "0" if text.isdigit() else text
 
 
-def _read_integer(kind: Kind, name: str, text: str) -> Node:
-    return Value(kind, text, NOWHERE, NOWHERE, name, text.lstrip("0") or "0" if text.isdigit() else text)
-
-
-def _read_decimal(kind: Kind, name: str, text: str) -> Node:
-    meaning = canonical_number(text)
-    return Number(kind, text, NOWHERE, NOWHERE, name, meaning) if meaning else _read_text(kind, name, text)
-
-
-def _read_colour(kind: Kind, name: str, text: str) -> Node:
-    return Value(kind, text, NOWHERE, NOWHERE, name, text.upper())
-
-
-_TYPES = (
-    (r"(?:arrival|departure|start|end|prior_notice_(?:last|start))_time|.*_drop_off_window", _read_time),
-    (r".*_(?:sequence|secs|duration|sort_order)|(?:min_transfer|traversal)_time", _read_integer),
-    (r".*_(?:lat|lon)|shape_dist_traveled|price|amount|length|min_width|max_slope|level_index", _read_decimal),
-    (r"route_(?:text_)?color", _read_colour),
+_TYPES: Sequence[tuple[str, Callable[[str], str | None]]] = (
+    (r"(?:arrival|departure|start|end|prior_notice_(?:last|start))_time|.*_drop_off_window", _time),
+    (r".*_(?:sequence|secs|duration|sort_order)|(?:min_transfer|traversal)_time", _integer),
+    (r".*_(?:lat|lon)|shape_dist_traveled|price|amount|length|min_width|max_slope|level_index", canonical_number),
+    (r"route_(?:text_)?color", str.upper),
 )
 _TYPED = re.compile("|".join(f"({names})" for names, _ in _TYPES))
 
 
-class Field(NamedTuple):
-    kind: Kind
-    read: Callable[[Kind, str, str], Node]
+class Cells(dict[str, Node | None]):
+    """The cells of a field by their text, with None for a blank. Rows share them, since most values recur.
 
+    A field has one type in all tables, so that those of an extension are read too.
+    """
 
-def field_named(name: str) -> Field:
-    """A field has one type in all tables, so that those of an extension are read too."""
-    typed = _TYPED.fullmatch(name)
-    read = _TYPES[typed.lastindex - 1][1] if typed and typed.lastindex else _read_text
-    return Field(_ESSENTIAL_FIELD if _ESSENTIAL.fullmatch(name) else _FIELD, read)
+    __slots__ = ("_name", "_spell", "kind")
+
+    def __init__(self, name: str) -> None:
+        typed = _TYPED.fullmatch(name)
+        self.kind = _ESSENTIAL_FIELD if _ESSENTIAL.fullmatch(name) else _FIELD
+        self._spell = _TYPES[typed.lastindex - 1][1] if typed and typed.lastindex else None
+        self._name = name
+
+    def __missing__(self, text: str) -> Node | None:
+        cell = None
+        if shown := text.strip():
+            spell = self._spell
+            meaning = spell(shown) if spell else None
+            form = Number if meaning and spell is canonical_number else Value
+            cell = form(self.kind, shown, NOWHERE, NOWHERE, self._name, meaning or shown)
+        self[text] = cell
+        return cell

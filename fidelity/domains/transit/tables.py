@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from operator import getitem
 
 from fidelity.domains.transit.chatter import is_chatter, start_of_table
-from fidelity.domains.transit.schema import KEYS, LINKING, SIGNS, field_named
+from fidelity.domains.transit.schema import KEYS, LINKING, SIGNS, Cells
 from fidelity.syntax.delimited import read_records
 from fidelity.tree import SYNTAX, Column, Group, Kind, Node, Source, Table, Value
 
@@ -22,21 +22,6 @@ class FeedTable(Table):
 
     role: str
     ids: dict[str, set[str]]
-
-
-class _Cells(dict[str, Node | None]):
-    """The cells of a column by their text. Rows share them, since most values recur."""
-
-    __slots__ = ("_name", "_read", "kind")
-
-    def __init__(self, name: str) -> None:
-        self.kind, self._read = field_named(name)
-        self._name = name
-
-    def __missing__(self, text: str) -> Node | None:
-        value = text.strip()
-        cell = self[text] = self._read(self.kind, self._name, value) if value else None
-        return cell
 
 
 def read_table(source: Source, file: str | None) -> Node:
@@ -59,9 +44,9 @@ def _read_table(source: Source, name: str | None) -> Node:
     names = _distinct([header.strip() for header in headers])
     role = _role(name, names)
     width = len(names)
-    cells = [_Cells(each) for each in names]
+    cells = [Cells(each) for each in names]
     columns = [
-        Column(COLUMN, each, Value(column.kind, each, start, end, title="header"), title=each)
+        Column(COLUMN, each, Value(column.kind, each, start, end, None, each, "header"), title=each)
         for each, column in zip(names, cells, strict=True)
     ]
     key_names = KEYS.get(role) or [each for each in names if each.endswith("_id")][:1]
@@ -70,12 +55,11 @@ def _read_table(source: Source, name: str | None) -> Node:
 
     def read_row(start: int, end: int) -> Node:
         assert fields is not None
-        children = [*filter(None, map(getitem, cells, fields))]
-        key = []
+        row = Group(ROW, [*filter(None, map(getitem, cells, fields))], start, end)
         for place in key_places:
             if place < len(fields) and (cell := cells[place][fields[place]]):
-                key.append(cell.meaning)
-        return Group(ROW, children, start, end, key=" / ".join(key) or None)
+                row.key = f"{row.key} / {cell.meaning}" if row.key else cell.meaning
+        return row
 
     values = []
     ragged = []
@@ -90,7 +74,7 @@ def _read_table(source: Source, name: str | None) -> Node:
                 rows.append(source.raw(start, end, "expected a row"))
                 continue
             ragged.append((start, end))
-            cells += [_Cells(f"field {place + 1}") for place in range(len(cells), len(fields))]
+            cells += [Cells(f"field {place + 1}") for place in range(len(cells), len(fields))]
         values.append(fields)
         rows.append(source.record(start, end, read_row, layout))
     table = FeedTable(TABLE, columns, rows, 0, len(text), name or role)
