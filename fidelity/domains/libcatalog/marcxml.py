@@ -7,7 +7,7 @@ from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from fidelity.domains.libcatalog import records
-from fidelity.domains.libcatalog.plain import plain_fields
+from fidelity.domains.libcatalog.plain import PlainReader
 from fidelity.domains.libcatalog.records import BAD_FIELD, INDICATOR, INDICATORS, RECORD
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
@@ -55,8 +55,11 @@ class _Builder(TypedBuilder):
         parts = self._attributes(element, ())
         if element.name != "record" or element.namespace not in _USUAL_NAMESPACES:
             parts += self._oddities(element)
-        parts += plain_fields(self.source, element) or self._content(element)
+        parts += self._plain(element).fields(element.inner_start, element.inner_end) or self._content(element)
         return records.record(parts, element.start, element.end)
+
+    def _plain(self, element: Element) -> PlainReader:
+        return PlainReader(self.source, element.tag.removesuffix(element.name))
 
     def misspelling(self, element: Element, name: str) -> list[Node]:
         if element.name == name:
@@ -96,8 +99,12 @@ class _Builder(TypedBuilder):
     def _data_field(self, element: Element) -> Node:
         attributes, at = element.attributes, (element.start, element.inner_start)
         indicators = [Value(INDICATOR, attributes[n], *at, n) if n in attributes else None for n in INDICATORS]
-        rest = self._attributes(element, ("tag", *INDICATORS))
-        rest += self.misspelling(element, "datafield") + self._content(element)
+        # In a record that has something unusual, most fields are still as usual.
+        if plain := self._plain(element).data_field(element.start, element.end):
+            rest = list(placed_children(plain)[len(INDICATORS) :])
+        else:
+            rest = self._attributes(element, ("tag", *INDICATORS))
+            rest += self.misspelling(element, "datafield") + self._content(element)
         field = records.data_field(self.source, element.get("tag"), indicators, rest, element.start, element.end)
         if not field.name:
             self.source.problem(BAD_FIELD, "a datafield has no tag", field)

@@ -1,4 +1,4 @@
-"""A record of MARCXML read straight from its text, where that holds nothing but fields in their usual form."""
+"""Fields of MARCXML read straight from their text, where they are in their usual form."""
 
 from __future__ import annotations
 
@@ -8,52 +8,83 @@ from html import unescape
 
 from fidelity.domains.libcatalog import records
 from fidelity.domains.libcatalog.records import FIELD, INDICATOR, INDICATORS, SUBFIELD
-from fidelity.syntax.xml import Element
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Group, Node, Source, Value
 
 _GAP = r"[ \t\n]*+"
-_TEXT = r"[^<&]*+(?:&(?:amp|lt|gt|quot|apos);[^<&]*+)*+"
+_OTHER_REFERENCE = re.compile("&(?!(?:amp|lt|gt|quot|apos);)")
 _MARKS = " 0123456789"
 # They have no position, so one node serves every field.
 _FIRST, _SECOND = ({mark: Value(INDICATOR, mark, name=name) for mark in _MARKS} for name in INDICATORS)
-_SUBFIELD = re.compile(r'<[^ /]++ code="(.)">([^<]*+)<[^>]++>')
+_INDICATORS_AND_TAG = rf'(?: (?:tag="(\w++)"|ind1="([{_MARKS}])"|ind2="([{_MARKS}])")){{3}}'
+
+
+class _NotPlainError(Exception):
+    pass
 
 
 @lru_cache(maxsize=16)
-def _field_pattern(prefix: str) -> re.Pattern[str]:
+def _patterns(prefix: str) -> tuple[re.Pattern[str], ...]:
+    """For a leaf of a record or the opening of a data field, for that field's start tag, and for what it holds."""
     own = re.escape(prefix)
-    attribute = rf' (?:tag="(\w++)"|ind1="([{_MARKS}])"|ind2="([{_MARKS}])")'
-    subfield = rf'<{own}subfield code="\w">{_TEXT}</{own}subfield>'
-    return re.compile(
-        rf"{_GAP}(<{own}(?:datafield(?:{attribute}){{3}}>(?:{_GAP}{subfield})*+{_GAP}</{own}datafield"
-        rf'|controlfield tag="(\w++)">([^<&]*+)</{own}controlfield|leader>([^<&]*+)</{own}leader)>){_GAP}'
+    leaves = rf'controlfield tag="(\w++)">([^<&]*+)</{own}controlfield>|leader>([^<&]*+)</{own}leader>'
+    return (
+        re.compile(rf"{_GAP}(<{own}(?:datafield |{leaves}))|{_GAP}\Z"),
+        re.compile(rf"<{own}datafield{_INDICATORS_AND_TAG}>"),
+        re.compile(rf'{_GAP}(?:(<{own}subfield code="(\w)">([^<]*+)</{own}subfield>)|</{own}datafield>\Z)'),
     )
 
 
-def plain_fields(source: Source, record: Element) -> list[Node] | None:
-    """None if it takes more care than this."""
+class PlainReader:
+    """For the elements that have this prefix. It gives None for what takes more care."""
 
-    def data_field(start: int, end: int) -> Node:
-        parts: list[Node] = [_FIRST[first], _SECOND[second]]
-        for each in _SUBFIELD.finditer(text, start, end):
-            code, value = each.groups()
-            parts.append(leaf(SUBFIELD, unescape(value) if "&" in value else value, *each.span(), "$" + code))
-        return Group(FIELD, parts, start, end, tag)
+    def __init__(self, source: Source, prefix: str) -> None:
+        self._source = source
+        self._text = source.text
+        self._end_tag = f"</{prefix}datafield>"
+        self._field, self._start_tag, self._subfield = _patterns(prefix)
 
-    text, position, last = source.text, record.inner_start, record.inner_end
-    next_field = _field_pattern(record.tag.removesuffix(record.name)).match
-    fields: list[Node] = []
-    while match := next_field(text, position, last):
-        _, tag, first, second, control, value, leader = match.groups()
-        start, end = match.span(1)
-        if tag and first and second:
-            fields.append(source.record(start, end, data_field, FIELD))
-        elif control:
-            fields.append(records.control_field(control, value, start, end))
-        elif leader:
-            fields.append(records.leader(leader, start, end))
-        else:
+    def fields(self, start: int, end: int) -> list[Node] | None:
+        """All that a record holds."""
+        text = self._text
+        fields: list[Node] = []
+        while match := self._field.match(text, start, end):
+            written, tag, value, leader = match.groups()
+            if not written:
+                return fields
+            first, start = match.span(1)
+            if tag:
+                fields.append(records.control_field(tag, value, first, start))
+            elif leader:
+                fields.append(records.leader(leader, first, start))
+            else:
+                closing = text.find(self._end_tag, start, end)
+                start = closing + len(self._end_tag)
+                if closing < 0 or not (field := self.data_field(first, start)):
+                    break
+                fields.append(field)
+        return None
+
+    def data_field(self, start: int, end: int) -> Node | None:
+        try:
+            return self._source.record(start, end, self._read, FIELD)
+        except _NotPlainError:
             return None
-        position = match.end()
-    return fields if position == last else None
+
+    def _read(self, start: int, end: int) -> Node:
+        text, next_part = self._text, self._subfield.match
+        match = self._start_tag.match(text, start, end)
+        if not match or None in match.groups():
+            raise _NotPlainError
+        tag, first, second = match.groups()
+        parts: list[Node] = [_FIRST[first], _SECOND[second]]
+        while match := next_part(text, match.end(), end):
+            written, code, value = match.groups()
+            if not written:
+                return Group(FIELD, parts, start, end, tag)
+            if "&" in value:
+                if _OTHER_REFERENCE.search(value):
+                    break
+                value = unescape(value)
+            parts.append(leaf(SUBFIELD, value, match.start(1), match.end(), "$" + code))
+        raise _NotPlainError
