@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from array import array
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
-from typing import NamedTuple
 
 from fidelity.options import Options
+from fidelity.syntax.coordinates import SHORT_DECIMAL
 from fidelity.syntax.differing import differing, edited
 from fidelity.syntax.xml.vocabulary import Spell
 from fidelity.tree import Kind, Node, Side, canonical_number
@@ -21,7 +22,6 @@ _is_integer = re.compile(r"[-+]?+[0-9]{1,99}+").fullmatch
 _HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
 _SPECIAL = {"nan": "NaN", "inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf", "infinity": "+Inf", "-infinity": "-Inf"}
 _BOOLEANS = dict.fromkeys(("t", "true", "1"), "T") | dict.fromkeys(("f", "false", "0"), "F") | {"?": "?"}
-_EXACT_DIGITS = 15
 _FACTOR = re.compile(r"([A-Za-z]++)(?:(?:\*\*|\^)?+([-+]?+[0-9]{1,2}))?+")
 _PRODUCT = re.compile(rf"{_FACTOR.pattern}(?:[. ]{_FACTOR.pattern})*(?:/{_FACTOR.pattern})*")
 
@@ -36,7 +36,7 @@ def _real(word: str) -> str | None:
     number = canonical_number(word)
     if number is None:
         return _SPECIAL.get(word.lower())
-    if len(number) <= _EXACT_DIGITS or (shortest := repr(float(number))) == number:
+    if len(number) <= SHORT_DECIMAL or (shortest := repr(float(number))) == number:
         return number
     return canonical_number(shortest) or number
 
@@ -81,7 +81,8 @@ def shortest_single(number: float) -> str:
     return f"{number:.9g}"
 
 
-class Datatype(NamedTuple):
+@dataclass(frozen=True, slots=True, eq=False)
+class Datatype:
     """code, parts: one item in a stream is so many values with this code of `struct`, which `show` writes out.
 
     number: spells a cell that holds one number, as most do, and gives None for any other.

@@ -5,8 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from itertools import accumulate
-from typing import NamedTuple
 
 from fidelity.domains.starcatalog.cells import CELL, DATATYPES, PACKED, SINGLE, TEXT, UNKNOWN, Datatype
 from fidelity.domains.starcatalog.streams import BrokenStreamError, Stream, decoded
@@ -26,7 +26,8 @@ _IDENTIFIERS = ("meta.id;meta.main", "ID_MAIN")
 Cell = tuple[str, int, int]
 
 
-class Heading(NamedTuple):
+@dataclass(slots=True)
+class Heading:
     """What a FIELD says about its cells."""
 
     name: str
@@ -54,6 +55,11 @@ def headings(fields: list[Element]) -> list[Heading]:
     return found
 
 
+def layout_of(fields: list[Heading]) -> int:
+    """All that the reading of a row depends on."""
+    return hash(tuple([(each.name, each.datatype, each.null, each.identifies) for each in fields]))
+
+
 def plain_row(text: str) -> str:
     """A pattern for what a TR of this file holds, if that is only cells with no attributes or references."""
     prefix = found[1] if (found := _ROOT_PREFIX.search(text, 0, 8192)) else ""
@@ -72,23 +78,22 @@ def row_of(source: Source, fields: list[Heading], cells: list[Cell], nodes: list
     key = None
     for number, cell in enumerate(cells[len(fields) :], len(fields) + 1):
         nodes.append(Value(CELL, *cell, f"cell {number}"))
-    for (name, datatype, _, null, identifies), (text, first, last) in zip(fields, cells, strict=False):
+    for field, (text, first, last) in zip(fields, cells, strict=False):
         if not (text := text.strip()):
             continue
         form: type[Value]
-        if datatype.spell is str.strip:
-            form, meaning = Value, text
-        elif datatype.number and (spelled := datatype.number(text)) and spelled[-1] <= "9":
-            form, meaning = Number, spelled
-        elif (spelled := datatype.spell(text)) is not None:
-            form, meaning = form_of(spelled), spelled
+        datatype = field.datatype
+        if datatype.number and (meaning := datatype.number(text)) and meaning[-1] <= "9":
+            form = Number
+        elif (meaning := datatype.spell(text)) is not None:
+            form = Value if datatype.spell is str.strip else form_of(meaning)
         else:
-            nodes.append(Value(CELL, text, first, last, name))
-            source.problem("bad-value", f"{text[:60]!r} is not of the datatype of {name}", nodes[-1])
+            nodes.append(Value(CELL, text, first, last, field.name))
+            source.problem("bad-value", f"{text[:60]!r} is not of the datatype of {field.name}", nodes[-1])
             continue
-        if meaning and meaning != null:
-            nodes.append(form(datatype.kind, text, first, last, name, meaning))
-            if identifies:
+        if meaning and meaning != field.null:
+            nodes.append(form(datatype.kind, text, first, last, field.name, meaning))
+            if field.identifies:
                 key = key or meaning
     row = Group(ROW, nodes, start, end, key=key, title=key and f"row {key}")
     if len(cells) != len(fields):
@@ -103,7 +108,7 @@ def binary_rows(source: Source, element: Element, fields: list[Heading], *, mask
         return
     stream = Stream(data, [(field.datatype, field.size) for field in fields], masked=masked)
     fields = [
-        each._replace(datatype=each.datatype._replace(kind=PACKED)) if each.datatype.kind is SINGLE else each
+        replace(each, datatype=replace(each.datatype, kind=PACKED)) if each.datatype.kind is SINGLE else each
         for each in fields
     ]
     lines = [match.span() for match in _LINE.finditer(source.text, element.inner_start, element.inner_end)]

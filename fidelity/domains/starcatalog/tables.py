@@ -17,6 +17,7 @@ from fidelity.domains.starcatalog.rows import (
     binary_rows,
     datatype_of,
     headings,
+    layout_of,
     plain_cells,
     plain_row,
     row_of,
@@ -111,6 +112,8 @@ class _Builder(TypedBuilder):
                 self.note("undefined-id", f"no element has the ID {target[:60]}", each)
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        if element.name == "FIELD" and element.namespace == self.namespace:
+            return _FIELD
         if element.name == "PARAM" and (datatype := datatype_of(element)) not in (TEXT, WIDE_TEXT):
             return _parameter(datatype)
         return super().rule_of(element, parent)
@@ -145,7 +148,7 @@ class _Builder(TypedBuilder):
             fields = self._tables.get(element.get("ref"), [])
             self.source.unpack(_BORROWED_SIZE * len(fields))
         self._tables[element.get("ID")] = fields
-        context = hash((*fields, self.document.context))
+        context = hash((layout_of(fields), self.document.context))
         columns = []
         for field, header in zip_longest(fields, self.content(heads, element, rule, None)):
             if header:
