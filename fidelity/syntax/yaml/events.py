@@ -8,6 +8,15 @@ from dataclasses import dataclass
 from typing import Any
 
 import yaml
+from yaml import (
+    AliasEvent,
+    DocumentStartEvent,
+    MappingEndEvent,
+    MappingStartEvent,
+    ScalarEvent,
+    SequenceEndEvent,
+    SequenceStartEvent,
+)
 
 from fidelity.syntax.data import ARRAY, OBJECT, ONE_LINE_ARRAY, STRING, make_comment, make_object, unescaped
 from fidelity.syntax.yaml.anchors import ALIAS, Anchor, merged_members, without_overridden
@@ -98,7 +107,7 @@ class Builder:
         next_hash = text.find("#")
         for event in events:
             form = type(event)
-            if form is yaml.ScalarEvent:
+            if form is ScalarEvent:
                 start, end = event.start_mark.index, event.end_mark.index
                 if 0 <= next_hash < end:
                     self._note_comments(done, start, end)
@@ -113,17 +122,17 @@ class Builder:
                 last = start + len(shown) if shown else max(last, start)
                 if shown or len(stack) > 1:
                     self._scalar(event, top, shown, start + offset, last + offset)
-            elif form is yaml.MappingStartEvent or form is yaml.SequenceStartEvent:
-                top = self._open(event, OBJECT if form is yaml.MappingStartEvent else ARRAY)
-            elif form is yaml.MappingEndEvent or form is yaml.SequenceEndEvent:
+            elif form is MappingStartEvent or form is SequenceStartEvent:
+                top = self._open(event, OBJECT if form is MappingStartEvent else ARRAY)
+            elif form is MappingEndEvent or form is SequenceEndEvent:
                 if event.end_mark.index > event.start_mark.index and text[event.start_mark.index] in "]}":
                     last = event.end_mark.index
                 self._close(last + offset)
                 top = stack[-1]
-            elif form is yaml.AliasEvent:
+            elif form is AliasEvent:
                 last = event.end_mark.index
                 self._alias(event.anchor, event.start_mark.index + offset, last + offset)
-            elif form is yaml.DocumentStartEvent and event.explicit:
+            elif form is DocumentStartEvent and event.explicit:
                 self._version = event.version
                 self.anchors = {}
                 self._leaves.clear()

@@ -25,6 +25,7 @@ UNQUOTED = Kind("unquoted", "essential", family=FAMILY, step=ITEM)
 
 _STANDARD = "tag:yaml.org,2002:"
 _TAGS = {"str": STRING, "int": NUMBER, "float": FLOAT, "bool": BOOLEAN, "null": NULL, "timestamp": DATE}
+_NO_TEXTS = frozenset((UNQUOTED, NUMBER, FLOAT, BOOLEAN, NULL, DATE))
 _DOUBT = "YAML 1.1 and YAML 1.2 read {} differently, so it equals only what is written alike"
 
 
@@ -96,12 +97,12 @@ def tagged(kind: Kind, tag: str) -> Kind:
 
 
 def make_scalar(kind: Kind, meaning: str, shown: str, start: int, end: int, name: str | None) -> Node:
-    if kind is STRING:
-        return Verbatim(kind, unescaped(meaning), start, end, name, shown=shown)
+    if kind not in _NO_TEXTS:
+        text = Verbatim(kind, meaning if meaning.isascii() else unescaped(meaning), start, end, name)
+        text.shown = shown
+        return text
     if kind is UNQUOTED:
         return Ambiguous(kind, meaning, start, end, name, doubt=_DOUBT.format(meaning[:40]))
     if kind is NUMBER or (kind is FLOAT and meaning not in ("inf", "-inf", "nan")):
         return Number(kind, shown, start, end, name, meaning)
-    if kind in (BOOLEAN, NULL, DATE, FLOAT):
-        return Value(kind, shown or "null", start, end, name, meaning)
-    return Verbatim(kind, unescaped(meaning), start, end, name, shown=shown)
+    return Value(kind, shown or "null", start, end, name, meaning)
