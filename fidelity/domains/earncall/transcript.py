@@ -1,31 +1,22 @@
-"""Transcripts of earnings calls: turns under `Name:`, `Name -- Title` or a name alone, in sections.
-
-Content: each speaker's name and title, the paragraphs that follow, participants, sections, and any other text.
-Ignored: wrapping, ruled lines, and the punctuation and bold type that make a name a label.
-A speaker heads a turn and does not hold it, so a label that is lost or misread leaves all words in their place.
-"""
+"""A transcript's labels, sections and paragraphs, as one flat row."""
 
 from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Hashable, Iterator, Sequence
+from collections.abc import Iterator
 from functools import partial
-from itertools import chain, pairwise
+from itertools import pairwise
 
-from fidelity.options import Options
-from fidelity.syntax.bulletins import opening_with
 from fidelity.syntax.outline import UNRANKED
 from fidelity.syntax.prose import (
     Paragraph,
-    emphasised_alike,
     paragraph_spans,
     prose_of,
     read_paragraph,
-    reconcile_wrapping,
 )
-from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
-from fidelity.tree import Domain, Format, Group, Heading, Kind, Node, Side, Source, Value, file_by_file
+from fidelity.syntax.wrapping import Page
+from fidelity.tree import Group, Heading, Kind, Node, Source, Value
 
 #: The order says who spoke which words.
 TRANSCRIPT = Kind("transcript", "essential", ordered=True)
@@ -35,8 +26,6 @@ LEVEL = Kind("level", "remark")
 PERSON = Kind("speaker", "essential")
 NAME = Kind("speaker", "essential")
 DETAIL = Kind("detail")
-#: A paragraph in which words have changed their speaker.
-MISATTRIBUTED = Kind("paragraph", "essential", flows=True)
 
 _CAPITAL = r"[^\W\d_a-z]"
 _NAME_WORD = (
@@ -81,25 +70,7 @@ _TOPIC = re.compile(r"(?i)\b(?:earnings|transcript|quarter|results|highlights|gl
 _ABBREVIATED = re.compile(r"\b(?:Inc|Co|Corp|Ltd|LLC|Jr|Sr|[A-Z])\.$")
 _DETAILS = {"name": "title", "title": "title", "aside": "title", "time": "time", "number": "mark", "part": "part"}
 
-_SENTENCE_END = re.compile(r"(?<=[.?!]) ")
-_WORD = re.compile(r"\w++")
-_PHRASE = 4
 _INLINE_LABEL = re.compile(r"(?<=[.?!\]] )[*_]*+([^\s:.?!][^\n:.?!*_]{0,60}+)[*_]*+:")
-
-
-class _HeavyName(Value):
-    """A name that weighs as much as the words that were spoken under it."""
-
-    __slots__ = ("words",)
-
-    def __init__(self, name: Node, words: float) -> None:
-        super().__init__(NAME, name.shown, name.start, name.end)
-        self.words = words
-        self._seal()
-
-    def _seal(self) -> None:
-        super()._seal()
-        self.weight = self.essential = self.words
 
 
 def read_transcript(source: Source) -> Group:
@@ -182,13 +153,7 @@ def _section(text: str, match: re.Match[str], left: int, right: int) -> Node:
     return Heading(SECTION, children, start, end, title=words.shown, level=level or 2)
 
 
-def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new = wrapped_alike(seed.root, candidate.root, options, read_transcript, _firm_breaks)
-    old, new, _ = reconcile_wrapping(seed._replace(root=old), candidate._replace(root=new), options)
-    return *file_by_file(*emphasised_alike(old, new), _mark_misattributed), ()
-
-
-def _firm_breaks(page: Page) -> Iterator[int]:
+def firm_breaks(page: Page) -> Iterator[int]:
     """Around each label and section, and before a speaker's label that a turn only quotes."""
     text = page.text
     turns = Counter(node.title for node in page.children if node.kind is PERSON)
@@ -199,108 +164,3 @@ def _firm_breaks(page: Page) -> Iterator[int]:
         if not interrupts or (turns[node.title] > 1 and ":" in text[node.start : node.end]):
             yield from (node.start, node.end)
     yield from (match.start() for match in _INLINE_LABEL.finditer(text) if match[1] in turns)
-
-
-def _mark_misattributed(seed: Node, candidate: Node) -> tuple[Node, Node]:
-    """Make those paragraphs essential, on both sides, between which words have passed to another speaker.
-
-    Where most of a turn has, the seed's label weighs as much as the turn, unless the name is only respelt.
-    """
-    sides = [list(_spoken(root)) for root in (seed, candidate)]
-    counts = [Counter((speaker, node.digest) for speaker, node in side) for side in sides]
-    old, new = (
-        [
-            (speaker, node)
-            for speaker, node in side
-            if counts[0][speaker, node.digest] != counts[1][speaker, node.digest]
-        ]
-        for side in sides
-    )
-    if not old or not new or len({speaker for speaker, _ in (*old, *new)}) < 2:
-        return seed, candidate
-    passed, given_away = _with_other_speakers(old, new)
-
-    def marked(root: Node) -> list[Node]:
-        return [node.changed(kind=MISATTRIBUTED) if id(node) in passed else node for node in root.children]
-
-    if not passed:
-        return seed, candidate
-    children = marked(seed)
-    names = [{speaker for speaker, _ in side} for side in sides]
-    respelt = {word for name in names[1] - names[0] for word in name.lower().split()}
-    words = lost = 0.0
-    for index, node in reversed(list(enumerate(seed.children))):
-        if isinstance(node, Paragraph):
-            words += node.weight
-            lost += node.weight * given_away.get(id(node), 0)
-        elif node.kind is PERSON:
-            if 2 * lost > words and respelt.isdisjoint(node.children[0].meaning.lower().split()):
-                children[index] = node.with_children([_HeavyName(node.children[0], words), *node.children[1:]])
-            words = lost = 0.0
-    return seed.with_children(children), candidate.with_children(marked(candidate))
-
-
-_Spoken = tuple[str, Node]
-
-
-def _spoken(root: Node) -> Iterator[_Spoken]:
-    speaker = ""
-    for node in root.children:
-        if isinstance(node, Paragraph):
-            yield speaker, node
-        elif node.kind is PERSON:
-            speaker = node.children[0].meaning
-
-
-def _with_other_speakers(old: list[_Spoken], new: list[_Spoken]) -> tuple[set[int], dict[int, float]]:
-    """The ids of the paragraphs with a sentence or a phrase that one speaker has lost and another has gained.
-
-    And by id, the share of such phrases in each of the seed's paragraphs.
-    """
-    sides = [[(speaker, node, _phrases(node.meaning)) for speaker, node in side] for side in (old, new)]
-    before, after = (Counter((speaker, each) for speaker, _, found in side for each in found) for side in sides)
-    lost, gained = before - after, after - before
-    passed = {phrase for _, phrase in lost} & {phrase for _, phrase in gained}
-    marked = [
-        (speaker, found)
-        for side, changed in zip(sides, (lost, gained), strict=True)
-        for speaker, _, found in side
-        if any((speaker, phrase) in changed for phrase in passed.intersection(found))
-    ]
-    # Their counterparts on the other side have the same speaker, and some of the same words.
-    shared = {(speaker, phrase) for speaker, found in marked for phrase in found}
-    ids = {id(node) for speaker, node, found in chain(*sides) if any((speaker, each) in shared for each in found)}
-    return ids, {
-        id(node): sum(each in passed and (speaker, each) in lost for each in found) / len(found)
-        for speaker, node, found in sides[0]
-    }
-
-
-def _phrases(text: str) -> list[Hashable]:
-    """Its sentences, its runs of words, and the shorter runs at its ends, which a misplaced label passes on."""
-    sentences = [tuple(_WORD.findall(sentence)) for sentence in _SENTENCE_END.split(text.lower())]
-    words = tuple(chain.from_iterable(sentences))
-    ends = [end for size in range(1, _PHRASE) for end in (words[:size], words[-size:])]
-    return [*sentences, *ends, *zip(*(words[skip:] for skip in range(_PHRASE)), strict=False)]
-
-
-DOMAIN = Domain(
-    "earncall",
-    [
-        Format(
-            "transcript",
-            read_transcript,
-            (".txt",),
-            pattern=r"\A(?=(?s:.*?)\b(?i:(?:earnings|results|quarter)\s++(?:\S++\s++){0,4}?(?:call|webcast)\b))"
-            + opening_with(
-                r"[ \t]*+(?:\*\*)?(?:(?:Operator|Moderator)(?:\*\*)?(?::|[ \t]*+(?:\[1\])?$)"
-                r"|(?i:(?:company|corporate|call) participants):?(?:\*\*)?$"
-                r"|[A-Z][\w.'-]*+(?: [A-Z][\w.'-]*+){1,3}(?:\*\*)?:.{0,200}?\b[Ww]elcome\b.{0,120}? (?i:earnings) )"
-            ),
-            sniff=is_page,
-        )
-    ],
-    aliases=("earnings", "earnings-call"),
-    summary="transcripts of earnings calls",
-    reconcile=_reconcile,
-)

@@ -1,13 +1,13 @@
-"""CoNLL-U treebanks. A word's number is only a label, so a head is compared by the word that it names."""
+"""Sentences, with their words and comments."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from functools import cache, partial
 
-from fidelity.syntax.serials import out_of_step
-from fidelity.tree import NOWHERE, Domain, Format, Formula, Group, Kind, Node, Reference, Source, Text, Value
+from fidelity.domains.treebank.rows import COLUMNS, FEWEST_COLUMNS, LINE, Row, is_readable, wrong_ids
+from fidelity.tree import NOWHERE, Formula, Group, Kind, Node, Reference, Source, Text, Value
 from fidelity.tree.kinds import ScopeKind
 
 TREEBANK = Kind("treebank", ordered=True)
@@ -31,41 +31,17 @@ LAST = Kind("last word", "essential")
 MISC = Kind("annotation")
 SURPLUS = Kind("column")
 
-_COLUMNS, _FEWEST_COLUMNS, _HEAD_COLUMN = 10, 8, 6
 _BLOCK = re.compile(r"^(?:[^\S\n]*+\S.*+\n)++", re.MULTILINE)
 # The last word of a sentence that the next one follows with no blank line, after its own line break.
 _RUN_ON = re.compile(
     r"\n(?:[0-9].*+(?=\n(?:#.*+\n)++1[-\t])|(?:[2-9]|[1-9][0-9]++)\t.*+(?=\n(?:1-.*+\n)?1\t.*+\n2[-\t]))"
 )
-# A line, with its id and the parts of that if it is a row.
-_LINE = re.compile(r"(?:(([0-9]{1,9}+)(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9}+))(?!\S)|\S).*+")
-_HEAD = re.compile(r"[0-9]+|_")
-_WIDE_GAP = re.compile(r" ?\t *+| {2,}+(?:\t *+)?")
 _ROOT = Value(HEAD, "root")
 _KINDS = {"": WORD, "-": MULTIWORD, ".": EMPTY_NODE}
-# The ids of most sentences, which then need no closer look.
-_COUNT = [str(number) for number in range(1, 200)]
 
 
-class _Row:
-    """first, mark, last: the parts of an id such as `3-4` or `5.1`, as they are written.
-
-    is_tabbed: it has ten columns, none of them empty, with one tab between each two and none around them.
-    """
-
-    __slots__ = ("columns", "end", "first", "id", "is_tabbed", "last", "mark", "start")
-
-    def __init__(self, line: re.Match[str]) -> None:
-        self.id, self.first, self.mark, self.last = line.groups()
-        self.start, self.end = start, end = line.span()
-        written = line[0]
-        columns = written.split("\t")
-        if len(columns) == _COLUMNS and " " not in written and all(columns) and line.string[start - 1] == "\n":
-            self.columns, self.is_tabbed = columns, True
-        else:
-            self.columns = columns = _columns(written)
-            tabs = line.string.count("\t", line.string.rfind("\n", 0, start) + 1, end)
-            self.is_tabbed = tabs + 1 == len(columns) == _COLUMNS and all(columns)
+def read_conllu(source: Source) -> Group:
+    return Group(TREEBANK, list(_Reader(source).sentences()))
 
 
 class _Reader:
@@ -95,17 +71,16 @@ class _Reader:
 
     def _sentence(self, start: int, end: int) -> Node:
         source = self._source
-        lines = [_Row(line) if line[1] else line for line in _LINE.finditer(source.text, start, end)]
-        rows = [line for line in lines if isinstance(line, _Row)]
-        is_counted = [row.id for row in rows] == _COUNT[: len(rows)]
-        faults = [] if is_counted else [*_check_words(rows), *_check_others(rows)]
+        lines = [Row(line) if line[1] else line for line in LINE.finditer(source.text, start, end)]
+        rows = [line for line in lines if isinstance(line, Row)]
+        faults = wrong_ids(rows)
         names = {row.id: f"{row.id} ({row.columns[1]})" if len(row.columns) > 1 else row.id for row in rows}
         heads: dict[str, Node] = {"0": _ROOT}
         children: list[Node] = []
         key = None
         for line in lines:
-            if isinstance(line, _Row):
-                is_word = line.is_tabbed or _is_readable(line.columns)
+            if isinstance(line, Row):
+                is_word = line.is_tabbed or is_readable(line.columns)
                 children.append(self._word(line, names, heads) if is_word else self._unread(line.start, line.end))
             elif line[0][0] != "#":
                 children.append(self._unread(*line.span()))
@@ -119,7 +94,7 @@ class _Reader:
         for message, row in faults:
             source.problem("wrong-id", message, sentence, (row.start, row.end))
         for row in rows:
-            if not row.is_tabbed and len(row.columns) >= _FEWEST_COLUMNS:
+            if not row.is_tabbed and len(row.columns) >= FEWEST_COLUMNS:
                 source.problem("columns", "a word needs ten columns between tabs", sentence, (row.start, row.end))
                 break
         return sentence
@@ -127,9 +102,9 @@ class _Reader:
     def _unread(self, start: int, end: int) -> Node:
         return self._source.raw(start, end, "not a word's ten columns")
 
-    def _word(self, row: _Row, names: Mapping[str, str], heads: dict[str, Node]) -> Node:
+    def _word(self, row: Row, names: Mapping[str, str], heads: dict[str, Node]) -> Node:
         """names: how a report calls each of the sentence's rows. heads: the references to them so far."""
-        columns = row.columns if row.is_tabbed else [*row.columns, "_", "_"][:_COLUMNS]
+        columns = row.columns if row.is_tabbed else [*row.columns, "_", "_"][:COLUMNS]
         _, form, lemma, upos, xpos, features, head, relation, enhanced, misc = columns
         children: list[Node] = [self._form(form)]
         if lemma != "_":
@@ -154,7 +129,7 @@ class _Reader:
                 missing = edge.children[0].shown
         children += self._annotations(misc)
         if not row.is_tabbed:
-            surplus = enumerate(row.columns[_COLUMNS:], _COLUMNS + 1)
+            surplus = enumerate(row.columns[COLUMNS:], COLUMNS + 1)
             children += [Value(SURPLUS, text, name=f"column {index}") for index, text in surplus]
         if row.mark == "-":
             children.append(Reference(FIRST, names.get(row.first, row.first), target=row.first))
@@ -164,22 +139,6 @@ class _Reader:
         if missing is not None:
             self._source.problem("head-out-of-range", f"the sentence has no word {missing}", word)
         return word
-
-
-def _columns(line: str) -> list[str]:
-    line = line.rstrip(" \t")
-    columns = line.split("\t")
-    if len(columns) < _COLUMNS:
-        columns = _WIDE_GAP.split(line)
-        return columns if len(columns) >= _FEWEST_COLUMNS else line.split()
-    return [column.strip(" ") for column in columns] if " " in line else columns
-
-
-def _is_readable(columns: Sequence[str]) -> bool:
-    """With another count of columns, the head shows whether the first ones are in their places."""
-    return len(columns) == _COLUMNS or (
-        len(columns) >= _FEWEST_COLUMNS and bool(_HEAD.fullmatch(columns[_HEAD_COLUMN]))
-    )
 
 
 def _list_reader(read_item: Callable[[str], Node]) -> Callable[[str], list[Node]]:
@@ -208,47 +167,3 @@ def _comment(text: str, start: int, end: int) -> Node:
     if name in ("sent_id", "newdoc id", "newpar id", "newdoc", "newpar"):
         return Value(IDENTIFIER, value, start, end, name)
     return Text(METADATA, value, start, end, name) if name and equals else Text(COMMENT, text, start, end)
-
-
-def _check_words(rows: Sequence[_Row]) -> Iterator[tuple[str, _Row]]:
-    """The words that break the count. One whose id is just a slip gets the right one, which its dependants use."""
-    words = [row for row in rows if not row.mark]
-    numbers = [int(row.id) for row in words]
-    used = set(numbers)
-    for row, number in zip(words, numbers, strict=True):
-        if number and row.id[0] == "0":
-            yield f"word {row.id} stands where {number} is due", row
-            row.id = str(number)
-    for index, due in out_of_step(numbers, 1):
-        row = words[index]
-        yield f"word {row.first} stands where {due} is due", row
-        if due not in used and numbers[index + 1 : index + 2] == [due + 1]:
-            row.id = str(due)
-
-
-def _check_others(rows: Sequence[_Row]) -> Iterator[tuple[str, _Row]]:
-    highest = max((int(row.id) for row in rows if not row.mark), default=0)
-    word = empty = 0
-    for row in rows:
-        if not row.mark:
-            word, empty = int(row.id), 0
-        elif row.mark == ".":
-            empty += 1
-            if row.id != f"{word}.{empty}":
-                yield f"empty node {row.id} stands where {word}.{empty} is due", row
-        elif not word + 1 == int(row.first) < int(row.last) <= highest:
-            yield f"{row.id} is not a range of the words that follow it", row
-
-
-def read_conllu(source: Source) -> Group:
-    return Group(TREEBANK, list(_Reader(source).sentences()))
-
-
-_FIRST_WORD = r"^1\t(?:[^\t\n]++\t){5}(?:[0-9]++|_)\t(?:[a-zA-Z][^\t\n]*+|_)\t(?:_|[0-9.]++:[^\t\n]++)\t[^\t\n]++$"
-
-DOMAIN = Domain(
-    "treebank",
-    [Format("conllu", read_conllu, (".conllu",), pattern=_FIRST_WORD)],
-    aliases=("conllu", "conll-u"),
-    summary="CoNLL-U treebanks",
-)
