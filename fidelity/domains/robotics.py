@@ -111,19 +111,6 @@ def _is_xacro(element: Element) -> bool:
 
 
 class _Builder(TypedBuilder):
-    def __init__(self, source: Source) -> None:
-        self.has_xacro = "<xacro:" in source.text
-        super().__init__(source, read_xml(source, folded=() if self.has_xacro else _RECORDS), _URDF)
-
-    def rule_of(self, element: Element, parent: Element | None) -> Rule:
-        rule = super().rule_of(element, parent)
-        if not self.has_xacro:
-            return rule
-        if rule is _UNKNOWN and parent and _is_xacro(parent):
-            rule = _PASTED.get(self.own_name(element) or "", rule)
-        # A property or a macro must be defined before it is used.
-        return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
-
     def check(self, robot: Element, tree: Node) -> None:
         """Links and joints have names of their own, and make a tree."""
         names: dict[str, set[str]] = {"link": set(), "joint": set()}
@@ -133,7 +120,7 @@ class _Builder(TypedBuilder):
                     self.note("repeated-name", f"two {part.tag}s are named {name}", part)
                 taken.add(name)
         # A macro or an included file may define any link.
-        if not (self.has_xacro and any(map(_is_xacro, robot.children))):
+        if not any(map(_is_xacro, robot.children)):
             self._check_joints(tree, names["link"] | self._links_in_other_files())
 
     def _check_joints(self, tree: Node, links: set[str]) -> None:
@@ -172,8 +159,20 @@ class _Builder(TypedBuilder):
         return links
 
 
+class _XacroBuilder(_Builder):
+    def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        rule = super().rule_of(element, parent)
+        if rule is _UNKNOWN and parent and _is_xacro(parent):
+            rule = _PASTED.get(self.own_name(element) or "", rule)
+        # A property or a macro must be defined before it is used.
+        return _in_order(rule) if rule.order != "kept" and any(map(_is_xacro, element.children)) else rule
+
+
 def _parse(source: Source) -> Group:
-    builder = _Builder(source)
+    if "<xacro:" in source.text:
+        builder: _Builder = _XacroBuilder(source, read_xml(source), _URDF)
+    else:
+        builder = _Builder(source, read_xml(source, folded=_RECORDS), _URDF)
     file = builder.build()
     for tree in file.children:
         if tree.kind.joins and builder.root:

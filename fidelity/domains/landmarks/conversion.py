@@ -6,9 +6,11 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
-from fidelity.domains.landmarks.kml import DATA, as_html
+from fidelity.domains.landmarks.balloons import as_html
+from fidelity.domains.landmarks.kml import DATA
 from fidelity.syntax import geojson
 from fidelity.syntax.data import FAMILY, NULL, NUMBER
+from fidelity.syntax.geojson.shapes import GEOMETRY, GEOMETRY_TYPE, PARTS
 from fidelity.syntax.geometry import LINE, POSITION, RING
 from fidelity.tree import FILE, FILES, Group, Kind, Node, Point, Text, canonical_number, placed_children, rewrite, walk
 
@@ -104,9 +106,9 @@ class _Converter:
             parts = [value for child in children for value in self._values(child)]
             yield Group(_POLYGON, [part for part in parts if part.kind is RING], node.start, node.end)
             yield from (part for part in parts if part.kind is not RING)
-        elif kind in (geojson.GEOMETRY, geojson.PARTS, geojson.PROPERTIES) or tag in _WRAPPERS:
+        elif kind in (GEOMETRY, PARTS, geojson.PROPERTIES) or tag in _WRAPPERS:
             for child in self._kept(node):
-                if child.kind is not geojson.GEOMETRY_TYPE:
+                if child.kind is not GEOMETRY_TYPE:
                     yield from self._values(child)
         elif tag == "Data" and isinstance(node.key, str):
             for child in self._kept(node):
@@ -133,7 +135,7 @@ def _tag(node: Node) -> str | None:
 
 
 def _is_polygon(node: Node) -> bool:
-    return node.kind is geojson.PARTS and any(child.kind is RING for child in node.children)
+    return node.kind is PARTS and any(child.kind is RING for child in node.children)
 
 
 def _level(node: Node) -> Node:

@@ -9,7 +9,9 @@ from fidelity.syntax.data import canonical_moment
 from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, numbers
 from fidelity.tree.kinds import Importance
 
+GX = "http://www.google.com/kml/ext/2.2"
 CONTAINERS = ("kml", "Document", "Folder")
+FEATURES = ("Placemark", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink")
 
 _FLAGS = {"0": "0", "false": "0", "1": "1", "true": "1"}
 _COLOUR = re.compile(r"#?+[0-9a-fA-F]{8}")
@@ -64,7 +66,7 @@ KML = Vocabulary(
         "kml": Rule(SCHEMA_LOCATION, order="free", title=False),
         "kml/Document": replace(_CONTAINER, title=False, key=()),
         **_each("Document Folder", _CONTAINER),
-        **_each("Placemark GroundOverlay ScreenOverlay PhotoOverlay NetworkLink Tour", _FEATURE),
+        **dict.fromkeys((*FEATURES, "Tour"), _FEATURE),
         "name": Rule(text=Field("essential", prose=True)),
         **_each("description text linkDescription", BALLOON),
         **_each("address phoneNumber snippet Snippet displayName", Rule(text=PROSE)),
@@ -100,16 +102,11 @@ KML = Vocabulary(
         **_each("styleUrl href key altitudeMode colorMode refreshMode viewRefreshMode", _WORD),
         # A style has no defaults here, since its values override those of another.
         **_within(
-            "Document Folder Placemark GroundOverlay ScreenOverlay PhotoOverlay NetworkLink",
+            " ".join(("Document", "Folder", *FEATURES)),
             {"visibility": Rule(text=Field(spell=_flag, default="1")), "open": _OFF},
         ),
         **_within(
-            "Point LineString LinearRing Polygon",
-            {
-                "extrude": _OFF,
-                "tessellate": _OFF,
-                "altitudeMode": _CLAMPED,
-            },
+            "Point LineString LinearRing Polygon", {**_each("extrude tessellate", _OFF), "altitudeMode": _CLAMPED}
         ),
         **_within("LookAt Camera", {**_each("altitude heading tilt", _number(default="0")), "altitudeMode": _CLAMPED}),
         # There a default overrides what the target had, and each step builds on the last.

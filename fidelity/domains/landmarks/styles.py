@@ -1,18 +1,46 @@
-"""A style's id is a label, so one that was renamed together with its links gets the seed's id back."""
+"""Shared styles, and the links to them."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from urllib.parse import unquote
 
-from fidelity.domains.landmarks.elements import CONTAINERS
-from fidelity.tree import Node, rewrite
+from fidelity.domains.landmarks.elements import CONTAINERS, FEATURES, GX
+from fidelity.tree import RAW, Node, Source, Value, rewrite
 
 # A map links to styles, so it can be recognised only after them.
 _SORTS = ("Style", "StyleMap")
+_MAY_HOLD_STYLES = frozenset((*CONTAINERS, *FEATURES, *_SORTS, "Pair", f"{{{GX}}}CascadingStyle"))
+
+
+def check_styles(source: Source, file: Node) -> None:
+    """A link within the file must lead to a style."""
+    if "styleUrl" not in source.text:
+        return
+    known: set[str] = set()
+    links: dict[str, tuple[int, int]] = {}
+    stack = [(file, 0)]
+    while stack:
+        parent, shift = stack.pop()
+        shift += parent.shift
+        is_style = (parent.name or "").endswith(_SORTS)
+        for node in parent.children:
+            name = node.name or ""
+            if name == "styleUrl" and node.meaning.startswith("#"):
+                links.setdefault(node.meaning[1:], (node.start + shift, node.end + shift))
+            elif is_style and name.endswith(("@id", "}id")):
+                known.add(node.meaning)
+            elif name in _MAY_HOLD_STYLES:
+                stack.append((node, shift))
+    for link, at in links.items():
+        if link not in known and unquote(link) not in known:
+            message = f"no style has the id {link[:60]}"
+            source.problem("undefined-style", message, Value(RAW, message), at)
 
 
 def with_styles_named_as(seed: Node, candidate: Node) -> Node:
+    """A style's id is a label, so one that was renamed together with its links gets the seed's id back."""
     for sort in _SORTS:
         old, new = dict(_shared(seed, sort)), dict(_shared(candidate, sort))
         if old.keys() <= new.keys() or new.keys() <= old.keys():

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from dataclasses import replace
 from functools import cache
 from operator import attrgetter
@@ -12,7 +13,7 @@ from fidelity.syntax.html.styles import declarations_in
 from fidelity.syntax.xml import Element
 from fidelity.syntax.xml.tags import located_attributes
 from fidelity.syntax.xml.vocabulary import NAME, REMARK, Field, Rule, kind_of_value
-from fidelity.tree import Group, Node, Source, Value, Verbatim
+from fidelity.tree import Group, Node, Source
 
 Names = frozenset[str]
 #: Declarations with their offsets in a `style`; and the properties that its shorthands set.
@@ -42,7 +43,7 @@ class Attributes:
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._attributes: dict[tuple[Rule, Names], dict[tuple[str, str], Node]] = {}
+        self._attributes: dict[tuple[Rule, Names], dict[tuple[str, str], Node]] = defaultdict(dict)
         self._declarations: dict[tuple[str, str, bool], Node] = {}
         self._styles: dict[tuple[str, Names, Names], _Style] = {}
 
@@ -52,7 +53,7 @@ class Attributes:
         declared, longhands = _NO_STYLE if style is None else self._style(style, contested, set_elsewhere)
         if longhands:
             set_elsewhere |= longhands
-        known = self._attributes.setdefault((rule, set_elsewhere), {})
+        known = self._attributes[rule, set_elsewhere]
         nodes: list[Node] = []
         stronger: list[Node] = []
         for attribute, match in located_attributes(self._source.text, element):
@@ -66,10 +67,8 @@ class Attributes:
                 # An entity makes the value longer than it is written, and then its parts have no offsets.
                 is_literal = inner + len(text) < end
                 if name == "style":
-                    stronger = [
-                        _placed(each, inner + each.start, inner + each.end) if is_literal else _placed(each, start, end)
-                        for each in declared
-                    ]
+                    for each in declared:
+                        stronger.append(each.moved(inner) if is_literal else _placed(each, start, end))
                     continue
                 if is_literal:
                     parts = _GEOMETRY[name](self._source, text, inner)
@@ -118,9 +117,10 @@ class Attributes:
 
 
 def _placed(node: Node, start: int, end: int) -> Node:
-    if isinstance(node, Value):
-        return type(node)(node.kind, node.shown, start, end, node.name, node.meaning, node.title)
-    return Verbatim(node.kind, node.meaning, start, end, node.name, title=node.title)
+    copy = node.moved(0)
+    copy.start = start
+    copy.end = end
+    return copy
 
 
 def _cascaded(nodes: list[Node]) -> list[Node]:

@@ -100,10 +100,10 @@ class _Builder(TypedBuilder):
         for target, element in self._survey.dangling:
             self.note("undefined-id", f"no element has the id {target[:60]}", element)
 
-    def rule_of(self, element: Element, parent: Element | None) -> Rule:
+    def rule_by_name(self, element: Element, parent: Element | None) -> Rule:
         if element.namespace != self.namespace and any(map(element.namespace.__contains__, EDITORS)):
             return _NOTE
-        rule = super().rule_of(element, parent)
+        rule = super().rule_by_name(element, parent)
         return _in_place(rule) if rule.loose and self._survey.place_counts and not rule.text else rule
 
     def content(

@@ -47,7 +47,7 @@ class Builder:
     def build(self) -> Group:
         """The whole file. It uses the document's elements up, so read first what else you need from them."""
         children = self.document.children
-        nodes = [self._subtree(child, Setting.DATA, reuse=not self.document.mended) for child in children]
+        nodes = [self._subtree(child, Setting.DATA, reuse=True) for child in children]
         nodes = [node.changed(kind=ROOT) if node.kind is ELEMENT else node for node in nodes]
         _name_steps(children, nodes)
         return Group(DOCUMENT, nodes, 0, len(self.document.text))
@@ -83,7 +83,6 @@ class Builder:
     def _subtree(self, element: Element, setting: Setting, *, reuse: bool) -> Node:
         """An element with all below it. It keeps its own stack, since it may be too deep for recursion."""
         source = self.document.text
-        fields = not self.document.mended
         stack: list[tuple[Element, Iterator[Piece], Setting, list[Node]]] = []
         pieces: Iterator[Piece] = iter((element,))
         nodes: list[Node] = []
@@ -95,7 +94,7 @@ class Builder:
                         nodes.append(node)
                 elif piece.name[0] == "#":
                     nodes.append(other_node(piece))
-                elif piece.end - piece.start <= _RECORD and (reuse or (fields and stack and not piece.children)):
+                elif (reuse or (stack and not piece.children)) and self._is_reusable(piece):
                     nodes.append(self._record(piece, setting))
                 else:
                     stack.append((element, pieces, setting, nodes))
@@ -108,6 +107,9 @@ class Builder:
                 group = self._group(element, nodes)
                 element, pieces, setting, nodes = stack.pop()
                 nodes.append(group)
+
+    def _is_reusable(self, element: Element) -> bool:
+        return element.end - element.start <= _RECORD and not (self.document.mends and self.document.is_mended(element))
 
     def _record(self, element: Element, setting: Setting) -> Node:
         context = element.scope.key, self.document.context, setting

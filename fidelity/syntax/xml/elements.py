@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import NamedTuple
@@ -142,13 +143,21 @@ class XmlDocument(NamedTuple):
     text: what the offsets count in.
     children: the root, and the comments, instructions, DOCTYPE and unparsed text around it.
     context: stands for the entities declared; fit for the `context` of `Source.record`.
-    mended: tags had to be supplied, or entities expanded only in part, so like text may be read differently.
+    mends: the offsets, in order, of the tags that had to be supplied. Like text may be read differently around them.
     """
 
     text: str
     children: Sequence[Element]
     context: int
-    mended: bool
+    mends: Sequence[int] = ()
+
+    @property
+    def mended(self) -> bool:
+        return bool(self.mends)
+
+    def is_mended(self, element: Element) -> bool:
+        index = bisect_left(self.mends, element.start)
+        return index < len(self.mends) and self.mends[index] <= element.end
 
     @property
     def root(self) -> Element | None:

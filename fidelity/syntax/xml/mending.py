@@ -23,6 +23,11 @@ def is_balanced(tags: list[Element]) -> bool:
     return not names
 
 
+def is_supplied(tag: Element) -> bool:
+    """Whether it is one that the file lacks, which takes up no text."""
+    return tag.start == (tag.inner_start if tag.end == OPEN else tag.end)
+
+
 def _is_slip(written: str, meant: str) -> bool:
     """Whether one letter of three or more is wrong, which says more than uneven indentation does."""
     return len(written) == len(meant) > 2 and sum(map(ne, written, meant)) == 1

@@ -10,7 +10,7 @@ from contextlib import suppress
 from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.faults import Faults
-from fidelity.syntax.xml.mending import Mender, is_balanced
+from fidelity.syntax.xml.mending import Mender, is_balanced, is_supplied
 from fidelity.syntax.xml.names import Names
 from fidelity.syntax.xml.sound import SoundReader, is_sound
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag, Scanner
@@ -39,7 +39,7 @@ def read_xml(
     names = Names(text, entities, faults)
     if is_sound(text):
         reader = SoundReader(text, entities, names, source.check_depth, plain)
-        return XmlDocument(text, reader.top_level(folded), entities.key, False)
+        return XmlDocument(text, reader.top_level(folded), entities.key)
     return _TolerantReader(source, text, entities, names, faults).read(plain)
 
 
@@ -58,15 +58,18 @@ class _TolerantReader:
         start, end = self._markup_extent()
         before = self._prose(0, start)
         tags = self._scanner.scan(start, end, self._source.check_depth, plain)
-        mended = not is_balanced(tags)
-        if mended:
+        mends: Sequence[int] = ()
+        if not is_balanced(tags):
             tags = Mender(text, tags, self._note, self._scanner.unparsed).mended(end)
+            mends = sorted([tag.start for tag in tags[1:] if is_supplied(tag)])
         children = [*before, *self._top_level(self._nested(tags), end), *self._prose(end, len(text))]
         tags.clear()
+        if self._entities.exhausted:
+            mends = range(len(text))  # any reference may have been left as it is
         if not self._faults.count:
             # Even white space before the declaration stops every XML reader.
             self._check(start if before else 0)
-        return XmlDocument(text, children, self._entities.key, mended or self._entities.exhausted)
+        return XmlDocument(text, children, self._entities.key, mends)
 
     def _markup_extent(self) -> tuple[int, int]:
         """Where the XML stands, if prose or a code fence leads it in. Prose may mention a `<tag>`."""

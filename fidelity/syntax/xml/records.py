@@ -7,25 +7,29 @@ references, declarations of namespaces, mixed content, white space that may coun
 from __future__ import annotations
 
 import re
-from collections import Counter
 from operator import attrgetter
 
 from fidelity.syntax.xml.builder import REMARK
+from fidelity.syntax.xml.siblings import name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element
 from fidelity.syntax.xml.whitespace import PARAGRAPHS
-from fidelity.tree import Group, Node, Source, Text, Value
+from fidelity.tree import Group, Node, Source, Text
 
 # A start tag, with the element's text and end tag if it holds no more; an end tag; a comment; anything else.
 _MARKUP = re.compile(
-    r"[ \n\t]*+(?:(<([^ \n\t/>!?]++)([^>]*+)>(?:(?<=/>)|([^<]*+)</[^>]*+>|()))|</[^>]*+>|(<!--.*?-->)|(.))", re.DOTALL
+    r"[ \n\t]*+(?:(<([^ \n\t/>!?]++)([^>]*+)>(?:(?<=/>)|([^<]*+)</[^>]*+>|()))|</[^>]*+>"
+    r"|(<!--[^-]*+(?:-[^-]++)*+-->)|(.))",
+    re.DOTALL,
 )
 _LEAD = re.compile(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
 _ONE_ATTRIBUTE = re.compile(r'\s++([\w.-]++)="([^"&\n\t]*+)"\s*+/?+').fullmatch
-_needs_care = re.compile("[&\n\t]").search
 _NAME = attrgetter("name")
 _IS_OPTIONAL = attrgetter("kind.optional")
 _REMEMBERED = 500
+
+#: An attribute's name, that of its node, its field, and the nodes of the values that it has had.
+_Lead = tuple[str, str, Field, dict[str, Node]]
 
 
 class _NotPlainError(Exception):
@@ -38,13 +42,12 @@ class _Tag:
     foreign: their namespace, if it is not the record's.
     """
 
-    __slots__ = ("below", "field", "kind", "leads", "leaves", "local", "name", "named", "rule", "step")
-
     def __init__(self, tag: str, rule: Rule, foreign: str | None) -> None:
         self.local = tag.rpartition(":")[2]
         if rule.flowing or self.local in PARAGRAPHS:
             raise _NotPlainError
         self.name, self.step = (self.local, self.local) if foreign is None else (f"{{{foreign}}}{self.local}", tag)
+        self.title = self.step if rule.title else ""
         self.rule = rule
         #: That of its text, if it is a leaf.
         self.field = (rule.text or PROSE) if rule.leaf else None
@@ -52,8 +55,10 @@ class _Tag:
         #: Their children, by their tags and by their local names.
         self.below: dict[str, _Tag] = {}
         self.named: dict[str, _Tag] = {}
-        #: By ` name=` as it is written: the name, that of its node, its field, and its values.
-        self.leads: dict[str, tuple[str, str, Field, dict[str, Value]]] = {}
+        #: Their attributes, by ` name=` as it is written.
+        self.leads: dict[str, _Lead] = {}
+        #: The name of a leaf that has a qualifier, by its attributes as they are written.
+        self.qualified: dict[str, str] = {}
         #: Those with no children, as they are written.
         self.leaves: dict[str, Node] = {}
 
@@ -63,11 +68,13 @@ class RecordReader:
         self._source = source
         self._text = text
         self._vocabulary = vocabulary
+        self._deepest = 0
         self._tags: dict[tuple[str, Rule, int], _Tag] = {}
 
     def read(self, record: Folded, rule: Rule) -> Node | None:
         try:
-            return self._read(record, self._tag(record, record.tag, rule, None))
+            tag = self._tags.get((record.tag, rule, record.scope.key)) or self._tag(record, record.tag, rule, None)
+            return self._read(record, tag)
         except _NotPlainError:
             return None
 
@@ -92,7 +99,6 @@ class RecordReader:
     def _read(self, record: Folded, parent: _Tag) -> Node:
         stack: list[tuple[re.Match[str], _Tag, list[Node]]] = []
         nodes: list[Node] = []
-        deepest = 0
         for match in _MARKUP.finditer(self._text, record.start, record.end):
             written, name, attributes, text, opens, comment, other = match.groups()
             if name:
@@ -102,17 +108,19 @@ class RecordReader:
                         raise _NotPlainError
                     stack.append((match, parent, nodes))
                     parent, nodes = tag, []
-                    if len(stack) > deepest:
-                        deepest += 1
-                        self._source.check_depth(record.depth + deepest)
+                    if record.depth + len(stack) > self._deepest:
+                        self._deepest = record.depth + len(stack)
+                        self._source.check_depth(self._deepest)
                 elif known := tag.leaves.get(written):
                     nodes.append(known.moved(match.start(1) - known.start))
                 else:
                     if tag.field and not attributes and text and "&" not in text and (ink := text.strip(" \n\t")):
-                        # The commonest case, without the cost of two calls.
+                        # The commonest case, without the cost of a call.
                         if (node := tag.field.node(ink, match.start(1), match.end(), tag.name)) is None:
                             raise _NotPlainError
-                        node.title = tag.step if tag.rule.title else ""
+                        node.title = tag.title
+                    elif tag.field:
+                        node = _leaf(match, tag, tag.field)
                     else:
                         node = _group(match, tag, [], match.end())
                     nodes.append(node)
@@ -138,56 +146,83 @@ def _arrange(nodes: list[Node], parent: _Tag) -> None:
         tags = [(parent.named[_local(node.name)], index) for index, node in enumerate(nodes) if node.name]
         name_steps([(tag.local, tag.step, tag.rule, index) for tag, index in tags], nodes)
     if parent.rule.order == "by name":
-        nodes.sort(key=(lambda node: node.name or "") if None in names else _NAME)
+        sort_by_name(nodes)
 
 
-def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> Node:
-    rule, name, key = tag.rule, tag.name, None
-    nodes: list[Node] = []
-    attributes, text = match.group(3, 4)
-    keys: dict[str, str] = {}
-    if rule.leaf and not attributes.strip(" \n\t") and text and (ink := text.strip(" \n\t")):
-        return _leaf(rule, ink, match.start(1), end, name, tag.step if rule.title else "")
-    if rule.qualifier:
-        if content or not (only := _ONE_ATTRIBUTE(attributes)) or only[1] != rule.qualifier:
-            raise _NotPlainError
-        return _leaf(rule, (text or "").strip(" \n\t"), match.start(1), end, f"{name} {only[2]}", None)
-    if attributes:
-        parts = attributes.split('"')
-        if len(parts) % 2 == 0 or parts.pop().strip(" \n\t/"):
-            raise _NotPlainError
-        at, each = match.start(3), iter(parts)
-        for lead in each:
-            value = next(each)
-            title, own_name, field, values = tag.leads.get(lead) or _lead(tag, lead)
-            at += len(lead)
-            start = at - len(own_name)
-            at += len(value) + 2
-            if known := values.get(value):
-                nodes.append(type(known)(known.kind, value, start, at, own_name, known.meaning, title))
-            elif not _needs_care(value) and (node := field.node(value, start, at, own_name)):
-                node.title = title
-                nodes.append(node)
-                if isinstance(node, Value) and len(values) < _REMEMBERED:
-                    values[value] = node
-            else:
-                raise _NotPlainError
-            keys[title] = value
-        if len(nodes) > 1:
-            nodes.sort(key=_NAME)
-    for title in rule.key:
-        key = key or keys.get(title) or (_text_of(title, content) if title in tag.named else None)
-    nodes += _content(text, match.start(4), rule.text or PROSE) if text else content
-    kind = kind_of_element(rule, name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
-    title = "" if not rule.title else f"{tag.step} {key}" if key else tag.step
-    return Group(kind, nodes, match.start(1), end, name, key=key, title=title)
-
-
-def _leaf(rule: Rule, text: str, start: int, end: int, name: str, title: str | None) -> Node:
-    if "&" in text or (node := (rule.text or PROSE).node(text, start, end, name)) is None:
+def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
+    """An element with no children whose rule is a leaf's. It is a group after all if it is empty or has attributes."""
+    attributes, text = match[3], (match[4] or "").strip(" \n\t")
+    title = None
+    if text and not attributes.strip(" \n\t"):
+        name, title = tag.name, tag.title
+    elif tag.rule.qualifier:
+        name = tag.qualified.get(attributes) or _qualified(tag, attributes)
+    else:
+        return _group(match, tag, [], match.end())
+    if "&" in text or (node := field.node(text, match.start(1), match.end(), name)) is None:
         raise _NotPlainError
     node.title = title
     return node
+
+
+def _qualified(tag: _Tag, attributes: str) -> str:
+    if not (only := _ONE_ATTRIBUTE(attributes)) or only[1] != tag.rule.qualifier:
+        raise _NotPlainError
+    return tag.qualified.setdefault(attributes, f"{tag.name} {only[2]}")
+
+
+def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> Node:
+    rule, key = tag.rule, None
+    attributes, text = match.group(3, 4)
+    if rule.qualifier:
+        raise _NotPlainError
+    nodes = _attributes(attributes, match.start(3), tag) if attributes else []
+    if text:
+        nodes += _content(text, match.start(4), rule.text or PROSE)
+    else:
+        nodes += content
+    kind = kind_of_element(rule, tag.name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
+    group = Group(kind, nodes, match.start(1), end, tag.name)
+    for name in rule.key:
+        if key := (attributes and _value_of(name, attributes)) or (name in tag.named and _text_of(name, content)):
+            group.key = key
+            break
+    group.title = f"{tag.step} {key}" if key and rule.title else tag.title
+    return group
+
+
+def _attributes(written: str, end: int, tag: _Tag) -> list[Node]:
+    """`end` is where the tag's name ends."""
+    nodes = []
+    parts = written.split('"')
+    if len(parts) % 2 == 0 or parts.pop().strip(" \n\t/"):
+        raise _NotPlainError
+    each = iter(parts)
+    for lead in each:
+        value = next(each)
+        title, name, field, values = tag.leads.get(lead) or _lead(tag, lead)
+        end += len(lead) + len(value) + 2
+        if known := values.get(value):
+            nodes.append(known.moved(end - known.end))
+            continue
+        start = end - len(name) - len(value) - 2
+        if "&" in value or "\n" in value or "\t" in value or not (node := field.node(value, start, end, name)):
+            raise _NotPlainError
+        node.title = title
+        nodes.append(node)
+        if len(values) < _REMEMBERED:
+            values[value] = node
+    if len(nodes) > 1:
+        nodes.sort(key=_NAME)
+    return nodes
+
+
+def _value_of(name: str, attributes: str) -> str | None:
+    parts = attributes.split('"')
+    for index in range(0, len(parts) - 1, 2):
+        if parts[index].lstrip()[:-1] == name:
+            return parts[index + 1]
+    return None
 
 
 def _local(name: str) -> str:
@@ -204,7 +239,7 @@ def _text_of(name: str, content: list[Node]) -> str | None:
     return None
 
 
-def _lead(tag: _Tag, lead: str) -> tuple[str, str, Field, dict[str, Value]]:
+def _lead(tag: _Tag, lead: str) -> _Lead:
     if not (match := _LEAD(lead)):
         raise _NotPlainError
     return tag.leads.setdefault(lead, (match[1], f"@{match[1]}", tag.rule.attributes.get(match[1], tag.rule.other), {}))
@@ -221,24 +256,3 @@ def _content(text: str, start: int, field: Field) -> list[Node]:
         raise _NotPlainError
     node.title = ""
     return [node]
-
-
-def name_steps(steps: list[tuple[str, str, Rule, int]], nodes: list[Node]) -> None:
-    """Give each element its step in a path: `visual`, `visual 2` or `link base`.
-
-    steps: for each, its local name, how a path calls it, its rule, and the index of its node.
-    """
-    names = [step[0] for step in steps]
-    totals = Counter(names) if len(set(names)) < len(names) else None
-    seen: dict[str, int] = {}
-    for name, step, rule, index in steps:
-        node = nodes[index]
-        if rule.qualifier and not isinstance(node, Group):
-            node.title = None
-        elif totals and totals[name] > 1:
-            seen[name] = seen.get(name, 0) + 1
-            if node.kind.optional:  # beside a namesake it may be the one that counts
-                node = nodes[index] = node.changed(kind=kind_of_element(rule, name))
-            node.title = f"{step} {node.key or seen[name]}"
-        else:
-            node.title = "" if not rule.title else f"{step} {node.key}" if node.key else step

@@ -15,6 +15,8 @@ from fidelity.syntax.xml.tags import DECLARATION
 # Attributes with nothing in them to resolve.
 _SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
 _REST_OF_TAG = r"""(?:[^"'/>]++|"[^"]*+"|'[^']*+')*+"""
+_COMMENT = r"!--[^-]*+(?:-[^-]++)*+-->"
+_CDATA = r"!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+\]\]>"
 _PAIR = re.compile(r'\s++([^=]++)="([^"]*+)"')
 _DECLARES = re.compile(r"<\?xml\s")
 # Expat takes a file by the megabyte, and each time reads an unfinished tag again.
@@ -49,10 +51,10 @@ def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
     """An element that holds only text is one match, and so is one that is folded."""
     inner = rf"(?:{plain})(?=</\1\s*+>)|[^<]*+" if plain else "[^<]*+"
     named = "|".join(rf"(?<=[<:]{name})" for name in folded) or "(?!)"
-    # It stays open if it is long, or if a namesake or CDATA in it could be taken for its end.
-    whole = r"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|!--(?>.*?-->))){0,500}+[^<]*+(?=</\1\s*+>)"
+    # It stays open if it is long, or if a namesake in it could be taken for its end.
+    whole = rf"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|{_COMMENT}|{_CDATA})){{0,500}}+[^<]*+(?=</\1\s*+>)"
     start = rf"([^\s/>!?]++)({named})?({_SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
-    other = rf"!--(?>.*?-->)|!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+\]\]>|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
+    other = rf"{_COMMENT}|{_CDATA}|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
     return re.compile(
         rf"<(?:/[^>]*+>|{start}(?:/>|>((?(2){whole}|(?!))|{inner})(</\1\s*+>)?)|({other}))([^<]*+)",
         re.ASCII | re.DOTALL,

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import re
 from collections.abc import Hashable, Sequence
-from operator import attrgetter
 
 from fidelity.syntax.xml.builder import DOCUMENT, other_node, trimmed
 from fidelity.syntax.xml.elements import DOCTYPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.namespaces import Declaring
-from fidelity.syntax.xml.records import RecordReader, name_steps
+from fidelity.syntax.xml.records import RecordReader
+from fidelity.syntax.xml.siblings import Step, name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
 from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element, kind_of_value
@@ -19,7 +19,6 @@ from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 _RECORD = 3000
 _END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
 _PREFIX = re.compile(r"<([^\s<>/:]++):")
-_NAME = attrgetter("name")
 
 
 class TypedBuilder:
@@ -40,7 +39,9 @@ class TypedBuilder:
         self._setting = Setting.DATA
         self._in_record = False
         self._records = RecordReader(source, document.text, vocabulary)
-        self._contexts: dict[Hashable, Hashable] = {}
+        self._mended = document.mended
+        self._file_context = hash((document.context, self.namespace))
+        self._rules: dict[Hashable, Rule] = {}
 
     def build(self, *, inherited: Hashable = None, preserve_space: bool = False) -> Group:
         """The whole file."""
@@ -50,6 +51,13 @@ class TypedBuilder:
         return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        if parent is None or (self._mended and (self._is_misspelt(element) or self._is_misspelt(parent))):
+            return self.rule_by_name(element, parent)
+        key = element.name, element.namespace, parent.name, parent.namespace
+        return self._rules.get(key) or self._rules.setdefault(key, self.rule_by_name(element, parent))
+
+    def rule_by_name(self, element: Element, parent: Element | None) -> Rule:
+        """It is asked only once for each pair of names. For a rule that depends on more, override `rule_of`."""
         if (name := self.own_name(element)) is None:
             return self.vocabulary.foreign
         return self.vocabulary.rule(self.own_name(parent) if parent else None, name)
@@ -68,19 +76,21 @@ class TypedBuilder:
         nodes, inherited = self.attributes(element, rule, inherited)
         if element.children or element.text:
             outer = self._setting
-            pieces, self._setting = self._pieces(element, rule)
+            pieces, self._setting = (_line_of if rule.flowing else content_of)(element, outer, self.document.text)
             nodes += self.content(pieces, element, rule, inherited)
             self._setting = outer
         return self.group(element, rule, nodes)
 
     def attributes(self, element: Element, rule: Rule, inherited: Hashable) -> tuple[list[Node], Hashable]:
         """Their nodes, and what the children inherit."""
-        nodes = []
-        for (name, text), match in located_attributes(self.document.text, element) if element.attributes else ():
+        nodes: list[Node] = []
+        if not element.attributes:
+            return nodes, inherited
+        for (name, text), match in located_attributes(self.document.text, element):
             node = self.value(rule.attributes.get(name, rule.other), text, match.start(1), match.end(), f"@{name}")
             node.title = match[1]
             nodes.append(node)
-        nodes.sort(key=_NAME)
+        sort_by_name(nodes)
         return nodes, inherited
 
     def value(self, field: Field, text: str, start: int, end: int, name: str | None) -> Node:
@@ -100,22 +110,26 @@ class TypedBuilder:
     ) -> list[Node]:
         """The nodes of some of an element's text and children."""
         nodes = []
-        steps: list[tuple[str, str, Rule, int]] = []
+        steps: list[Step] = []
         within = rule if rule and rule.generic else rule and rule.within
         for piece in pieces:
-            if not isinstance(piece, Element):
+            if isinstance(piece, tuple):
                 nodes += self._text(piece, parent, rule)
-            elif piece.name[0] == "#":
+            elif (name := piece.name)[0] == "#":
                 nodes.append(other_node(piece))
             else:
                 own = within or self.rule_of(piece, parent)
-                node = self._child(piece, own, inherited)
-                steps.append((piece.name, piece.name if node.name == piece.name else piece.tag, own, len(nodes)))
+                is_part = piece.children and (self._in_record or (self._mended and self.document.is_mended(piece)))
+                if is_part or not self.is_reusable(piece) or piece is self.root:
+                    node = self.element(piece, own, inherited)
+                else:
+                    node = self._record(piece, own, inherited)
+                steps.append((name, name if node.name == name else piece.tag, own, len(nodes)))
                 nodes.append(node)
         if steps:
             name_steps(steps, nodes)
         if rule and rule.order == "by name" and len(nodes) > 1:
-            nodes.sort(key=lambda node: node.name or "")
+            sort_by_name(nodes)
         return nodes
 
     def group(self, element: Element, rule: Rule, nodes: list[Node]) -> Node:
@@ -128,14 +142,19 @@ class TypedBuilder:
         optional = rule.implied and all(node.kind.optional for node in nodes)
         kind = kind_of_element(rule, name if rule.implied else "", optional, is_root)
         if is_root and (scope := self._foreign_prefixes(element)).declared:
-            root = Declaring(kind, nodes, element.start, element.end, name, key=self._key(element, rule))
-            root.scope = scope
-            return root
-        return Group(kind, nodes, element.start, element.end, name, key=self._key(element, rule) if rule.key else None)
+            group: Group = Declaring(kind, nodes, element.start, element.end, name)
+            group.scope = scope  # type: ignore[attr-defined]
+        else:
+            group = Group(kind, nodes, element.start, element.end, name)
+        for each in rule.key:
+            if key := element.attributes.get(each) or (element.children and element.findtext(each)):
+                group.key = key
+                break
+        return group
 
     def pieces(self, element: Element, rule: Rule) -> Sequence[Piece]:
         """Its children, and the text among them."""
-        return self._pieces(element, rule)[0]
+        return (_line_of if rule.flowing else content_of)(element, self._setting, self.document.text)[0]
 
     def is_reusable(self, element: Element) -> bool:
         """Whether to build it only once, however often it recurs here or in the seed."""
@@ -148,19 +167,17 @@ class TypedBuilder:
     def own_name(self, element: Element) -> str | None:
         """Its name, unless it is of another vocabulary. If its start tag is misspelt, that in its end tag."""
         name = element.name if element.namespace == self.namespace else None
-        if self.document.mended and name not in self._known and element.children and element.children[-1].raw:
+        if self._mended and name not in self._known and self._is_misspelt(element):
             closing = _END_TAG.fullmatch(element.children[-1].text)
             return closing[1] if closing and closing[1] in self._known else name
         return name
 
+    def _is_misspelt(self, element: Element) -> bool:
+        """Whether it ends in unparsed text, as it does if its end tag has another name."""
+        return bool(element.children) and element.children[-1].raw is not None
+
     def _name(self, element: Element) -> str:
         return element.name if element.namespace == self.namespace else f"{{{element.namespace}}}{element.name}"
-
-    def _key(self, element: Element, rule: Rule) -> str | None:
-        for each in rule.key:
-            if key := element.attributes.get(each) or (element.findtext(each) if element.children else None):
-                return key
-        return None
 
     def _foreign_prefixes(self, root: Element) -> Scope:
         """Those that the root declares for elements of other vocabularies: see `reconcile.reconcile_prefixes`."""
@@ -171,31 +188,14 @@ class TypedBuilder:
         used = set(_PREFIX.findall(self.document.text))
         return Scope(None, {prefix: declared[prefix] for prefix in declared if prefix in used}, scope.spans, root.start)
 
-    def _child(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
-        only_leaves = self._in_record or self.document.mended
-        if (only_leaves and element.children) or element is self.root or not self.is_reusable(element):
-            return self.element(element, rule, inherited)
-        context: Hashable = (rule, inherited, self._setting, element.scope.key, self.document.context, self.context)
-        context = self._contexts.setdefault(context, (context, self.namespace))
+    def _record(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
+        context = rule, inherited, self._setting, element.scope.key, self.context, self._file_context
         outer, self._in_record = self._in_record, True
         node = self.source.record(
-            element.start, element.end, lambda *_: self.element(element, rule, inherited), context
+            element.start, element.end, lambda _start, _end: self.element(element, rule, inherited), context
         )
         self._in_record = outer
         return node
-
-    def _pieces(self, element: Element, rule: Rule) -> tuple[Sequence[Piece], Setting]:
-        setting = self._setting
-        if not rule.flowing or setting is not Setting.DATA:
-            return content_of(element, setting, self.document.text)
-        pieces, setting = content_of(element, Setting.PROSE, self.document.text)
-        if setting is Setting.PRESERVED:
-            return pieces, setting
-        line = list(pieces)
-        for edge, strip in ((0, str.lstrip), (-1, str.rstrip)):
-            if line and not isinstance(piece := line[edge], Element):
-                line[edge] = strip(piece[0], BLANKS), piece[1], piece[2]
-        return line, Setting.PROSE
 
     def _text(self, piece: tuple[str, int, int], parent: Element | None, rule: Rule | None) -> list[Node]:
         text, field = piece[0], rule and rule.text
@@ -207,3 +207,17 @@ class TypedBuilder:
         node = self.value(field or PROSE, text, start, end, None)
         node.title = None if parent and parent.children else ""
         return [node]
+
+
+def _line_of(element: Element, setting: Setting, source: str) -> tuple[Sequence[Piece], Setting]:
+    """As `content_of`, for an element that is `flowing`."""
+    if setting is not Setting.DATA:
+        return content_of(element, setting, source)
+    pieces, setting = content_of(element, Setting.PROSE, source)
+    if setting is Setting.PRESERVED:
+        return pieces, setting
+    line = list(pieces)
+    for edge, strip in ((0, str.lstrip), (-1, str.rstrip)):
+        if line and not isinstance(piece := line[edge], Element):
+            line[edge] = strip(piece[0], BLANKS), piece[1], piece[2]
+    return line, Setting.PROSE

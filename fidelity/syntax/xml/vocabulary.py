@@ -31,6 +31,11 @@ _are_shortest = re.compile(rf"{_SHORTEST}(?: {_SHORTEST})*+").fullmatch
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 
 
+@lru_cache(maxsize=1024)
+def kind_of_value(sort: str, importance: Importance, optional: bool = False, family: str | None = None) -> Kind:
+    return Kind(sort, importance, ordered=True, loose=sort == "attribute", optional=optional, family=family)
+
+
 @dataclass(frozen=True, eq=False, slots=True)
 class Field:
     """An attribute, or an element's text.
@@ -51,20 +56,25 @@ class Field:
     prose: bool = False
     optional: bool = False
     otherwise: Field | None = None
+    _of_attribute: Kind = field(init=False, repr=False)
+    _of_text: Kind = field(init=False, repr=False)
+
+    def __post_init__(self) -> None:
+        object.__setattr__(self, "_of_attribute", kind_of_value("attribute", self.importance))
+        object.__setattr__(self, "_of_text", kind_of_value("text", self.importance))
 
     def node(self, text: str, start: int, end: int, name: str | None) -> Node | None:
         """That of an `@attribute`, of a leaf, or with no name of some text. None if the value is not allowed."""
-        spelled = self.spell(text) if self.spell else text
+        spell = self.spell
+        spelled = spell(text) if spell else text
         if spelled is None:
             return self.otherwise.node(text, start, end, name) if self.otherwise else None
-        sort = "attribute" if name and name[0] == "@" else "text"
-        if self.default is None and not self.optional:
-            kind = kind_of_value(sort, self.importance)
-        else:
-            kind = kind_of_value(sort, self.importance, self.optional or spelled == self.default, name)
+        kind = self._of_attribute if name and name[0] == "@" else self._of_text
+        if self.default is not None or self.optional:
+            kind = kind_of_value(kind.name, self.importance, self.optional or spelled == self.default, name)
         if self.prose:
             return Text(kind, text, start, end, name)
-        if self.spell is None:
+        if spell is None:
             return leaf(kind, text, start, end, name)
         return (form_of(spelled) if self.numeric else Value)(kind, text, start, end, name, spelled)
 
@@ -140,15 +150,15 @@ class Vocabulary:
 def double(word: str) -> str | None:
     """A decimal as a reader takes it, so that `21.600000000000001` is `21.6`. An integer stays exact."""
     number = canonical_number(word)
-    return number and as_double(number)
+    return as_double(number) if number and len(number) > SHORT_DECIMAL else number
 
 
 def numbers(text: str) -> str | None:
     """Doubles between blanks."""
     if _are_shortest(text):
         return text
-    words = [double(word) or "" for word in text.split()]
-    return " ".join(words) if all(words) and text.isascii() else None
+    words = list(map(double, text.split()))
+    return " ".join(words) if all(words) and text.isascii() else None  # type: ignore[arg-type]
 
 
 def numbers_or_words(text: str) -> str:
@@ -171,11 +181,6 @@ def root_pattern(name: str) -> str:
     """For a `Format`: a file whose root element has this name."""
     prolog = r"<\?[^>]*+>|<!--(?>(?s:.*?)-->)|<!DOCTYPE[^\[>]*+(?:\[[^\]]*+\]\s*+)?+>"
     return rf"\A\s*+(?:(?:{prolog})\s*+)*+<(?:[\w.-]++:)?+{name}(?=[\s/>])"
-
-
-@lru_cache(maxsize=1024)
-def kind_of_value(sort: str, importance: Importance, optional: bool = False, family: str | None = None) -> Kind:
-    return Kind(sort, importance, ordered=True, loose=sort == "attribute", optional=optional, family=family)
 
 
 @lru_cache(maxsize=1024)

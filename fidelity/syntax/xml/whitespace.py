@@ -38,14 +38,15 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequenc
     if not children:
         text = _alone(element, element.text, setting, source)
         return [(text, element.inner_start, element.inner_end)] if text else [], setting
+    is_styled = element.name in PARAGRAPHS and _is_styled(element)
+    if not is_styled and setting is not Setting.PRESERVED and _is_indented(element):
+        return children, Setting.DATA
     own_text = element.own_text
-    mixed = bool(own_text.strip(BLANKS)) or (element.name in PARAGRAPHS and _is_styled(element))
-    if mixed and element.name in _PREFORMATTED:
-        setting = Setting.PRESERVED
     if not own_text:
         return children, setting
-    if not mixed and setting is not Setting.PRESERVED and _is_indented(element):
-        return children, Setting.DATA
+    mixed = is_styled or bool(own_text.strip(BLANKS))
+    if mixed and element.name in _PREFORMATTED:
+        setting = Setting.PRESERVED
 
     runs, between = _runs(element)
     texts = [text for text, _, _ in runs]
@@ -74,7 +75,16 @@ def _is_styled(paragraph: Element) -> bool:
 
 
 def _is_indented(element: Element) -> bool:
-    return "\n" in element.text and all("\n" in child.tail or not child.tail for child in element.children)
+    """Whether all that lies before, between and after its children is line breaks and margins."""
+    if "\n" not in element.text or element.text.strip(BLANKS):
+        return False
+    checked = element.text
+    for child in element.children:
+        if (gap := child.tail) != checked:
+            if gap and ("\n" not in gap or gap.strip(BLANKS)):
+                return False
+            checked = gap
+    return True
 
 
 def _is_interrupted(texts: list[str]) -> bool:
@@ -111,8 +121,10 @@ def _alone(element: Element, text: str, setting: Setting, source: str) -> str:
     if not text.strip(BLANKS):
         # Nobody indents with `&#10;`.
         return text if source.find("&#", element.inner_start, element.inner_end) >= 0 and not element.children else ""
-    first, *lines = (line.rstrip(" \t") for line in text.split("\n"))
-    rest = dedent("\n".join(lines))
+    first, *lines = [line.rstrip(" \t") for line in text.split("\n")]
+    rest = "\n".join(lines)
+    if rest.lstrip("\n").startswith((" ", "\t")):
+        rest = dedent(rest)
     return rest.strip("\n") if not first and not lines[-1] else f"{first}\n{rest}"
 
 
