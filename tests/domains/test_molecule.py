@@ -317,3 +317,13 @@ def test_rdkit_writes_the_same_molecule_in_both_versions(smiles):
 @pytest.mark.parametrize("name", [None, "download", "shelf.sdf"])
 def test_detection(name):
     assert likely_domains(name, V2000) == likely_domains(name, V3000) == ["molecule"]
+
+
+def test_a_charged_atom_that_repeats_another_molecules_is_located_in_its_own():
+    def ion(name, x):
+        atoms = f"{x:10.4f}    0.0000    0.0000 N   0  0\n    2.0000    1.0000    0.0000 C   0  0\n"
+        counts = "  2  1  0  0  0  0  0  0  0  0999 V2000"
+        return f"{name}\n\n\n{counts}\n{atoms}  1  2  1  0\nM  CHG  1   1   1\nM  END\n$$$$\n"
+
+    (change,) = fidelity.score(ion("a", 1) + ion("b", 3), ion("a", 1) + ion("b", 1), "molecule").changes
+    assert (change.path, change.candidate.line) == ("b > atom 1 (N) > position", 15)

@@ -38,8 +38,8 @@ class Atom(Group):
 
     def _seal(self) -> None:
         super()._seal()
-        element, position, *fields = [child.digest for child in self.children]
-        self.digest = hash((self.label, element, position, *sorted(fields)))
+        digests = [child.digest for child in self.children]
+        self.digest = hash((self.label, *digests[:2], *sorted(digests[2:])))
 
 
 class Bond(Group):
@@ -60,9 +60,9 @@ class Bond(Group):
 
     def _seal(self) -> None:
         super()._seal()
-        first, second, *others = [child.digest for child in self.children]
-        self.key = first + second
-        self.digest = hash((self.key, *sorted(others)))
+        digests = [child.digest for child in self.children]
+        self.key = sum(digests[:2])
+        self.digest = hash((self.key, *sorted(digests[2:])))
 
 
 class Skeleton:
