@@ -24,6 +24,14 @@ _NOT_GEOJSON = "not-geojson"
 _NAMES = ("name", "Name", "NAME", "title", "label", "nom", "nombre", "nome")
 _IDS = ("id", "ID", "Id", "@id", "fid", "OBJECTID")
 _FIRST_OF_LINES = re.compile(r"(\{[^\n]*+)\n++\{")
+# In valid JSON, a feature of just these three members. It has three closing braces, so none is nested or in a string.
+_USUAL_FEATURE = re.compile(
+    r'\{(?:\s*+(?:"type"\s*+:\s*+"Feature"()|()"geometry"\s*+:\s*+(\{[^}]*+\})|()"properties"\s*+:\s*+(\{[^}]*+\}))'
+    r"\s*+,?+){3}\}"
+)
+
+#: A feature's geometry, its properties, its other members, and what is wrong with it.
+_Members = tuple[Part | None, Part | None, list[Part], list[str]]
 
 
 def read_geojson(source: Source) -> Group:
@@ -128,19 +136,34 @@ class _Reader:
         return self._source.record(part.start, part.end, lambda *_: self._read_feature(part, depth), context)
 
     def _read_feature(self, part: Part, depth: int) -> Node:
-        outline = self._outline
-        members = list(outline.parts(part))
+        geometry, properties, members, faults = self._usual_members(part) or self._members(part)
+        known = [self._shapes.geometry(geometry, depth + 1)] if geometry else []
+        fields = self._outline.object(properties, depth + 1, PROPERTIES) if properties else None
+        if fields and fields.children:
+            fields.title = "" if fields.name == "properties" else None
+            known.append(fields)
+        nodes = with_others(self._source, self._outline, known, members, part, depth + 1)
+        feature = Group(FEATURE, nodes, part.start, part.end)
+        feature.key, feature.title = _identity(nodes, fields.children if fields else ())
+        if faults and not part.mended:
+            self._source.problem(_NOT_GEOJSON, faults[0], feature)
+        return feature
+
+    def _usual_members(self, feature: Part) -> _Members | None:
+        match = None if feature.mended else _USUAL_FEATURE.fullmatch(self._text, feature.at, feature.end)
+        if not match or None in match.groups():
+            return None
+        geometry = Part("geometry", "{", match.start(2), match.start(3), match.end(3))
+        return geometry, Part("properties", "{", match.start(4), match.start(5), match.end(5)), [], []
+
+    def _members(self, feature: Part) -> _Members:
+        members = list(self._outline.parts(feature))
         faults = []
-        if type_of(outline, members) == "Feature":
+        if type_of(self._outline, members) == "Feature":
             self._take_once(members, "type")
         else:
             faults.append("the type of a feature must be Feature")
         geometry, properties = take(members, "geometry", "{"), take(members, "properties", "{")
-        known = [self._shapes.geometry(geometry, depth + 1)] if geometry else []
-        fields = outline.object(properties, depth + 1, PROPERTIES) if properties else None
-        if fields and fields.children:
-            fields.title = "" if fields.name == "properties" else None
-            known.append(fields)
         for wanted, found in (("geometry", geometry), ("properties", properties)):
             if found and found.name == wanted:
                 continue
@@ -149,12 +172,7 @@ class _Reader:
                 faults.append(f"a feature must have {wanted}, as an object or null")
             elif wanted == "properties":
                 members.remove(null)
-        nodes = with_others(self._source, outline, known, members, part, depth + 1)
-        key, name = _identity(nodes, fields.children if fields else ())
-        feature = Group(FEATURE, nodes, part.start, part.end, key=key, title=name)
-        if faults and not part.mended:
-            self._source.problem(_NOT_GEOJSON, faults[0], feature)
-        return feature
+        return geometry, properties, members, faults
 
     def _take_once(self, members: list[Part], name: str, opener: str = "") -> Part | None:
         """For a member that gets no node of its own, so that `with_others` cannot see it repeated."""
