@@ -1,4 +1,4 @@
-"""A netlist: its title, and its cards within their blocks."""
+"""A netlist: its cards within their blocks."""
 
 from __future__ import annotations
 
@@ -9,12 +9,12 @@ from dataclasses import dataclass, field
 
 from fidelity.domains.circuit.cards import COMMAND, ELEMENT, MODEL_CARD, NAME, NODE, SETTINGS, SUBCIRCUIT, Cards
 from fidelity.domains.circuit.fields import PARAM
+from fidelity.domains.circuit.title import TITLE, read_title
 from fidelity.syntax.expressions import blanked, comments_in, trimmed
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value, placed_children
 
 NETLIST = Kind("netlist")
-TITLE = Kind("title", "remark")
 BLOCK = Kind("block", "essential")
 SCRIPT = Kind("script", "essential", ordered=True)
 #: Cards whose order counts among themselves, wherever they stand.
@@ -34,15 +34,6 @@ _COMMENT = re.compile(
 _INDENTED_PLUS = re.compile(r"\n[ \t]++\+")
 _BACKSLASHES = re.compile(r"\\\\(?=[ \t]*+\n)")
 _CARD = re.compile(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
-_END = re.compile(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
-_LIKE_AN_ELEMENT = re.compile(
-    r"[ \t]*+(?:[rclvi]\S*+(?:[ \t]++\S++){2}[ \t]++"
-    r"(?:[-+.]?+[0-9]\S*+[ \t]*+(?:$|[;$]|ac\b|\w++[ \t]*+=)|[{']|\w++=|(?:[ad]c|pulse|sine?|pwl)\b)"
-    r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2}|m\w*+(?:[ \t]++[^\s=]++){5}[ \t]++\w++=)",
-    re.IGNORECASE,
-)
-# A library may open with its first definition, and end as a deck does.
-_NEEDS_A_TITLE = re.compile(r"[ \t]*+\.(?!title|inc|lib|subckt|macro|model|end|control)[a-z]", re.IGNORECASE)
 _CLOSERS = {".subckt": ".ends", ".control": ".endc", ".data": ".enddata", ".lib": ".endl", ".if": ".endif"}
 _CLOSED = {closer: opener for opener, closer in _CLOSERS.items()}
 _BRANCHES = (".elseif", ".else")
@@ -64,27 +55,13 @@ class _Block:
 
 def read_spice(source: Source) -> Group:
     text = source.text
-    title = _title(source)
+    title = read_title(source)
     start = title[0].end if title else 0
     comments = comments_in(_COMMENT, text, start, len(text))
     reader = _Reader(source, blanked(text, comments))
     cards = [*title, *reader.read(start)]
     reader.check_instances()
     return Group(NETLIST, [*cards, *place_comments(source, comments, cards)], 0, len(text))
-
-
-def _title(source: Source) -> list[Node]:
-    """A deck's first line is its title, whatever it says. A part of a deck has no `.end`, and needs none."""
-    line = source.text.partition("\n")[0]
-    is_directive = _NEEDS_A_TITLE.match(line)
-    if not is_directive and line.lstrip()[:1] in ("", "*", ".", ";"):
-        return []
-    title = Text(TITLE, line, 0, len(line))
-    if is_directive or _LIKE_AN_ELEMENT.match(line):
-        if not _END.search(source.text):
-            return []
-        source.problem("no-title", "the first line is the title, so SPICE does not read it as a card", title)
-    return [title]
 
 
 def _joined(text: str) -> str:
