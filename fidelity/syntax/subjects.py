@@ -20,6 +20,7 @@ NEAR = 1000
 
 _DEEPEST = 8
 _MOST_SUBJECTS = 16
+_LONG = 12
 _START = attrgetter("start")
 _TITLE = attrgetter("title")
 
@@ -37,12 +38,14 @@ class _Siblings:
     def identity(self, index: int) -> Hashable:
         """What tells a node from the rest. An item of a list, or one of several namesakes, has only its content."""
         node = self.nodes[index]
-        name = node.key if node.name is None else node.name
-        if name is None:
-            return node.digest
+        return node.digest if node.name is None and node.key is None else self.role(index)
+
+    def role(self, index: int) -> Hashable:
+        """The same, but the only one of its kind needs no name."""
         if self._namesakes is None:
             self._namesakes = Counter([(n.kind.name, n.key if n.name is None else n.name) for n in self.nodes])
-        called = node.kind.name, name
+        node = self.nodes[index]
+        called = node.kind.name, node.key if node.name is None else node.name
         return called if self._namesakes[called] == 1 else node.digest
 
 
@@ -96,8 +99,7 @@ class Subjects:
         self._text = text
         self._top = top = _Siblings(records)
         self._siblings: dict[int, _Siblings] = {}
-        #: The hash of each stretch of the text from one record's start to the next, by the index of the latter.
-        self._stretches: dict[int, int] = {}
+        self._stretches: dict[tuple[int, int], int] = {}
         #: Each section's start and the indices of its records, by the start of the first.
         self._sections: dict[int, tuple[int, range]] = {}
         for start, end in sections:
@@ -105,15 +107,30 @@ class Subjects:
                 self._sections[top.starts[inside[0]]] = start, inside
 
     def site(self, offset: int) -> Hashable:
-        """Equal for two places at the same point of the same text, between the same two records."""
-        starts = self._top.starts
-        index = bisect_left(starts, offset)
-        start = starts[index - 1] if index and starts[index - 1] > 0 else 0
-        if index not in self._stretches:
-            text = self._text[start : starts[index] if index < len(starts) else None]
-            around = self._top.nodes[max(index - 1, 0) : index + 1]
-            self._stretches[index] = hash((text, *[node.digest for node in around]))
-        return self._stretches[index], offset - start
+        """Equal for two places at the same point of the same text, between the same two records.
+
+        A long record is entered, so that an edit in it disturbs few sites.
+        """
+        siblings, shift, start, end = self._top, 0, 0, len(self._text)
+        way: list[Hashable] = []
+        while True:
+            nodes, starts = siblings.nodes, siblings.starts
+            index = bisect_left(starts, offset - shift)
+            if index < len(nodes):
+                end = starts[index] + shift
+            if not index or (node := nodes[index - 1]).start < 0:
+                break
+            start = node.start + shift
+            is_long = len(node.children) > _LONG and offset < node.end + shift
+            if not is_long or len(way) == _DEEPEST or not (inner := self._within(node)):
+                break
+            way.append(siblings.role(index - 1))
+            siblings, end, shift = inner, node.end + shift, shift + node.shift
+        if (start, end) not in self._stretches:
+            before = nodes[index - 1].digest if index else 0
+            after = nodes[index].digest if index < len(nodes) else 0
+            self._stretches[start, end] = hash((self._text[start:end], before, after, *way))
+        return self._stretches[start, end], offset - start
 
     def beside(self, line: int, offset: int) -> Subject:
         """For a comment after the code on a line. It may speak of all that the line opens, from the outside in."""
