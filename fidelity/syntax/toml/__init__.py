@@ -7,36 +7,23 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, field
-from datetime import date
 from typing import Literal
 
 from fidelity.syntax.data import (
     ARRAY,
-    BOOLEAN,
-    DATE,
-    FLOAT,
     HOPELESS,
-    NUMBER,
     ONE_LINE_ARRAY,
     REPEATED_KEY,
-    STRING,
     as_documents,
-    canonical_moment,
-    from_base,
     is_hopeless,
     make_comment,
     make_object,
-    unescaped,
 )
-from fidelity.tree import NOWHERE, SYNTAX, Group, Node, Number, Source, Value, Verbatim, canonical_number
+from fidelity.syntax.toml.scalars import BASIC_STRING, SCALAR, make_scalar, string_of
+from fidelity.tree import NOWHERE, SYNTAX, Group, Node, Source
 
-_BASIC = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
-_SIMPLE_KEY = rf"[A-Za-z0-9_-]++|{_BASIC}|'[^'\n]*+'"
+_SIMPLE_KEY = rf"[A-Za-z0-9_-]++|{BASIC_STRING}|'[^'\n]*+'"
 _KEY = rf"(?:{_SIMPLE_KEY})(?:[ \t]*+\.[ \t]*+(?:{_SIMPLE_KEY}))*+"
-_DIGITS = r"[0-9]++(?:_[0-9]++)*+"
-_WHOLE = rf"[-+]?(?:0|(?=[1-9]){_DIGITS})"
-_TIME = r"(?:[01][0-9]|2[0-3]):[0-5][0-9](?::(?:[0-5][0-9]|60)(?:\.[0-9]++)?+)?+"
-_ZONE = r"[Zz]|[-+](?:[01][0-9]|2[0-3]):[0-5][0-9]"
 
 _KEY_PART = re.compile(_SIMPLE_KEY)
 _ASSIGNMENT = re.compile(rf"({_KEY})[ \t]*+=[ \t]*+")
@@ -45,22 +32,11 @@ _BAD_HEADER = re.compile(r"(\[\[?+)([^\[\]\n=,]++)(\]{1,2}+)(?=[ \t]*+(?:[#\n]|\
 _NEXT_STATEMENT = re.compile(rf"\n(?=[ \t]*+(?:{_KEY}[ \t]*+=|\[\[?+[ \t]*+[A-Za-z_\"'][^\n,]*+$|#))", re.MULTILINE)
 _GAP = re.compile(r"[ \t\n]*+(#(.*))?")
 _LINE_END = re.compile(r"[ \t]*+(?=[#\n]|\Z)")
-_SCALAR = re.compile(
-    r'(?P<string>"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}+'
-    rf"""|'''(?:[^']++|'(?!''))*+'{{3,5}}+|(?!"{{3}}){_BASIC}|(?!''')'[^'\n]*+')"""
-    r"|(?:(?P<boolean>true|false)"
-    rf"|(?P<date>[0-9]{{4}}-[0-9]{{2}}-[0-9]{{2}}(?:[Tt ]{_TIME}(?:{_ZONE})?+)?+|{_TIME})"
-    r"|(?P<based>0x[0-9a-fA-F]++(?:_[0-9a-fA-F]++)*+|0o[0-7]++(?:_[0-7]++)*+|0b[01]++(?:_[01]++)*+)"
-    rf"|(?P<integer>{_WHOLE})|(?P<float>{_WHOLE}(?:\.{_DIGITS})?+(?:[eE][-+]?{_DIGITS})?+)"
-    r"|(?P<unbounded>[-+]?(?:inf|nan)))(?=[\s,\]}#]|\Z)"
-)
 _BAD_ITEM = re.compile(r"[^\n][^,\]}\n]*+")
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[ \t]*+\n[ \t\n]*+|(.))")
 _CONTROL = re.compile(r"[\x00-\x08\x0b-\x1f\x7f]")
-_SECONDS = re.compile(r"(?:[0-9-]{10}.?)?[0-9]{2}:[0-9]{2}:|[0-9-]{10}\Z")
-_ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", '"': '"', "\\": "\\"}
-_BASES = {"x": 16, "o": 8, "b": 2}
 _CACHED = 4096
+
+_MadeBy = Literal["header", "subtable", "dotted key", "array"]
 
 
 @dataclass(slots=True)
@@ -68,7 +44,7 @@ class _Table:
     """A table, or an array of tables, that later statements may add to."""
 
     name: str | None
-    made_by: Literal["header", "subtable", "dotted key", "array"]
+    made_by: _MadeBy
     start: int
     end: int
     depth: int
@@ -141,13 +117,7 @@ class _Reader:
         table.scattered |= table.statement < self._statement - 1
         table.statement, table.end = self._statement, self._position
 
-    def _new_table(
-        self,
-        parent: _Table,
-        name: str | None,
-        made_by: Literal["header", "subtable", "dotted key", "array"],
-        start: int,
-    ) -> _Table:
+    def _new_table(self, parent: _Table, name: str | None, made_by: _MadeBy, start: int) -> _Table:
         self._source.check_depth(parent.depth + 1)
         table = _Table(name, made_by, start, start, parent.depth + 1, self._statement)
         parent.children.append(table)
@@ -159,7 +129,7 @@ class _Reader:
         if match[group].isidentifier():
             return [match[group]]
         parts = _KEY_PART.finditer(self._text, *match.span(group))
-        return [self._string(part[0], part.start()) if part[0][0] in "\"'" else part[0] for part in parts]
+        return [string_of(self._source, part[0], part.start()) if part[0][0] in "\"'" else part[0] for part in parts]
 
     def _header(self, root: _Table, header: re.Match[str]) -> list[_Table]:
         start, self._position = header.span()
@@ -210,9 +180,9 @@ class _Reader:
         return make_object(self._source, children, start, end, table.name)
 
     def _value(self, start: int, name: str | None, depth: int) -> Node | None:
-        if match := _SCALAR.match(self._text, self._position, self._end):
+        if match := SCALAR.match(self._text, self._position, self._end):
             self._position = match.end()
-            return self._scalar(match, start, match.end(), name)
+            return make_scalar(self._source, match, start, match.end(), name)
         if self._text.startswith("[", self._position, self._end):
             return self._array(start, name, depth + 1)
         if self._text.startswith("{", self._position, self._end):
@@ -231,11 +201,11 @@ class _Reader:
         self._position += 1
         while self._next_element("]", first=not items):
             first = self._position
-            if shares_items and (match := _SCALAR.match(self._text, first, self._end)):
+            if shares_items and (match := SCALAR.match(self._text, first, self._end)):
                 if len(self._leaves) > _CACHED:
                     self._leaves.clear()
                 if match[0] not in self._leaves:
-                    self._leaves[match[0]] = self._scalar(match, NOWHERE, NOWHERE, None)
+                    self._leaves[match[0]] = make_scalar(self._source, match, NOWHERE, NOWHERE, None)
                 items.append(self._leaves[match[0]])
                 self._position = match.end()
             else:
@@ -290,50 +260,4 @@ class _Reader:
         if _ASSIGNMENT.match(text, here, self._end):
             return True
         header = _HEADER.match(text, here, self._end)
-        return header is not None and not _SCALAR.match(text, header.start(2), self._end) and here == newline + 1
-
-    def _scalar(self, match: re.Match[str], start: int, end: int, name: str | None) -> Node:
-        shown, form = match[0], match.lastgroup
-        if form == "string":
-            return Verbatim(STRING, self._string(shown, match.start()), start, end, name, shown=shown)
-        if form == "boolean":
-            return Value(BOOLEAN, shown, start, end, name)
-        if form == "date":
-            if not _is_in_calendar(shown) or not _SECONDS.match(shown):
-                self._error("no such date, or a time without its seconds", *match.span())
-            return Value(DATE, shown, start, end, name, canonical_moment(shown))
-        if form == "unbounded":
-            return Value(FLOAT, shown, start, end, name, "nan" if "nan" in shown else shown.lstrip("+"))
-        digits = shown.replace("_", "")
-        if form == "based":
-            return Number(NUMBER, shown, start, end, name, from_base(digits[2:], _BASES[digits[1]]))
-        return Number(FLOAT if form == "float" else NUMBER, shown, start, end, name, canonical_number(digits) or digits)
-
-    def _string(self, literal: str, start: int) -> str:
-        body = literal[3:-3].removeprefix("\n") if literal.startswith(('"""', "'''")) else literal[1:-1]
-        if literal[0] == "'" or "\\" not in body:
-            return body
-        refused = []
-
-        def character(escape: re.Match[str]) -> str:
-            if escape.lastindex is None:  # a backslash at the end of a line
-                return ""
-            if escape[4] in _ESCAPED:
-                return _ESCAPED[escape[4]]
-            code = -1 if escape[4] else int(escape[escape.lastindex], 16)
-            known = 0 <= code <= 0x10FFFF and not 0xD800 <= code <= 0xDFFF
-            if not known or escape[3]:
-                refused.append(escape[0])
-            return chr(code) if known else "\x1b" if escape[4] == "e" else escape[0]
-
-        body = unescaped(_ESCAPE.sub(character, body))
-        if refused:
-            self._error(f"TOML 1.0 has no escape {refused[0]}", start, start + len(literal))
-        return body
-
-
-def _is_in_calendar(moment: str) -> bool:
-    try:
-        return moment[2] == ":" or bool(date.fromisoformat(moment[:10]))
-    except ValueError:
-        return False
+        return header is not None and not SCALAR.match(text, header.start(2), self._end) and here == newline + 1
