@@ -89,6 +89,12 @@ class _Loop(_Line):
         return hash((RING.name, *meanings[first:], *meanings[:first]))
 
 
+class _OpenLoop(_Loop):
+    """A ring whose last position is not its first, and so is kept."""
+
+    __slots__ = ()
+
+
 def make_line(source: Source, positions: Sequence[Node], start: int, end: int, name: str | None) -> Group:
     line = _Line(LINE, positions, start, end, name)
     if len(positions) == 1 and positions[0].kind is POSITION:
@@ -99,7 +105,7 @@ def make_line(source: Source, positions: Sequence[Node], start: int, end: int, n
 def make_ring(source: Source, positions: Sequence[Node], start: int, end: int, title: str) -> Group:
     meanings = _meanings(positions)
     if len(meanings) < 2 or meanings[0] != meanings[-1]:
-        ring = _Loop(RING, positions, start, end, title=title)
+        ring = _OpenLoop(RING, positions, start, end, title=title)
         if positions:
             last = positions[-1]
             source.problem("open-ring", "the ring does not end where it starts", ring, (last.start, last.end))
@@ -159,6 +165,10 @@ def _edges(ring: Node) -> Iterator[tuple[int, int]]:
 def _turned(ring: Node, model: Node, there: int, here: int) -> Node:
     """With the position at `here` about where the model has it, at `there`. That is their first shared edge."""
     positions = ring.children
+    # An open ring that has only its first position wrong still ends where the model starts. That is no new corner.
+    lacks_first = type(ring) is _OpenLoop and here == there == 1 and len(positions) == len(model.children) + 1
+    if lacks_first and positions[-1].digest == model.children[0].digest:
+        return ring.changed(children=positions[:-1])
     early = {position.digest for position in model.children[:there]}
     late = {position.digest for position in model.children[there:]}
     # Those before it lead up to it, back to the last that the model has after it.

@@ -135,6 +135,13 @@ def test_a_moved_lost_or_new_vertex_is_one_change_wherever_the_ring_starts(corne
     assert only_change(field(RING), field([*before, [-5, -5], *RING[corner:]], start)).kind == "added"
 
 
+def test_a_wrong_first_position_is_no_new_vertex():
+    opened = collection(feature("Polygon", [[[-5, -5], *RING[1:], RING[0]]], name="Field"))
+    report = fidelity.score(field(RING), opened)
+    assert summary(report) == [("Field > outer ring > position 1", "corrupted", "critical")]
+    assert codes(report) == ["open-ring"]
+
+
 def test_a_ring_that_touches_itself_may_start_at_either_visit():
     eight = [[0, 0], [1, 1], [1, -1], [0, 0], [-1, 1], [-1, -1]]
     assert_intact(field(eight), field(eight, 3))
