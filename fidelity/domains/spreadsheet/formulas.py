@@ -47,6 +47,7 @@ class Formulas:
         self._sheets = {sheet.casefold() for sheet in sheets}
         self._references: dict[tuple[str, str, int], Reference] = {}
         self._targets: dict[tuple[str, str], list[int]] = {}
+        self._normalised = lru_cache(maxsize=1024)(_normalised)
 
     @property
     def has_references(self) -> bool:
@@ -82,7 +83,7 @@ class Formulas:
             references.extend(self._reference(each, "sheet", 0) for each in sheets)
             return "_" * len(sheets) + "!" + (self._area(area, sheets[0], references) if area else word)
 
-        meaning = _normalised(_PIECE.sub(blank_out, text))
+        meaning = self._normalised(_PIECE.sub(blank_out, text))
         for area in counted_areas(text):
             _PIECE.sub(blank_out, area)
         formula = Formula(kind, shown or text, NOWHERE, NOWHERE, name, meaning=meaning, references=references)
@@ -153,7 +154,6 @@ def _is_tractable(text: str) -> bool:
     return len(text) <= _LONGEST and text.count("[") <= _MOST_BRACKETS
 
 
-@lru_cache(maxsize=1024)
 def _normalised(pattern: str) -> str:
     """One spelling for a formula whose references are blanked out, and which is therefore the same down a column."""
     if _ONLY_RANGES.fullmatch(pattern) or not _is_tractable(pattern):

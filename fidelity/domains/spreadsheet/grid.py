@@ -54,7 +54,6 @@ def letters_of(column: int) -> str:
     return letters
 
 
-@lru_cache(maxsize=1024)
 def column_of(letters: str) -> int:
     column = 0
     for letter in letters.upper():
