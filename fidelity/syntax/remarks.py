@@ -32,12 +32,12 @@ class _Pending:
 
     __slots__ = ("_found", "_subjects", "is_heading", "line", "offset", "site")
 
-    def __init__(self, subjects: Subjects, offset: int, line: int | None = None, *, is_heading: bool = False) -> None:
+    def __init__(self, subjects: Subjects, offset: int, line: int | None = None) -> None:
         self._subjects = subjects
         self._found: Subject | None = None
         self.offset = offset
         self.line = line
-        self.is_heading = is_heading
+        self.is_heading = False
         self.site = subjects.site(offset)
 
     def _find(self) -> Subject:
@@ -96,7 +96,10 @@ def _note_subjects(text: str, comments: Sequence[Comment], subjects: Subjects) -
         else:
             subject = _Pending(subjects, end)
         if not subject.is_heading and (start < header or _BANNER.match(comment.shown) or _RULE_BELOW.match(text, end)):
-            subject = _Pending(subjects, subject.offset, is_heading=True)
+            # The lines below this one may still be close.
+            if below and below.subject is subject:
+                subject = _Pending(subjects, subject.offset)
+            subject.is_heading = True
         comment.subject, below = subject, comment
 
 
