@@ -24,7 +24,7 @@ _NO_KEYWORD = rf"(?!(?i:{'|'.join(sorted(KEYWORDS))})(?![{_LETTER}0-9]))"
 _PLAIN_SETTING = rf"{_NO_KEYWORD}{_WORD}{_GAP}={_GAP}(?:{_STRING}|{_NO_KEYWORD}{_WORD}|{_NUMERAL})"
 _PLAIN_LIST = rf"\[{_GAP}(?:{_PLAIN_SETTING}{_GAP}[,;]?{_GAP})*+\]"
 #: The name and the value of one setting in a `list` token.
-SETTING = re.compile(rf"[\[ \t\n,;]*+({_WORD}){_GAP}={_GAP}({_STRING}|{_WORD}|{_NUMERAL})")
+SETTING = re.compile(rf"({_WORD}){_GAP}={_GAP}({_STRING}|{_WORD}|{_NUMERAL})")
 _ESCAPE = re.compile(r"\\(?s:.)")
 _UNESCAPED = {'\\"': '"', "\\\n": ""}
 
