@@ -104,8 +104,8 @@ class File:
 def _keep_in_order(text: str, comments: Sequence[Node]) -> None:
     """Comments on a call's arguments all have its attribute as their subject, so only their order tells them apart."""
     for above, below in pairwise(each for each in comments if isinstance(each, Comment)):
-        if above.subject.records == below.subject.records and not has_blank_line(text, above.end, below.start):
-            below.follows = True
+        if not below.follows and not has_blank_line(text, above.end, below.start):
+            below.follows = above.subject.records == below.subject.records
 
 
 def _with_settings_joined(records: list[Node]) -> list[Node]:

@@ -31,8 +31,8 @@ RECIPE_WITHOUT_RULE = "recipe-without-rule"
 
 MAKEFILE = Kind("makefile", "essential", ordered=True)
 
-# Most lines show by their last two characters whether they go on, and need no closer look.
-_LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)((?=.)(?:.*+(?<=[^\\]\\)\n)*+(?:.*+(?<!\\)|(?:[^\n\\]++|\\[\s\S])*+))")
+# A line that does not end in a backslash needs no closer look.
+_LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)(.++(?<!\\)|(?:[^\n\\]++|\\[\s\S])++)")
 _MISSPELT_DEFINE = re.compile(r"\w++[ \t]++[^\s=:]++[ \t]*+=?")
 # Lines that people do indent after a rule, and do not mean as a recipe.
 _NO_COMMAND = re.compile(r"\$[({](?:error|warning|info|eval|call|foreach|if) |(?:\w++ )?\S++[ \t]++[:+?!]*+=")
