@@ -3,12 +3,7 @@
 from __future__ import annotations
 
 from fidelity.domains.dbschema import kinds
-from fidelity.domains.dbschema.constraints import (
-    Constraint,
-    opens_constraint,
-    read_columns,
-    read_options,
-)
+from fidelity.domains.dbschema.constraints import Constraint, opens_constraint, read_columns, read_options
 from fidelity.domains.dbschema.effects import mentions
 from fidelity.domains.dbschema.elements import Elements
 from fidelity.domains.dbschema.kinds import Effects, Key, Statement

@@ -22,7 +22,7 @@ PATTERN = (
     r"(?:[^`]|`(?!``))*?^create\s++table\s))"
 )
 
-_SIGNS = {
+_HINTS = {
     "postgresql": "::|$$|plpgsql|pg_catalog|search_path|owner to|create extension|table only|from stdin|nextval("
     "| jsonb| bytea| timestamptz| time zone| bigserial| serial primary| serial not| serial,|as enum|comment on "
     "|create sequence|create domain|character varying|table public.|client_encoding|gen_random_uuid|\\restrict",
@@ -31,7 +31,6 @@ _SIGNS = {
     "sqlite": "autoincrement|pragma |rowid|sqlite_|table [|exists [|strftime(|datetime('|raise(|) strict|nocase"
     "|virtual table",
 }
-_HINTS = {name: signs.split("|") for name, signs in _SIGNS.items()}
 _IN_FILE_NAMES = {"postgresql": "postgres", "mysql": "mysql", "sqlite": "sqlite"}
 _NOT_CODE = re.compile(r"(')[^'\n]*+'|--.*+|#.*+|/\*(?!!)(?s:.*?)(?:\*/|\Z)")
 _SAMPLES = (3_000, 100_000)
@@ -65,7 +64,7 @@ def _likeliest(source: Source) -> list[str]:
 def _with_most_hints(text: str) -> list[str]:
     for size in _SAMPLES:
         sample = _NOT_CODE.sub(lambda match: "''" if match[1] else "", text[:size]).lower()
-        counts = {name: sum(map(sample.__contains__, hints)) for name, hints in _HINTS.items()}
+        counts = {name: sum(map(sample.__contains__, hints.split("|"))) for name, hints in _HINTS.items()}
         most = max(counts.values())
         if most > 1 or len(text) <= size:
             break

@@ -6,11 +6,7 @@ import re
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.columns import Definition, read_definition
-from fidelity.domains.dbschema.constraints import (
-    Constraint,
-    opens_constraint,
-    read_constraint,
-)
+from fidelity.domains.dbschema.constraints import Constraint, opens_constraint, read_constraint
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.kinds import Key
 from fidelity.domains.dbschema.spelling import NAME, declared, folded, lookup
