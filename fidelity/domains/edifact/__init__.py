@@ -38,10 +38,10 @@ def _read_stream(source: Source) -> Group:
 def _is_cut_in_blocks(text: str) -> bool:
     """Whether the lines have one width wherever the segments end, as on a network that carries 80 columns."""
     lines = text.split("\n")[:-2]
-    if len(lines) < 2:
+    if len(lines) < 2 or len({line[-1:] for line in lines}) < 2:
         return False
     ((width, count),) = Counter(map(len, lines)).most_common(1)
-    return width >= _NARROWEST_BLOCK and 3 * count >= 2 * len(lines) and len({line[-1:] for line in lines}) > 1
+    return width >= _NARROWEST_BLOCK and 3 * count >= 2 * len(lines)
 
 
 DOMAIN = Domain(

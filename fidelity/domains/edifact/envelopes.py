@@ -27,7 +27,6 @@ _Segment = tuple[str, int, int]
 _KINDS = (INTERCHANGE, FUNCTIONAL_GROUP, MESSAGE)
 _HEADERS = {"UNB": 0, "UNG": 1, "UNH": 2}
 _TRAILERS = {"UNZ": 0, "UNE": 1, "UNT": 2}
-_SERVICE = frozenset(_HEADERS | _TRAILERS)
 _IN_MESSAGE = _KINDS.index(MESSAGE)
 _REFERENCES = ("control reference", "group reference", "message reference")
 _TRAILER = Layout("trailer", [[(CODE, "count")], [(CODE, "reference")]])
@@ -60,39 +59,24 @@ class _Nesting:
         self._end = 0
 
     def read(self) -> list[Node]:
-        segments = self._stretch.segments()
-        done = 0
-        for index in [index for index, (tag, _, _) in enumerate(segments) if tag in _SERVICE]:
-            self._add(segments[done:index])
-            done = index + 1
-            tag, start, end = segment = segments[index]
+        for segment in self._stretch.segments():
+            tag, start, end = segment
             if tag in _HEADERS:
                 self._begin(_HEADERS[tag], start, end)
-            elif self._has_header(_TRAILERS[tag]):
+            elif tag in _TRAILERS and self._has_header(_TRAILERS[tag]):
                 self._close_from(_TRAILERS[tag] + 1)
                 self._close(segment)
-            else:
-                self._add([segment])
-            self._end = end
-        self._add(segments[done:])
-        self._close_from(0)
-        return self._done
-
-    def _add(self, run: Sequence[_Segment]) -> None:
-        """Segments that open and close nothing. Outside a message, the first sound one implies a message."""
-        for index, (tag, start, end) in enumerate(run):
-            if not (self._open and self._open[-1].level == _IN_MESSAGE):
-                if not tag or tag in _TRAILERS:
-                    (self._open[-1].children if self._open else self._done).append(
-                        self._stretch.segment(tag, start, end)
-                    )
-                    continue
+            elif self._open and self._open[-1].level == _IN_MESSAGE:
+                self._body.append(segment)
+            elif tag and tag not in _TRAILERS:
                 self._imply_interchange(start)
                 self._open.append(_Envelope(_IN_MESSAGE, start))
-            self._body += run[index:]
-            break
-        if run:
-            self._end = run[-1][2]
+                self._body.append(segment)
+            else:
+                (self._open[-1].children if self._open else self._done).append(self._stretch.segment(*segment))
+            self._end = end
+        self._close_from(0)
+        return self._done
 
     def _has_header(self, level: int) -> bool:
         return any(each.level == level and each.header is not None for each in self._open)

@@ -25,12 +25,11 @@ Line = re.Match[str]
 @cache
 def _structures(level: int) -> re.Pattern[str]:
     """A line's level, label, tag and value, and all below it. Or else a line that is none."""
-    closing = "|".join(map(str, range(level + 1))) if level else "(?!)"  # the index says where a record ends
-    return re.compile(
-        r"([0-9]{1,2}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)"
-        rf"((?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+)"
-        r"|\S.*"
-    )
+    closing = "|".join(map(str, range(level + 1)))
+    below = rf"(?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+"
+    if level == 0:
+        below = r"(?:(?s:.*)\S.*+)?"  # the index says where a record ends
+    return re.compile(rf"([0-9]{{1,2}}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)({below})|\S.*")
 
 
 class Reader:
