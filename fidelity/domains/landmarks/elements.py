@@ -6,7 +6,7 @@ import re
 from dataclasses import replace
 
 from fidelity.syntax.data import canonical_moment
-from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, numbers
+from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, double, numbers
 from fidelity.tree.kinds import Importance
 
 GX = "http://www.google.com/kml/ext/2.2"
@@ -22,7 +22,7 @@ def _flag(text: str) -> str:
 
 
 def _numbers(text: str) -> str:
-    return numbers(text) or text.strip()
+    return double(text) or numbers(text) or text.strip()
 
 
 def _colour(text: str) -> str:

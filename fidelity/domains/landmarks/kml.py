@@ -28,7 +28,7 @@ _ATTACHMENT = Kind("attachment", loose=True)
 
 _NUMERIC = ("int", "uint", "short", "ushort", "float", "double")
 # How any other element is read depends on those that hold it.
-_RECORDS = ("Placemark", "Style", "StyleMap")
+_RECORDS = (*elements.FEATURES, "Style", "StyleMap")
 _REMEMBERED = 2000
 
 

@@ -77,17 +77,28 @@ class Element:
     #: What `Source.raw` made of unparsed text. Put it in your tree.
     raw: Node | None = None
 
-    def __init__(self, tag: str, start: int, inner_start: int, inner_end: int, end: int, text: str = "") -> None:
+    def __init__(
+        self,
+        tag: str,
+        start: int,
+        inner_start: int,
+        inner_end: int,
+        end: int,
+        text: str = "",
+        tail: str = "",
+        scope: Scope = TOP_SCOPE,
+    ) -> None:
         self.tag = self.name = tag
-        self.namespace = self.tail = ""
         self.start = start
         self.inner_start = inner_start
         self.inner_end = inner_end
         self.end = end
         self.text = text
+        self.tail = tail
+        self.scope = scope
+        self.namespace = scope.default
         self.attributes = _NO_ATTRIBUTES
         self.children: Sequence[Element] = ()
-        self.scope = TOP_SCOPE
 
     def __repr__(self) -> str:
         return f"<Element {self.tag} at {self.start}>"

@@ -10,7 +10,7 @@ from operator import ne
 from fidelity.syntax.xml.elements import COMMENT, Element
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag
 
-_INDENT = re.compile(r"^[ \t]*+(?=[^ \t\n])", re.MULTILINE)
+_INDENT = re.compile(r"\n([ \t]*+)(?=[^ \t\n])")
 
 
 def is_balanced(tags: list[Element]) -> bool:
@@ -58,7 +58,7 @@ class Mender:
         self._tags = tags
         self._note = note
         self._unparsed = unparsed
-        self._indents = {match.end(): len(match[0]) for match in _INDENT.finditer(text)}
+        self._indents = {match.end() - 1: len(match[1]) for match in _INDENT.finditer("\n" + text)}
         self._indented = any(self._indents.get(tag.start) for tag in tags)
         self._aligned = dict(self._aligned_tags())
         self._unclosed: set[Element] = set()

@@ -12,7 +12,7 @@ from operator import attrgetter
 from fidelity.syntax.xml.builder import REMARK
 from fidelity.syntax.xml.siblings import name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
-from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element
+from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element, kind_of_implied
 from fidelity.syntax.xml.whitespace import PARAGRAPHS
 from fidelity.tree import Group, Node, Source, Text
 
@@ -25,7 +25,6 @@ _MARKUP = re.compile(
 _LEAD = re.compile(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
 _ONE_ATTRIBUTE = re.compile(r'\s++([\w.-]++)="([^"&\n\t]*+)"\s*+/?+').fullmatch
 _NAME = attrgetter("name")
-_IS_OPTIONAL = attrgetter("kind.optional")
 _REMEMBERED = 500
 
 #: An attribute's name, that of its node, its field, and the nodes of the values that it has had.
@@ -181,7 +180,7 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
         nodes += _content(text, match.start(4), rule.text or PROSE)
     else:
         nodes += content
-    kind = kind_of_element(rule, tag.name, all(map(_IS_OPTIONAL, nodes))) if rule.implied else tag.kind
+    kind = kind_of_implied(rule, tag.name, nodes) if rule.implied else tag.kind
     group = Group(kind, nodes, match.start(1), end, tag.name)
     for name in rule.key:
         if key := (attributes and _value_of(name, attributes)) or (name in tag.named and _text_of(name, content)):

@@ -76,7 +76,7 @@ class Folded(Element):
     def unfold(self) -> None:
         if reader := self.reader:
             self.reader = None
-            reader.fill(self, self.depth, ())
+            reader.fill(self, self.depth)
 
 
 class SoundReader:
@@ -88,22 +88,23 @@ class SoundReader:
         self._names = names
         self._check_depth = check_depth
         self._plain = plain
+        self._deepest = 0
         self._tags: dict[str, str] = {}
         self._attributes: dict[str, Mapping[str, str]] = {}
 
     def top_level(self, folded: Sequence[str]) -> Sequence[Element]:
         start = declaration.end() if (declaration := DECLARATION.match(self._text)) else 0
         file = Element("", start, start, len(self._text), len(self._text))
-        self.fill(file, 0, tuple(folded))
+        self.fill(file, 0, _markup(self._plain, tuple(folded)))
         for child in file.children:
             child.tail = ""
             if isinstance(child, Folded):
                 child.unfold()
         return file.children
 
-    def fill(self, parent: Element, depth: int, folded: Sequence[str]) -> None:
+    def fill(self, parent: Element, depth: int, markup: re.Pattern[str] | None = None) -> None:
         """Read what an element at this depth holds."""
-        text, resolved, tags, known = self._text, self._entities.in_text, self._tags, self._attributes
+        text, resolved, tags = self._text, self._entities.in_text, self._tags
         first, last = parent.inner_start, parent.inner_end
         own = text[first : found if (found := text.find("<", first, last)) >= 0 else last]
         parent.text = resolved(own, first) if "&" in own else own
@@ -111,55 +112,49 @@ class SoundReader:
         siblings: list[Element] = []
         # CDATA with the text after it, by its parent and the child before it.
         sections: dict[tuple[Element, Element | None], list[str]] = {}
-        scope, deepest = parent.scope, -1
-        for match in _markup(self._plain, folded).finditer(text, first, last):
+        scope = parent.scope
+        for match in (markup or _markup(self._plain, ())).finditer(text, first, last):
             tag, folds, simple, rest, inner, closing, other, tail = match.groups()
             start, stop = match.start(), match.start(8)
             if "&" in tail:
                 tail = resolved(tail, stop)
-            if tag is None:
-                if other is None:
-                    parent.children, parent.inner_end, parent.end, parent.tail = siblings or (), start, stop, tail
-                    parent, siblings = stack.pop()
-                    scope = parent.scope
-                elif other[1] != "[":
-                    self._check_depth(depth + len(stack) + 1)
-                    siblings.append(self._other(other, start, stop, scope))
-                    siblings[-1].tail = tail
-                else:
-                    sections.setdefault((parent, siblings[-1] if siblings else None), []).append(other[8:-3] + tail)
+            if tag is None and other is None:
+                parent.children, parent.inner_end, parent.end, parent.tail = siblings or (), start, stop, tail
+                parent, siblings = stack.pop()
+                scope = parent.scope
+                depth -= 1
+                continue
+            if other and other[1] == "[":
+                sections.setdefault((parent, siblings[-1] if siblings else None), []).append(other[8:-3] + tail)
+                continue
+            if depth >= self._deepest:
+                self._deepest = depth + 1
+                self._check_depth(depth + 1)
+            if other:
+                siblings.append(self._other(other, start, stop, tail, scope))
                 continue
             tag = tags.setdefault(tag, tag)
             inner_start, inner_end = (stop, stop) if inner is None else match.span(5)
+            is_whole = closing or inner is None
             element: Element
-            if folds is not None and (closing or inner is None):
-                element = Folded(tag, start, inner_start, inner_end, stop)
-                element.reader, element.depth = self, depth + len(stack) + 1
+            if folds is not None and is_whole:
+                element = Folded(tag, start, inner_start, inner_end, stop, "", tail, scope)
+                element.reader, element.depth = self, depth + 1
             else:
-                inner = resolved(inner, inner_start) if inner and "&" in inner else inner
-                element = Element(tag, start, inner_start, inner_end, stop, inner or "")
-            element.scope = scope
+                inner = "" if not inner else resolved(inner, inner_start) if "&" in inner else inner
+                element = Element(tag, start, inner_start, inner_end, stop, inner, tail, scope)
             if rest:
                 self._names.read_attributes(element)
+                element.namespace = element.scope.default
             elif simple:
-                if (attributes := known.get(simple)) is None:
-                    attributes = dict(_PAIR.findall(simple))
-                    if len(known) < REMEMBERED_TAGS:
-                        known[simple] = attributes
-                element.attributes = attributes
+                element.attributes = self._attributes.get(simple) or self._simple_attributes(simple)
             if ":" in tag:
                 element.namespace, element.name = self._names.resolved(tag, element)
-            else:
-                element.namespace = element.scope.default
-            if len(stack) > deepest:
-                deepest = len(stack)
-                self._check_depth(depth + deepest + 1)
             siblings.append(element)
-            if closing or inner is None:
-                element.tail = tail
-            else:
+            if not is_whole:
                 stack.append((parent, siblings))
                 parent, siblings, scope = element, [], element.scope
+                depth += 1
         parent.children = siblings or ()
         for (holder, before), parts in sections.items():
             if before:
@@ -167,7 +162,13 @@ class SoundReader:
             else:
                 holder.text += "".join(parts)
 
-    def _other(self, written: str, start: int, end: int, scope: Scope) -> Element:
+    def _simple_attributes(self, written: str) -> Mapping[str, str]:
+        attributes = dict(_PAIR.findall(written))
+        if len(self._attributes) < REMEMBERED_TAGS:
+            self._attributes[written] = attributes
+        return attributes
+
+    def _other(self, written: str, start: int, end: int, tail: str, scope: Scope) -> Element:
         if written[0] == "?":
             name, first, last = INSTRUCTION, start + 2, end - 2
         elif written[1] == "-":
@@ -175,6 +176,4 @@ class SoundReader:
         else:
             name, first, last = DOCTYPE, start + 9, end - 1
             self._entities.declare(self._text[start:end])
-        element = Element(name, start, first, last, end, self._text[first:last])
-        element.scope, element.namespace = scope, scope.default
-        return element
+        return Element(name, start, first, last, end, self._text[first:last], tail, scope)

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable, Iterator, Sequence
+from itertools import islice
 
 from fidelity.syntax.xml.builder import DOCUMENT, other_node, trimmed
 from fidelity.syntax.xml.elements import DOCTYPE, Element, Scope, XmlDocument
@@ -12,13 +13,22 @@ from fidelity.syntax.xml.records import RecordReader
 from fidelity.syntax.xml.siblings import Step, name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
-from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element, kind_of_value
+from fidelity.syntax.xml.vocabulary import (
+    PROSE,
+    Field,
+    Rule,
+    Vocabulary,
+    kind_of_element,
+    kind_of_implied,
+    kind_of_value,
+)
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
 from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 
 _RECORD = 3000
 _END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
-_PREFIX = re.compile(r"<([^\s<>/:]++):")
+# Each costs a search of the text. A changed address of any further prefix is reported at each name that has it.
+_MOST_PREFIXES = 100
 
 
 class TypedBuilder:
@@ -35,11 +45,10 @@ class TypedBuilder:
         self.root = document.root
         self.namespace = self.root.namespace if self.root else ""
         self.context: Hashable = None
-        self._known = {key.rpartition("/")[2] for key in vocabulary.rules} if document.mended else set()
+        self._misspelt = dict(self._misspelt_elements()) if document.mended else {}
         self._setting = Setting.DATA
         self._in_record = False
         self._records = RecordReader(source, document.text, vocabulary)
-        self._mended = document.mended
         self._file_context = hash((document.context, self.namespace))
         self._rules: dict[Hashable, Rule] = {}
 
@@ -51,7 +60,7 @@ class TypedBuilder:
         return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
-        if parent is None or (self._mended and (self._is_misspelt(element) or self._is_misspelt(parent))):
+        if parent is None or element in self._misspelt or parent in self._misspelt:
             return self.rule_by_name(element, parent)
         key = element.name, element.namespace, parent.name, parent.namespace
         return self._rules.get(key) or self._rules.setdefault(key, self.rule_by_name(element, parent))
@@ -111,6 +120,7 @@ class TypedBuilder:
         """The nodes of some of an element's text and children."""
         nodes = []
         steps: list[Step] = []
+        mends = self.document.mends
         within = rule if rule and rule.generic else rule and rule.within
         for piece in pieces:
             if isinstance(piece, tuple):
@@ -119,7 +129,7 @@ class TypedBuilder:
                 nodes.append(other_node(piece))
             else:
                 own = within or self.rule_of(piece, parent)
-                is_part = piece.children and (self._in_record or (self._mended and self.document.is_mended(piece)))
+                is_part = piece.children and (self._in_record or (mends and self.document.is_mended(piece)))
                 if is_part or not self.is_reusable(piece) or piece is self.root:
                     node = self.element(piece, own, inherited)
                 else:
@@ -134,18 +144,12 @@ class TypedBuilder:
 
     def group(self, element: Element, rule: Rule, nodes: list[Node]) -> Node:
         name = self._name(element)
-        is_root = element is self.root
-        if is_root and self.namespace:
-            span = element.scope.spans.get(element.tag.rpartition(":")[0], (element.start, element.inner_start))
-            nodes.insert(0, self.value(self.vocabulary.namespace, self.namespace, *span, "@xmlns"))
-            nodes[0].title = "xmlns"
-        optional = rule.implied and all(node.kind.optional for node in nodes)
-        kind = kind_of_element(rule, name if rule.implied else "", optional, is_root)
-        if is_root and (scope := self._foreign_prefixes(element)).declared:
-            group: Group = Declaring(kind, nodes, element.start, element.end, name)
-            group.scope = scope  # type: ignore[attr-defined]
+        if element is self.root:
+            group = self._root_group(element, rule, nodes)
+        elif rule.implied:
+            group = Group(kind_of_implied(rule, name, nodes), nodes, element.start, element.end, name)
         else:
-            group = Group(kind, nodes, element.start, element.end, name)
+            group = Group(kind_of_element(rule, ""), nodes, element.start, element.end, name)
         for each in rule.key:
             if key := element.attributes.get(each) or (element.children and element.findtext(each)):
                 group.key = key
@@ -166,27 +170,45 @@ class TypedBuilder:
 
     def own_name(self, element: Element) -> str | None:
         """Its name, unless it is of another vocabulary. If its start tag is misspelt, that in its end tag."""
-        name = element.name if element.namespace == self.namespace else None
-        if self._mended and name not in self._known and self._is_misspelt(element):
-            closing = _END_TAG.fullmatch(element.children[-1].text)
-            return closing[1] if closing and closing[1] in self._known else name
-        return name
+        return self._misspelt.get(element) or (element.name if element.namespace == self.namespace else None)
 
-    def _is_misspelt(self, element: Element) -> bool:
-        """Whether it ends in unparsed text, as it does if its end tag has another name."""
-        return bool(element.children) and element.children[-1].raw is not None
+    def _misspelt_elements(self) -> Iterator[tuple[Element, str]]:
+        """Those whose start tag has an unknown name and whose end tag, kept as unparsed text, has a known one."""
+        known = {key.rpartition("/")[2] for key in self.vocabulary.rules}
+        holders = list(self.document.children)
+        for element in holders:
+            holders += [child for child in element.children if child.children]
+            if element.children and element.children[-1].raw:
+                closing = _END_TAG.fullmatch(element.children[-1].text)
+                if (
+                    closing
+                    and closing[1] in known
+                    and not (element.namespace == self.namespace and element.name in known)
+                ):
+                    yield element, closing[1]
 
     def _name(self, element: Element) -> str:
         return element.name if element.namespace == self.namespace else f"{{{element.namespace}}}{element.name}"
 
+    def _root_group(self, root: Element, rule: Rule, nodes: list[Node]) -> Group:
+        if self.namespace:
+            span = root.scope.spans.get(root.tag.rpartition(":")[0], (root.start, root.inner_start))
+            nodes.insert(0, self.value(self.vocabulary.namespace, self.namespace, *span, "@xmlns"))
+            nodes[0].title = "xmlns"
+        optional = rule.implied and all(node.kind.optional for node in nodes)
+        kind = kind_of_element(rule, root.name if rule.implied else "", optional, joins=True)
+        if not (scope := self._foreign_prefixes(root)).declared:
+            return Group(kind, nodes, root.start, root.end, root.name)
+        group = Declaring(kind, nodes, root.start, root.end, root.name)
+        group.scope = scope
+        return group
+
     def _foreign_prefixes(self, root: Element) -> Scope:
         """Those that the root declares for elements of other vocabularies: see `reconcile.reconcile_prefixes`."""
-        scope = root.scope
-        declared = {prefix: address for prefix, address in scope.declared.items() if address != self.namespace}
-        if scope.start != root.start or not declared:
-            return Scope(None, {}, {}, root.start)
-        used = set(_PREFIX.findall(self.document.text))
-        return Scope(None, {prefix: declared[prefix] for prefix in declared if prefix in used}, scope.spans, root.start)
+        scope, text = root.scope, self.document.text
+        prefixes = islice(scope.declared.items(), _MOST_PREFIXES) if scope.start == root.start else ()
+        used = {prefix: address for prefix, address in prefixes if address != self.namespace and f"<{prefix}:" in text}
+        return Scope(None, used, scope.spans, root.start)
 
     def _record(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         context = rule, inherited, self._setting, element.scope.key, self.context, self._file_context

@@ -16,6 +16,7 @@ import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from functools import lru_cache
+from operator import attrgetter
 from typing import Literal
 
 from fidelity.syntax.coordinates import SHORT_DECIMAL, as_double
@@ -29,6 +30,7 @@ Spell = Callable[[str], str | None]
 _SHORTEST = rf"(?![^ ]{{{SHORT_DECIMAL + 1}}})(?:-?(?:[1-9][0-9]*+|0(?=\.))(?:\.[0-9]++(?<!0))?|0)"
 _are_shortest = re.compile(rf"{_SHORTEST}(?: {_SHORTEST})*+").fullmatch
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
+_IS_OPTIONAL = attrgetter("kind.optional")
 
 
 @lru_cache(maxsize=1024)
@@ -157,8 +159,8 @@ def numbers(text: str) -> str | None:
     """Doubles between blanks."""
     if _are_shortest(text):
         return text
-    words = list(map(double, text.split()))
-    return " ".join(words) if all(words) and text.isascii() else None  # type: ignore[arg-type]
+    words = [double(word) or "" for word in text.split()]
+    return " ".join(words) if all(words) and text.isascii() else None
 
 
 def numbers_or_words(text: str) -> str:
@@ -196,3 +198,8 @@ def kind_of_element(rule: Rule, name: str, optional: bool = False, joins: bool =
         # Or one that may be left out would be taken for another that stands in its place.
         family=name if rule.implied else None,
     )
+
+
+def kind_of_implied(rule: Rule, name: str, children: list[Node]) -> Kind:
+    """For an element whose rule is `implied`: it is optional if all that it holds is."""
+    return kind_of_element(rule, name, all(map(_IS_OPTIONAL, children)))
