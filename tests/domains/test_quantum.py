@@ -109,6 +109,13 @@ def test_problems(statements, expected):
     assert codes(fidelity.parse(program(statements), "qasm")) == expected
 
 
+def test_a_broken_parameter_costs_only_itself():
+    seed = program("def f(int a = 1) { return a; }\nh q;")
+    report = fidelity.score(seed, edited(seed, "a = 1", "a = x\n y"), domain="quantum")
+    assert summary(report) == [("def f > int a > value", "corrupted", "critical")]
+    assert "parser-failed" not in codes(report)
+
+
 def test_a_lost_semicolon_costs_one_statement():
     report = fidelity.score(PARITY, edited(PARITY, "h data[0];", "h data[0]"))
     assert codes(report) == ["syntax"]

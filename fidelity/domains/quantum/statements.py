@@ -192,6 +192,7 @@ class Statements:
         return self._group(STATEMENT, fields, found.start(), end)
 
     def _declaration(self, start: int, end: int, semicolon: int = 1) -> Node | None:
+        """`semicolon` is 0 for a parameter, which has none that could be lost."""
         found = _DECLARATION.fullmatch(self._text, start, end) or _OLD_DECLARATION.fullmatch(self._text, start, end)
         if found is None:
             return None
@@ -205,7 +206,7 @@ class Statements:
         if found["size"]:
             rest.append(self._expression(SIZE, found.start("size") + 1, found.end("size") - 1))
         if found["value"]:
-            if _RUN_ON.search(found["value"]):
+            if semicolon and _RUN_ON.search(found["value"]):
                 raise UnreadableError("expected ';' or an operator")
             rest.append(self._expression(VALUE, *found.span("value"), real=words[-1] in ("float", "angle")))
         title = f"{words[0]} {found['name']}"
