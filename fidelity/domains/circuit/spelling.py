@@ -31,6 +31,8 @@ _is_file_name = re.compile(
 
 def number(word: str) -> str | None:
     """What a word in lower case comes to, if it is a number in every dialect."""
+    if word[-1:].isdigit():
+        return canonical_number(word)
     found = _NUMBER.fullmatch(word)
     if found is None:
         return None

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from fidelity.domains.fonteng.names import check_names
-from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of
+from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of, plain_rule
 from fidelity.domains.fonteng.statements import CLASS, FIELD, read_statement
 from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
 from fidelity.syntax.expressions import blanked
@@ -76,8 +76,6 @@ def read_features(source: Source) -> Group:
 
 
 def _comments(text: str) -> Iterator[tuple[int, int]]:
-    if "#" not in text:
-        return
     for found in _COMMENT.finditer(text):
         if found["comment"] is not None and not _DIRECTIVE_LINE.match(text, text.rfind("\n", 0, found.start()) + 1):
             yield found.span()
@@ -124,6 +122,8 @@ class _Reader:
         return _Reader(self._source, self._text).read(start, end)[0]
 
     def _statement(self, start: int, end: int) -> Node:
+        if rule := plain_rule(self._text, start, end - 1):
+            return rule
         last = start + len(self._text[start : end - 1].rstrip())
         try:
             node = read_statement(self._text, start, last, self._open[-1].scope)

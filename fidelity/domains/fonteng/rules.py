@@ -31,7 +31,7 @@ _VALUE = re.compile(r"[<(]|(?<![^\s\]'])-?[0-9]")
 
 
 def plain_rule(text: str, start: int, end: int) -> Node | None:
-    """As `read_rule` reads it, if it is of the plainest form and none of its names is a keyword."""
+    """As `read_rule` reads it, if it is of the plainest form, with no keyword for a name. It has no fault."""
     found = _PLAIN.fullmatch(text, start, end)
     if found is None:
         return None

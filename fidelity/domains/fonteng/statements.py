@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fidelity.domains.fonteng.rules import RULE_HEAD, plain_rule, read_rule
+from fidelity.domains.fonteng.rules import RULE_HEAD, read_rule
 from fidelity.domains.fonteng.words import SPELLED_OUT, STRING, TOKEN, part, value_record, words_of
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
@@ -43,8 +43,6 @@ _TITLED_WHOLE = frozenset(("languagesystem", "script", "language", "lookup", "fe
 
 def read_statement(text: str, start: int, end: int, scope: str) -> Node:
     """`text[start:end]` lacks the semicolon. `scope` is "table", "vertical" or ""."""
-    if rule := plain_rule(text, start, end):
-        return rule
     written = text[start:end]
     bare = _OPAQUE.sub("", written) if '"' in written or "#" in written else written
     if _FOREIGN.search(bare):
