@@ -105,7 +105,7 @@ def make_line(source: Source, positions: Sequence[Node], start: int, end: int, n
 def make_ring(source: Source, positions: Sequence[Node], start: int, end: int, title: str) -> Group:
     meanings = _meanings(positions)
     if len(meanings) < 2 or meanings[0] != meanings[-1]:
-        ring = _OpenLoop(RING, positions, start, end, title=title)
+        ring: Group = _OpenLoop(RING, positions, start, end, title=title)
         if positions:
             last = positions[-1]
             source.problem("open-ring", "the ring does not end where it starts", ring, (last.start, last.end))

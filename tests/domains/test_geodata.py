@@ -2,6 +2,7 @@
 
 import json
 import re
+from itertools import permutations
 
 import geojson
 import pytest
@@ -133,6 +134,14 @@ def test_a_moved_lost_or_new_vertex_is_one_change_wherever_the_ring_starts(corne
     assert moved.score >= 0.9
     assert summary(fidelity.score(field(RING), field(before + after, start))) == [(path, "deleted", "critical")]
     assert only_change(field(RING), field([*before, [-5, -5], *RING[corner:]], start)).kind == "added"
+
+
+@pytest.mark.parametrize("note", ["plain", "a } brace", '},"type":"Feature"}', {"type": "Feature"}])
+def test_the_members_of_a_feature_stand_in_any_order(note):
+    seed = feature("Point", [1.5, 2], name="Well", note=note)
+    for members in permutations(seed.items()):
+        assert_intact(collection(seed), collection(dict(members)))
+        assert only_change(collection(seed), collection(dict(members)).replace("1.5", "1.6")).after == "[1.6, 2]"
 
 
 def test_a_wrong_first_position_is_no_new_vertex():

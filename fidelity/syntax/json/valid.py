@@ -89,8 +89,9 @@ class ValidReader:
             if literal:
                 # The commonest case, without the cost of two calls.
                 if literal[0] == '"' and "\\" not in literal:
-                    node: Node = Verbatim(STRING, literal[1:-1], start, position, name)
-                    node.shown = literal
+                    string = Verbatim(STRING, literal[1:-1], start, position, name)
+                    string.shown = literal
+                    node: Node = string
                 else:
                     node = scalar(literal, start, position, name)
             elif not opener:
