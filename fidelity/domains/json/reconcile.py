@@ -9,7 +9,7 @@ from fidelity.options import Options
 from fidelity.syntax.comments import reconcile_comments
 from fidelity.syntax.data import ARRAY, DATE, FAMILY, FLOAT, NUMBER, STRING, canonical_moment
 from fidelity.syntax.yaml.anchors import ALIAS, Aliased, Anchor
-from fidelity.tree import Group, Node, Side, Value, rewrite, walk
+from fidelity.tree import Group, Node, Side, Value, placed_children, rewrite, walk
 
 _JSON = frozenset(("json", "jsonc", "jsonl"))
 
@@ -67,8 +67,7 @@ def _as_stream(root: Node, other: Node) -> Node:
     own, others = ([node for node in side.children if node.kind.family == FAMILY] for side in (root, other))
     if len(own) != 1 or own[0].kind is not ARRAY or len(others) < 2:
         return root
-    items = [item.moved(own[0].shift) if item.start >= 0 else item for item in own[0].children]
-    return root.changed(children=items + [node for node in root.children if node is not own[0]])
+    return root.changed(children=[*placed_children(own[0]), *(node for node in root.children if node is not own[0])])
 
 
 def _in_json_types(typed: Node, json: Node, left_out: set[str]) -> tuple[Node, Node]:
