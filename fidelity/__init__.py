@@ -29,13 +29,14 @@ if TYPE_CHECKING:
     from fidelity.gate.replies import Reply, read_reply
     from fidelity.gate.steps.guarding import Step, guard, retry
     from fidelity.gate.steps.restoring import restore
+    from fidelity.gate.stored import from_dict
     from fidelity.harness.batches.many import PairResult, score_many
     from fidelity.harness.delegates import Request, Response
     from fidelity.harness.relays.relaying import relay
     from fidelity.harness.summaries.summarizing import summarize
     from fidelity.options import Options
     from fidelity.reading import parse
-    from fidelity.registry import DomainInfo, list_domains, register
+    from fidelity.registry import DomainInfo, FormatInfo, list_domains, register
     from fidelity.render.html import to_html
     from fidelity.report import Change, Report
     from fidelity.scoring import score
@@ -77,6 +78,7 @@ __all__ = [
     "FidelityError",
     "FidelityWarning",
     "Format",
+    "FormatInfo",
     "Group",
     "HarnessError",
     "Heading",
@@ -113,6 +115,7 @@ __all__ = [
     "Violation",
     "apply_patch",
     "check",
+    "from_dict",
     "guard",
     "history",
     "list_domains",
@@ -139,6 +142,7 @@ _HOMES = (
     "scoring",
     "timeline",
     "verdict",
+    "gate.stored",
     "gate.replies",
     "gate.patches.applying",
     "gate.checking",
@@ -166,4 +170,4 @@ if not TYPE_CHECKING:
 
 
 def __dir__() -> list[str]:
-    return sorted({*globals(), *__all__})
+    return [*__all__, "__version__"]

@@ -34,7 +34,7 @@ class DomainError(FidelityError):
 
 
 class OptionError(FidelityError):
-    """An option is unknown or has a value that makes no sense."""
+    """An option is unknown, or it or an argument has a value that makes no sense."""
 
 
 class MissingExtraError(FidelityError):
@@ -60,7 +60,7 @@ class ConflictError(FidelityError):
 
 
 class StoreError(FidelityError):
-    """A step cannot be written, or the store is damaged, is of a later version, or lacks the step asked for."""
+    """A step cannot be written, or what was stored is damaged, is of a later version, or lacks the step asked for."""
 
     #: Where the work of a guarded step was kept, if there was any.
     kept: Path | None = None

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, Literal
 
 from fidelity.report import Report
 
@@ -12,6 +12,8 @@ from fidelity.report import Report
 HISTORY_VERSION = 1
 #: A step that loses this many points is flagged.
 FLAGGED_DROP = 10
+
+CheckpointKind = Literal["seed", "step", "outside", "restore"]
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -22,8 +24,8 @@ class Checkpoint:
     number: int
     #: When it was stored, in UTC.
     time: datetime
-    #: How it came about, such as "seed", "step" or "restore".
-    kind: str
+    #: How it came about. An edit that was made without the guard is "outside".
+    kind: CheckpointKind
     #: What the caller named the step, or "".
     label: str
     #: The seed has no step before it, and is compared with itself.
@@ -33,7 +35,7 @@ class Checkpoint:
     #: An empty seed gives no score, and there it is what the step did not retain of the one before.
     drop: float
     #: Nothing is a share of an empty document, so the scores against it are not shown.
-    _is_empty: bool = field(default=False, repr=False)
+    empty: bool
 
     @property
     def flagged(self) -> bool:
@@ -50,7 +52,7 @@ class History:
 
     name: str
     #: The seed first.
-    steps: tuple[Checkpoint, ...]
+    checkpoints: tuple[Checkpoint, ...]
     #: For each of `report.changes`, the numbers of the steps that made it what it is, the earliest first.
     #: Most changes have one. A run of deletions that grew, or an addition that was edited later, has several.
     origins: tuple[tuple[int, ...], ...]
@@ -60,14 +62,14 @@ class History:
     @property
     def report(self) -> Report:
         """The last step against the seed."""
-        return self.steps[-1].against_seed
+        return self.checkpoints[-1].against_seed
 
     def __repr__(self) -> str:
-        return f"<fidelity.History {self.name!r}: {len(self.steps)} checkpoints, {len(self.origins)} changes>"
+        return f"<fidelity.History {self.name!r}: {len(self.checkpoints)} checkpoints, {len(self.origins)} changes>"
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON."""
-        steps = [
+        checkpoints = [
             {
                 "number": step.number,
                 "time": step.time.isoformat(),
@@ -75,16 +77,17 @@ class History:
                 "label": step.label,
                 "drop": step.drop,
                 "flagged": step.flagged,
+                "empty": step.empty,
                 "against_previous": step.against_previous.to_dict(),
                 "against_seed": step.against_seed.to_dict(),
             }
-            for step in self.steps
+            for step in self.checkpoints
         ]
         return {
             "history_version": HISTORY_VERSION,
             "name": self.name,
             "modified": self.modified,
-            "steps": steps,
+            "checkpoints": checkpoints,
             "report": self.report.to_dict(),
             "origins": [list(numbers) for numbers in self.origins],
         }

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import asdict, dataclass, field
 from typing import Any, Literal
 
 from fidelity.report import Change, Report
@@ -67,7 +67,7 @@ class Verdict:
         return "\n".join(lines)
 
     def to_dict(self) -> dict[str, Any]:
-        """Plain JSON. A violation gives its change or problem by its index in the report."""
+        """Plain JSON. A violation gives its change or problem by its index in the report, if it is there."""
         indexes = {
             id(each): index for items in (self.report.changes, self.report.problems) for index, each in enumerate(items)
         }
@@ -78,6 +78,7 @@ class Verdict:
                 "change": indexes.get(id(each.change)),
                 "problem": indexes.get(id(each.problem)),
                 "rule": each.rule,
+                "reply_problem": asdict(each.problem) if each.problem and id(each.problem) not in indexes else None,
             }
             for each in self.violations
         ]

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 
 from fidelity.cli.arguments import parser
 from fidelity.cli.flags import UsageError
+from fidelity.cli.progress import say
 from fidelity.errors import FidelityError, FidelityWarning
-from fidelity.render.wording import printable
 
 _TROUBLE = 2
 
@@ -27,14 +27,14 @@ def main(argv: Sequence[str] | None = None) -> int:
             arguments = parser().parse_args(argv)
             status, lines = arguments.run(arguments)
         for warning in caught:
-            _say(f"warning: {warning.message}")
+            say(f"warning: {warning.message}")
         _write(lines)
     except (FidelityError, UsageError, OSError) as error:
-        _say(f"error: {error}")
+        say(f"error: {error}")
     except KeyboardInterrupt:
-        _say("error: interrupted")
+        say("error: interrupted")
     except Exception as error:  # uncaught, it would exit 1, which means "different"
-        _say(f"internal error: {type(error).__name__}: {error}")
+        say(f"internal error: {type(error).__name__}: {error}")
     else:
         return int(status)
     return _TROUBLE
@@ -47,7 +47,3 @@ def _write(lines: Sequence[str]) -> None:
     except BrokenPipeError:
         # The reader, such as `head`, has seen enough. Keep the interpreter's last flush quiet too.
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
-
-
-def _say(message: str) -> None:
-    print(f"fidelity: {printable(message)}", file=sys.stderr)

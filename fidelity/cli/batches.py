@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from argparse import ArgumentTypeError, Namespace
+from argparse import Namespace
 from contextlib import nullcontext
 from pathlib import Path
 
-from fidelity.cli.flags import AddCommand, Outcome, add_comparing_flags, options_of
+from fidelity.cli.flags import AddCommand, Outcome, add_batch_flags, add_comparing_flags, add_domain_flag, options_of
 from fidelity.cli.progress import Progress, add_quiet_flag
 from fidelity.render.wording import printable
 
@@ -27,31 +27,28 @@ def add_commands(command: AddCommand) -> None:
     batch.add_argument("-o", "--output", type=Path, required=True, metavar="RESULTS.jsonl", help="the log to write")
     batch.add_argument("--changes", action="store_true", help="add the lists of changes and problems to each row")
     batch.add_argument("--retry-failed", action="store_true", help="also score again the rows that are errors")
-    batch.add_argument("--workers", type=_count, metavar="N", help="default: all cores, or all the cluster's threads")
-    batch.add_argument("--timeout", type=float, metavar="S", help="the seconds for one pair, or inf (default: 120)")
+    add_batch_flags(batch)
     batch.add_argument("--scheduler", metavar="ADDRESS", help="run on this Dask cluster, as tcp://HOST:8786")
     add_quiet_flag(batch)
+    add_domain_flag(batch)
     add_comparing_flags(batch)
-
-
-def _count(argument: str) -> int:
-    if not argument.isdecimal() or not int(argument):
-        raise ArgumentTypeError(f"must be a whole number, 1 or more, not {argument!r}")
-    return int(argument)
 
 
 def _batch(arguments: Namespace) -> Outcome:
     from fidelity.harness.batches.cluster import cluster_at
     from fidelity.harness.batches.files import Batch
-    from fidelity.harness.batches.many import TIMEOUT, checked_timeout
+    from fidelity.harness.batches.many import checked_timeout
     from fidelity.harness.batches.rows import RowJob, folder_of
     from fidelity.harness.batches.seeds import Seeds
+    from fidelity.harness.checks import require_count
     from fidelity.reading import domain_named
 
+    if arguments.workers is not None:
+        require_count("workers", arguments.workers)
     pairs, log = Path("/dev/stdin") if str(arguments.pairs) == "-" else arguments.pairs, arguments.output
     job = RowJob(
         Seeds(options_of(arguments)),
-        checked_timeout(TIMEOUT if arguments.timeout is None else arguments.timeout),
+        checked_timeout(arguments.timeout),
         domain=None if arguments.domain is None else domain_named(arguments.domain).name,
         folder=folder_of(pairs),
         lists_changes=arguments.changes,

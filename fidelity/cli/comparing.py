@@ -5,9 +5,19 @@ from __future__ import annotations
 from argparse import ArgumentParser, Namespace
 from pathlib import Path
 
+import fidelity
 from fidelity.cli.documents import DOCUMENT, document_at
-from fidelity.cli.flags import AddCommand, Outcome, add_comparing_flags, add_policy_flags, options_of, policy_of
-from fidelity.cli.output import add_output_flags, protect_documents, report_one, wants_violations
+from fidelity.cli.flags import (
+    AddCommand,
+    Outcome,
+    add_comparing_flags,
+    add_domain_flag,
+    add_policy_flags,
+    options_of,
+    policy_of,
+)
+from fidelity.cli.output import add_output_flags, plain_report, report_one, wants_violations
+from fidelity.cli.protecting import protect_documents
 from fidelity.errors import SourceError
 from fidelity.options import Options
 from fidelity.render.wording import Folders, folder_of
@@ -21,6 +31,7 @@ def add_commands(command: AddCommand) -> None:
     )
     score.set_defaults(run=_score)
     _add_pair(score)
+    add_domain_flag(score)
     add_comparing_flags(score)
 
     check = command(
@@ -41,19 +52,17 @@ def _add_pair(command: ArgumentParser) -> None:
 
 
 def _score(arguments: Namespace) -> Outcome:
-    from fidelity.render.results import Result
-    from fidelity.scoring import score
-    from fidelity.verdict import Verdict
-
     options = options_of(arguments)
     seed, candidate = _pair(arguments, options)
-    if wants_violations(arguments):
-        from fidelity.gate.checking import check
+    folders = Folders(folder_of(seed), folder_of(candidate))
+    # Wording a violation for each change takes half as long again.
+    if not wants_violations(arguments):
+        report = fidelity.score(seed, candidate, arguments.domain, options=options)
+        return int(not report.intact), plain_report(report, folders, arguments)
+    from fidelity.render.results import Result
 
-        verdict = check(seed, candidate, arguments.domain, options=options)
-    else:  # wording a violation for each change takes half as long again
-        verdict = Verdict(report=score(seed, candidate, arguments.domain, options=options), violations=())
-    result = Result(arguments.candidate, verdict, Folders(folder_of(seed), folder_of(candidate)), gated=False)
+    verdict = fidelity.check(seed, candidate, arguments.domain, options=options)
+    result = Result(arguments.candidate, verdict, folders, gated=False)
     return int(not verdict.report.intact), report_one(result, arguments)
 
 

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-from argparse import SUPPRESS, ArgumentTypeError, Namespace
+from argparse import Namespace
 from pathlib import Path
-from typing import NoReturn
 
-from fidelity.cli.flags import AddCommand, Outcome, add_comparing_flags, options_of
+from fidelity.cli.flags import AddCommand, Outcome, add_batch_flags, add_comparing_flags, options_of
 from fidelity.cli.progress import Progress, add_quiet_flag
 
 
@@ -16,19 +15,15 @@ def add_commands(command: AddCommand) -> None:
         help="score the logs of DELEGATE-52 again",
         description="Score each backward step against its sample's seed. Run again, it adds only what is missing."
         " Exits 0, 1 if some rows are errors, or 2 on trouble.",
-        conflict_handler="resolve",
     )
     rescore.set_defaults(run=_rescore)
     rescore.add_argument("logs", nargs="+", type=Path, metavar="LOG", help="a log of the harness, or a folder of them")
     text = "the samples: JSON lines, a sample's folder, or a folder of those; may be repeated"
     rescore.add_argument("--dataset", action="append", required=True, metavar="PATH", help=text)
     rescore.add_argument("-o", "--output", type=Path, required=True, metavar="RESULTS", help="the result log")
-    rescore.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
-    text = "the seconds that one step's scoring may take (default: 120)"
-    rescore.add_argument("--timeout", type=float, default=120.0, metavar="S", help=text)
+    add_batch_flags(rescore)
     add_quiet_flag(rescore)
     add_comparing_flags(rescore)
-    rescore.add_argument("-d", "--domain", type=_refuse_domain, help=SUPPRESS)
 
     wrapper = command(
         "delegate52",
@@ -44,10 +39,6 @@ def add_commands(command: AddCommand) -> None:
     wrapper.add_argument("--script", default="run_relay.py", metavar="FILE", help="default: run_relay.py")
     # With "*", argparse would take none of them if a flag follows the checkout.
     wrapper.add_argument("rest", nargs="+", default=[], metavar="ARGUMENT", help="for the script").required = False
-
-
-def _refuse_domain(given: str) -> NoReturn:
-    raise ArgumentTypeError("each sample names its own domain, so leave this flag out")
 
 
 def _rescore(arguments: Namespace) -> Outcome:

@@ -6,6 +6,7 @@ import os
 import sys
 from pathlib import Path
 
+from fidelity.cli.progress import say
 from fidelity.errors import SourceError, StoreError
 from fidelity.options import Options
 from fidelity.sources import STORE_NAME
@@ -24,13 +25,6 @@ def document_at(argument: str, options: Options) -> Path | bytes:
     if any(os.path.isdir(folder / STORE_NAME) for folder in (real, *real.parents)):
         _recover(real)
     return Path(argument)
-
-
-def say(message: str) -> None:
-    """Tell the user something that is no part of a report."""
-    from fidelity.render.wording import printable
-
-    print(f"fidelity: {printable(message)}", file=sys.stderr)
 
 
 def _recover(path: Path) -> None:

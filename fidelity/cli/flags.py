@@ -34,8 +34,11 @@ class _Once(Action):
         setattr(arguments, self.dest, value)
 
 
-def add_reading_flags(command: ArgumentParser) -> None:
+def add_domain_flag(command: ArgumentParser) -> None:
     command.add_argument("-d", "--domain", help="needed only where the files do not show it")
+
+
+def add_reading_flags(command: ArgumentParser) -> None:
     command.add_argument("--symmetry", action="store_true", default=None, help="compare crystals by their full cell")
     for limit, what in (("max_bytes", "size"), ("max_files", "number of files"), ("max_depth", "nesting")):
         text = f"the limit on a document's {what} (default: {getattr(DEFAULTS, limit):,})"
@@ -48,8 +51,14 @@ def add_comparing_flags(command: ArgumentParser) -> None:
     add_reading_flags(command)
 
 
+def add_batch_flags(command: ArgumentParser) -> None:
+    command.add_argument("--workers", type=int, metavar="N", help="default: one for each core")
+    text = "the seconds that scoring one pair may take, or inf (default: 120)"
+    command.add_argument("--timeout", type=float, default=120.0, metavar="S", help=text)
+
+
 def add_policy_flags(command: ArgumentParser) -> None:
-    """Rules, thresholds, validators and the policy file, with the comparing flags."""
+    """Rules, thresholds, validators and the policy file, with the domain and the comparing flags."""
     policy = command.add_argument_group("policy", "A RULE is JSON, or as kind=corrupted,before=1200,after=1350.")
     for name, text in (("allow", "permit all that matches"), ("expect", "require exactly one match, or count")):
         policy.add_argument(f"--{name}", type=_rule, action="append", default=[], metavar="RULE", help=text)
@@ -65,6 +74,7 @@ def add_policy_flags(command: ArgumentParser) -> None:
     text = "default: the nearest fidelity.toml, or pyproject.toml with [tool.fidelity]"
     source.add_argument("--policy", action=_Once, metavar="FILE", help=text)
     source.add_argument("--no-policy", action="store_true", help="look for no policy file")
+    add_domain_flag(command)
     add_comparing_flags(command)
 
 

@@ -13,11 +13,13 @@ from fidelity.cli.flags import (
     Outcome,
     UsageError,
     add_comparing_flags,
+    add_domain_flag,
     add_policy_flags,
     options_of,
     policy_of,
 )
-from fidelity.cli.output import add_output_flags, protect_documents, report_many
+from fidelity.cli.output import add_output_flags, report_many
+from fidelity.cli.protecting import protect_documents
 from fidelity.errors import FidelityWarning
 from fidelity.render.wording import counted
 
@@ -51,7 +53,7 @@ def _git(parser: ArgumentParser, words: list[str]) -> Outcome:
     parser.usage = "%(prog)s [flags] [REV] [-- PATH ...]"
     parser.description = "Judge each changed file by a policy. Exits 0 if all pass, 1 if not, and 2 on an error."
     parser.add_argument("revision", nargs="?", metavar="REV", help="a revision (default: HEAD), or A..B, or A...B")
-    parser.add_argument("--staged", "--cached", action="store_true", help="judge the index, not the working tree")
+    parser.add_argument("--staged", action="store_true", help="judge the index, not the working tree")
     add_output_flags(parser)
     add_policy_flags(parser)
     end = words.index("--") if "--" in words else len(words)
@@ -70,6 +72,7 @@ def _git_diff(parser: ArgumentParser, words: list[str]) -> Outcome:
     parser.usage = "%(prog)s [flags] PATH [OLD-FILE OLD-HEX OLD-MODE NEW-FILE NEW-HEX NEW-MODE [NEW-PATH HEADER]]"
     parser.description = "Show one file's changes. git runs this, as diff.NAME.command. Exits 0 whatever it finds."
     add_output_flags(parser)
+    add_domain_flag(parser)
     add_comparing_flags(parser)
     parser.set_defaults(all=True)  # `git diff` has no way to ask for the rest
     if words[-1:] in (["-h"], ["--help"]) and "GIT_DIFF_PATH_COUNTER" not in os.environ:

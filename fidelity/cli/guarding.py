@@ -5,9 +5,10 @@ from __future__ import annotations
 from argparse import PARSER, ArgumentParser, Namespace
 from pathlib import Path
 
-from fidelity.cli.documents import say
 from fidelity.cli.flags import AddCommand, Outcome, UsageError, add_policy_flags, policy_of
-from fidelity.cli.output import add_output_flags, protect_documents, report_one
+from fidelity.cli.output import add_output_flags, report_one
+from fidelity.cli.progress import say
+from fidelity.cli.protecting import protect_documents
 from fidelity.errors import ConflictError
 from fidelity.render.wording import Folders, folder_of, printable
 

@@ -6,7 +6,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from fidelity.cli.flags import AddCommand, Outcome
-from fidelity.cli.output import wants_colour
+from fidelity.cli.output import as_json, wants_colour
 from fidelity.render.wording import LISTED, Folders, folder_of
 
 
@@ -28,9 +28,7 @@ def _history(arguments: Namespace) -> Outcome:
 
     found = history(arguments.path, store=arguments.store)
     if arguments.format == "json":
-        import json
-
-        return 0, [json.dumps(found.to_dict(), indent=2)]
+        return 0, [as_json(found.to_dict())]
     if arguments.format == "html":
         from fidelity.render.html import to_html
 

@@ -6,13 +6,14 @@ from argparse import Namespace
 
 import fidelity
 from fidelity.cli.documents import DOCUMENT, document_at
-from fidelity.cli.flags import AddCommand, Outcome, add_reading_flags, options_of
+from fidelity.cli.flags import AddCommand, Outcome, add_domain_flag, add_reading_flags, options_of
 
 
 def add_commands(command: AddCommand) -> None:
     parse = command("parse", help="show a document's tree")
     parse.set_defaults(run=_parse)
     parse.add_argument("document", metavar="DOCUMENT", help=DOCUMENT)
+    add_domain_flag(parse)
     add_reading_flags(parse)
 
     command("domains", help="list the domains and their formats").set_defaults(run=_domains)

@@ -7,17 +7,17 @@ import os
 import sys
 import warnings
 from argparse import ArgumentParser, ArgumentTypeError, Namespace
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fidelity.cli.flags import UsageError
+from fidelity.cli.protecting import protect_documents
 from fidelity.errors import FidelityWarning
-from fidelity.render.wording import LISTED, printable
+from fidelity.render.wording import LISTED, Folders, printable
 
 if TYPE_CHECKING:
     from fidelity.render.results import Failure, Result
+    from fidelity.report import Report
 
 _FORMATS = ("text", "json", "markdown", "html", "junit", "github", "feedback")
 _PLAIN = ("text", "json", "markdown")
@@ -54,37 +54,6 @@ def _report_file(argument: str) -> tuple[str, Path]:
     return format_name, Path(name)
 
 
-def protect_documents(arguments: Namespace, documents: Iterable[str | os.PathLike[str]] = ()) -> None:
-    """Refuses a `--report` that would overwrite another, one of these files, or a file in one of these folders.
-
-    The seed, the candidate, the policy file and the store of `arguments` always count. The reports call it
-    before they write; a command calls it too, so as to refuse before its work.
-    """
-    if not arguments.report:
-        return
-    named = [each for name in ("seed", "candidate", "policy", "store") if (each := getattr(arguments, name, None))]
-    kept = {_identity(0 if each == "-" else each) for each in (*named, *documents)} - {None}
-    written = set()
-    for format_name, path in arguments.report:
-        if path.exists() and not path.is_file():
-            continue  # a device or a pipe loses nothing
-        real = Path(os.path.realpath(path))
-        places = [real, *real.parents] if real.exists() else []
-        if not kept.isdisjoint(map(_identity, places)):
-            raise UsageError(f"--report {format_name}={path} would overwrite a file that is in use; name another")
-        if (target := _identity(real) or real) in written:
-            raise UsageError(f"two reports would be written to {path}; give each a file of its own")
-        written.add(target)
-
-
-def _identity(file: str | os.PathLike[str] | int) -> tuple[int, int] | None:
-    """The same for every name of a file: through a link, or in another case."""
-    with suppress(OSError, ValueError):
-        status = os.stat(file)
-        return status.st_dev, status.st_ino
-    return None
-
-
 def report_one(result: Result, arguments: Namespace) -> list[str]:
     """Writes the files that the flags ask for, and returns the lines for standard output."""
     return _report([result], result, arguments)
@@ -93,6 +62,28 @@ def report_one(result: Result, arguments: Namespace) -> list[str]:
 def report_many(results: Sequence[Result | Failure], arguments: Namespace) -> list[str]:
     """As `report_one`, for any number of documents, each under its name."""
     return _report(results, None, arguments)
+
+
+def plain_report(report: Report, folders: Folders, arguments: Namespace) -> list[str]:
+    """The lines for standard output, for a command line that wants no violations."""
+    listed = None if arguments.all else LISTED
+    if arguments.format == "json":
+        text = as_json(report.to_dict())
+    elif arguments.format == "markdown":
+        from fidelity.render.markdown import to_markdown
+
+        text = to_markdown(report, folders, listed=listed)
+    else:
+        from fidelity.render.terminal import to_text
+
+        text = to_text(report, folders, colour=wants_colour(), listed=listed)
+    return [_for_a_log(text, arguments.format, is_verbatim=True)]
+
+
+def as_json(data: object) -> str:
+    import json
+
+    return json.dumps(data, indent=2)
 
 
 def wants_violations(arguments: Namespace) -> bool:
@@ -119,16 +110,19 @@ def _report(results: Sequence[Result | Failure], only: Result | None, arguments:
     text = _rendered(format_name, results, only, listed, colour=wants_colour())
     if format_name == "github":
         _append_summary(results, only, listed)
-    elif os.environ.get("GITHUB_ACTIONS") or not _is_verbatim(format_name, only):
-        from fidelity.render.github import defused
-
-        text = defused(text, format_name)
+    else:
+        is_plain = only is not None and not only.gated and format_name in _PLAIN
+        text = _for_a_log(text, format_name, is_verbatim=is_plain or format_name == "feedback")
     return [text] if text else []
 
 
-def _is_verbatim(format_name: str, only: Result | None) -> bool:
-    """Outside a log, a model gets the very text to restore, and a plain comparison quotes as it finds."""
-    return format_name == "feedback" or bool(only and not only.gated and format_name in _PLAIN)
+def _for_a_log(text: str, format_name: str, *, is_verbatim: bool) -> str:
+    """Outside GitHub's logs, a model gets the very text to restore, and a plain comparison quotes as it finds."""
+    if is_verbatim and not os.environ.get("GITHUB_ACTIONS"):
+        return text
+    from fidelity.render.github import defused
+
+    return defused(text, format_name)
 
 
 def _files_of(results: Sequence[Result | Failure]) -> Iterator[str]:
@@ -150,11 +144,9 @@ def _rendered(
 
     match format_name:
         case "json":
-            import json
-
             if only is None:
-                return json.dumps(results.to_data(many), indent=2)
-            return json.dumps((only.verdict if only.gated else only.verdict.report).to_dict(), indent=2)
+                return as_json(results.to_data(many))
+            return as_json((only.verdict if only.gated else only.verdict.report).to_dict())
         case "markdown":
             from fidelity.render.markdown import markdown_of, markdown_of_many
 

@@ -1,4 +1,4 @@
-"""How far a long command has got, on standard error."""
+"""What goes to standard error: remarks, and how far a long command has got."""
 
 from __future__ import annotations
 
@@ -6,7 +6,14 @@ import sys
 import time
 from argparse import ArgumentParser
 
+from fidelity.render.wording import printable
+
 _SECONDS_ON_A_TERMINAL, _SECONDS_IN_A_LOG = 0.2, 10.0
+
+
+def say(message: str) -> None:
+    """Tell the user something that is no part of a report."""
+    print(f"fidelity: {printable(message)}", file=sys.stderr)
 
 
 def add_quiet_flag(command: ArgumentParser) -> None:

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any
 
 from fidelity.cli.flags import AddCommand, Outcome, UsageError
+from fidelity.cli.output import as_json
 
 _SUFFIXES = {".csv": "csv", ".json": "json", ".html": "html", ".htm": "html"}
 
@@ -72,9 +73,7 @@ def _checked(output: Path, logs: list[Path]) -> Path:
 def _rendered(summary: dict[str, Any], format_name: str) -> str:
     match format_name:
         case "json":
-            import json
-
-            return json.dumps(summary, indent=2)
+            return as_json(summary)
         case "csv":
             from fidelity.harness.summaries.tidy import to_csv
 

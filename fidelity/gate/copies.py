@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 
+from fidelity.gate.files import as_bytes, leads_out
 from fidelity.gate.pairs import Pair
 from fidelity.gate.validators import Validator
 from fidelity.render.wording import printable
@@ -22,10 +23,10 @@ def copier(pair: Pair, candidate: Document, on_disk: Path | None) -> LayOut:
         if on_disk is not None and (on_disk.is_dir() or on_disk.is_file()):
             snapshot = take_snapshot(on_disk, pair.policy.options)
         else:
-            snapshot = {
-                _checked(name or _name_for_text(pair, candidate)): Entry("file", _encoded(content), 0o644)
-                for name, content in pair.candidate.items()
-            }
+            files = {name or _name_for_text(pair, candidate): content for name, content in pair.candidate.items()}
+            if stray := next(filter(leads_out, files), None):
+                raise ValueError(f"the name {stray!r} leads out of the folder")
+            snapshot = {name: Entry("file", as_bytes(content), 0o644) for name, content in files.items()}
         lay_out(snapshot, scratch)
         return scratch if pair.is_folder else scratch / next(name for name in snapshot)
 
@@ -59,14 +60,3 @@ def _name_for_text(pair: Pair, candidate: Document) -> str:
         return name
     suffixes = (suffix for file in candidate._files for suffix in file.format.suffixes)
     return "document" + next((suffix for suffix in suffixes if suffix.startswith(".")), "")
-
-
-def _checked(name: str) -> str:
-    path = PureWindowsPath(name)
-    if path.anchor or ".." in path.parts:
-        raise ValueError(f"the name {name!r} leads out of the folder")
-    return name
-
-
-def _encoded(content: str | bytes) -> bytes:
-    return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
@@ -108,7 +109,7 @@ class Pair:
             reports = [replace(part.report, changes=tuple(_named(part.report))) for part in parts]
             report = combined(reports, sum(part.report.weight for part in parts if part.seed.weight) or 1.0)
         else:
-            parts = [self._compare(self._seed, self._candidate, next(iter(self.sections.values()), ()))]
+            parts = [self._compare_all()]
             report = parts[0].report
         subjects = [subject for part in parts for subject in part.subjects]
         return report, subjects, tuple((part.seed, part.candidate) for part in parts)
@@ -122,17 +123,26 @@ class Pair:
 
     def compare_files(self, names: Sequence[str]) -> Comparison:
         old, new = ({name: side[name] for name in names if name in side} for side in (self.seed, self.candidate))
-        sections = self.sections[names[0]]
-        try:
-            return self._compare(old, new, sections)
-        except DomainError:
-            return self._compare(old, new, [Terms(domain=MIXED), *sections])
+        domain, options = self.policy.reading(self.sections[names[0]])
+        return compare(read_or_mixed(old, domain or _domain_if_new(old, new), options), new, with_subjects=True)
 
-    def _compare(self, seed: Input | Document, candidate: Input | Document, sections: Sequence[Terms]) -> Comparison:
-        domain, options = self.policy.reading(sections)
-        if domain is None and isinstance(seed, dict) and not any(content.strip() for content in seed.values()):
-            domain = _domain_of(candidate if isinstance(candidate, dict) else self.candidate)
-        return compare(read_seed(seed, domain, options, "<seed>"), candidate, with_subjects=True)
+    def _compare_all(self) -> Comparison:
+        domain, options = self.policy.reading(next(iter(self.sections.values()), ()))
+        if isinstance(self._seed, dict):
+            domain = domain or _domain_if_new(self.seed, self.candidate)
+        return compare(read_seed(self._seed, domain, options, "<seed>"), self._candidate, with_subjects=True)
+
+
+def read_or_mixed(files: Mapping[str, Content], domain: str | None, options: Options | None) -> Document:
+    """For files that nobody can be asked about: where they do not decide their domain, each is read as it can be."""
+    if domain is None and _has_content(files):
+        with suppress(DomainError):
+            return read_seed(files, None, options, "<seed>")
+    return read_seed(files, domain or MIXED, options, "<seed>")
+
+
+def _has_content(files: Mapping[str, Content]) -> bool:
+    return any(content.strip() for content in files.values())
 
 
 def _files(given: Input | Document, options: Options) -> _Files:
@@ -151,9 +161,11 @@ def _folder_of(given: Input | Document) -> Path | None:
     return path if path.is_dir() else path.parent
 
 
-def _domain_of(files: _Files) -> str:
-    """That of a new document, which has no seed to show it."""
-    listed = [(name or None, content) for name, content in files.items()]
+def _domain_if_new(seed: _Files, candidate: _Files) -> str | None:
+    """The domain of a new document, which has no seed to show it."""
+    if _has_content(seed):
+        return None
+    listed = [(name or None, content) for name, content in candidate.items()]
     try:
         return detect_domain(listed, [likely_domains(*file) for file in listed])
     except DomainError:

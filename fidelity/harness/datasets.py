@@ -9,10 +9,11 @@ import posixpath
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Any, TypeVar
 
 from fidelity.errors import HarnessError
+from fidelity.gate.files import leads_out
 from fidelity.harness.delegates import Files
 from fidelity.harness.jsonl import Row, lines_of
 from fidelity.sources import is_litter
@@ -65,7 +66,7 @@ class Sample:
     def required(self, state: str) -> tuple[str, ...]:
         names = self.value(self.state(state), "context", list, f" of state {state}")
         for name in names:
-            if not isinstance(name, str) or not name or _leads_out(name):
+            if not isinstance(name, str) or not name or leads_out(name):
                 raise self.fault(f'"context" of state {state} must list file names inside the folder, not {name!r}')
         return tuple(names)
 
@@ -85,7 +86,7 @@ class Sample:
     @property
     def _seed_folder(self) -> str:
         folder = self.value(self.state(self.start), "solution_folder", str, f" of state {self.start}")
-        if _leads_out(folder):
+        if leads_out(folder):
             raise self.fault(f'"solution_folder" {folder} leads out of the sample; name a folder inside it')
         return folder
 
@@ -95,7 +96,7 @@ class Sample:
 
     def _in_row(self, folder: str) -> Iterator[tuple[str, str | bytes]]:
         for path, content in self.value(self.data, "files", dict).items():
-            if _leads_out(path):
+            if leads_out(path):
                 raise self.fault(f'{path} in "files" leads out of the sample')
             parent, name = posixpath.split(_normal(path))
             if (parent or ".") == _normal(folder) and not is_litter(name):
@@ -179,11 +180,6 @@ def _name(given: Any, where: str) -> str:
 
 def _normal(path: str) -> str:
     return posixpath.normpath(path.replace("\\", "/"))
-
-
-def _leads_out(path: str) -> bool:
-    # Windows knows the most ways out.
-    return bool(PureWindowsPath(path).anchor) or ".." in PureWindowsPath(path).parts or "\0" in path
 
 
 def _is_packed(name: str, content: str | bytes) -> bool:

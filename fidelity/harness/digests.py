@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 from hashlib import sha256
 
+from fidelity.gate.files import as_bytes
+
 
 def digest(*data: object) -> str:
     return digest_of_content(json.dumps(data, default=repr))
 
 
 def digest_of_content(content: str | bytes) -> str:
-    return sha256(content.encode("utf-8", "surrogatepass") if isinstance(content, str) else content).hexdigest()[:16]
+    return sha256(as_bytes(content)).hexdigest()[:16]

@@ -36,8 +36,6 @@ class Task:
 class Environment:
     name: str
     domain: str
-    #: The `state_id` of the seed.
-    start: str
     seed: Files
     distractors: Files
     tasks: tuple[Task, ...]
@@ -81,7 +79,7 @@ def _environment(sample: Sample, domain: str) -> Environment:
         )
         for target in targets
     )
-    return Environment(name=sample.name, domain=domain, start=start, seed=seed, distractors=distractors, tasks=tasks)
+    return Environment(name=sample.name, domain=domain, seed=seed, distractors=distractors, tasks=tasks)
 
 
 def _instruction(sample: Sample, domain: str, source: str, target: str) -> Instruction:

@@ -25,7 +25,7 @@ class Folder:
     def read(self, options: Options) -> Files:
         """The files as they are now. Raises `LimitError` if they have grown by more than `options` allows."""
         limits = Options(
-            max_bytes=options.max_bytes + sum(len(_encoded(content)) for content in self._given.values()),
+            max_bytes=options.max_bytes + sum(len(_as_written(content)) for content in self._given.values()),
             max_files=options.max_files + len(self._given),
         )
         found = {str(name): content for name, content in files_of(self.path, limits)}
@@ -48,7 +48,7 @@ def with_text_decoded(files: Mapping[str, str | bytes], given: Files) -> Files:
     def decoded(content: str | bytes, before: str | bytes) -> str | bytes:
         if isinstance(content, str) or isinstance(before, bytes):
             return content
-        if content == _encoded(before):
+        if content == _as_written(before):
             return before
         return content if is_binary(content) else decoded_as_written(content)
 
@@ -62,11 +62,12 @@ def _write(folder: Path, name: str, content: str | bytes) -> bool:
         return False
     try:
         path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_bytes(_encoded(content))
+        path.write_bytes(_as_written(content))
     except (FileExistsError, IsADirectoryError, NotADirectoryError, ValueError):
         return False
     return True
 
 
-def _encoded(content: str | bytes) -> bytes:
+def _as_written(content: str | bytes) -> bytes:
+    """Valid UTF-8, which any program can read, even if a model wrote half a surrogate pair."""
     return content if isinstance(content, bytes) else content.encode("utf-8", "replace")

@@ -5,14 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from functools import cached_property
+from collections.abc import Iterator, Mapping, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
-from fidelity.align.sequence import Hunk, counterpart, hunks
 from fidelity.align.severity import WORST_FIRST
 from fidelity.render import results
+from fidelity.render.counterparts import Counterparts
 from fidelity.render.results import Failure, Result
 from fidelity.render.terminal import violation_lines
 from fidelity.render.wording import counted, printable
@@ -133,13 +132,10 @@ class _Locator:
     """Finds the place in the candidate for each of a verdict's violations."""
 
     def __init__(self, verdict: Verdict) -> None:
-        self._documents = verdict._documents
-        self._hunks: dict[str, tuple[list[Hunk], int]] = {}
-
-    @cached_property
-    def _files(self) -> list[dict[str, File]]:
-        """The seed's by name, and the candidate's."""
-        return [{file.name: file for pair in self._documents for file in pair[side]._files} for side in (0, 1)]
+        self._seed, self._candidate = (
+            {file.name: file for pair in verdict._documents for file in pair[side]._files} for side in (0, 1)
+        )
+        self._counterparts = Counterparts(_texts(self._seed), _texts(self._candidate))
 
     def span_of(self, violation: Violation) -> Span | None:
         if change := violation.change:
@@ -147,32 +143,20 @@ class _Locator:
                 return span
         elif violation.problem and violation.problem.span:
             return violation.problem.span
-        candidates = self._files[1]
-        return Span(next(iter(candidates))) if len(candidates) == 1 else None
+        return Span(next(iter(self._candidate))) if len(self._candidate) == 1 else None
 
     def _gap(self, gone: Span) -> Span:
         """The line that now stands about where a deleted part of the seed stood."""
-        seeds, candidates = self._files
-        old, new = seeds.get(gone.file), candidates.get(gone.file)
-        if new is None and len(seeds) == len(candidates) == 1:
-            (new,) = candidates.values()
-        if old is None or new is None:
+        if gone.file not in self._seed:
             return Span(gone.file)
-        if gone.line is None or not new.has_lines:
-            return Span(new.name)
-        if gone.file not in self._hunks:
-            lines = _lines(new)
-            self._hunks[gone.file] = hunks(_lines(old), lines), len(lines)
-        differences, length = self._hunks[gone.file]
-        first, last = counterpart(gone.line - 1, differences)
-        # Where the lines around it were rewritten too, go as far into them as it stood.
-        for start, end, _, _ in differences:
-            if start < gone.line <= end:
-                first += (last - first) * (gone.line - 1 - start) // (end - start)
-        line = min(first + 1, length)
-        return Span(new.name, line, line)
+        start = self._seed[gone.file].source.line_starts[gone.line - 1] + (gone.column or 1) - 1 if gone.line else 0
+        name, offset = self._counterparts.place_of(gone.file, start)
+        file = self._candidate.get(name)
+        if not (gone.line and file and file.has_lines):
+            return Span(name)
+        line = file.source.text.count("\n", 0, min(offset, len(file.source.text) - 1)) + 1
+        return Span(name, line, line)
 
 
-def _lines(file: File) -> list[str]:
-    """Without their white space, which reformatting changes."""
-    return ["".join(line.split()) for line in file.source.text.removesuffix("\n").split("\n")]
+def _texts(files: Mapping[str, File]) -> dict[str, str]:
+    return {name: file.source.text if file.has_lines else "\n" for name, file in files.items()}

@@ -39,7 +39,7 @@ def to_text(history: History, folders: Folders, *, colour: bool = False, listed:
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     header, *table = (_aligned(row, widths) for row in rows)
     lines = [painted(f"{printable(history.name)}: {_length(history)}", "bold", colour), "", f"  {header}"]
-    for step, line in zip(history.steps, table, strict=True):
+    for step, line in zip(history.checkpoints, table, strict=True):
         lines.append(painted(f"! {line}", "critical", colour) if step.flagged else f"  {line}")
     if notes := _notes(history):
         lines += ["", *notes]
@@ -57,7 +57,7 @@ def to_text(history: History, folders: Folders, *, colour: bool = False, listed:
 
 def to_markdown(history: History, folders: Folders, *, listed: int | None = LISTED) -> str:
     rows: list[Sequence[str]] = [_HEADER, ["--:" if is_number else "---" for is_number in _IS_NUMBER]]
-    for step, row in zip(history.steps, _rows(history), strict=True):
+    for step, row in zip(history.checkpoints, _rows(history), strict=True):
         # A bar ends a cell even within a code span.
         label = code_span(row.label).replace("|", "\\|")
         drop = f"**{row.drop} !**" if step.flagged else row.drop
@@ -76,13 +76,13 @@ def to_markdown(history: History, folders: Folders, *, listed: int | None = LIST
 
 
 def has_shares(history: History) -> bool:
-    return not history.steps[0]._is_empty
+    return not history.checkpoints[0].empty
 
 
 def scores(history: History) -> Iterator[tuple[Checkpoint, float | None, float | None]]:
     """Each checkpoint with its scores against the seed and the one before, or None where that is empty."""
-    for before, step in zip((None, *history.steps), history.steps, strict=False):
-        against_previous = step.against_previous.score if before and not before._is_empty else None
+    for before, step in zip((None, *history.checkpoints), history.checkpoints, strict=False):
+        against_previous = step.against_previous.score if before and not before.empty else None
         yield step, step.against_seed.score if has_shares(history) else None, against_previous
 
 
@@ -122,16 +122,16 @@ def _origins(history: History) -> dict[int, str]:
 
 
 def _length(history: History) -> str:
-    return f"the seed and {counted(len(history.steps) - 1, 'step')}"
+    return f"the seed and {counted(len(history.checkpoints) - 1, 'step')}"
 
 
 def _outcome(history: History) -> str:
     verdict = wording.verdict(history.report)
-    return f"Step {history.steps[-1].number} against the seed is {verdict[0].lower()}{verdict[1:]}"
+    return f"Step {history.checkpoints[-1].number} against the seed is {verdict[0].lower()}{verdict[1:]}"
 
 
 def _notes(history: History) -> list[str]:
-    flagged = [step.number for step in history.steps if step.flagged]
+    flagged = [step.number for step in history.checkpoints if step.flagged]
     notes = [f"! A drop of {FLAGGED_DROP} points or more, in {_named_steps(flagged)}."] if flagged else []
     return notes + caveats(history)
 

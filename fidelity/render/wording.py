@@ -66,6 +66,10 @@ def cut_to(text: str, longest: int) -> str:
     return text if len(text) <= longest else text[: longest - 1] + "…"
 
 
+def both_ends(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest * 2 // 3]} … {text[-longest // 3 :]}"
+
+
 def percent(share: float) -> str:
     """Two decimals, but never 100% or 0% for what is not quite that."""
     if 0 < share < 0.0001:
@@ -190,5 +194,4 @@ def _clipped(text: str, longest: int) -> str:
     lines = text.split("\n")
     if len(lines) > _MOST_LINES:
         lines[_MOST_LINES - 2 : -1] = [f"… ({len(lines) - _MOST_LINES + 1:,} more lines)"]
-    ends = (line if len(line) <= longest else f"{line[: longest * 2 // 3]} … {line[-longest // 3 :]}" for line in lines)
-    return "\n".join(map(printable, ends))
+    return "\n".join(printable(both_ends(line, longest)) for line in lines)

@@ -36,10 +36,12 @@ def assert_passes(
     seed: Input | fidelity.Document,
     candidate: Input | fidelity.Document,
     domain: str | None = None,
+    *,
+    reply: bool = False,
     **settings: Unpack[Settings],
 ) -> None:
     """Raise `AssertionError` unless the edit passes the policy. The arguments are `check`'s."""
     __tracebackhide__ = True
-    verdict = fidelity.check(seed, candidate, domain, **settings)
+    verdict = fidelity.check(seed, candidate, domain, reply=reply, **settings)
     if not verdict.passed:
         raise AssertionError(text_of(Result("", verdict, Folders(folder_of(seed), folder_of(candidate))), hint=""))

@@ -115,7 +115,7 @@ class Scene:
                 return []
             raise
         assert not history.modified
-        return [step.kind for step in history.steps]
+        return [step.kind for step in history.checkpoints]
 
     def step_outcome(self):
         """As `outcome`, after a first step, which is in the history if and only if it was applied."""

@@ -146,7 +146,7 @@ def found_and_true(folder, name, seed):
     script = Script(name, seed, steps=10)
     history = fidelity.history(guarded_steps(folder / f"{seed}-{name}", *script.states))
     # A step that leaves the bytes as they were is not stored, so the labels have the script's numbers.
-    found = [tuple(int(history.steps[each].label.split()[1]) for each in numbers) for numbers in history.origins]
+    found = [tuple(int(history.checkpoints[each].label.split()[1]) for each in numbers) for numbers in history.origins]
     return found, list(map(script.true_origins, history.report.changes))
 
 

@@ -145,7 +145,7 @@ def lists(request, tmp_path):
 
 def assert_history_of(path, winners):
     history = fidelity.history(path)
-    labels = [step.label for step in history.steps[1:]]
+    labels = [step.label for step in history.checkpoints[1:]]
     assert sorted(labels) == sorted(winners)
     assert not history.modified
     for file in lists_in(path):

@@ -26,19 +26,19 @@ def run(capsys, *words):
 def test_each_step_is_scored_against_the_one_before_and_the_seed(tmp_path):
     start, states = datetime.now(UTC).replace(microsecond=0), [numbers(count) for count in (20, 19, 10, 15)]
     history = fidelity.history(guarded_steps(tmp_path / "a.json", *states))
-    assert [(step.number, step.kind, step.label) for step in history.steps] == [
+    assert [(step.number, step.kind, step.label) for step in history.checkpoints] == [
         (0, "seed", ""),
         (1, "step", "edit 1"),
         (2, "step", "edit 2"),
         (3, "step", "edit 3"),
     ]
-    assert all(start <= step.time <= datetime.now(UTC) for step in history.steps)
-    assert [step.drop for step in history.steps] == [0, 5, 45, -25]
-    assert [step.flagged for step in history.steps] == [False, False, True, False]
-    for step, before, after in zip(history.steps, [states[0], *states], states, strict=False):
+    assert all(start <= step.time <= datetime.now(UTC) for step in history.checkpoints)
+    assert [step.drop for step in history.checkpoints] == [0, 5, 45, -25]
+    assert [step.flagged for step in history.checkpoints] == [False, False, True, False]
+    for step, before, after in zip(history.checkpoints, [states[0], *states], states, strict=False):
         assert step.against_previous == fidelity.score({"a.json": before}, {"a.json": after})
         assert step.against_seed == fidelity.score({"a.json": states[0]}, {"a.json": after})
-    assert history.report is history.steps[-1].against_seed
+    assert history.report is history.checkpoints[-1].against_seed
     assert pickle.loads(pickle.dumps(history)) == history
     with pytest.raises(dataclasses.FrozenInstanceError):
         history.modified = True
@@ -47,12 +47,12 @@ def test_each_step_is_scored_against_the_one_before_and_the_seed(tmp_path):
 def test_a_drop_of_exactly_ten_points_is_flagged(tmp_path):
     assert 100 * (1 - 0.9) < 10
     history = fidelity.history(guarded_steps(tmp_path / "a.json", *map(numbers, range(10, 0, -1))))
-    assert [(step.drop, step.flagged) for step in history.steps[1:]] == [(10, True)] * 9
+    assert [(step.drop, step.flagged) for step in history.checkpoints[1:]] == [(10, True)] * 9
 
 
 def test_a_drop_just_short_of_ten_points_is_neither_flagged_nor_shown_as_ten(tmp_path, capsys):
     path = guarded_steps(tmp_path / "a.json", numbers(5001), numbers(4501))
-    assert not fidelity.history(path).steps[1].flagged
+    assert not fidelity.history(path).checkpoints[1].flagged
     assert " 9.99 " in run(capsys, path)[1]
 
 
@@ -71,7 +71,7 @@ def test_what_is_on_disk_is_held_against_the_last_checkpoint(tmp_path, capsys):
 def test_from_an_empty_seed_a_drop_is_what_a_step_lost_of_the_one_before(tmp_path, capsys):
     path = guarded_steps(tmp_path / "a.json", "", numbers(10), numbers(20), numbers(5))
     history = fidelity.history(path)
-    assert [(step.drop, step.flagged) for step in history.steps[1:]] == [(0, False), (0, False), (75, True)]
+    assert [(step.drop, step.flagged) for step in history.checkpoints[1:]] == [(0, False), (0, False), (75, True)]
     for format_ in ("text", "markdown"):
         printed = run(capsys, path, "--format", format_)[1]
         assert "The seed is empty" in printed
@@ -139,7 +139,7 @@ def test_a_large_loss_is_not_held_once_for_every_later_step(tmp_path):
         held = tracemalloc.get_traced_memory()[0]
     finally:
         tracemalloc.stop()
-    assert len(history.steps) == 21
+    assert len(history.checkpoints) == 21
     assert held < 6 * len(states[0])
 
 
@@ -171,8 +171,8 @@ def test_json_is_the_history_with_its_version(ledger, capsys):
     data = json.loads(run(capsys, ledger, "--format", "json")[1])
     assert data == fidelity.history(ledger).to_dict()
     assert (data["history_version"], data["name"], data["origins"]) == (1, "a.json", [[2], [1, 3]])
-    assert [step["flagged"] for step in data["steps"]] == [False, False, False, True]
-    assert datetime.fromisoformat(data["steps"][0]["time"]).tzinfo == UTC
+    assert [step["flagged"] for step in data["checkpoints"]] == [False, False, False, True]
+    assert datetime.fromisoformat(data["checkpoints"][0]["time"]).tzinfo == UTC
 
 
 def test_html_is_one_page(ledger, capsys):
@@ -208,3 +208,21 @@ def test_a_problem_that_an_outside_edit_brought_is_shown(tmp_path, capsys, forma
     printed = run(capsys, path, "--format", format_)[1]
     assert "outside" in printed
     assert "syntax" in printed
+
+
+def test_files_are_read_as_the_sections_of_the_policy_had_them(tmp_path):
+    readings, notes = tmp_path / "readings.dat", tmp_path / "notes.md"
+    readings.write_text("site,level\nweir,1.50\nlock,2.25\n")
+    notes.write_text("Read at noon.\n")
+    section = {"pattern": "*.dat", "domain": "spreadsheet", "options": {"tolerance": 0.1}}
+    policy = {"allow": [{"path": "*"}], "files": [section]}
+    verdicts = []
+    for old, new in (("1.50", "1.55"), ("2.25", "9")):
+        with fidelity.guard(tmp_path, policy=policy) as step:
+            (step.path / readings.name).write_text(readings.read_text().replace(old, new))
+        verdicts.append(step.verdict)
+    fidelity.restore(tmp_path, 1)
+    _, within_tolerance, beyond, restored = fidelity.history(tmp_path).checkpoints
+    assert (within_tolerance.drop, restored.against_seed.intact) == (0, True)
+    assert [change.path for change in beyond.against_seed.changes] == ["readings.dat > row 3 > level"]
+    assert [within_tolerance.against_previous, beyond.against_previous] == [verdict.report for verdict in verdicts]

@@ -88,7 +88,7 @@ def test_a_step_that_empties_the_file_answers_for_it_and_a_restore_for_nothing(t
     seed = prose("abc")
     path = guarded_steps(tmp_path / "a.md", seed, seed.replace("1200", "1350"), "")
     assert origins_in(path) == [("deleted", (2,))]
-    assert fidelity.history(path).steps[2].flagged
+    assert fidelity.history(path).checkpoints[2].flagged
     fidelity.restore(path, 1)
     assert origins_in(path) == [("corrupted", (1,))]
     fidelity.restore(path, 0)
@@ -99,7 +99,7 @@ def test_an_outside_edit_is_a_step_of_its_own(tmp_path):
     path = guarded_steps(tmp_path / "a.json", "[1, 2, 3]", "[7, 2, 3]")
     path.write_text("[7, 8, 3]")
     guarded_steps(path, None, "[7, 8, 9]")
-    assert [step.kind for step in fidelity.history(path).steps] == ["seed", "step", "outside", "step"]
+    assert [step.kind for step in fidelity.history(path).checkpoints] == ["seed", "step", "outside", "step"]
     assert fidelity.history(path).origins == ((1,), (2,), (3,))
 
 

@@ -114,7 +114,7 @@ def test_with_no_policy_the_page_speaks_of_none(capsys):
 
 
 def test_a_report_is_refused_with_the_remedy():
-    with pytest.raises(TypeError, match=r"pass fidelity\.check"):
+    with pytest.raises(fidelity.OptionError, match=r"pass fidelity\.check"):
         fidelity.to_html(fidelity.score(SEED, EDITED))
 
 

@@ -8,7 +8,6 @@ import sqlite3
 import stat
 import tempfile
 from contextlib import closing, suppress
-from pathlib import Path
 
 import pytest
 
@@ -18,7 +17,6 @@ from fidelity.gate.steps import checkpoints, system
 from fidelity.gate.steps.checkpoints import read_checkpoints
 
 ALL = [{"path": "*"}]
-SAMPLE = Path(__file__).with_name("store_version_1.sql")
 
 pytestmark = pytest.mark.filterwarnings("ignore:.*fork:DeprecationWarning")
 
@@ -178,16 +176,6 @@ def test_a_ruined_store_is_found_before_the_agent_runs(note):
     (note.parent / ".fidelity" / "checkpoints.sqlite").write_bytes(b"not a database" * 99)
     with pytest.raises(fidelity.StoreError, match="move it away"):
         fidelity.retry(note, lambda step: pytest.fail("the agent ran"))
-
-
-def test_a_store_of_version_1_is_read(tmp_path):
-    (tmp_path / ".fidelity").mkdir()
-    with closing(sqlite3.connect(tmp_path / ".fidelity" / "checkpoints.sqlite")) as database:
-        database.executescript(SAMPLE.read_text())
-    note = tmp_path / "note.txt"
-    assert [(each.kind, each.label) for each in read_checkpoints(note)] == [("seed", None), ("step", "first")]
-    fidelity.restore(note, 0)
-    assert (note.read_bytes(), stat.S_IMODE(note.stat().st_mode)) == (b"Zero.\n", 0o640)
 
 
 def before_call(patch, number, action):

@@ -82,7 +82,7 @@ def test_each_kind_of_side_gets_the_report_that_score_gives(make, tmp_path):
     ] * 3
     executor = make and make(2)
     results = list(score_many(pairs, executor=executor))
-    assert results == [fidelity.PairResult(index, fidelity.score(*pair)) for index, pair in enumerate(pairs)]
+    assert results == [fidelity.PairResult(id=index, report=fidelity.score(*pair)) for index, pair in enumerate(pairs)]
     if executor:
         with executor:
             assert executor.submit(abs, -1).result() == 1

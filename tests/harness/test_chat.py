@@ -256,7 +256,7 @@ def test_credentials_in_the_url_are_sent_and_kept_secret():
     with chat_server(failure(401, "no entry for open/sesame or q-5ecret")) as server:
         url = server.url.replace("//", "//ann:open%2Fsesame@") + "?api-version=2024&api-key=q-5ecret"
         endpoint = Endpoint("m", base_url=url)
-        with pytest.raises(fidelity.HarnessError, match=r"at 127\S+ answered 401.*for \[hidden\] or \[hidden\]$"):
+        with pytest.raises(fidelity.HarnessError, match=r"at 127\S+ answered 401.*for \[secret\] or \[secret\]$"):
             endpoint(request())
     login = server.headers[0]["Authorization"].removeprefix("Basic ")
     assert b64decode(login) == b"ann:open/sesame"

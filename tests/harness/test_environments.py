@@ -23,7 +23,7 @@ def test_a_row_and_a_folder_are_the_same_environment(tmp_path):
         backward=Instruction(text="Join them.", required=("stock.csv",)),
     )
     files = {"seed": {"stock.csv": SEED}, "distractors": {"old.csv": "id,item\n9,rope\n"}}
-    expected = Environment(name="stock1", domain="spreadsheet", start="basic_state", tasks=(task,), **files)
+    expected = Environment(name="stock1", domain="spreadsheet", tasks=(task,), **files)
     folder = write_folder(tmp_path / "all", row)
     for source in (write_dataset(tmp_path / "rows.jsonl", row), folder, folder / "sample.json", folder.parent):
         assert read_environments([source]) == [expected]

@@ -155,7 +155,7 @@ def test_a_failed_request_stops_its_run_alone_and_is_tried_again(workers, tmp_pa
         return {}["oops"] if (request.environment, request.step) == ("tiny0", 2) else faithful(request)
 
     call = {"log": log, "environments": many(tmp_path, 2), "model": "m", "round_trips": 2, "workers": workers}
-    with pytest.warns(RuntimeWarning, match=r'(?s)in flaky.*\{\}\["oops"\]'):
+    with pytest.warns(fidelity.FidelityWarning, match=r'(?s)in flaky.*\{\}\["oops"\]'):
         rows = relay(flaky, **call)
     assert [row["step"] for row in rows] == [1, 2, 1, 2, 3, 4]
     assert (rows[1]["error_code"], "score" in rows[1]) == ("request-failed", False)
@@ -213,7 +213,7 @@ def test_a_key_reaches_no_file_row_or_warning(source, value, tiny, tmp_path, log
     else:
         monkeypatch.setenv(source, value)
     delegate.settings = {"url": f"?key={KEY}"}
-    with pytest.warns(RuntimeWarning, match=r"bad key \[secret\]") as caught:
+    with pytest.warns(fidelity.FidelityWarning, match=r"bad key \[secret\]") as caught:
         rows = relay(delegate, log, tiny, strategy="tools")
     assert logged(log)[0]["files"] == {"[secret]": "[secret]", "k.bin": {"base64": "AAAAW3NlY3JldF0="}}
     written = [path.read_text() for path in (log, tmp_path / "log.jsonl.pending")]

@@ -161,7 +161,7 @@ def test_what_cannot_be_scored_is_an_error_and_never_a_zero(rescore, tmp_path):
     write_dataset(tmp_path / "data.jsonl", dataset_row(), dataset_row("image1", "image"), empty)
     samples = [step(2, "No.", sample_id=name) for name in ("empty1", "image1", "other1")]
     _, rows, text = rescore(*samples, step(2, None), step(4, WHOLE), step(6, WHOLE, rid_chain=7), [])
-    codes = ["bad-row", "bad-row", "bad-sample", "unknown-domain", "unknown-sample", "no-response", None]
+    codes = ["bad-row", "bad-row", "bad-sample", "bad-domain", "unknown-sample", "no-response", None]
     assert [row.get("error_code") for row in rows] == codes
     assert ["score" in row for row in rows] == [False] * 6 + [True]
     assert "6 failed" in text
@@ -223,7 +223,7 @@ def test_a_step_past_a_limit_is_scored_once_that_is_raised(rescore):
         ({"logs": ["gone.jsonl"]}, "cannot read gone.jsonl"),
         ({"output": "log.jsonl"}, "not a result log"),
         ({"output": "data.jsonl"}, "not a result log"),
-        ({"flags": ["-d", "json"]}, "names its own domain"),
+        ({"flags": ["-d", "json"]}, "unrecognized arguments: -d"),
         ({"flags": ["--workers", "-1"]}, "workers"),
     ],
 )

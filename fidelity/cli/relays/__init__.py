@@ -17,7 +17,6 @@ def add_commands(command: AddCommand) -> None:
         " (--model NAME --base-url URL | --delegate MODULE:FUNCTION | --demo | -- COMMAND ...)",
         description="Run round trips of delegated edits, and score the document after each. The same command resumes."
         " A COMMAND edits a temporary folder, which is no sandbox. Exits 0, 1 if some runs failed, or 2 on trouble.",
-        conflict_handler="resolve",
     )
     relay.set_defaults(run=_relay)
     _take_words_after_dashes(relay)

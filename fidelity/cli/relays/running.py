@@ -10,9 +10,8 @@ from dataclasses import fields
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from fidelity.cli.documents import say
 from fidelity.cli.flags import Outcome, UsageError, options_of
-from fidelity.cli.progress import Progress
+from fidelity.cli.progress import Progress, say
 from fidelity.cli.relays.choosing import check_choice, chosen_delegate
 from fidelity.harness.environments import Environment, read_environments
 from fidelity.harness.jsonl import Row

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from fidelity.errors import SourceError
 from fidelity.gate.replies.bare import bare_blocks
@@ -26,6 +26,8 @@ class Reply:
     document: str | dict[str, str]
     #: In the reply's order. While there is one, `document` is only a guess.
     problems: tuple[Problem, ...]
+    #: The files whose names no label gave, but a sentence nearby, a likeness to a file of the seed, or nothing.
+    _guessed: frozenset[str] = field(default=frozenset(), repr=False, compare=False)
 
 
 def read_reply(reply: str | bytes, seed: Input | Document | None = None) -> Reply:
@@ -42,6 +44,6 @@ def read_reply(reply: str | bytes, seed: Input | Document | None = None) -> Repl
     note_remarks(page, known, files, outside)
     if not page.noted and not any(name or block.size for name, block in files.items()):
         page.note("no-document", "The reply holds no document. Send the whole document, in a fenced block.", 0)
-    if any(files):
-        return Reply(document={name: block.text for name, block in files.items()}, problems=page.problems())
-    return Reply(document=files[""].text if files else "", problems=page.problems())
+    texts = {name: block.text for name, block in files.items()}
+    guessed = frozenset(name for name, block in files.items() if block.mentioned or not block.name)
+    return Reply(document=texts if any(texts) else texts.get("", ""), problems=page.problems(), _guessed=guessed)

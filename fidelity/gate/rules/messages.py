@@ -9,7 +9,7 @@ from fidelity.align.sequence import common_ends
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.words import Edit
-from fidelity.render.wording import printable
+from fidelity.render.wording import both_ends, printable
 from fidelity.tree import Problem, Span
 
 _LONGEST = 240
@@ -74,7 +74,7 @@ def _described(pieces: Sequence[Part | Edit]) -> tuple[str, str]:
 
 def _problem(problem: Problem) -> str:
     place = _place(problem.span)
-    return printable(f"New problem{place and ' at '}{place}: {_clipped(problem.message)} [{problem.code}]")
+    return printable(f"New problem{place and ' at '}{place}: {both_ends(problem.message, _LONGEST)} [{problem.code}]")
 
 
 def _place(span: Span | None) -> str:
@@ -109,7 +109,7 @@ def _times(count: int) -> str:
 
 
 def _quoted(text: str) -> str:
-    return f"“{_clipped(text)}”"
+    return f"“{both_ends(text, _LONGEST)}”"
 
 
 def _where_they_differ(before: str, after: str) -> tuple[str, str]:
@@ -119,7 +119,3 @@ def _where_they_differ(before: str, after: str) -> tuple[str, str]:
     lead, trail = (max(length - _LONGEST // 6, 0) for length in common_ends(before, after))
     before, after = ("…" * bool(lead) + text[lead : len(text) - trail] + "…" * bool(trail) for text in (before, after))
     return before, after
-
-
-def _clipped(text: str) -> str:
-    return text if len(text) <= _LONGEST else f"{text[: _LONGEST * 2 // 3]} … {text[-_LONGEST // 3 :]}"

@@ -10,18 +10,18 @@ from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from pathlib import Path
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
 from fidelity.errors import OptionError, SourceError, StoreError
+from fidelity.gate.files import AnyPath
+from fidelity.gate.steps.readings import Reading
 from fidelity.gate.steps.replacing import Replacement, edits_between, new_token
 from fidelity.gate.steps.snapshots import Snapshot
 from fidelity.gate.steps.store import Store, damaged, has_store, is_interrupted, open_store
 from fidelity.gate.steps.workrooms import clear_dead_workrooms
-from fidelity.options import Options, as_options, changed_options
 from fidelity.sources import STORE_NAME, is_litter
+from fidelity.timeline import CheckpointKind
 
-AnyPath: TypeAlias = str | os.PathLike[str]
-CheckpointKind = Literal["seed", "step", "outside", "restore"]
 #: A checkpoint as the database holds it, less its document.
 Row: TypeAlias = dict[str, Any]
 
@@ -38,9 +38,7 @@ class StoredCheckpoint:
     time: datetime
     kind: CheckpointKind
     label: str | None
-    #: What to give `score`. None for a folder whose files were each read in their own domain.
-    domain: str | None
-    options: Options
+    reading: Reading
     #: The mode of a guarded folder itself. None for a file.
     folder_mode: int | None
     #: Equal for checkpoints with equal snapshots.
@@ -127,9 +125,9 @@ def checkpoints_in(store: Store, place: Place) -> list[StoredCheckpoint]:
     try:
         return [
             StoredCheckpoint(
-                **{name: row[name] for name in ("number", "kind", "label", "domain", "folder_mode")},
+                **{name: row[name] for name in ("number", "kind", "label", "folder_mode")},
                 time=datetime.fromisoformat(row["time"]),
-                options=as_options(json.loads(row["options"])),
+                reading=Reading.from_columns(row["domain"], row["options"]),
                 digest=row["listing"],
                 _store=store.folder,
             )
@@ -139,16 +137,13 @@ def checkpoints_in(store: Store, place: Place) -> list[StoredCheckpoint]:
         raise damaged(store.folder, str(error)) from error
 
 
-def describe(
-    kind: CheckpointKind, label: str | None, domain: str | None, options: Options, folder_mode: int | None
-) -> Row:
+def describe(kind: CheckpointKind, label: str | None, reading: Reading, folder_mode: int | None) -> Row:
     """What `record` is to say of a checkpoint."""
     return {
         "time": datetime.now(UTC).isoformat(timespec="milliseconds"),
         "kind": kind,
         "label": label and label.encode("utf-8", "backslashreplace").decode(),
-        "domain": domain,
-        "options": json.dumps(changed_options(options)),
+        **reading.to_columns(),
         "folder_mode": folder_mode,
     }
 

@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Unpack
 
 from fidelity.errors import OptionError, PatchError, RejectedError, StoreError
+from fidelity.gate.files import AnyPath
 from fidelity.gate.policies import Settings, make_policy
-from fidelity.gate.steps.checkpoints import AnyPath
 from fidelity.gate.steps.keeping import keep, keep_through
 from fidelity.gate.steps.originals import Original
 from fidelity.gate.steps.working_copies import WorkingCopy

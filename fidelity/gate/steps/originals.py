@@ -9,12 +9,15 @@ from pathlib import Path
 
 from fidelity.errors import OptionError, SourceError, StoreError
 from fidelity.gate.checking import judge
+from fidelity.gate.files import AnyPath
 from fidelity.gate.policies import Policy
-from fidelity.gate.steps.checkpoints import AnyPath, describe, place_of, record, settled
+from fidelity.gate.steps.checkpoints import describe, place_of, record, settled
+from fidelity.gate.steps.readings import Reading
 from fidelity.gate.steps.replacing import conflict
 from fidelity.gate.steps.snapshots import Snapshot, as_document, lay_out, take_snapshot
 from fidelity.gate.steps.working_copies import Work, with_occupied_folders
-from fidelity.options import Options
+from fidelity.options import DEFAULTS
+from fidelity.tree import Document
 from fidelity.verdict import Verdict, Violation
 
 
@@ -30,6 +33,7 @@ class Original:
         self.given = self.place.path if self.is_folder else Path(os.path.realpath(Path(path).parent), Path(path).name)
         self._folder = self.given if self.is_folder else self.given.parent
         self.seed: Snapshot = {}
+        self._parsed: Document | None = None
 
     def read(self) -> None:
         """Read the original, and refuse all that can be refused before the agent has spent anything."""
@@ -41,7 +45,9 @@ class Original:
         if not os.path.isdir(nearest) or not os.access(nearest, os.W_OK | os.X_OK):
             raise StoreError(f"cannot write to {nearest}, so no step can be stored; make it a writable folder")
         # An ambiguous domain or an unreadable seed shows here.
-        self.compared({})
+        (seed, _), *others = self.compared({})._documents
+        # An empty seed takes its domain from each candidate.
+        self._parsed = seed if seed.weight and not others else None
 
     def _document(self, snapshot: Snapshot) -> dict[str, bytes]:
         if self.is_folder:
@@ -58,13 +64,13 @@ class Original:
             lay_out(new if self.is_folder else {self.given.name: new[self.place.path.name]}, scratch)
             return scratch if self.is_folder else scratch / self.given.name
 
-        seed, candidate = self._document(self.seed), self._document(new)
+        seed, candidate = self._parsed or self._document(self.seed), self._document(new)
         verdict = judge(seed, candidate, self.policy, self._folder, is_folder=self.is_folder, lay_out=for_validators)
         return replace(verdict, violations=faults + verdict.violations)
 
     def compared(self, snapshot: Snapshot) -> Verdict:
         """For its report alone: no rule is applied, and no validator run."""
-        seed, candidate = self._document(self.seed), self._document(snapshot)
+        seed, candidate = self._parsed or self._document(self.seed), self._document(snapshot)
         return judge(seed, candidate, self.policy.for_reading(), self._folder, is_folder=self.is_folder)
 
     def apply(self, new: Snapshot | None, verdict: Verdict) -> None:
@@ -78,17 +84,22 @@ class Original:
                 return
             try:
                 mode = stat.S_IMODE(path.stat().st_mode) if self.is_folder else None
-                row = describe("step", self._label, *self._reading(verdict), mode)
+                row = describe("step", self._label, self._reading(verdict), mode)
                 record(store, self.place, self.seed, with_occupied_folders(new, self.seed, path), row)
             except OSError as error:
                 raise StoreError(f"cannot write {error.filename or path}: {error.strerror}; it is unchanged") from error
 
-    def _reading(self, verdict: Verdict) -> tuple[str | None, Options]:
-        """The domain and the options with which `score` would read the document as the verdict did."""
+    def _reading(self, verdict: Verdict) -> Reading:
         (seed, _), *others = verdict._documents
-        if others:
-            return None, self.policy.options
-        return None if seed._by_file else seed.domain, seed._options
+        if not others:
+            return Reading(None if seed._by_file else seed.domain, seed._options, {})
+        files = {}
+        for name in sorted({name for pair in verdict._documents for side in pair for name in side.formats}):
+            sections = self.policy.sections_for(name, self._folder)
+            if any(section.domain or section.options for section in sections):
+                domain, options = self.policy.reading(sections)
+                files[name] = Reading(domain, options or DEFAULTS, {})
+        return Reading(self.policy.reading(())[0], self.policy.options, files)
 
     def is_as_it_was(self) -> bool:
         path = self.place.path

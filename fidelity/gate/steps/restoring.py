@@ -6,9 +6,9 @@ import os
 from pathlib import Path
 
 from fidelity.errors import LimitError, StoreError
+from fidelity.gate.files import AnyPath
 from fidelity.gate.steps import system
 from fidelity.gate.steps.checkpoints import (
-    AnyPath,
     Place,
     StoredCheckpoint,
     checkpoints_in,
@@ -43,7 +43,7 @@ def restore(path: AnyPath, step: int, *, store: AnyPath | None = None) -> int:
         old = _present(place, wanted, checkpoints) if is_there else {}
         if is_there and old == new and wanted.digest == last.digest:
             return last.number
-        row = describe("restore", f"step {step}", wanted.domain, wanted.options, wanted.folder_mode)
+        row = describe("restore", f"step {step}", wanted.reading, wanted.folder_mode)
         try:
             if not is_there:
                 _make_room(place.path, wanted.folder_mode)
@@ -56,7 +56,7 @@ def _present(place: Place, wanted: StoredCheckpoint, checkpoints: list[StoredChe
     if place.path.is_dir() == (wanted.folder_mode is None):
         what = "file" if wanted.folder_mode is None else "folder"
         raise StoreError(f"{place.path} was a {what} at step {wanted.number}, and is not now; move it away first")
-    limits = [DEFAULTS, *(each.options for each in checkpoints)]
+    limits = [DEFAULTS, *(each.reading.options for each in checkpoints)]
     widest = Options(max_bytes=max(each.max_bytes for each in limits), max_files=max(each.max_files for each in limits))
     try:
         return take_snapshot(place.path, widest)

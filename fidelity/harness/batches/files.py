@@ -11,7 +11,7 @@ from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Executor
 from contextlib import ExitStack, closing, contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 from pathlib import Path
 
 from fidelity.errors import HarnessError
@@ -44,6 +44,10 @@ class Tally:
             self.first_error = self.first_error or failed
 
 
+class _OutOfOrderError(Exception):
+    """The log was sorted, or joined with another."""
+
+
 class Batch:
     def __init__(self, pairs: Path, log: Path, job: RowJob, workers: int | None) -> None:
         if log.exists() and pairs.exists() and log.samefile(pairs):
@@ -63,37 +67,39 @@ class Batch:
         return sum(1 for _ in pair_lines(self._pairs)) if is_quick else None
 
     def run(self, executor: Executor | None, show: Callable[[Tally], None], *, retries: bool) -> Tally:
-        tally = Tally()
         with ExitStack() as stack:
             log = stack.enter_context(appending(self._log))
-            is_in_order = all(first < second for first, second in pairwise(map(self._place, read_log(self._log))))
-            has_gaps = False
-            for _, row in self._logged(self._lines, is_in_order, retries):
-                has_gaps |= row is None
-                if row:
-                    tally.add(row if _is_error(row) else None)
-            tally.kept = tally.rows
+            is_in_order = True
+            try:
+                tally, has_gaps = _tallied(self._logged(self._lines, is_in_order, retries))
+            except _OutOfOrderError:
+                is_in_order = False
+                tally, has_gaps = _tallied(self._logged(self._lines_again(), is_in_order, retries))
             if is_in_order and not has_gaps:
                 self._score((self._entry(line, executor) for line in self._lines), log, executor, tally, show)
                 return tally
-            if not self._pairs.is_file():
-                raise HarnessError(
-                    f"to score rows of {self._log} again, save {self._pairs} in a file: it is read twice"
-                )
-            logged = self._logged(pair_lines(self._pairs), is_in_order, retries)
+            logged = self._logged(self._lines_again(), is_in_order, retries)
             entries = (_kept(row) if row else self._entry(line, executor) for line, row in logged)
             with self._replacing(stack) as draft:
                 self._score(entries, draft, executor, Tally(), show)
         self._lines = pair_lines(self._pairs)
         return replace(self.run(executor, show, retries=False), kept=tally.kept)
 
+    def _lines_again(self) -> Iterator[PairLine]:
+        if not self._pairs.is_file():
+            raise HarnessError(f"to score rows of {self._log} again, save {self._pairs} in a file: it is read twice")
+        return pair_lines(self._pairs)
+
     def _logged(
         self, lines: Iterator[PairLine], is_in_order: bool, retries: bool
     ) -> Iterator[tuple[PairLine, Row | None]]:
         """Each pair up to the last that has a row, with its row, or None if it is to be scored again."""
         rows: Iterable[Row] = read_log(self._log)
+        place = -1
         for row in rows if is_in_order else sorted(rows, key=self._place):
-            place = self._place(row)
+            previous, place = place, self._place(row)
+            if is_in_order and place <= previous:
+                raise _OutOfOrderError
             while (line := next(lines, None)) and line.place < place:
                 yield line, None
             if line is None:
@@ -166,6 +172,17 @@ class Batch:
                         row = json.loads(line)
                         warn_once(self._warned, row["domain"], row["id"], warning)
                 show(tally)
+
+
+def _tallied(logged: Iterator[tuple[PairLine, Row | None]]) -> tuple[Tally, bool]:
+    """The rows that are kept, and whether a pair among them has none."""
+    tally, has_gaps = Tally(), False
+    for _, row in logged:
+        has_gaps |= row is None
+        if row:
+            tally.add(row if _is_error(row) else None)
+    tally.kept = tally.rows
+    return tally, has_gaps
 
 
 def _is_printed_to(path: Path) -> bool:

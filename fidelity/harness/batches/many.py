@@ -25,10 +25,8 @@ if TYPE_CHECKING:
     from concurrent.futures import Executor
     from pathlib import Path
 
-TIMEOUT = 120.0
 
-
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, kw_only=True)
 class PairResult:
     """What became of one pair: it has a report, or else an error."""
 
@@ -49,7 +47,7 @@ def score_many(
     *,
     options: Options | Mapping[str, Any] | None = None,
     workers: int | None = None,
-    timeout: float | None = TIMEOUT,
+    timeout: float | None = 120.0,
     executor: Executor | None = None,
 ) -> Generator[PairResult, None, None]:
     """Score pairs on all cores, and give a result for each, in their order.
@@ -123,11 +121,11 @@ def _results(entries: Iterator[Entry], crew: Crew, job: Job) -> Generator[PairRe
             for ready in stream:
                 for id_, (result, warning) in ready:
                     if not isinstance(result, Report):
-                        yield PairResult(id_, None, **result)
+                        yield PairResult(id=id_, report=None, **result)
                         continue
                     if warning:
                         warn_once(warned, result.domain, id_, warning)
-                    yield PairResult(id_, result)
+                    yield PairResult(id=id_, report=result)
         finally:
             job.seeds.clear()
 

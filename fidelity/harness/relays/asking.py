@@ -71,8 +71,8 @@ def abandonable(delegate: Delegate, seconds: float | None, stop: threading.Event
     return ask
 
 
-class Conversation:
-    """The `Ask` of one step."""
+class Exchange:
+    """The `Ask` of one step: its requests, and their answers."""
 
     def __init__(self, delegate: Delegate, step: str, pending: Pending, scrub: Scrubber, settings: Row) -> None:
         self._delegate, self._step, self._pending, self._scrub = delegate, step, pending, scrub

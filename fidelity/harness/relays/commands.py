@@ -70,10 +70,16 @@ class Command:
     def _run(self, request: Request, folder: Path) -> str:
         feedback = _passable(request.feedback[:FEEDBACK_LENGTH])
         instruction = _passable(request.instruction) + (f"\n\n{feedback}" if feedback else "")
-        told = {"instruction": instruction, "feedback": feedback, "required": "\n".join(request.required)}
-        told |= {name: str(getattr(request, name)) for name in ("task", "direction", "step", "attempt")}
-        variables = environment_in(folder)
-        variables |= {f"FIDELITY_{name.upper()}": _passable(value) for name, value in told.items()}
+        told = {
+            "FIDELITY_INSTRUCTION": instruction,
+            "FIDELITY_FEEDBACK": feedback,
+            "FIDELITY_REQUIRED": "\n".join(request.required),
+            "FIDELITY_TASK": request.task,
+            "FIDELITY_DIRECTION": request.direction,
+            "FIDELITY_STEP": str(request.step),
+            "FIDELITY_ATTEMPT": str(request.attempt),
+        }
+        variables = environment_in(folder) | {name: _passable(value) for name, value in told.items()}
         words = [word.replace(_PLACEHOLDER, instruction) for word in self._words]
         program = Path(words[0]).name
         with tempfile.TemporaryFile() as given, tempfile.TemporaryFile() as written:

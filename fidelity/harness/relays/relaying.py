@@ -8,10 +8,12 @@ import threading
 import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
+from itertools import chain
 from pathlib import Path
-from typing import Any, TypeAlias
+from typing import Any
 
 from fidelity.errors import FidelityError, FidelityWarning, HarnessError
+from fidelity.gate.files import AnyPath
 from fidelity.harness.delegates import Delegate
 from fidelity.harness.digests import digest
 from fidelity.harness.environments import Environment, read_environments
@@ -24,14 +26,13 @@ from fidelity.harness.relays.runs import Plan, Run
 from fidelity.harness.relays.scrubbing import Scrubber
 from fidelity.harness.relays.settings import Settings
 from fidelity.options import Options, as_options
-
-_Path: TypeAlias = str | os.PathLike[str]
+from fidelity.reading import parse
 
 
 def relay(
-    delegate: Delegate | Sequence[_Path],
-    log: _Path,
-    environments: _Path | Iterable[_Path] = (),
+    delegate: Delegate | Sequence[AnyPath],
+    log: AnyPath,
+    environments: AnyPath | Iterable[AnyPath] = (),
     *,
     model: str | None = None,
     round_trips: int = 10,
@@ -76,12 +77,12 @@ def relay(
     rows = carry_out(delegate, Path(log), read_environments(environments), settings)
     if raised := next((row for row in rows if "traceback" in row), None):
         message = f"step {raised['step']} in {raised['environment']} failed:\n{raised['traceback']}"
-        warnings.warn(message, RuntimeWarning, stacklevel=2)
+        warnings.warn(message, FidelityWarning, stacklevel=2)
     return rows
 
 
 def carry_out(
-    delegate: Delegate | Sequence[_Path],
+    delegate: Delegate | Sequence[AnyPath],
     log: Path,
     environments: Sequence[Environment],
     settings: Settings,
@@ -89,7 +90,8 @@ def carry_out(
 ) -> list[Row]:
     stop = threading.Event()
     plan = _plan(delegate, environments, settings, stop)
-    runs = [_run(plan, each, number) for number in range(1, settings.runs + 1) for each in environments]
+    # The first run of every environment comes before any second one.
+    runs = list(chain.from_iterable(zip(*(_runs_in(each, plan) for each in environments), strict=True)))
     steps = 2 * settings.round_trips
     with warnings.catch_warnings():
         # Of a seed, this was said when its run was made. Of a delegate's files, it is no news.
@@ -98,11 +100,12 @@ def carry_out(
     return [row for run in runs for row in [*run.rows, run.failure][:steps] if row]
 
 
-def _run(plan: Plan, environment: Environment, number: int) -> Run:
+def _runs_in(environment: Environment, plan: Plan) -> list[Run]:
     try:
         if not environment.tasks:
             raise HarnessError("it has no task with an inverse")
-        return Run(plan, environment, number)
+        seed = parse(environment.seed, environment.domain, options=plan.settings.options)
+        return [Run(plan, environment, seed, number) for number in range(1, plan.settings.runs + 1)]
     except FidelityError as error:
         raise HarnessError(f"cannot relay in {environment.name}: {error}") from error
 

@@ -13,7 +13,7 @@ from fidelity.harness.digests import digest
 from fidelity.harness.environments import Environment, Instruction, Task
 from fidelity.harness.jsonl import Row
 from fidelity.harness.logs import LOG_VERSION, numbers_of
-from fidelity.harness.relays.asking import Conversation, RequestError
+from fidelity.harness.relays.asking import Exchange, RequestError
 from fidelity.harness.relays.commands import TOO_LARGE
 from fidelity.harness.relays.gating import objection_to
 from fidelity.harness.relays.records import Pending, as_logged, packed, unpacked
@@ -23,6 +23,7 @@ from fidelity.harness.required import is_named, missing_from
 from fidelity.harness.strategies import Edit, Strategy
 from fidelity.scoring import score
 from fidelity.sources import files_of
+from fidelity.tree import Document
 
 _BULKY = ("files", "reply", "transcript")
 
@@ -58,8 +59,9 @@ def pending_id(row: Row) -> str:
 
 
 class Run:
-    def __init__(self, plan: Plan, environment: Environment, number: int) -> None:
+    def __init__(self, plan: Plan, environment: Environment, parsed_seed: Document, number: int) -> None:
         self._plan, self._environment, self._settings = plan, environment, plan.settings
+        self._seed = parsed_seed
         settings, seed = plan.settings, environment.seed
         self._place = settings.random_seed, environment.name, number
         self._distractors = environment.distractors if settings.distractors else {}
@@ -73,7 +75,7 @@ class Run:
         #: What must be the same for the run to go on.
         self._terms = {
             "environment": digest(packed(seed), packed(self._distractors), tasks),
-            "signature": score(seed, {}, environment.domain, options=settings.options).signature,
+            "signature": score(parsed_seed, {}).signature,
             "random_seed": settings.random_seed,
             "run_number": number,
             **({"attempts": settings.attempts} if settings.gate else {}),
@@ -116,12 +118,12 @@ class Run:
         row: Row = {"log_version": LOG_VERSION, "id": f"{self.id}/{step}", "run": self.id, **self._labels}
         row |= {"step": step, "steps": 2 * self._settings.round_trips}
         row |= {"direction": "forward" if step % 2 else "backward", "task": task.name, "flags": []}
-        talk = Conversation(self._plan.delegate, pending_id(row), pending, self._scrub, self._terms)
+        exchange = Exchange(self._plan.delegate, pending_id(row), pending, self._scrub, self._terms)
         try:
-            row |= self._result(task, row, talk)
+            row |= self._result(task, row, exchange)
         except Exception as error:  # one run's trouble must not end the others
             row |= self._plan.scrub(RequestError.of(error, "internal-error").row)
-        return as_logged(row | {"settings": self._terms} | talk.record())
+        return as_logged(row | {"settings": self._terms} | exchange.record())
 
     def _task(self, round_trip: int) -> Task:
         tasks = {task.name: task for task in self._environment.tasks}
@@ -131,23 +133,22 @@ class Run:
     def _shuffled(self, names: Iterable[str], *occasion: object) -> list[str]:
         return sorted(names, key=lambda name: digest(self._place, occasion, name))
 
-    def _result(self, task: Task, row: Row, talk: Conversation) -> Row:
+    def _result(self, task: Task, row: Row, exchange: Exchange) -> Row:
         is_forward = row["direction"] == "forward"
         result: Row
         if not is_forward and "rejected" in self.rows[-1]:
             files, flags, result = self._start, {"rolled-back"}, {}
         else:
-            files, flags, objection = self._attempts(task.forward if is_forward else task.backward, row, talk)
+            files, flags, objection = self._attempts(task.forward if is_forward else task.backward, row, exchange)
             result = {"rejected": self._scrub(objection)} if objection else {}
             if objection:
                 files = self._start
                 flags |= set() if is_forward else {"rolled-back"}
         if not is_forward:
-            report = score(self._environment.seed, files, self._environment.domain, options=self._settings.options)
-            result |= numbers_of(report) | {"domain": self._environment.domain}
+            result |= numbers_of(score(self._seed, files)) | {"domain": self._environment.domain}
         return result | {"flags": sorted(flags), "files": packed(files)}
 
-    def _attempts(self, instruction: Instruction, row: Row, talk: Conversation) -> _Outcome:
+    def _attempts(self, instruction: Instruction, row: Row, exchange: Exchange) -> _Outcome:
         files = self._files | self._distractors
         request = Request(
             instruction=instruction.text,
@@ -159,12 +160,12 @@ class Run:
         objection = ""
         for attempt in range(1, (self._settings.attempts if self._settings.gate else 1) + 1):
             request = replace(request, files={name: files[name] for name in order}, attempt=attempt, feedback=objection)
-            edit = self._edit(request, talk)
+            edit = self._edit(request, exchange)
             if not (objection := self._objection(instruction, request.direction, edit)):
                 break
         is_task = request.direction == "forward" and not self._plan.simulated
         holds = {
-            "cut-off": any(turn["finish_reason"] == "length" for turn in talk.turns),
+            "cut-off": any(turn["finish_reason"] == "length" for turn in exchange.turns),
             "retried": attempt > 1,
             "unchanged": is_task and edit.files == self._files,
             "leftover": is_task and "missing-files" not in edit.faults and self._has_leftover(edit, request),
@@ -178,12 +179,12 @@ class Run:
         extra = (name for name in edit.files if not any(is_named(name, each) for each in request.required))
         return any(name in texts or edit.files[name] in copies for name in extra)
 
-    def _edit(self, request: Request, talk: Conversation) -> Edit:
+    def _edit(self, request: Request, exchange: Exchange) -> Edit:
         """The document that one attempt left, with all of its faults."""
-        edit = self._plan.strategy.edit(request, talk)
+        edit = self._plan.strategy.edit(request, exchange)
         files = {name: content for name, content in edit.files.items() if name not in self._distractors}
         files, faults = self._scrub(files), dict(edit.faults)
-        if talk.turns[-1]["finish_reason"] == TOO_LARGE or not self._is_within_limits(files):
+        if exchange.turns[-1]["finish_reason"] == TOO_LARGE or not self._is_within_limits(files):
             files, faults[TOO_LARGE] = {}, "The files are too large or too many to be read."
         missing = missing_from(files, request.required)
         # A simulation does no task, so it cannot leave what a task requires.

@@ -24,6 +24,17 @@ def keys_among(settings: Iterable[tuple[str, str]]) -> list[str]:
     return [key for key in keys if not (key.isdecimal() and len(key) < 12) and not os.path.exists(key)]
 
 
+def without_keys(message: str, keys: Iterable[str]) -> str:
+    """The first 200 words of a server's message, less each word that has eight characters of a key.
+
+    A server may quote a key in part, or escaped. A document must lose no more than the key, and so has a `Scrubber`.
+    """
+    parts = [part for key in keys for part in key.split()]
+    pieces = {part[at : at + 8] for part in parts for at in range(max(len(part) - 7, 1))}
+    words = message.split(maxsplit=200)[:200]
+    return " ".join(_MASK if any(piece in word for piece in pieces) else word for word in words)
+
+
 def _is_dummy(key: str) -> bool:
     """Such as `x`, `EMPTY` or `ollama`, which a local server takes, and which any text may hold."""
     return len(key) < (8 if key.isalpha() or key.isdecimal() else 6)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from itertools import count, filterfalse
 from pathlib import PurePosixPath
+from typing import NamedTuple
 
 from fidelity.gate.replies import read_reply
 from fidelity.harness.delegates import Ask, Files, Request
@@ -23,12 +24,16 @@ fence longer than any run of them. Text outside the fences is ignored.
 every line of the file
 ```"""
 _NAMELESS = "A block of the reply has no file's name, and was left out. Put a name after each opening fence."
-# As in `### File: a.txt`. A longer line is a sentence, which may speak of the file that the block was made from.
-_WORDS_IN_A_LABEL = 3
 _LINES_IN_A_QUOTATION = 20
-_WORD = re.compile(r"[\w.-]++")
 _PATH = re.compile(r"[\w./-]++")
 _MOST_NAMES = 500
+
+
+class _Reading(NamedTuple):
+    #: Each text by its name, which may be empty.
+    blocks: dict[str, str]
+    guessed: frozenset[str]
+    faults: dict[str, str]
 
 
 def rewrite(request: Request, ask: Ask) -> Edit:
@@ -40,16 +45,22 @@ def rewrite(request: Request, ask: Ask) -> Edit:
 def _read(text: str, request: Request) -> Edit:
     inputs = request.files
     # The reader takes a word for a file's name more readily if the seed has that file.
-    blocks, faults = _blocks(text, {name: "" for name in request.required if not is_pattern(name)} | inputs)
+    reading = _reading(text, {name: "" for name in request.required if not is_pattern(name)} | inputs)
     is_in_place = set(request.required) <= inputs.keys()
-    if not is_in_place and ("ambiguous-reply" in faults or missing_from(blocks, request.required)):
-        blocks, faults = _by_names_alone(text, request) or (blocks, faults)
+    if not is_in_place and ("ambiguous-reply" in reading.faults or missing_from(reading.blocks, request.required)):
+        reading = _by_names_alone(text, request) or reading
+    blocks, faults = reading.blocks, reading.faults
     # A fence cannot show whether a file has a last newline.
     copies = {
         name: old for name in blocks if isinstance(old := inputs.get(name), str) and ended(blocks[name]) == ended(old)
     }
     files: Files = {**blocks, **copies, **{name: old for name, old in inputs.items() if isinstance(old, bytes)}}
-    guessed = [name for name in _guessed_names(text, blocks, request) if isinstance(files[name], str)]
+    # The reader calls a block after the input that it resembles, though the edit may have given it a new name.
+    guessed = [
+        name
+        for name in blocks
+        if name in reading.guessed and isinstance(files[name], str) and not _is_required(name, request)
+    ]
     missing = missing_from(files.keys() - guessed, request.required)
     # Beside the result, a mere copy of an input is no rival to it.
     results = set(guessed) - copies.keys() or set(guessed)
@@ -66,14 +77,13 @@ def _read(text: str, request: Request) -> Edit:
     return Edit(files, faults)
 
 
-def _blocks(text: str, seed: Files) -> tuple[dict[str, str], dict[str, str]]:
-    """Each text by its name, which may be empty, and the faults."""
+def _reading(text: str, seed: Files) -> _Reading:
     reply = read_reply(text, seed)
     blocks = reply.document if isinstance(reply.document, dict) else {"": reply.document} if reply.document else {}
-    return blocks, faults_of(reply.problems)
+    return _Reading(blocks, reply._guessed, faults_of(reply.problems))
 
 
-def _by_names_alone(text: str, request: Request) -> tuple[dict[str, str], dict[str, str]] | None:
+def _by_names_alone(text: str, request: Request) -> _Reading | None:
     """The reading that goes by the reply's own names, if it is clear and whole.
 
     All parts of a split resemble the input, so with that as the seed they are rival versions of it, and one is kept.
@@ -83,28 +93,16 @@ def _by_names_alone(text: str, request: Request) -> tuple[dict[str, str], dict[s
     matches = [word for word in words if any(is_named(word, each) for each in patterns)][:_MOST_NAMES]
     names = [*request.files, *filterfalse(is_pattern, request.required), *matches]
     # The reader heeds a seed only if it has some text.
-    blocks, faults = _blocks(text, dict.fromkeys(names, "\ufffd"))
+    blocks, guessed, faults = _reading(text, dict.fromkeys(names, "\ufffd"))
     if "ambiguous-reply" in faults or missing_from(blocks, request.required):
         return None
     # A marker that the input has too is content.
     faults.pop("elision", None)
-    return blocks, faults | elision_in({**blocks}, request.files)
+    return _Reading(blocks, guessed, faults | elision_in({**blocks}, request.files))
 
 
-def _guessed_names(text: str, blocks: dict[str, str], request: Request) -> list[str]:
-    """The reader calls a block after the input that it resembles, though the edit may have given it a new name."""
-    lines = set(map(str.strip, text.splitlines()))
-    lines -= {line.strip() for block in blocks.values() for line in block.splitlines()}
-    labels = [
-        line.lower() for line in lines if line.startswith(("```", "~~~", "<")) or len(line.split()) <= _WORDS_IN_A_LABEL
-    ]
-    labelled = {word.rstrip(".") for line in labels for word in _WORD.findall(line)}
-
-    def is_meant(name: str) -> bool:
-        words = {word.rstrip(".") for word in _WORD.findall(PurePosixPath(name).name.lower())}
-        return words <= labelled or any(is_named(name, each) for each in request.required)
-
-    return [name for name in blocks if not name or not is_meant(name)]
+def _is_required(name: str, request: Request) -> bool:
+    return bool(name) and any(is_named(name, each) for each in request.required)
 
 
 def _spare_name(required: str, taken: Files) -> str:

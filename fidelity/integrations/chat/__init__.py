@@ -17,8 +17,9 @@ from urllib.parse import parse_qsl
 from fidelity.errors import HarnessError, MissingExtraError
 from fidelity.harness.checks import require_count
 from fidelity.harness.delegates import Request, Response
+from fidelity.harness.relays.scrubbing import without_keys
 from fidelity.integrations.chat.completions import response_of
-from fidelity.integrations.chat.credentials import checked_key, checked_url, login_of, secrets_of, without_secrets
+from fidelity.integrations.chat.credentials import checked_key, checked_url, login_of, secrets_of
 from fidelity.integrations.chat.failures import NoAnswerError, refused
 from fidelity.render.wording import counted, cut_to, printable
 
@@ -151,7 +152,7 @@ class Endpoint:
         return NoAnswerError(f"gave no answer within the timeout of {self._timeout:g} s")
 
     def _error(self, outcome: NoAnswerError, remark: str) -> HarnessError:
-        cause = without_secrets(str(outcome), self.secrets)
+        cause = without_keys(str(outcome), self.secrets)
         return HarnessError(f"the endpoint at {self._host} {printable(cut_to(cause, 400))}{remark}")
 
 

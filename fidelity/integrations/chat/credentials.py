@@ -1,10 +1,9 @@
-"""A server's address and key, and how to keep their secrets out of a message."""
+"""A server's address and key, and the secrets in them."""
 
 from __future__ import annotations
 
 import re
 from base64 import b64encode
-from collections.abc import Iterable
 from contextlib import suppress
 from urllib.parse import SplitResult, unquote, urlsplit
 
@@ -42,11 +41,3 @@ def secrets_of(key: str, url: SplitResult) -> tuple[str, ...]:
     found = {key, login_of(url), *written, *map(unquote, written)}
     # To hide a stand-in such as "x" would only garble the text.
     return tuple(sorted((each for each in found if len(each) > 3), key=lambda each: (-len(each), each)))
-
-
-def without_secrets(text: str, secrets: Iterable[str]) -> str:
-    """The first 200 words. A server may quote a key in part, or escaped, so each with eight characters of one goes."""
-    parts = [part for secret in secrets for part in secret.split()]
-    pieces = {part[at : at + 8] for part in parts for at in range(max(len(part) - 7, 1))}
-    words = text.split(maxsplit=200)[:200]
-    return " ".join("[hidden]" if any(piece in word for piece in pieces) else word for word in words)

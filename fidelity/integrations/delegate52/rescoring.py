@@ -12,6 +12,7 @@ from pathlib import Path
 
 from fidelity import PairResult, score_many
 from fidelity.errors import DomainError, FidelityWarning, HarnessError
+from fidelity.gate.files import as_bytes
 from fidelity.harness.datasets import refuse_duplicates, samples_in
 from fidelity.harness.jsonl import Row
 from fidelity.harness.logs import MISMATCHES, Log, appending, failure, read_log
@@ -87,7 +88,7 @@ class _References:
         try:
             reference = Reference(self._samples[name])
         except DomainError as error:
-            return failure("unknown-domain", str(error))
+            return failure("bad-domain", str(error))
         except HarnessError as error:
             return failure("bad-sample", str(error))
         for file, content in reference.seed.items():
@@ -194,7 +195,7 @@ class _Results:
 
 
 def _key(step: object) -> bytes:
-    return str(step).encode("utf-8", "surrogatepass")
+    return as_bytes(str(step))
 
 
 def _outcome(row: Row) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from fidelity.errors import OptionError
 from fidelity.render.html.histories import history_page
 from fidelity.render.html.verdicts import verdicts_page
 from fidelity.render.results import Result
@@ -14,7 +15,7 @@ def to_html(result: Verdict | History) -> str:
     if isinstance(result, History):
         return history_page(result)
     if not isinstance(result, Verdict):
-        raise TypeError(
+        raise OptionError(
             f"to_html takes what fidelity.check or fidelity.history returns, not a {type(result).__name__}; "
             "to show two documents, pass fidelity.check(seed, candidate)"
         )

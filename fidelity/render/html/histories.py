@@ -22,7 +22,7 @@ def history_page(history: History) -> str:
 
 
 def _body(history: History) -> Iterator[str]:
-    report, steps = history.report, history.steps
+    report, steps = history.report, history.checkpoints
     flagged = sum(step.flagged for step in steps)
     drops = f"{flagged:,} of which" if flagged else "none of which"
     sentence = (
@@ -56,7 +56,7 @@ def _link(number: int, label: str) -> str:
 
 
 def _chart(history: History, description: str) -> str:
-    flags = {step.number: f"−{step.drop:.1f}" for step in history.steps if step.flagged}
+    flags = {step.number: f"−{step.drop:.1f}" for step in history.checkpoints if step.flagged}
     scores = list(timeline.scores(history))
     against_seed = [(step.number, score) for step, score, _ in scores if score is not None]
     against_previous = [(step.number, score) for step, _, score in scores if score is not None]

@@ -6,8 +6,8 @@ from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from fidelity.align.places import SEPARATOR
+from fidelity.render.counterparts import Counterparts
 from fidelity.render.html.changes import Entry
-from fidelity.render.html.counterparts import Counterparts
 from fidelity.render.html.realigning import InTrees, Stretch
 from fidelity.render.html.views import View, view_of
 from fidelity.report import Change
@@ -90,7 +90,8 @@ def marked_sides(
     if not pairs:
         return seed, candidate
     in_trees = InTrees(pairs, seed.views, candidate.views, [entry.change for entry in entries])
-    across = Counterparts(candidate.views, seed.views), Counterparts(seed.views, candidate.views)
+    old_texts, new_texts = ({name: view.text for name, view in side.views.items()} for side in (seed, candidate))
+    across = Counterparts(new_texts, old_texts), Counterparts(old_texts, new_texts)
     for anchor, change, status in entries:
         old, new = in_trees.take(change)
         stretches = seed.stretch_of(change, old), candidate.stretch_of(change, new)

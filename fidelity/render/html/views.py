@@ -34,9 +34,6 @@ class View(NamedTuple):
     #: None where the rows are the file's own lines.
     rows: Sequence[Row] | None
 
-    def row(self, index: int) -> str:
-        return self.text[self.starts[index] : self.starts[index + 1] - 1]
-
 
 def view_of(file: File) -> View:
     if file.has_lines:

@@ -4,7 +4,7 @@ import json
 import shutil
 
 import pytest
-from support import ROOT
+from stored.samples import VERSION_1
 
 import fidelity
 from fidelity.cli import main
@@ -12,7 +12,7 @@ from fidelity.cli import main
 
 @pytest.fixture
 def stored(tmp_path, monkeypatch):
-    monkeypatch.chdir(shutil.copytree(ROOT / "tests/harness/logs_version_1", tmp_path / "logs"))
+    monkeypatch.chdir(shutil.copytree(VERSION_1 / "logs", tmp_path / "logs"))
     return tmp_path / "logs"
 
 
@@ -56,3 +56,12 @@ def test_rescoring_adds_nothing(stored):
     before = rows_of(stored / "rescore.jsonl")
     assert main(["rescore", "delegate52.jsonl", "--dataset", "dataset.jsonl", "-o", "rescore.jsonl", "-q"]) == 0
     assert rows_of(stored / "rescore.jsonl") == before
+
+
+def test_a_later_log_is_neither_read_nor_added_to(stored, capsys):
+    later = (stored / "batch.jsonl").read_text().replace('"log_version": 1', '"log_version": 99')
+    (stored / "batch.jsonl").write_text(later)
+    for words in (["summarize", "batch.jsonl"], ["batch", "pairs.jsonl", "-o", "batch.jsonl"]):
+        assert main(words) == 2
+        assert "log_version 99; upgrade fidelity" in capsys.readouterr().err
+    assert (stored / "batch.jsonl").read_text() == later

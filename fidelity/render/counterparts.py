@@ -4,17 +4,17 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from itertools import accumulate
 
 from fidelity.align.sequence import Hunk, counterpart, hunks
-from fidelity.render.html.views import View
 
 _TOKEN = re.compile(r"\w+|.", re.DOTALL)
 
 
 class Counterparts:
-    def __init__(self, own: Mapping[str, View], other: Mapping[str, View]) -> None:
+    def __init__(self, own: Mapping[str, str], other: Mapping[str, str]) -> None:
+        """Each side has its files' texts by their names. Every line of them is ended."""
         self._own, self._other = own, other
         self._maps: dict[str | None, _Map] = {}
 
@@ -24,11 +24,11 @@ class Counterparts:
         if key not in self._maps:
             if key is None:
                 # Files that were renamed, split or merged are taken as one text.
-                own = [view for each, view in self._own.items() if each not in self._other]
-                other = [view for each, view in self._other.items() if each not in self._own]
+                own = {each: text for each, text in self._own.items() if each not in self._other}
+                other = {each: text for each, text in self._other.items() if each not in self._own}
                 self._maps[key] = _Map(own, other)
             else:
-                self._maps[key] = _Map([self._own[key]], [self._other[key]])
+                self._maps[key] = _Map({key: self._own[key]}, {key: self._other[key]})
         found = self._maps[key]
         alone = len(self._own) == len(self._other) == 1
         if key is None and not (found.shares_rows or alone):
@@ -37,13 +37,13 @@ class Counterparts:
 
 
 class _Joined:
-    """The rows of several views, as those of one."""
+    """The rows of several files, as those of one."""
 
-    def __init__(self, views: Sequence[View]) -> None:
-        self.names = [view.file.name for view in views]
-        self.bases = list(accumulate((len(view.text) for view in views[:-1]), initial=0))
-        self.base_of = dict(zip(self.names, self.bases, strict=False))
-        self.rows = [view.row(index) for view in views for index in range(len(view.starts) - 1)]
+    def __init__(self, texts: Mapping[str, str]) -> None:
+        self.names = list(texts)
+        self.bases = list(accumulate(map(len, texts.values()), initial=0))[:-1]
+        self.base_of = dict(zip(self.names, self.bases, strict=True))
+        self.rows = [row for text in texts.values() for row in text.split("\n")[:-1]]
         self.starts = list(accumulate((len(row) + 1 for row in self.rows), initial=0))
 
     def tokens(self, first: int, last: int) -> list[str]:
@@ -53,7 +53,7 @@ class _Joined:
 class _Map:
     """Matches rows, and within rows that differ, words."""
 
-    def __init__(self, own: Sequence[View], other: Sequence[View]) -> None:
+    def __init__(self, own: Mapping[str, str], other: Mapping[str, str]) -> None:
         self._own, self._other = _Joined(own), _Joined(other)
         self._hunks = hunks(self._own.rows, self._other.rows)
         self._words: dict[Hunk, tuple[list[int], list[int], list[Hunk]]] = {}

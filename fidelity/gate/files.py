@@ -1,0 +1,19 @@
+"""Paths, and the files of a mapping on their way to a disk or a digest."""
+
+from __future__ import annotations
+
+import os
+from pathlib import PureWindowsPath
+from typing import TypeAlias
+
+AnyPath: TypeAlias = str | os.PathLike[str]
+
+
+def leads_out(name: str) -> bool:
+    """Whether the name is not that of something inside a folder. Windows knows the most ways out."""
+    path = PureWindowsPath(name)
+    return bool(path.anchor) or ".." in path.parts or "\0" in name
+
+
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
