@@ -1,7 +1,7 @@
 """Expressions that are compared by their tokens, each in one spelling, and never evaluated.
 
-A language finds its comments with `comments_in`, reads the `blanked` text, cuts lists with `items`,
-respells the tokens of each expression in its own way, and makes the node with `expression`.
+A language finds its comments with `comments_in` or `slash_comments`, reads the `blanked` text, cuts lists
+with `items`, respells the tokens of each expression in its own way, and makes the node with `expression`.
 """
 
 from __future__ import annotations

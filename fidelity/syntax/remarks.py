@@ -2,6 +2,7 @@
 
 They stand beside the records and not in them, so that wrapping one anew is no change. Each knows
 the record or the field that it stands at, so that it cannot pass to another unseen.
+This module makes their nodes from a parser's offsets. `subjects` finds that record, and `comments` compares them.
 """
 
 from __future__ import annotations

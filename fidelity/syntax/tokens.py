@@ -9,37 +9,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Collection, Sequence
-from functools import cached_property
 
 from fidelity.tree import Node, Source
 
 #: A token is its own match: `token[0]` is its text, `token.lastgroup` its type, `token.span()` its place.
 Token = re.Match[str]
 
-#: The type of a character that no pattern knows.
-OTHER = "other"
-_COMMENT = "comment"
-
 
 class UnreadableError(Exception):
     """A record breaks its language's grammar. The message says how."""
-
-
-class Lexer:
-    """Patterns by the type of token, tried in order. They hold no groups that capture.
-
-    Tokens of the type `comment` are left out: `remarks.place_comments` makes their nodes.
-    """
-
-    def __init__(self, **patterns: str) -> None:
-        self._patterns = {**patterns, OTHER: r"\S"}
-
-    @cached_property
-    def _token(self) -> re.Pattern[str]:
-        return re.compile("|".join(f"(?P<{name}>{pattern})" for name, pattern in self._patterns.items()), re.MULTILINE)
-
-    def tokens(self, text: str, start: int, end: int) -> list[Token]:
-        return [token for token in self._token.finditer(text, start, end) if token.lastgroup != _COMMENT]
 
 
 class Cursor:

@@ -8,12 +8,12 @@ from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
-from fidelity.syntax.tokens import Cursor, Lexer, UnreadableError
+from fidelity.syntax.tokens import Cursor, UnreadableError
 
 _COUNT = re.compile(r"nplurals=\s*+([0-9]{1,9}+)")
 _FORMULA = re.compile(r"\bplural=([^;]*+)")
 _RANGE = re.compile(r"range:([0-9]{1,9})\.\.([0-9]{1,9})")
-_LEXER = Lexer(number=r"[0-9]{1,20}+", operator=r"[=!<>]=|&&|\|\|")
+_TOKEN = re.compile(r"(?P<number>[0-9]{1,20}+)|[=!<>]=|&&|\|\||\S")
 _WORD = 2**64
 #: Each operator's precedence and function. Dividing by zero may be in a branch that is not taken, so it gives 0.
 _OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {
@@ -71,7 +71,7 @@ class PluralForms:
     @cached_property
     def _chosen(self) -> list[int]:
         """The form for each of the numbers, or nothing if the formula is wrong."""
-        cursor = Cursor(_LEXER.tokens(self.formula, 0, len(self.formula)))
+        cursor = Cursor(list(_TOKEN.finditer(self.formula)))
         try:
             chosen = _choice(cursor) if len(cursor.tokens) <= _MOST_TOKENS else []
         except (UnreadableError, RecursionError):
