@@ -154,3 +154,9 @@ def test_a_reader_keeps_to_its_range(read, data):
     (value,) = read(source, 9, 9 + len(data))
     (member,) = value.children
     assert source.text[member.start : member.end] == data.strip("{}\n")
+
+
+def test_a_string_with_a_stray_quote_and_an_escape_keeps_all_its_words():
+    seed = '{\n  "note": "say\\nhi"\n}'
+    report = fidelity.score(seed, seed.replace("hi", 'hi" and leave'), "json")
+    assert any("leave" in (change.after or "") for change in report.changes)

@@ -5,7 +5,6 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Callable
-from typing import Any
 
 from fidelity.syntax.data import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING, make_object, unescaped
 from fidelity.tree import NOWHERE, Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
@@ -23,7 +22,7 @@ _FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
 _FLAT_PART = re.compile(rf"{_VALID_KEY}({_VALID_SCALAR})")
 
 # Finds where a value ends, at the speed of C. The hooks spare it building anything.
-_scan: Callable[[str, int], tuple[Any, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
+_scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
     object_hook=len, parse_float=len, parse_int=len, parse_constant=int
 ).scan_once
 
@@ -44,7 +43,7 @@ def end_of_value(text: str, start: int = 0) -> int | None:
 
 
 def string_of(literal: str) -> str:
-    return unescaped(_scan(literal, 0)[0]) if "\\" in literal else literal[1:-1]
+    return unescaped(json.loads(literal)) if "\\" in literal else literal[1:-1]
 
 
 def scalar(literal: str, start: int, end: int, name: str | None) -> Node:
