@@ -70,6 +70,8 @@ def _joints(written: str) -> Iterator[_Joint]:
 
 def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     """Close up, on both sides, the words that either has broken at a hyphen or a dash."""
+    if not any(any(_joints(node.written)) for node in _in_edited_records(seed.root, candidate.root)):
+        return seed.root, candidate.root, ()
     sides = [paragraphs_in(side.root) for side in (seed, candidate)]
     shared = {node.digest for node in sides[0]} & {node.digest for node in sides[1]}
     joints = {joint for side in sides for node in side if node.digest not in shared for joint in _joints(node.written)}
@@ -90,6 +92,8 @@ def reconcile_wrapping(seed: Side, candidate: Side, _options: Options) -> tuple[
 
 def emphasised_alike(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """Read Markdown's `_a_` as `*a*`, on both sides."""
+    if not any("_" in node.shown for node in _in_edited_records(seed, candidate)):
+        return seed, candidate
     old, new = ({node.digest for node in paragraphs_in(root) if "_" in node.shown} for root in (seed, candidate))
     if old == new:
         return seed, candidate
@@ -108,10 +112,20 @@ def emphasised_alike(seed: Node, candidate: Node) -> tuple[Node, Node]:
 
 def paragraphs_in(parent: Node) -> list[Paragraph]:
     """Those under it, in files and in headings too."""
+    return _paragraphs(parent.children)
+
+
+def _in_edited_records(seed: Node, candidate: Node) -> list[Paragraph]:
+    """The paragraphs of the records that only one side has. Most pairs need no look at the others."""
+    shared = {node.digest for node in seed.children} & {node.digest for node in candidate.children}
+    return _paragraphs([node for node in (*seed.children, *candidate.children) if node.digest not in shared])
+
+
+def _paragraphs(nodes: Sequence[Node]) -> list[Paragraph]:
     found = []
-    for node in parent.children:
+    for node in nodes:
         if isinstance(node, Paragraph):
             found.append(node)
         elif node.children:
-            found += paragraphs_in(node)
+            found += _paragraphs(node.children)
     return found

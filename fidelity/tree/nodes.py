@@ -90,7 +90,9 @@ class Node:
         return copy
 
     def with_children(self, children: Sequence[Node | None]) -> Self:
-        """A copy with each child replaced by the one at its index, or removed for None."""
+        """The node with each child replaced by the one at its index, or removed for None. Itself, if none is new."""
+        if children == self.children:
+            return self
         return self.changed(children=[child for child in children if child is not None])
 
     def moved(self, distance: int) -> Self:
@@ -118,7 +120,6 @@ class Group(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
-        *,
         key: Hashable = None,
         title: object = None,
         label: Hashable = None,
@@ -172,7 +173,7 @@ class Heading(Group):
     def __init__(
         self, kind: Kind, children: Sequence[Node], start: int = NOWHERE, end: int = NOWHERE, *, title: str, level: int
     ) -> None:
-        super().__init__(kind, children, start, end, key=title, title=title)
+        super().__init__(kind, children, start, end, None, title, title)
         self.level = level
 
 
@@ -189,13 +190,12 @@ class Column(Group):
         kind: Kind,
         name: str,
         header: Node | None = None,
-        *,
         key: Hashable = None,
         title: object = None,
         label: Hashable = None,
     ) -> None:
         children, start, end = ((header,), header.start, header.end) if header else ((), NOWHERE, NOWHERE)
-        super().__init__(kind, children, start, end, name, key=key, title=title or f"{kind.name} {name}", label=label)
+        super().__init__(kind, children, start, end, name, key, title or f"{kind.name} {name}", label)
 
     def _seal(self) -> None:
         super()._seal()
@@ -219,11 +219,10 @@ class Table(Group):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
-        *,
         key: Hashable = None,
         title: object = None,
     ) -> None:
-        super().__init__(kind, [*columns, *rows], start, end, name, key=key, title=title)
+        super().__init__(kind, [*columns, *rows], start, end, name, key, title)
 
     @property
     def columns(self) -> list[Column]:

@@ -37,7 +37,6 @@ class Text(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
-        *,
         marks: Sequence[Mark] = (),
         title: object = None,
     ) -> None:
@@ -55,7 +54,7 @@ class Text(Node):
             words = words_of(self.shown)
             self.meaning = " ".join(words)
         if marks:
-            self.children, self.extents = _laid_over(text, marks)
+            self.children, self.extents = _laid_over(text, marks, len(self.meaning) - self.meaning.count(" "))
             self._weigh(len(words))
         else:
             # As `_weigh`, without the cost of a call.
@@ -91,17 +90,21 @@ class Text(Node):
             self.weight = (words or 1) * self.kind.unit
 
 
-def _laid_over(text: str, marks: Sequence[Mark]) -> tuple[list[Node], list[tuple[int, int]]]:
-    ink: dict[int, int] = {}
+def _laid_over(text: str, marks: Sequence[Mark], total: int) -> tuple[list[Node], list[tuple[int, int]]]:
+    """The marks' nodes and extents, in order. `total` is the number of characters in the text's words."""
+    ink = {0: 0, len(text): total}
     done = count = 0
-    for offset in sorted({offset for mark in marks for offset in mark[:2]}):
+    for offset in sorted({offset for mark in marks for offset in mark[:2] if offset not in ink}):
         part = text[done:offset]
         count += len("".join(part.split() if part.isascii() else words_of(composed(part))))
         ink[offset], done = count, offset
-    placed = [((ink[start], ink[end]), node) for start, end, node in marks]
-    # Bold in italics is italics in bold, but two marks of no width keep their order.
-    placed.sort(key=lambda item: (item[0], item[1].kind.name if item[0][0] < item[0][1] else ""))
-    return [node for _, node in placed], [extent for extent, _ in placed]
+    placed = []
+    for index, (start, end, node) in enumerate(marks):
+        start, end = ink[start], ink[end]
+        # Bold in italics is italics in bold, but two marks of no width keep their order.
+        placed.append(((start, end), node.kind.name if start < end else "", index, node))
+    placed.sort()
+    return [each[3] for each in placed], [each[0] for each in placed]
 
 
 class Verbatim(Node):
@@ -119,7 +122,6 @@ class Verbatim(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
-        *,
         shown: str | None = None,
         title: object = None,
     ) -> None:

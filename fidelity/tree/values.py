@@ -60,7 +60,7 @@ def _read_number(shown: str) -> str:
 class Number(Value):
     """An exact decimal, to which the tolerances apply.
 
-    Where `shown` is more than a plain decimal (`$1,200.00`), give `meaning=canonical_number(...)`.
+    Where `shown` is more than a plain decimal (`$1,200.00`), give the `meaning` that the plain one has: `1200`.
     """
 
     __slots__ = ()

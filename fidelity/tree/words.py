@@ -14,6 +14,8 @@ _UNSPACED = (
 _BLANKS = r"\t-\r\x1c- "
 _ASCII_WORD = re.compile(rf"[^{_BLANKS}]+")
 _WIDE = re.compile(r"[^\x00-\u0dff\u1e00-\u2fff]")
+# Those, and the spaces that stay inside a word. Where there is none, `str.split` finds the words.
+_UNUSUAL = re.compile(r"[^\x00-\x84\x86-\x9f\xa1-\u0dff\u1e00-\u1fff\u200b-\u2027\u2030-\u205e\u2060-\u2fff]")
 
 
 @cache
@@ -28,9 +30,9 @@ def word_pattern(text: str) -> re.Pattern[str]:
 
 
 def words_of(text: str) -> list[str]:
-    return text.split() if text.isascii() else word_pattern(text).findall(text)
+    return text.split() if text.isascii() or not _UNUSUAL.search(text) else word_pattern(text).findall(text)
 
 
 def folded(text: str) -> str:
     """The text with each run of white space as one space."""
-    return " ".join(text.split() if text.isascii() else _ASCII_WORD.findall(text))
+    return " ".join(text.split() if text.isascii() or not _UNUSUAL.search(text) else _ASCII_WORD.findall(text))
