@@ -126,6 +126,54 @@ def test_a_split_over_files():
     assert fidelity.score({"ridge.gpx": RIDGE}, files).deletion > 0.1
 
 
+def run_of(*segments, name="Run"):
+    point = '<trkpt lat="46.{0}" lon="8.{0}"><ele>{0}</ele></trkpt>\n'.format
+    lines = "".join(f"<trkseg>{''.join(map(point, segment))}</trkseg>" for segment in segments)
+    return f"<trk><name>{name}</name>\n{lines}</trk>"
+
+
+def in_files(*tracks):
+    return {f"part{number}.gpx": f"<gpx>{track}</gpx>" for number, track in enumerate(tracks, 1)}
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        (run_of("12"), run_of("345", "6789")),
+        (run_of("12345"), run_of("6789")),
+        (run_of("1"), run_of("23"), run_of("45", "67"), run_of("89")),
+    ],
+)
+def test_one_track_divided_between_files_is_intact(parts):
+    assert_intact({"run.gpx": f"<gpx>{run_of('12345', '6789')}</gpx>"}, in_files(*parts))
+
+
+@pytest.mark.parametrize(
+    ("parts", "expected"),
+    [
+        ((run_of("123"), run_of("5", "6789")), [("trk Run > trkseg 1 > trkpt 4", "deleted")]),
+        ((run_of("123"), run_of("456789")), [("trk Run > start of trkseg 2", "deleted")]),
+        ((run_of("123"), run_of("45", "6789", name="Walk")), [("trk Run > name #2", "added")]),
+    ],
+)
+def test_damage_to_a_track_that_is_divided_between_files(parts, expected):
+    report = fidelity.score({"run.gpx": f"<gpx>{run_of('12345', '6789')}</gpx>"}, in_files(*parts))
+    assert [change[:2] for change in summary(report)] == expected
+
+
+def test_a_change_in_a_later_part_of_a_track_is_located_in_its_file():
+    files = in_files(run_of("123"), edited(run_of("456"), "<ele>5", "<ele>50"))
+    (change,) = fidelity.score({"run.gpx": f"<gpx>{run_of('123456')}</gpx>"}, files).changes
+    assert (change.seed.line, change.candidate.file, change.candidate.line) == (6, "part2.gpx", 3)
+
+
+def test_tracks_are_joined_only_at_the_end_of_a_file_and_in_their_order():
+    whole = {"run.gpx": f"<gpx>{run_of('123456')}</gpx>"}
+    assert not fidelity.score(whole, in_files(run_of("12") + run_of("34"), run_of("56"))).intact
+    assert not fidelity.score(whole, in_files(run_of("456"), run_of("123"))).intact
+    assert not fidelity.score(in_files(run_of("123"), run_of("456", name="Walk")), whole).intact
+
+
 @pytest.mark.parametrize(
     ("old", "new", "found"),
     [
