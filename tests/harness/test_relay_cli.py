@@ -5,6 +5,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from pathlib import Path
 
@@ -152,6 +153,22 @@ def test_an_interrupt_ends_the_commands_of_all_workers(tmp_path):
     for path in started.iterdir():
         with pytest.raises(ProcessLookupError):
             os.kill(int(path.name), 0)
+
+
+def test_an_interrupt_that_lands_on_a_worker_ends_the_relay():
+    """The system may hand a process's signal to any of its threads."""
+    released, waited_out = threading.Event(), []
+
+    def delegate(request):
+        time.sleep(0.1)  # for the main thread to begin its wait
+        signal.pthread_kill(threading.get_ident(), signal.SIGTERM)
+        waited_out.append(not released.wait(20))
+        return request.files
+
+    with pytest.raises(KeyboardInterrupt):
+        relay(delegate, "log", "tiny", round_trips=1, workers=2)
+    released.set()
+    assert not any(waited_out)
 
 
 @pytest.mark.parametrize("name", ["relay_test_agent:edit", "relay_test_agent.py:edit"])

@@ -19,6 +19,7 @@ from fidelity.harness.relays.runs import Run, pending_id, slot_of
 Watcher = Callable[[int, int, int], None]
 # How many runs in a row may fail alike: before any step has succeeded, and after.
 _PATIENCE_AT_FIRST, _PATIENCE_LATER = 3, 10
+_POLL_SECONDS = 0.1
 
 
 def drive(runs: Sequence[Run], path: Path, steps: int, workers: int, stop: threading.Event, watch: Watcher) -> None:
@@ -95,7 +96,11 @@ def _for_each(work: Callable[[Run], None], runs: Sequence[Run], workers: int, st
     with signals_as_interrupts() as admit_signals, ThreadPoolExecutor(workers) as pool:
         try:
             admit_signals()
-            for future in wait([pool.submit(work, run) for run in runs], return_when=FIRST_EXCEPTION).done:
-                future.result()
+            unfinished = {pool.submit(work, run) for run in runs}
+            # A signal that lands on another thread does not end this one's wait, and is handled only after it.
+            while unfinished:
+                finished, unfinished = wait(unfinished, _POLL_SECONDS, FIRST_EXCEPTION)
+                for future in finished:
+                    future.result()
         finally:
             stop.set()
