@@ -26,8 +26,8 @@ def main(argv: Sequence[str] | None = None) -> int:
             warnings.simplefilter("always", FidelityWarning)
             arguments = parser().parse_args(argv)
             status, lines = arguments.run(arguments)
-        for warning in caught:
-            say(f"warning: {warning.message}")
+        for message in dict.fromkeys(str(warning.message) for warning in caught):
+            say(f"warning: {message}")
         _write(lines)
     except (FidelityError, UsageError, OSError) as error:
         say(f"error: {error}")

@@ -12,12 +12,14 @@ LISTING = Path(__file__).with_name("listing.txt")
 
 
 @pytest.fixture
-def sections(tmp_path, monkeypatch):
+def sections(tmp_path, monkeypatch, capsys):
     monkeypatch.chdir(tmp_path)
+    statuses = commands.exit_statuses()
+    capsys.readouterr()
     return {
         "Python": list(names.python_names()),
         "Commands and flags": list(commands.flags()),
-        "Exit statuses": commands.exit_statuses(),
+        "Exit statuses": statuses,
         "Environment variables": words.variables(),
         "Codes of problems": words.problem_codes(),
         "Codes of replies' problems, and error codes and flags in logs": words.log_codes(),
