@@ -6,9 +6,6 @@ from lxml import etree
 from support import FIXTURES, assert_intact, codes, edited, nodes, only_change, summary
 
 import fidelity
-from fidelity.syntax.xml import read_xml
-from fidelity.syntax.xml.builder import ATTRIBUTE, Builder
-from fidelity.tree import Kind, Number, Source
 
 INVOICE = (FIXTURES / "xml/invoice.xml").read_text(encoding="utf-8")
 HANDBOOK = (FIXTURES / "xml/handbook.xml").read_text(encoding="utf-8")
@@ -146,25 +143,6 @@ def test_split_over_files():
     assert_intact(seed, parts, "xml")
     (change,) = score(seed, parts | {"2.xml": parts["2.xml"].replace(">d", ">x")}).changes
     assert (change.path, change.candidate.file) == ("log > e 4", "2.xml")
-
-
-def test_a_vocabulary_adjusts_the_builder():
-    places = Kind("places")
-
-    class Places(Builder):
-        def kind_of(self, element):
-            return places if element.name == "places" else super().kind_of(element)
-
-        def attribute(self, element, name, value, start, end):
-            return None if name == "@saved" else Number(ATTRIBUTE, value, start, end, name)
-
-    def digest(text):
-        source = Source(None, text, fidelity.Options())
-        return Places(source, read_xml(source)).build().digest
-
-    seed = digest('<places saved="1"><at x="1.50"/><at x="2"/></places>')
-    assert seed == digest('<places saved="2"><at x="2"/><at x="1.5"/></places>')
-    assert seed != digest('<places saved="1"><at x="1.51"/><at x="2"/></places>')
 
 
 def test_a_tolerance_applies_to_numbers():

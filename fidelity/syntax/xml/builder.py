@@ -1,10 +1,9 @@
-"""Any XML as a tree of nodes. A domain subclasses `Builder` to say what it knows of its vocabulary."""
+"""Any XML as a tree of nodes, with nothing known of its vocabulary; and the nodes that both builders make."""
 
 from __future__ import annotations
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from sys import intern
 
 from fidelity.syntax.xml.doctype import doctype_node
@@ -33,10 +32,7 @@ _RECORD = 1500
 
 
 class Builder:
-    """Builds a group for each element, holding its attributes and then its content.
-
-    The methods with public names may be overridden. What they give must follow from the element alone.
-    """
+    """Builds a group for each element, holding its attributes and then its content."""
 
     def __init__(self, source: Source, document: XmlDocument) -> None:
         self.source = source
@@ -52,26 +48,13 @@ class Builder:
         _name_steps(children, nodes)
         return Group(DOCUMENT, nodes, 0, len(self.document.text))
 
-    def kind_of(self, element: Element) -> Kind:
-        """The kind of an element's group, which says whether its children are ordered, and how much it matters."""
-        return ELEMENT
-
-    def key_of(self, element: Element) -> str | None:
-        """What tells it from its namesakes, in matching and in paths."""
-        attributes = element.attributes
-        for name in _KEYS if attributes else ():
-            if attributes.get(name):
-                return f"{name.rpartition('}')[2]}={attributes[name]}"
-        return None
-
-    def attribute(self, element: Element, name: str, value: str, start: int, end: int) -> Node | None:
-        """The node of an attribute, or None to ignore it. `name` is `@` and its key in `element.attributes`."""
+    def _attribute(self, element: Element, name: str, value: str, start: int, end: int) -> Node:
+        """`name` is `@` and its key in `element.attributes`."""
         if (meaning := resolved_attribute(element, name, value)) is not None and meaning != value:
             return Value(ATTRIBUTE, value, start, end, name, meaning)
         return self._number(ATTRIBUTE, value, start, end, name) or leaf(ATTRIBUTE, value, start, end, name)
 
-    def text(self, element: Element, text: str, start: int, end: int) -> Node | None:
-        """The node, which has no name, of a stretch of text in an element; or None to ignore it."""
+    def _text(self, element: Element, text: str, start: int, end: int) -> Node:
         if ":" in text and (meaning := resolved_text(element, text)):
             return Value(TEXT, text, start, end, None, meaning)
         return self._number(TEXT, text, start, end, None) or text_node(text, start, end)
@@ -89,9 +72,9 @@ class Builder:
         while True:
             for piece in pieces:
                 if not isinstance(piece, Element):
-                    if node := self.text(element, piece[0], *trimmed(source, piece[1], piece[2])):
-                        node.title = None if element.children else ""
-                        nodes.append(node)
+                    node = self._text(element, piece[0], *trimmed(source, piece[1], piece[2]))
+                    node.title = None if element.children else ""
+                    nodes.append(node)
                 elif piece.name[0] == "#":
                     nodes.append(other_node(piece))
                 elif (reuse or (stack and not piece.children)) and self._is_reusable(piece):
@@ -124,23 +107,32 @@ class Builder:
         if element.children:
             _name_steps(element.children, nodes)
         name = intern(f"{{{element.namespace}}}{element.name}") if element.namespace else element.name
-        kind, key = self.kind_of(element), self.key_of(element)
-        if element.scope.start != element.start:
-            return Group(kind, tuple(nodes), element.start, element.end, name, key=key, title=element.name)
-        group = Declaring(kind, tuple(nodes), element.start, element.end, name, key=key, title=element.name)
-        group.scope = element.scope
+        form = Declaring if element.scope.start == element.start else Group
+        group = form(ELEMENT, tuple(nodes), element.start, element.end, name)
+        group.key = _key(element.attributes) if element.attributes else None
+        group.title = element.name
+        if isinstance(group, Declaring):
+            group.scope = element.scope
         return group
 
     def _attributes(self, element: Element) -> list[Node]:
         nodes = []
         for (name, value), match in located_attributes(self.document.text, element):
-            if node := self.attribute(element, intern(f"@{name}"), value, match.start(1), match.end()):
-                if name[0] == "{":
-                    node.title = intern(f"@{match[1]}")
-                nodes.append(node)
+            node = self._attribute(element, intern(f"@{name}"), value, match.start(1), match.end())
+            if name[0] == "{":
+                node.title = intern(f"@{match[1]}")
+            nodes.append(node)
         if len(nodes) > 1:
             nodes.sort(key=lambda node: node.name or "")
         return nodes
+
+
+def _key(attributes: Mapping[str, str]) -> str | None:
+    """What tells an element from its namesakes, in matching and in paths."""
+    for name in _KEYS:
+        if attributes.get(name):
+            return f"{name.rpartition('}')[2]}={attributes[name]}"
+    return None
 
 
 def trimmed(source: str, start: int, end: int) -> tuple[int, int]:
@@ -185,13 +177,11 @@ def leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:
 def _name_steps(siblings: Sequence[Element], nodes: list[Node]) -> None:
     """Give each element its step in a path: `Line`, `Line 2` or `Line id=a7`. The nodes are the builder's own."""
     names = [sibling.name for sibling in siblings if sibling.name[0] != "#"]
-    totals = Counter(names) if len(set(names)) < len(names) else None
+    is_repeated: dict[str, bool] = {}
+    for name in names:
+        is_repeated[name] = name in is_repeated
     seen: dict[str, int] = {}
     groups = [node for node in nodes if node.name and node.name[0] not in "@?"]
     for name, node in zip(names, groups, strict=True):
-        if totals:
-            seen[name] = seen.get(name, 0) + 1
-        if node.key is not None:
-            node.title = f"{name} {node.key}"
-        else:
-            node.title = f"{name} {seen[name]}" if totals and totals[name] > 1 else name
+        number = seen[name] = seen.get(name, 0) + 1
+        node.title = f"{name} {node.key or number}" if node.key or is_repeated[name] else name

@@ -175,15 +175,12 @@ def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> No
     attributes, text = match.group(3, 4)
     if rule.qualifier:
         raise _NotPlainError
-    nodes = _attributes(attributes, match.start(3), tag) if attributes else []
-    if text:
-        nodes += _content(text, match.start(4), rule.text or PROSE)
-    else:
-        nodes += content
+    own = _attributes(attributes, match.start(3), tag) if attributes else []
+    nodes = own + (_content(text, match.start(4), rule.text or PROSE) if text else content)
     kind = kind_of_implied(rule, tag.name, nodes) if rule.implied else tag.kind
     group = Group(kind, nodes, match.start(1), end, tag.name)
     for name in rule.key:
-        if key := (attributes and _value_of(name, attributes)) or (name in tag.named and _text_of(name, content)):
+        if key := _text_of(f"@{name}", own) or (name in tag.named and _text_of(name, content)):
             group.key = key
             break
     group.title = f"{tag.step} {key}" if key and rule.title else tag.title
@@ -216,21 +213,13 @@ def _attributes(written: str, end: int, tag: _Tag) -> list[Node]:
     return nodes
 
 
-def _value_of(name: str, attributes: str) -> str | None:
-    parts = attributes.split('"')
-    for index in range(0, len(parts) - 1, 2):
-        if parts[index].lstrip()[:-1] == name:
-            return parts[index + 1]
-    return None
-
-
 def _local(name: str) -> str:
     """The element's name, out of that of its node."""
     return name.rpartition("}")[2] if name[0] == "{" else name.partition(" ")[0]
 
 
-def _text_of(name: str, content: list[Node]) -> str | None:
-    for node in content:
+def _text_of(name: str, nodes: list[Node]) -> str | None:
+    for node in nodes:
         if node.name == name:
             if isinstance(node, Group):
                 raise _NotPlainError

@@ -34,7 +34,7 @@ def name_steps(steps: list[Step], nodes: list[Node]) -> None:
         elif is_repeated[name]:
             number = seen[name] = seen.get(name, 0) + 1
             if node.kind.optional:  # beside a namesake it may be the one that counts
-                node = nodes[index] = node.changed(kind=kind_of_element(rule, name))
+                node = nodes[index] = node.changed(kind=kind_of_element(rule, name, False))
             node.title = f"{step} {node.key or number}"
         else:
             node.title = "" if not rule.title else f"{step} {node.key}" if node.key else step

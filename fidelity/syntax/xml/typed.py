@@ -22,7 +22,7 @@ from fidelity.syntax.xml.vocabulary import (
     kind_of_implied,
     kind_of_value,
 )
-from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
+from fidelity.syntax.xml.whitespace import Piece, Setting, content_of, line_of
 from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 
 _RECORD = 3000
@@ -60,13 +60,14 @@ class TypedBuilder:
         return Group(DOCUMENT, self.content(children, None, None, inherited), 0, len(self.document.text))
 
     def rule_of(self, element: Element, parent: Element | None) -> Rule:
+        """Override this for a rule that depends on what an element holds, and else `rule_by_name`."""
         if parent is None or element in self._misspelt or parent in self._misspelt:
             return self.rule_by_name(element, parent)
         key = element.name, element.namespace, parent.name, parent.namespace
         return self._rules.get(key) or self._rules.setdefault(key, self.rule_by_name(element, parent))
 
     def rule_by_name(self, element: Element, parent: Element | None) -> Rule:
-        """It is asked only once for each pair of names. For a rule that depends on more, override `rule_of`."""
+        """It is asked only once for each pair of names."""
         if (name := self.own_name(element)) is None:
             return self.vocabulary.foreign
         return self.vocabulary.rule(self.own_name(parent) if parent else None, name)
@@ -85,7 +86,7 @@ class TypedBuilder:
         nodes, inherited = self.attributes(element, rule, inherited)
         if element.children or element.text:
             outer = self._setting
-            pieces, self._setting = (_line_of if rule.flowing else content_of)(element, outer, self.document.text)
+            pieces, self._setting = (line_of if rule.flowing else content_of)(element, outer, self.document.text)
             nodes += self.content(pieces, element, rule, inherited)
             self._setting = outer
         return self.group(element, rule, nodes)
@@ -158,7 +159,7 @@ class TypedBuilder:
 
     def pieces(self, element: Element, rule: Rule) -> Sequence[Piece]:
         """Its children, and the text among them."""
-        return (_line_of if rule.flowing else content_of)(element, self._setting, self.document.text)[0]
+        return (line_of if rule.flowing else content_of)(element, self._setting, self.document.text)[0]
 
     def is_reusable(self, element: Element) -> bool:
         """Whether to build it only once, however often it recurs here or in the seed."""
@@ -178,14 +179,10 @@ class TypedBuilder:
         holders = list(self.document.children)
         for element in holders:
             holders += [child for child in element.children if child.children]
-            if element.children and element.children[-1].raw:
-                closing = _END_TAG.fullmatch(element.children[-1].text)
-                if (
-                    closing
-                    and closing[1] in known
-                    and not (element.namespace == self.namespace and element.name in known)
-                ):
-                    yield element, closing[1]
+            last = element.children[-1] if element.children else None
+            closing = last and last.raw and _END_TAG.fullmatch(last.text)
+            if closing and closing[1] in known and not (element.namespace == self.namespace and element.name in known):
+                yield element, closing[1]
 
     def _name(self, element: Element) -> str:
         return element.name if element.namespace == self.namespace else f"{{{element.namespace}}}{element.name}"
@@ -229,17 +226,3 @@ class TypedBuilder:
         node = self.value(field or PROSE, text, start, end, None)
         node.title = None if parent and parent.children else ""
         return [node]
-
-
-def _line_of(element: Element, setting: Setting, source: str) -> tuple[Sequence[Piece], Setting]:
-    """As `content_of`, for an element that is `flowing`."""
-    if setting is not Setting.DATA:
-        return content_of(element, setting, source)
-    pieces, setting = content_of(element, Setting.PROSE, source)
-    if setting is Setting.PRESERVED:
-        return pieces, setting
-    line = list(pieces)
-    for edge, strip in ((0, str.lstrip), (-1, str.rstrip)):
-        if line and not isinstance(piece := line[edge], Element):
-            line[edge] = strip(piece[0], BLANKS), piece[1], piece[2]
-    return line, Setting.PROSE

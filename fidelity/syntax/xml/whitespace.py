@@ -70,6 +70,20 @@ def content_of(element: Element, setting: Setting, source: str) -> tuple[Sequenc
     return pieces, setting
 
 
+def line_of(element: Element, setting: Setting, source: str) -> tuple[Sequence[Piece], Setting]:
+    """As `content_of`, for an element whose text and children are one line with no blanks at its ends."""
+    if setting is not Setting.DATA:
+        return content_of(element, setting, source)
+    pieces, setting = content_of(element, Setting.PROSE, source)
+    if setting is Setting.PRESERVED:
+        return pieces, setting
+    line = list(pieces)
+    for edge, strip in ((0, str.lstrip), (-1, str.rstrip)):
+        if line and not isinstance(piece := line[edge], Element):
+            line[edge] = strip(piece[0], BLANKS), piece[1], piece[2]
+    return line, Setting.PROSE
+
+
 def _is_styled(paragraph: Element) -> bool:
     return all(child.name in _STYLES for child in paragraph.children)
 
@@ -121,6 +135,13 @@ def _alone(element: Element, text: str, setting: Setting, source: str) -> str:
     if not text.strip(BLANKS):
         # Nobody indents with `&#10;`.
         return text if source.find("&#", element.inner_start, element.inner_end) >= 0 and not element.children else ""
+    return without_margin(text)
+
+
+def without_margin(text: str) -> str:
+    """Without the indentation that its lines share, and the blanks at their ends."""
+    if "\n" not in text:
+        return text
     first, *lines = [line.rstrip(" \t") for line in text.split("\n")]
     rest = "\n".join(lines)
     if rest.lstrip("\n").startswith((" ", "\t")):
