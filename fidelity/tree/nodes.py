@@ -120,6 +120,7 @@ class Group(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
+        *,
         key: Hashable = None,
         title: object = None,
         label: Hashable = None,
@@ -173,7 +174,7 @@ class Heading(Group):
     def __init__(
         self, kind: Kind, children: Sequence[Node], start: int = NOWHERE, end: int = NOWHERE, *, title: str, level: int
     ) -> None:
-        super().__init__(kind, children, start, end, None, title, title)
+        super().__init__(kind, children, start, end, key=title, title=title)
         self.level = level
 
 
@@ -190,12 +191,13 @@ class Column(Group):
         kind: Kind,
         name: str,
         header: Node | None = None,
+        *,
         key: Hashable = None,
         title: object = None,
         label: Hashable = None,
     ) -> None:
         children, start, end = ((header,), header.start, header.end) if header else ((), NOWHERE, NOWHERE)
-        super().__init__(kind, children, start, end, name, key, title or f"{kind.name} {name}", label)
+        super().__init__(kind, children, start, end, name, key=key, title=title or f"{kind.name} {name}", label=label)
 
     def _seal(self) -> None:
         super()._seal()
@@ -219,10 +221,11 @@ class Table(Group):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
+        *,
         key: Hashable = None,
         title: object = None,
     ) -> None:
-        super().__init__(kind, [*columns, *rows], start, end, name, key, title)
+        super().__init__(kind, [*columns, *rows], start, end, name, key=key, title=title)
 
     @property
     def columns(self) -> list[Column]:

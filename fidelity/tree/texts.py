@@ -37,6 +37,7 @@ class Text(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
+        *,
         marks: Sequence[Mark] = (),
         title: object = None,
     ) -> None:
@@ -122,6 +123,7 @@ class Verbatim(Node):
         start: int = NOWHERE,
         end: int = NOWHERE,
         name: str | None = None,
+        *,
         shown: str | None = None,
         title: object = None,
     ) -> None:
