@@ -7,7 +7,7 @@ from posixpath import splitext
 from typing import NamedTuple
 
 from fidelity.pooling import is_read, roots_of
-from fidelity.tree import Document, Node, Side, rewrite
+from fidelity.tree import Document, Format, Node, Side, rewrite
 
 
 class Pair(NamedTuple):
@@ -32,17 +32,27 @@ def parts_of(seed: Document, candidate: Document) -> Iterator[tuple[Document, Do
 
 def pair_up(seed: Document, candidate: Document) -> Pair:
     seed_root, candidate_root = roots_of(seed, candidate)
-    formats = [{file.format.name: file.format for file in side._files if is_read(file)} for side in (seed, candidate)]
+    old, new = _formats(seed), _formats(candidate)
+    if not old or not new:
+        return Pair(seed_root, candidate_root, ())
     left_out: set[str] = set()
-    if all(formats) and formats[0].keys() != formats[1].keys():
-        first, second = ({kind for each in side.values() for kind in each.presentation} for side in formats)
-        seed_root = _without(seed_root, first ^ second, left_out)
-        candidate_root = _without(candidate_root, first ^ second, left_out)
-    if seed._domain.reconcile and all(formats):
-        sides = Side(seed_root, frozenset(formats[0])), Side(candidate_root, frozenset(formats[1]))
+    if old.keys() != new.keys():
+        one_sided = _presentation(old) ^ _presentation(new)
+        seed_root = _without(seed_root, one_sided, left_out)
+        candidate_root = _without(candidate_root, one_sided, left_out)
+    if seed._domain.reconcile:
+        sides = Side(seed_root, frozenset(old)), Side(candidate_root, frozenset(new))
         seed_root, candidate_root, names = seed._domain.reconcile(*sides, seed._options)
         left_out.update(names)
     return Pair(seed_root, candidate_root, tuple(sorted(left_out)))
+
+
+def _formats(document: Document) -> dict[str, Format]:
+    return {file.format.name: file.format for file in document._files if is_read(file)}
+
+
+def _presentation(formats: dict[str, Format]) -> set[str]:
+    return {kind for format_ in formats.values() for kind in format_.presentation}
 
 
 def _without(root: Node, kinds: set[str], left_out: set[str]) -> Node:

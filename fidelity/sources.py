@@ -39,7 +39,7 @@ def as_link(target: bytes) -> bytes:
 
 def files_of(given: Input, options: Options) -> Files:
     """The files of a document, in the natural order of their names."""
-    if isinstance(given, str | bytes | bytearray | memoryview):
+    if isinstance(given, (str, bytes, bytearray, memoryview)):
         files: Files = [(None, _content(given, "the document"))]
     elif isinstance(given, Mapping):
         if len(given) > options.max_files:
@@ -60,7 +60,7 @@ def files_of(given: Input, options: Options) -> Files:
 def _content(content: object, name: str) -> Content:
     if isinstance(content, str):
         return content
-    if isinstance(content, bytes | bytearray | memoryview):
+    if isinstance(content, (bytes, bytearray, memoryview)):
         return bytes(content)
     raise SourceError(f"the content of {name} must be str or bytes, not {type(content).__name__}")
 

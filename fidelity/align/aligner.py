@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Collection
 from functools import partial
 
-from fidelity.align.features import containment, features_of
-from fidelity.align.findings import Finding, Findings
+from fidelity.align.collector import Findings
+from fidelity.align.features import ALIKE, containment, features_of
+from fidelity.align.findings import Finding
 from fidelity.align.flow import take_reflowed, text_of
 from fidelity.align.kinship import are_other_fields, are_other_records, edited_in_place, is_edited
 from fidelity.align.leftovers import Leftovers
@@ -48,12 +50,17 @@ class _Aligner:
                 self._compare(*pair)
                 # Depth first, and the first child first.
                 self._pending[waiting:] = self._pending[waiting:][::-1]
-            gaps, self._gaps = self._gaps, []
-            self._pending += relocate(gaps, self._findings)
-            for gap in gaps:
-                compare_as_text(gap, self._findings, self._problems.broken)
-                self._close(gap)
+            if self._gaps:
+                self._settle_gaps()
         return self._findings.finish(), self._problems.new_problems()
+
+    def _settle_gaps(self) -> None:
+        """With the whole document seen, account for every leftover. The pairs that this makes are pending."""
+        gaps, self._gaps = self._gaps, []
+        self._pending += relocate(gaps, self._findings)
+        for gap in gaps:
+            compare_as_text(gap, self._findings, self._problems.broken)
+            self._close(gap)
 
     def _compare(self, seed: Place, candidate: Place) -> None:
         candidate.twin = seed
@@ -69,8 +76,8 @@ class _Aligner:
             if renamed and seed.parent:
                 self._findings.renamed(seed, candidate)
             self._compare_groups(seed, candidate)
-        elif isinstance(old, Text | Verbatim) and type(old) is type(new):
-            if renamed and containment(features_of(old), features_of(new)) < 0.5:
+        elif isinstance(old, (Text, Verbatim)) and type(old) is type(new):
+            if renamed and containment(features_of(old), features_of(new)) < ALIKE:
                 self._findings.replaced(seed, candidate)
                 return
             if renamed:
@@ -92,7 +99,11 @@ class _Aligner:
         watched = self._problems.watched_children(candidate)
         if not self._problems.broken and (edited := edited_in_place(old, new)) is not None:
             self._pending += [(seed.child(index), candidate.child(index)) for index in sorted({*edited, *watched})]
-            return
+        else:
+            self._match_children(seed, candidate, watched)
+
+    def _match_children(self, seed: Place, candidate: Place, watched: Collection[int]) -> None:
+        old, new = seed.node.children, candidate.node.children
         matching = Matching(old, new, seed.node.kind.ordered)
         if self._options.tolerance or self._options.relative_tolerance:
             match_ends(matching, partial(agree_throughout, options=self._options))

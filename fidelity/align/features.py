@@ -11,7 +11,9 @@ from fidelity.tree.words import words_of
 #: Distinct items, in the order of the document. Nothing may depend on their hashes' order.
 Features = Sequence[Hashable]
 
-# How far below a wrapper its content may lie: `try` > `except` > block > statement.
+#: Two nodes with at least this likeness may be one that was edited.
+ALIKE = 0.5
+# How far below a wrapper its content may lie.
 WRAPPER_DEPTH = 4
 # This many characters are enough to recognise a text by.
 _TELLING_TEXT = 50_000

@@ -4,17 +4,17 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
-from fidelity.align.features import containment, features_of, one_wraps_the_other
+from fidelity.align.features import ALIKE, containment, features_of, one_wraps_the_other
 from fidelity.align.places import Place
 from fidelity.align.values import agree, both_inherited
 from fidelity.options import Options
 from fidelity.tree import RAW, Group, Node, Table, Text, Value, Verbatim, walk
 
-_FIELDS = 200
-_LONG = 20
+_FIELDS = 200  # more edited siblings than this are no record's fields
+_LONG = 20  # the weight of a text that is worth a shortcut
 _SWOLLEN = 3
-_EDITED = 0.5
-_RELATED = 0.25
+_RELATED = 0.25  # nodes that share less have nothing to do with each other
+_TEXTS = (Text, Verbatim)
 
 
 def edited_in_place(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int] | None:
@@ -22,16 +22,24 @@ def edited_in_place(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int
     if len(seed) != len(candidate):
         return None
     edited = [index for index, node in enumerate(seed) if node.digest != candidate[index].digest]
-    pairs = [(seed[index], candidate[index]) for index in edited[:_FIELDS]]
-    if len(edited) > _FIELDS or any(old.kind is not new.kind or old.name != new.name for old, new in pairs):
+    if len(edited) > _FIELDS:
         return None
-    if len(pairs) == 1:
-        old, new = pairs[0]
-        leaf = isinstance(old, Value) or (old.name is not None and not old.children)
-        if leaf or (old.key is not None and old.key == new.key) or (old.name is None and is_edited(old, new)):
+    are_fields = True
+    for index in edited:
+        old, new = seed[index], candidate[index]
+        if old.kind is not new.kind or old.name != new.name:
+            return None
+        if len(edited) == 1 and _is_itself(old, new):
             return edited
-    fields = all(old.name is not None or isinstance(old, Value) for old, _ in pairs)
-    return edited if fields and len({(node.kind, node.name) for node in seed}) == len(seed) else None
+        are_fields &= old.name is not None or isinstance(old, Value)
+    return edited if are_fields and len({(node.kind, node.name) for node in seed}) == len(seed) else None
+
+
+def _is_itself(old: Node, new: Node) -> bool:
+    """Whether the one sibling that differs was edited, rather than replaced or wrapped."""
+    if isinstance(old, Value) or (old.name is not None and not old.children):
+        return True
+    return (old.key is not None and old.key == new.key) or (old.name is None and is_edited(old, new))
 
 
 def is_edited(seed: Node, candidate: Node) -> bool:
@@ -40,17 +48,15 @@ def is_edited(seed: Node, candidate: Node) -> bool:
         return False
     if _mostly_identical(seed, candidate):
         return True
-    if candidate.weight > _SWOLLEN * (seed.weight + 1):
-        return False  # it may hold the seed's neighbours too
-    if _differs_in_one_quarter(seed, candidate):
-        return True
-    alike = containment(features_of(seed), features_of(candidate)) >= _EDITED
+    if _is_swollen(seed, candidate):
+        return False
+    alike = containment(features_of(seed), features_of(candidate)) >= ALIKE
     return alike and not one_wraps_the_other(seed, candidate)
 
 
 def _mostly_identical(seed: Node, candidate: Node) -> bool:
-    """Whether equal digests account for most of the seed, or for its headers, which spares reading a large subtree."""
-    lacking = _EDITED * seed.weight
+    """Whether most of the seed, or of its headers, is plainly the same, which spares reading a large subtree."""
+    lacking = ALIKE * seed.weight
     while isinstance(seed, Group) and isinstance(candidate, Group):
         if isinstance(seed, Table) and isinstance(candidate, Table):
             columns = [[(column.digest, column.key) for column in table.columns] for table in (seed, candidate)]
@@ -58,22 +64,30 @@ def _mostly_identical(seed: Node, candidate: Node) -> bool:
                 return True
             if 2 * len(_headers(seed) & _headers(candidate)) > len(seed.columns):
                 return True
-        old, new = ({child.digest: child for child in side.children} for side in (seed, candidate))
-        lacking -= sum(child.weight for child in seed.children if child.digest in new)
+        new = {child.digest: child for child in candidate.children}
+        lacking -= sum([child.weight for child in seed.children if child.digest in new])
         if lacking <= 0:
             return True
+        old = {child.digest: child for child in seed.children}
         gone, fresh = old.keys() - new.keys(), new.keys() - old.keys()
         if len(gone) != 1 or len(fresh) != 1:
-            break
+            return False
         seed, candidate = old[gone.pop()], new[fresh.pop()]
         if seed.kind is not candidate.kind or seed.name != candidate.name:
-            break
-    return False
+            return False
+    return lacking <= 3 / 4 * seed.weight and _differs_in_one_quarter(seed, candidate)
+
+
+def _is_swollen(seed: Node, candidate: Node) -> bool:
+    """Whether the candidate is so large that it may hold the seed's neighbours too."""
+    return candidate.weight > _SWOLLEN * (seed.weight + 1)
 
 
 def _differs_in_one_quarter(seed: Node, candidate: Node) -> bool:
     """Whether two long texts begin and end alike, which spares counting their words."""
-    if seed.weight < _LONG or not all(isinstance(node, Text | Verbatim) for node in (seed, candidate)):
+    if seed.weight < _LONG or not isinstance(seed, _TEXTS) or not isinstance(candidate, _TEXTS):
+        return False
+    if _is_swollen(seed, candidate):
         return False
     old, new = seed.meaning, candidate.meaning
     sizes = [len(old) * quarters // 4 for quarters in (1, 2, 3)]

@@ -7,7 +7,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.align import severity
-from fidelity.align.findings import Finding, Findings
+from fidelity.align.collector import Findings
+from fidelity.align.findings import Finding
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place, path_of
 from fidelity.align.sequence import Hunk, counterpart

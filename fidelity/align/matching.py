@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Sequence
+from collections.abc import Callable, Collection, Hashable, Sequence
 from typing import NamedTuple
 
 from fidelity.align.features import Features, features_of
@@ -55,6 +55,13 @@ class Matching:
             [j for j, i in enumerate(self.backward) if i == FREE],
         )
 
+    def unique_pairs(
+        self, seeds: list[int], candidates: list[int], identity: Callable[[Node], Hashable]
+    ) -> list[tuple[int, int]]:
+        """Among these, the pairs that have an `identity` which no other has. None is no identity."""
+        old, new = _unique(self.seed, seeds, identity), _unique(self.candidate, candidates, identity)
+        return [(i, new[same]) for same, i in old.items() if i != FREE and new.get(same, FREE) != FREE]
+
     def moved(self) -> list[int]:
         """The seeds whose partners are out of order, where order carries meaning."""
         if not self.ordered:
@@ -92,3 +99,11 @@ class Matching:
                     gap = gaps.setdefault(neighbours, Gap([], []))
                 gap[side].append(index)
         return list(gaps.values())
+
+
+def _unique(nodes: Sequence[Node], indexes: list[int], identity: Callable[[Node], Hashable]) -> dict[Hashable, int]:
+    found: dict[Hashable, int] = {}
+    for index in indexes:
+        if (same := identity(nodes[index])) is not None:
+            found[same] = FREE if same in found else index
+    return found

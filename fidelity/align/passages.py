@@ -15,7 +15,7 @@ from fidelity.tree.words import word_pattern, words_of
 
 _PIECE = re.compile(r"\w+|\S")
 _CHARACTER = re.compile(r"\S")
-_BLOB = re.compile(r"\b\w{200}")
+_LONG_WORD = re.compile(r"\b\w{200}")
 # A search is quicker than aligning a long text with its source, but only for the first few offsets.
 _MOST_LOOKS = 8
 _SPACE = r"[\t\x0b-\r\x1c- ]"
@@ -31,7 +31,10 @@ class Passage:
 
     def __init__(self, places: Sequence[Place]) -> None:
         self.places = places
-        self.verbatim = isinstance(places[0].node, Verbatim)
+        node = places[0].node
+        self.verbatim = isinstance(node, Verbatim)
+        #: The weight of one word.
+        self.unit = node.kind.unit * (places[0].scale if node.essential else 1)
         if self.verbatim:
             self._texts = [place.node.meaning + "\n" for place in places]
             each = [self._pattern(text).findall(text) for text in self._texts]
@@ -54,12 +57,6 @@ class Passage:
 
     def count(self, start: int, end: int) -> int:
         return sum(not word.isspace() for word in self.words[start:end]) if self.verbatim else end - start
-
-    @cached_property
-    def unit(self) -> float:
-        """The weight of one word."""
-        place = self.places[0]
-        return place.node.kind.unit * (place.scale if place.node.essential else 1)
 
     @cached_property
     def ink(self) -> list[int]:
@@ -143,7 +140,7 @@ def _locator(text: str, source: str) -> Callable[[int], int]:
     if shift >= 0:
         return lambda offset: offset + shift
     short = len(text) < 100_000
-    starts, places, share = _shared(_CHARACTER if short and _BLOB.search(text) else _PIECE, text, source)
+    starts, places, share = _shared(_CHARACTER if short and _LONG_WORD.search(text) else _PIECE, text, source)
     if short and share < 0.5:
         # The source parts its words otherwise, as `4d5a` for `4D 5A`.
         starts, places, _ = _shared(_CHARACTER, text, source)

@@ -1,4 +1,4 @@
-"""Pair leftover siblings that repeat, as notes and blank lines do, by the runs that they stand in."""
+"""Pair leftover siblings that repeat, by the runs that they stand in."""
 
 from __future__ import annotations
 
@@ -25,7 +25,7 @@ def match_runs(matching: Matching, old: Counter[int], new: Counter[int]) -> None
 
 
 def without_chance(matching: Matching, old: Counter[int], new: Counter[int]) -> tuple[list[int], list[int]]:
-    """The leftovers that may have moved. A common note among lost ones is not that which turns up among new ones."""
+    """The leftovers that may have moved. A small, common record among lost ones is not that among new ones."""
 
     def may_have_moved(node: Node, gap: list[int]) -> bool:
         common = old[node.digest] > 1 and new[node.digest] > 1

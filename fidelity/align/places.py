@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
 from fidelity.tree import NOWHERE, Column, Document, Group, Heading, Node, Text, walk
@@ -153,25 +153,28 @@ def extent_over(places: Sequence[Place]) -> Extent:
 
 def labels_of(siblings: Sequence[Node]) -> Iterator[str]:
     """What a path calls each sibling: its title, name or key, or else its kind and number."""
-    kinds: Counter[str] | None = None
+    totals: Mapping[str, int] = {}
     numbers: dict[str, int] = {}
     seen: dict[str, int] = {}
     sections: list[tuple[int, str]] = []
     for node in siblings:
-        kind = node.kind.step or node.kind.name
-        numbers[kind] = number = numbers.get(kind, 0) + 1
+        kind = node.kind
+        step = kind.step or kind.name
+        numbers[step] = number = numbers.get(step, 0) + 1
         if node.title is not None:
             label = _short(str(node.title))
         elif node.name is not None:
             label = _short(node.name) or '""'
         elif isinstance(node.key, str) and node.key:
             label = _short(node.key)
+        elif number > 1 or kind.step:
+            label = f"{step} {number}"
         else:
-            kinds = kinds or Counter(each.kind.step or each.kind.name for each in siblings)
-            label = kind if kinds[kind] == 1 and not node.kind.step else f"{kind} {number}"
+            totals = totals or Counter([each.kind.step or each.kind.name for each in siblings])
+            label = step if totals[step] == 1 else f"{step} 1"
         if sections and isinstance(node, Heading):
             sections = [section for section in sections if section[0] < node.level]
-        if sections and not node.kind.loose:
+        if sections and not kind.loose:
             label = joined(sections[-1][1], label)
         if label in seen and label:
             seen[label] += 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
 
-from fidelity.align.features import Features, containment, features_of, shared
+from fidelity.align.features import ALIKE, Features, containment, features_of, shared
 from fidelity.tree import RAW, Node
 
 _WINDOW = 8
@@ -52,6 +52,6 @@ def _chosen(
         sizes = sorted((len(own), len(known[best])))
         # "... rest unchanged ..." replaces no one paragraph of those that it stands for.
         like_for_like = sizes[1] <= _SIZE_RATIO * sizes[0] and len(many_indexes) <= _SIZE_RATIO * len(few_indexes)
-        if like_for_like or containment(own, known[best]) >= 0.5:
+        if like_for_like or containment(own, known[best]) >= ALIKE:
             yield index, many_indexes[best]
             first = best + 1

@@ -6,7 +6,8 @@ import re
 from collections.abc import Collection, Sequence
 
 from fidelity.align import severity
-from fidelity.align.findings import Finding, Findings
+from fidelity.align.collector import Findings
+from fidelity.align.findings import Finding, corruption_of
 from fidelity.align.leftovers import Leftovers
 from fidelity.align.places import Extent, Place, path_of
 from fidelity.align.sequence import equal_blocks, hunks
@@ -33,7 +34,7 @@ class _Stretch:
         for owner, place in enumerate(places):
             start = place.extent[0]
             if owner and places[owner - 1].index + 1 == place.index:
-                # The commas between records belong to none of them, but raw text has them.
+                # The separators between records belong to none of them, but raw text has them.
                 end = places[owner - 1].extent[1]
                 between = place.document._text(end, start) or ""
                 if not any(map(str.isalnum, between)):
@@ -137,10 +138,9 @@ def _leading(places: list[Place], others: list[Place]) -> list[Place]:
 def _report(seed: _Stretch, candidate: _Stretch, findings: Findings) -> None:
     differences = hunks(seed.tokens, candidate.tokens)
     if not differences:
-        first, other = seed.places[0], candidate.places[0]
-        finding = Finding("corrupted", path_of(first), "major", first.quote, other.quote, first.extent, other.extent)
+        finding = corruption_of(seed.places[0], candidate.places[0], "major")
         finding.note = "the same words are no longer read the same way"
-        findings.add(finding, first)
+        findings.add(finding, seed.places[0])
     else:
         _report_spacing(seed, candidate, findings)
     for start, end, new_start, new_end in differences:

@@ -1,4 +1,4 @@
-"""Neighbours that changed alike, reported as one: a lost tail, or the pitches of a transposed passage."""
+"""Neighbours that changed alike, reported as one: a lost tail, or one field that is wrong in record after record."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from fidelity.tree import Heading
 # Fewer records than this that have names or keys are reported one by one, even side by side.
 _KEYED_RUN = 4
 _SHORTEST = 3
-_SKIPPED = 2  # right values that may stand within a run; one that repeats, as a rest does, counts once
+_SKIPPED = 2  # right values that may stand within a run; one that repeats counts once
 
 
 class Wrong(NamedTuple):
@@ -136,7 +136,7 @@ def _is_beside(place: Place, step: int, like: Place) -> bool:
 def share_of_move(seeds: Sequence[Place], candidates: Sequence[Place]) -> float:
     """The share of a moved run that is corruption: a half, unless only the end of a smaller group moved.
 
-    A lost end tag puts the whole page in its header, and costs no more than a moved header.
+    A group that lost its end takes in all that follows, and that costs no more than moving the group.
     """
     for outer, inner in ((seeds, candidates), (candidates, seeds)):
         group, holder = inner[0].parent, outer[0].parent

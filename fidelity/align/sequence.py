@@ -56,7 +56,7 @@ def equal_blocks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> lis
                 if start < end and new_start < new_end:
                     pending.append((i + start, j + new_start, old[start:end], new[new_start:new_end]))
         blocks += [(i + start, j + new_start, length) for start, new_start, length in found]
-    return _extended(_gathered(sorted(block for block in blocks if block[2]), seed, candidate), seed, candidate)
+    return _extended(_gathered(sorted([block for block in blocks if block[2]]), seed, candidate), seed, candidate)
 
 
 def hunks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Hunk]:

@@ -65,7 +65,7 @@ def _bands(features: Features) -> Features:
 
 
 class Rater:
-    """Rates a pair, counting little what most siblings have anyway: "the", `$`, the same account."""
+    """Rates a pair, counting little what most siblings have anyway: a common word, or one value throughout."""
 
     def __init__(self, sample: Sequence[Features] = ()) -> None:
         counts = Counter(chain.from_iterable(sample))

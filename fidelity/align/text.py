@@ -6,12 +6,15 @@ from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 
 from fidelity.align import severity
-from fidelity.align.findings import LEAST, Finding, Findings
+from fidelity.align.collector import Findings
+from fidelity.align.figures import changes_unit
+from fidelity.align.findings import LEAST, Finding, corruption_of
 from fidelity.align.marks import match_marks
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place, joined, path_of
 from fidelity.align.sequence import Hunk, common_ends, counterpart, hunks
 from fidelity.align.subjects import Words
+from fidelity.align.typography import is_typographic
 
 # A field of up to this many words is shown whole, as one change.
 _SHORT = 12
@@ -104,10 +107,10 @@ def _finding(seed: Passage, candidate: Passage, hunk: Hunk) -> Finding:
     if (
         finding.severity == "major"
         and is_phrase
-        and severity.changes_unit(_with_neighbours(seed, start, end), _with_neighbours(candidate, new_start, new_end))
+        and changes_unit(_with_neighbours(seed, start, end), _with_neighbours(candidate, new_start, new_end))
     ):
         finding.severity = "critical"
-    if not seed.verbatim and severity.is_typographic(before, after):
+    if not seed.verbatim and is_typographic(before, after):
         finding.severity, finding.corruption = "minor", LEAST * seed.unit * old
     elif before.split() != after.split():
         finding.corruption = min(old, new) * seed.unit
@@ -124,7 +127,7 @@ def _with_neighbours(passage: Passage, start: int, end: int) -> str:
     return " ".join(passage.words[max(start - 2, 0) : end + 2])
 
 
-def _is_blob(passage: Passage, start: int, end: int) -> bool:
+def _is_one_long_word(passage: Passage, start: int, end: int) -> bool:
     return end - start == 1 and len(passage.words[start]) > _LONGEST_WORD
 
 
@@ -135,18 +138,11 @@ def _is_field(passage: Passage) -> bool:
 
 
 def _as_one(seed: Place, candidate: Place, parts: list[Finding]) -> Finding:
-    finding = Finding(
-        "corrupted",
-        path_of(seed),
-        severity.worst(part.severity for part in parts),
-        seed.quote,
-        candidate.quote,
-        seed.extent,
-        candidate.extent,
-        sum(part.deletion for part in parts),
-        sum(part.corruption for part in parts),
-        sum(part.addition for part in parts),
-    )
+    finding = corruption_of(seed, candidate, severity.worst(part.severity for part in parts))
+    for part in parts:
+        finding.deletion += part.deletion
+        finding.corruption += part.corruption
+        finding.addition += part.addition
     if not seed.node.meaning.strip():  # an empty text weighs as one word, which is now wrong
         finding.corruption = seed.weight
         finding.addition = max(finding.addition - candidate.node.kind.unit, 0.0)
@@ -169,8 +165,8 @@ def _describe(finding: Finding, seed: Passage, candidate: Passage, hunk: Hunk, *
     start, end, new_start, new_end = hunk
     holder = seed.holder(start)
     finding.path = path_of(seed.places[holder])
-    # A blob of base64 is one word, but may run over many lines.
-    inset = common_ends(finding.before or "", finding.after or "") if _is_blob(seed, start, end) else (0, 0)
+    # One very long word may run over many lines of the file, so it is located at the characters that differ.
+    inset = common_ends(finding.before or "", finding.after or "") if _is_one_long_word(seed, start, end) else (0, 0)
     finding.seed = seed.extent(start, end, inset) if start < end else None
     finding.candidate = candidate.extent(new_start, new_end, inset) if new_start < new_end else None
     if not alone or end - start < len(seed.words) - seed.verbatim:

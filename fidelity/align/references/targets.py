@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Hashable
 
+from fidelity.align.columns import match_columns, strips_of
 from fidelity.align.features import Features, distinct
 from fidelity.align.matching import ABSORBED, Matching
 from fidelity.align.position import facing
@@ -14,7 +15,6 @@ from fidelity.align.references.labels import Labels
 from fidelity.align.references.neighbours import by_neighbours, missing_targets
 from fidelity.align.references.network import Network, add_graph
 from fidelity.align.siblings import match
-from fidelity.align.tables import match_columns, strips_of
 from fidelity.tree import Group, Node, Reference, walk
 from fidelity.tree.words import words_of
 
