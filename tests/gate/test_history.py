@@ -12,6 +12,7 @@ from gate.history_scripts import guarded_steps
 
 import fidelity
 from fidelity.cli import main
+from fidelity.reading import documents
 
 
 def numbers(count):
@@ -120,10 +121,8 @@ def test_a_store_elsewhere_and_a_folder_that_moved(tmp_path, capsys):
 
 def test_each_checkpoint_is_parsed_once(tmp_path, monkeypatch):
     states = [{"a.json": f"[{number}]", "b.md": f"# Notes\n\nThere are {number} of them.\n"} for number in range(5)]
-    path, parse, parsed = guarded_steps(tmp_path / "doc", *states), fidelity.reading._parse, []
-    monkeypatch.setattr(
-        fidelity.reading, "_parse", lambda *args, **more: parsed.append(args[2]) or parse(*args, **more)
-    )
+    path, parse, parsed = guarded_steps(tmp_path / "doc", *states), documents.parse_file, []
+    monkeypatch.setattr(documents, "parse_file", lambda *args, **more: parsed.append(args[2]) or parse(*args, **more))
     fidelity.history(path)
     assert parsed == ["a.json", "b.md"] * 5
 
