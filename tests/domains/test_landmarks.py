@@ -156,6 +156,13 @@ def test_a_cut_inside_cdata_keeps_the_words_before_it(holder):
     assert report.corruption == 0
 
 
+def test_a_cut_inside_cdata_changes_none_of_the_lines_before_it():
+    lines = "".join(f"\n    <p>visit number {n} was dry " for n in range(8))
+    seed = kml(f'<ExtendedData><Data name="log"><value><![CDATA[{lines}]]></value></Data></ExtendedData>')
+    change = only_change(seed, seed[: seed.index("<p>visit number 4")])
+    assert (change.kind, change.path) == ("deleted", "log > lines 5-8")
+
+
 @pytest.mark.parametrize(("tag", "is_same"), [("p", True), ("td", True), ("b", False)])
 def test_blanks_beside_a_block_of_html_do_not_show(tag, is_same):
     first, second = (

@@ -18,7 +18,7 @@ from fidelity.syntax.xml.sound import is_sound
 from fidelity.syntax.xml.tags import BLANKS
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import Field, Rule, double, form_of
-from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
+from fidelity.syntax.xml.whitespace import Piece, Setting, content_of, without_margin
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source, Text, Value, Verbatim
 from fidelity.tree.decoding import decode
 from fidelity.tree.kinds import Importance
@@ -160,7 +160,8 @@ class _Builder(TypedBuilder):
         written = self.document.text[element.inner_start : element.inner_end]
         if "<Placemark" in written or is_sound(f"<a>{written}</a>"):
             return None
-        return written.strip(BLANKS).removeprefix("<![CDATA[").removesuffix("]]>")
+        html = written.strip(BLANKS).removeprefix("<![CDATA[").removesuffix("]]>")
+        return without_margin(html).strip(BLANKS)
 
     def _field(self, element: Element, rule: Rule, field: Field) -> Node:
         text, start, end = element.own_text, element.start, element.end
