@@ -161,6 +161,12 @@ def test_damage_to_a_track_that_is_divided_between_files(parts, expected):
     assert [change[:2] for change in summary(report)] == expected
 
 
+def test_an_end_tag_that_slipped_costs_one_point_and_not_all_that_it_encloses():
+    seed = f"<gpx>{run_of('123456789')}</gpx>"
+    slipped = edited(edited(seed, "1</ele></trkpt>", "1</ele>"), "</trkseg>", "</trkpt></trkseg>")
+    assert 8 / 9 < fidelity.score(seed, slipped).score < 1
+
+
 def test_a_change_in_a_later_part_of_a_track_is_located_in_its_file():
     files = in_files(run_of("123"), edited(run_of("456"), "<ele>5", "<ele>50"))
     (change,) = fidelity.score({"run.gpx": f"<gpx>{run_of('123456')}</gpx>"}, files).changes
