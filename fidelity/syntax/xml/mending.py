@@ -72,7 +72,8 @@ class Mender:
 
     def mended(self, end: int) -> list[Element]:
         self._find_lone_tags()
-        return self._with_start_tags(list(self._with_end_tags(end)))
+        tags = list(self._with_end_tags(end))
+        return self._with_start_tags(tags) if self._unopened else tags
 
     def _aligned_tags(self) -> Iterator[tuple[Element, Element]]:
         """Start tags with the end tag that stands right below them, all between being indented further."""
@@ -88,8 +89,8 @@ class Mender:
 
     def _find_lone_tags(self) -> None:
         # How many more start tags than end tags each name has, of which no account is given yet.
-        surplus = Counter(tag.tag for tag in self._tags if tag.end == OPEN)
-        surplus.subtract(tag.tag for tag in self._tags if type(tag) is EndTag)
+        surplus = Counter([tag.tag for tag in self._tags if tag.end == OPEN])
+        surplus.subtract(Counter([tag.tag for tag in self._tags if type(tag) is EndTag]))
         stack: list[tuple[Element, set[str]]] = []
         opened: dict[str, list[Element]] = defaultdict(list)
         abridged_at = _abridged_at(self._tags)
@@ -103,7 +104,9 @@ class Mender:
                     stack.append((tag, set()))
                     opened[tag.tag].append(tag)
                 continue
-            partner = self._partner(tag, stack[-1][0] if stack else None, opened[tag.tag], surplus)
+            partner = stack[-1][0] if stack else None
+            if partner is None or partner.tag != tag.tag or surplus[tag.tag]:
+                partner = self._partner(tag, partner, opened[tag.tag], surplus)
             surplus[tag.tag] += 1
             if partner is None:
                 self._unopened.add(tag)
@@ -148,9 +151,12 @@ class Mender:
     def _with_end_tags(self, end: int) -> Iterator[Element]:
         stack: list[Element] = []
         last = self._tags[0]
+        lacking = self._unclosed | self._cut_off
         for tag in self._tags:
             closes = type(tag) is EndTag and tag not in self._unopened
-            while stack and (stack[-1] in self._unclosed if closes else self._ends_before(stack, tag, last)):
+            while stack and stack[-1] in lacking:
+                if not (stack[-1] in self._unclosed if closes else self._ends_before(stack, tag, last)):
+                    break
                 start = stack.pop()
                 self._note(f"<{start.tag}> has no end tag", start.start, start.inner_start)
                 yield (last := self._closing(start, last, tag.start))
@@ -166,9 +172,9 @@ class Mender:
             yield EndTag(start.tag, end, end, end, end)
 
     def _ends_before(self, stack: list[Element], tag: Element, last: Element) -> bool:
-        """Whether the innermost element has no end tag, and `tag` is rather its sibling than its child."""
+        """Whether `tag` is rather a sibling than a child of the innermost element, which has no end tag."""
         start = stack[-1]
-        if type(tag) is EndTag or (start not in self._unclosed and start not in self._cut_off):
+        if type(tag) is EndTag:
             return False
         own, indent = self._indents.get(start.start), self._indents.get(tag.start)
         known = self._holds.get(start.tag, ())
