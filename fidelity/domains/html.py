@@ -9,7 +9,7 @@ from fidelity.tree import Domain, Format, Group, Source
 
 
 def _read(source: Source) -> Group:
-    from fidelity.syntax.html import read_html
+    from fidelity.syntax.html.builder import read_html
 
     return read_html(source, is_xml=source.format_name == "xhtml")
 

@@ -5,10 +5,10 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.slides import kinds
-from fidelity.syntax.markdown.blocks import cells_of
 from fidelity.syntax.markdown.inlines import Inlines, is_too_dense
 from fidelity.syntax.markdown.kinds import PROSE
 from fidelity.syntax.markdown.labels import Labels
+from fidelity.syntax.markdown.patterns import cells_of
 from fidelity.syntax.markdown.tables import read_table
 from fidelity.tree import Group, Kind, Node, Source, Text, Value, canonical_number
 from fidelity.tree.words import folded

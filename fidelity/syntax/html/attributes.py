@@ -6,31 +6,32 @@ import re
 from urllib.parse import quote
 
 from fidelity.syntax.html import kinds
-from fidelity.syntax.html.elements import BLANKS, Element, names
+from fidelity.syntax.html.elements import BLANKS, Element
 from fidelity.syntax.html.scripts import spell_script
 from fidelity.syntax.html.styles import spell_declarations
 from fidelity.syntax.html.tags import HAS_TEMPLATE, TEMPLATED
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Node, Value, Verbatim
 from fidelity.tree.decoding import composed
 from fidelity.tree.words import folded
 
-_ADDRESSES = names("href src action formaction poster data cite background manifest longdesc usemap xlink:href")
-_LINKS = _ADDRESSES | names("srcset imagesrcset integrity")
-_CONTROLS = names("form input select textarea button option optgroup label fieldset output script")
-_DESCRIPTIVE = names("class style title placeholder role tabindex size rows cols")
-_BOOLEAN = names(
+_ADDRESSES = word_set("href src action formaction poster data cite background manifest longdesc usemap xlink:href")
+_LINKS = _ADDRESSES | word_set("srcset imagesrcset integrity")
+_CONTROLS = word_set("form input select textarea button option optgroup label fieldset output script")
+_DESCRIPTIVE = word_set("class style title placeholder role tabindex size rows cols")
+_BOOLEAN = word_set(
     "allowfullscreen async autofocus autoplay checked compact controls default defer disabled formnovalidate hidden "
     "inert ismap itemscope loop multiple muted nohref nomodule noresize noshade novalidate nowrap open playsinline "
     "readonly required reversed selected"
 )
-_SETS = names("class rel sandbox headers itemprop itemref")
-_CASELESS = names(
+_SETS = word_set("class rel sandbox headers itemprop itemref")
+_CASELESS = word_set(
     "align bgcolor charset clear color crossorigin decoding dir enctype formenctype formmethod hreflang http-equiv "
     "lang loading method preload referrerpolicy rel scope shape valign wrap"
 )
-_LISTS = names("srcset imagesrcset sizes media accept coords allow d points viewbox transform")
+_LISTS = word_set("srcset imagesrcset sizes media accept coords allow d points viewbox transform")
 # What these mean on a custom element is for its script to say.
-_NOT_GLOBAL = (_CASELESS | _LISTS | {"data"}) - names("dir lang")
+_NOT_GLOBAL = (_CASELESS | _LISTS | {"data"}) - word_set("dir lang")
 _DEFAULTS = {"class": "", "style": "", "colspan": "1", "rowspan": "1"}
 _DEFAULT_TYPES = {"script": "text/javascript", "style": "text/css", "input": "text"}
 _IMPLIED_NAMESPACES = {

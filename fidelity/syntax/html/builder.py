@@ -5,26 +5,35 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Hashable, Sequence
 
+from fidelity.syntax.figures import NUMBER, figure
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
-from fidelity.syntax.html.elements import BLANKS, COMMENT, DOCTYPE, HEADINGS, PREFORMATTED, TEXT, Element, Page, names
+from fidelity.syntax.html.elements import BLANKS, COMMENT, DOCTYPE, HEADINGS, PREFORMATTED, TEXT, Element, Page
 from fidelity.syntax.html.embedded import read_code
 from fidelity.syntax.html.inline import Run, no_space
 from fidelity.syntax.html.layout import keeps_space, lay_out
+from fidelity.syntax.html.links import check_links
 from fidelity.syntax.html.naming import title_of, words_in
+from fidelity.syntax.html.parser import parse_page
 from fidelity.syntax.html.tables import read_table
 from fidelity.syntax.prose import PARAGRAPH
-from fidelity.tree import Group, Heading, Mark, Node, Number, Source, Text, Value, Verbatim, canonical_number
+from fidelity.syntax.tokens import word_set
+from fidelity.tree import Group, Heading, Mark, Node, Source, Text, Value, Verbatim
 
-_CODE = names("script style")
-_RECORDS = HEADINGS | _CODE | names("p li dt dd pre option")
+_CODE = word_set("script style")
+_RECORDS = HEADINGS | _CODE | word_set("p li dt dd pre option")
 _LONGEST_RECORD = 3000
 # A server-side include, or a conditional comment.
 _DIRECTIVE = re.compile(r"#[a-z]++\s|\[if\s")
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
 
 
-class Builder:
+def read_html(source: Source, *, is_xml: bool = False) -> Group:
+    page = parse_page(source, is_xml=is_xml)
+    check_links(source, page)
+    return _Builder(source, page).build()
+
+
+class _Builder:
     def __init__(self, source: Source, page: Page) -> None:
         self._source = source
         self._page = page
@@ -68,9 +77,8 @@ class Builder:
         content = self._content(element)
         if self._has_tolerance and len(content) == 1:
             text = content[0]
-            if text.kind is kinds.TEXT and not text.children and _NUMBER.fullmatch(text.shown):
-                meaning = canonical_number(text.shown.replace(",", ""))
-                content = [Number(kinds.FIGURE, text.shown, text.start, text.end, None, meaning, "")]
+            if text.kind is kinds.TEXT and not text.children and NUMBER.fullmatch(text.shown):
+                content = [figure(kinds.FIGURE, text.shown, text.start, text.end, self._source.options)]
         children = [*attribute_nodes(element), *content] if element.attributes else content
         title = None if name else ""
         return Group(kinds.of_element(element.name), children, element.start, element.end, name, title=title)

@@ -10,45 +10,34 @@ from __future__ import annotations
 import re
 from functools import cached_property
 
-from fidelity.syntax.html import elements as tags
-from fidelity.syntax.html.elements import BLANKS, CELLS, HEADINGS, SECTIONS, TEXT, Element, Page, names
-from fidelity.syntax.html.stack import FORMATTING, HOLDS_HTML, OPTIONAL_END, SCOPE, SPECIAL, TABLE_FRAME, Stack
+from fidelity.syntax.html.closing import TABLE_LIMITS, close_before, end_foreign, end_other, start_table_part
+from fidelity.syntax.html.elements import (
+    BLANKS,
+    CLOSES_PARAGRAPH,
+    HEADINGS,
+    TABLE_PARTS,
+    TEXT,
+    VOID,
+    Element,
+    Page,
+)
+from fidelity.syntax.html.stack import FORMATTING, HOLDS_HTML, OPTIONAL_END, SPECIAL, TABLE_FRAME, Stack
 from fidelity.syntax.html.tags import TEMPLATE
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Source
 
-_IN_HEAD = names("base basefont bgsound link meta noframes noscript script style template title")
-_KEEPS_FORMATTING_CLOSED = (tags.CLOSES_PARAGRAPH | _IN_HEAD | names("param source track textarea iframe noembed")) - {
-    "noscript",
-    "xmp",
-}
-_LEAVES_FOREIGN = HEADINGS | names(
+_IN_HEAD = word_set("base basefont bgsound link meta noframes noscript script style template title")
+_KEEPS_FORMATTING_CLOSED = CLOSES_PARAGRAPH | _IN_HEAD | word_set("param source track textarea iframe noembed")
+_KEEPS_FORMATTING_CLOSED -= {"noscript", "xmp"}
+_LEAVES_FOREIGN = HEADINGS | word_set(
     "b big blockquote body br center code dd div dl dt em embed head hr i img li listing menu meta nobr ol p pre ruby "
     "s small span strong strike sub sup table tt u ul var"
 )
-_ITEMS = {"li": ("li",), "dd": ("dd", "dt"), "dt": ("dd", "dt")}
-_ITEM_LIMITS = SPECIAL - names("address div p")
-_PARAGRAPH_LIMITS = SCOPE | {"button"}
-_TABLE_LIMITS = names("table template")
-_END_LIMITS = {
-    **dict.fromkeys(SPECIAL | {"dialog"}, SCOPE),
-    **dict.fromkeys(tags.TABLE_PARTS | {"table"}, _TABLE_LIMITS),
-    "p": _PARAGRAPH_LIMITS,
-    "li": SCOPE | {"ol", "ul"},
-    "template": frozenset[str](),
-}
-#: For each part of a table, the parents that it may have, innermost first, with those that are implied below them.
-_PARENTS: dict[str, dict[str, tuple[str, ...]]] = {
-    **{name: {"table": ()} for name in SECTIONS | {"caption", "colgroup"}},
-    "col": {"colgroup": (), "table": ("colgroup",)},
-    "tr": {**dict.fromkeys(SECTIONS, ()), "table": ("tbody",)},
-    **{name: {"tr": (), **dict.fromkeys(SECTIONS, ("tr",)), "table": ("tbody", "tr")} for name in CELLS},
-}
-_NEVER_MISSPELT = OPTIONAL_END | tags.VOID | {"body", "html"}
-_END_OF_TABLE = tags.TABLE_PARTS | FORMATTING | {"table"}
+_NEVER_MISSPELT = OPTIONAL_END | VOID | {"body", "html"}
+_END_OF_TABLE = TABLE_PARTS | FORMATTING | {"table"}
 _TABLE_TAG = re.compile(r"<(/?)table[\s>]", re.IGNORECASE)
-_KNOWN = SPECIAL | FORMATTING | _IN_HEAD | tags.VOID | {"svg", "math"}
+_KNOWN = SPECIAL | FORMATTING | _IN_HEAD | VOID | {"svg", "math"}
 _END_TAG = re.compile(r"</([^\s/<>]++)")
-_RUBY = names("rb rp rt rtc")
 _ONLY_TEMPLATE = re.compile(rf"(?:\s++|{TEMPLATE})++")
 _OLD_DOCTYPE = re.compile(r'public "-//(?:ietf|w3c//dtd html (?:3|4\.0 [ft]|4\.01 [ft][^"]*+"$))')
 
@@ -153,7 +142,7 @@ class Construction:
             if not self._in_body and name not in _IN_HEAD:
                 self._begin_body()
             self._start_in_body(element)
-        if (closes_itself and (element.foreign or self._is_xml)) or (element.name in tags.VOID and not element.foreign):
+        if (closes_itself and (element.foreign or self._is_xml)) or (element.name in VOID and not element.foreign):
             self.end(element.name, element.start, element.end)
 
     def _is_astray_in_head(self, element: Element) -> bool:
@@ -203,8 +192,8 @@ class Construction:
 
     def _start_in_body(self, element: Element) -> None:
         name, stack = element.name, self.stack
-        if name in _PARENTS:
-            self._start_table_part(element)
+        if name in TABLE_PARTS:
+            start_table_part(stack, element, is_whole_page=self._is_whole_page)
             return
         if self._open[-1].name == "colgroup" and name != "template":
             stack.pop()
@@ -217,7 +206,7 @@ class Construction:
                 stack.add(element, fits_table=True)
                 return
             self._leave_unclosed_table()
-        self._close_before(element)
+        close_before(stack, element, quirks=self._quirks)
         if stack.formatting and name not in _KEEPS_FORMATTING_CLOSED:
             stack.reopen_formatting(element.start)
         if name in FORMATTING:
@@ -236,74 +225,10 @@ class Construction:
     def _leave_unclosed_table(self) -> None:
         """Without its end tag, a table would push all the rest of the page before it."""
         in_frame = self._open[-1].name in TABLE_FRAME
-        if in_frame and self._unclosed_tables > 0 and (table := self.stack.find(("table",), _TABLE_LIMITS)):
+        if in_frame and self._unclosed_tables > 0 and (table := self.stack.find(("table",), TABLE_LIMITS)):
             self._unclosed_tables -= 1
             self.stack.mended = True
             self.stack.close(table)
-
-    def _close_before(self, element: Element) -> None:
-        """Close what cannot hold the element."""
-        name, stack, counts = element.name, self.stack, self.stack.counts
-        if name in tags.CLOSES_PARAGRAPH:
-            if name in _ITEMS:
-                self._close(_ITEMS[name], _ITEM_LIMITS)
-            elif name == "table" and counts["table"]:
-                self._close(("table",), CELLS | {"caption", "template"})
-            elif name == "form" and counts["form"]:
-                stack.problem("a form stands in another", element.start, element.end)
-            elif name == "hr" and counts["select"]:
-                self._close_current("option", "optgroup")
-            if counts["p"] and not (name == "table" and self._quirks):
-                self._close(("p",), _PARAGRAPH_LIMITS)
-            if name in HEADINGS and self._open[-1].name in HEADINGS:
-                stack.pop()
-        elif name in ("a", "nobr"):
-            if counts[name] or stack.formatting:
-                self._end_earlier_link(element)
-        elif name == "option":
-            self._close_current("option")
-        elif name == "optgroup":
-            self._close_current("option", "optgroup")
-        elif name in _RUBY:
-            self._close_current("rb", "rp", "rt", *(("rtc",) if name in ("rb", "rtc") else ()))
-        elif name == "button" and counts[name]:
-            self._close((name,), SCOPE)
-        elif name in ("input", "textarea", "select") and counts["select"]:
-            self._close(("select",), SCOPE)
-
-    def _close(self, wanted: tuple[str, ...], limits: frozenset[str]) -> None:
-        if found := self.stack.find(wanted, limits):
-            self.stack.close(found)
-
-    def _close_current(self, *closed: str) -> None:
-        for name in closed:
-            if self._open[-1].name == name:
-                self.stack.pop()
-
-    def _end_earlier_link(self, element: Element) -> None:
-        stack = self.stack
-        if earlier := stack.last_formatting(element.name):
-            if earlier.is_open and earlier.is_written:
-                stack.problem(f"<{earlier.name}> is not closed", earlier.start, earlier.end)
-            stack.end_formatting(element.name, element.start, element.start)
-            if earlier in stack.formatting:
-                stack.formatting.remove(earlier)
-                stack.remove(earlier)
-
-    def _start_table_part(self, element: Element) -> None:
-        name, stack = element.name, self.stack
-        parents = _PARENTS[name]
-        if parent := stack.find(parents, _TABLE_LIMITS):
-            stack.pop_to(parent)
-            for implied in parents[parent.name]:
-                stack.push(Element(implied, element.start, element.start), fits_table=True)
-        else:
-            # Rows or cells by themselves, as a fragment or a <template> may hold.
-            while sibling := stack.find(tags.TABLE_PARTS, _TABLE_LIMITS):
-                stack.close(sibling)
-            if self._is_whole_page and not stack.counts["template"]:
-                stack.problem(f"<{name}> stands outside any table", element.start, element.end)
-        stack.push(element, fits_table=True)
 
     def end(self, name: str, start: int, end: int) -> None:
         stack, current = self.stack, self._open[-1]
@@ -321,48 +246,21 @@ class Construction:
             stack.problem(f"<{meant.name[:40]}> is closed by </{name[:40]}>", start, end)
             stack.mended = True
             self.end(meant.name, start, end)
-        elif current.foreign and self._end_foreign(name, end):
+        elif current.foreign and end_foreign(stack, name, end):
             pass
         elif name in ("body", "html"):
             self._begin_body()
             self._after_body = True
         elif name == "form" and self._form_in_table:
             self._form_in_table = None
-        elif not ((name in FORMATTING and stack.end_formatting(name, start, end)) or self._end_other(name, start, end)):
+        elif not (
+            (name in FORMATTING and stack.end_formatting(name, start, end)) or end_other(stack, name, start, end)
+        ):
             self._stray(name, start, end)
-
-    def _end_foreign(self, name: str, end: int) -> bool:
-        for element in reversed(self._open):
-            if not element.foreign:
-                break
-            if element.name == name:
-                self.stack.close(element, end)
-                return True
-        return False
-
-    def _end_other(self, name: str, start: int, end: int) -> bool:
-        stack = self.stack
-        if name not in HEADINGS and not stack.counts[name]:
-            return False
-        element = stack.find(HEADINGS if name in HEADINGS else (name,), _END_LIMITS.get(name, SPECIAL))
-        if element is None:
-            return False
-        if element.name != name:
-            stack.problem(f"<{element.name}> is closed by </{name}>", start, end)
-        if name == "form":
-            self._close_current("p", "li", "dd", "dt")
-            if self._open[-1] is not element:
-                stack.problem(f"<form> ends inside <{self._open[-1].name[:40]}>, which it holds", start, end)
-                stack.mended = True
-                element.end = end
-                stack.remove(element)
-                return True
-        stack.close(element, end)
-        return True
 
     def _stray(self, name: str, start: int, end: int) -> None:
         # Some writers close <source> and its like, which does no harm.
-        if (name in tags.VOID and name != "br") or (name == "head" and not (self._head or self._in_body)):
+        if (name in VOID and name != "br") or (name == "head" and not (self._head or self._in_body)):
             return
         self.stack.problem(f"</{name[:40]}> closes nothing", start, end)
         if name in ("p", "br") and self._in_body:

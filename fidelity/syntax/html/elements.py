@@ -6,6 +6,7 @@ from collections.abc import Mapping
 from types import MappingProxyType
 from typing import NamedTuple
 
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Node
 
 # The names of what stands among elements and is none.
@@ -17,25 +18,20 @@ UNPARSED = "#unparsed"
 #: A no-break space is not among them.
 BLANKS = " \t\n\f\r"
 
-
-def names(listed: str) -> frozenset[str]:
-    return frozenset(listed.split())
-
-
-HEADINGS = names("h1 h2 h3 h4 h5 h6")
-SECTIONS = names("thead tbody tfoot")
-CELLS = names("td th")
-TABLE_PARTS = SECTIONS | CELLS | names("caption colgroup col tr")
-VOID = names("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")
+HEADINGS = word_set("h1 h2 h3 h4 h5 h6")
+SECTIONS = word_set("thead tbody tfoot")
+CELLS = word_set("td th")
+TABLE_PARTS = SECTIONS | CELLS | word_set("caption colgroup col tr")
+VOID = word_set("area base basefont bgsound br col embed frame hr img input keygen link meta param source track wbr")
 #: Their content is text, whatever it looks like.
-RAW_TEXT = names("script style title textarea xmp iframe noembed noframes plaintext")
-PREFORMATTED = names("pre listing xmp plaintext textarea")
-CLOSES_PARAGRAPH = HEADINGS | names(
+RAW_TEXT = word_set("script style title textarea xmp iframe noembed noframes plaintext")
+PREFORMATTED = word_set("pre listing xmp plaintext textarea")
+CLOSES_PARAGRAPH = HEADINGS | word_set(
     "address article aside blockquote center dd details dialog dir div dl dt fieldset figcaption figure footer form "
     "header hgroup hr li listing main menu nav ol p plaintext pre search section summary table ul xmp"
 )
 #: White space beside these is not rendered.
-BLOCKS = CLOSES_PARAGRAPH | TABLE_PARTS | names("head legend optgroup option frameset frame")
+BLOCKS = CLOSES_PARAGRAPH | TABLE_PARTS | word_set("head legend optgroup option frameset frame")
 
 
 class Attribute(NamedTuple):

@@ -5,14 +5,15 @@ from __future__ import annotations
 from textwrap import dedent
 
 from fidelity.syntax.html import kinds
-from fidelity.syntax.html.elements import BLANKS, Element, names
+from fidelity.syntax.html.elements import BLANKS, Element
 from fidelity.syntax.html.scripts import read_script
 from fidelity.syntax.html.styles import read_styles
 from fidelity.syntax.html.tags import HAS_TEMPLATE
 from fidelity.syntax.json import end_of_value, read_json
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Node, Source, Verbatim
 
-_JSON_TYPES = names("importmap speculationrules")
+_JSON_TYPES = word_set("importmap speculationrules")
 
 
 def read_code(source: Source, element: Element) -> list[Node]:

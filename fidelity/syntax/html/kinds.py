@@ -2,8 +2,9 @@
 
 from functools import lru_cache
 
-from fidelity.syntax.html.elements import BLOCKS, names
+from fidelity.syntax.html.elements import BLOCKS
 from fidelity.syntax.prose import PARAGRAPH
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Kind
 from fidelity.tree.kinds import Importance
 
@@ -41,10 +42,12 @@ RULE = Kind("rule", ordered=True)
 SELECTOR = Kind("selector", loose=True)
 DECLARATION = Kind("declaration")
 
-_ESSENTIAL = names("form input select textarea button option script sub sup")
-_PRESENTATION = names("b i em strong u small big tt font span br wbr hr thead tbody tfoot")
+_ESSENTIAL = word_set("form input select textarea button option script sub sup")
+_PRESENTATION = word_set("b i em strong u small big tt font span br wbr hr thead tbody tfoot")
 _CALLED = {"p": "paragraph", "a": "link", "img": "image", "br": "line break"}
-_PLAIN = BLOCKS | _ESSENTIAL | _PRESENTATION | names("title meta style label code svg math video audio iframe template")
+_PLAIN = (
+    BLOCKS | _ESSENTIAL | _PRESENTATION | word_set("title meta style label code svg math video audio iframe template")
+)
 
 
 @lru_cache(maxsize=1024)

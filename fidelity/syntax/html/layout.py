@@ -7,18 +7,19 @@ from __future__ import annotations
 
 import re
 
-from fidelity.syntax.html.elements import BLANKS, BLOCKS, COMMENT, TEXT, Element, names
+from fidelity.syntax.html.elements import BLANKS, BLOCKS, COMMENT, TEXT, Element
+from fidelity.syntax.tokens import word_set
 
 BEFORE, AFTER = "before", "after"
 
-_FIELDS = names("input select textarea button")
+_FIELDS = word_set("input select textarea button")
 #: Each is one box in a line, whatever it holds.
-BOXES = _FIELDS | names("img svg math video audio canvas iframe embed object meter progress marquee applet")
+BOXES = _FIELDS | word_set("img svg math video audio canvas iframe embed object meter progress marquee applet")
 # These take no room, but are no part of a sentence either.
-_ASIDES = names(
+_ASIDES = word_set(
     "script style link meta base title template noscript noframes noembed datalist area param source track html body"
 )
-_IN_SVG_TEXT = names("tspan textpath a")
+_IN_SVG_TEXT = word_set("tspan textpath a")
 _KEEPS_SPACE = re.compile(r"white-space(?:-collapse)?+\s*+:\s*+(?:pre|break-spaces)", re.IGNORECASE)
 
 

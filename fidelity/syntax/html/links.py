@@ -8,8 +8,6 @@ from fidelity.syntax.html.elements import BLANKS, Element, Page
 from fidelity.syntax.html.tags import HAS_TEMPLATE
 from fidelity.tree import Source
 
-UNDEFINED_ID = "undefined-id"
-
 # A route of a script, or a passage that the browser is to find.
 _NO_ID = ("/", "!", "?", ":~:")
 
@@ -36,4 +34,4 @@ def check_links(source: Source, page: Page) -> None:
         if target and target not in ids and unquote(target) not in ids and not HAS_TEMPLATE.search(target):
             _, start, end = element.attributes[attribute]
             at = element.attributes_at + start, element.attributes_at + end
-            source.problem(UNDEFINED_ID, f"nothing has the id {target[:60]!r}", at=at)
+            source.problem("undefined-id", f"nothing has the id {target[:60]!r}", at=at)

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from fidelity.syntax.html.elements import TEXT, Element, names
+from fidelity.syntax.html.elements import TEXT, Element
+from fidelity.syntax.tokens import word_set
 from fidelity.tree.words import folded
 
 _NAMED_BY = {
@@ -16,7 +17,7 @@ _NAMED_BY = {
     "script": ("src",),
 }
 # These seldom hold their like, so one that faces another is its counterpart and no wrapper.
-_LANDMARKS = names("head header footer nav main article aside form fieldset figure button label select")
+_LANDMARKS = word_set("head header footer nav main article aside form fieldset figure button label select")
 _ENOUGH_PIECES = 40
 
 

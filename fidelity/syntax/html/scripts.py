@@ -10,13 +10,13 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fidelity.syntax.html import kinds
-from fidelity.syntax.html.elements import names
+from fidelity.syntax.html.literals import COMMENT, STRING, comment_nodes, in_double_quotes, plain_decimal
 from fidelity.syntax.html.parentheses import without_needless_parentheses
-from fidelity.tree import Node, Text, Verbatim
+from fidelity.syntax.tokens import word_set
+from fidelity.tree import Node, Verbatim
 
 _TOKEN = re.compile(
-    r"(?P<comment>(?://|<!--|-->(?=\s*+\Z))[^\n]*+|/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+)"
-    r"""|(?P<string>"(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+)"""
+    rf"(?P<comment>(?://|<!--|-->(?=\s*+\Z))[^\n]*+|{COMMENT})|(?P<string>{STRING})"
     r"|(?P<number>0[xXbBoO]\w++|(?:[0-9][0-9_]*+\.?+|\.(?=[0-9]))[0-9_]*+(?:[eE][-+]?+[0-9]++)?+\w*+)"
     r"|(?P<word>[\w$#\\]++|\{\{[^{};\n]{1,200}+\}\})"
     r"|\{%[^{%\n]{1,200}+%\}|=>|\.\.\.|\?\.(?![0-9])|\+\+|--|(?:[=!]==?+|(?:<<|>>>?+|\*\*|&&|\|\||\?\?|[-+*/%&|^<>])=?+)|\S",
@@ -25,22 +25,19 @@ _TOKEN = re.compile(
 # One that is not closed runs to the end of its line, which is then compared as it stands.
 _REGULAR_EXPRESSION = re.compile(r"/(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?+)*+(?:/\w*+)?+")
 _TEMPLATE_PART = re.compile(r".(?:[^`\\$]++|\\.|\$(?!\{))*+(?:`|\$\{)?+", re.DOTALL)
-_ESCAPE_OR_QUOTE = re.compile(r'\\.|"', re.DOTALL)
-_DECIMAL = re.compile(r"([0-9]*+)\.([0-9]*+)")
 _CLAUSE = re.compile(r"\s*+(?:else|while|catch|finally)\b")
-_COMMENT_MARGIN = re.compile(r"(?m)^[ \t]*+\*++")
 
-_INFIX = names("in instanceof")
-_ENDED_BY_LINE = names("return break continue throw yield")
+_INFIX = word_set("in instanceof")
+_ENDED_BY_LINE = word_set("return break continue throw yield")
 # After these, something more must come.
-_PREFIX = _INFIX | names(
+_PREFIX = _INFIX | word_set(
     "await case class const default delete do else export extends finally function import let new try typeof var void"
 )
-_HEADED = names("if for while with switch catch")
-_BEFORE_BLOCK = names("else try finally catch ; { }") | {""}
-_GOES_ON = _INFIX | names("else catch finally")
-_NO_SPACE_BEFORE = names(". ?. , ; : ( ) [ ]")
-_NO_SPACE_AFTER = names(". ?. ( [ !")
+_HEADED = word_set("if for while with switch catch")
+_BEFORE_BLOCK = word_set("else try finally catch ; { }") | {""}
+_GOES_ON = _INFIX | word_set("else catch finally")
+_NO_SPACE_BEFORE = word_set(". ?. , ; : ( ) [ ]")
+_NO_SPACE_AFTER = word_set(". ?. ( [ !")
 
 # What an open bracket began.
 # _PARAMETERS and _BLOCK are those of a statement, and _INLINE_PARAMETERS and _BODY those of a function that is a value.
@@ -83,25 +80,6 @@ def read_script(text: str, offset: int) -> list[Node]:
 
 def spell_script(text: str) -> str:
     return _spelled(_Scanner(text).tokens())
-
-
-def comment_nodes(written: str, start: int, end: int) -> list[Node]:
-    """None for a comment that is empty, or only hides the code from an XML parser."""
-    words = _COMMENT_MARGIN.sub("", written[2:].removesuffix("*/")) if written[0] == "/" else written[4:]
-    return [] if words.strip() in ("", "<![CDATA[", "]]>", "-->") else [Text(kinds.COMMENT, words, start, end)]
-
-
-def in_double_quotes(string: str) -> str:
-    if len(string) < 2 or string[-1] != string[0]:
-        return string
-    inside = _ESCAPE_OR_QUOTE.sub(lambda found: {"\\'": "'", '"': '\\"'}.get(found[0], found[0]), string[1:-1])
-    return f'"{inside}"'
-
-
-def plain_decimal(number: str) -> str:
-    """`.50` as `0.5`, and `1.0` as `1`."""
-    found = _DECIMAL.match(number)
-    return f"{found[1] or 0}.{found[2].rstrip('0')}".removesuffix(".") + number[found.end() :] if found else number
 
 
 def _spelled(tokens: list[_Token]) -> str:

@@ -8,20 +8,21 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Collection
 
-from fidelity.syntax.html.elements import BLOCKS, CELLS, SECTIONS, TABLE_PARTS, TEXT, Element, names
+from fidelity.syntax.html.elements import BLOCKS, CELLS, SECTIONS, TABLE_PARTS, TEXT, Element
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Source
 
-FORMATTING = names("a b big code em font i nobr s small strike strong tt u")
+FORMATTING = word_set("a b big code em font i nobr s small strike strong tt u")
 #: What holds only rows or cells. Anything else is put before the table.
-TABLE_FRAME = SECTIONS | names("table tr")
+TABLE_FRAME = SECTIONS | word_set("table tr")
 #: The elements of SVG and MathML that may hold HTML.
-HOLDS_HTML = names("foreignobject desc title mi mo mn ms mtext annotation-xml")
+HOLDS_HTML = word_set("foreignobject desc title mi mo mn ms mtext annotation-xml")
 # Formatting does not pass into these.
-_SEALED = CELLS | names("applet caption marquee object template")
+_SEALED = CELLS | word_set("applet caption marquee object template")
 #: An end tag does not reach out of these.
-SCOPE = _SEALED | HOLDS_HTML | names("table")
-SPECIAL = (SCOPE | BLOCKS | names("body button noscript select")) - names("dialog legend optgroup option")
-OPTIONAL_END = TABLE_PARTS | names("head p li dd dt option optgroup rb rp rt rtc")
+SCOPE = _SEALED | HOLDS_HTML | word_set("table")
+SPECIAL = (SCOPE | BLOCKS | word_set("body button noscript select")) - word_set("dialog legend optgroup option")
+OPTIONAL_END = TABLE_PARTS | word_set("head p li dd dt option optgroup rb rp rt rtc")
 # What a repeated tag counts for against the limit on size, since each paragraph may repeat hundreds.
 _COPY_BYTES = 500
 _MOST_PROBLEMS = 10_000

@@ -6,22 +6,20 @@ import re
 from collections.abc import Iterator
 
 from fidelity.syntax.html import kinds
-from fidelity.syntax.html.scripts import comment_nodes, in_double_quotes, plain_decimal
+from fidelity.syntax.html.literals import COMMENT, STRING, comment_nodes, in_double_quotes, plain_decimal
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
-_STRING = r""""(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+"""
-_COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+"
 _ADDRESS = r"""(?i:url)\(\s*+(?!["'])[^()\n]*+\)"""
 _TEMPLATE = r"\{\{[^{};\n]{1,200}+\}\}|\{%[^{%\n]{1,200}+%\}"
 _PLAIN = r"""[^{};"'/\\uU]++"""
 # A comment by itself; or a selector or a declaration, and the character that ends it.
 _PIECE = re.compile(
-    rf"(?:\s++|<!--|-->)*+(?:({_COMMENT})|"
-    rf"((?:{_PLAIN}|{_STRING}|{_COMMENT}|{_ADDRESS}|{_TEMPLATE}|\\.|[^{{}};])*+)([{{}};]?+))",
+    rf"(?:\s++|<!--|-->)*+(?:({COMMENT})|"
+    rf"((?:{_PLAIN}|{STRING}|{COMMENT}|{_ADDRESS}|{_TEMPLATE}|\\.|[^{{}};])*+)([{{}};]?+))",
     re.DOTALL | re.ASCII,
 )
 _TOKEN = re.compile(
-    rf"(?P<space>\s++)|(?P<string>{_STRING})|(?P<comment>{_COMMENT})|(?P<address>{_ADDRESS})|{_TEMPLATE}"
+    rf"(?P<space>\s++)|(?P<string>{STRING})|(?P<comment>{COMMENT})|(?P<address>{_ADDRESS})|{_TEMPLATE}"
     r"|(?P<number>-?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)[A-Za-z]*+(?![\w-]))|(?P<word>[#.]?+(?:[\w-]++|\\.)++)|.",
     re.DOTALL | re.ASCII,
 )

@@ -7,8 +7,9 @@ from html.entities import html5
 
 from mistune.helpers import BLOCK_TAGS
 
+from fidelity.syntax.html.elements import VOID
 from fidelity.syntax.markdown import kinds
-from fidelity.syntax.markdown.blocks import TAG
+from fidelity.syntax.markdown.patterns import TAG
 from fidelity.tree import Mark, Text, Value
 from fidelity.tree.words import folded
 
@@ -16,13 +17,8 @@ _ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z
 _ENTITY_TAIL = re.compile(r"#?\w{1,32};")
 _TAGS = re.compile(f"({TAG})")
 _NAME = re.compile(r"</?([A-Za-z0-9-]++)")
-# Most tags are spelled so already, and have no target.
-_SPELLED = re.compile(r"""<(?:/(?=[^ >]++>))?([a-z][a-z0-9-]*+)(?: class="[\w:/.-]++(?: [\w:/.-]++)*+")?>""")
 _ATTRIBUTE = re.compile(r"""\s++([^\s=/>]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++)))?+""")
 _TARGET = re.compile(r'(?<= )(?:href|src|srcset|poster)="[^"]*+"')
-_VOID = frozenset(
-    ("area", "base", "br", "col", "embed", "hr", "img", "input", "link", "meta", "source", "track", "wbr")
-)
 # White space around these is not rendered.
 _APART = frozenset((*BLOCK_TAGS, "br", "source"))
 
@@ -75,7 +71,7 @@ def spell_tag(tag: str) -> str:
         end = found.end()
     # Of two with one name the first holds, so those keep their order.
     attributes.sort(key=lambda attribute: attribute[0])
-    slash = " /" if "/" in tag[end:] and name not in _VOID else ""
+    slash = " /" if "/" in tag[end:] and name not in VOID else ""
     return f"<{name}{''.join(f' {key}{value}' for key, value in attributes)}{slash}>"
 
 
@@ -96,9 +92,7 @@ def _pieces(html: str) -> list[str]:
     if "&" in html:
         pieces[::2] = map(_with_needed_entities, pieces[::2])
     for index in range(1, len(pieces), 2):
-        tag = pieces[index]
-        spelled = _SPELLED.fullmatch(tag)
-        if not spelled and has_target(tag := spell_tag(tag)):
+        if has_target(tag := spell_tag(pieces[index])):
             tag = f"{tag[:-1]} >"  # so that the target is a word of its own
-        pieces[index] = f" {tag} " if (spelled[1] if spelled else _name_of(tag)) in _APART else tag
+        pieces[index] = f" {tag} " if _name_of(tag) in _APART else tag
     return pieces

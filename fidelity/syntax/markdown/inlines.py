@@ -11,10 +11,9 @@ from mistune import InlineParser, InlineState, escape_url, unikey
 from mistune.plugins.formatting import parse_strikethrough
 
 from fidelity.syntax.markdown import kinds
-from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, TAG, Token
 from fidelity.syntax.markdown.html import decode_entities, has_target, spell_tag
 from fidelity.syntax.markdown.labels import Borrowed, Labels
-from fidelity.syntax.markdown.simple import simple_tokens
+from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, TAG, Token
 from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Text, Value
 from fidelity.tree.words import folded
 
@@ -34,12 +33,7 @@ _MATHS = rf"\$\$(?:[^$`\\]++|\\[\s\S]|\$(?!\$))++\$\$|\$`[^`]++`\$|\$(?!\s){_FOR
 # mistune holds some hundred bytes for each piece of markup in a block.
 _MOST_MARKUP = 50_000
 
-_STYLES = {
-    "emphasis": Value(kinds.EMPHASIS, "italic"),
-    "strong": Value(kinds.STRONG, "bold"),
-    "strikethrough": Value(kinds.STRIKETHROUGH, "struck out"),
-}
-_BREAK = Value(kinds.LINE_BREAK, "↵")
+_STYLES = {"emphasis": kinds.ITALIC, "strong": kinds.BOLD, "strikethrough": kinds.STRUCK}
 
 
 class _Parser(InlineParser):
@@ -94,7 +88,7 @@ class Inlines:
         if _MARKUP.search(written):
             self._pieces: list[str] = []
             self._length = 0
-            tokens = simple_tokens(written) or _PARSER(written, {"ref_links": labels.links})
+            tokens = _PARSER(written, {"ref_links": labels.links})
             self.is_formula = len(tokens) == 1 and tokens[0]["type"] == "display"
             self._read(tokens, in_link=False)
             self.text = "".join(self._pieces)
@@ -122,7 +116,7 @@ class Inlines:
                 case "softbreak":
                     self._write(" ")
                 case "linebreak":
-                    self._mark(start, _BREAK)
+                    self._mark(start, kinds.BREAK)
                     self._write(" ")
                 case "codespan":
                     self._write(token["raw"])
@@ -194,7 +188,7 @@ class Inlines:
         if html.startswith("<!--"):
             self._mark(self._length, Text(kinds.COMMENT, html[4:-3]))
         elif _LINE_BREAK.fullmatch(html):
-            self._mark(self._length, _BREAK)
+            self._mark(self._length, kinds.BREAK)
             self._write(" ")
         else:
             tag = spell_tag(html)

@@ -1,7 +1,7 @@
 """The kinds of node in a Markdown document."""
 
 from fidelity.syntax.prose import PARAGRAPH
-from fidelity.tree import Kind
+from fidelity.tree import Kind, Value
 
 #: The words of every block are of one kind, so that they are retained when they change their block.
 PROSE = PARAGRAPH
@@ -49,3 +49,8 @@ STRIKETHROUGH = Kind("strikethrough")
 LINE_BREAK = Kind("line break", "remark")
 TAG = Kind("tag")
 LINKING_TAG = Kind("linking tag", "essential", family="tag")
+
+BOLD = Value(STRONG, "bold")
+ITALIC = Value(EMPHASIS, "italic")
+STRUCK = Value(STRIKETHROUGH, "struck out")
+BREAK = Value(LINE_BREAK, "↵")

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 
 from mistune import unikey
 
-from fidelity.syntax.markdown.blocks import FOOTNOTE_LABEL, Token
+from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, Token
 from fidelity.tree import Source, Value
 
 _FOOTNOTE = re.compile(FOOTNOTE_LABEL)

@@ -5,16 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, pairwise
-from typing import cast
 
 from mistune import unikey
 
 from fidelity.syntax.markdown import kinds
-from fidelity.syntax.markdown.blocks import Token, parse_blocks
-from fidelity.syntax.markdown.front_matter import read_front_matter
+from fidelity.syntax.markdown.blocks import parse_blocks
 from fidelity.syntax.markdown.html import decode_entities, read_html
 from fidelity.syntax.markdown.inlines import Inlines, is_too_dense, link_values
 from fidelity.syntax.markdown.labels import Labels
+from fidelity.syntax.markdown.patterns import Token
 from fidelity.syntax.markdown.tables import read_table
 from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, Verbatim
 from fidelity.tree.words import folded
@@ -23,28 +22,6 @@ _CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
 _ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
 _KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
 _LOOSE = Value(kinds.SPACING, "blank lines between items")
-_ROOTS = "markdown roots"
-
-
-def read_markdown(source: Source) -> Group:
-    """A whole file. Those of one document are read together, since one may hold the definitions of another."""
-    if _ROOTS not in source.shared:
-        sources = [each for each in source.siblings if each.format_name == source.format_name] or [source]
-        source.shared[_ROOTS] = _read_files(sources)
-    return cast("dict[int, Group]", source.shared[_ROOTS])[source.index]
-
-
-def _read_files(sources: Sequence[Source]) -> dict[int, Group]:
-    fronts = [read_front_matter(source) for source in sources]
-    readers = [Reader(source, front.end if front else 0) for source, front in zip(sources, fronts, strict=True)]
-    if len(readers) > 1:
-        Labels.share([reader.labels for reader in readers])
-    bodies = [[*reader.blocks(), *reader.footnotes()] for reader in readers]
-    roots = {}
-    for source, front, reader, body in zip(sources, fronts, readers, bodies, strict=True):
-        children = [*filter(None, [front]), *body, *reader.unused_definitions()]
-        roots[source.index] = Group(kinds.DOCUMENT, children, 0, len(source.text))
-    return roots
 
 
 class Reader:
@@ -178,26 +155,27 @@ class Reader:
     def _item(self, token: Token) -> Node:
         blocks = token["children"]
         children: list[Node] = []
-        box = self._opening(blocks, _CHECKBOX)
-        if box and not (box[0][1] in self.labels.links or (box[0][1] == "x" and "X" in self.labels.links)):
-            children.append(Value(kinds.CHECKBOX, f"[{box[0][1].lower()}]", box[1], box[1] + 3))
-            blocks = _without_opening(blocks, box[0].end())
+        box, start = self._opening(blocks, _CHECKBOX)
+        if box and not (box[1] in self.labels.links or (box[1] == "x" and "X" in self.labels.links)):
+            children.append(Value(kinds.CHECKBOX, f"[{box[1].lower()}]", start, start + 3))
+            blocks = _without_opening(blocks, box.end())
         return Group(kinds.ITEM, children + self._blocks(blocks, nested=True), *self._extent(token))
 
     def _quote(self, token: Token) -> Node:
         blocks = token["children"]
         children: list[Node] = []
-        if alert := self._opening(blocks, _ALERT):
-            name = alert[0][1].upper()
-            children.append(Value(kinds.ALERT, name, alert[1], alert[1] + len(name) + 3))
-            blocks = _without_opening(blocks, alert[0].end())
+        alert, start = self._opening(blocks, _ALERT)
+        if alert:
+            name = alert[1].upper()
+            children.append(Value(kinds.ALERT, name, start, start + len(name) + 3))
+            blocks = _without_opening(blocks, alert.end())
         return Group(kinds.QUOTE, children + self._blocks(blocks, nested=True), *self._extent(token))
 
-    def _opening(self, blocks: Sequence[Token], pattern: re.Pattern[str]) -> tuple[re.Match[str], int] | None:
+    def _opening(self, blocks: Sequence[Token], pattern: re.Pattern[str]) -> tuple[re.Match[str] | None, int]:
         """The match and its offset, if a container's first paragraph begins with the pattern."""
         if blocks and blocks[0]["type"] == "paragraph" and (found := pattern.match(blocks[0]["opening"])):
             return found, self._extent(blocks[0])[0]
-        return None
+        return None, 0
 
     def _code(self, token: Token) -> Node:
         start, end = self._extent(token)

@@ -2,18 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
+from fidelity.syntax.figures import FIGURE, figure
 from fidelity.syntax.markdown import kinds
-from fidelity.syntax.markdown.blocks import cells_of
 from fidelity.syntax.markdown.inlines import Inlines
 from fidelity.syntax.markdown.labels import Labels
-from fidelity.tree import Column, Group, Mark, Node, Number, Table, Text, Value, canonical_number
+from fidelity.syntax.markdown.patterns import cells_of
+from fidelity.tree import Column, Group, Mark, Node, Table, Text, Value
 from fidelity.tree.words import folded
 
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
-_FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
 _ALIGNMENTS = {(True, False): "left", (False, True): "right", (True, True): "centre"}
 
 #: A line of the table, and its offset in the source.
@@ -76,7 +74,7 @@ def _row(line: Line, names: Sequence[str], labels: Labels) -> Group:
 def _cell(inlines: Inlines, start: int, end: int, name: str, labels: Labels) -> list[Node]:
     text = inlines.text
     styled = all(mark[:2] == (0, len(text)) and mark.node.kind.family == "emphasis" for mark in inlines.marks)
-    if not (styled and _FIGURE.fullmatch(text)):
+    if not (styled and FIGURE.fullmatch(text)):
         node = Text(kinds.CELL, text, start, end, name, marks=inlines.marks)
         inlines.note_problems(node)
         return [node]
@@ -85,9 +83,4 @@ def _cell(inlines: Inlines, start: int, end: int, name: str, labels: Labels) -> 
         Value(style.kind, style.shown, start, end, name, title=folded(f"{name} > {style.kind.name}"))
         for _, _, style in inlines.marks
     ]
-    if not _NUMBER.fullmatch(text):
-        return [Value(kinds.FIGURE, text, start, end, name), *styles]
-    # A reader sees the spelling, and version 3.10 is not 3.1: only a tolerance makes it a matter of value.
-    options = labels.source.options
-    meaning = canonical_number(text.replace(",", "")) if options.tolerance or options.relative_tolerance else text
-    return [Number(kinds.FIGURE, text, start, end, name, meaning), *styles]
+    return [figure(kinds.FIGURE, text, start, end, labels.source.options, name), *styles]

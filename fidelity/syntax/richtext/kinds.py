@@ -1,22 +1,35 @@
 """The kinds of node in Word's documents, and in PowerPoint's. Those that Markdown has too are Markdown's."""
 
 from fidelity.syntax.markdown.kinds import (
+    BOLD,
+    BREAK,
     COLUMN,
     DOCUMENT,
-    EMPHASIS,
     HEADING,
+    ITALIC,
     LEVEL,
-    LINE_BREAK,
     LINK,
     PROSE,
     ROW,
-    STRIKETHROUGH,
-    STRONG,
+    STRUCK,
     TABLE,
 )
 from fidelity.tree import Kind, Value
 
-__all__ = ["COLUMN", "DOCUMENT", "HEADING", "LEVEL", "LINK", "PROSE", "ROW", "TABLE"]
+__all__ = [
+    "BOLD",
+    "BREAK",
+    "COLUMN",
+    "DOCUMENT",
+    "HEADING",
+    "ITALIC",
+    "LEVEL",
+    "LINK",
+    "PROSE",
+    "ROW",
+    "STRUCK",
+    "TABLE",
+]
 
 ROLE = Kind("role", "remark")
 STYLE = Kind("style", "remark")
@@ -95,10 +108,6 @@ COLOUR = Kind("colour", "remark")
 
 NOT_SHOWN = Value(HIDDEN, "hidden")
 CODE = Value(STYLE, "code")
-BOLD = Value(STRONG, "bold")
-ITALIC = Value(EMPHASIS, "italic")
-STRUCK = Value(STRIKETHROUGH, "struck out")
 SUPERSCRIPT = Value(POSITION, "superscript", title="superscript")
 SUBSCRIPT = Value(POSITION, "subscript", title="subscript")
 UNDERLINED = Value(UNDERLINE, "underlined")
-BREAK = Value(LINE_BREAK, "↵")

@@ -2,18 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.options import Options
+from fidelity.syntax.figures import FIGURE, figure
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import held
-from fidelity.tree import NOWHERE, Column, Group, Node, Number, Table, Text, Value, canonical_number
-
-_NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
-_FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
+from fidelity.tree import NOWHERE, Column, Group, Node, Table, Text, Value
 
 
 class Cell(NamedTuple):
@@ -94,13 +91,9 @@ def _row(row: Row, headers: dict[int, str], options: Options) -> Node:
 def _content(blocks: Sequence[Node], options: Options) -> list[Node]:
     """A cell that is a figure is right or wrong as a whole, with its marks beside it."""
     only = blocks[0]
-    if len(blocks) > 1 or not isinstance(only, Text) or not _FIGURE.fullmatch(text := only.shown):
+    if len(blocks) > 1 or not isinstance(only, Text) or not FIGURE.fullmatch(text := only.shown):
         return held(blocks)
     for (start, end), mark in zip(only.extents, only.children, strict=True):
         if 0 < end - start < len(text) and isinstance(mark, Value) and mark.kind.importance != "remark":
             return held(blocks)
-    if not _NUMBER.fullmatch(text):
-        return [Value(kinds.FIGURE, text, only.start, only.end, title=""), *only.children]
-    # A reader sees the spelling, so only a tolerance makes it a matter of value.
-    meaning = canonical_number(text.replace(",", "")) if options.tolerance or options.relative_tolerance else text
-    return [Number(kinds.FIGURE, text, only.start, only.end, meaning=meaning, title=""), *only.children]
+    return [figure(kinds.FIGURE, text, only.start, only.end, options), *only.children]
