@@ -44,12 +44,12 @@ def test_an_independent_reader_finds_the_damage_that_is_claimed(tmp_path, domain
     (tmp_path / domain / "sample" / file).write_text(text)
     [seed] = seeds.in_corpus(tmp_path)
     made = pairs.pairs(seed, draw=0)
-    assert {pair.kind for pair in made} >= {*pairs.GRADED, *pairs.SMALL, "resaved", "respelled"}
+    assert {pair.kind for pair in made} >= {*pairs.DAMAGE, "resaved", "respelled"}
     assert [pair.after for pair in made] == [pair.after for pair in pairs.pairs(seed, draw=0)]
 
     for pair in made:
         assert pair.before != pair.after
-        if pair.kind in ("one token", "one line"):
+        if pair.kind in ("one token", "one line", "run of lines"):
             continue
         old, new = read(pair.before), read(pair.after)
         lost, gained = [each for each in old if each not in new], [each for each in new if each not in old]

@@ -6,12 +6,12 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import PurePath
 
-from evidence.layouts import Layout, altered
+from evidence.layouts import FEWEST_RECORDS, Layout, altered
 from evidence.rewrites import XML_SUFFIXES, rewrites
 from evidence.seeds import Seed
 
 GRADED = ("removed", "added", "cut off", "wrong values")
-SMALL = ("one value", "one token", "one line")
+DAMAGE = (*GRADED, "one value", "one token", "one line", "run of lines")
 HARMLESS = ("resaved", "respelled", "reordered")
 SHARES = (0.05, 0.15, 0.3, 0.6)
 DRAWS = 3
@@ -53,14 +53,20 @@ def _record_damage(seed: Seed, layout: Layout, rng: random.Random) -> Iterator[P
 def _blind_damage(seed: Seed, rng: random.Random) -> Iterator[Pair]:
     """Edits that know nothing of the format, and so may land on what does not matter."""
     text = seed.text
-    # Any tool refuses XML whose tags no longer match, so their names are spared.
+    # In XML the names of elements and attributes are spared: a wrong one is bad syntax, not wrong content.
     is_xml = PurePath(seed.file).suffix.lower() in XML_SUFFIXES
-    tokens = re.finditer(r"</?[\w:.-]+|([^\W_]+)" if is_xml else r"([^\W_]+)", text)
+    tokens = re.finditer(r'</?[\w:.-]+|[\w:.-]+="|([^\W_]+)' if is_xml else r"([^\W_]+)", text)
     for token in _draw([token for token in tokens if token[1]], rng):
         index = token.start() if token[0].isdigit() else (token.start() + token.end()) // 2
         yield Pair(seed, "one token", text, altered(text, index))
-    for line in _draw(list(re.finditer(r"(?m)^.*[^\W_].*\n", text)), rng):
+    lines = list(re.finditer(r"(?m)^.*[^\W_].*\n", text))
+    for line in _draw(lines, rng):
         yield Pair(seed, "one line", text, text[: line.start()] + text[line.end() :])
+    # Without this, documents that have no records would meet only the smallest damage.
+    for share in SHARES[1:] if len(lines) >= FEWEST_RECORDS else ():
+        count = round(share * len(lines))
+        first = rng.randint(0, len(lines) - count)
+        yield Pair(seed, "run of lines", text, text[: lines[first].start()] + text[lines[first + count - 1].end() :])
 
 
 def _draw(choices: list, rng: random.Random) -> list:
@@ -80,7 +86,7 @@ def pairs(seed: Seed, draw: int) -> list[Pair]:
 def trials(seed: Seed) -> list[Pair]:
     """The seed against itself, nothing, and half of itself. A tool reads it if it tells the first from the others."""
     if seed.layout:
-        half = _without(seed.layout, list(range(0, len(seed.layout.records), 2)))
+        half = _without(seed.layout, list(range(1, len(seed.layout.records), 2)))
     else:
         half = seed.text[: len(seed.text) // 2]
     return [Pair(seed, "trial", seed.text, text) for text in (seed.text, "", half)]

@@ -6,6 +6,7 @@ import json
 import random
 import re
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from pathlib import PurePath
 
 import yaml
@@ -23,6 +24,8 @@ def _yaml(text: str) -> str:
 
 
 def _csv(text: str) -> str:
+    if "," not in text.partition("\n")[0]:
+        return text
     saved = io.StringIO()
     csv.writer(saved, quoting=csv.QUOTE_ALL, lineterminator="\n").writerows(csv.reader(io.StringIO(text)))
     return saved.getvalue()
@@ -78,7 +81,9 @@ def rewrites(seed: Seed, rng: random.Random) -> Iterator[tuple[str, str]]:
     """The kind and the text of each rewrite that the format has."""
     suffix = PurePath(seed.file).suffix.lower()
     if resave := _RESAVE.get(suffix):
-        yield "resaved", resave(seed.text)
+        # A document that the library cannot save, such as XML with entities of its own, has no such copy.
+        with suppress(ValueError, yaml.YAMLError, etree.Error):
+            yield "resaved", resave(seed.text)
     if respell := _RESPELL.get(seed.domain + suffix):
         yield "respelled", respell(seed.text)
     if seed.layout and seed.layout.unordered:

@@ -85,21 +85,26 @@ def deepdiff(task: Task) -> Comparison:
         ignore_numeric_type_changes=True,
         get_deep_distance=True,
     )
-    changed = diff.tree.get("values_changed", [])
+    in_seed = "values_changed", "iterable_item_removed", "repetition_change"
     return Comparison(
         bool(diff.keys() - {"deep_distance"}),
         diff.get("deep_distance", 0),
-        lambda: [_lines_at(task.before, level.path(output_format="list")) for level in changed],
+        lambda: [
+            _lines_at(task.before, each.path(output_format="list"))
+            for key in in_seed
+            for each in diff.tree.get(key, [])
+        ],
     )
 
 
 def daff(task: Task) -> Comparison:
     import daff
 
-    delimiter = "\t" if task.file.endswith(".tsv") else ","
+    delimiter = "\t" if task.file.endswith(".tsv") else max(",;", key=task.before.count)
     sides = task.before, task.after
     old, new = ([*filter(None, csv.reader(io.StringIO(text), delimiter=delimiter))] for text in sides)
     flags = daff.CompareFlags()
+    # Not `ignore_epsilon`: it would excuse 2.50 for 2.5, but reads a date as its year and so hides a wrong day.
     flags.ignore_whitespace = True
     flags.unchanged_context = 0
     flags.always_show_order, flags.never_show_order = True, False
@@ -113,8 +118,8 @@ def daff(task: Task) -> Comparison:
     return Comparison(
         summary.different,
         min(1, rows / max(summary.row_count_initial, summary.row_count_final, 1)),
-        # A changed row begins with its number on each side, as `7:7`.
-        lambda: [(int(row[0].split(":")[0]),) * 2 for row in table if row[1] == "->"],
+        # A changed row begins with its number on each side, as `7:7`, where the header is 0.
+        lambda: [(int(row[0].split(":")[0]) + 1,) * 2 for row in table if row[1] == "->"],
     )
 
 
