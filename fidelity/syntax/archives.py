@@ -10,7 +10,14 @@ import zlib
 from fidelity.errors import LimitError, SourceError
 from fidelity.tree import Kind, Source, Value
 
+#: How a file of the older Office formats begins, and an encrypted one of the newer.
+COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
+
 _DAMAGED = (zipfile.BadZipFile, zlib.error, EOFError, OSError, ValueError, RuntimeError)
+
+
+def is_office_file(source: Source) -> bool:
+    return source.data.startswith((b"PK\3\4", COMPOUND_FILE))
 
 
 def read_archive(source: Source) -> dict[str, bytes]:

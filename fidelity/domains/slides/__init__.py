@@ -14,6 +14,7 @@ from collections.abc import Sequence
 from fidelity.domains.slides.breaks import with_slides_joined
 from fidelity.domains.slides.layouts import with_layouts_compared
 from fidelity.options import Options
+from fidelity.syntax.archives import is_office_file
 from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
 
 _SETTING = r"\A\s*+---[ \t]*+\n(?:(?!---).*+\n)*?"
@@ -36,16 +37,13 @@ _HINTS = {
     "pandoc": r"\A% |^:::",
     "reveal": r"^Notes?:|\n\n--(?:--)?\n",
 }
-#: Without one of these, the search for a format's signs is spared.
-_CLUES = {"marp": ("marp:", "_class: ", "paginate: ", "headingDivider: "), "outline": ("total_slides:", "[@(")}
 _FIGURE = re.compile(r"\n\[(?:IMAGE|CHART): ")
 _HEAD = 30_000
 
 
 def _dialect(head: str) -> str | None:
     signs = (*_SIGNS.items(), *_HINTS.items())
-    likely = ((name, sign) for name, sign in signs if any(word in head for word in _CLUES.get(name, ("",))))
-    name = next((name for name, sign in likely if re.search(sign, head, re.MULTILINE)), None)
+    name = next((name for name, sign in signs if re.search(sign, head, re.MULTILINE)), None)
     return "outline" if name in ("pandoc", None) and _FIGURE.search(head) else name
 
 
@@ -57,7 +55,7 @@ def _markdown(name: str) -> Format:
 
     def sniff(source: Source) -> bool:
         """With no sign, a candidate is read as its seed was, and a seed is parted by its rules or else its headings."""
-        if _is_package(source):
+        if is_office_file(source):
             return False
         head = source.text[:_HEAD]
         if (key := f"dialect {source.index}") not in source.shared:
@@ -74,10 +72,6 @@ def _read_pptx(source: Source) -> Group:
     from fidelity.domains.slides.presentation import read_presentation
 
     return read_presentation(source)
-
-
-def _is_package(source: Source) -> bool:
-    return source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
 
 
 def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
@@ -99,7 +93,7 @@ DOMAIN = Domain(
             _read_pptx,
             (".pptx", ".pptm", ".ppsx", ".potx"),
             pattern=r"\APK\x03\x04(?s:.*?)ppt/",
-            sniff=_is_package,
+            sniff=is_office_file,
             binary=True,
             presentation=("place",),
         ),

@@ -6,8 +6,7 @@ from collections.abc import Iterator
 
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.colours import Palette, painted
-from fidelity.domains.slides.pages import whole
-from fidelity.syntax.office import Element, attribute, child, children, is_on, local, value_of
+from fidelity.syntax.office import Element, attribute, child, children, is_on, local, value_of, whole
 from fidelity.syntax.richtext.graphics import paragraphs_in
 from fidelity.tree import Node, Text, Value
 
@@ -53,9 +52,8 @@ def _axis(axis: Element) -> Iterator[str]:
         yield "hidden"
     if value_of(axis, "scaling", "orientation") == "maxMin":
         yield "reversed"
-    if attribute(written := child(axis, "numFmt"), "sourceLinked") != "1" and (
-        (code := attribute(written, "formatCode", "General")) != "General"
-    ):
+    written = child(axis, "numFmt")
+    if not is_on(written, "sourceLinked") and (code := attribute(written, "formatCode", "General")) != "General":
         yield code
 
 

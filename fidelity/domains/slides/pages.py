@@ -2,25 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from functools import cached_property
 
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.colours import WHITE, Paint, Palette
-from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, local
+from fidelity.syntax.office import Element, Package, attribute, child, children, drop_fallbacks, is_on, local, whole
 from fidelity.tree import Reference, Source
 
 TITLES = ("title", "ctrTitle")
 MARGINS = {"ftr": "footer", "hdr": "header", "dt": "date", "sldNum": "slide number"}
 
 _PARENTS = ("slideLayout", "slideMaster", "notesMaster")
-_WHOLE = re.compile(r"-?[0-9]{1,15}")
-
-
-def whole(element: Element | None, name: str, default: int = 0) -> int:
-    text = "" if element is None else element.get(name, "")
-    return int(text) if _WHOLE.fullmatch(text) else default
 
 
 def placeholder(shape: Element) -> Element | None:
@@ -70,6 +63,7 @@ class Page:
         #: The label of each shape that was read, by its id.
         self.labels: dict[str, Hashable] = {}
         self.root = pages.package.xml(part)
+        self.shows_templates = is_on(self.root, "showMasterSp", default=True)
         if self.root is not None:
             drop_fallbacks(self.root)
 
@@ -115,10 +109,8 @@ class Page:
             return [shape]
         role, index = _role(mark), attribute(mark, "idx", "0")
         above = (page._placeholders for page in self.lineage[1:])
-        return [
-            shape,
-            *(found for each in above if (found := each.get((role, index), each.get((role, "")))) is not None),
-        ]
+        inherited = (each.get((role, index), each.get((role, ""))) for each in above)
+        return [shape, *(each for each in inherited if each is not None)]
 
     def list_styles(self, shape: Element) -> list[Element]:
         """The styles of the levels of a shape's text, the strongest first."""

@@ -10,13 +10,12 @@ from typing import NamedTuple
 
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.near import Approximate
-from fidelity.domains.slides.pages import whole
-from fidelity.syntax.office import Element, attribute, child, children, is_on, local
+from fidelity.syntax.office import Element, attribute, child, children, is_on, local, whole
+from fidelity.syntax.richtext.graphics import DEGREE, orientation
 from fidelity.tree import Node, Value
 
 # Groups within groups multiply their scales.
 _FARTHEST = 1e6
-_DEGREE = 60000
 #: In per cent of the slide.
 _SPECK = 0.05
 _LINES = ("line", "straightConnector1")
@@ -60,7 +59,7 @@ def place_of(models: Sequence[Element], node: Node, across: Axis, down: Axis) ->
         return
     if attribute(child(shape, "spPr", "prstGeom"), "prst") in _LINES:
         half = complex(-cx if is_on(transform, "flipH") else cx, -cy if is_on(transform, "flipV") else cy) / 2
-        half *= cmath.rect(1, math.radians(whole(transform, "rot") / _DEGREE))
+        half *= cmath.rect(1, math.radians(whole(transform, "rot") / DEGREE))
         middle = complex(x + cx / 2, y + cy / 2)
         first, last = ((across.place(end.real), down.place(end.imag)) for end in (middle - half, middle + half))
         yield _place("from {}%, {}% to {}%, {}%", *first, *last)
@@ -80,13 +79,8 @@ def _place(wording: str, *measures: float) -> Node:
 
 
 def turn_of(transform: Element | None, *, mirrors: bool) -> Iterator[Node]:
-    """To flip upside down is to mirror and turn by half."""
-    if transform is not None:
-        flipped = is_on(transform, "flipV")
-        angle = (round(whole(transform, "rot") / _DEGREE) + 180 * flipped) % 360
-        words = ["mirrored"] * (mirrors and flipped != is_on(transform, "flipH")) + [f"by {angle}°"] * bool(angle)
-        if words:
-            yield Value(kinds.TURN, ", ".join(words))
+    if turn := orientation(transform, 1, mirrors=mirrors):
+        yield Value(kinds.TURN, turn)
 
 
 def form_of(shape: Element) -> Value:

@@ -29,13 +29,10 @@ _IGNORED_BESIDE_A_PAGE = (
 )
 # LibreOffice turns these into properties of the user's.
 _STATISTICS = ("HiddenSlides", "MMClips", "Notes", "PresentationFormat", "Slides")
-_OFF = ("0", "false")
 
 
 def read_presentation(source: Source) -> Group:
-    if source.data.startswith(b"\xd0\xcf\x11\xe0"):
-        raise SourceError("it is encrypted, or in the older .ppt format; save it as .pptx with no password")
-    package = Package(source)
+    package = Package(source, ".pptx")
     nodes = _Presentation(source, package).read()
     package.check_types()
     return Group(kinds.DECK, [*nodes, *package.properties(*_STATISTICS), *package.unread_parts()])
@@ -112,10 +109,10 @@ class _Presentation:
         """Note the words and pictures that a slide takes from its templates, and say if it hides any."""
         shows = True
         for below, above in pairwise(page.lineage):
-            shows = shows and (below.root is None or is_on(below.root, "showMasterSp", default=True))
+            shows = shows and below.shows_templates
             if shows:
                 self._shown_templates[above.part] = self._template(above)
-            elif self._template(above) and page.root is not None and page.root.get("showMasterSp") in _OFF:
+            elif self._template(above) and not page.shows_templates:
                 yield Value(kinds.MASTER_SHAPES, "hidden")
                 return
 
@@ -131,7 +128,7 @@ class _Presentation:
         templates = []
         for template in page.lineage[1:]:
             templates.append(template)
-            if template.root is not None and template.root.get("showMasterSp") in _OFF:
+            if not template.shows_templates:
                 break
         if (parts := tuple(each.part for each in templates)) not in self._layouts:
             self._layouts[parts] = shown_by(node for each in templates for node in self._template(each))
@@ -154,8 +151,7 @@ class _Presentation:
         for section in children(self._root, "extLst/ext/sectionLst/section"):
             first = parts.get(attribute(child(section, "sldIdLst", "sldId"), "id"))
             start = [self._pages.jump(first)] if first else []
-            name = f"section {section.get('name', '')}"
-            yield Group(kinds.SECTION, start, name=name)
+            yield Group(kinds.SECTION, start, name=f"section {section.get('name', '')}")
 
     def _custom_shows(self) -> Iterator[Node]:
         for show in children(self._root, "custShowLst/custShow"):

@@ -8,23 +8,20 @@ from typing import NamedTuple
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.colours import BLACK, Colour, Paint, painted
 from fidelity.domains.slides.near import Approximate
-from fidelity.domains.slides.pages import Page, whole
-from fidelity.syntax.office import Element, attribute, child, children, local, text_of
+from fidelity.domains.slides.pages import Page
+from fidelity.syntax.office import Element, attribute, child, children, local, text_of, whole
 from fidelity.syntax.richtext import kinds as rich
 from fidelity.syntax.richtext.equations import equation
 from fidelity.syntax.richtext.lines import Line, held, link, paragraph
+from fidelity.syntax.richtext.symbols import is_symbol_font
 from fidelity.tree import Group, Node, Value
 
 _STYLES = {"b": rich.BOLD, "i": rich.ITALIC, "u": rich.UNDERLINED, "strike": rich.STRUCK}
 _OFF = ("0", "false", "none", "noStrike")
 _BULLETS = ("{*}buNone", "{*}buChar", "{*}buBlip", "{*}buAutoNum")
 _LINKS = ("{*}hlinkClick", "{*}hlinkHover", "{*}hlinkMouseOver")
-_SYMBOL_FONTS = ("symbol", "wingdings", "webdings")
 _USUAL_SIZE = 1800
 _TINY = 200
-_CAPITALS = Value(rich.CAPITALS, "capitals")
-_UNSEEN = Value(rich.HIDDEN, "in the colour of its background")
-_TOO_SMALL = Value(rich.HIDDEN, "too small to read")
 
 
 class Setting(NamedTuple):
@@ -49,18 +46,18 @@ def read_text(page: Page, body: Element | None, setting: Setting | None) -> list
         line = _line(page, element, defaults, setting)
         blocks = paragraph(line.text, line.marks)
         bullet = next((found for each in settings for found in each.iterchildren(*_BULLETS)), None)
-        has_bullet = bullet is not None and local(bullet) != "buNone"
-        if blocks and (has_bullet or level > 1):
-            fields = [Value(kinds.INDENT, str(level)), *_numbering(bullet, has_bullet=has_bullet)]
-            blocks = [Group(kinds.BULLET, [*fields, *held(blocks)])]
+        if bullet is not None and local(bullet) == "buNone":
+            bullet = None
+        if blocks and (bullet is not None or level > 1):
+            blocks = [Group(kinds.BULLET, [Value(kinds.INDENT, str(level)), *_numbering(bullet), *held(blocks)])]
         nodes += blocks
     return nodes
 
 
-def _numbering(bullet: Element | None, *, has_bullet: bool) -> Iterator[Node]:
-    if not has_bullet:
+def _numbering(bullet: Element | None) -> Iterator[Node]:
+    if bullet is None:
         yield Value(kinds.MARKER, "no bullet")
-    elif bullet is not None and local(bullet) == "buAutoNum":
+    elif local(bullet) == "buAutoNum":
         yield Value(kinds.MARKER, f"{bullet.get('type', '')} from {whole(bullet, 'startAt', 1)}")
 
 
@@ -101,7 +98,7 @@ def _looks(
     settings = defaults if own is None else [own, *defaults]
     size = next((whole(each, "sz") for each in settings if each.get("sz")), _USUAL_SIZE)
     if size <= _TINY:
-        yield _TOO_SMALL
+        yield rich.TOO_SMALL
     elif abs(size - _USUAL_SIZE) > 50:
         yield Approximate(kinds.FONT_SIZE, f"{size / 100:g}pt", (size / 50, 0))
     highlight = palette.colour(child(own, "highlight"))
@@ -110,12 +107,12 @@ def _looks(
         paint = palette.paint([own]) or setting.colour or palette.paint(defaults) or palette.named("tx1")
         behind = highlight or setting.behind
         if isinstance(paint, Colour) and (not paint.opacity or (isinstance(behind, Colour) and paint.is_near(behind))):
-            yield _UNSEEN
+            yield rich.BLENDED
         else:
             yield from painted(rich.COLOUR, paint, BLACK)
     if _setting(settings, "cap", "none") != "none":
-        yield _CAPITALS
-    if (font := attribute(child(own, "latin"), "typeface")).lower().startswith(_SYMBOL_FONTS):
+        yield rich.IN_CAPITALS
+    if is_symbol_font(font := attribute(child(own, "latin"), "typeface")):
         yield Value(rich.SYMBOL_FONT, font)
 
 

@@ -8,12 +8,12 @@ from functools import partial
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.charts import chart_looks
 from fidelity.domains.slides.colours import CLEAR, WHITE, Paint, painted
-from fidelity.domains.slides.pages import MARGINS, TITLES, Page, placeholder, whole
+from fidelity.domains.slides.pages import MARGINS, TITLES, Page, placeholder
 from fidelity.domains.slides.places import Axis, form_of, place_of, turn_of
 from fidelity.domains.slides.runs import Setting, links, read_text
-from fidelity.syntax.office import Element, attribute, child, children, is_on, local, text_of
+from fidelity.syntax.office import Element, attribute, child, children, is_on, local, text_of, whole
 from fidelity.syntax.richtext import kinds as rich
-from fidelity.syntax.richtext.graphics import Graphics
+from fidelity.syntax.richtext.graphics import Graphics, alt_text
 from fidelity.syntax.richtext.lines import held
 from fidelity.syntax.richtext.tables import Cell, Row, table
 from fidelity.tree import Group, Node, Text, Value
@@ -90,8 +90,7 @@ class Shapes:
         about = child(shape[0], "cNvPr") if len(shape) else None
         if about is None:
             return
-        if alt := f"{about.get('title', '')} {about.get('descr', '')}".strip():
-            yield Text(rich.ALT_TEXT, alt)
+        yield from alt_text(about)
         if is_on(about, "hidden"):
             yield Value(kinds.HIDDEN, "hidden")
         yield from links(self._page, about)
@@ -194,7 +193,7 @@ def _identifier(shape: Element) -> str:
 
 def _table_style(element: Element) -> Iterator[Node]:
     properties = child(element, "tblPr")
-    if properties is not None and (style := child(properties, "tableStyleId")) is not None:
+    if (style := child(properties, "tableStyleId")) is not None:
         parts = (name for name in _TABLE_PARTS if is_on(properties, name))
         yield Value(kinds.TABLE_STYLE, ", ".join([text_of(style).upper(), *parts]))
 

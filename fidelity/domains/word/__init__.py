@@ -9,6 +9,7 @@ https://ecma-international.org/publications-and-standards/standards/ecma-376/
 from collections.abc import Sequence
 
 from fidelity.options import Options
+from fidelity.syntax.archives import is_office_file
 from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
 
@@ -34,10 +35,6 @@ def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Nod
     return *reconcile(seed.root, candidate.root), ()
 
 
-def _is_package(source: Source) -> bool:
-    return source.data.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0"))
-
-
 DOMAIN = Domain(
     "word",
     [
@@ -46,11 +43,11 @@ DOMAIN = Domain(
             _read_docx,
             (".docx", ".docm", ".dotx", ".dotm"),
             pattern=r"\APK\x03\x04(?s:.*?)word/",
-            sniff=_is_package,
+            sniff=is_office_file,
             binary=True,
         ),
         # No suffix and no pattern, so that Markdown on its own stays with its own domain.
-        Format("markdown", _read_markdown, sniff=lambda source: not _is_package(source)),
+        Format("markdown", _read_markdown, sniff=lambda source: not is_office_file(source)),
     ],
     aliases=("docx",),
     summary="Word documents, and their Markdown conversions",

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from fidelity.domains.word.fields import TOP, names_used
-from fidelity.domains.word.macros import COMPOUND_FILE, read_macros
+from fidelity.domains.word.macros import read_macros
 from fidelity.domains.word.notes import Comments, Notes
 from fidelity.domains.word.numbering import Count, Numbering
 from fidelity.domains.word.stories import Story
@@ -41,9 +41,7 @@ _PAGES = {"default": "", "first": "first page ", "even": "even page "}
 
 
 def read_document(source: Source) -> Group:
-    if source.data.startswith(COMPOUND_FILE):
-        raise SourceError("it is encrypted, or in the older .doc format; save it as .docx with no password")
-    package = Package(source)
+    package = Package(source, ".docx")
     document = Document(source, package, package.main_part())
     nodes = document.read()
     package.check_types()
@@ -219,7 +217,7 @@ def _settings(root: Element | None) -> Iterator[Node]:
     if is_set(child(root, "trackRevisions")):
         yield Value(kinds.SETTING, "on", name="track changes")
     protection = child(root, "documentProtection")
-    if attribute(protection, "enforcement") and is_set(protection, "enforcement"):
+    if is_set(protection, "enforcement"):
         yield Value(kinds.SETTING, attribute(protection, "edit"), name="protection")
     for variable in children(root, "docVars/docVar"):
         yield Text(kinds.VARIABLE, attribute(variable, "val"), name=f"variable {attribute(variable, 'name')}")

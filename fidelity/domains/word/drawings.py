@@ -4,17 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from fidelity.syntax.office import (
-    Element,
-    Package,
-    attribute,
-    child,
-    children,
-    is_on,
-    local,
-)
+from fidelity.syntax.office import Element, Package, attribute, child, children, is_on, local
 from fidelity.syntax.richtext import kinds
-from fidelity.syntax.richtext.graphics import Graphics, orientation, paragraphs_in
+from fidelity.syntax.richtext.graphics import Graphics, alt_text, orientation, paragraphs_in
 from fidelity.syntax.richtext.lines import held, link
 from fidelity.tree import Group, Node, Text, Value
 
@@ -50,8 +42,7 @@ class Drawings(Graphics):
         return nodes
 
     def _notes(self, element: Element) -> Iterator[Node]:
-        if alt := f"{element.get('title', '')} {element.get('descr') or element.get('alt', '')}".strip():
-            yield Text(kinds.ALT_TEXT, alt)
+        yield from alt_text(element)
         for click in children(element, "hlinkClick"):
             if found := self._package.follow(self._part, click):
                 yield from link(found.target)

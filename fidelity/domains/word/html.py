@@ -27,7 +27,7 @@ STYLES: Mapping[str, Node] = {
 }
 
 # The most columns that Word allows. No span reaches further.
-_WIDEST = 63
+WIDEST = 63
 _BLOCKS = re.compile(r"p|div|h[1-6r]|[uod]l|li|d[dt]|blockquote|pre|section|figure|(?:fig)?caption|details|summary")
 
 
@@ -145,7 +145,7 @@ class _Reader:
         above: dict[int, tuple[int, int]] = {}
         rows = [row for each in element for row in ([each] if each.tag == "tr" else each.iterchildren("tr"))]
         # Spans may not make a large table of a few bytes.
-        spare = _WIDEST + 10 * sum(map(len, rows))
+        spare = WIDEST + 10 * sum(map(len, rows))
         for index, row in enumerate(rows):
             cells: list[Cell] = []
             column = 0
@@ -154,8 +154,8 @@ class _Reader:
                     cells.append(Cell(column, (), above[column][0], continued=True))
                     column += above[column][0]
                 if each is not None:
-                    width = max(min(integer(each.get("colspan", ""), 1), _WIDEST - column), 1)
-                    if column < _WIDEST:
+                    width = max(min(integer(each.get("colspan", ""), 1), WIDEST - column), 1)
+                    if column < WIDEST:
                         above[column] = width, index + integer(each.get("rowspan", ""), 1) - 1
                     cells.append(Cell(column, self._inner(each), width))
                     column += width

@@ -5,11 +5,9 @@ from __future__ import annotations
 import struct
 from collections.abc import Iterator
 
-from fidelity.syntax.archives import digest_of
+from fidelity.syntax.archives import COMPOUND_FILE, digest_of
 from fidelity.syntax.richtext import kinds
 from fidelity.tree import Group, Node, Source, Verbatim
-
-COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 
 _LAST_SECTOR = 0xFFFFFFFA
 _CODE_PAGE, _VERSION, _STREAM_NAME, _OFFSET = 0x03, 0x09, 0x32, 0x31

@@ -81,7 +81,7 @@ class Comments:
         parents = {}
         for entry in children(threads, "commentEx"):
             if own := owners.get(attribute(entry, "paraId")):
-                if attribute(entry, "done") and is_set(entry, "done"):
+                if is_set(entry, "done"):
                     self._resolved.add(own)
                 if (parent := owners.get(attribute(entry, "paraIdParent"))) and marked >= {own, parent}:
                     parents[own] = parent

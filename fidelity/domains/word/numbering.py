@@ -10,9 +10,9 @@ import re
 from typing import NamedTuple
 
 from fidelity.domains.word.styles import Styles, integer, is_set
-from fidelity.domains.word.symbols import as_drawn
 from fidelity.syntax.office import Element, attribute, child, children, value_of
 from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.symbols import as_drawn
 from fidelity.tree import Node, Value
 
 BULLET = "bullet"

@@ -6,26 +6,20 @@ https://pandoc.org/MANUAL.html#pandocs-markdown
 from __future__ import annotations
 
 import re
-import unicodedata
 from bisect import bisect_left
-from collections.abc import Callable, Iterator, Sequence
-from itertools import accumulate, groupby, pairwise, zip_longest
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import accumulate
 
 from fidelity.domains.word.numbering import spelled
+from fidelity.domains.word.ruled import BORDER, RULE, Line, Row, grid_rows, pipe_table, ruled_rows, simple_rows
 from fidelity.syntax.embedded import Excerpt, Piece, read_embedded
 from fidelity.syntax.markdown import kinds, read_markdown
 from fidelity.tree import Group, Source
 
 _FENCE = re.compile(r" *+(```++|~~~++)([^`]*+)")
-_RULE = re.compile(r"  ++--++(?: ++-++)*+ *+")
-_BORDER = re.compile(r" *+\+(?:[-=:]++\+)++ *+")
 _CAPTION = re.compile(r" *+(?:Table)?: ++")
 _LETTERED = re.compile(r"( *+)\(?([a-z]|[ivx]++|[A-Z]|[IVX]++)[.)]( ++)(?=\S)")
-_ITEM = re.compile(r"(?:-|[0-9]++\.) ")
 _ROMAN = {spelled(number, "lowerRoman"): number for number in range(1, 40)}
-# The most columns that Word allows.
-_WIDEST = 63
 
 _ATTRIBUTE = r"""(?:\#[^\s{}]++|\.[A-Za-z][\w-]*+|(?:width|height|dir|lang|custom-style)=(?:"[^"\n]*+"|[\w.%]++))"""
 _INLINE = re.compile(
@@ -36,30 +30,6 @@ _INLINE = re.compile(
     |(?P<sign>[~^])(?P<raised>(?:\\.|[^\s~^\\\[\]])++)(?P=sign)""",
     re.VERBOSE | re.MULTILINE,
 )
-
-
-class _Line(NamedTuple):
-    text: str
-    start: int
-
-    def part(self, first: int = 0, last: int | None = None) -> _Line:
-        """A stretch of it, without the blanks at its ends."""
-        text = self.text[first:last]
-        return _Line(text.strip(" "), self.start + first + len(text) - len(text.lstrip(" ")))
-
-    @property
-    def piece(self) -> Piece:
-        return self.text, self.start, self.start + len(self.text)
-
-    def before(self, text: str) -> Piece:
-        return text, self.start, self.start
-
-    def after(self, text: str) -> Piece:
-        return text, self.piece[2], self.piece[2]
-
-
-#: The cells of a row, each as its lines.
-_Row = Sequence[Sequence[_Line]]
 
 
 def read_conversion(source: Source) -> Group:
@@ -111,9 +81,9 @@ def _inlines(text: str) -> Iterator[Piece]:
 class _Blocks:
     def __init__(self, text: str) -> None:
         texts = text.split("\n")[:-1]
-        self._lines = list(map(_Line, texts, accumulate((len(each) + 1 for each in texts), initial=0)))
+        self._lines = list(map(Line, texts, accumulate((len(each) + 1 for each in texts), initial=0)))
         #: The rules that can close a table.
-        self._closers = [at for at, each in enumerate(texts) if _RULE.fullmatch(each) and self._is_blank(at + 1)]
+        self._closers = [at for at, each in enumerate(texts) if RULE.fullmatch(each) and self._is_blank(at + 1)]
         #: By indentation, the last number in a lettered list.
         self._letters: dict[int, int] = {}
 
@@ -136,7 +106,7 @@ class _Blocks:
                     first, end = end + 1, self._next_blank(end + 1)
                     words = [self._lines[first].part(caption.end()), *self._lines[first + 1 : end]]
                     yield from (piece for each in words for piece in (each.part().piece, each.after("\n")))
-                yield from _pipe_table(rows, line)
+                yield from pipe_table(rows, line)
             else:
                 yield from self._plain(line)
             index = end
@@ -152,12 +122,12 @@ class _Blocks:
             index += 1
         return index
 
-    def _plain(self, line: _Line) -> Iterator[Piece]:
+    def _plain(self, line: Line) -> Iterator[Piece]:
         if line.text.startswith(":   "):
             line = line.part(1)
         elif (found := _LETTERED.match(line.text)) and (number := self._number(found)):
             yield f"{found[1]}{number}. ".ljust(found.end()), line.start, line.start + found.end()
-            line = _Line(line.text[found.end() :], line.start + found.end())
+            line = Line(line.text[found.end() :], line.start + found.end())
         yield from (line.piece, line.after("\n"))
 
     def _number(self, item: re.Match[str]) -> int:
@@ -171,80 +141,23 @@ class _Blocks:
         self._letters[indent] += 1
         return self._letters[indent]
 
-    def _table(self, index: int) -> tuple[list[_Row], int] | None:
+    def _table(self, index: int) -> tuple[list[Row], int] | None:
         """The rows of a table that starts here, and the index of the line after it."""
         lines = self._lines
         if self._is_blank(index) or self._is_blank(index + 1):
             return None
-        if _BORDER.fullmatch(lines[index].text):
+        if BORDER.fullmatch(lines[index].text):
             end = self._next_blank(index)
             if all(each.part().text[0] in "+|" for each in lines[index:end]):
-                return list(_grid(lines[index:end])), end
-        elif _RULE.fullmatch(lines[index].text):
+                return list(grid_rows(lines[index:end])), end
+        elif RULE.fullmatch(lines[index].text):
             closer = bisect_left(self._closers, index)
             # A table that is all header has a blank line between its last two rules.
             if closer + 1 < len(self._closers) and self._closers[closer + 1] == self._closers[closer] + 2:
                 closer += 1
             if closer < len(self._closers):
-                return _ruled(lines[index : self._closers[closer]]), self._closers[closer] + 1
-        elif lines[index].text.startswith("  ") and _RULE.fullmatch(lines[index + 1].text):
+                return ruled_rows(lines[index : self._closers[closer]]), self._closers[closer] + 1
+        elif lines[index].text.startswith("  ") and RULE.fullmatch(lines[index + 1].text):
             end = self._next_blank(index)
-            starts = _columns(lines[index + 1])
-            return [_row([each], starts) for each in lines[index:end] if not _RULE.fullmatch(each.text)], end
+            return simple_rows(lines[index:end]), end
         return None
-
-
-def _grid(lines: Sequence[_Line]) -> Iterator[_Row]:
-    for is_border, group in groupby(lines, lambda line: bool(_BORDER.fullmatch(line.text))):
-        if not is_border:
-            parts = (_between_bars(line.part()) for line in group)
-            yield [[each for each in cell if each] for cell in zip_longest(*parts)]
-
-
-def _between_bars(line: _Line) -> list[_Line]:
-    bars = [found.start() for found in re.finditer(r"\\.|\|", line.text) if found[0] == "|"][:_WIDEST]
-    edges = [-1] * (bars[:1] != [0]) + bars + [len(line.text)] * (bars[-1:] != [len(line.text) - 1])
-    return [line.part(first + 1, last) for first, last in pairwise(edges)]
-
-
-def _ruled(lines: Sequence[_Line]) -> list[_Row]:
-    """A table from its opening rule on. Its rows take several lines if it has a header or a blank line."""
-    inner = next((at for at, line in enumerate(lines) if at and _RULE.fullmatch(line.text)), 0)
-    starts, body = _columns(lines[inner]), lines[inner + 1 :]
-    if not inner and all(line.text.strip() for line in body):
-        return [_row([line], starts) for line in body]
-    groups = [list(group) for filled, group in groupby(body, lambda line: bool(line.text.strip())) if filled]
-    return [_row(group, starts) for group in (lines[1:inner], *groups) if group]
-
-
-def _columns(rule: _Line) -> list[int]:
-    return [0, *[found.start() for found in re.finditer("-+", rule.text)][1:_WIDEST]]
-
-
-def _row(lines: Sequence[_Line], starts: Sequence[int]) -> _Row:
-    def cells(line: _Line) -> list[_Line]:
-        places = list(accumulate(map(_width, line.text), initial=0))
-        offsets = [bisect_left(places, start) for start in starts if start < places[-1]]
-        return [line.part(first, last) for first, last in pairwise([*offsets, len(line.text)])]
-
-    return [[each for each in cell if each] for cell in zip_longest(*map(cells, lines))]
-
-
-def _width(character: str) -> int:
-    return 0 if unicodedata.combining(character) else 2 if unicodedata.east_asian_width(character) in "WF" else 1
-
-
-def _pipe_table(rows: Sequence[_Row], first: _Line) -> Iterator[Piece]:
-    width = max(map(len, rows), default=0)
-    yield first.before("\n")
-    for index, row in enumerate(rows):
-        for cell in row:
-            yield cell[0].before("| ")
-            for previous, line in zip([None, *cell], cell, strict=False):
-                if previous and line.text:
-                    breaks = not previous.text or previous.text.endswith("\\") or _ITEM.match(line.text)
-                    yield line.before("<br>" if breaks else " ")
-                yield line._replace(text=re.sub(r"(?<!\\)\\\Z", "", line.text)).piece
-            yield cell[-1].after(" ")
-        last = max((line for cell in row for line in cell), key=lambda line: line.start, default=first)
-        yield last.after("|" * (width - len(row) + 1) + "\n" + ("|-" * width + "|\n") * (not index))

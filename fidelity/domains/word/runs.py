@@ -7,12 +7,14 @@ from typing import TYPE_CHECKING
 
 from fidelity.domains.word.drawings import Drawings, is_floating
 from fidelity.domains.word.fields import Field, content_control
+from fidelity.domains.word.revisions import TrackedLine, revision
 from fidelity.domains.word.styles import Look, Usual, is_set
-from fidelity.domains.word.symbols import as_drawn, is_private, is_symbol_font
 from fidelity.syntax.office import Element, attribute, child, local, text_of
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.equations import equation
-from fidelity.syntax.richtext.lines import Line, link, paragraph
+from fidelity.syntax.richtext.lines import link
+from fidelity.syntax.richtext.symbols import as_drawn, is_private, is_symbol_font
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Group, Mark, Node, Text, Value
 
 if TYPE_CHECKING:
@@ -21,13 +23,13 @@ if TYPE_CHECKING:
 _CHARACTERS = {"tab": " ", "ptab": " ", "noBreakHyphen": "\u2011"}
 # An empty form field shows en spaces, and an optional hyphen or break shows only at the end of a line.
 _SPACES = str.maketrans({"\u2002": " ", "\u00ad": None, "\u200b": None})
-_SILENT = frozenset(
-    ("rPr", "softHyphen", "lastRenderedPageBreak", "footnoteRef", "endnoteRef", "annotationRef", "separator")
-) | {"continuationSeparator"}
+_SILENT = word_set(
+    "rPr softHyphen lastRenderedPageBreak footnoteRef endnoteRef annotationRef separator continuationSeparator"
+)
 # Stands for a page number, a date or another result that is worked out anew.
 _PLACEHOLDER = "#"
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
-_RANGES = ("bookmarkStart", "commentRangeStart", "commentRangeEnd")
+RANGES = ("bookmarkStart", "commentRangeStart", "commentRangeEnd")
 #: Each of these has its place, and Word refuses a document that has one elsewhere.
 STRUCTURE = frozenset(("body", "tbl", "tr", "tc", "p", "t"))
 
@@ -40,24 +42,20 @@ class Runs:
         self._document = document
         self._part = part
         self._usual = Usual()
-        self._line = Line()
+        self._line = TrackedLine()
         self._floating: list[Node] = []
         self._fields: list[Field] = []
         self._link: tuple[Node, ...] = ()
-        self._revisions: tuple[Node, ...] = ()
-        #: Who deleted the runs now being read, and the words and author of a deletion that may yet go on.
-        self._deleter: str | None = None
-        self._deleted: tuple[Line, str] | None = None
         self._ranges: dict[str, list[int]] = {}
 
     def read(
         self, elements: Iterable[Element], usual: Usual, properties: Element | None
     ) -> tuple[str, list[Mark], list[Node]]:
         """One paragraph's text and marks, and the objects that float beside it."""
-        line = self._line = Line()
+        line = self._line = TrackedLine()
         self._usual, self._floating, self._ranges = usual, [], {}
         self._inlines(elements)
-        self._end_deletion()
+        line.end_deletion()
         for field in self._fields:
             field.volatile = None
         text = line.text
@@ -65,7 +63,7 @@ class Runs:
             line.marks[:0] = [Mark(0, 0, node) for node in self.waiting]
             self.waiting = []
             if text.strip():
-                self._note_revisions(properties)
+                line.note_paragraph_mark(properties)
         else:
             self.waiting += [mark.node for mark in line.marks]
             line.marks = []
@@ -85,40 +83,23 @@ class Runs:
         elif bookmark := self._document.bookmark(attribute(element, "name")):
             (self._line.put if in_line else self.waiting.append)(bookmark)
 
-    def _note_revisions(self, properties: Element | None) -> None:
-        """Note a tracked or hidden paragraph mark, unless it only goes with the words before it."""
-        line = self._line
-        if (of_mark := child(properties, "rPr")) is not None:
-            present = {mark.node.kind for mark in line.marks}
-            for name, kind in (("ins", kinds.INSERTION), ("del", kinds.DELETION)):
-                revision = child(of_mark, name)
-                # To accept a deleted mark joins the words that are left to the next paragraph.
-                if revision is not None and (name == "del" or kind not in present):
-                    line.put(Value(kinds.TRACKED_BREAK, f"{kind.name} by {attribute(revision, 'author')}"))
-            # That hides the paragraph's number too.
-            if is_set(child(of_mark, "vanish")) and kinds.HIDDEN not in present:
-                line.put(Value(kinds.HIDDEN, "hidden paragraph mark"))
-        if (revision := child(properties, "pPrChange")) is not None:
-            line.put(Value(kinds.TRACKED_FORMAT, f"by {attribute(revision, 'author')}"))
-
     def _inlines(self, elements: Iterable[Element]) -> None:
         for element in elements:
             name = local(element)
             if name == "r":
                 self._run(element)
-            elif name in _RANGES:
+            elif name in RANGES:
                 self.note_range(name, element, in_line=True)
             elif name == "hyperlink":
                 self._hyperlink(element)
             elif name in ("ins", "moveTo"):
-                outer = self._revisions
-                self._revisions = (Value(kinds.INSERTION, f"by {attribute(element, 'author')}"),)
+                outer, self._line.insertion = self._line.insertion, revision(kinds.INSERTION, element)
                 self._inlines(element)
-                self._revisions = outer
+                self._line.insertion = outer
             elif name in ("del", "moveFrom"):
-                deleter, self._deleter = self._deleter, attribute(element, "author")
+                deleter, self._line.deleter = self._line.deleter, attribute(element, "author")
                 self._inlines(element)
-                self._deleter = deleter
+                self._line.deleter = deleter
             elif name == "fldSimple":
                 self._field_character("begin", element)
                 self._fields[-1].code.append(attribute(element, "instr"))
@@ -159,16 +140,15 @@ class Runs:
         if run.text and run.text.strip():
             self._document.misplaced(run)
         look = self._document.styles.look(self._usual, properties)
-        if (revision := child(properties, "rPrChange")) is not None:
-            note = Value(kinds.TRACKED_FORMAT, f"by {attribute(revision, 'author')}")
-            look = Look((*look.marks, note), (*look.link_marks, note), look.font)
+        if note := revision(kinds.TRACKED_FORMAT, child(properties, "rPrChange")):
+            look = Look(look.marks + note, look.link_marks + note, look.font)
         self._run_content(run, look)
 
     def _run_content(self, run: Element, look: Look) -> None:
         for element in run:
             name = local(element)
             if name in ("t", "delText"):
-                if name == "delText" and self._deleter is None:
+                if name == "delText" and self._line.deleter is None:
                     self._document.misplaced(element)
                 self._write(_words(element), look)
             elif name in _SILENT:
@@ -199,13 +179,13 @@ class Runs:
     def _object(self, name: str, element: Element, look: Look) -> None:
         if name in ("footnoteReference", "endnoteReference"):
             if note := self._document.notes[name.removesuffix("Reference")].refer(attribute(element, "id")):
-                self._put(_holding(note, (*_hiding(look), *self._revisions)))
+                self._put(_holding(note, (*_hiding(look), *self._line.insertion)))
         elif name == "commentReference":
             if comment := self._document.comments.refer(attribute(element, "id")):
                 start, end = self._ranges.get(attribute(element, "id"), (self._line.length, -1))
                 self._line.marks.append(Mark(start, self._line.length if end < start else end, comment))
         elif name in ("drawing", "pict", "object", "contentPart"):
-            floats = is_floating(element) and self._deleter is None
+            floats = is_floating(element) and self._line.deleter is None
             for node in self.drawings.read(element):
                 (self._floating.append if floats else self._put)(self._marked(node, look))
         elif name == "ruby":
@@ -220,7 +200,7 @@ class Runs:
         linked = () if any(each.kind is kinds.LINK for each in node.children) else self._active_link()
         # The size and the colour of letters do nothing to a picture.
         hidden = (mark for mark in look.marks if mark is kinds.NOT_SHOWN and mark not in node.children)
-        return _holding(node, (*linked, *hidden, *self._revisions))
+        return _holding(node, (*linked, *hidden, *self._line.insertion))
 
     def _active_link(self) -> tuple[Node, ...]:
         return next((field.link for field in reversed(self._fields) if field.link), self._link)
@@ -228,7 +208,7 @@ class Runs:
     def _field_character(self, sort: str, element: Element, hiding: tuple[Node, ...] = ()) -> None:
         fields = self._fields
         if sort == "begin":
-            fields.append(Field(child(element, "ffData"), locked=attribute(element, "fldLock") in ("1", "true", "on")))
+            fields.append(Field(child(element, "ffData"), locked=is_set(element, "fldLock")))
             self._document.source.check_depth(len(fields))
             return
         if not fields:
@@ -241,7 +221,7 @@ class Runs:
         elif not field.settled:
             node = field.settle(in_contents=any(each.type == "TOC" for each in fields))
             if node and field.volatile:
-                self._target().write(_PLACEHOLDER, (node, *self._active_link(), *hiding))
+                self._line.target().write(_PLACEHOLDER, (node, *self._active_link(), *hiding))
             elif node:
                 self._put(node)
             self._document.point_to(field.bookmark)
@@ -249,7 +229,7 @@ class Runs:
         if sort == "end":
             fields.pop()
             if field.volatile:
-                self._target().write(field.take_result())
+                self._line.target().write(field.take_result())
             elif field.instruction and field.type == "SEQ":
                 number = self._document.next_in_sequence(field.instruction.shown)
                 if field.start == (self._line, self._line.length):
@@ -264,28 +244,14 @@ class Runs:
             if len(fields) > 1 and fields[-1].settled and not fields[-2].settled:
                 return  # the last result of a field within an instruction
             marks = self._active_link()
-        marks += (look.link_marks if marks else look.marks) + self._revisions
+        marks += (look.link_marks if marks else look.marks) + self._line.insertion
         if look.font and is_private(text := as_drawn(text, look.font)):
             marks += (Value(kinds.SYMBOL_FONT, look.font, meaning=look.font.lower()),)
         if text:
-            self._target().write(text if text.isascii() else text.translate(_SPACES), marks)
+            self._line.target().write(text if text.isascii() else text.translate(_SPACES), marks)
 
     def _put(self, node: Node) -> None:
-        self._target().put(node)
-
-    def _target(self) -> Line:
-        """The line to write on. The text reads as if its changes were accepted, so deleted words have their own."""
-        if self._deleted and self._deleted[1] != self._deleter:
-            self._end_deletion()
-        if self._deleter is None:
-            return self._line
-        self._deleted = self._deleted or (Line(), self._deleter)
-        return self._deleted[0]
-
-    def _end_deletion(self) -> None:
-        if self._deleted:
-            (line, author), self._deleted = self._deleted, None
-            self._line.put(Group(kinds.DELETION, [Value(kinds.AUTHOR, author), *paragraph(line.text, line.marks, "")]))
+        self._line.target().put(node)
 
 
 def _hiding(look: Look) -> tuple[Node, ...]:

@@ -7,18 +7,10 @@ from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from fidelity.domains.word.fields import content_control
-from fidelity.domains.word.numbering import Label, Marker
-from fidelity.domains.word.runs import STRUCTURE, Runs
-from fidelity.domains.word.styles import (
-    CONDITIONS,
-    Style,
-    Usual,
-    fill_of,
-    integer,
-    is_set,
-    paragraph_properties,
-    shaded,
-)
+from fidelity.domains.word.numbering import Marker
+from fidelity.domains.word.revisions import revision
+from fidelity.domains.word.runs import RANGES, STRUCTURE, Runs
+from fidelity.domains.word.styles import CONDITIONS, Usual, fill_of, integer, is_set, paragraph_properties, shaded
 from fidelity.syntax.office import Element, attribute, child, local, value_of
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import Line, heading, held, paragraph, wording
@@ -59,7 +51,7 @@ class Story:
             elif name == "sdt":
                 self._runs.waiting += content_control(child(element, "sdtPr"))
                 yield from self._within(element, *names)
-            elif name in ("bookmarkStart", "commentRangeStart", "commentRangeEnd"):
+            elif name in RANGES:
                 self._runs.note_range(name, element)
             elif name in STRUCTURE:
                 self._document.misplaced(element)
@@ -114,9 +106,10 @@ class Story:
         label = None
         # An empty paragraph that only ends a section shows no number.
         if "numId" in settings and (text or marks or child(properties, "sectPr") is None):
-            label = _indented(document.numbering.next(settings["numId"], settings.get("ilvl"), identifier), style)
+            label = document.numbering.next(settings["numId"], settings.get("ilvl"), identifier)
         before: list[Node] = []
         if label:
+            label = label._replace(level=label.level or style.list_level)
             marks.insert(0, Mark(0, 0, Marker(label)))
             before = document.count.jump(label, in_heading=level < _BODY_TEXT)
         if style.name in _ROLES and text.strip():
@@ -169,8 +162,8 @@ class Story:
 
 
 def _revisions(properties: Element | None, inserted: str, deleted: str) -> list[Node]:
-    found = ((kinds.INSERTION, child(properties, inserted)), (kinds.DELETION, child(properties, deleted)))
-    return [Value(kind, f"by {attribute(each, 'author')}") for kind, each in found if each is not None]
+    insertion = revision(kinds.INSERTION, child(properties, inserted))
+    return [*insertion, *revision(kinds.DELETION, child(properties, deleted))]
 
 
 def _floating(objects: list[Node], frames: dict[str, list[Node]]) -> list[Node]:
@@ -197,7 +190,3 @@ def _ends(element: Element, word: str) -> set[str]:
 
 def _continues(merge: Element | None) -> bool:
     return merge is not None and attribute(merge, "val") != "restart"
-
-
-def _indented(label: Label | None, style: Style) -> Label | None:
-    return label._replace(level=style.list_level) if label and not label.level else label

@@ -5,9 +5,9 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from fidelity.domains.word.symbols import is_symbol_font
 from fidelity.syntax.office import Element, attribute, child, children, local, value_of
 from fidelity.syntax.richtext import kinds
+from fidelity.syntax.richtext.symbols import is_symbol_font
 from fidelity.tree import Node, Value
 
 #: Properties by the name of their element. One that is turned off is "".
@@ -30,14 +30,12 @@ _HIGHLIGHTS = {"black": "000000", "white": _WHITE}
 _HEADING = re.compile(r"heading ([1-9])")
 _LIST = re.compile(r"list (?:bullet|number) ([2-5])")
 
-_TOO_SMALL = Value(kinds.HIDDEN, "too small to read")
-_BLENDED = Value(kinds.HIDDEN, "in the colour of its background")
 _POSITIONS = {"superscript": kinds.SUPERSCRIPT, "subscript": kinds.SUBSCRIPT}
 _LOOKS = {
     "b": kinds.BOLD,
     "i": kinds.ITALIC,
     "u": kinds.UNDERLINED,
-    "caps": Value(kinds.CAPITALS, "capitals"),
+    "caps": kinds.IN_CAPITALS,
     "smallCaps": Value(kinds.CAPITALS, "small capitals"),
 }
 
@@ -82,12 +80,8 @@ class Styles:
     def __init__(self, root: Element | None) -> None:
         self._elements = {name: each for each in children(root, "style") if (name := attribute(each, "styleId"))}
         self._defaults = _run_properties(child(root, "docDefaults", "rPrDefault", "rPr"))
-        usual = (
-            name
-            for name, each in self._elements.items()
-            if attribute(each, "type") == "paragraph" and attribute(each, "default", "0") not in _OFF
-        )
-        self._usual = next(usual, "")
+        defaults = (name for name, each in self._elements.items() if is_set(each, "default"))
+        self._usual = next((name for name in defaults if attribute(self._elements[name], "type") == "paragraph"), "")
         self._styles: dict[str, Style] = {}
         self._looks: dict[tuple[object, ...], Look] = {}
 
@@ -136,7 +130,7 @@ class Styles:
             marks.append(Value(kinds.HIGHLIGHT, actual["highlight"]))
         if actual.get("fill", "") not in ("", _WHITE, usual.get("fill"), styles.background):
             marks.append(Value(kinds.SHADING, f"#{actual['fill']}"))
-        if actual.get("color", "") not in ("", "000000", usual.get("color")) and _BLENDED not in marks:
+        if actual.get("color", "") not in ("", "000000", usual.get("color")) and kinds.BLENDED not in marks:
             marks.append(Value(kinds.COLOUR, f"#{actual['color']}"))
         in_link = tuple(mark for mark in marks if mark.kind not in (kinds.UNDERLINE, kinds.COLOUR))
         return Look(tuple(marks), in_link, actual.get("font", ""))
@@ -146,10 +140,10 @@ def _hiding(properties: Properties, background: str) -> list[Node]:
     if properties.get("vanish"):
         return [kinds.NOT_SHOWN]
     if properties.get("tiny"):
-        return [_TOO_SMALL]
+        return [kinds.TOO_SMALL]
     highlight = properties.get("highlight", "")
     behind = _HIGHLIGHTS.get(highlight, highlight) or properties.get("fill") or background
-    return [_BLENDED] if behind and properties.get("color") == behind else []
+    return [kinds.BLENDED] if behind and properties.get("color") == behind else []
 
 
 def _derived(base: Style, element: Element) -> Style:
@@ -179,8 +173,8 @@ def shaded(fill: str) -> list[Node]:
 
 
 def is_set(element: Element | None, name: str = "val") -> bool:
-    """Whether a switch is there, and not turned off."""
-    return element is not None and attribute(element, name, "1") not in _OFF
+    """Whether a switch is on. An element that is one needs no `val` to say so."""
+    return element is not None and attribute(element, name, "1" if name == "val" else "0") not in _OFF
 
 
 def integer(text: str, default: int = 0) -> int:

@@ -16,6 +16,7 @@ from fidelity.syntax.office import (
     local,
     text_of,
     value_of,
+    whole,
 )
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import wording
@@ -24,9 +25,10 @@ from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
 _ROLES = {"tx": "name", "cat": "categories", "val": "values", "xVal": "x values", "yVal": "y values"}
 _ROLES |= {"bubbleSize": "sizes"}
 _SIDES = {"l": "left", "t": "top", "r": "right", "b": "bottom"}
-_TURN = re.compile(r"-?[0-9]{1,10}")
 _PADDED = re.compile(r"0[0-9]")
-_QUARTER_TURN = 90 * 60000
+
+#: Angles are written in these.
+DEGREE = 60_000
 
 
 class Graphics:
@@ -50,17 +52,17 @@ class Graphics:
         fields = list(self.data(kinds.PICTURE, element, "embed", "id", "link"))
         # A vector image comes with a bitmap.
         fields += [node for each in element.iter("{*}svgBlip") for node in self.data(kinds.PICTURE, each, "embed")]
+        if not fields:
+            return
         frame = child(element.getparent(), "srcRect")
         cuts = {
             word: _percent(attribute(frame, side) or element.get(f"crop{word}", "")) for side, word in _SIDES.items()
         }
-        if fields and (crop := ", ".join(f"{word} {cut}%" for word, cut in cuts.items() if cut > 0)):
+        if crop := ", ".join(f"{word} {cut}%" for word, cut in cuts.items() if cut > 0):
             fields.append(Value(kinds.CROP, crop))
-        if fields:
-            picture = next(element.iterancestors("{*}pic"), None)
-            if turn := orientation(child(picture, "spPr", "xfrm")):
-                fields.append(Value(kinds.ORIENTATION, turn))
-            yield Group(kinds.IMAGE, fields)
+        if turn := orientation(child(next(element.iterancestors("{*}pic"), None), "spPr", "xfrm")):
+            fields.append(Value(kinds.ORIENTATION, turn))
+        yield Group(kinds.IMAGE, fields)
 
     def _root(self, element: Element, name: str) -> tuple[str, Element | None]:
         found = self._package.follow(self._part, element, name)
@@ -80,24 +82,24 @@ class Graphics:
         part, root = self._root(element, "id")
         if root is None:
             return
-        package = self._package
-        package.ignore_related(part, "chartStyle", "chartColorStyle", "themeOverride")
+        self._package.ignore_related(part, "chartStyle", "chartColorStyle", "themeOverride")
         fields = [*_chart_fields(root), *(looks(root) if looks else ())]
         for data in children(root, "externalData") + children(root, "chartData/externalData"):
-            if found := package.follow(part, data):
-                workbook = Value(kinds.OBJECT_DATA, found.target)
-                fields.append(workbook if found.external else package.digest(kinds.OBJECT_DATA, found.target))
+            fields += Graphics(self._package, part).data(kinds.OBJECT_DATA, data, "id")
         yield Group(kinds.CHART, fields)
 
 
-def orientation(transform: Element | None) -> str:
-    """To the nearest quarter turn. To flip upside down is to mirror and turn by half."""
-    if transform is None:
-        return ""
-    angle, flipped = transform.get("rot", ""), is_on(transform, "flipV")
-    quarters = (round(int(angle) / _QUARTER_TURN) if _TURN.fullmatch(angle) else 0) + 2 * flipped
-    words = ["mirrored"] * (flipped != is_on(transform, "flipH"))
-    return ", ".join(words + [f"turned by {quarters % 4 * 90}°"] * bool(quarters % 4))
+def orientation(transform: Element | None, step: int = 90, *, mirrors: bool = True) -> str:
+    """To the nearest `step` of degrees. To flip upside down is to mirror and turn by half."""
+    flipped = is_on(transform, "flipV")
+    angle = (round(whole(transform, "rot") / DEGREE / step) * step + 180 * flipped) % 360
+    words = ["mirrored"] if mirrors and flipped != is_on(transform, "flipH") else []
+    return ", ".join([*words, f"turned by {angle}°"] if angle else words)
+
+
+def alt_text(about: Element) -> list[Node]:
+    text = f"{about.get('title', '')} {about.get('descr') or about.get('alt', '')}"
+    return [Text(kinds.ALT_TEXT, text)] if text.strip() else []
 
 
 def _percent(text: str) -> int:
@@ -147,7 +149,10 @@ def _points(role: str, element: Element) -> Node:
         index = point.get("idx", "0")
         text = text_of(point).strip()
         # A label keeps its leading zeros, and its commas part nothing.
-        text = f'"{text}"' if "," in text else text if role == "name" or _PADDED.match(text) else _number(text)
+        if "," in text:
+            text = f'"{text}"'
+        elif role != "name" and not _PADDED.match(text):
+            text = _number(text)
         values.append(("" if index in (following, "0") else f"[{index}] ") + text)
         following = str(int(index) + 1) if index.isdecimal() and len(index) < 10 else ""
     return Value(kinds.SERIES_DATA, ", ".join(values), name=role)

@@ -1,4 +1,4 @@
-"""Office packages (ECMA-376 part 2): a zip file of parts, most of them XML, tied by relationships."""
+"""A package (ECMA-376 part 2): a zip file of parts, most of them XML, tied by relationships."""
 
 from __future__ import annotations
 
@@ -6,16 +6,15 @@ import io
 import posixpath
 import re
 from collections.abc import Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 from urllib.parse import unquote
 
 from lxml import etree
 
 from fidelity.errors import SourceError
-from fidelity.syntax.archives import digest_of, read_archive
+from fidelity.syntax.archives import COMPOUND_FILE, digest_of, read_archive
+from fidelity.syntax.office.elements import Element, child, children, local, text_of
 from fidelity.tree import SYNTAX, Kind, Node, Source, Text, Value
-
-Element: TypeAlias = etree._Element
 
 PART = Kind("part", loose=True)
 PROPERTY = Kind("property", "remark", loose=True)
@@ -46,7 +45,10 @@ class Relationship(NamedTuple):
 class Package:
     """The parts of a package. It keeps count of those that were read, so that the rest can be kept by digest."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, suffix: str = ".xlsx") -> None:
+        if source.data.startswith(COMPOUND_FILE):
+            older = suffix.removesuffix("x")
+            raise SourceError(f"it is encrypted, or in the older {older} format; save it as {suffix} with no password")
         self._source = source
         members = read_archive(source)
         # Names of parts know no case.
@@ -204,56 +206,6 @@ class Package:
             for part, name in sorted(self._unread.items())
             if not _PLUMBING.fullmatch(part)
         ]
-
-
-def local(element: Element) -> str:
-    """The name without its namespace, of which the transitional and the strict formats each have their own."""
-    tag = element.tag
-    return tag.rpartition("}")[2] if isinstance(tag, str) else ""
-
-
-def children(element: Element | None, path: str = "*") -> list[Element]:
-    """The elements at a path of local names, as `sheets/sheet`."""
-    return [] if element is None else element.findall("/".join(f"{{*}}{step}" for step in path.split("/")))
-
-
-def text_of(element: Element) -> str:
-    return "".join(map(str, element.itertext()))
-
-
-def is_on(element: Element, name: str, default: bool = False) -> bool:
-    value = element.get(name)
-    return default if value is None else value in ("1", "true", "on")
-
-
-def attribute(element: Element | None, name: str, default: str = "") -> str:
-    """An attribute in the element's own namespace, as WordprocessingML has them, or in none."""
-    if element is None:
-        return default
-    tag = str(element.tag)
-    value = element.get(tag[: tag.find("}") + 1] + name)
-    return element.get(name, default) if value is None else value
-
-
-def child(element: Element | None, *path: str) -> Element | None:
-    """The first element down a path of local names."""
-    for step in path:
-        if element is None:
-            break
-        element = next(element.iterchildren(f"{{*}}{step}"), None)
-    return element
-
-
-def value_of(element: Element | None, *path: str) -> str:
-    return attribute(child(element, *path), "val")
-
-
-def drop_fallbacks(root: Element) -> None:
-    """Keep one of each set of alternatives, which say the same to other programs: the first not only for a Mac."""
-    for alternatives in list(root.iter("{*}AlternateContent")):
-        if len(alternatives) > 1 and alternatives[0].get("Requires") in ("ma", "mv", "mo"):
-            del alternatives[0]
-        del alternatives[1:]
 
 
 def _property_text(name: str, element: Element) -> str:
