@@ -46,7 +46,7 @@ DOMAIN = Domain(
     [
         Format(
             "abc",
-            _reader("abc.tunes", "read_abc"),
+            _reader("abc.book", "read_abc"),
             (".abc",),
             pattern=r"\A%abc|^X: ?[0-9]+ *\n(?:%.*\n){0,9}[A-Z]:|^[TML]:.*\nK: ?[A-G]",
         ),

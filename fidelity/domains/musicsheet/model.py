@@ -9,11 +9,22 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fidelity.domains.musicsheet.kinds import LYRIC, PITCH
+from fidelity.domains.musicsheet import kinds
+from fidelity.domains.musicsheet.spelling import length_name
 from fidelity.tree import NOWHERE, Node, Text, Value
 
 #: Times are sums of floats, which are equal if they are this close.
 INSTANT = 1e-6
+#: What a node that the text does not spell out is charged against the document's size.
+NODE_BYTES = 256
+OVERFULL_BAR = "overfull-bar"
+
+Extent = tuple[int, int]
+
+SLUR_START = Value(kinds.SLUR, "slur start")
+SLUR_END = Value(kinds.SLUR, "slur end")
+GRACE_NOTE = Value(kinds.GRACE, "grace note")
+SLASHED_GRACE_NOTE = Value(kinds.GRACE, "slashed grace note")
 
 
 class Pitch(NamedTuple):
@@ -28,11 +39,13 @@ class Pitch(NamedTuple):
     marks: tuple[Node, ...] = ()
 
 
-REST = Pitch(-1, Value(PITCH, "rest"))
+#: The height of a rest.
+SILENT = -1
+REST = Pitch(SILENT, Value(kinds.PITCH, "rest"))
 #: Time that passes with nothing printed.
-SPACE = Pitch(-1, Value(PITCH, "space"))
+SPACE = Pitch(SILENT, Value(kinds.PITCH, "space"))
 #: A space that is not written, and only fills up a bar.
-PADDING = Pitch(-1, Value(PITCH, "space"))
+PADDING = Pitch(SILENT, Value(kinds.PITCH, "space"))
 
 
 @dataclass(slots=True)
@@ -124,7 +137,15 @@ class Part:
     bar_lines_written: bool = True
 
 
+def duration_of(quarters: float) -> Value:
+    return Value(kinds.DURATION, length_name(quarters))
+
+
+def metre(count: int, unit: int, at: Extent, time: float = 0.0) -> Sign:
+    return Sign(Value(kinds.METRE, f"{count}/{unit}", *at), time, None, 4 * count / unit, 4 / unit)
+
+
 def lyric(words: str, verse: str, start: int, end: int, *, hyphen: bool, held: bool = False) -> Node:
     """A syllable, with a hyphen if its word goes on, or else a line if it is held over more notes."""
     text = words.strip() + ("-" if hyphen else "_" if held else "")
-    return Text(LYRIC, text, start, end, "lyric" if verse == "1" else f"lyric of verse {verse}")
+    return Text(kinds.LYRIC, text, start, end, "lyric" if verse == "1" else f"lyric of verse {verse}")

@@ -8,10 +8,11 @@ from collections.abc import Sequence
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import titled
+from fidelity.domains.musicsheet.extra.transcripts import settle_transcripts
 from fidelity.domains.musicsheet.model import PADDING
 from fidelity.domains.musicsheet.spelling import height
 from fidelity.options import Options
-from fidelity.tree import Group, Node, Side, rewrite
+from fidelity.tree import Node, Side, rewrite
 
 _TRANSCRIBED = frozenset({"humdrum", "mei", "midi"})
 # As Finale and music21 write between the parts and the bars.
@@ -23,7 +24,7 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     left_out: set[str] = set()
     old, new = (_with_titles(side.root) for side in (seed, candidate))
     if not _TRANSCRIBED.isdisjoint(seed.formats | candidate.formats):
-        old, new = _settle_transcripts(old, new, left_out)
+        old, new = settle_transcripts(old, new, left_out)
     if seed.formats == candidate.formats == {"lilypond"}:
         old, new = _as_written(old), _as_written(new)
     if _notations(seed) != _notations(candidate):
@@ -32,51 +33,6 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
             old, new = rewrite(old, _as_heard), rewrite(new, _as_heard)
             left_out.add("spelling of pitches")
     return old, new, sorted(left_out)
-
-
-def _settle_transcripts(seed: Node, candidate: Node, left_out: set[str]) -> tuple[Node, Node]:
-    """Where the music is the same, any record that differs holds something that music21 passed over."""
-    sides = seed, candidate
-    transcripts = [[node for node in root.children if node.kind is kinds.TRANSCRIPT] for root in sides]
-    contents = [[node for node in root.children if node.kind is not kinds.TRANSCRIPT] for root in sides]
-    formats = [{node.name for node in side} for side in transcripts]
-    left_out.update(f"what music21 does not read of {name}" for name in formats[0] ^ formats[1])
-    voices = [Counter(n.digest for tune in side for n in tune.children if n.kind is kinds.VOICE) for side in contents]
-    if voices[0] == voices[1]:
-        old, new = (
-            [
-                record.moved(part.shift)
-                for part in side
-                if part.name in formats[0] & formats[1]
-                for record in part.children
-            ]
-            for side in _surplus(*transcripts)
-        )
-        differing = _surplus(old, new)
-        # If no record differs, their order does.
-        for side, records in zip(contents, differing if any(differing) else (old, new), strict=True):
-            if records:
-                side.append(Group(kinds.RECORDS, [each.changed(kind=kinds.RECORD) for each in records], title=""))
-    return seed.changed(children=contents[0]), candidate.changed(children=contents[1])
-
-
-def _surplus(seed: Sequence[Node], candidate: Sequence[Node]) -> tuple[list[Node], list[Node]]:
-    """The nodes of each side that the other lacks. A common beginning and end are settled first."""
-    shorter = min(len(seed), len(candidate))
-    head = next((i for i in range(shorter) if seed[i].digest != candidate[i].digest), shorter)
-    tail = next((i for i in range(shorter - head) if seed[~i].digest != candidate[~i].digest), shorter - head)
-    old, new = seed[head : len(seed) - tail], candidate[head : len(candidate) - tail]
-    return _lacking(old, new), _lacking(new, old)
-
-
-def _lacking(nodes: Sequence[Node], others: Sequence[Node]) -> list[Node]:
-    left = Counter(node.digest for node in others)
-    lacking = []
-    for node in nodes:
-        left[node.digest] -= 1
-        if left[node.digest] < 0:
-            lacking.append(node)
-    return lacking
 
 
 def _as_written(node: Node) -> Node:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Mapping
 from fractions import Fraction
-from functools import lru_cache
 
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 #: How many fifths a mode's tonic lies above that of the major key with its signature.
@@ -34,6 +33,9 @@ _DURATIONS = {
 LENGTHS = {name: length for length, name in _DURATIONS.items()}
 _CLEFS = {"G2": "treble", "F4": "bass", "F3": "baritone", "C1": "soprano", "C2": "mezzo", "C3": "alto", "C4": "tenor"}
 _CHORD = re.compile(r"([A-G][#b]?)([^/]*+(?:/[0-9][^/]*+)?)(?:/([A-Ga-g][#b]?))?")
+_LONGEST_CHORD = 39
+# A chord in brackets is an alternative, and so no part of the one before it.
+_ALTERNATIVE = re.compile(r"\([A-G]")
 _QUALITY = re.compile(r"(?:minor|min|mi|-)(?![a-z])|(?:Maj|MAJ|ma|M|Δ)(?=[0-9])")
 _QUALITIES = {"major": "", "maj": "", "M": "", "+": "aug", "°": "dim", "o": "dim"}
 _SUFFIXES = {"sus": "sus4", "7sus": "7sus4", "o7": "dim7", "°7": "dim7", "+7": "aug7", "7+": "aug7", "ø7": "m7b5"}
@@ -61,9 +63,13 @@ def dotted(quarters: Fraction, dots: int) -> Fraction:
     return quarters * (2 - Fraction(1, 2**dots))
 
 
-def exact(quarters: float) -> Fraction:
-    """The fraction that a sum of lengths stands for."""
-    return Fraction(quarters).limit_denominator(20_000)
+def length_name(quarters: float) -> str:
+    """The name of the duration that a sum of lengths stands for."""
+    return duration_name(Fraction(quarters).limit_denominator(20_000))
+
+
+def mode_name(mode: str) -> str:
+    return {"": "major", "none": "major", "ionian": "major", "aeolian": "minor"}.get(mode, mode)
 
 
 def fifths_of(tonic: str, alter: int, mode: str) -> int:
@@ -77,7 +83,7 @@ def signature(fifths: int) -> dict[str, float]:
 
 def key_name(fifths: int, mode: str = "major", alters: Mapping[str, float] | None = None) -> str:
     """`D major`, and after it any `alters` that depart from its signature."""
-    mode = {"": "major", "none": "major", "ionian": "major", "aeolian": "minor"}.get(mode, mode)
+    mode = mode_name(mode)
     alter, index = divmod(fifths + 1 + MODES.get(mode, 0), 7)
     usual = signature(fifths)
     others = [step + (accidental(alters[step]) or "♮") for step in _FIFTHS if alters and alters[step] != usual[step]]
@@ -96,13 +102,9 @@ def tempo_name(beat: Fraction, per_minute: str) -> str:
 
 def chord_name(text: str) -> str:
     """`Amin7` and `A-7` as `Am7`. What is no chord stays as it is."""
-    return _chord_name(text) if len(text) < 40 else text
-
-
-@lru_cache(maxsize=512)
-def _chord_name(text: str) -> str:
-    # A chord in brackets is an alternative, and so no part of the one before it.
-    match = None if re.search(r"\([A-G]", text) else _CHORD.fullmatch(text.translate(_PLAIN_SIGNS))
+    if len(text) > _LONGEST_CHORD or _ALTERNATIVE.search(text):
+        return text
+    match = _CHORD.fullmatch(text.translate(_PLAIN_SIGNS))
     if match is None:
         return text
     root, suffix, bass = match.groups("")

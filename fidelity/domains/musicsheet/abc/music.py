@@ -9,16 +9,29 @@ from fractions import Fraction
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.abc import fields
 from fidelity.domains.musicsheet.abc.decorations import decoration
-from fidelity.domains.musicsheet.abc.settings import Extent, Settings
-from fidelity.domains.musicsheet.abc.tokens import factor_of, passes_of
-from fidelity.domains.musicsheet.building import NODE_BYTES
-from fidelity.domains.musicsheet.model import REST, SPACE, Bar, Event, Part, Pitch, Sign
+from fidelity.domains.musicsheet.abc.pitches import Pitches
+from fidelity.domains.musicsheet.abc.rhythm import UNSCALED, Ratio, Rhythm
+from fidelity.domains.musicsheet.abc.settings import Settings
+from fidelity.domains.musicsheet.abc.tokens import add_to_bar_line, factor_of
+from fidelity.domains.musicsheet.model import (
+    GRACE_NOTE,
+    NODE_BYTES,
+    REST,
+    SILENT,
+    SLASHED_GRACE_NOTE,
+    SLUR_END,
+    SLUR_START,
+    SPACE,
+    Bar,
+    Event,
+    Extent,
+    Part,
+    Pitch,
+    Sign,
+)
 from fidelity.tree import NOWHERE, SYNTAX, Inherited, Node, Source, Text, Value
 
-_STYLES = {"||": "double", "|]": "final", "[|": "heavy-light", "[|]": "invisible"}
-_SLUR_START, _SLUR_END = Value(kinds.SLUR, "slur start"), Value(kinds.SLUR, "slur end")
-_GRACES = {"{": Value(kinds.GRACE, "grace note"), "{/": Value(kinds.GRACE, "slashed grace note")}
-_UNSCALED = (1, 1)
+_GRACES = {"{": GRACE_NOTE, "{/": SLASHED_GRACE_NOTE}
 
 
 class Voice:
@@ -34,28 +47,23 @@ class Voice:
         self._bar = Bar()
         self._events: list[Event] = []
         self._time = 0.0
-        self._accidentals: dict[str, tuple[float, Extent]] = {}
-        self._held: dict[str, Pitch] = {}
-        self._pitches: dict[str, Pitch] = {}
-        self._durations: dict[tuple[str, int, int], tuple[Value, float]] = {}
+        self._pitches = Pitches(settings)
+        self._rhythm = Rhythm(settings)
         self._last: Event | None = None
-        self._last_length = ("", *_UNSCALED)
         self._letters: list[str] = []
         self._chord: Event | None = None
         self._chord_lengths: list[str] = []
         self._marks_before_chord = 0
         self._grace: tuple[Node, Extent] | None = None
-        self._tuplet = _UNSCALED
-        self._tuplet_left = 0
-        self._broken = _UNSCALED
 
     def settings_changed(self) -> None:
-        self._pitches, self._durations = {}, {}
+        self._pitches.known.clear()
+        self._rhythm.known.clear()
 
     def add_sign(self, sign: Sign) -> None:
         self._bar.signs.append(sign._replace(time=self._time))
         if sign.node.kind is kinds.KEY:
-            self._accidentals = {}
+            self._pitches.accidentals.clear()
 
     def add_alone(self, node: Node) -> None:
         self._events.append(Event(node.start, node.end, [], None, 0.0, [node]))
@@ -81,8 +89,7 @@ class Voice:
     def _note(self, token: re.Match[str]) -> None:
         accidental, letter, length = token.group("accidental", "letter", "length")
         start, end = token.span("note")
-        if accidental or self._accidentals or self._held or not (pitch := self._pitches.get(letter)):
-            pitch = self._pitch(accidental, letter, (start, end))
+        pitch = self._pitches.read(accidental, letter, (start, end))
         if self._chord:
             if len(self.marks) > self._marks_before_chord and self.marks[-1].kind is kinds.FINGERING:
                 pitch = pitch._replace(marks=(self.marks.pop(),))
@@ -94,70 +101,25 @@ class Voice:
             self._letters = [letter]
             self._add(Event(start, end, [pitch], None, 0.0, []), length)
 
-    def _pitch(self, accidental: str | None, letter: str, at: Extent) -> Pitch:
-        settings = self.settings
-        step = letter[0].upper()
-        octave = 4 + letter[0].islower() + letter.count("'") - letter.count(",")
-        written = f"{step}{octave}"
-        octave += settings.octaves + settings.clef_octaves
-        scope = step if settings.propagation == "pitch" else written
-        if accidental:
-            alter, origin = fields.alter_of(accidental), settings.key_at
-            written = accidental + written
-            if settings.propagation != "not":
-                self._accidentals[scope] = alter, at
-        elif letter in self._held:
-            return self._held[letter]
-        else:
-            alter, origin = self._accidentals.get(scope) or (settings.key.alters[step], settings.key_at)
-        if settings.octaves_at and (accidental or not alter):
-            origin = settings.octaves_at
-        node = Inherited(Value(kinds.PITCH, spelling.pitch_name(step, alter, octave)), origin, written)
-        pitch = Pitch(spelling.height(step, alter, octave), node)
-        if not accidental and scope not in self._accidentals:
-            self._pitches[letter] = pitch
-        return pitch
-
-    def _add(self, event: Event, length: str, times: Extent = _UNSCALED) -> None:
+    def _add(self, event: Event, length: str, times: Ratio = UNSCALED) -> None:
         self._events.append(event)
         self._last = event
         if self._grace:
             printed = spelling.duration_name(factor_of(length) * Fraction(*times) / 2)
             event.marks += [self._grace[0], Value(kinds.GRACE_LENGTH, printed)]
             # A slur may begin on a grace note; the other marks wait for the main note.
-            while self.marks and self.marks[-1] is _SLUR_START:
+            while self.marks and self.marks[-1] is SLUR_START:
                 event.marks.append(self.marks.pop())
             return
         if self.marks:
             event.marks, self.marks = event.marks + self.marks, []
-        above, below = times
-        if self._tuplet_left:
-            self._tuplet_left -= 1
-            above, below = above * self._tuplet[0], below * self._tuplet[1]
-        if self._broken is not _UNSCALED:
-            above, below = above * self._broken[0], below * self._broken[1]
-            self._broken = _UNSCALED
-        self._set_length(event, (length, above, below))
-        if self._held:
-            self._held = {}
-        if event.pitches[0].height != -1 and not self._bar.voices:
+        event.duration, event.length = self._rhythm.next_note(length, times)
+        self._time += event.length
+        self._pitches.held.clear()
+        if event.pitches[0].height != SILENT and not self._bar.voices:
             if self.verses:
                 self.sung, self.verses = [], 0
             self.sung.append((len(self.part.bars), event))
-
-    def _set_length(self, event: Event, written: tuple[str, int, int]) -> None:
-        known = self._durations.get(written) or self._duration(written)
-        self._time += known[1] - event.length
-        event.duration, event.length = known
-        self._last_length = written
-
-    def _duration(self, written: tuple[str, int, int]) -> tuple[Value, float]:
-        """From a note's length, and the fraction by which tuplets and broken rhythms scale it."""
-        factor = factor_of(written[0]) * Fraction(*written[1:])
-        quarters = factor * self.settings.unit_length()
-        value = Value(kinds.DURATION, spelling.duration_name(quarters))
-        self._durations[written] = Inherited(value, self.settings.unit_at, str(factor)), float(quarters)
-        return self._durations[written]
 
     def _rest(self, token: re.Match[str]) -> None:
         text = token["rest"]
@@ -206,8 +168,9 @@ class Voice:
             return
         first, times = self._chord_lengths[0], factor_of(length).as_integer_ratio()
         for index, (own, pitch) in enumerate(zip(self._chord_lengths, chord.pitches, strict=True)):
-            if factor_of(own) != factor_of(first):
-                chord.pitches[index] = pitch._replace(marks=(*pitch.marks, self._duration((own, *times))[0]))
+            if own != first and factor_of(own) != factor_of(first):
+                duration, _ = self._rhythm.duration(own, *times)
+                chord.pitches[index] = pitch._replace(marks=(*pitch.marks, duration))
         self._add(chord, first, times)
         self._hold(chord)
 
@@ -222,32 +185,27 @@ class Voice:
             self._junk(token)
 
     def _hold(self, event: Event) -> None:
-        """A tie carries its accidental over the bar line."""
         pairs = zip(self._letters, event.pitches, strict=True)
-        self._held = {letter: Pitch(pitch.height, pitch.node) for letter, pitch in pairs if pitch.tied}
+        self._pitches.held = {letter: Pitch(pitch.height, pitch.node) for letter, pitch in pairs if pitch.tied}
 
     def _broken_rhythm(self, token: re.Match[str]) -> None:
         before = next((event for event in self._events[:-20:-1] if event.duration), None)
-        if before is None or self._last is None or self._grace or self._chord or self._broken is not _UNSCALED:
+        if before is None or self._last is None or self._grace or self._chord or self._rhythm.broken:
             self._junk(token)
             return
-        parts = 2 ** len(token["broken"])
-        longer, shorter = (2 * parts - 1, parts), (1, parts)
-        first, self._broken = (longer, shorter) if token["broken"][0] == ">" else (shorter, longer)
-        length, above, below = self._last_length
-        self._set_length(before, (length, above * first[0], below * first[1]))
+        before.duration, length = self._rhythm.break_after_last(token["broken"])
+        self._time += length - before.length
+        before.length = length
 
     def _start_tuplet(self, token: re.Match[str]) -> None:
-        notes, time, count = (int(each or 0) for each in (token["tuplet"][1:] + "::").split(":")[:3])
-        time = time or {2: 3, 3: 2, 4: 3, 6: 2, 8: 3}.get(notes) or (3 if self.settings.metre.compound else 2)
-        self._tuplet, self._tuplet_left = (time, notes), count or notes
-        self.marks.append(Value(kinds.TUPLET, f"{notes}:{time}", *token.span("tuplet")))
+        ratio = self._rhythm.start_tuplet(token["tuplet"][1:])
+        self.marks.append(Value(kinds.TUPLET, ratio, *token.span("tuplet")))
 
     def _slur(self, token: re.Match[str]) -> None:
         if token["slur"] != ")":
-            self.marks.append(_SLUR_START)
+            self.marks.append(SLUR_START)
         elif event := self._chord or self._last:
-            event.marks.append(_SLUR_END)
+            event.marks.append(SLUR_END)
         else:
             self._junk(token)
 
@@ -276,7 +234,8 @@ class Voice:
     def _overlay(self, token: re.Match[str]) -> None:
         self.end_line()
         self._bar.voices[str(len(self._bar.voices))] = self._events
-        self._events, self._time, self._last, self._accidentals = [], 0.0, None, {}
+        self._events, self._time, self._last = [], 0.0, None
+        self._pitches.accidentals.clear()
 
     def _bar_line(self, token: re.Match[str]) -> None:
         self.end_line()
@@ -301,23 +260,14 @@ class Voice:
             if line.start == NOWHERE or not str(line):
                 line.start = start
         line.end = end
-        if text[0] == ":":
-            colons = len(text) - len(text.lstrip(":"))
-            line.plays = colons + 1 if "|" in text else 2
-        if text[-1] == ":":
-            line.opens_repeat = True
-            if text.endswith("|::"):
-                line.style = "repeated more than once"
-        if ":" not in text and text not in ("|", "["):
-            line.style = _STYLES.get(text, text)
-        if ending:
-            line.ending = ",".join(filter(None, (line.ending[:200], *map(passes_of, ending.split(",")))))
+        add_to_bar_line(line, text, ending)
 
     def _close_bar(self) -> None:
         if self._events:
             self._bar.voices[str(len(self._bar.voices))] = self._events
         self.part.bars.append(self._bar)
-        self._bar, self._events, self._time, self._accidentals = Bar(), [], 0.0, {}
+        self._bar, self._events, self._time = Bar(), [], 0.0
+        self._pitches.accidentals.clear()
 
     def _junk(self, token: re.Match[str]) -> None:
         start, end = token.span(token.lastgroup or 0)

@@ -1,10 +1,10 @@
-"""The tokens of a line of music, and the numbers in them."""
+"""The tokens of a line of music, and what its lengths and bar lines say."""
 
 import re
 from fractions import Fraction
-from functools import lru_cache
 
 from fidelity.domains.musicsheet.abc import fields
+from fidelity.domains.musicsheet.model import BarLine
 
 _LENGTH = r"[0-9]{0,4}(?:/[1-9][0-9]{0,3}|/{1,8})?"
 TOKEN = re.compile(
@@ -30,16 +30,30 @@ TOKEN = re.compile(
     |(?P<junk>"[^|]*+|.[^\sA-Ga-gz|"\[\](){{}}_^=!:]*+))""",
     re.VERBOSE,
 )
+_STYLES = {"||": "double", "|]": "final", "[|": "heavy-light", "[|]": "invisible"}
 
 
-@lru_cache(maxsize=256)
 def factor_of(length: str) -> Fraction:
     above, slash, below = length.partition("/")
     divisor = (int(below) if below.isdigit() else 2 ** (len(below) + 1)) if slash else 1
     return Fraction(int(above or 1), divisor)
 
 
-def passes_of(span: str) -> str:
+def add_to_bar_line(line: BarLine, text: str, ending: str | None) -> None:
+    if text[0] == ":":
+        colons = len(text) - len(text.lstrip(":"))
+        line.plays = colons + 1 if "|" in text else 2
+    if text[-1] == ":":
+        line.opens_repeat = True
+        if text.endswith("|::"):
+            line.style = "repeated more than once"
+    if ":" not in text and text not in ("|", "["):
+        line.style = _STYLES.get(text, text)
+    if ending:
+        line.ending = ",".join(filter(None, (line.ending[:200], *map(_passes, ending.split(",")))))
+
+
+def _passes(span: str) -> str:
     """The passes `1-3` as `1,2,3`."""
     first, *others = map(int, span.split("-"))
     return ",".join(map(str, range(first, others[0] + 1))) if len(others) == 1 and first < others[0] else span

@@ -1,4 +1,4 @@
-"""A file's tunes, and the fields in them."""
+"""One tune: its fields, and the voice that each line of music belongs to."""
 
 from __future__ import annotations
 
@@ -8,61 +8,26 @@ from dataclasses import replace
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.abc import fields
+from fidelity.domains.musicsheet.abc.lines import COMMENT, END_COMMENT, PLAIN, lines_of
 from fidelity.domains.musicsheet.abc.lyrics import lay_lyrics
 from fidelity.domains.musicsheet.abc.music import READERS, Voice
-from fidelity.domains.musicsheet.abc.settings import Extent, Settings
+from fidelity.domains.musicsheet.abc.settings import Settings
 from fidelity.domains.musicsheet.abc.tokens import TOKEN
-from fidelity.domains.musicsheet.building import NODE_BYTES, build_tune, titled
-from fidelity.domains.musicsheet.model import Sign
+from fidelity.domains.musicsheet.building import build_tune
+from fidelity.domains.musicsheet.model import NODE_BYTES, Extent, Sign
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 
-# Lines up to a blank one or the next X: field.
-_BLOCK = re.compile(r"^[ \t]*+\S[^\n]*+(?:\n(?![ \t]*+X:)[ \t]*+\S[^\n]*+)*+", re.MULTILINE)
-_TUNE = re.compile(r"^[ \t]*+[XK]:", re.MULTILINE)
-_LINE = re.compile(r"^[ \t]*+(?=\S)((?:[^%\\\n]++|\\.?)*+)(%[^\n]*+)?", re.MULTILINE)
-# In the music, `A:|` is a note and a repeat.
-_FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])[A-Za-z+]:")
-_HEADER_LINE = re.compile(r"[ \t]*+(?:%|[A-Za-z]:)")
 _LAYOUT = re.compile(
     r"abc-(?:charset|version|creator|edited-by)|[a-z-]*(?:font(?:-[0-9])?|margin|space|sep|width|height)|"
     r"(?:page)?scale|landscape|indent|newpage|vskip|linebreak|continueall|barsperstaff|barnumbers|measurenb|"
     r"stretch(?:last|staff)|maxshrink|notespacingfactor|titleleft|titlecaps|encoding|decoration"
 )
+_VERSION = re.compile(r"%abc(?:-[0-9.]+)?\s*")
 _SYMBOL = re.compile(r"([~H-Wh-w]) *= *[!+]([^!+\s]+)[!+]")
 _SMALL_NUMBER = re.compile(r"[-+]?[0-9]{1,2}")
 
 
-def read_abc(source: Source) -> Group:
-    text = source.text
-    blocks = [block.span() for block in _BLOCK.finditer(text)]
-    is_tune = [bool(_TUNE.search(text, *block)) for block in blocks]
-    first_tune = is_tune.index(True) if True in is_tune else len(blocks)
-    head = _Tune(source, Settings(), [])
-    records: list[Node] = []
-    context: object = None
-
-    def read(start: int, end: int) -> Node:
-        source.unpack(len(head.signs) * NODE_BYTES)
-        return _Tune(source, replace(head.settings), head.signs).read(start, end)
-
-    for index, (start, end) in enumerate(blocks):
-        if is_tune[index]:
-            records.append(source.record(start, end, read, None if context is None else (context, start)))
-        elif index < first_tune and _HEADER_LINE.match(text, start):
-            head.read_text(start, end, file_header=True)
-            # A tune that points into the file header cannot be reused at another place.
-            context = None if head.settings == Settings() else hash((context, text[start:end]))
-        elif first_tune < len(blocks):
-            between = _Tune(source, Settings(), [])
-            between.read_text(start, end, file_header=False)
-            records += between.header
-        else:
-            records.append(source.raw(start, end, "no tune: one begins with X: and has a K: field"))
-    signs = [sign.node for sign in head.signs] if first_tune == len(blocks) else []
-    return Group(kinds.BOOK, [*head.header, *signs, *titled(records)], 0, len(text))
-
-
-class _Tune:
+class Tune:
     def __init__(self, source: Source, settings: Settings, signs: list[Sign]) -> None:
         self.header: list[Node] = []
         #: What the header sets, for every voice.
@@ -103,43 +68,30 @@ class _Tune:
             else:
                 free.append(at)
         if free:
-            words = " ".join(self._text[slice(*at)] for at in free)
-            self.header.append(Text(kinds.WORDS, fields.unescaped(words), free[0][0], free[-1][1]))
+            self._add_text(" ".join(self._text[slice(*at)] for at in free), (free[0][0], free[-1][1]))
 
     def _lines(self, start: int, end: int) -> Iterator[tuple[str, list[Extent]]]:
-        """Each field's letter and the stretches of its value; for other lines, no letter. Comments are taken out."""
-        letter = ""
-        spans: list[Extent] = []
-        for line in _LINE.finditer(self._text, start, end):
-            first, last = line.start(1), line.start(1) + len(line[1].rstrip())
-            is_field = _FIELD.match(line[1]) or (not self._in_body and line[1][1:2] == ":" and line[1][0].isalpha())
-            continues = letter and is_field and (line[1][0] == "+" or self._is_continued(letter, spans, line[1]))
-            if continues:
-                spans.append((first + 2, last))
-            elif line[1] or line[2].startswith("%%"):
-                if letter:
-                    yield letter, spans
-                letter, spans = (line[1][0], [(first + 2, last)]) if is_field else ("", [])
-                if line[1] and not is_field:
-                    if self._typesetting:
-                        self.header.append(Text(kinds.WORDS, fields.unescaped(line[1]), first, last))
-                    else:
-                        yield "", [(first, last)]
-            if line[2]:
-                self._comment(line[2], line.span(2), alone=not line[1])
-        if letter:
-            yield letter, spans
+        """The fields and the plain lines. Comments, directives and typeset text are dealt with on the way."""
+        for sort, spans in lines_of(self._text, start, end, lambda: self._in_body):
+            if sort in (COMMENT, END_COMMENT):
+                self._comment(spans[0], alone=sort == COMMENT)
+            elif sort == PLAIN and self._typesetting:
+                self._add_text(self._text[slice(*spans[0])], spans[0])
+            else:
+                yield sort, spans
 
-    def _is_continued(self, letter: str, spans: list[Extent], line: str) -> bool:
-        return letter == line[0] == "w" and self._text[spans[-1][1] - 1] == "\\"
+    def _add_text(self, words: str, at: Extent) -> None:
+        if words.strip():
+            self.header.append(Text(kinds.WORDS, fields.unescaped(words), *at))
 
-    def _comment(self, text: str, at: Extent, *, alone: bool) -> None:
-        if alone and text.startswith("%%") and self._typesetting and not text.startswith("%%endtext"):
-            if text[2:].strip():
-                self.header.append(Text(kinds.WORDS, fields.unescaped(text[2:]), *at))
-        elif alone and text.startswith("%%") and text[2:3].isalpha():
+    def _comment(self, at: Extent, *, alone: bool) -> None:
+        text = self._text[slice(*at)]
+        is_directive = alone and text.startswith("%%")
+        if is_directive and self._typesetting and not text.startswith("%%endtext"):
+            self._add_text(text[2:], at)
+        elif is_directive and text[2:3].isalpha():
             self._directive(text[2:], at)
-        elif text.strip("% \t") and not re.fullmatch(r"%abc(?:-[0-9.]+)?\s*", text):
+        elif text.strip("% \t") and not _VERSION.fullmatch(text):
             self.header.append(Text(kinds.COMMENT, text.lstrip("%"), *at))
 
     def _directive(self, text: str, at: Extent) -> None:
@@ -151,8 +103,7 @@ class _Tune:
             if self._voice:
                 self._voice.settings.propagation = value
         elif name in ("text", "center"):
-            if value:
-                self.header.append(Text(kinds.WORDS, fields.unescaped(value), *at))
+            self._add_text(value, at)
         elif name == "abc-copyright":
             self.header.append(Text(kinds.FIELD, fields.unescaped(value), *at, "rights"))
         elif name and not _LAYOUT.fullmatch(name):
@@ -179,16 +130,12 @@ class _Tune:
         value = " ".join(self._text[start:end].strip() for start, end in spans)
         if letter in "KMLU":
             self._setting(letter, value, at)
+        elif letter == "V" and self._in_body:
+            self._switch_voice(value, at)
         elif letter == "V":
-            if self._in_body:
-                self._switch_voice(value, at)
-            else:
-                self._declared.append((value, at))
+            self._declared.append((value, at))
         elif letter == "Q":
-            if self._in_body:
-                self._tempo(value, at)
-            else:
-                self._tempos.append((value, at))
+            self._tempo(value, at)
         elif letter == "I":
             self._directive(value, at)
         elif letter == "w" and self._voice:
@@ -226,9 +173,8 @@ class _Tune:
                 self._begin_body()
         elif letter == "M" and (metre := fields.read_metre(value)):
             settings.metre, settings.metre_at = metre, at
-            self._sign(
-                Sign(Value(kinds.METRE, metre.name, *at), 0, None, float(metre.length), metre.beat, metre.symbol)
-            )
+            node = Value(kinds.METRE, metre.name, *at)
+            self._sign(Sign(node, bar_length=float(metre.length), beat=metre.beat, symbol=metre.symbol))
         elif letter == "L" and (unit := fields.read_unit(value)):
             settings.unit, settings.unit_at = unit, at
         elif letter == "U" and (symbol := _SYMBOL.fullmatch(value)):

@@ -9,6 +9,7 @@ from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
+from fidelity.domains.musicsheet.model import Extent
 from fidelity.errors import SourceError
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 
@@ -42,7 +43,7 @@ def read_humdrum(source: Source) -> Group:
     if any(len(token) > _LONGEST_TOKEN for line in lines for token in line.shown.split("\t")):
         raise SourceError(f"a token has more than {_LONGEST_TOKEN} characters")
 
-    def locate(element: Any) -> tuple[int, int]:
+    def locate(element: Any) -> Extent:
         # music21 keeps the number of an object's line as its priority.
         index = element.priority - 1
         return (lines[index].start, lines[index].end) if 0 <= index < len(lines) else nowhere(element)

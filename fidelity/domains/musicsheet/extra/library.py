@@ -33,7 +33,7 @@ def music21_for(what: str) -> Iterator[Any]:
             raise MissingExtraError(what, "music") from None
         environment = music21.environment.Environment
         loud = environment.warn, environment.printDebug
-        environment.warn = environment.printDebug = lambda *args, **kwargs: None
+        environment.warn = environment.printDebug = lambda *_, **__: None
         try:
             yield music21
         except FidelityError:

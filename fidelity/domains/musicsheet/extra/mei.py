@@ -10,6 +10,7 @@ from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
+from fidelity.domains.musicsheet.model import Extent
 from fidelity.errors import SourceError
 from fidelity.syntax.xml import COMMENT, Element, read_xml
 from fidelity.tree import Group, Node, Source, Text, Value
@@ -29,7 +30,7 @@ def read_mei(source: Source) -> Group:
     counts: Counter[str] = Counter()
     # An id is arbitrary, so a link names its target by its kind and its number.
     targets: dict[str, str] = {}
-    places: dict[str, tuple[int, int]] = {}
+    places: dict[str, Extent] = {}
     for element in everything:
         counts[element.name] += 1
         if element.name in ("scoreDef", "staffDef", "meterSig"):
@@ -49,10 +50,9 @@ def read_mei(source: Source) -> Group:
             records.append(_record(element, targets))
 
     definitions = [(element.start, element.end) for element in everything if element.name == "scoreDef"]
-
     defined = {"KeySignature", "TimeSignature"} | (set() if counts["clef"] else {"Clef"})
 
-    def locate(element: Any) -> tuple[int, int]:
+    def locate(element: Any) -> Extent:
         if len(definitions) == 1 and defined.intersection(element.classes):
             return definitions[0]
         return places.get(element.id) or nowhere(element)

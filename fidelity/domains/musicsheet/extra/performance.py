@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.model import REST, SPACE, Bar, Direction, Event, Part, Pitch, Sign
+from fidelity.domains.musicsheet.model import REST, SPACE, Bar, Direction, Event, Part, Pitch, Sign, duration_of, metre
 from fidelity.errors import SourceError
 from fidelity.tree import NOWHERE, Text, Value
 
@@ -87,15 +87,14 @@ def _bar_starts(events: Track, end: int, most_bars: int) -> list[int]:
             length = max(4 * STEPS * data[0] >> data[1], 1)
         starts.append(starts[-1] + length)
         if len(starts) > most_bars:
-            raise SourceError("it lasts for more bars than it has bytes")
+            raise SourceError("it lasts for far more bars than it has events")
     return starts
 
 
 def _sign(number: int, name: str, event: Any) -> Sign | None:
     """The event's number stands for its place, so that a sign is weighed once for all parts."""
     if name == "time signature":
-        count, unit = event.data[0], 2 ** event.data[1]
-        return Sign(Value(kinds.METRE, f"{count}/{unit}", number, number + 1), 0, None, 4 * count / unit, 4 / unit)
+        return metre(event.data[0], 2 ** event.data[1], (number, number + 1))
     if name == "key signature":
         key = spelling.key_name(int.from_bytes(event.data[:1], signed=True), "minor" if event.data[1] else "major")
         return Sign(Value(kinds.KEY, key, number, number + 1))
@@ -109,7 +108,8 @@ def _lay_out(part: Part, starts: Sequence[int], chords: Chords) -> None:
         voice = next((index for index, step in enumerate(reached) if step <= start), len(reached))
         if voice == _MOST_VOICES:
             raise SourceError(f"a channel has more than {_MOST_VOICES} voices at once")
-        reached += [0] * (voice == len(reached))
+        if voice == len(reached):
+            reached.append(0)
         silent_from = max(reached[voice], starts[bisect_right(starts, start) - 1]) if voice else reached[0]
         _add(part, starts, voice, silent_from, start, [SPACE if voice else REST])
         pitches = [Pitch(key, Value(kinds.PITCH, f"{_NAMES[key % 12]}{key // 12 - 1}")) for key in keys]
@@ -123,9 +123,7 @@ def _add(part: Part, starts: Sequence[int], voice: int, start: int, end: int, pi
         index = bisect_right(starts, start) - 1
         stop = min(end, starts[index + 1])
         quarters = (stop - start) / STEPS
-        duration = Value(kinds.DURATION, spelling.duration_name(spelling.exact(quarters)))
         piece = [pitch._replace(tied=stop < end and pitch.height >= 0) for pitch in pitches]
-        part.bars[index].voices.setdefault(str(voice), []).append(
-            Event(NOWHERE, NOWHERE, piece, duration, quarters, [])
-        )
+        event = Event(NOWHERE, NOWHERE, piece, duration_of(quarters), quarters, [])
+        part.bars[index].voices.setdefault(str(voice), []).append(event)
         start = stop

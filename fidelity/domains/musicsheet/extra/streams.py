@@ -8,26 +8,33 @@ from typing import Any
 
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.model import (
+    GRACE_NOTE,
     INSTANT,
     REST,
+    SLASHED_GRACE_NOTE,
+    SLUR_END,
+    SLUR_START,
     SPACE,
     Bar,
     BarLine,
     Direction,
     Event,
+    Extent,
     Part,
     Pitch,
     Sign,
+    duration_of,
     lyric,
+    metre,
 )
 from fidelity.errors import SourceError
 from fidelity.tree import NOWHERE, Node, Text, Value
 
 #: Where in the file one of music21's objects was written.
-Locate = Callable[[Any], tuple[int, int]]
+Locate = Callable[[Any], Extent]
 
 
-def nowhere(_: object) -> tuple[int, int]:
+def nowhere(_: object) -> Extent:
     return NOWHERE, NOWHERE
 
 
@@ -83,30 +90,24 @@ def _fill(bar: Bar, elements: list[Any], locate: Locate, shift: float = 0.0) -> 
         elif "GeneralNote" in element.classes:
             events = bar.voices.setdefault(voice, [])
             if abs(time - reached) > INSTANT:
-                events.append(Event(*at, [SPACE], _duration(time - reached), time - reached, []))
+                events.append(Event(*at, [SPACE], duration_of(time - reached), time - reached, []))
             events.append(_event(element, at))
             reached = time + events[-1].length
 
 
-def _duration(quarters: float) -> Value:
-    return Value(kinds.DURATION, spelling.duration_name(spelling.exact(quarters)))
-
-
-def _sign(element: Any, time: float, at: tuple[int, int]) -> Sign | None:
+def _sign(element: Any, time: float, at: Extent) -> Sign | None:
     classes = element.classes
     if "KeySignature" in classes and element.sharps is not None:
         return Sign(Value(kinds.KEY, spelling.key_name(element.sharps, getattr(element, "mode", "")), *at), time)
     if "TimeSignature" in classes:
-        beat = 4 / element.denominator
-        node = Value(kinds.METRE, f"{element.numerator}/{element.denominator}", *at)
-        return Sign(node, time, None, beat * element.numerator, beat)
+        return metre(element.numerator, element.denominator, at, time)
     if "Clef" in classes:
         name = spelling.clef_name(element.sign or "none", element.line, element.octaveChange)
         return Sign(Value(kinds.CLEF, name, *at), time)
     return None
 
 
-def _direction(element: Any, at: tuple[int, int]) -> Node | None:
+def _direction(element: Any, at: Extent) -> Node | None:
     classes = element.classes
     if "Dynamic" in classes:
         return Value(kinds.DYNAMIC, element.value, *at)
@@ -117,15 +118,15 @@ def _direction(element: Any, at: tuple[int, int]) -> Node | None:
     return None
 
 
-def _event(element: Any, at: tuple[int, int]) -> Event:
+def _event(element: Any, at: Extent) -> Event:
     length = float(element.quarterLength)
     notes = [] if element.isRest else list(getattr(element, "notes", [element]))
     pitches = [_pitch(note) for note in notes] or [SPACE if _is_hidden(element) else REST]
     marks = list(_marks(element, at))
     if not length:
         slashed = getattr(element.duration, "slash", False)
-        marks.append(Value(kinds.GRACE, "slashed grace note" if slashed else "grace note"))
-    return Event(*at, pitches, _duration(length) if length else None, length, marks)
+        marks.append(SLASHED_GRACE_NOTE if slashed else GRACE_NOTE)
+    return Event(*at, pitches, duration_of(length) if length else None, length, marks)
 
 
 def _is_hidden(element: Any) -> bool:
@@ -141,14 +142,14 @@ def _pitch(note: Any) -> Pitch:
     return Pitch(pitch.ps, Value(kinds.PITCH, name), tied)
 
 
-def _marks(element: Any, at: tuple[int, int]) -> Iterator[Node]:
+def _marks(element: Any, at: Extent) -> Iterator[Node]:
     for mark in (*element.articulations, *element.expressions):
         yield Value(kinds.ARTICULATION, mark.name)
     for slur in element.getSpannerSites("Slur"):
         if slur.isFirst(element):
-            yield Value(kinds.SLUR, "slur start")
+            yield SLUR_START
         elif slur.isLast(element):
-            yield Value(kinds.SLUR, "slur end")
+            yield SLUR_END
     for each in element.lyrics:
         if each.text:
             yield lyric(each.text, str(each.number), *at, hyphen=each.syllabic in ("begin", "middle"))

@@ -8,11 +8,20 @@ from dataclasses import replace
 from math import ceil
 
 from fidelity.domains.musicsheet import kinds
-from fidelity.domains.musicsheet.building import NODE_BYTES, OVERFULL_BAR
-from fidelity.domains.musicsheet.lilypond.performer import BAR_REST
-from fidelity.domains.musicsheet.lilypond.staves import Instrument, Thread, instant
-from fidelity.domains.musicsheet.model import PADDING, Bar, BarLine, Direction, Event, Part, Sign
-from fidelity.domains.musicsheet.spelling import duration_name, exact
+from fidelity.domains.musicsheet.lilypond.staves import BAR_REST, Instrument, Thread, instant
+from fidelity.domains.musicsheet.model import (
+    NODE_BYTES,
+    OVERFULL_BAR,
+    PADDING,
+    Bar,
+    BarLine,
+    Direction,
+    Event,
+    Part,
+    Sign,
+    duration_of,
+)
+from fidelity.domains.musicsheet.spelling import length_name
 from fidelity.tree import NOWHERE, Inherited, Source, Value
 
 FAILED_BAR_CHECK = "failed-bar-check"
@@ -70,7 +79,8 @@ class _Cutter:
         title = details[0].shown if details and details[0].kind is kinds.PART_NAME else ""
         part = Part(title, details, self._lines.get(0.0, BarLine()), bars, bar_lines_written=False)
         for bar, end in zip(bars, [*self._starts[1:], instant(self._end)], strict=True):
-            bar.closing = replace(self._lines[end]) if end and end in self._lines else bar.closing
+            if end and end in self._lines:
+                bar.closing = replace(self._lines[end])
         # A repeat from the very start needs no sign, but other formats may print one.
         if next((line.plays for _, line in sorted(self._lines.items()) if line.plays or line.opens_repeat), 0):
             part.opening = replace(part.opening, opens_repeat=True)
@@ -82,7 +92,8 @@ class _Cutter:
             details.append(Inherited(Value(kinds.TIMING, each.text, *each.at, "upbeat"), each.at, "upbeat"))
         voices: dict[int, list[float]] = {}
         for thread in instrument.threads:
-            self._check(thread)
+            if not self._score.unmeasured:
+                self._check(thread)
             if thread.sounds:
                 ends = voices.setdefault(thread.staff, [])
                 self._source.unpack(len(ends))
@@ -158,7 +169,7 @@ class _Cutter:
                 self._source.unpack(count * 2 * NODE_BYTES)
                 for turn in range(count):
                     own = min(length, event.length - turn * length)
-                    duration = Value(kinds.DURATION, duration_name(exact(own)))
+                    duration = duration_of(own)
                     marks = [] if turn else event.marks
                     yield time + turn * length, replace(event, duration=duration, length=own, marks=marks)
             elif event.pitches or event.marks:
@@ -172,13 +183,13 @@ class _Cutter:
             self._bars[index].directions += [Direction(mark, delay, thread.staff) for mark in event.marks]
         if thread.end > thread.start + _NEAR:
             last = thread.events[-1][1]
-            length = duration_name(exact(thread.end - thread.start))
+            length = length_name(thread.end - thread.start)
             part.details.append(Value(kinds.ENGRAVING, length, last.start, last.end, "length of spacers"))
 
     def _check(self, thread: Thread) -> None:
         """A fault puts all the later checks out by as much, so only a change in that is a problem."""
         drift, previous = 0.0, thread.start
-        for time, at in () if self._score.unmeasured else thread.checks:
+        for time, at in thread.checks:
             index = bisect_right(self._downbeats, time + _NEAR)
             late = time - (self._downbeats[index - 1] if index else 0.0)
             if late > _NEAR and abs(late - drift) > _NEAR:
@@ -191,8 +202,8 @@ class _Cutter:
 
 
 def _silence(length: float, start: int, end: int, name: str) -> Value:
-    return Value(kinds.TIMING, duration_name(exact(length)), start, end, name)
+    return Value(kinds.TIMING, length_name(length), start, end, name)
 
 
 def _padding(length: float, near: Event) -> Event:
-    return Event(near.start, near.end, [PADDING], Value(kinds.DURATION, duration_name(exact(length))), length, [])
+    return Event(near.start, near.end, [PADDING], duration_of(length), length, [])

@@ -2,21 +2,22 @@
 
 from __future__ import annotations
 
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 
 from fidelity.domains.musicsheet import kinds
-from fidelity.domains.musicsheet.building import NODE_BYTES
-from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music
 from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread
-from fidelity.domains.musicsheet.model import Event
+from fidelity.domains.musicsheet.model import NODE_BYTES, Event, Extent
 from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
 
 _KEYBOARDS = ("PianoStaff", "GrandStaff")
+_AFTER_MUSIC = ("addlyrics", "~", "(", ")", "[", "]")
 _STAFFLESS = ("Lyrics", "ChordNames", "Dynamics", "FiguredBass", "FretBoards", "Devnull")
 
 
-class Ensemble:
+class Ensemble(ABC):
     """`played` holds the offsets of what the file has played before."""
 
     def __init__(self, source: Source, played: set[object]) -> None:
@@ -33,8 +34,8 @@ class Ensemble:
         self._verse: list[Music] | None = None
         self._beams_join = False
 
-    def _play(self, item: Music) -> None:
-        raise NotImplementedError
+    @abstractmethod
+    def _play(self, item: Music) -> None: ...
 
     def _once(self, node: Node) -> Node:
         """What a variable or a repeat plays again is reported where it is written, once."""
@@ -63,25 +64,12 @@ class Ensemble:
 
     def _together(self, items: Sequence[Music]) -> None:
         """The first branch with notes carries the voice on; the others are voices of their own."""
-        branches: list[list[Music]] = [[]]
-        divided = any(isinstance(item, Command) and item.name == "\\\\" for item in items)
-        for item in items:
-            follows = (isinstance(item, Marks) and item.after) or (
-                isinstance(item, Command) and item.name in ("addlyrics", "~", "(", ")", "[", "]")
-            )
-            if isinstance(item, Command) and item.name == "\\\\":
-                branches.append([])
-            elif follows and branches[-1]:
-                branches[-1][-1] = Block([branches[-1][-1], item])
-            elif divided:
-                branches[-1].append(item)
-            else:
-                branches.append([item])
+        divided = any(map(_is_divider, items))
         outer, singer, start = self._thread, self._singer, self._time
         end, opening = start, len(outer.events)
         carried, marks, outer.waiting = False, outer.waiting, []
         sung = False
-        for branch in filter(None, branches):
+        for branch in _branches(items, divided=divided):
             self._time, self._singer = start, Singer() if divided else singer
             notes = len(singer.notes)
             with self._branch(outer.instrument, outer.staff, outer.at) as thread:
@@ -116,12 +104,11 @@ class Ensemble:
         saved = self._singer, self._keyboard, self._in_staff, self._beams_join
         instrument, staff = outer.instrument, outer.staff
         is_voice = sort.endswith("Voice")
+        needs_staff = is_voice and not self._in_staff and not outer.sounds
         if sort in _KEYBOARDS:
             instrument = self._keyboard = Instrument()
             self.instruments.append(instrument)
-        elif (sort.endswith("Staff") and sort != "ChoirStaff") or (
-            is_voice and not self._in_staff and not outer.sounds
-        ):
+        elif needs_staff or (sort.endswith("Staff") and sort != "ChoirStaff"):
             if command.name == "context" and label in self._staves:
                 instrument, staff = self._staves[label]
             elif command.name == "new" or label or not self._in_staff:
@@ -145,3 +132,23 @@ class Ensemble:
                 self._play(command.music[0])
                 self._close(thread)
         self._singer, self._keyboard, self._in_staff, self._beams_join = saved
+
+
+def _is_divider(item: Music) -> bool:
+    return isinstance(item, Command) and item.name == "\\\\"
+
+
+def _branches(items: Sequence[Music], *, divided: bool) -> list[list[Music]]:
+    """What `<< >>` plays side by side: the stretches between its `\\\\`, or else each item with what marks it."""
+    branches: list[list[Music]] = [[]]
+    for item in items:
+        follows = item.after if isinstance(item, Marks) else isinstance(item, Command) and item.name in _AFTER_MUSIC
+        if _is_divider(item):
+            branches.append([])
+        elif follows and branches[-1]:
+            branches[-1][-1] = Block([branches[-1][-1], item])
+        elif divided:
+            branches[-1].append(item)
+        else:
+            branches.append([item])
+    return [branch for branch in branches if branch]

@@ -6,9 +6,8 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
+from fidelity.domains.musicsheet.model import Extent
 from fidelity.tree import Node
-
-Extent = tuple[int, int]
 
 
 class Tone(NamedTuple):

@@ -1,4 +1,4 @@
-"""What LilyPond calls notes, marks, clefs and bar lines."""
+"""What LilyPond calls notes, marks and chords."""
 
 from __future__ import annotations
 
@@ -8,8 +8,7 @@ from collections.abc import Mapping
 from functools import cache
 from operator import eq
 
-from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.model import BarLine
+from fidelity.domains.musicsheet import kinds
 from fidelity.tree import Kind
 
 STEPS = "CDEFGAB"
@@ -30,8 +29,13 @@ _LANGUAGES = {
     "svenska": (_NORDIC, "iss", "ess", "ih", "eh"),
     "norsk": (_NORDIC, "is iss", "es ess", "ih", "eh"),
 }
-_ALIASES = {"español": "espanol", "français": "italiano", "català": "catalan", "português": "portugues"}
-_ALIASES["suomi"] = "deutsch"
+_ALIASES = {
+    "español": "espanol",
+    "français": "italiano",
+    "català": "catalan",
+    "português": "portugues",
+    "suomi": "deutsch",
+}
 _TIMED_WORD = re.compile(r"(?<![\w\\#'-])[a-z]{1,8}+(?=[',]|[0-9])")
 
 SCRIPTS = {
@@ -73,11 +77,6 @@ MARKS: dict[str, tuple[Kind, str]] = {
     **dict.fromkeys((">", "decr"), (kinds.DYNAMIC, "diminuendo")),
     **dict.fromkeys(("!", "endcr", "enddecr"), (kinds.DYNAMIC, "hairpin end")),
 }
-_BAR_STYLES = {"|": "", "||": "double", "|.": "final", ".|": "heavy-light", "": "invisible"}
-
-_REPEAT = re.compile(r":[|.]++:?|[|.]++:")
-_CLEF = re.compile(r"([a-zA-Z]+)(?:([_^])(8|15))?")
-_CLEFS = {"violin": "treble", "G": "treble", "F": "bass", "C": "alto", "mezzosoprano": "mezzo", "french": "G1"}
 _CHORDS = {"maj": "maj7", "7+": "maj7", "m7.5-": "m7b5", "m7+": "mmaj7", "1.5": "5", "5+": "aug", "7.5+": "aug7"}
 
 
@@ -116,19 +115,6 @@ def likely_language(text: str) -> str:
         return DEFAULT_LANGUAGE
     best = max(_LANGUAGES, key=known)
     return best if known(best) > usual * 1.02 + 3 else DEFAULT_LANGUAGE
-
-
-def clef_name(written: str) -> str:
-    if not (match := _CLEF.fullmatch(written)):
-        return written
-    octaves = int(match[3] or 0) // 7 * (-1 if match[2] == "_" else 1)
-    return spelling.clef_name(_CLEFS.get(match[1], match[1]), None, octaves)
-
-
-def bar_line(written: str, at: tuple[int, int]) -> BarLine:
-    if _REPEAT.fullmatch(written):
-        return BarLine(*at, plays=2 * (written[0] == ":"), opens_repeat=written[-1] == ":")
-    return BarLine(*at, style=_BAR_STYLES.get(written, written))
 
 
 def nearest_name(word: str, names: Mapping[str, tuple[int, float]]) -> str:

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 
 from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.building import NODE_BYTES
 from fidelity.domains.musicsheet.lilypond import names
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Length, Marks, Music, Note, Tone, Variable
 from fidelity.domains.musicsheet.lilypond.markup import read_text
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, LYRICS, NAME, NOTES, Scanner, Token
+from fidelity.domains.musicsheet.model import NODE_BYTES, Extent
 from fidelity.tree import NOWHERE, Kind, Node, Source, Text, Value
 
 _OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
@@ -29,13 +30,13 @@ _TREMOLO = re.compile(r"[0-9]*+")
 _LONG = {"\\breve": Fraction(8), "\\longa": Fraction(16), "\\maxima": Fraction(32)}
 _SIGNALS = frozenset(("|", "~", "(", ")", "[", "]", "\\\\", "\\(", "\\)", "--", "__", "_"))
 #: These end the music that they are met in.
-DEFINITIONS = frozenset(("\\header", "\\layout", "\\midi", "\\paper", "\\score", "\\book", "\\bookpart"))
+_DEFINITIONS = frozenset(("\\header", "\\layout", "\\midi", "\\paper", "\\score", "\\book", "\\bookpart"))
 
 
 class Parser:
-    """`mode` is `notes`, `lyrics`, `chords` or `drums`."""
+    """`mode` is `notes`, `lyrics`, `chords` or `drums`. `read_command` takes a command's arguments."""
 
-    def __init__(self, source: Source) -> None:
+    def __init__(self, source: Source, read_command: Callable[[Parser, Token], Music]) -> None:
         self.source = source
         self.scanner = Scanner(source)
         self.mode = "notes"
@@ -49,22 +50,35 @@ class Parser:
         self._length = Length(Fraction(1), "", (NOWHERE, NOWHERE))
         self._closers: list[str] = []
         self._depth = 0
+        self._read_command = read_command
+        self._quarters = cache(_quarters)
 
-    def command(self, token: Token) -> Music:
-        raise NotImplementedError
+    def set_language(self, name: str) -> bool:
+        if language := names.language_of(name):
+            self.names = names.note_names(language)
+        return language is not None
+
+    def kept(self, command: Command, kind: Kind = kinds.ENGRAVING) -> Node:
+        """The command with all that has been taken since, as one value."""
+        return self.scanner.generic(command.at[0], self.scanner.at, kind)
+
+    def extend(self, command: Command) -> Extent:
+        """Make the command's place reach over what has been taken since."""
+        command.at = command.at[0], self.scanner.at
+        return command.at
 
     def next_item(self) -> Music | None:
         """The next expression. None, with nothing taken, where the music around it ends."""
         scanner = self.scanner
         if self.mode == "notes" and (plain := _PLAIN_NOTE.match(scanner.text, scanner.at)):
             name, marks, written = plain.groups()
-            quarters = _quarters(written) if written else self._length.quarters
+            quarters = self._quarters(written) if written else self._length.quarters
             if quarters is not None and (pitch := self.names.get(name)):
                 if written:
                     self._length = Length(quarters, "", plain.span(3))
                 self.notes += 1
                 scanner.at = plain.end()
-                return Note(plain.start(1), scanner.at, [_plain_tone(pitch, marks)], self._length)
+                return Note(plain.start(1), scanner.at, [Tone(*pitch, _octaves(marks) if marks else 0)], self._length)
         token = scanner.take(LYRICS if self.mode == "lyrics" else NOTES)
         kind, text, start, _ = token
         if kind == "word":
@@ -74,7 +88,7 @@ class Parser:
             if text == "_":
                 return self._syllable(token)
             return Command(text, (start, token.end))
-        elif kind not in ("close", "end") and text != ">>" and text not in DEFINITIONS:
+        elif kind not in ("close", "end") and text != ">>" and text not in _DEFINITIONS:
             self._depth += 1
             self.source.check_depth(self._depth)
             item = self._compound(token)
@@ -104,7 +118,7 @@ class Parser:
     def length(self) -> Length | None:
         if not (match := self.scanner.match(_DURATION)):
             return None
-        quarters = _quarters(match[1])
+        quarters = self._quarters(match[1])
         if quarters is None:
             self.scanner.complain(f"{match[1]} is not a duration", *match.span(1))
             return Length(self._length.quarters, match[1], match.span(1))
@@ -132,8 +146,8 @@ class Parser:
         if kind == "command":
             if variable := self.variables.get(text[1:]):
                 self.uses.append(variable)
-                return variable if variable.value else self.command(token)
-            return self._mark(text[1:], start, end) if text[1:] in names.MARKS else self.command(token)
+                return variable if variable.value else self._read_command(self, token)
+            return self._mark(text[1:], start, end) if text[1:] in names.MARKS else self._read_command(self, token)
         if kind == "scheme":
             return Marks([self.scanner.generic(start, end)])
         if self.mode == "lyrics":
@@ -268,16 +282,10 @@ class Parser:
         return Marks(item.nodes, after=True) if isinstance(item, Marks) else item
 
 
-@lru_cache(maxsize=512)
-def _plain_tone(pitch: tuple[int, float], marks: str) -> Tone:
-    return Tone(*pitch, _octaves(marks))
-
-
 def _octaves(marks: str) -> int:
     return marks.count("'") - marks.count(",")
 
 
-@lru_cache(maxsize=512)
 def _quarters(written: str) -> Fraction | None:
     dotted, *factors = written.replace(" ", "").split("*")
     base = dotted.rstrip(".")

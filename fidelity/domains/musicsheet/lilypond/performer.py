@@ -4,22 +4,31 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
-from functools import lru_cache
+from functools import cache
 
 from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.building import NODE_BYTES
-from fidelity.domains.musicsheet.lilypond import names
+from fidelity.domains.musicsheet.lilypond import signs
 from fidelity.domains.musicsheet.lilypond.ensemble import Ensemble
-from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Extent, Marks, Music, Note, Variable
+from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music, Note, Variable
 from fidelity.domains.musicsheet.lilypond.pitches import Register
-from fidelity.domains.musicsheet.lilypond.staves import Singer, instant
-from fidelity.domains.musicsheet.model import REST, BarLine, Event, Pitch, Sign
+from fidelity.domains.musicsheet.lilypond.repeats import unfolded, with_bar_lines
+from fidelity.domains.musicsheet.lilypond.staves import BAR_REST, Singer
+from fidelity.domains.musicsheet.model import (
+    GRACE_NOTE,
+    NODE_BYTES,
+    REST,
+    SILENT,
+    SLASHED_GRACE_NOTE,
+    SLUR_END,
+    SLUR_START,
+    BarLine,
+    Event,
+    Extent,
+    Pitch,
+)
 from fidelity.tree import Inherited, Node, Source, Value
 
-#: The pitch of a rest that fills whole bars, by which it is known when they are cut.
-BAR_REST = Pitch(-1, Value(kinds.PITCH, "rest"))
-
-_SLURS = {"(": Value(kinds.SLUR, "slur start"), ")": Value(kinds.SLUR, "slur end")}
+_SLURS = {"(": SLUR_START, ")": SLUR_END}
 _PHRASING = Value(kinds.ENGRAVING, "phrasing slur")
 
 
@@ -34,6 +43,7 @@ class Performer(Ensemble):
         self._last: Event | None = None
         self._last_pitches: dict[str, list[Pitch]] = {}
         self._depth = 0
+        self._duration = cache(_duration)
 
     def perform(self, music: Sequence[Music]) -> None:
         for item in music:
@@ -85,48 +95,53 @@ class Performer(Ensemble):
             self._thread.waiting += nodes
 
     def _note(self, note: Note) -> None:
-        at, sort, thread = (note.start, note.end), note.sort, self._thread
+        thread = self._thread
         # In another transposition it is another note, whose pitch follows from that.
         played = (note.start, self._register.transposed_at)
         again = played in self._played
         self._played.add(played)
-        quarters, written, origin = note.length
+        quarters, misspelt, origin = note.length
         if self._scale:
             quarters *= self._scale[0]
-        name, length = _duration(*quarters.as_integer_ratio())
+        duration, length = self._duration(*quarters.as_integer_ratio())
+        if misspelt:
+            duration = Value(kinds.DURATION, misspelt)
         event = Event(note.start, note.end, [], None, 0.0, thread.waiting)
         thread.waiting = []
-        if sort == "chord symbol":
-            event.marks.append(Value(kinds.CHORD_SYMBOL, self._register.chord(note.tones, note.quality), *at))
-        elif sort != "s":
-            event.pitches = self._pitches(note)
-            thread.sounds = True
-            if again:
-                self._source.unpack(NODE_BYTES * (1 + len(event.pitches)))
-            if again and sort != "R":
-                event.pitches = [each._replace(node=Inherited(each.node, at, "again")) for each in event.pitches]
-            if self._grace:
-                event.marks += [self._grace, Value(kinds.GRACE_LENGTH, written or name)]
-            else:
-                value = _duration_node(written or name)
-                follows = again or origin[0] < note.start
-                if self._scale and not follows:
-                    event.duration = Inherited(value, self._scale[1], str(note.length.quarters))
-                else:
-                    event.duration = Inherited(value, origin, "carried") if follows else value
-                event.length = length
-                if event.pitches[0].height != -1:
-                    singer = self._last_singer = self._singer
-                    singer.notes.append((event, singer.slurred or singer.tied or singer.beamed or singer.melisma))
-                    singer.tied = False
-        if written and not event.pitches:
-            event.marks.append(Value(kinds.DURATION, written, *origin))
+        if note.sort == "chord symbol":
+            name = self._register.chord(note.tones, note.quality)
+            event.marks.append(Value(kinds.CHORD_SYMBOL, name, note.start, note.end))
+        elif note.sort != "s":
+            self._sound(event, note, duration, length, again)
+        if misspelt and not event.pitches:
+            event.marks.append(Value(kinds.DURATION, misspelt, *origin))
         thread.events.append((self._time, event))
         self._last = event
         if not self._grace:
             self._time += length
         for index, item in note.inner or ():
             self._inside_chord(event, index, item)
+
+    def _sound(self, event: Event, note: Note, duration: Value, length: float, again: bool) -> None:
+        """Give the event its pitches and its duration. What is played `again` is reported where it is written."""
+        event.pitches = self._pitches(note)
+        self._thread.sounds = True
+        if again:
+            self._source.unpack(NODE_BYTES * (1 + len(event.pitches)))
+        if again and note.sort != "R":
+            at = note.start, note.end
+            event.pitches = [each._replace(node=Inherited(each.node, at, "again")) for each in event.pitches]
+        if self._grace:
+            event.marks += [self._grace, Value(kinds.GRACE_LENGTH, duration.shown)]
+            return
+        if again or note.length.at[0] < note.start:
+            duration = Inherited(duration, note.length.at, "carried")
+        elif self._scale:
+            duration = Inherited(duration, self._scale[1], str(note.length.quarters))
+        event.duration, event.length = duration, length
+        if event.pitches[0].height != SILENT:
+            self._last_singer = self._singer
+            self._singer.add(event)
 
     def _pitches(self, note: Note) -> list[Pitch]:
         sort, last = note.sort, self._last_pitches
@@ -198,7 +213,7 @@ class Performer(Ensemble):
 
     def _graces(self, command: Command) -> None:
         name, outer = command.name, self._grace
-        self._grace = Value(kinds.GRACE, "grace note" if name in ("grace", "appoggiatura") else "slashed grace note")
+        self._grace = GRACE_NOTE if name in ("grace", "appoggiatura") else SLASHED_GRACE_NOTE
         # Marks that were waiting are for the main note.
         thread = self._thread
         waiting, thread.waiting = thread.waiting, []
@@ -209,65 +224,41 @@ class Performer(Ensemble):
         self._grace = outer
 
     def _repeat(self, command: Command) -> None:
-        count, (body, *endings) = int(command.number), command.music
         if command.text == "tremolo":
             self._tuplet(command)
         elif command.text in ("unfold", "percent"):
             # The octaves are those of the text, which is read only once.
             references = [self._register.reference]
-            for turn in range(max(count, len(endings), 1)):
-                ending = max(turn - max(count - len(endings), 0), 0)
-                for index in (0, ending + 1) if endings else (0,):
-                    self._register.reference = references[index]
-                    self._play(command.music[index])
-                    if len(references) == index + 1:
-                        references.append(self._register.reference)
+            for index in unfolded(command):
+                self._register.reference = references[index]
+                self._play(command.music[index])
+                if len(references) == index + 1:
+                    references.append(self._register.reference)
         else:
-            self._line(BarLine(*command.at, opens_repeat=True))
-            self._play(body)
-            first = max(count - len(endings), 0) + 1
-            self._source.unpack(first * 8)
-            for index, music in enumerate(endings):
-                turns = range(1, first + 1) if index == 0 else [first + index]
-                self._line(BarLine(*command.at, ending=",".join(map(str, turns))))
-                self._play(music)
-                if index < len(endings) - 1 or index == 0:
-                    self._line(BarLine(*command.at, plays=2 if count >= len(endings) > 1 else count))
-            if not endings:
-                self._line(BarLine(*command.at, plays=count or 1))
+            self._source.unpack(int(command.number) * 8)
+            for item in with_bar_lines(command):
+                if isinstance(item, BarLine):
+                    self._line(item)
+                else:
+                    self._play(item)
 
     def _line(self, new: BarLine) -> None:
         self._source.unpack(NODE_BYTES)
         self._mark([Value(kinds.BAR_SIGN, str(new) or "plain", new.start, new.end)])
-        line = self._thread.instrument.lines.setdefault(instant(self._time), new)
-        line.style, line.ending = new.style or line.style, new.ending or line.ending
-        line.plays = new.plays or line.plays
-        line.opens_repeat |= new.opens_repeat
+        self._thread.instrument.add_line(self._time, new)
 
     def _bar(self, command: Command) -> None:
-        self._line(names.bar_line(command.text, command.at))
+        self._line(signs.bar_line(command.text, command.at))
 
     def _sign(self, command: Command) -> None:
-        name, at, staff = command.name, command.at, self._thread.staff
-        if name == "time":
-            beat = 4 / int(command.text.partition("/")[2])
-            sign = Sign(Value(kinds.METRE, command.text, *at), self._time, None, float(command.number), beat)
-        elif name == "key":
-            sign = Sign(Value(kinds.KEY, self._register.key(command.tones[0], command.text), *at), self._time, staff)
-        elif name == "clef":
-            sign = Sign(Value(kinds.CLEF, names.clef_name(command.text), *at), self._time, staff)
-        else:
-            semitones = Register().pitches(command.tones)[0].height - 60
-            sign = Sign(Value(kinds.TRANSPOSITION, f"{semitones:+g} semitones", *at), self._time, staff)
         self._source.unpack(NODE_BYTES)
-        self._thread.instrument.signs.append(sign)
+        self._thread.instrument.signs.append(signs.sign_of(command, self._register, self._time, self._thread.staff))
 
     def _timing(self, command: Command) -> None:
-        instrument = self._thread.instrument
-        if command.name in ("partial", "cadenzaOn", "cadenzaOff"):
-            instrument.timing.append((self._time, command))
-        else:
-            instrument.unmeasured = True
+        self._thread.instrument.timing.append((self._time, command))
+
+    def _unmeasured(self, _: Command) -> None:
+        self._thread.instrument.unmeasured = True
 
     def _switch(self, command: Command) -> None:
         if command.name.startswith("melisma"):
@@ -290,14 +281,8 @@ class Performer(Ensemble):
         self._thread.instrument.details += command.nodes
 
 
-@lru_cache(maxsize=512)
-def _duration(above: int, below: int) -> tuple[str, float]:
-    return spelling.duration_name(Fraction(above, below)), above / below
-
-
-@lru_cache(maxsize=512)
-def _duration_node(name: str) -> Value:
-    return Value(kinds.DURATION, name)
+def _duration(above: int, below: int) -> tuple[Value, float]:
+    return Value(kinds.DURATION, spelling.duration_name(Fraction(above, below))), above / below
 
 
 _ACTIONS: dict[str, Callable[[Performer, Command], None]] = {
@@ -315,7 +300,8 @@ _ACTIONS: dict[str, Callable[[Performer, Command], None]] = {
         ("repeat", Performer._repeat),
         ("bar", Performer._bar),
         ("key time clef transposition", Performer._sign),
-        ("partial cadenzaOn cadenzaOff measureLength measurePosition timing", Performer._timing),
+        ("partial cadenzaOn cadenzaOff", Performer._timing),
+        ("measureLength measurePosition timing", Performer._unmeasured),
         ("melisma melismaEnd autoBeamOn autoBeamOff autoBeaming", Performer._switch),
         ("skip", Performer._skip),
     )

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from functools import lru_cache
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
+from functools import cache
 
 from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.lilypond.expressions import Command, Extent, Tone
+from fidelity.domains.musicsheet.lilypond.expressions import Command, Tone
 from fidelity.domains.musicsheet.lilypond.names import STEPS
-from fidelity.domains.musicsheet.model import Pitch
+from fidelity.domains.musicsheet.model import Extent, Pitch
 from fidelity.tree import Inherited, Value
 
 #: With no pitch after `\relative`, the first note is absolute, as it is when measured from this F.
@@ -25,6 +25,8 @@ class Register:
     steps: int = 0
     semitones: float = 0
     transposed_at: Extent | None = None
+    #: One node for each pitch, which the registers within this one share.
+    pitch: Callable[[int, float], Pitch] = field(default_factory=lambda: cache(_pitch))
 
     def within(self, command: Command) -> Register:
         """The register inside `\\relative`, `\\fixed`, `\\absolute` or `\\transpose`."""
@@ -52,11 +54,11 @@ class Register:
                 previous = place = nearest + 7 * octave if checked is None else 7 * (3 + checked) + step
                 if not pitches:
                     self.reference = place
-            pitch = _pitch(place, alter)
+            pitch = self.pitch(place, alter)
             if misspelt:
                 pitch = Pitch(pitch.height, Value(kinds.PITCH, misspelt))
             elif self.transposed_at:
-                moved = _pitch(*self._transposed(place, alter))
+                moved = self.pitch(*self._transposed(place, alter))
                 pitch = Pitch(moved.height, Inherited(moved.node, self.transposed_at, pitch.node.meaning))
             pitches.append(pitch)
         return pitches
@@ -67,8 +69,7 @@ class Register:
             self.reference = _place(tone) + (self.reference - _place(tone) + 3) % 7 - 3
 
     def key(self, tonic: Tone, mode: str) -> str:
-        mode = {"ionian": "major", "aeolian": "minor"}.get(mode, mode)
-        return f"{self._letter(tonic)} {mode}"
+        return f"{self._letter(tonic)} {spelling.mode_name(mode)}"
 
     def chord(self, tones: Sequence[Tone], quality: str) -> str:
         if not tones:
@@ -95,7 +96,6 @@ def _height(place: int, alter: float) -> float:
     return spelling.height(STEPS[place % 7], alter, place // 7)
 
 
-@lru_cache(maxsize=1024)
 def _pitch(place: int, alter: float) -> Pitch:
     name = spelling.pitch_name(STEPS[place % 7], alter, place // 7)
     return Pitch(_height(place, alter), Value(kinds.PITCH, name))

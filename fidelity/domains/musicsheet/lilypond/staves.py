@@ -4,9 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from fidelity.domains.musicsheet.lilypond.expressions import Command, Extent
-from fidelity.domains.musicsheet.model import BarLine, Event, Sign
-from fidelity.tree import Node
+from fidelity.domains.musicsheet import kinds
+from fidelity.domains.musicsheet.lilypond.expressions import Command
+from fidelity.domains.musicsheet.model import SILENT, BarLine, Event, Extent, Pitch, Sign
+from fidelity.tree import Node, Value
+
+#: The pitch of a rest that fills whole bars, by which it is known when they are cut.
+BAR_REST = Pitch(SILENT, Value(kinds.PITCH, "rest"))
 
 
 @dataclass(slots=True)
@@ -14,7 +18,6 @@ class Instrument:
     """A staff, or the staves of a keyboard.
 
     timing: upbeats and cadenzas.
-    checks: the bar checks of each thread.
     unmeasured: Scheme sets the length of its bars, so they cannot be checked.
     """
 
@@ -26,11 +29,19 @@ class Instrument:
     timing: list[tuple[float, Command]] = field(default_factory=list)
     unmeasured: bool = False
 
+    def add_line(self, time: float, new: BarLine) -> None:
+        """Those at one time are one."""
+        line = self.lines.setdefault(instant(time), new)
+        line.style, line.ending = new.style or line.style, new.ending or line.ending
+        line.plays = new.plays or line.plays
+        line.opens_repeat |= new.opens_repeat
+
 
 @dataclass(slots=True)
 class Thread:
     """Events one after another. One with no pitches holds the marks of a spacer.
 
+    checks: the time and the place of each bar check.
     sounds: it has notes or rests.
     waiting: marks for its next event.
     """
@@ -56,6 +67,10 @@ class Singer:
     beamed: bool = False
     tied: bool = False
     melisma: bool = False
+
+    def add(self, note: Event) -> None:
+        self.notes.append((note, self.slurred or self.tied or self.beamed or self.melisma))
+        self.tied = False
 
 
 def instant(time: float) -> float:

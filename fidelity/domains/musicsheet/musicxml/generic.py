@@ -5,17 +5,17 @@ from __future__ import annotations
 import re
 from collections.abc import Container, Iterator
 from fractions import Fraction
-from functools import lru_cache
 
 from fidelity.domains.musicsheet import kinds
+from fidelity.syntax.tokens import word_set
 from fidelity.syntax.xml import Element
 from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
 
-LAYOUT_ATTRIBUTES = frozenset(
+_LAYOUT_ATTRIBUTES = word_set(
     """bezier-offset bezier-offset2 bezier-x bezier-x2 bezier-y bezier-y2 color dash-length default-x default-y
     enclosure font-family font-size font-style font-weight halign id justify letter-spacing line-height orientation
     placement print-dot print-leger print-lyric print-spacing relative-x relative-y rotation space-length spread
-    system valign width {http://www.w3.org/XML/1998/namespace}space""".split()  # noqa: SIM905
+    system valign width {http://www.w3.org/XML/1998/namespace}space"""
 )
 _DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 
@@ -38,7 +38,7 @@ def attributes(element: Element, kind: Kind = kinds.OTHER, known: Container[str]
     return [
         Value(kind, value, element.start, element.inner_start, name.rpartition("}")[2], canonical_number(value))
         for name, value in sorted(element.attributes.items())
-        if name not in LAYOUT_ATTRIBUTES and name not in known
+        if name not in _LAYOUT_ATTRIBUTES and name not in known
     ]
 
 
@@ -56,14 +56,11 @@ def text_of(element: Element) -> str:
 
 
 def number(text: str) -> Fraction | None:
-    return _number(text) if len(text) < 40 else None
-
-
-@lru_cache(maxsize=1024)
-def _number(text: str) -> Fraction | None:
     return Fraction(text) if _DECIMAL.fullmatch(text) else None
 
 
 def integer(text: str) -> int | None:
+    if len(text) == 1 and text in "0123456789":
+        return int(text)
     value = number(text)
     return int(value) if value is not None and value.denominator == 1 else None

@@ -10,7 +10,7 @@ from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.model import lyric
 from fidelity.domains.musicsheet.musicxml.generic import attributes, integer, kept, number, others, text_of
 from fidelity.syntax.xml import Element
-from fidelity.tree import Kind, Node, Text, Value, canonical_number
+from fidelity.tree import Node, Text, Value, canonical_number
 
 _CHORD_KINDS = {
     "major": "",
@@ -218,8 +218,3 @@ def _degree(element: Element) -> str:
     semitones = integer(alter)
     sign = alter if semitones is None else spelling.accidental(semitones)
     return {"alter": "", "subtract": "no"}.get(how, how) + sign + element.findtext("degree-value")
-
-
-def unless_plain(element: Element, kind: Kind, plain: str) -> list[Node]:
-    """An element that says nothing when it holds its default."""
-    return [] if text_of(element) == plain and not attributes(element) else [kept(element, kind)]
