@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
+from fidelity.domains.latex.masking import Extent
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 from fidelity.tree.words import folded
@@ -30,10 +31,10 @@ _DELIMITER = re.compile(r'[{}"]')
 _RESUME = re.compile(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
 _STRING = re.compile(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
 _ALIASES = re.compile(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
-_USUAL = 4000
+# Each field that cannot be read may cost a search for a brace to the end of its record.
+_MOST_FIELDS = 50
+_LONGEST_REUSED = 4000
 _LINE = re.compile(r"\S(?:.*\S)?")
-
-Span = tuple[int, int]
 
 
 def keys_in(text: str) -> Iterator[str]:
@@ -52,7 +53,7 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
-        self._comments: list[Span] = []
+        self._comments: list[Extent] = []
         #: How often each string has been defined so far, and those that are still to come.
         self._strings: Counter[str] = Counter()
         self._undefined = {name.lower() for name in _STRING.findall(self._text)}
@@ -88,30 +89,30 @@ class _Reader:
         repeats = self._keys.get(key[1].lower(), 0)
         self._keys[key[1].lower()] = repeats + 1
         # Most entries follow from their text alone.
-        written = self._text[start.start() : min(limit, start.start() + _USUAL)]
-        unusual = len(written) == _USUAL or "%" in written or "crossref" in written.lower()
+        written = self._text[start.start() : min(limit, start.start() + _LONGEST_REUSED)]
+        unusual = len(written) == _LONGEST_REUSED or "%" in written or "crossref" in written.lower()
         if unusual or repeats or self._undefined or self._redefined:
             return self._entry(start, key, limit, repeats)
         return self._source.record(start.start(), limit, lambda *_: self._entry(start, key, limit, 0))
 
     def _entry(self, start: re.Match[str], key: re.Match[str], limit: int, repeats: int) -> Node:
-        fields, end = self._fields(key.end(), limit, start["opening"], comma=True)
-        if end < 0 and not fields:
-            return self._source.raw(start.start(), -end, "an entry that is cut off")
+        fields, end, closed = self._fields(key.end(), limit, start["opening"], comma=True)
+        if not closed and not fields:
+            return self._source.raw(start.start(), end, "an entry that is cut off")
         sort = Value(kinds.TYPE, start["type"], *start.span("type"), meaning=start["type"].lower())
         # Of entries with one key the first counts, so their order does too.
         children = [sort, Value(kinds.KEY, _numbered(key[1], repeats), *key.span(1)), *fields]
-        entry = Group(kinds.ENTRY, children, start.start(), abs(end), key=key[1])
+        entry = Group(kinds.ENTRY, children, start.start(), end, key=key[1])
         if repeats:
             self._source.problem("repeated-key", f"two entries have the key {key[1]}", children[1])
         for field in fields:
             if field.name == "crossref" and field.meaning.lower() in self._keys:
                 self._source.problem("early-crossref", f"{field.shown} must come after {key[1]}", field)
-        return self._closed(entry, end)
+        return entry if closed else self._unclosed(entry)
 
     def _definition(self, start: re.Match[str], sort: str, limit: int) -> Node:
         if sort == "string":
-            fields, end = self._fields(start.end(), limit, start["opening"], comma=False)
+            fields, end, closed = self._fields(start.end(), limit, start["opening"], comma=False)
             name = (fields[0].name if fields else None) or ""
             self._undefined.discard(name)
             title = _numbered(f"@string {name}", self._strings[name])
@@ -120,15 +121,15 @@ class _Reader:
         else:
             first = self._after_gap(start.end(), limit)
             value, last = self._value("text", first, first, limit)
-            fields, end = self._fields(last, limit, start["opening"], comma=True)
+            fields, end, closed = self._fields(last, limit, start["opening"], comma=True)
             fields += [value] if value else []
             title = _numbered("@preamble", self._preambles)
             self._preambles += 1
-        return self._closed(Group(kinds.STRING, fields, start.start(), abs(end), title), end)
+        definition = Group(kinds.STRING, fields, start.start(), end, title)
+        return definition if closed else self._unclosed(definition)
 
-    def _closed(self, record: Node, end: int) -> Node:
-        if end < 0:
-            self._source.problem(SYNTAX, f"{record.key or record.name} is not closed", record)
+    def _unclosed(self, record: Node) -> Node:
+        self._source.problem(SYNTAX, f"{record.key or record.name} is not closed", record)
         return record
 
     def _after_gap(self, position: int, limit: int) -> int:
@@ -138,8 +139,8 @@ class _Reader:
             self._comments += [line.span() for line in _LINE.finditer(self._text, *gap.span())]
         return gap.end()
 
-    def _fields(self, position: int, limit: int, opening: str, *, comma: bool) -> tuple[list[Node], int]:
-        """The fields, and the record's end, which is negative if nothing closes it."""
+    def _fields(self, position: int, limit: int, opening: str, *, comma: bool) -> tuple[list[Node], int, bool]:
+        """The fields, the record's end, and whether a bracket closes it. `comma`: one is due before the next field."""
         text = self._text
         fields: list[Node] = []
         # Most fields hold one piece of text under a new name, and one pattern reads them.
@@ -147,13 +148,12 @@ class _Reader:
         while comma and (field := _PLAIN_FIELD.match(text, position, limit)) and field[1].lower() not in names:
             name, position = field[1].lower(), field.end()
             names[name] = 1
-            fields.append(
-                Text(_KINDS.get(name, kinds.FIELD), field[field.lastindex or 0], field.start(1), position, name)
-            )
+            words = field[field.lastindex or 0]
+            fields.append(Text(_KINDS.get(name, kinds.FIELD), words, field.start(1), position, name))
         closing = "}" if opening == "{" else ")"
         while (start := self._after_gap(position, limit)) < limit:
             if text[start] == closing:
-                return fields, start + 1
+                return fields, start + 1, True
             if text[start] == "," and comma:
                 position, comma = start + 1, False
                 continue
@@ -170,13 +170,13 @@ class _Reader:
                 self._source.problem(SYNTAX, f"no comma comes before {value.name}", value)
             fields.append(value)
             comma = value.name is not None
-            if not comma and (len(fields) > 50 or position <= start):  # so that a search for a brace is not repeated
+            if not comma and (len(fields) > _MOST_FIELDS or position <= start):
                 fields.append(self._source.raw(start, limit, "the rest cannot be read"))
-                return fields, -fields[-1].end
+                return fields, fields[-1].end, False
         # The comments after a record that is not closed are no part of it.
         while self._comments and self._comments[-1][0] >= position:
             self._comments.pop()
-        return fields, -position
+        return fields, position, False
 
     def _value(self, name: str, start: int, position: int, limit: int) -> tuple[Node | None, int]:
         """Text, or parts joined by `#`. A string's name stands for itself, and is not expanded."""

@@ -7,10 +7,11 @@ from bisect import bisect_left
 from collections.abc import Callable
 
 from fidelity.domains.latex import kinds
-from fidelity.domains.latex.flow import Flow, Role, follows_a_command
+from fidelity.domains.latex.elements import LABEL, item_of, read_display, read_titled, read_verbatim
+from fidelity.domains.latex.flow import Flow, Role
 from fidelity.domains.latex.inlines import Inlines
-from fidelity.domains.latex.masking import BLANK_LINE
-from fidelity.domains.latex.outline import LEVELS, MATHS, Token, tokens_of
+from fidelity.domains.latex.masking import trimmed
+from fidelity.domains.latex.outline import MATHS, Token, tokens_of
 from fidelity.domains.latex.project import Project
 from fidelity.domains.latex.statements import (
     end_of_preamble,
@@ -18,17 +19,14 @@ from fidelity.domains.latex.statements import (
     read_macro,
     read_statement,
     standalone_at,
-    trimmed,
 )
 from fidelity.domains.latex.tabulars import TABULAR, read_argument, read_tabular
 from fidelity.syntax.prose import PARAGRAPH
-from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Table, Text, Value, Verbatim
+from fidelity.tree import SYNTAX, Group, Node, Source, Table, Text, Value
 
 _FLOAT = re.compile(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing|comment")
 _BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture|tiny|(?:script|footnote)size|small|[lL]arge")
-_UNNUMBERED = ("", "displaymath", "equation*")
-_LABEL = re.compile(r"\\label\{([^{}]*+)\}")
-_BLANK_LINE = re.compile(BLANK_LINE)
+_MOST_LONE_BRACES = 20
 _NEXT_LINE = re.compile(r"\n[ \t]*+")
 _COMMENT_MARKER = re.compile(r"^[ \t]*+%[% \t]*+", re.MULTILINE)
 
@@ -70,7 +68,7 @@ class _Reader:
         if self._body and not self._document and len(self._source.siblings) == 1:
             node = Value(kinds.COMMAND, "document", self._body - 1, self._body)
             self._source.problem(SYNTAX, "no \\begin{document} follows the preamble", node)
-        for at in self._masked.unbalanced()[:20]:
+        for at in self._masked.unbalanced()[:_MOST_LONE_BRACES]:
             self._source.problem(SYNTAX, f"{self._text[at]} has no partner", Value(kinds.COMMAND, "brace", at, at + 1))
         return Group(kinds.DOCUMENT, flow.nodes, 0, len(self._text))
 
@@ -95,7 +93,7 @@ class _Reader:
             if unclosed and self._ends(unclosed, token, limit):
                 break
             if item and token.sort in ("item", "heading", "end"):
-                container.add(self._item(item, flow), "wall")
+                container.add(item_of(item, flow.nodes), "wall")
                 flow, item = container, None
             self._index += 1
             if token.sort == "item":
@@ -106,7 +104,7 @@ class _Reader:
         else:
             self._prose(flow, end)
         if item:
-            container.add(self._item(item, flow), "wall")
+            container.add(item_of(item, flow.nodes), "wall")
 
     def _ends(self, unclosed: Token, token: Token, limit: int) -> bool:
         """An environment with no end is taken to last until a blank line, unless the file seems cut off in it."""
@@ -128,13 +126,14 @@ class _Reader:
         elif token.sort == "end":
             self._leaf(flow, self._source.raw(token.start, token.end, f"nothing begins this {token.name}"), "wall")
         elif token.sort == "display":
-            self._leaf(flow, self._display("", token.start, token.end, token.start + 2, token.end - 2), "display")
+            whole, inside = (token.start, token.end), (token.start + 2, token.end - 2)
+            self._leaf(flow, read_display(self._text, self._inlines, "", whole, inside), "display")
         elif token.sort == "wall":
             self._leaf(flow, self._record(token.start, token.end, self._statement), "wall")
         elif token.sort == "macro":
             self._leaf(flow, self._macro(token), "aside")
         else:
-            self._leaf(flow, self._titled(token), "wall")
+            self._leaf(flow, read_titled(self._text, self._inlines, token), "wall")
 
     def _edge_of_document(self, flow: Flow, token: Token) -> None:
         """The document is no container, so that its sections are the same in a file of their own."""
@@ -198,41 +197,11 @@ class _Reader:
     def _comment(self, start: int, end: int) -> Node:
         return Text(kinds.COMMENT, _COMMENT_MARKER.sub("", self._source.text[start:end]), start, end)
 
-    def _titled(self, token: Token) -> Node:
-        """A heading or a caption."""
-        *options, (start, end) = token.arguments
-        inside = start + 1, end - 1
-        span = inside if _BLANK_LINE.search(self._text, *inside) else trimmed(self._text, *inside)
-        title = self._inlines.text(PARAGRAPH, *span, title="")
-        starred = any(self._text[first] == "*" for first, _ in options)
-        children: list[Node] = [title]
-        children += [self._inlines.text(kinds.ARGUMENTS, *span) for span in options if self._text[span[0]] == "["]
-        if starred or token.sort == "heading":
-            children.append(Value(kinds.COMMAND, f"\\{token.name}{'*' * starred}", token.start, start))
-        # A caption passes over the spaces at its start.
-        before, after = self._text[inside[0] : span[0]] * (token.sort == "heading"), self._text[span[1] : inside[1]]
-        for edge, blanks in (("start", before), ("end", after)):
-            if blanks.strip("\0") and (edge == "start" or not follows_a_command(self._text, span[1])):
-                children.append(Value(kinds.SPACING, f"space at the {edge}", start, end))
-        if token.sort == "caption":
-            return Group(kinds.CAPTION, children, token.start, token.end)
-        shown = _LABEL.sub("", title.shown) or token.name
-        return Heading(kinds.HEADING, children, token.start, token.end, title=shown, level=LEVELS.index(token.name))
-
     def _arguments(self, flow: Flow, token: Token) -> None:
         for start, end in token.arguments:
             kind = kinds.KEY if token.name == "bibitem" and self._text[start] == "{" else kinds.ARGUMENTS
             flow.nodes.append(self._inlines.text(kind, start, end))
         self._comments(flow, token.end)
-
-    def _item(self, token: Token, flow: Flow) -> Node:
-        key = next((node.shown[1:-1] for node in flow.nodes[:2] if node.kind is kinds.KEY), None)
-        nodes = flow.nodes
-        if len(nodes) == 1:
-            nodes = [nodes[0].moved(0)]
-            nodes[0].title = ""
-        end = max([token.end, *(node.end for node in nodes)])
-        return Group(kinds.ITEM, nodes, token.start, end, key=key)
 
     def _environment(self, flow: Flow, token: Token, limit: int, end: int, depth: int) -> None:
         closing = None if token.partner is None else self._tokens[token.partner]
@@ -271,7 +240,7 @@ class _Reader:
             self._arguments(flow, token)
             self._blocks(flow, limit, end, depth + 1, None if closing else token)
             last = closing.end if closing else trimmed(self._source.text, token.start, self._done)[1]
-            labels = (_LABEL.fullmatch(node.shown) for node in flow.nodes if node.title == r"\label")
+            labels = (LABEL.fullmatch(node.shown) for node in flow.nodes if node.title == r"\label")
             label = next((each[1] for each in labels if each), None)
             kind = kinds.environment(token.name)
             return Group(kind, flow.nodes, token.start, last, key=label, title=label and f"{token.name} {label}")
@@ -281,24 +250,9 @@ class _Reader:
             end = self._tokens[self._index].start if self._index < limit else end
         last = closing.end if closing else end
         if MATHS.fullmatch(name):
-            return self._display(token.name, token.start, last, token.end, end)
+            return read_display(self._text, self._inlines, token.name, (token.start, last), (token.end, end))
         if TABULAR.fullmatch(name):
             columns, rows = read_tabular(self._masked, self._inlines, token.end, end)
             rows[:0] = [read_argument(self._masked, *span) for span in token.arguments]
             return Table(kinds.environment(token.name), columns, rows, token.start, last)
-        code = self._source.text[token.arguments[0][0] if token.arguments else token.end : end]
-        if token.name == "comment":
-            return Text(kinds.COMMENT, code, token.start, last)
-        # TeX drops the spaces at the end of each line before it reads it.
-        code = "\n".join([line.rstrip(" ") for line in code.split("\n")]).removesuffix("\n").removeprefix("\n")
-        return Verbatim(kinds.exact(token.name, "verbatim"), code, token.start, last)
-
-    def _display(self, name: str, start: int, end: int, first: int, last: int) -> Node:
-        kind = kinds.exact("displayed maths" if name in _UNNUMBERED else name, "equation")
-        formula = self._inlines.displayed(first, last)
-        # `$$` is spaced otherwise, and a macro of the document's cannot stand for every delimiter.
-        delimiters = self._text[start:first], self._text[last:end]
-        own = [each for each in delimiters if each and each[-1] not in "[]}"]
-        marks = [Mark(0, 0, Value(kinds.DELIMITER, " ".join(own)))] if own else []
-        label = _LABEL.search(formula)
-        return Text(kind, formula, start, end, marks=marks, title=label and f"{kind.name} {label[1]}")
+        return read_verbatim(self._source.text, token, end, last)

@@ -12,6 +12,8 @@ from functools import cached_property
 
 from fidelity.syntax.tokens import skip
 
+Extent = tuple[int, int]
+
 _PLANE = 0x10FF00
 _HIDE = {code: _PLANE + code for code in range(128)}
 REVEAL = {hidden: code for code, hidden in _HIDE.items()}
@@ -19,6 +21,8 @@ HIDDEN = f"[{chr(_PLANE)}-{chr(_PLANE + 127)}]"
 
 #: What TeX passes over before an argument: blanks, comments and one line end.
 GAP = r"[ \t\0]*+(?:\n(?![ \t]*+\n)[ \t\0]*+)?+"
+#: White space, and what is left of comments.
+BLANKS = "\0\t\n\v\f\r "
 BLANK_LINE = r"\n[ \t]*+\n"
 
 
@@ -44,6 +48,8 @@ _VERBATIM = re.compile(
 # Under these, line ends or spaces are set as they are written, up to the end of the group.
 _OBEYING = re.compile(rf"\\obey(?:lines|spaces)(?![a-zA-Z])(?:[^{{}}\\]++|\\(?!end).|{BRACED})*+")
 _HIDE_BLANKS = {code: _HIDE[code] for code in b" \n"}
+# Each costs a search to the end of the file.
+_MOST_NEVER_CLOSED = 8
 _GROUP = re.compile(BRACED)
 _BALANCED = re.compile(rf"(?:[^{{}}\\]++|\\(?s:.)|{BRACED})*+")
 _BRACE = re.compile(r"\\[\\{}]|[{}]")
@@ -52,12 +58,18 @@ _IN_BRACKETS = re.compile(rf"\\.|[][{{}}]|{BLANK_LINE}")
 _CONTROL_SEQUENCE = re.compile(r"\\(?:[a-zA-Z@]++|.)")
 
 
+def trimmed(text: str, start: int, end: int) -> Extent:
+    """The span without white space and comments at its ends."""
+    piece = text[start:end].rstrip(BLANKS)
+    return start + len(piece) - len(piece.lstrip(BLANKS)), start + len(piece)
+
+
 class Masked:
     """comments: the spans of the comments, each with its `%`."""
 
     def __init__(self, written: str, declared: Collection[str]) -> None:
         self._declared = declared
-        self.comments: list[tuple[int, int]] = []
+        self.comments: list[Extent] = []
         if "\0" in written or not written.isascii():
             written = _RESERVED.sub("\ufffd", written)
         self.text = self._mask(written)
@@ -105,7 +117,7 @@ class Masked:
             start, end = found.span(part)
             if part == "environment":
                 name = found[part]
-                if not self.is_verbatim(name) or name in never_closed or len(never_closed) > 8:
+                if not self.is_verbatim(name) or name in never_closed or len(never_closed) > _MOST_NEVER_CLOSED:
                     continue
                 start, end = position, text.find(f"\\end{{{name}}}", position)
                 if end < 0:
@@ -116,7 +128,7 @@ class Masked:
             done = end
         return "".join([*pieces, text[done:]])
 
-    def arguments(self, position: int, signature: str) -> list[tuple[int, int]]:
+    def arguments(self, position: int, signature: str) -> list[Extent]:
         """The spans of as many of the arguments as are there, with their brackets.
 
         In the signature `m` is a group, `o` an optional argument, `s` a star, and `c` a group or a command.

@@ -9,13 +9,12 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.domains.latex.inlines import DISPLAYED_MATHS, INLINE_MATHS
-from fidelity.domains.latex.masking import BLANK_LINE, GAP, Masked
+from fidelity.domains.latex.masking import BLANK_LINE, GAP, Extent, Masked
 from fidelity.tree import Source
 
 # Environments whose ends are hidden in macros are no nesting, but so many need not be read on.
 _MOST_UNCLOSED = 5000
 Sort = Literal["begin", "end", "heading", "caption", "item", "macro", "display", "break", "wall"]
-Span = tuple[int, int]
 
 LEVELS = ("part", "chapter", "section", "subsection", "subsubsection", "paragraph", "subparagraph")
 #: The commands that define a macro, with their signatures as `Masked.arguments` takes them.
@@ -63,7 +62,7 @@ class Token:
     start: int
     end: int
     name: str = ""
-    arguments: tuple[Span, ...] = ()
+    arguments: tuple[Extent, ...] = ()
     partner: int | None = None
 
 

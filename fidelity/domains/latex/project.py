@@ -57,22 +57,27 @@ class Project:
     def check(self, source: Source) -> None:
         """Note each key once. A problem stands on its key, so one that the seed has is known wherever it moves."""
         noted = set()
+        for code, message, key, use in self._faults(self._uses[source.index]):
+            if (code, key) not in noted and not _COMPUTED.search(key):
+                noted.add((code, key))
+                source.problem(code, message, Value(kinds.KEY, key, *use.span()))
+
+    def _faults(self, uses: Iterable[re.Match[str]]) -> Iterator[tuple[str, str, str, re.Match[str]]]:
         defined = set()
-        for use in self._uses[source.index]:
-            if not (use["label"] or (use["reference"] and self._labels) or (use["citation"] and self._citable)):
-                continue
-            for key in _keys(use):
-                if use["label"]:
-                    fault = key in defined and ("repeated-label", f"the label {key} is set twice")
+        for use in uses:
+            if use["label"]:
+                for key in _keys(use):
+                    if key in defined:
+                        yield "repeated-label", f"the label {key} is set twice", key, use
                     defined.add(key)
-                elif use["reference"]:
-                    fault = key not in self._labels and ("dangling-reference", f"no label is named {key}")
-                else:
-                    fault = key not in self._citable and ("dangling-citation", f"no entry has the key {key}")
-                    fault = _STANDARD_CITATION.fullmatch(use["citation"]) is not None and fault
-                if fault and fault not in noted and not _COMPUTED.search(key):
-                    noted.add(fault)
-                    source.problem(*fault, Value(kinds.KEY, key, *use.span()))
+            elif use["reference"] and self._labels:
+                for key in _keys(use):
+                    if key not in self._labels:
+                        yield "dangling-reference", f"no label is named {key}", key, use
+            elif use["citation"] and self._citable and _STANDARD_CITATION.fullmatch(use["citation"]):
+                for key in _keys(use):
+                    if key not in self._citable:
+                        yield "dangling-citation", f"no entry has the key {key}", key, use
 
     def _all(self, sort: str) -> Iterator[str]:
         return (key for uses in self._uses.values() for use in uses if use[sort] for key in _keys(use))

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed, tight_options
-from fidelity.domains.latex.masking import BRACED, GAP, Masked
-from fidelity.domains.latex.outline import DEFINERS, LEVELS, Span, Token, command_at
+from fidelity.domains.latex.masking import BLANKS, BRACED, GAP, Extent, Masked, trimmed
+from fidelity.domains.latex.outline import DEFINERS, LEVELS, Token, command_at
 from fidelity.tree import Group, Node, Text, Value
 
 #: These start no paragraph, so where none has begun, the white space after them means nothing.
@@ -33,14 +33,7 @@ _HAS_PREAMBLE = re.compile(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
 _BEGINS_DOCUMENT = re.compile(rf"\\begin{GAP}\{{document\}}")
 _TO_THE_DOCUMENT = re.compile(rf"(?:[^\\{{]++|{BRACED}|(?!{_BEGINS_DOCUMENT.pattern})\\(?s:.))*+(?=\\begin)")
 _BODY = {"\\begin", "\\maketitle", *(f"\\{level}" for level in LEVELS)}
-_BLANKS = "\0\t\n\v\f\r "
 _PACKAGE = re.compile(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
-
-
-def trimmed(text: str, start: int, end: int) -> Span:
-    """The span without white space and comments at its ends."""
-    piece = text[start:end].rstrip(_BLANKS)
-    return start + len(piece) - len(piece.lstrip(_BLANKS)), start + len(piece)
 
 
 def _outermost(masked: Masked, position: int, end: int) -> Iterator[tuple[str, int, int]]:
@@ -75,7 +68,7 @@ def end_of_preamble(masked: Masked) -> int:
     return 0 if not has_class else len(text) if body is None else body
 
 
-def preamble_statements(masked: Masked, end: int) -> Iterator[Token | Span]:
+def preamble_statements(masked: Masked, end: int) -> Iterator[Token | Extent]:
     """Each command with what follows it. One that comes straight after another is taken for its argument."""
     start = previous = 0
     for command, first, last in _outermost(masked, 0, end):
@@ -83,7 +76,7 @@ def preamble_statements(masked: Masked, end: int) -> Iterator[Token | Span]:
         if first < start or not name[0].isalpha():
             continue
         macro = command_at(masked, name, first, last) if name in DEFINERS else None
-        if macro or name in _SIGNATURES or masked.text[previous:first].strip(_BLANKS) not in ("", "="):
+        if macro or name in _SIGNATURES or masked.text[previous:first].strip(BLANKS) not in ("", "="):
             if (span := trimmed(masked.text, start, first))[0] < span[1]:
                 yield span
             start = first

@@ -7,9 +7,7 @@ from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed
-from fidelity.domains.latex.masking import BRACED, GAP, Masked
-from fidelity.domains.latex.outline import Span
-from fidelity.domains.latex.statements import trimmed
+from fidelity.domains.latex.masking import BRACED, GAP, Extent, Masked, trimmed
 from fidelity.tree import Column, Group, Node, Text, Value
 
 TABULAR = re.compile(r"tabular[*xy]?|longtable|(?:long)?tblr|(?:super|xl)tabular|NiceTabular")
@@ -71,7 +69,7 @@ def _words(cell: Node) -> str:
     return _MARKUP.sub("", cell.shown).strip()
 
 
-def _rows(masked: Masked, position: int, end: int) -> Iterator[Node | list[Span]]:
+def _rows(masked: Masked, position: int, end: int) -> Iterator[Node | list[Extent]]:
     """Each rule, and the spans of each row's cells."""
     text = masked.text
     while position < end:
