@@ -6,15 +6,16 @@ import re
 from collections.abc import Sequence
 
 from fidelity.domains.notebook import kinds
-from fidelity.domains.notebook.listings import listing_of, read_attachments, read_outputs
-from fidelity.domains.notebook.members import Members, pieces_of
+from fidelity.domains.notebook.listings import unknown
+from fidelity.domains.notebook.members import Members, name_of, pieces_of
 from fidelity.domains.notebook.metadata import read_metadata
+from fidelity.domains.notebook.outputs import read_attachments, read_outputs
 from fidelity.domains.notebook.schema import INVALID, cell_fault
 from fidelity.syntax import data
 from fidelity.syntax.embedded import Excerpt, read_embedded
 from fidelity.syntax.markdown import read_markdown
 from fidelity.syntax.python import read_ipython
-from fidelity.tree import RAW, Group, Kind, Node, Source, Value, Verbatim
+from fidelity.tree import Group, Kind, Node, Source, Value, Verbatim
 
 # Only these cell magics have Python for their body. IPython also takes a session pasted with its prompts.
 _NOT_PYTHON = re.compile(
@@ -75,9 +76,8 @@ class CellReader:
         self._version = version
 
     def read(self, node: Node) -> Node:
-        cell = self._source.record(
-            node.start, node.end, lambda *_: self._read(node), ("cell", self._kernel, self._version)
-        )
+        context = "cell", self._kernel, self._version
+        cell = self._source.record(node.start, node.end, lambda *_: self._read(node), context)
         assert isinstance(cell, Cell)
         # A report points to the source and quotes it, since the whole object may hold megabytes of output.
         cell = cell.moved(0)
@@ -123,7 +123,7 @@ class CellReader:
         if is_old and "language" in members.named and members.named["language"].meaning == "python":
             members.drop("language")
         others += read_metadata(text, kinds.CELL_METADATA, metadata, _TRANSIENT, collapsed)
-        others += _unknown_members(text, members)
+        others += [unknown(text, part) for part in sorted(members.rest(), key=name_of)]
         kind = (kinds.CELLS if content or others else kinds.EMPTY_CELLS)[sort]
         cell = Cell(kind, [*content, *others], node.start, node.end)
         cell.excerpt, cell.length, cell.is_python = excerpt, len(content), is_python
@@ -151,11 +151,6 @@ def _with_maths_marked(excerpt: Excerpt) -> Excerpt:
         elif (formula := found["formula"]) and "\\" in formula and formula != formula.strip():
             marks |= dict.fromkeys(found.span("formula"), "`")
     return excerpt.with_insertions(marks)
-
-
-def _unknown_members(text: str, members: Members) -> list[Node]:
-    rest = sorted(members.rest(), key=lambda part: part.name or "")
-    return [part if part.kind is RAW else listing_of(kinds.FIELD, text, part) for part in rest]
 
 
 def _lines(excerpt: Excerpt, kind: Kind) -> list[Node]:

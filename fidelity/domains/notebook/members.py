@@ -50,12 +50,16 @@ class Members:
         return [*self.named.values(), *self._unnamed]
 
 
+def name_of(node: Node) -> str:
+    return node.name or ""
+
+
 def is_text(node: Node) -> bool:
     """Whether it is a string or a list of strings. Some of a list may be broken."""
     if node.kind is not data.ARRAY:
         return node.kind is data.STRING
-    kinds_ = {item.kind for item in node.children}
-    return kinds_ <= {data.STRING} or RAW in kinds_ or (data.STRING in kinds_ and data.OBJECT not in kinds_)
+    sorts = {item.kind for item in node.children}
+    return sorts <= {data.STRING} or RAW in sorts or (data.STRING in sorts and data.OBJECT not in sorts)
 
 
 def pieces_of(text: str, node: Node) -> Iterator[Piece]:

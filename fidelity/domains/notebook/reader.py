@@ -7,13 +7,13 @@ from collections.abc import Sequence
 
 from fidelity.domains.notebook import kinds
 from fidelity.domains.notebook.cells import Cell, CellReader
-from fidelity.domains.notebook.listings import listing_of
-from fidelity.domains.notebook.members import Members, parts_of
+from fidelity.domains.notebook.listings import unknown
+from fidelity.domains.notebook.members import Members, name_of, parts_of
 from fidelity.domains.notebook.metadata import read_metadata
 from fidelity.domains.notebook.schema import INVALID, notebook_fault, version_of
 from fidelity.syntax import data
 from fidelity.syntax.json import read_json
-from fidelity.tree import RAW, Group, Heading, Node, Source, Value, walk
+from fidelity.tree import Group, Heading, Node, Source, Value, walk
 
 _TRANSIENT = ("signature", "orig_nbformat", "orig_nbformat_minor")
 _PYTHON = re.compile(r"python|pyspark", re.IGNORECASE)
@@ -47,12 +47,12 @@ def read_notebook(source: Source) -> Group:
     others = _take_strays(text, others, cells)
     cells.sort(key=lambda cell: cell.start)
     reader = CellReader(source, _kernel(metadata, is_sound=is_sound), version)
-    children = [reader.read(cell) if cell.kind is data.OBJECT else _unknown(text, cell) for cell in cells]
+    children = [reader.read(cell) if cell.kind is data.OBJECT else unknown(text, cell) for cell in cells]
     _name_cells(children)
     is_old = "worksheets" in {member.name for value in values for member in value.children}
     children += read_metadata(text, kinds.METADATA, metadata, (*_TRANSIENT, "name") if is_old else _TRANSIENT)
-    children += [_unknown(text, node) for node in sorted(others, key=lambda node: node.name or "")]
-    return Group(kinds.NOTEBOOK, children or [_unknown(text, node) for node in values], 0, len(text))
+    children += [unknown(text, node) for node in sorted(others, key=name_of)]
+    return Group(kinds.NOTEBOOK, children or [unknown(text, node) for node in values], 0, len(text))
 
 
 def _is_cell(node: Node) -> bool:
@@ -87,12 +87,9 @@ def _cells_of(text: str, members: Members, others: list[Node]) -> list[Node]:
         inner = Members(text, worksheet)
         found += _cells_of(text, inner, others)
         others += [part for part in inner.rest() if part.children or part.name != "metadata"]
-        others += [] if isinstance(worksheet, Group) else [worksheet]
+        if not isinstance(worksheet, Group):
+            others.append(worksheet)
     return found
-
-
-def _unknown(text: str, node: Node) -> Node:
-    return node if node.kind in (RAW, kinds.FIELD) else listing_of(kinds.FIELD, text, node)
 
 
 def _kernel(metadata: Node | None, *, is_sound: bool) -> str:

@@ -48,9 +48,8 @@ def cell_fault(cell: Named, version: str) -> str | None:
     if (fault := _lacking("the cell", required)) or is_old:
         return fault
     if not is_code:
-        return next(
-            (f"a {sort} cell cannot have {name}" for name in ("outputs", "execution_count") if name in cell), None
-        )
+        stray = next((name for name in ("outputs", "execution_count") if name in cell), None)
+        return stray and f"a {sort} cell cannot have {stray}"
     faults = (_output_fault({part.name or "": part for part in output.children}) for output in cell["outputs"].children)
     return next(filter(None, faults), None)
 

@@ -2,7 +2,7 @@
 
 `lines` cuts the text into logical lines, so that damage stays where it is. Tree-sitter parses each
 line (`tokens`), `expressions` and `statements` put it in the form that no formatter changes, and
-`blocks` nests the lines by their indentation. `compiling` says what Python would refuse.
+`blocks` nests the lines by their indentation. `compiling` and `rules` say what Python would refuse.
 """
 
 from fidelity.syntax.python.blocks import read_ipython, read_python

@@ -5,33 +5,18 @@ A clause such as `else` or `except` is a block beside the one that it continues.
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass, field
 
-from fidelity.syntax.python import kinds, literals
-from fidelity.syntax.python.compiling import OPENERS, Context, Scope, block_fault
+from fidelity.syntax.python import ipython, kinds, literals
+from fidelity.syntax.python.compiling import OPENERS, Context, Scope
 from fidelity.syntax.python.leaves import Leaves
-from fidelity.syntax.python.lines import Line, code_of, logical_lines
-from fidelity.syntax.python.statements import DOES_NOT_COMPILE, definition_name, first_word, note_fault, read_line
-from fidelity.syntax.tokens import skip
-from fidelity.tree import Group, Node, Source, Value, Verbatim
+from fidelity.syntax.python.lines import Line, logical_lines
+from fidelity.syntax.python.rules import FOLLOWS, UNBEGUN, UNKNOWN, Last, Rules
+from fidelity.syntax.python.statements import DOES_NOT_COMPILE, definition_name, first_word, read_line
+from fidelity.tree import Group, Node, Source
 
-#: The clauses that each clause may follow.
-_FOLLOWS = {
-    "elif": ("if", "elif"),
-    "else": ("if", "elif", "for", "while", "except"),
-    "except": ("try", "except"),
-    "finally": ("try", "except", "try else"),
-}
 #: Blocks that are known by their header, whatever becomes of their body.
 _WITH_SUBJECT = frozenset(("if", "elif", "while", "for", "with", "match", "case"))
-_AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "def", "class"), "def or class")}
-# Where these stand, a statement may fail to compile although each of its lines does.
-_SPANNING_RULES = re.compile(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
-_FUTURE = re.compile(r"from\s++__future__\b")
-_CELL_MAGICS = re.compile(r"(?:\s*+%%.*+)++")
-_ASSIGNED_MAGIC = re.compile(r"([\w., \t]++)=[ \t]*+(?=[!%])")
-_LONGEST_COMPILED = 500_000
 _DEEPER_THAN_CODE = 1000
 # Shared tokens save a third of the memory, but a report quotes them less exactly.
 _LARGE_FILE = 200_000
@@ -49,9 +34,7 @@ class _Block:
     key: str | None = None
     #: The header is broken, so it is no fault whether a body follows or not.
     in_doubt: bool = False
-    #: The first word of the last line in the body, and that line's node.
-    last_word: str | None = ""
-    last: Node | None = None
+    last: Last = UNBEGUN
     #: The index of the first of the decorators that wait for their definition.
     decorated: int | None = None
 
@@ -76,16 +59,13 @@ class _Reader:
         self._comments: list[Line] = []
         #: Neighbouring lines that cannot be read, which make one node and one problem.
         self._broken: list[Line] = []
-        #: The lines of the current top-level statement, or None if it has a fault already.
-        self._statement: list[Line] | None = []
-        self._futures_allowed = True
-        #: Where the cell magics end that a cell begins with.
-        self._heading_end = skip(_CELL_MAGICS, source.text, 0)
+        self._rules = Rules(source, scope, self._open[0].children)
+        self._cell_magics_end = ipython.end_of_cell_magics(source.text)
 
     def read(self) -> Group:
         lines = logical_lines(self._text, self._source.check_depth, magics=self._scope == "cell")
         if self._scope == "cell":
-            lines = _without_margin(lines)
+            lines = ipython.without_margin(lines)
         for line in lines:
             if self._text[line.start] == "#":
                 self._comments.append(line)
@@ -95,12 +75,12 @@ class _Reader:
             self._add_broken(None)
         self._close_down_to("")
         self._place_comments()
-        self._check_order(self._open[0], "", None)
-        self._check_statement()
+        self._rules.check_end(self._open[0].last)
+        self._rules.end_statement()
         if (null := self._text.find("\0")) >= 0:
             self._source.problem(DOES_NOT_COMPILE, "does not compile: a null character", at=(null, null + 1))
         if self._scope == "cell":
-            self._open[0].children += _closing_semicolon(self._text, lines)
+            self._open[0].children += ipython.closing_semicolon(self._text, lines)
         return Group(kinds.MODULE, self._open[0].children, 0, len(self._text))
 
     def _add(self, line: Line) -> None:
@@ -113,22 +93,17 @@ class _Reader:
         fault = self._enter(line)
         block = self._open[-1]
         word = "" if line.is_magic else first_word(self._text, line.start)
-        if len(self._open) == 1 and word not in _FOLLOWS and block.decorated is None:
-            self._check_statement()
+        if len(self._open) == 1 and word not in FOLLOWS and block.decorated is None:
+            self._rules.end_statement()
         parsed = None if line.fault else self._parse(line, block.context)
         if parsed is None or not parsed.children:
             self._broken.append(line._replace(fault=str(parsed.title) if parsed else line.fault))
-            self._statement = None
+            self._rules.give_up_statement()
             return
         nodes = [node.moved(parsed.shift) for node in parsed.children] if parsed.shift else list(parsed.children)
         if fault:
-            self._fault(fault, nodes[0])
-        if self._statement is not None:
-            self._statement.append(line)
-        self._check_order(block, word, nodes[0])
-        # IPython compiles each statement of a cell by itself.
-        if self._scope != "cell" and (self._futures_allowed or word == "from"):
-            self._check_future(line, nodes[0])
+            self._rules.fault(fault, nodes[0])
+        block.last = self._rules.check_line(line, word, nodes[0], block.last, block.context)
         if nodes[0].kind is kinds.HEADER:
             self._open_block(line, word, nodes, parsed.title)
         else:
@@ -140,13 +115,9 @@ class _Reader:
 
     def _parse(self, line: Line, context: Context) -> Group:
         if line.is_magic:
-            written = self._text[line.start : line.end].rstrip()
-            if assigned := _ASSIGNED_MAGIC.match(written):
-                names = ", ".join(name.strip() for name in assigned[1].split(","))
-                written = f"{names} = {written[assigned.end() :]}"
-            magic = Verbatim(kinds.MAGIC, written, line.start, line.end, title=written.partition("\n")[0])
-            if written.startswith("%%") and line.start > self._heading_end:
-                self._fault("a cell magic must begin its cell", magic)
+            magic = ipython.read_magic(self._text, line)
+            if magic.meaning.startswith("%%") and line.start > self._cell_magics_end:
+                self._rules.fault("a cell magic must begin its cell", magic)
             return Group(kinds.MODULE, [magic])
 
         def read(start: int, end: int) -> Group:
@@ -200,12 +171,12 @@ class _Reader:
         block = self._open[-1]
         if following and _width(following.indent) > _width(first.indent):
             key = definition_name(self._text, first.start)
-            self._open_block(first, first_word(self._text, first.start), [node], key or _first_line(node))
+            self._open_block(first, first_word(self._text, first.start), [node], key or node.shown.partition("\n")[0])
             self._open[-1].in_doubt = True
         else:
             block.children.append(node)
             block.decorated = None
-        block.last_word = None
+        block.last = UNKNOWN
 
     def _enter(self, line: Line) -> str | None:
         """Make the line's block the innermost one, and say what is wrong with its indentation."""
@@ -228,9 +199,9 @@ class _Reader:
         if _width(indent) == _width(known):
             return None if len(indent) == len(known) else "tabs and spaces are mixed in the indentation"
         # A block with no header, so that the lines are not taken for ones that are rightly indented.
-        self._open.append(_Block(block.context, indent=indent, title="indented", in_doubt=True, last_word=None))
+        self._open.append(_Block(block.context, indent=indent, title="indented", in_doubt=True, last=UNKNOWN))
         self._source.check_depth(len(self._open))
-        block.last_word = None
+        block.last = UNKNOWN
         if closed and closed.in_doubt:
             return None
         return "the indentation matches no outer level" if closed else "unexpected indent"
@@ -240,10 +211,10 @@ class _Reader:
         closed = None
         while (block := self._open[-1]).indent is None or _width(block.indent) > _width(indent):
             if block.indent is None and block.header:
-                self._fault("expected an indented block", block.header)
+                self._rules.fault("expected an indented block", block.header)
             if self._comments and block.indent is not None:
                 self._place_comments(_width(self._open[-2].indent or "") + 1)
-            self._check_order(block, "", None)
+            self._rules.check_end(block.last)
             closed = self._open.pop()
             if children := block.children:
                 end = max(child.end for child in children)
@@ -261,50 +232,6 @@ class _Reader:
             placed += 1
         del self._comments[:placed]
 
-    def _check_order(self, block: _Block, word: str, node: Node | None) -> None:
-        """Check that the line, or the end of the block, may follow the last line."""
-        before = block.last_word
-        if before in _AWAITED and word not in _AWAITED[before][0] and block.last:
-            self._fault(f"expected {_AWAITED[before][1]}", block.last)
-        elif node and word in _FOLLOWS and before is not None and before not in _FOLLOWS[word]:
-            self._fault(f"{word} continues no statement that takes it", node)
-        elif node and block.context.in_match and word != "case":
-            self._fault("expected case", node)
-        block.last_word, block.last = ("try else" if word == "else" and before in ("except", None) else word), node
-
-    def _check_future(self, line: Line, node: Node) -> None:
-        if not _FUTURE.match(self._text, line.start):
-            self._futures_allowed &= node.kind is kinds.DOCSTRING and not any(
-                child.kind is not kinds.COMMENT for child in self._open[0].children
-            )
-        elif not self._futures_allowed:
-            self._fault("imports from __future__ must come first", node)
-
-    def _check_statement(self) -> None:
-        """Check the rules that span the lines of the top-level statement that has just ended."""
-        lines, self._statement = self._statement, []
-        if not lines or lines[-1].end - lines[0].start > _LONGEST_COMPILED:
-            return
-        source, text = self._source, self._text
-        start, end = lines[0].start, lines[-1].end
-        if not _SPANNING_RULES.search(text, start, end) or any(line.is_magic for line in lines):
-            return
-
-        def check(start: int, end: int) -> Node:
-            code = ((line.indent, code_of(text, line.start, line.end).text) for line in lines)
-            fault = block_fault(code, self._scope)
-            return Group(kinds.MODULE, (), start, end, title=fault)
-
-        fault = source.record(start, end, check, "rules that span lines").title
-        if isinstance(fault, tuple):
-            line = lines[fault[0]]
-            statement = next(node for node in reversed(self._open[0].children) if node.kind is not kinds.COMMENT)
-            note_fault(source, fault[1], statement, (line.start, line.end))
-
-    def _fault(self, fault: str, node: Node) -> None:
-        note_fault(self._source, fault, node)
-        self._statement = None
-
 
 def _inside(context: Context, word: str, is_async: bool) -> Context:
     if word == "def":
@@ -314,25 +241,5 @@ def _inside(context: Context, word: str, is_async: bool) -> Context:
     return Context(context.scope, context.in_loop or word in ("for", "while"), word == "match")
 
 
-def _without_margin(lines: list[Line]) -> list[Line]:
-    """IPython takes the indentation of a cell's first line off every line."""
-    margin = lines[0].indent if lines else ""
-    return [line._replace(indent=line.indent.removeprefix(margin)) for line in lines] if margin else lines
-
-
-def _closing_semicolon(text: str, lines: list[Line]) -> list[Node]:
-    """At the end of a cell, a semicolon hides the result."""
-    last = next((line for line in reversed(lines) if text[line.start] != "#"), None)
-    if last is None or last.fault or last.is_magic or text.find(";", last.start, last.end) < 0:
-        return []
-    code = code_of(text, last.start, last.end).text.rstrip()
-    end = last.start + len(code)
-    return [Value(kinds.SEMICOLON, ";", end - 1, end)] if code.endswith(";") else []
-
-
 def _width(indent: str) -> int:
     return len(indent.expandtabs())
-
-
-def _first_line(node: Node) -> str:
-    return node.shown.partition("\n")[0]

@@ -12,6 +12,8 @@ from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from fidelity.syntax.tokens import word_set
+
 #: A cell is the top level of IPython, where `await` may stand.
 Scope = Literal["module", "cell", "class", "def", "async def"]
 
@@ -25,7 +27,7 @@ class Context(NamedTuple):
 
 
 #: The first words of the lines that open a block.
-OPENERS = frozenset("def class if elif else for while with try except finally match case".split())  # noqa: SIM905
+OPENERS = word_set("def class if elif else for while with try except finally match case")
 
 #: What must stand before and after a line, by its first word, to make a whole statement of it.
 _COMPLETIONS = {

@@ -132,16 +132,12 @@ def _header_tokens(tokens: list[Token], word: str) -> list[Token]:
         return tokens
     # Tree-sitter has no node for a bare tuple here.
     after += word == "except" and tokens[1].text == "*"
-    ends = (index for index, token in _outside_brackets(tokens) if _ends_subject(token, word))
-    end = next(ends, len(tokens))
+    after_subject = {"case": "if", "except": "as"}.get(word)
+    end = next((index for index, token in _outside_brackets(tokens) if token.text == after_subject), len(tokens))
     if end <= after:
         return tokens
     subject = [implied("(", tokens[after].start), *tokens[after:end], implied(")", tokens[end - 1].end)]
     return [tokens[0]._replace(type="keyword"), *tokens[1:after], *subject, *tokens[end:]]
-
-
-def _ends_subject(token: Token, word: str) -> bool:
-    return (word, token.text) in (("case", "if"), ("except", "as"))
 
 
 def _declaring(tokens: list[Token], index: int) -> list[Token]:
@@ -175,17 +171,16 @@ def _statement(text: str, code: Code, tokens: list[Token], expressions: Expressi
     if first.text == "(" and len(children) > 1 and children[0].kind is kinds.NAME and children[1].shown == ":":
         # `(x): int` does not go into `__annotations__`, as `x: int` does.
         children[0] = Group(kinds.PARENTHESES, [children[0]], start, children[1].start)
-    if (
-        first.text == "del"
-        and len(children) == 2
-        and children[1].kind is kinds.TUPLE
-        and len(children[1].children) == 1
-    ):
+    if first.text == "del" and len(children) == 2 and _is_tuple_of_one(children[1]):
         (target,) = children[1].children  # `del x,` is `del x`
         children[1:] = target.children if target.kind is kinds.ITEM else [target]
     assigns = len(children) > 2 and children[1].shown in ("=", ":") and isinstance(children[0], Value)
     key = children[0].shown if assigns else None
     return Group(kinds.STATEMENT, children, start, end, key=key, title=_title(text, start, end))
+
+
+def _is_tuple_of_one(node: Node) -> bool:
+    return node.kind is kinds.TUPLE and len(node.children) == 1
 
 
 def _import_tokens(tokens: list[Token]) -> list[Token]:
