@@ -116,7 +116,7 @@ def test_the_name_shows_the_settings(tmp_path, settings, name):
         ({"strategy": "tools", "max_turns": 0}, "max_turns"),
         ({"strategy": "tools", "summarize_after": 0}, "summarize_after"),
         ({"strategy": "tools", "summarize_after": True}, "summarize_after"),
-        ({"strategy": "tools", "summarize_after": 24}, "nothing is summarised"),
+        ({"strategy": "tools", "summarize_after": 24}, "nothing is summarized"),
         ({"strategy": "tools", "run_code": "no"}, "run_code"),
     ],
 )

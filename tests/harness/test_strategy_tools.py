@@ -196,7 +196,7 @@ def diarist(summary):
 
 
 @pytest.mark.parametrize("pin", [False, True])
-def test_older_turns_are_summarised_by_the_model(tmp_path, pin):
+def test_older_turns_are_summarized_by_the_model(tmp_path, pin):
     model = diarist(lambda request: f"GIST{len(request.files) - 2}")
     step = looped(tmp_path, model, summarize_after=4, pin_objective=pin, max_turns=10)
     assert step.flags == []

@@ -48,7 +48,7 @@ def add_commands(command: AddCommand) -> None:
     add = relay.add_argument_group("strategy").add_argument
     add("--strategy", choices=("rewrite", "patch", "tools"), default="rewrite", help="default: rewrite")
     add("--pin-objective", action="store_true", help="with tools, repeat the task in every turn")
-    add("--summarize-after", type=int, metavar="N", help="with tools, summarise older turns once there are more than N")
+    add("--summarize-after", type=int, metavar="N", help="with tools, summarize older turns once there are more than N")
     add("--run-code", action="store_true", help="with tools, let the model run Python; this is no sandbox")
     add("--max-turns", type=int, default=25, metavar="N", help="with tools, for one edit (default: 25)")
     add("--gate", action="store_true", help="check each edit, try a rejected one again, and else roll back")

@@ -53,7 +53,7 @@ def make_strategy(
         require_count(_spelled("summarize_after"), summarize_after)
         if summarize_after + 2 > max_turns:
             raise HarnessError(
-                f"with {_spelled('summarize_after')} at {summarize_after}, nothing is summarised within"
+                f"with {_spelled('summarize_after')} at {summarize_after}, nothing is summarized within"
                 f" {max_turns} turns; lower it, or raise {_spelled('max_turns')}"
             )
     loop = Loop(pin_objective, summarize_after, run_code, max_turns)

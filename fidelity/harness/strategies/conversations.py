@@ -27,7 +27,7 @@ class Call(NamedTuple):
 
 class Conversation:
     def __init__(self, system: str, opening: str, pinned: str) -> None:
-        """With a `pinned` text, that ends every request, and the opening is never summarised."""
+        """With a `pinned` text, that ends every request, and the opening is never summarized."""
         self._system = system
         self._pinned = pinned
         #: What comes before the turns: for good, and until the next summary.

@@ -1,4 +1,4 @@
-"""A loop of native tool calls, which may pin its objective and summarise its older turns."""
+"""A loop of native tool calls, which may pin its objective and summarize its older turns."""
 
 from __future__ import annotations
 
