@@ -52,6 +52,7 @@ class _Command:
         import tempfile
 
         from fidelity.gate.processes import run_to_end
+        from fidelity.gate.programs import why_not_started
 
         words = [word.replace(_PLACEHOLDER, str(path)) for word in self.words]
         is_told = words != list(self.words)
@@ -64,7 +65,7 @@ class _Command:
             try:
                 status = run_to_end(words, folder, self.seconds, output)
             except (OSError, ValueError) as error:  # the latter for a NUL, or a character that the locale lacks
-                cause = error.strerror if isinstance(error, OSError) else error
+                cause = why_not_started(words[0], error) if isinstance(error, OSError) else error
                 raise PolicyError(f"cannot start the validator {name}: {cause}") from error
             if status == 0:
                 return None

@@ -12,6 +12,7 @@ from pathlib import Path
 
 from fidelity.errors import FidelityError
 from fidelity.gate.processes import FEEDBACK_LENGTH, ending_of, environment_in, run_to_end
+from fidelity.gate.programs import why_not_found, why_not_started
 from fidelity.gate.steps.guarding import Step
 from fidelity.gate.steps.mirrors import BREAKS, Mirror, has_interpreter_line
 
@@ -29,7 +30,7 @@ class Command:
         self._real, self._directory = Path(os.path.realpath(document)), Path.cwd()
         found = shutil.which(words[0])
         if found is None:
-            raise CommandError(f"cannot run {words[0]}: no such executable program; for a shell command, use sh -c")
+            raise CommandError(f"cannot run {words[0]}: {why_not_found(words[0])}")
         # Links stay unresolved, or a virtual environment's Python would lose its packages.
         self._program = self._directory / found
 
@@ -82,6 +83,6 @@ class Command:
             # Standard output is the report's.
             status = run_to_end(words, folder, self._timeout, _STDERR, environment=environment, reads_input=True)
         except OSError as error:
-            raise CommandError(f"cannot run {name}: {error.strerror}; a script needs a #! line") from error
+            raise CommandError(f"cannot run {name}: {why_not_started(name, error)}") from error
         if status != 0:
             raise CommandError(f"{name} {ending_of(status, self._timeout)}, so nothing was applied")

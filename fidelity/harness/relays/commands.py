@@ -14,6 +14,7 @@ from typing import IO
 
 from fidelity.errors import HarnessError, LimitError
 from fidelity.gate.processes import FEEDBACK_LENGTH, ending_of, environment_in, run_to_end
+from fidelity.gate.programs import why_not_found, why_not_started
 from fidelity.harness.delegates import Request, Response
 from fidelity.harness.digests import digest
 from fidelity.harness.folders import laid_out
@@ -39,8 +40,7 @@ class Command:
         self._timeout, self._options, self._stop = timeout, options, stop
         self._directory = Path.cwd()
         if (program := shutil.which(words[0])) is None:
-            advice = "make it executable" if os.path.isfile(words[0]) else "for a shell command, use sh -c"
-            raise HarnessError(f"cannot run {words[0]}: no such executable program; {advice}")
+            raise HarnessError(f"cannot run {words[0]}: {why_not_found(words[0])}")
         if any(_BEFORE_A_SCRIPT.fullmatch(flag) and _PLACEHOLDER in word for flag, word in pairwise(words)):
             raise HarnessError(f"{_PLACEHOLDER} in a script would be run as code; read FIDELITY_INSTRUCTION there")
         # Links stay unresolved, or a virtual environment's Python would lose its packages.
@@ -90,7 +90,7 @@ class Command:
                     words, folder, self._timeout, written, environment=variables, reads_input=given, stop=self._stop
                 )
             except OSError as error:
-                message = f"cannot run {program}: {error.strerror}; a script needs a #! line"
+                message = f"cannot run {program}: {why_not_started(words[0], error)}"
                 raise RequestError("command-failed", message) from error
             output = _end_of(written)
         if self._stop.is_set():
