@@ -61,5 +61,6 @@ def _batch(arguments: Namespace) -> Outcome:
     kept = f" ({tally.kept:,} from an earlier run)" if tally.kept else ""
     lines = [f"{log}: {tally.rows - tally.errors:,} scored, {tally.errors:,} failed{kept}"]
     if row := tally.first_error:
-        lines += [f"the first to fail is line {row.get('line')}: {row['error']}", "--retry-failed scores them again"]
+        lines.append(f"the first to fail is line {row.get('line')}: {row['error']}")
+        lines.append("the same command scores the lines that you mend; --retry-failed scores all that failed")
     return int(tally.errors > 0), [printable(line) for line in lines]

@@ -43,7 +43,7 @@ def read_log(path: Path) -> Iterator[Row]:
         version = row.get("log_version")
         if type(version) is not int:
             command = next((command for key, command in _SCORED_BY.items() if key in row), None)
-            advice = f"; score it with `fidelity {command}` first" if command else ""
+            advice = f"; it is input for `fidelity {command}`, whose -o names the log" if command else ""
             raise HarnessError(f"{path}:{number} has no log_version, so it is not a result log of fidelity{advice}")
         if version > LOG_VERSION:
             raise HarnessError(f"{path}:{number} has log_version {version}; upgrade fidelity to read it")

@@ -83,6 +83,15 @@ def test_bad_lines_leave_their_neighbours_alone(files):
     assert files.outcomes()[1::2] == [1] * 8
 
 
+def test_a_path_in_place_of_a_text_is_pointed_out(files, capsys):
+    files.write([pair(0, seed="seeds/a.txt"), pair(0, candidate="outputs/a.txt")])
+    assert files.run("-q") == 1
+    assert files.outcomes() == ["bad-seed", 0]
+    printed = capsys.readouterr()
+    assert "give it as `seed_path`" in printed.out
+    assert "give it as `candidate_path`" in printed.err
+
+
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_pairs_as_windows_saves_them(files, encoding):
     files.write(map(pair, range(3)), encoding=encoding, newline="\r\n")

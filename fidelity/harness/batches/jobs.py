@@ -11,7 +11,7 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 from fidelity.errors import DomainError, LimitError, MissingExtraError, SourceError
-from fidelity.harness.batches.pairs import Pair, PairError
+from fidelity.harness.batches.pairs import Pair, PairError, path_as_text
 from fidelity.harness.batches.seeds import Seeds, unpickled
 from fidelity.harness.jsonl import Row
 from fidelity.harness.logs import failure
@@ -35,7 +35,7 @@ class Done(NamedTuple):
 
 @dataclass(frozen=True)
 class Job:
-    """Turns a `Pair` into an outcome: its report or its failure, and any warning about its seed."""
+    """Turns a `Pair` into an outcome: its report or its failure, and any warning about it."""
 
     seeds: Seeds
     timeout: float
@@ -83,8 +83,10 @@ class Job:
 
     def scored(self, pair: Pair) -> tuple[Report, str | None]:
         seed = self.seeds.parsed(pair.seed, pair.domain)
+        # A model may answer with just a file's name, so such a candidate is scored all the same.
+        warning = path_as_text(pair.candidate, "candidate") or seed.warning
         # A lack of memory raises here: it says something of the machine, and nothing of the candidate.
-        return compare_within_limits(seed.document, unpickled(pair.candidate), False).report, seed.warning
+        return compare_within_limits(seed.document, unpickled(pair.candidate), False).report, warning
 
 
 def failure_of(error: Exception) -> Row:

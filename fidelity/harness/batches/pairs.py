@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias
 
+from fidelity.detection.domains import is_known_file_name
 from fidelity.errors import HarnessError, LimitError, SourceError
 from fidelity.options import Options
 from fidelity.sources import files_of
@@ -73,6 +74,8 @@ def _in_row(row: Mapping[Any, Any], name: str, folder: Path | None) -> object:
     if path is None:
         if name not in row:
             raise PairError("bad-pair", f"the pair has no {name}; give `{name}` as text, or `{name}_path`")
+        if name == "seed" and (mistake := path_as_text(content, name)):
+            raise PairError("bad-seed", mistake)
         return content
     if content is not None:
         raise PairError("bad-pair", f"the pair has both `{name}` and `{name}_path`; give only one")
@@ -84,6 +87,13 @@ def _in_row(row: Mapping[Any, Any], name: str, folder: Path | None) -> object:
         advice = "the paths of this batch do not start from the working directory, so make this one absolute"
         raise PairError("unreadable-file", f"no such file or folder: {folder / path}; {advice}")
     return folder / path
+
+
+def path_as_text(side: object, name: str) -> str | None:
+    """What to say of a side whose whole text is the name of a file."""
+    if isinstance(side, str) and is_known_file_name(side[:300].strip()):
+        return f"{side!r} was given as the text of the {name}; to read that file, give it as `{name}_path`"
+    return None
 
 
 def _side(given: object, name: str) -> Side:

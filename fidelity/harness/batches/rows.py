@@ -67,7 +67,7 @@ def folder_of(pairs: Path) -> Path:
 
 @dataclass(frozen=True)
 class RowJob(Job):
-    """Turns a `PairLine` into its line in the log, whether that is an error, and any warning about its seed."""
+    """Turns a `PairLine` into its line in the log, whether that is an error, and any warning about it."""
 
     domain: str | None
     #: Where the paths in a row start.
@@ -134,7 +134,8 @@ def _decoded(line: PairLine) -> Row:
     try:
         row = _DECODER.decode(line.text)
     except (ValueError, RecursionError) as error:
-        raise PairError("bad-json", f"line {line.number} is not valid JSON: {getattr(error, 'msg', error)}") from error
+        fault = f"is not valid JSON: {getattr(error, 'msg', error)}"
+        raise PairError("bad-json", f"line {line.number} {fault}; each line must hold one pair") from error
     if not isinstance(row, dict):
         raise PairError("bad-json", f"line {line.number} is not a JSON object; each line must hold one pair")
     level: list[Any] = [row]
