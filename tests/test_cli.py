@@ -7,6 +7,7 @@ from re import findall
 
 import pytest
 from markdown_it import MarkdownIt
+from support import ROOT
 
 import fidelity
 from fidelity.cli import main
@@ -119,6 +120,10 @@ def test_markup_in_a_key_stays_text_in_markdown(run):
         ((*SCORE, "--format", "pdf"), "invalid choice"),
         ((*SCORE, "--max-bytes", "5"), "or --max-bytes"),
         ((*SCORE, "--tolerance", "-1"), "tolerance must be"),
+        ((*SCORE, "--json"), "--json; see fidelity score --help"),
+        (("check", *SCORE[1:], "--expect", "before=40 after=45"), "put a comma before after="),
+        (("check", *SCORE[1:], "--allow", "kind=added;path=*"), "put a comma before path="),
+        (("relay", "seed.txt", "--demo"), "to relay a document of your own"),
         (("score", "-", "-"), "only one of the two"),
         (("score", "seed.txt"), "CANDIDATE"),
         ((), "COMMAND"),
@@ -129,6 +134,14 @@ def test_an_error_is_one_line_and_status_2(run, arguments, message):
     assert (status, output, errors.count("\n")) == (2, "", 1)
     assert errors.startswith("fidelity: error: ")
     assert message in errors
+
+
+def test_a_python_without_the_dependencies_is_named():
+    # -S leaves out the installed packages, as forgetting to activate the environment does.
+    words = [sys.executable, "-ES", "-m", "fidelity", "score", "README.md", "README.md"]
+    done = subprocess.run(words, cwd=ROOT, capture_output=True, text=True, check=False)
+    assert done.returncode == 2
+    assert f"in {sys.executable}; activate" in done.stderr
 
 
 def test_a_warning_is_one_line(run):

@@ -8,7 +8,7 @@ import sys
 import warnings
 from collections.abc import Sequence
 
-from fidelity.cli.arguments import parser
+from fidelity.cli.arguments import parsed
 from fidelity.cli.flags import UsageError
 from fidelity.cli.progress import say
 from fidelity.errors import FidelityError, FidelityWarning
@@ -24,7 +24,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         with warnings.catch_warnings(record=True) as caught:
             warnings.simplefilter("ignore")
             warnings.simplefilter("always", FidelityWarning)
-            arguments = parser().parse_args(argv)
+            arguments = parsed(argv)
             status, lines = arguments.run(arguments)
         for message in dict.fromkeys(str(warning.message) for warning in caught):
             say(f"warning: {message}")
@@ -33,6 +33,8 @@ def main(argv: Sequence[str] | None = None) -> int:
         say(f"error: {error}")
     except KeyboardInterrupt:
         say("error: interrupted")
+    except ModuleNotFoundError as error:
+        say(f"error: {error} in {sys.executable}; activate the environment in which fidelity is installed")
     except Exception as error:  # uncaught, it would exit 1, which means "different"
         say(f"internal error: {type(error).__name__}: {error}")
     else:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+from collections.abc import Sequence
 from functools import partial
 from typing import NoReturn
 
@@ -16,10 +17,21 @@ class _Parser(argparse.ArgumentParser):
         raise UsageError(f"{message}; see {self.prog} --help")
 
 
-def parser() -> argparse.ArgumentParser:
-    top = _Parser(prog="fidelity", description="What did this edit do to my document?", allow_abbrev=False)
+def parsed(argv: Sequence[str] | None) -> argparse.Namespace:
+    top = _Parser(
+        prog="fidelity",
+        description="What did this edit do to my document?",
+        epilog="Start with `fidelity score ORIGINAL COPY`. Each command has its own --help.",
+        allow_abbrev=False,
+    )
     top.add_argument("--version", action="version", version=f"fidelity {__version__}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (comparing, guarding, histories, patching, git, batches, relays, delegate52, summaries, looking):
         module.add_commands(partial(commands.add_parser, allow_abbrev=False))
-    return top
+    for command in commands.choices.values():
+        command.set_defaults(refuse=command.error)
+    # `parse_args` would point to the help of the whole, which lists no command's flags.
+    arguments, unknown = top.parse_known_args(argv)
+    if unknown:
+        arguments.refuse(f"unrecognized arguments: {' '.join(unknown)}")
+    return arguments

@@ -20,6 +20,13 @@ Outcome = tuple[int, list[str]]
 #: Takes a command's name and `ArgumentParser`'s keywords, and gives its parser.
 AddCommand = Callable[..., ArgumentParser]
 
+_ABOUT_POLICIES = (
+    "A change fails unless a RULE permits it, whatever the thresholds; an X is a share from 0 to 1."
+    " A RULE is JSON, or as kind=corrupted,before=1200,after=1350. Its other keys are severity, count, code and path,"
+    " which must fit the whole of a path in the report: 'path=*Rent*'."
+)
+_UNPARTED_KEY = re.compile(r"[\s;](kind|severity|path|before|after|count|code)=")
+
 
 class UsageError(Exception):
     pass
@@ -59,7 +66,7 @@ def add_batch_flags(command: ArgumentParser) -> None:
 
 def add_policy_flags(command: ArgumentParser) -> None:
     """Rules, thresholds, validators and the policy file, with the domain and the comparing flags."""
-    policy = command.add_argument_group("policy", "A RULE is JSON, or as kind=corrupted,before=1200,after=1350.")
+    policy = command.add_argument_group("policy", _ABOUT_POLICIES)
     for name, text in (("allow", "permit all that matches"), ("expect", "require exactly one match, or count")):
         policy.add_argument(f"--{name}", type=_rule, action="append", default=[], metavar="RULE", help=text)
     for name in THRESHOLDS:
@@ -91,6 +98,9 @@ def _rule(argument: str) -> object:
     pairs = [pair.partition("=") for pair in re.split(r", ?(?=[a-z_]+=)", argument)]
     if not all(equals for _, equals, _ in pairs):
         raise ArgumentTypeError(f"{argument!r} is neither JSON nor KEY=VALUE,KEY=VALUE")
+    for _, _, value in pairs:
+        if unparted := _UNPARTED_KEY.search(value):
+            raise ArgumentTypeError(f"put a comma before {unparted[1]}=, or use JSON if it is part of the value")
     return _once_each([(key, _typed(key, value)) for key, _, value in pairs])
 
 

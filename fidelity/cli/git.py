@@ -28,8 +28,8 @@ if TYPE_CHECKING:
     from fidelity.render.results import Failure, Result
 
 _HOW_TO_ALLOW = """
-To permit such a change, give the hook a rule in .pre-commit-config.yaml, such as
-    args: [--allow, kind=added]
+To permit such a change, give the hook a rule for it in .pre-commit-config.yaml, in the form
+    args: [--allow, KEY=VALUE]
 or put one in fidelity.toml. To let only this commit through, run: SKIP=fidelity git commit"""
 
 

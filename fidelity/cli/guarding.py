@@ -24,7 +24,7 @@ def add_commands(command: AddCommand) -> None:
     guard.set_defaults(run=_guard)
     _add_document(guard)
     # Unlike "+", this leaves a `--` among the command's own words alone.
-    guard.add_argument("words", nargs=PARSER, metavar="COMMAND", help="the program and its arguments; no shell")
+    guard.add_argument("words", nargs=PARSER, metavar="COMMAND", help="a program that edits PATH in place; no shell")
     guard.add_argument("--attempts", type=int, default=1, metavar="N", help="try a rejected edit again (default: 1)")
     guard.add_argument("--timeout", type=float, metavar="S", help="the seconds that each attempt may take")
     guard.add_argument("--label", metavar="TEXT", help="what to call the step in the history")

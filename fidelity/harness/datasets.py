@@ -161,12 +161,14 @@ def _sample_folders(folder: Path) -> list[Path]:
 
 
 def _from_rows(path: Path) -> Iterator[Sample]:
+    advice = f"; to relay a document of your own, put it in a folder with a {_MANIFEST} that has its tasks"
     for line in lines_of(path):
         where = f"{path}:{line.number}"
         if line.row is None:
-            raise HarnessError(f"{where} {line.fault}; a dataset has one sample on each line")
+            raise HarnessError(f"{where} {line.fault}; a dataset has one sample on each line{advice}")
         if "states" not in line.row:
-            raise HarnessError(f'{where} has no "states", so it is not a row of a dataset')
+            raise HarnessError(f'{where} has no "states", so it is not a row of a dataset{advice}')
+        advice = ""
         metadata = line.row.get("metadata")
         data = (metadata if isinstance(metadata, dict) else {}) | line.row
         yield Sample(_name(data.get("sample_id"), where), data, where)
