@@ -1,16 +1,16 @@
 """The plugin on the page "Add a domain" is built, installed and used as that page says."""
 
 import os
-import re
 import subprocess
 import sys
 import zipfile
 
 import pytest
-from support import ROOT
+from docs.pages import files_shown
 
-PAGE = (ROOT / "docs" / "add-a-domain.md").read_text("utf-8")
-PLUGIN, PROJECT, FIXTURE, TEST = re.findall(r"(?ms)^```\w+\n(.*?)^```$", PAGE)
+FILES = files_shown("docs/add-a-domain.md")
+PLUGIN, PROJECT = FILES["fidelity_hosts.py"], FILES["pyproject.toml"]
+FIXTURE, TEST = FILES["fixtures/office.hosts"], FILES["test_hosts.py"]
 
 
 @pytest.fixture(scope="module")

@@ -8,6 +8,7 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
+from docs.pages import files_shown
 from harness.delegate52_samples import DAMAGED, SEED, dataset_row, fenced, write_dataset, write_folder
 
 import fidelity
@@ -24,7 +25,7 @@ class Base:
 """
 REGISTRY = """
 from .base import Base
-_DOMAIN_REGISTRY = {name: type(name, (Base,), {}) for name in ("spreadsheet", "python", "image")}
+_DOMAIN_REGISTRY = {name: type(name, (Base,), {}) for name in ("spreadsheet", "python", "image", "fiction")}
 """
 RUNNER = """
 import json, multiprocessing, sys
@@ -35,7 +36,7 @@ def evaluate(job):
     domain.samples_folder = "samples/"
     return domain.evaluate_context(job[1], job[2], {"state_id": job[3]})
 
-def main(method, jobs):
+def main(method="fork", jobs="jobs.json"):
     with multiprocessing.get_context(method).Pool(1) as pool:
         print(json.dumps(pool.map(evaluate, json.load(open(jobs)))))
 
@@ -93,6 +94,11 @@ def test_the_wrapper_reaches_the_workers_and_leaves_the_checkout_alone(checkout,
     assert set(checkout.parent.rglob("*")) == before
 
 
+def test_the_documented_program(checkout):
+    program = files_shown("docs/delegate52.md")["measure.py"]
+    assert_evaluated_by_us(python("-c", program.replace("path/to/delegate52", "d52")))
+
+
 def test_the_last_call_holds_even_where_workers_do_not_make_it(checkout):
     code = """
 import sys
@@ -114,7 +120,7 @@ run_relay.main("fork", "jobs.json")
     ("arguments", "status", "words"),
     [
         (["--", "--stop"], 7, ""),
-        (["--keep", "pyton"], 2, "cannot keep pyton: the harness's domains are image, python, spreadsheet"),
+        (["--keep", "pyton"], 2, "cannot keep pyton: the harness's domains are fiction, image, python, spreadsheet"),
         ([], 2, "run_relay.py stopped with IndexError"),
     ],
 )

@@ -6,11 +6,12 @@ Inspect takes seconds to import, and every worker collects this file. So only th
 import importlib
 import math
 import re
+import shlex
 import sys
 import threading
 
 import pytest
-from support import ROOT
+from docs.pages import blocks_in, commands_in, files_shown, text_of
 
 import fidelity
 
@@ -148,11 +149,17 @@ def test_a_policy_joins_the_samples_rules_and_runs_off_the_event_loop(tmp_path):
     assert threads["scorer"] is not threads["loop"]
 
 
-def test_the_documented_task(tmp_path):
+def test_the_documented_task_and_commands(tmp_path):
+    from inspect_ai._cli.main import inspect
+
     namespace = {"__name__": "tidy"}
-    exec(re.search(r"(?s)```py\n(.*?)```", (ROOT / "docs" / "inspect.md").read_text("utf-8"))[1], namespace)
+    exec(files_shown("docs/inspect.md")["tidy.py"], namespace)
     log = evaluated(namespace["tidy"](), lambda _: says(re.sub(r"\w+", r'"\g<0>"', MENU)), tmp_path)
     assert log.results.scores[0].metrics["mean"].value == 1
+    for block in blocks_in(text_of("docs/inspect.md")):
+        for command, _ in commands_in(block):
+            _, name, *words = shlex.split(command)
+            assert inspect.commands[name].make_context(name, words).args == []
 
 
 @pytest.mark.parametrize("settings", [{"domain": "spredsheet"}, {"expects": RAISE}, {"min_score": 98}])

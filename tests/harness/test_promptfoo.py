@@ -2,13 +2,12 @@
 
 import json
 import os
-import re
 import shutil
 import subprocess
 import sys
 
 import pytest
-from support import ROOT
+from docs.pages import files_shown
 
 import fidelity
 from fidelity.integrations.promptfoo import get_assert
@@ -133,9 +132,8 @@ require("net").Socket.prototype.connect = () => { throw new Error("offline"); };
 
 @pytest.mark.skipif(not shutil.which("promptfoo"), reason="promptfoo is not on PATH")
 def test_the_documented_configuration_in_promptfoo(tmp_path):
-    page = (ROOT / "docs" / "promptfoo.md").read_text("utf-8")
-    for name, language in (("intact.py", "py"), ("promptfooconfig.yaml", "yaml")):
-        (tmp_path / name).write_text(re.search(rf"(?s)```{language}\n(.*?)```", page)[1], "utf-8")
+    for name, text in files_shown("docs/promptfoo.md").items():
+        (tmp_path / name).write_text(text, "utf-8")
     (tmp_path / "offline.cjs").write_text(OFFLINE, "utf-8")
     settings = {f"PROMPTFOO_DISABLE_{name}": "1" for name in ("TELEMETRY", "UPDATE", "SHARING", "REMOTE_GENERATION")}
     settings |= {"PROMPTFOO_CONFIG_DIR": str(tmp_path / "own"), "PROMPTFOO_PYTHON": sys.executable}
