@@ -157,6 +157,14 @@ def test_a_lost_tune_is_one_deletion():
     assert summary(fidelity.score(BOOK, BOOK[: BOOK.index("X:3")])) == [("Two Kettles", "deleted", "critical")]
 
 
+def test_a_tune_that_lost_its_number_line_is_a_problem():
+    first, second = tune("CDEF|"), tune("GABc|").replace("Trial", "Other")
+    report = fidelity.score(f"{first}\n{second}", f"{first}\n{second[4:]}")
+    assert [(problem.code, problem.span.line) for problem in report.problems] == [("syntax", 8)]
+    assert not report.intact
+    assert_intact(first[4:], first[4:].replace("CD", "C D"), "music")
+
+
 def test_divisions_and_layout_are_no_change():
     doubled = re.sub(r"(?<=<divisions>)\d+|(?<=<duration>)\d+", lambda match: str(2 * int(match[0])), XML)
     assert_intact(XML, doubled.replace("<note>", '<note default-x="9">').replace("</type>", "</type><stem>up</stem>"))

@@ -10,11 +10,12 @@ from fidelity.domains.musicsheet.abc.settings import Settings
 from fidelity.domains.musicsheet.abc.tunes import Tune
 from fidelity.domains.musicsheet.building import titled
 from fidelity.domains.musicsheet.model import NODE_BYTES
-from fidelity.tree import Group, Node, Source
+from fidelity.tree import SYNTAX, Group, Node, Source
 
 # Lines up to a blank one or the next X: field.
 _BLOCK = re.compile(r"^[ \t]*+\S[^\n]*+(?:\n(?![ \t]*+X:)[ \t]*+\S[^\n]*+)*+", re.MULTILINE)
 _TUNE = re.compile(r"^[ \t]*+[XK]:", re.MULTILINE)
+_NUMBER_LINE = re.compile(r"[ \t]*+X:")
 _HEADER_LINE = re.compile(r"[ \t]*+(?:%|[A-Za-z]:)")
 
 
@@ -33,6 +34,8 @@ def read_abc(source: Source) -> Group:
 
     for index, (start, end) in enumerate(blocks):
         if is_tune[index]:
+            if not _NUMBER_LINE.match(text, start):
+                source.problem(SYNTAX, "the tune does not begin with X:", at=(start, text.index("\n", start)))
             records.append(source.record(start, end, read, None if context is None else (context, start)))
         elif index < first_tune and _HEADER_LINE.match(text, start):
             head.read_text(start, end, file_header=True)
