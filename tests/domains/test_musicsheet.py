@@ -165,6 +165,12 @@ def test_a_tune_that_lost_its_number_line_is_a_problem():
     assert_intact(first[4:], first[4:].replace("CD", "C D"), "music")
 
 
+def test_an_empty_line_of_words_counts_between_stanzas():
+    seed = tune("CDEF|\nW:The tide is out\nW:\nW:The tide is in")
+    assert only_change(seed, edited(seed, "W:\n", "")).kind == "deleted"
+    assert_intact(seed, edited(seed, "|\n", "|\nW:\n") + "W:\n")
+
+
 def test_divisions_and_layout_are_no_change():
     doubled = re.sub(r"(?<=<divisions>)\d+|(?<=<duration>)\d+", lambda match: str(2 * int(match[0])), XML)
     assert_intact(XML, doubled.replace("<note>", '<note default-x="9">').replace("</type>", "</type><stem>up</stem>"))

@@ -41,6 +41,8 @@ class Tune:
         self._declared: list[tuple[str, Extent]] = []
         self._tempos: list[tuple[str, Extent]] = []
         self._typesetting = False
+        self._has_verses = False
+        self._stanza_break: Extent | None = None
 
     def read(self, start: int, end: int) -> Group:
         for letter, spans in self._lines(start, end):
@@ -143,13 +145,23 @@ class Tune:
             self._source.unpack(len(self._voice.sung))
             if surplus := lay_lyrics(self._text, spans, self._voice.verses, self._voice.sung):
                 self._voice.part.details.append(surplus)
+        elif letter == "W":
+            self._verse(fields.unescaped(value), at)
         elif value and (letter != "X" or not value.isdigit()):
             self._words(letter, fields.unescaped(value), at)
 
+    def _verse(self, words: str, at: Extent) -> None:
+        """An empty line counts only between two others, where it parts their stanzas."""
+        if words:
+            if self._stanza_break:
+                self.header.append(Value(kinds.VERSE, "¶", *self._stanza_break))
+            self.header.append(Text(kinds.VERSE, words, *at))
+            self._has_verses, self._stanza_break = True, None
+        elif self._has_verses:
+            self._stanza_break = at
+
     def _words(self, letter: str, value: str, at: Extent) -> None:
-        if letter == "W":
-            self.header.append(Text(kinds.VERSE, value, *at))
-        elif letter == "r":
+        if letter == "r":
             self.header.append(Text(kinds.COMMENT, value, *at))
         elif letter == "P" and self._in_body:
             self._current().marks.append(Value(kinds.SECTION, value, *at))
