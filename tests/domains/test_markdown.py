@@ -284,3 +284,18 @@ def test_html_in_another_spelling(before):
 
 def test_an_escaped_tag_is_no_tag():
     assert not score("<div>&lt;b&gt;</div>\n", "<div><b></div>\n").intact
+
+
+@pytest.mark.parametrize(
+    ("seed", "same", "other"),
+    [
+        (":::note\nMind the\ngap.\n:::\n", ":::note\n\nMind the gap.\n\n:::\n", ":::note Mind the\ngap.\n:::\n"),
+        ("::: tip\n- Mind\n:::\n", "::: tip\n\n* Mind\n\n:::\n", "::: tip\n- Mind :::\n"),
+        ("!!! note\n    Mind the\n    gap.\n", "!!! note\n\n    Mind the gap.\n", "!!! note\nMind the gap.\n"),
+        ("$$\na % first\n+ b\n$$\n", "$$ a  % first\n  +\nb $$\n", "$$\na % first + b\n$$\n"),
+        ("$$\n5\\%\n+ b\n$$\n", "$$\n5\\% + b\n$$\n", "$$\n5% + b\n$$\n"),
+    ],
+)
+def test_a_line_end_counts_after_a_fence_or_a_comment(seed, same, other):
+    assert_intact(seed, same, "markdown")
+    assert {change.severity for change in score(seed, other).changes} - {"minor"}

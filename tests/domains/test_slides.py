@@ -220,3 +220,10 @@ def test_a_deck_is_detected_with_or_without_a_name(name):
 )
 def test_other_markdown_stays_markdown(page):
     assert fidelity.parse({"page.md": page}).domain == "markdown"
+
+
+@pytest.mark.parametrize("setting", ["marp: true", "mdc: true", "revealOptions: {}", "slide-level: 1"])
+@pytest.mark.parametrize("fence", ["::: column", "::right::"])
+def test_a_line_joined_to_a_fence_is_a_change(setting, fence):
+    seed = f"---\n{setting}\n---\n\n# Pots\n\n{fence}\nLeave a gap.\n:::\n"
+    assert not fidelity.score(seed, edited(seed, "\nLeave", " Leave"), "slides").intact

@@ -19,7 +19,6 @@ BREAK = Kind("slide break", "essential")
 SETTINGS = Kind("settings", loose=True)
 DIRECTIVE = Kind("directive")
 VERTICAL = Kind("vertical", loose=True)
-DIVISION = Kind("division")
 SLIDE_COUNT = Kind("slide count", "remark")
 
 BULLET = Kind("bullet", family=ITEM.family)

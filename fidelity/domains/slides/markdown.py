@@ -206,7 +206,7 @@ class _Deck:
                         blocks = before
                         continue
                 if name != "notes":
-                    blocks.append(Value(kinds.DIVISION, name or "end", item.start, item.end))
+                    blocks.append(Value(markdown.DIVISION, name or "end", item.start, item.end))
         for opener, _ in around:
             source.problem(SYNTAX, "the ::: is not closed on its slide", at=(opener.start, opener.end))
         if self._dialect == "slidev" and shown and shown[-1].kind is markdown.COMMENT:

@@ -47,7 +47,7 @@ class Translator:
 
     def _block(self, node: Node) -> list[Node]:
         extent = node.start, node.end
-        if node.kind is markdown.PROSE and isinstance(node, Text):
+        if node.kind in (markdown.PROSE, markdown.DIVISION) and isinstance(node, Text):
             return self._paragraph(node)
         if isinstance(node, Heading) and isinstance(words := node.children[1], Text):
             blocks = self._paragraph(words)

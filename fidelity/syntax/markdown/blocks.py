@@ -17,7 +17,17 @@ from mistune import BlockParser, BlockState
 from mistune.helpers import PRE_TAGS
 
 from fidelity.syntax.markdown.containers import Container
-from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, HTML, INTERRUPTS, MARKER, RULE, TAG, Token, cells_of
+from fidelity.syntax.markdown.patterns import (
+    DIVISION,
+    FOOTNOTE_LABEL,
+    HTML,
+    INTERRUPTS,
+    MARKER,
+    RULE,
+    TAG,
+    Token,
+    cells_of,
+)
 
 _IS_HTML = re.compile(HTML)
 _IS_LONE_TAG = re.compile(rf" *+(?:{TAG}) *+$")
@@ -38,6 +48,8 @@ class _Parser(BlockParser):
         "table": r" {0,3}(?!- )(?=[-:| ]*?-)[-: ]*+\|[-:| ]*+$",
         "list": MARKER,
         "footnote": rf" {{0,3}}{FOOTNOTE_LABEL}: *+",
+        "division": DIVISION,
+        "admonition": r" {0,3}(?:!!!|\?\?\?\+?+) [a-z]",
         "raw_html": r" {0,3}<",
         "maths": r" {0,3}\$\$(?:[^$\n]++|\$(?!\$)|\n(?! *+$))*+\$\$",
     }
@@ -52,6 +64,8 @@ class _Parser(BlockParser):
         "list",
         "footnote",
         "ref_link",
+        "division",
+        "admonition",
         "raw_html",
         "maths",
     )
@@ -136,6 +150,27 @@ class _Parser(BlockParser):
     def parse_maths(self, m: Match[str], state: Container) -> int:
         """Keep a formula's lines in one paragraph, though one be `=` or begin with `+`."""
         return state.take_text(m[0].count("\n") + 1)
+
+    def parse_division(self, m: Match[str], state: Container) -> int:
+        state.append_token({"type": "division", "lines": [state.lines[state.index]]})
+        return state.after(1)
+
+    def parse_admonition(self, m: Match[str], state: Container) -> int | None:
+        """MkDocs' `!!! note` is a quote of what is indented below it, which that line opens."""
+        if state.paragraph:
+            return None
+        line = state.lines[state.index]
+        token = self._container("block_quote", state, *state.indented(4, "", lazily=False))
+        opening = {
+            "type": "division",
+            "lines": [line],
+            "opening": line,
+            "line": token["line"],
+            "end": token["line"] + 1,
+        }
+        token["children"].insert(0, opening)
+        state.append_token(token)
+        return state.after(token["end"] - token["line"])
 
     def parse_table(self, m: Match[str], state: Container) -> int | None:
         paragraph = state.paragraph

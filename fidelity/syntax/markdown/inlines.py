@@ -29,6 +29,8 @@ _PARTS_WORDS = re.compile(r"(?i)</?(?:p|div|ul|ol|li|t[dhr]|hr)\b")
 # Pandoc's rule, under which "$5 and $6" is no formula. Code and links bind more tightly.
 _FORMULA = r"(?:[^$`\\\]]++|\\[\s\S]|\](?!\())++"
 _MATHS = rf"\$\$(?:[^$`\\]++|\\[\s\S]|\$(?!\$))++\$\$|\$`[^`]++`\$|\$(?!\s){_FORMULA}(?<!\s)\$(?![0-9])"
+# The end of its line is all that keeps the rest of a formula out of it.
+_TEX_COMMENT = re.compile(r"(?m)^(?:[^%\\\n]++|\\.)*+%.*+\n")
 
 # mistune holds some hundred bytes for each piece of markup in a block.
 _MOST_MARKUP = 50_000
@@ -122,7 +124,7 @@ class Inlines:
                     self._write(token["raw"])
                     self._mark(start, Value(kinds.CODE, token["raw"]))
                 case "maths" | "display" as sort:
-                    formula = folded(token["raw"])
+                    formula = folded(_TEX_COMMENT.sub(r"\g<0>↵ ", token["raw"].rstrip()))
                     self._write(f" {formula} " if sort == "display" else formula)
                     self._mark(start, Value(kinds.MATHS, formula, meaning=f"{sort} {formula}"))
                 case "link" | "image":

@@ -12,6 +12,7 @@ HEADING = Kind("heading")
 LEVEL = Kind("level")
 QUOTE = Kind("quote", ordered=True)
 ALERT = Kind("alert", loose=True)
+DIVISION = Kind("division")
 RULE = Kind("rule", "remark")
 
 LIST = Kind("list", ordered=True)

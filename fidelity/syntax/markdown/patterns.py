@@ -18,11 +18,15 @@ TAG = (
 
 RULE = r" {0,3}(?:(?:- *+){3,}+|(?:_ *+){3,}+|(?:\* *+){3,}+)$"
 MARKER = r" {0,3}(?:[-+*]|[0-9]{1,9}[.)])(?= |$)"
+#: The fence of a division in pandoc, Docusaurus and the like, or a slot in Slidev. It must have its line to itself.
+DIVISION = r" {0,3}(?::::|::[\w.-]++::)"
 HTML = (
     rf" {{0,3}}<(?:!--|\?|![A-Za-z]|!\[CDATA\[|(?i:{'|'.join(PRE_TAGS)})(?=[ >]|$)"
     rf"|/?(?i:{'|'.join(BLOCK_TAGS)}|search)(?=[ >]|/>|$))"
 )
-INTERRUPTS = re.compile(rf" {{0,3}}(?:>|#{{1,6}}(?: |$)|`{{3,}}+[^`]*+$|~~~|{FOOTNOTE_LABEL}:)|{RULE}|{MARKER}|{HTML}")
+INTERRUPTS = re.compile(
+    rf" {{0,3}}(?:>|#{{1,6}}(?: |$)|`{{3,}}+[^`]*+$|~~~|{FOOTNOTE_LABEL}:)|{RULE}|{MARKER}|{HTML}|{DIVISION}"
+)
 _CELL = re.compile(r"(?:[^|\\]++|\\\|?+)*+")
 
 

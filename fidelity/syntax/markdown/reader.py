@@ -90,6 +90,8 @@ class Reader:
                     nodes.append(self._html(token))
                 case "table":
                     nodes.append(self._table(token))
+                case "division":
+                    nodes.append(self._division(token))
                 case "thematic_break":
                     nodes.append(Value(kinds.RULE, "---", *self._extent(token)))
         return nodes
@@ -131,6 +133,10 @@ class Reader:
         for opener, closer in (("<!--", "-->"), ("<pre", "</pre>"), ("<script", "</script>"), ("<style", "</style>")):
             if text.endswith(closer) and opener not in text:
                 self._source.problem(SYNTAX, f"{closer} closes nothing", node)
+
+    def _division(self, token: Token) -> Node:
+        node = self._prose(self._text(token), *self._extent(token), None)
+        return node.changed(kind=kinds.DIVISION) if node.kind is kinds.PROSE else node
 
     def _heading(self, token: Token) -> Node:
         text = self._text(token)
