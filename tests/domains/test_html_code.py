@@ -64,6 +64,7 @@ def test_scripts(seed, same, other):
     ("seed", "same", "other"),
     [
         ("a{color:#FFF}", "\n  A {\n    COLOR: #fff;\n  }\n", "a{color:#FFE}"),
+        ("a{color:#f80}", "a { color: #FF8800 }", "a{color:#f800}"),
         ("#FFF{top:0}", "#FFF { top: 0 }", "#fff{top:0}"),
         ("a b>c{top:0}", "a\n  b > c{top:0}", "ab>c{top:0}"),
         ("a:hover{top:0}", "a:HOVER {top:0}", "a :hover{top:0}"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from fidelity.syntax.colours import spell_colour
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.literals import COMMENT, STRING, comment_nodes, in_double_quotes, plain_decimal
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
@@ -140,7 +141,9 @@ def _spelled(written: str, separators: str, *, is_selector: bool = False) -> str
                 word = f'"{word}"'
             elif word[0] not in "#." and "(" not in written:
                 word = word.lower()
-        elif last == "!" or _COLOUR.fullmatch(word) or (written.startswith("(", token.end()) and word[:2] != "--"):
+        elif _COLOUR.fullmatch(word):
+            word = spell_colour(word) or word.lower()
+        elif last == "!" or (written.startswith("(", token.end()) and word[:2] != "--"):
             word = word.lower()
         if last == "," or (spaced and last not in f"([{separators}" and word not in f")]{separators}"):
             words.append(" ")
