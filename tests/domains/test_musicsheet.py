@@ -171,6 +171,14 @@ def test_an_empty_line_of_words_counts_between_stanzas():
     assert_intact(seed, edited(seed, "|\n", "|\nW:\n") + "W:\n")
 
 
+def test_half_a_tie_is_a_problem_where_the_rest_have_both_halves():
+    ends = (f"<tie type='{end}'/><notations><tied type='{end}'/></notations>" for end in ("start", "stop"))
+    seed = score("".join(note("C", 2, end) for end in ends))
+    for half in ("<tie type='start'/>", "<tied type='stop'/>"):
+        assert codes(fidelity.score(seed, edited(seed, half, ""))) == ["half-tie"]
+    assert_intact(seed, re.sub("<tie [^>]*>", "", seed))
+
+
 def test_divisions_and_layout_are_no_change():
     doubled = re.sub(r"(?<=<divisions>)\d+|(?<=<duration>)\d+", lambda match: str(2 * int(match[0])), XML)
     assert_intact(XML, doubled.replace("<note>", '<note default-x="9">').replace("</type>", "</type><stem>up</stem>"))

@@ -23,6 +23,7 @@ from fidelity.syntax.xml import Element
 from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
 
 BAD_VALUE = "bad-value"
+HALF_TIE = "half-tie"
 OPEN_TIE = "open-tie"
 WRONG_ACCIDENTAL = "wrong-accidental"
 WRONG_NOTE_TYPE = "wrong-note-type"
@@ -31,6 +32,7 @@ _ALTERS = {"natural": 0, "sharp": 1, "flat": -1, "double-sharp": 2, "sharp-sharp
 _NOTE_FIELDS = word_set("pitch rest unpitched duration time-modification voice staff type chord grace accidental")
 _NOTE_LAYOUT = frozenset(("stem", "beam"))
 _PITCH_FIELDS = ("step", "alter", "octave")
+_TIE_ENDS = frozenset(("start", "stop"))
 _MOST_DOTS = 9
 
 
@@ -51,6 +53,8 @@ class NoteReader:
         self.divisions_at = NOWHERE, NOWHERE
         self._source = source
         self._open_ties: dict[float, list[Extent]] = {}
+        #: The notes with ties: the ends that are played, and those that are printed.
+        self._tied: list[tuple[frozenset[str], frozenset[str], Element]] = []
         #: How many notes have a type, and the types that their durations belie.
         self._typed = 0
         self._belied: list[Node] = []
@@ -67,6 +71,11 @@ class NoteReader:
         """Note the problems that show only at the part's end."""
         for at in sorted(at for waiting in self._open_ties.values() for at in waiting):
             self._source.problem(OPEN_TIE, "the tie ends on no note", at=at)
+        # Some programs write only <tie>, or only <tied>, which then stands for both.
+        if any(played and printed for played, printed, _ in self._tied):
+            for played, printed, note in self._tied:
+                if played != printed:
+                    self._source.problem(HALF_TIE, "<tie> and <tied> do not agree", at=(note.start, note.end))
         if len(self._belied) > max(self._typed / 2, 1):
             message = "the divisions do not fit the types of the notes"
             self._source.problem(WRONG_NOTE_TYPE, message, at=self.divisions_at)
@@ -78,7 +87,8 @@ class NoteReader:
         """The note, how far it moves the time on, and its fields by name."""
         fields: dict[str, Element] = {}
         found: list[Node] = []
-        ties: list[str] = []
+        played: list[str] = []
+        printed: list[str] = []
         dots = verses = 0
         for child in element.children:
             name = child.name
@@ -90,12 +100,12 @@ class NoteReader:
                 dots += 1
             elif name == "notations":
                 found += marks.notations(child)
-                ties += [each.get("type") for each in child.children if each.name == "tied"]
+                printed += [each.get("type") for each in child.children if each.name == "tied"]
             elif name == "lyric":
                 verses += 1
                 found += marks.syllable(child, verses)
-            elif name == "tie" and child.get("type") in ("start", "stop"):
-                ties.append(child.get("type"))
+            elif name == "tie" and child.get("type") in _TIE_ENDS:
+                played.append(child.get("type"))
             elif name == "notehead":
                 if text_of(child) != "normal" or attributes(child):
                     found.append(kept(child))
@@ -109,8 +119,9 @@ class NoteReader:
             pitch = SPACE
         elif hidden:
             found.append(Value(kinds.OTHER, "hidden"))
-        if ties:
-            pitch = self._tie(pitch, ties, element, found)
+        if played or printed:
+            self._tied.append((_TIE_ENDS.intersection(played), _TIE_ENDS.intersection(printed), element))
+            pitch = self._tie(pitch, played + printed, element, found)
         if own := tuple(filter(_belongs_to_pitch, found)):
             pitch = pitch._replace(marks=own)
             found = [mark for mark in found if not _belongs_to_pitch(mark)]
