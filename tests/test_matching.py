@@ -5,7 +5,7 @@ import random
 
 import pytest
 import toy
-from support import edited, only_change, summary
+from support import codes, edited, only_change, summary
 
 import fidelity
 
@@ -255,3 +255,10 @@ def test_a_broken_record_is_compared_as_text_with_its_line_as_context():
     entry = "2024-01-05 Shop\n    Expenses:Food  $12\n    Assets:Cash\n"
     change = only_change(entry, edited(entry, "01-05", "01-O5"), "ledger")
     assert (change.before, change.after, change.context) == ("05", "O5", ("2024-01-", " Shop"))
+
+
+def test_an_old_problem_is_not_new_for_a_label_that_was_renamed_in_its_record():
+    text = "|a|b|\n|-|-|\n|x[^{0}]|y|z|\n|p|q|{1}\n\n[^{0}]: A note.\n".format
+    assert codes(fidelity.parse(text(1, ""), "markdown")) == ["ragged-table"]
+    assert fidelity.score(text(1, ""), text(2, ""), "markdown").intact
+    assert [each.span.line for each in fidelity.score(text(1, ""), text(2, "r|"), "markdown").problems] == [4]

@@ -52,7 +52,7 @@ class _Aligner:
                 self._pending[waiting:] = self._pending[waiting:][::-1]
             if self._gaps:
                 self._settle_gaps()
-        return self._findings.finish(), self._problems.new_problems()
+        return self._findings.finish(), self._problems.new_problems(seed.node, candidate.node)
 
     def _settle_gaps(self) -> None:
         """With the whole document seen, account for every leftover. The pairs that this makes are pending."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections import Counter
-from collections.abc import Collection, Hashable
+from collections.abc import Callable, Collection, Hashable
 from operator import attrgetter
 
 from fidelity.align.places import Extent, Place
@@ -13,6 +13,9 @@ from fidelity.tree.document import File
 from fidelity.tree.source import Noted
 
 _START = attrgetter("start")
+
+_Problems = list[tuple[File, Noted]]
+_Identity = Callable[[File, Noted], Hashable]
 
 
 class ProblemMatcher:
@@ -41,42 +44,68 @@ class ProblemMatcher:
         if candidate.node.start != NOWHERE and candidate.extent in self.watched:
             self._partners[candidate.extent] = seed.extent
 
-    def new_problems(self) -> list[Problem]:
+    def new_problems(self, seed_root: Node, candidate_root: Node) -> list[Problem]:
+        """The roots are those that were aligned."""
         if not self._candidate:
             return []
-        on_node: dict[tuple[str, Extent | None], list[Noted]] = {}
-        summed_up: dict[str, set[Hashable]] = {}
-        for file, noted in self._seed:
-            if noted.about:
-                summed_up.setdefault(noted.code, set()).update(noted.about)
-            else:
-                on_node.setdefault((noted.code, _node_extent(file, noted)), []).append(noted)
-        unplaced = []
-        for file, noted in self._candidate:
-            if noted.about:
-                if not noted.about <= summed_up.get(noted.code, set()):
-                    unplaced.append((file, noted))
-            elif same := on_node.get((noted.code, self._partners.get(_node_extent(file, noted)))):
-                same.pop()
-            else:
-                unplaced.append((file, noted))
-        on_content = Counter((noted.code, noted.node_digest) for same in on_node.values() for noted in same)
-        new = []
-        for file, noted in unplaced:
-            if not noted.about and on_content[noted.code, noted.node_digest]:
-                on_content[noted.code, noted.node_digest] -= 1
-            else:
-                new.append(self._document._problem(file, noted))
-        return new
+        known = {(noted.code, each) for _, noted in self._seed for each in noted.about}
+        old = [(file, noted) for file, noted in self._seed if not noted.about]
+        new = [
+            (file, noted)
+            for file, noted in self._candidate
+            if not noted.about or any((noted.code, each) not in known for each in noted.about)
+        ]
+        old, new = _cancelled(old, new, _node_extent, self._by_partner)
+        old, new = _cancelled(old, new, _by_digest, _by_digest)
+        if not {noted.code for _, noted in old}.isdisjoint(noted.code for _, noted in new):
+            # Two nodes may have become identical only in common terms, as when their labels were renamed.
+            old, new = _cancelled(old, new, _by_digest_in(seed_root, old), _by_digest_in(candidate_root, new))
+        return [self._document._problem(file, noted) for file, noted in new]
+
+    def _by_partner(self, file: File, noted: Noted) -> Hashable:
+        return self._partners.get(_node_extent(file, noted))
 
 
-def _broken(*sides: list[tuple[File, Noted]]) -> set[int]:
+def _cancelled(
+    old: _Problems, new: _Problems, old_identity: _Identity, new_identity: _Identity
+) -> tuple[_Problems, _Problems]:
+    """What is left on each side once problems of one code and identity have cancelled out, one for one."""
+    waiting: dict[Hashable, _Problems] = {}
+    for file, noted in old:
+        waiting.setdefault((noted.code, old_identity(file, noted)), []).append((file, noted))
+    left = []
+    for file, noted in new:
+        if not noted.about and (same := waiting.get((noted.code, new_identity(file, noted)))):
+            same.pop()
+        else:
+            left.append((file, noted))
+    return [each for same in waiting.values() for each in same], left
+
+
+def _by_digest(file: File, noted: Noted) -> Hashable:
+    return noted.node_digest
+
+
+def _by_digest_in(root: Node, problems: _Problems) -> _Identity:
+    """Knows a problem by its message, and by the node that stands in its node's place in this tree."""
+    wanted = {_node_extent(*each) for each in problems}
+    digests: dict[Extent, int] = {}
+    stack = [(root, 0)]
+    while stack:
+        node, shift = stack.pop()
+        if node.start != NOWHERE and (extent := (node.start + shift, node.end + shift)) in wanted:
+            digests.setdefault(extent, node.digest)
+        stack += [(child, shift + node.shift) for child in node.children]
+    return lambda file, noted: (noted.message, digests.get(_node_extent(file, noted), noted.node_digest))
+
+
+def _broken(*sides: _Problems) -> set[int]:
     """The digests of the nodes whose syntax is broken on one side only."""
     old, new = (Counter(noted.node_digest for _, noted in side if noted.code == SYNTAX) for side in sides)
     return set((old - new) + (new - old))
 
 
-def _on_nodes(problems: list[tuple[File, Noted]]) -> list[tuple[File, Noted]]:
+def _on_nodes(problems: _Problems) -> _Problems:
     """Give each problem that has a position, but no node with one, the innermost node around it."""
     by_start: dict[int, list[Node]] = {}
 
