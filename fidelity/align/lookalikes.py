@@ -36,6 +36,7 @@ def by_content(matching: Matching, seeds: list[int], candidates: list[int]) -> N
     old = {i: matching.features(seed[i]) for i in seeds}
     new = {j: matching.features(candidate[j]) for j in candidates}
     rater = Rater(_sample(matching))
+    # Most keys are right, which spares a search for their records.
     for i, j in keyed:
         if rater.rate(old[i], new[j]) >= _SURELY_ALIKE:
             matching.pair(i, j)

@@ -14,9 +14,9 @@ from fidelity.align.sequence import equal_blocks, hunks
 from fidelity.tree import RAW, Group, Node, Verbatim
 
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*|-+|=+|`+|[^\w\s]")
-_CONTEXT = 30
-_SWALLOWED = 3
-_DWARFING = 200
+_CONTEXT = 30  # characters on each side of a change
+_SWALLOWED = 3  # the weight that a broken node may gain without having taken in another
+_DWARFING = 200  # a stretch is not sought in one that is this many times as long
 # With no broken node to show the damage, a stretch must be this long, and this much the same.
 _LONG = 8
 _NEARLY_THE_SAME = 0.8

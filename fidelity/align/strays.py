@@ -11,7 +11,8 @@ from fidelity.align.places import Place
 from fidelity.align.similarity import likely_pairs
 from fidelity.tree import RAW, Group, Node
 
-_ALIKE = 0.7
+# More than among siblings, since here no place speaks for a pair.
+_MUCH_ALIKE = 0.7
 # Less than this turns up elsewhere by chance: in a record that is unmatched as a whole, or inside one.
 _TELLING = 3
 _TELLING_INSIDE = 6
@@ -118,7 +119,9 @@ def _is_plausible(seed: Stray, candidate: Stray) -> bool:
         return identified and not swapped and seed.gap.parent is not candidate.gap.parent
     if not seed.is_top and not candidate.is_top:
         return False
-    fills_its_wrapper = all(stray.place.node.weight >= _ALIKE * stray.top.node.weight for stray in (seed, candidate))
+    fills_its_wrapper = all(
+        stray.place.node.weight >= _MUCH_ALIKE * stray.top.node.weight for stray in (seed, candidate)
+    )
     return (
         is_near(seed, candidate)
         or (identified and fills_its_wrapper)
@@ -161,7 +164,7 @@ def _similar(seeds: list[Stray], candidates: list[Stray]) -> Iterator[StrayPair]
         seed, candidate = seeds[i], candidates[j]
         if seed.place.node.kind.family == candidate.place.node.kind.family and _is_plausible(seed, candidate):
             rating = likeness(old[i], new[j]) if comparable(old[i], new[j]) else 0.0
-            if rating >= _ALIKE:
+            if rating >= _MUCH_ALIKE:
                 # Of nodes that hold little but one another, take the one of the same children and name.
                 rating += _same_children(seed.place.node, candidate.place.node)
                 rated.append((-rating, seed.place.node.name != candidate.place.node.name, i, j))

@@ -19,7 +19,7 @@ from fidelity.align.typography import is_typographic
 # A field of up to this many words is shown whole, as one change.
 _SHORT = 12
 _LONGEST_WORD = 200
-_CONTEXT = 6
+_CONTEXT = 6  # words on each side of a change
 _LARGE_SURPLUS = 8
 
 
