@@ -12,7 +12,8 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
-from fidelity.syntax.bulletins import RULE, bulletin, opening_with, then_headings
+from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
+from fidelity.syntax.reconciling import in_turn
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
 from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
@@ -213,5 +214,5 @@ DOMAIN = Domain(
     ],
     aliases=("tle", "3le"),
     summary="two-line element sets of satellites",
-    reconcile=then_headings(reconcile_remarks),
+    reconcile=in_turn(reconcile_remarks, reconcile_headings),
 )

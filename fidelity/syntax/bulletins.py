@@ -7,12 +7,12 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from operator import attrgetter, ne
 
-from fidelity.options import Options
 from fidelity.syntax.prose import read_paragraph
-from fidelity.tree import Group, Kind, Node, Side, Source, Value, file_by_file
+from fidelity.syntax.reconciling import is_within, per_file
+from fidelity.tree import Group, Kind, Node, Source, Value
 
 #: The order of its paragraphs counts, so the kinds of its records are `loose`.
 BULLETIN = Kind("bulletin", ordered=True)
@@ -30,7 +30,6 @@ _DIGEST = attrgetter("digest")
 
 #: A heading's words, a number that stands for them, and how many times they have occurred.
 _Heading = tuple[str, int, int]
-_Reconcile = Callable[[Side, Side, Options], tuple[Node, Node, Sequence[str]]]
 
 
 def opening_with(record: str) -> str:
@@ -51,21 +50,6 @@ def bulletin(source: Source, records: Sequence[Node], syntax: Iterable[tuple[int
             done = end
     nodes.sort(key=attrgetter("start"))
     return Group(BULLETIN, nodes, 0, len(text))
-
-
-def reconcile_headings(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    """Give each record that has come under another heading a field that says which, on both sides."""
-    return *file_by_file(seed.root, candidate.root, _mark_strays), ()
-
-
-def then_headings(first: _Reconcile) -> _Reconcile:
-    """Reconciles with `first`, and then the headings."""
-
-    def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-        old, new, _ = first(seed, candidate, options)
-        return reconcile_headings(seed._replace(root=old), candidate._replace(root=new), options)
-
-    return reconcile
 
 
 def _mark_strays(seed: Node, candidate: Node) -> tuple[Node, Node]:
@@ -114,7 +98,7 @@ def _has_moved(old: list[_Heading], new: list[_Heading]) -> bool:
 
 def _is_pooled(root: Node) -> bool:
     """Whether it holds records from beyond its own file. The order of files says nothing of what a heading covers."""
-    return not all(root.start <= node.start + root.shift < root.end for node in root.children if _is_record(node))
+    return not all(is_within(node, root) for node in root.children if _is_record(node))
 
 
 def _marked(root: Node, places: dict[int, list[_Heading]], strays: set[int]) -> Node:
@@ -127,3 +111,7 @@ def _marked(root: Node, places: dict[int, list[_Heading]], strays: set[int]) -> 
         else:
             children.append(node)
     return root.with_children(children[::-1])
+
+
+#: Gives each record that has come under another heading a field that says which, on both sides.
+reconcile_headings = per_file(_mark_strays)

@@ -12,6 +12,7 @@ from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
+from fidelity.syntax.reconciling import paired
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 COMMENT = Kind("comment", "remark", loose=True)
@@ -116,7 +117,7 @@ def reconcile_comments(
         subjects = before.subject, after.subject
         if any(each.close for each in subjects) and all(is_kept(each.records[0]) for each in subjects):
             old[i], new[j] = _with_place(before, "before"), _with_place(after, "after")
-    return _with_children(seed, old), _with_children(candidate, new)
+    return seed.with_children(old), candidate.with_children(new)
 
 
 def _have_stayed(old: Sequence[_Line], new: Sequence[_Line], is_kept: Callable[[Hashable], bool]) -> bool:
@@ -129,10 +130,6 @@ def _have_stayed(old: Sequence[_Line], new: Sequence[_Line], is_kept: Callable[[
             if was and was != after.subject.records[:1] and is_kept(was[0]):
                 return False
     return True
-
-
-def _with_children(root: Node, children: _Children) -> Node:
-    return root if children == list(root.children) else root.with_children(children)
 
 
 def _comments(children: _Children) -> list[_Line]:
@@ -244,12 +241,8 @@ def _displaced(before: Sequence[_Line], after: Sequence[_Line]) -> Iterable[tupl
     old, new = (Counter([(each.digest, each.subject.site) for _, each in side]).items() for side in (before, after))
     stirred = {digest for (digest, _), _ in old ^ new}
     before, after = ([line for line in side if line[1].digest in stirred] for side in (before, after))
-    arrived: dict[int, _Block] = {}
-    for entry in reversed(_unmatched(after, before)):
-        arrived.setdefault(entry[1].digest, []).append(entry)
-    for entry in _unmatched(before, after):
-        if partners := arrived.get(entry[1].digest):
-            yield entry, partners.pop()
+    gone, arrived = _unmatched(before, after), _unmatched(after, before)
+    return paired([(line, line[1].digest) for line in gone], [(line, line[1].digest) for line in arrived])
 
 
 def _unmatched(own: Sequence[_Line], others: Sequence[_Line]) -> _Block:

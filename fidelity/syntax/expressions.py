@@ -7,12 +7,11 @@ with `items`, respells the tokens of each expression in its own way, and makes t
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 
+from fidelity.syntax.stretches import Extent
 from fidelity.syntax.tokens import skip
 from fidelity.tree import SYNTAX, Kind, Node, Number, Source, Value, Verbatim, canonical_number
-
-Extent = tuple[int, int]
 
 DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
 #: A string in double quotes. One that is not closed ends with its line.
@@ -58,19 +57,6 @@ def slash_comments(source: Source, code: re.Pattern[str]) -> list[Extent]:
     return comments
 
 
-def blanked(text: str, extents: Iterable[Extent]) -> str:
-    """The text with spaces in place of these stretches, so that all else keeps its offset and its line."""
-    pieces: list[str] = []
-    done = 0
-    for start, end in extents:
-        if text.find("\n", start, end) < 0:
-            pieces += text[done:start], " " * (end - start)
-        else:
-            pieces += text[done:start], "\n".join([" " * len(line) for line in text[start:end].split("\n")])
-        done = end
-    return "".join([*pieces, text[done:]])
-
-
 def items(text: str, start: int, end: int) -> list[tuple[str, int]]:
     """Each item of a list with commas, and its offset. A blank list has none, but an item may be empty."""
     written = text[start:end]
@@ -96,12 +82,6 @@ def _outer_split(written: str) -> list[str]:
             pieces.append(written[start : mark.start()])
             start = mark.end()
     return [*pieces, written[start:]]
-
-
-def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
-    """A stretch without the white space around it, and where it then starts."""
-    rest = text[start:end].lstrip()
-    return rest.rstrip(), end - len(rest)
 
 
 def is_balanced(text: str, start: int, end: int) -> bool:

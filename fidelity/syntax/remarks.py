@@ -11,10 +11,10 @@ import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 
-from fidelity.options import Options
 from fidelity.syntax.comments import Comment, Subject, end_of_header, reconcile_comments
+from fidelity.syntax.reconciling import per_file
 from fidelity.syntax.subjects import NEAR, Identities, Subjects
-from fidelity.tree import Node, Side, Source, file_by_file
+from fidelity.tree import Node, Source
 
 _LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++|%++|\*++|\$++")
 # A banner says nothing of the line below it.
@@ -104,9 +104,8 @@ def _note_subjects(text: str, comments: Sequence[Comment], subjects: Subjects) -
         comment.subject, below = subject, comment
 
 
-def reconcile_remarks(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    """Make the wrapping of comments no difference, and their subjects one."""
-    return *file_by_file(seed.root, candidate.root, partial(reconcile_comments, identities=Identities)), ()
+#: Makes the wrapping of comments no difference, and their subjects one.
+reconcile_remarks = per_file(partial(reconcile_comments, identities=Identities))
 
 
 def _lines_of_block(text: str, start: int, end: int) -> Iterator[Comment]:

@@ -12,9 +12,10 @@ https://beancount.github.io/docs/beancount_language_syntax.html
 
 from __future__ import annotations
 
-import re
+from functools import partial
 
 from fidelity.domains.accounting.reconcile import reconcile
+from fidelity.syntax.sniffing import holds
 from fidelity.tree import Domain, Format, Group, Source
 
 _DATE = r"[0-9]{4}[-/.][0-9]{1,2}[-/.][0-9]{1,2}"
@@ -33,11 +34,8 @@ _BEANCOUNT = rf'{_ONLY_BEANCOUNT}|^{_DATE}[ \t]++[*!][ \t]++"[^"\n]*+"(?:[ \t]++
 _ONLY_JOURNAL = (
     rf'^[ \t]++[^\s;"][^;"\n$€£¥]*+[$€£¥]|^{_DATE}[ \t]++(?:[*!][ \t]++[^\s"#^;]|[A-Z][a-z])|^(?:P|account|alias) '
 )
-_SNIFFED = 65_536
-
-
-def _holds(pattern: str, source: Source) -> bool:
-    return re.search(pattern, source.text[:_SNIFFED], re.MULTILINE) is not None
+# A journal may open with a long list of accounts or prices.
+_holds = partial(holds, reach=65_536)
 
 
 def _is_beancount(source: Source) -> bool:

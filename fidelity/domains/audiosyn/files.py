@@ -8,9 +8,10 @@ from typing import NamedTuple
 
 from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, OrchestraReader
 from fidelity.domains.audiosyn.score import SCORE, ScoreReader
-from fidelity.syntax.coordinates import read_run
-from fidelity.syntax.expressions import BLOCK_COMMENT, STRING, blanked, comments_in
+from fidelity.syntax.expressions import BLOCK_COMMENT, STRING, comments_in
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.runs import read_run
+from fidelity.syntax.stretches import blanked
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 PIECE = Kind("piece")

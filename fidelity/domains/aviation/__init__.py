@@ -10,8 +10,9 @@ from __future__ import annotations
 
 from fidelity.domains.aviation.extents import DOMESTIC, NUMBER, Q_MARKER
 from fidelity.domains.aviation.notices import read_notices
-from fidelity.syntax.bulletins import opening_with, then_headings
+from fidelity.syntax.bulletins import opening_with, reconcile_headings
 from fidelity.syntax.prose import reconcile_wrapping
+from fidelity.syntax.reconciling import in_turn
 from fidelity.tree import Domain, Format
 
 DOMAIN = Domain(
@@ -28,5 +29,5 @@ DOMAIN = Domain(
     ],
     aliases=("notam",),
     summary="NOTAMs",
-    reconcile=then_headings(reconcile_wrapping),
+    reconcile=in_turn(reconcile_wrapping, reconcile_headings),
 )

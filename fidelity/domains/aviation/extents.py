@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.syntax.bulletins import RULE
+from fidelity.syntax.stretches import trimmed_end
 
 NUMBER = r"(?:[A-Z]{4}[- ])?[A-Z]?\d{1,5}+/\d{2,5}+"
 Q_MARKER = r"Q\)\s*+\w*+\s*+/"
@@ -59,7 +60,7 @@ def _starts(text: str) -> list[re.Match[str]]:
 
 def _end(text: str, start: int, stop: int, indent: int) -> int:
     """Where a notice ends. Its text may hold blank lines, but headings and notes follow one too."""
-    stop = start + len(text[start:stop].rstrip())
+    stop = trimmed_end(text, start, stop)
     if _AFTER.search(text, start, stop):
         closed = (PERIOD if text[start] == "!" else LATE_MARKER).finditer(text, start, stop)
         last = max((each.end() for each in closed if each[0] != "G)" or each["limit"]), default=None)
@@ -71,7 +72,7 @@ def _end(text: str, start: int, stop: int, indent: int) -> int:
                 outdented = each.start("paragraph") - text.rfind("\n", start, each.end()) <= indent
                 ends = not line or outdented or _is_prose(line)
             if ends:
-                stop = start + len(text[start : each.start()].rstrip())
+                stop = trimmed_end(text, start, each.start())
                 break
     if text[start] == "(" and text[stop - 1] != ")" and (brackets := list(_BRACKET.finditer(text, start, stop))):
         last = brackets[-1].end()

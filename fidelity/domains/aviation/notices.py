@@ -8,6 +8,7 @@ from functools import partial
 from fidelity.domains.aviation.extents import LATE_MARKER, MARKER, NUMBER, PERIOD, extents_of_notices
 from fidelity.syntax.bulletins import bulletin
 from fidelity.syntax.prose import prose_of
+from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
 
 NOTICE = Kind("notice", record=True, loose=True)
@@ -144,9 +145,7 @@ def _check_validity(source: Source, notice: Node, items: dict[str, Node]) -> Non
 def _read_item(text: str, letter: str, start: int, end: int) -> Node:
     if letter in _PROSE:
         return prose_of(_PROSE[letter], text, start, end)
-    written = text[start:end].lstrip()
-    start = end - len(written)
-    written = written.rstrip()
+    written, start = trimmed(text, start, end)
     if letter == "Q":
         return _read_q_line(written, start)
     kind, name = _ITEMS[letter]

@@ -6,8 +6,9 @@ import re
 from functools import partial
 
 from fidelity.domains.chess.games import read_games
-from fidelity.domains.chess.reconcile import reconcile
-from fidelity.syntax.coordinates import read_run
+from fidelity.domains.chess.reconcile import reconcile_games
+from fidelity.syntax.reconciling import per_file
+from fidelity.syntax.runs import read_run
 from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 
 GAMES = Kind("games", ordered=True)
@@ -42,5 +43,5 @@ DOMAIN = Domain(
     ],
     aliases=("pgn",),
     summary="chess games, with their comments and variations",
-    reconcile=reconcile,
+    reconcile=per_file(reconcile_games),
 )

@@ -3,51 +3,33 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 
 from fidelity.domains.chess.games import GAME, RESULT, START, UNKNOWN_TAGS
 from fidelity.domains.chess.lines import MOVE
-from fidelity.options import Options
-from fidelity.tree import Kind, Node, Side, file_by_file, rewrite
+from fidelity.syntax.reconciling import paired_or_in_order
+from fidelity.tree import Kind, Node, rewrite
 
 # The position gives the sign of check or mate, so a move that differs only in that is still the same move.
 _RESPELT_MOVE = Kind(MOVE.name, "remark")
 
 
-def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _reconcile_games), ()
-
-
-def _reconcile_games(seed: Node, candidate: Node) -> tuple[Node, Node]:
+def reconcile_games(seed: Node, candidate: Node) -> tuple[Node, Node]:
     old, new = list(seed.children), list(candidate.children)
-    for i, j in _edited_games(old, new):
+    for i, j in paired_or_in_order(_games_not_in(old, new), _games_not_in(new, old)):
         old[i], new[j] = _with_respelt_moves(old[i], _without_fillers(new[j], old[i]))
-    return _with_children(seed, old), _with_children(candidate, new)
+    return seed.with_children(old), candidate.with_children(new)
 
 
-def _with_children(node: Node, children: list[Node]) -> Node:
-    return node if children == node.children else node.with_children(children)
-
-
-def _edited_games(old: Sequence[Node], new: Sequence[Node]) -> list[tuple[int, int]]:
-    """Pairs of the games that differ: by their rosters, and the rest in order."""
-    gone, fresh = _games_not_in(old, new), _games_not_in(new, old)
-    by_key: dict[object, list[int]] = {}
-    for i in reversed(gone):
-        by_key.setdefault(old[i].key, []).append(i)
-    partners = {j: same.pop() for j in fresh if (same := by_key.get(new[j].key))}
-    rest = zip(sorted({*gone} - {*partners.values()}), (j for j in fresh if j not in partners), strict=False)
-    return [*((i, j) for j, i in partners.items()), *rest]
-
-
-def _games_not_in(nodes: Sequence[Node], others: Sequence[Node]) -> list[int]:
+def _games_not_in(nodes: Sequence[Node], others: Sequence[Node]) -> dict[int, Hashable]:
+    """The roster of each, by its index."""
     unclaimed = Counter(node.digest for node in others)
-    places = []
-    for place, node in enumerate(nodes):
+    rosters = {}
+    for index, node in enumerate(nodes):
         unclaimed[node.digest] -= 1
         if node.kind is GAME and unclaimed[node.digest] < 0:
-            places.append(place)
-    return places
+            rosters[index] = node.key
+    return rosters
 
 
 def _without_fillers(game: Node, original: Node) -> Node:
@@ -59,7 +41,7 @@ def _without_fillers(game: Node, original: Node) -> Node:
         # A game that now starts late has lost its first moves, or has a problem with its numbers.
         return node.name not in known and (node.kind is START or node.meaning == fillers.get(node.name))
 
-    return _with_children(game, [node for node in game.children if not is_filler(node)])
+    return game.with_children([node for node in game.children if not is_filler(node)])
 
 
 def _with_respelt_moves(seed: Node, candidate: Node) -> tuple[Node, Node]:

@@ -10,7 +10,10 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.circuit.netlist import read_spice
-from fidelity.domains.circuit.order import reconcile
+from fidelity.domains.circuit.order import mark_positions
+from fidelity.syntax.reconciling import in_turn, per_file
+from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.syntax.sniffing import HEAD
 from fidelity.tree import Domain, Format, Source
 
 _SUFFIXES = (".cir", ".sp", ".spi", ".spice", ".ckt", ".net", ".ngspice")
@@ -29,7 +32,7 @@ _INCLUDED = (".inc", ".lib", ".mod", ".sub")
 
 def _is_netlist(source: Source) -> bool:
     """An included file may hold nothing but elements or parameters, which the pattern does not accept."""
-    return (source.name or "").lower().endswith(_INCLUDED) or re.match(_PATTERN, source.text[:8192]) is not None
+    return (source.name or "").lower().endswith(_INCLUDED) or re.match(_PATTERN, source.text[:HEAD]) is not None
 
 
 DOMAIN = Domain(
@@ -37,5 +40,5 @@ DOMAIN = Domain(
     [Format("spice", read_spice, _SUFFIXES, pattern=_PATTERN, sniff=_is_netlist)],
     aliases=("spice", "netlist", "ngspice", "ltspice", "pspice", "hspice"),
     summary="SPICE netlists",
-    reconcile=reconcile,
+    reconcile=in_turn(per_file(mark_positions), reconcile_remarks),
 )

@@ -6,7 +6,8 @@ import re
 
 from fidelity.domains.circuit.fields import OPTION, PARAM, PARAMETER, VALUE, WAVEFORMS, Field, Fields
 from fidelity.domains.circuit.spelling import number, words_of
-from fidelity.syntax.expressions import expression, is_balanced, trimmed
+from fidelity.syntax.expressions import expression, is_balanced
+from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
 ELEMENT = Kind("element", "essential", ordered=True, record=True)

@@ -10,8 +10,9 @@ from dataclasses import dataclass, field
 from fidelity.domains.circuit.cards import COMMAND, ELEMENT, MODEL_CARD, NAME, NODE, SETTINGS, SUBCIRCUIT, Cards
 from fidelity.domains.circuit.fields import PARAM
 from fidelity.domains.circuit.title import TITLE, read_title
-from fidelity.syntax.expressions import blanked, comments_in, trimmed
+from fidelity.syntax.expressions import comments_in
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.stretches import blanked, trimmed
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value, placed_children
 
 NETLIST = Kind("netlist")

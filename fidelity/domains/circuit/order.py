@@ -8,9 +8,7 @@ from collections.abc import Sequence
 from fidelity.domains.circuit.cards import MODEL_CARD
 from fidelity.domains.circuit.fields import OPTION, PARAM
 from fidelity.domains.circuit.netlist import BLOCK, NETLIST, SEQUENCE, SEQUENCES
-from fidelity.options import Options
-from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import Kind, Node, Side, Value, file_by_file
+from fidelity.tree import Kind, Node, Value
 
 POSITION = Kind("position")
 
@@ -18,12 +16,7 @@ _INCLUDES = SEQUENCES[".include"]
 _DEFINITIONS = (PARAM, OPTION, MODEL_CARD, BLOCK)
 
 
-def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new = file_by_file(seed.root, candidate.root, _in_file)
-    return reconcile_remarks(seed._replace(root=old), candidate._replace(root=new), options)
-
-
-def _in_file(old: Node, new: Node) -> tuple[Node, Node]:
+def mark_positions(old: Node, new: Node) -> tuple[Node, Node]:
     # The cards of files that were pooled have no order.
     if all(root.kind is NETLIST and all(card.end <= root.end for card in root.children) for root in (old, new)):
         return _with_positions(old, new)

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from fidelity.domains.crystal.blocks import has_one_row, looped, loops_of, names_of, one_block, tables_of, unlooped
 from fidelity.domains.crystal.boundaries import parted
 from fidelity.domains.crystal.reader import BLOCK, FRAME, VERSION
 from fidelity.options import Options
+from fidelity.syntax.reconciling import paired_or_in_order
 from fidelity.tree import Kind, Node, Side, Table
 
 
@@ -52,8 +53,7 @@ def _without_versions(seed: Node, candidate: Node, left_out: set[str]) -> tuple[
 def _evened(seed: Node, candidate: Node, kind: Kind, symmetry: bool, left_out: set[str]) -> tuple[Node, Node]:
     """The two, with each pair of their blocks or frames in common terms."""
     old, new = list(seed.children), list(candidate.children)
-    pairs = list(_pairs(old, new, kind))
-    for i, j in pairs:
+    for i, j in paired_or_in_order(_differing(old, new, kind), _differing(new, old, kind)):
         old[i], new[j] = _without_lone_rows(old[i], new[j]), _without_lone_rows(new[j], old[i])
         old[i], new[j] = _with_loops_of(old[i], new[j]), _with_loops_of(new[j], old[i])
         old[i], new[j] = _evened(old[i], new[j], FRAME, symmetry, left_out)
@@ -61,25 +61,13 @@ def _evened(seed: Node, candidate: Node, kind: Kind, symmetry: bool, left_out: s
             from fidelity.domains.crystal.symmetry import in_one_description
 
             old[i], new[j] = in_one_description(old[i], new[j], left_out)
-    return (seed.with_children(old), candidate.with_children(new)) if pairs else (seed, candidate)
+    return seed.with_children(old), candidate.with_children(new)
 
 
-def _pairs(seed: Sequence[Node], candidate: Sequence[Node], kind: Kind) -> Iterator[tuple[int, int]]:
-    """The blocks that differ, paired by name, and the rest in their order."""
-    sides = []
-    for nodes, others in ((seed, candidate), (candidate, seed)):
-        same = {node.digest for node in others}
-        sides.append([index for index, node in enumerate(nodes) if node.kind is kind and node.digest not in same])
-    named: dict[str | None, list[int]] = {}
-    for j in reversed(sides[1]):
-        named.setdefault(candidate[j].name, []).append(j)
-    unnamed = []
-    for i in sides[0]:
-        if partners := named.get(seed[i].name):
-            yield i, partners.pop()
-        else:
-            unnamed.append(i)
-    yield from zip(unnamed, sorted(j for partners in named.values() for j in partners), strict=False)
+def _differing(nodes: Sequence[Node], others: Sequence[Node], kind: Kind) -> dict[int, str | None]:
+    """The name of each block or frame that the other side lacks, by its index."""
+    same = {node.digest for node in others}
+    return {index: node.name for index, node in enumerate(nodes) if node.kind is kind and node.digest not in same}
 
 
 def _without_lone_rows(block: Node, other: Node) -> Node:

@@ -6,9 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fidelity.syntax.stretches import Extent, trimmed_end
 from fidelity.tree import SYNTAX, Source
-
-Extent = tuple[int, int]
 
 _FLAGS = re.ASCII | re.MULTILINE
 _RESERVED = r"_|(?i:data_|save_|(?:loop_|stop_|global_)(?!\S))"
@@ -240,7 +239,7 @@ class Scanner:
             return close + 2
         self._semicolon_lost = False
         limit = statement.start() if statement else len(text) if close < 0 else close
-        return start + len(text[start:limit].rstrip())
+        return trimmed_end(text, start, limit)
 
     def _opens_field(self, start: int, close: int) -> bool:
         """Whether the semicolon that seems to close a field stands where one would open."""

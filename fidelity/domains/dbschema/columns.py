@@ -9,8 +9,9 @@ from typing import NamedTuple
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.constraints import ATTRIBUTES, Constraint, read_constraint
 from fidelity.domains.dbschema.dialects import Dialect
-from fidelity.domains.dbschema.keywords import MYSQL_WIDTHS, word_set
+from fidelity.domains.dbschema.keywords import MYSQL_WIDTHS
 from fidelity.domains.dbschema.words import Words
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Kind, Node, Value, canonical_number
 
 NULL = Value(kinds.NULLABILITY, "NULL", meaning="null")

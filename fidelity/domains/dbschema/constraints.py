@@ -7,10 +7,9 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.domains.dbschema import kinds
-from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.spelling import NAME, declared, folded, lookup
 from fidelity.domains.dbschema.words import NAMES, Words
-from fidelity.syntax.tokens import UnreadableError
+from fidelity.syntax.tokens import UnreadableError, word_set
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
 #: The words that start an attribute of a column, and so end what stands before.

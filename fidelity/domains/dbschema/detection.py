@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from typing import cast
 
+from fidelity.syntax.sniffing import holds
 from fidelity.tree import Source
 
 SUFFIXES = (".sql", ".ddl", ".pgsql", ".psql", ".mysql")
@@ -50,7 +51,7 @@ def is_written_in(dialect: str, source: Source) -> bool:
 def _is_script(source: Source) -> bool:
     if len(source.siblings) < 2 or (source.name or "").lower().endswith(SUFFIXES):
         return True
-    return re.search(PATTERN, source.text[:8192], re.MULTILINE) is not None
+    return holds(PATTERN, source)
 
 
 def _likeliest(source: Source) -> list[str]:

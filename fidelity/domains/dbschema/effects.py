@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import ANY_ROWS, DEPENDENCIES, Effects
 from fidelity.domains.dbschema.spelling import BARE_NAME, plain
 from fidelity.domains.dbschema.words import NAMES, Words
+from fidelity.syntax.tokens import word_set
 
 _OBJECTS = word_set("table view index sequence type domain function procedure aggregate trigger rule policy event")
 #: What these bring is not named by the statements that use it.

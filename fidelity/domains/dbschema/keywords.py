@@ -2,10 +2,7 @@
 
 from __future__ import annotations
 
-
-def word_set(words: str) -> frozenset[str]:
-    return frozenset(words.split())
-
+from fidelity.syntax.tokens import word_set
 
 _EVERYWHERE = """all and as case check collate create default distinct else except foreign from group having in
 intersect into is join limit not null on or order primary references select table then to union unique using when

@@ -9,7 +9,7 @@ import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from fidelity.domains.dbschema import keywords
-from fidelity.domains.dbschema.keywords import word_set
+from fidelity.syntax.tokens import word_set
 
 _ALL = ("sql", "postgresql", "mysql", "sqlite")
 _POSTGRESQL = ("sql", "postgresql")

@@ -14,15 +14,15 @@ from fidelity.domains.dbschema.checks import check_document
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.effects import describe
 from fidelity.domains.dbschema.elements import Elements
-from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import Effects, Statement
 from fidelity.domains.dbschema.rows import INSERT_HEAD, Rows
-from fidelity.domains.dbschema.script import Extent, Piece, Script
+from fidelity.domains.dbschema.script import Piece, Script
 from fidelity.domains.dbschema.tables import TABLE_HEAD, Tables
 from fidelity.domains.dbschema.words import Words, dollar_quoted
 from fidelity.syntax.comments import COMMENT
 from fidelity.syntax.remarks import place_comments
-from fidelity.syntax.tokens import UnreadableError, read_or_keep
+from fidelity.syntax.stretches import Extent
+from fidelity.syntax.tokens import UnreadableError, read_or_keep, word_set
 from fidelity.tree import Group, Node, Source, Text, Value, Verbatim
 
 _PLAIN_VERBS = word_set("set pragma comment grant revoke lock unlock begin start commit end analyze vacuum")

@@ -10,10 +10,10 @@ from fidelity.domains.dbschema.columns import NULL, numbered
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.effects import mentions
 from fidelity.domains.dbschema.elements import Elements
-from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.kinds import Effects, Key, Statement
 from fidelity.domains.dbschema.spelling import NAME, declared, lookup
 from fidelity.domains.dbschema.words import Words, items
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Node, Source, Value
 
 TABLE_HEAD = re.compile(

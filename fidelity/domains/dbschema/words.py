@@ -7,9 +7,8 @@ from collections.abc import Collection, Iterable, Iterator
 
 from fidelity.domains.dbschema import keywords, phrases
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
-from fidelity.domains.dbschema.keywords import word_set
 from fidelity.domains.dbschema.spelling import ascii_lower, declared, folded, in_quotes, literal, lookup
-from fidelity.syntax.tokens import Cursor, Token, UnreadableError
+from fidelity.syntax.tokens import Cursor, Token, UnreadableError, word_set
 from fidelity.tree import NOWHERE, Kind, Node, Value, Verbatim
 
 _DOLLAR_QUOTE = re.compile(rf"(?<![\w$])({DOLLAR_TAG})(?s:.*?)\1|\$")

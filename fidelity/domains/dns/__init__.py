@@ -7,6 +7,8 @@ is written out or inherited are not. https://www.rfc-editor.org/rfc/rfc1035#sect
 
 from fidelity.domains.dns.reconcile import reconcile
 from fidelity.domains.dns.zone import read_zone
+from fidelity.syntax.reconciling import in_turn
+from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Domain, Format
 
 _PATTERN = (
@@ -20,5 +22,5 @@ DOMAIN = Domain(
     [Format("zone", read_zone, (".zone", ".arpa", "named.root", "root.hints", ".txt"), pattern=_PATTERN)],
     aliases=("zone", "bind"),
     summary="DNS zone files: records with their names, TTLs and data",
-    reconcile=reconcile,
+    reconcile=in_turn(reconcile, reconcile_remarks),
 )

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fidelity.domains.dns import kinds, spelling
 from fidelity.domains.dns.spelling import REST, SINGLE, UNKNOWN_ORIGIN
 from fidelity.domains.dns.types import TYPES
+from fidelity.syntax.slips import is_slip
 from fidelity.syntax.tokens import Token
 from fidelity.tree import NOWHERE, Inherited, Kind, Node, Value
 
@@ -40,10 +41,8 @@ def read_data(record_type: str, tokens: Sequence[Token], origin: Origin) -> tupl
     if tokens and tokens[0][0] == "\\#":
         return _read_octets(record_type, tokens)
     if record_type not in TYPES:
-        from rapidfuzz.distance import Levenshtein
-
         # A misspelt type keeps its fields, so that the slip is one change.
-        near = [known for known in TYPES if Levenshtein.distance(known, record_type) == 1]
+        near = [known for known in TYPES if is_slip(record_type, known)]
         for known in sorted(near, key=lambda known: len(known) != len(record_type)):
             if not (found := read_data(known, tokens, origin))[1]:
                 return found

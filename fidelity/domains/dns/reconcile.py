@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from functools import partial
 
 from fidelity.domains.dns import kinds
 from fidelity.domains.dns.generate import written_out
 from fidelity.domains.dns.spelling import UNKNOWN_ORIGIN, under
 from fidelity.options import Options
-from fidelity.syntax.remarks import reconcile_remarks
+from fidelity.syntax.reconciling import by_name
 from fidelity.tree import FILE, NOWHERE, Inherited, Node, Side, Value, rewrite
 
 
-def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     left_out: set[str] = set()
     old, new = _in_common_terms(seed.root, candidate.root, left_out)
-    old, new, _ = reconcile_remarks(seed._replace(root=old), candidate._replace(root=new), options)
     return old, new, sorted(left_out)
 
 
@@ -23,17 +23,9 @@ def _in_common_terms(seed: Node, candidate: Node, left_out: set[str]) -> tuple[N
     if seed.digest == candidate.digest:
         return seed, candidate
     seed, candidate = _with_one_origin(seed, candidate, left_out)
-    old = list(written_out(seed.children, candidate.children))
-    new = list(written_out(candidate.children, seed.children))
-    zones = {node.name: index for index, node in enumerate(new) if _is_zone(node)}
-    for index, node in enumerate(old if zones else ()):
-        if _is_zone(node) and (other := zones.get(node.name)) is not None:
-            old[index], new[other] = _in_common_terms(node, new[other], left_out)
-    return _holding(seed, old), _holding(candidate, new)
-
-
-def _holding(root: Node, children: list[Node]) -> Node:
-    return root if children == root.children else root.with_children(children)
+    old = seed.with_children(list(written_out(seed.children, candidate.children)))
+    new = candidate.with_children(list(written_out(candidate.children, seed.children)))
+    return by_name(old, new, _is_zone, partial(_in_common_terms, left_out=left_out))
 
 
 def _is_zone(node: Node) -> bool:

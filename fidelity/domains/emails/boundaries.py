@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from fidelity.domains.emails.slips import is_slip
+from fidelity.syntax.slips import is_slip
 
 DECLARED = re.compile(r"""(?i:boundary)\*?[ \t]*+=[ \t]*+"?(?:[\w.-]*+'[\w-]*+')?([^";\n]++)""")
 _DASHED = re.compile(r"\n--(.++)")

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from fidelity.domains.emails.encodings import codec_of, decoded_words
 from fidelity.domains.emails.headers import COMMENT, Field, header_nodes, parameters
-from fidelity.domains.emails.slips import meant
+from fidelity.syntax.slips import meant
 from fidelity.tree import NOWHERE, Kind, Node, Text, Value
 
 PROPERTY = Kind("property")

@@ -14,6 +14,7 @@ from fidelity.domains.emails.descriptions import PROPERTY, Part, describe, is_co
 from fidelity.domains.emails.encodings import characters, codec_of, from_base64, unflowed
 from fidelity.domains.emails.headers import COMMENT, FIELD_NAME, ONCE, Field, header_nodes
 from fidelity.syntax.embedded import Excerpt, read_embedded
+from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Kind, Node, Source, Text, Value, Verbatim, placed_children
 from fidelity.tree.decoding import composed
 
@@ -72,7 +73,7 @@ class Reader:
         """The file's own lines, if it is not Unicode: its parts may then each have another charset."""
         data = self._source.data
         is_wide = data.startswith((b"\xff\xfe", b"\xfe\xff")) or data.count(0) > len(data) // 8
-        return [] if is_wide or _is_utf8(data) else data.splitlines(keepends=True)
+        return [] if is_wide or is_utf8(data) else data.splitlines(keepends=True)
 
     def _original(self, start: int, end: int) -> bytes | None:
         """The bytes of these whole lines, where the file's text may not be the right reading of them."""
@@ -220,7 +221,7 @@ class Reader:
 
     def _read_text(self, part: Part, data: bytes) -> None:
         codec = codec_of(part.charset) if part.charset else "ascii"
-        if not data.isascii() and _is_utf8(data):
+        if not data.isascii() and is_utf8(data):
             # An editor that saves the file as UTF-8 converts its 8-bit parts, and leaves their labels.
             is_literal = part.encoding not in ("base64", "quoted-printable")
             if codec in ("ascii", "utf-8") or is_literal:
@@ -280,12 +281,4 @@ def _blocks(data: bytes, start: int, end: int) -> Node:
 
 
 def _is_text(data: bytes) -> bool:
-    return not data.translate(None, _PRINTABLE) and _is_utf8(data)
-
-
-def _is_utf8(data: bytes) -> bool:
-    try:
-        data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
+    return not data.translate(None, _PRINTABLE) and is_utf8(data)

@@ -7,13 +7,14 @@ cannot be checked, and is left out.
 from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, partial
 
 from fidelity.domains.filesystem import kinds
 from fidelity.domains.filesystem.attributes import DIRECTORY, size_bounds
 from fidelity.domains.filesystem.entries import Entry, contents_of, entries_in, paths_in
 from fidelity.options import Options
 from fidelity.syntax.comments import reconcile_comments
+from fidelity.syntax.reconciling import by_name
 from fidelity.tree import FILE, NOWHERE, Group, Kind, Node, Number, Side, Value, rewrite
 
 # Git keeps no permissions for a directory or a link, and checks them out with these.
@@ -27,13 +28,8 @@ def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Nod
 
 
 def _reconciled(seed: Node, candidate: Node, converted: bool, left_out: set[str]) -> tuple[Node, Node]:
-    files = {node.name: index for index, node in enumerate(candidate.children) if node.name and _is_listing(node)}
-    if files:
-        old, new = list(seed.children), list(candidate.children)
-        for index, node in enumerate(old):
-            if node.name and _is_listing(node) and (other := files.get(node.name)) is not None:
-                old[index], new[other] = _reconciled(node, new[other], converted, left_out)
-        seed, candidate = seed.with_children(old), candidate.with_children(new)
+    listings = partial(_reconciled, converted=converted, left_out=left_out)
+    seed, candidate = by_name(seed, candidate, _is_listing, listings)
     if _first_entry(seed.children) and _first_entry(candidate.children):
         seed, candidate = _Pairing(_merged(seed), _merged(candidate), converted, left_out).roots()
     return reconcile_comments(seed, candidate, lambda root: set(paths_in(root)))
@@ -47,7 +43,7 @@ def _first_entry(nodes: Iterable[Node]) -> Entry | None:
 
 
 def _is_listing(node: Node) -> bool:
-    return node.kind is kinds.LISTING or node.kind.name == FILE
+    return bool(node.name) and (node.kind is kinds.LISTING or node.kind.name == FILE)
 
 
 def _merged(directory: Node) -> Node:
@@ -151,7 +147,7 @@ class _Pairing:
                     self._shift += entry.shift
                     old[index], new[found] = self._entries(entry, other, at_top=at_top)
                     self._shift -= entry.shift
-        return _holding(seed, old), _holding(candidate, new)
+        return seed.with_children(old), candidate.with_children(new)
 
     def _entries(self, seed: Entry, candidate: Entry, *, at_top: bool) -> tuple[Node, Node]:
         filled = bool(_first_entry(seed.children) or _first_entry(candidate.children))
@@ -220,10 +216,6 @@ class _Pairing:
 
 def _span(node: Node) -> tuple[int, int]:
     return node.start, node.end
-
-
-def _holding(node: Node, children: list[Node]) -> Node:
-    return node if children == node.children else node.changed(children=children)
 
 
 def _with_attributes(entry: Node, before: dict[Kind, Node], after: dict[Kind, Node]) -> Node:

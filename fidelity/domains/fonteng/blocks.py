@@ -10,8 +10,8 @@ from fidelity.domains.fonteng.names import check_names
 from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of, plain_rule
 from fidelity.domains.fonteng.statements import CLASS, FIELD, read_statement
 from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
-from fidelity.syntax.expressions import blanked
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.stretches import blanked, trimmed_end
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
@@ -124,7 +124,7 @@ class _Reader:
     def _statement(self, start: int, end: int) -> Node:
         if rule := plain_rule(self._text, start, end - 1):
             return rule
-        last = start + len(self._text[start : end - 1].rstrip())
+        last = trimmed_end(self._text, start, end - 1)
         try:
             node = read_statement(self._text, start, last, self._open[-1].scope)
         except UnreadableError as error:
@@ -143,7 +143,7 @@ class _Reader:
             data = f"{item['owner']}\n{item['data'].strip()}"
             return Verbatim(ANONYMOUS, data, *item.span("anon"), title=f"anon {item['owner']}")
         start, end = item.span("anon" if item["anon"] else "statement")
-        return self._source.raw(start, start + len(self._text[start:end].rstrip()), "the statement is not ended")
+        return self._source.raw(start, trimmed_end(self._text, start, end), "the statement is not ended")
 
     def _begin(self, item: re.Match[str]) -> None:
         blocks, start = self._open, item.start("statement")

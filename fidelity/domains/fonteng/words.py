@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.stretches import trimmed
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Kind, Node, Number, Verbatim, canonical_number
 
@@ -58,9 +59,8 @@ def words_of(written: str) -> list[str]:
 
 
 def part(text: str, start: int, end: int, name: str, words: list[str]) -> Node:
-    written = text[start:end]
-    shown, meaning = written.strip(), " ".join(words)
-    start += len(written) - len(written.lstrip())
+    shown, start = trimmed(text, start, end)
+    meaning = " ".join(words)
     if name == "value" and INTEGER.fullmatch(meaning):
         return Number(PART, shown, start, start + len(shown), name, canonical_number(meaning))
     return Verbatim(PART, meaning, start, start + len(shown), name, shown=shown)

@@ -10,6 +10,8 @@ from operator import itemgetter
 
 from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
+from fidelity.syntax.sniffing import HEAD
+from fidelity.syntax.stretches import Extent
 from fidelity.tree import Group, Kind, Node, Reference, Source, Value, Verbatim
 
 _VERSION_7 = re.compile(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
@@ -18,7 +20,6 @@ _NOBODY = "@VOID@"
 _UNREAD = "~"  # sorts after every tag
 _RANK, _NODE = itemgetter(0), itemgetter(1)
 
-Extent = tuple[int, int]
 Line = re.Match[str]
 
 
@@ -38,7 +39,7 @@ class Reader:
         #: The source's text, with misplaced lines at their due levels.
         self._text = text
         self._targets = targets
-        self._version_7 = bool(_VERSION_7.search(source.text, 0, 8192))
+        self._version_7 = bool(_VERSION_7.search(source.text, 0, HEAD))
         self._missing: set[str] = set()
         #: The code, message and place of each problem in the record that is being read.
         self._faults: list[tuple[str, str, Extent]] = []

@@ -9,6 +9,8 @@ from __future__ import annotations
 
 from fidelity.domains.graphviz.reader import read_dot
 from fidelity.domains.graphviz.reconcile import reconcile
+from fidelity.syntax.reconciling import in_turn
+from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Domain, Format
 
 _PATTERN = (
@@ -21,5 +23,5 @@ DOMAIN = Domain(
     [Format("dot", read_dot, (".dot", ".gv"), pattern=_PATTERN)],
     aliases=("dot", "gv"),
     summary="Graphviz graphs in the DOT language",
-    reconcile=reconcile,
+    reconcile=in_turn(reconcile, reconcile_remarks),
 )

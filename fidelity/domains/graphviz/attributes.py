@@ -5,30 +5,27 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.graphviz import kinds
+from fidelity.syntax.tokens import word_set
 from fidelity.tree import Group, Node, Number, Value, Verbatim, canonical_number
 
 #: The attributes of one thing, by name.
 Attributes = dict[str, Node]
 
 
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
-
-LABELS = _names("label xlabel headlabel taillabel")
+LABELS = word_set("label xlabel headlabel taillabel")
 PORTS = ("tailport", "headport")
 #: What a subgraph uses of the attributes that it inherits, and what a cluster does.
-OF_SUBGRAPHS = _names("rank ordering cluster")
-OF_CLUSTERS = OF_SUBGRAPHS | _names(
+OF_SUBGRAPHS = word_set("rank ordering cluster")
+OF_CLUSTERS = OF_SUBGRAPHS | word_set(
     "K URL area bgcolor class color colorscheme fillcolor fontcolor fontname fontsize gradientangle href id label"
     " labeljust labelloc layer margin nojustify pencolor penwidth peripheries sortv style target tooltip"
 )
-_ATTACHMENTS = _names("tailport headport ltail lhead dir")
-_CASELESS = _names(
+_ATTACHMENTS = word_set("tailport headport ltail lhead dir")
+_CASELESS = word_set(
     "color bgcolor fillcolor fontcolor labelfontcolor pencolor"
     " center compound concentrate constraint decorate fixedsize headclip labelfloat newrank nojustify regular tailclip"
 )
-_NUMBERS = _names(
+_NUMBERS = word_set(
     "arrowsize distortion fontsize height labelangle labeldistance labelfontsize len margin minlen nodesep"
     " orientation penwidth peripheries ranksep sides skew weight width"
 )
@@ -43,7 +40,7 @@ OTHER_END = {
 _MARKUP = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|<[^<>]*+>|[^<]++|<")
 _TAG = re.compile(r"<(/?\w++)((?:\s++[\w-]++\s*+=\s*+(?:\"[^\"]*+\"|'[^']*+'))*+)\s*+(/?)>")
 _TAG_ATTRIBUTE = re.compile(r"([\w-]++)\s*+=\s*+(\"[^\"]*+\"|'[^']*+')")
-_TAG_KEYWORDS = _names("align balign valign bgcolor color fixedsize scale sides style")
+_TAG_KEYWORDS = word_set("align balign valign bgcolor color fixedsize scale sides style")
 # No text may stand after the first of these, or before the second.
 _NO_TEXT_AFTER = re.compile(r"</?(?:table|tr|hr|vr|img)\b|</td\b", re.IGNORECASE)
 _NO_TEXT_BEFORE = re.compile(r"</?(?:table|tr|hr|vr|img)\b|<td\b", re.IGNORECASE)

@@ -10,6 +10,7 @@ from typing import Generic, TypeVar
 from fidelity.domains.graphviz.attributes import LABELS, OTHER_END, PORTS, effect
 from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
 from fidelity.domains.graphviz.model import Graph
+from fidelity.syntax.reconciling import paired
 
 T = TypeVar("T", bound=Hashable)
 
@@ -32,10 +33,8 @@ class Pairing(Generic[T]):
         tail = _common_start(old_keys[head:][::-1], new_keys[head:][::-1])
         old_end, new_end = len(old_keys) - tail, len(new_keys) - tail
         pairs = list(zip(self.old[:head], self.new[:head], strict=True))
-        waiting: dict[Hashable, list[T]] = {}
-        for index in reversed(range(head, new_end)):
-            waiting.setdefault(new_keys[index], []).append(self.new[index])
-        pairs += [(self.old[i], same.pop()) for i in range(head, old_end) if (same := waiting.get(old_keys[i]))]
+        old = zip(self.old[head:old_end], old_keys[head:old_end], strict=True)
+        pairs += paired(old, zip(self.new[head:new_end], new_keys[head:new_end], strict=True))
         pairs += zip(self.old[old_end:], self.new[new_end:], strict=True)
         self.remove(pairs)
         return pairs

@@ -15,7 +15,6 @@ from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
 from fidelity.domains.graphviz.pairing import Pairing, digests, inherits_alike
 from fidelity.domains.graphviz.records import Draft, GraphRecord, node_record
 from fidelity.options import Options
-from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import FILE, Group, Node, Side
 
 _SIDES = (0, 1)
@@ -23,7 +22,7 @@ _SIDES = (0, 1)
 _Settings = tuple[list[Node], list[Node]]
 
 
-def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
+def reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
     graphs = Pairing(_graphs(seed.root), _graphs(candidate.root))
     pairs = graphs.by(lambda each: (each[0], each[1].key))
     pairs += graphs.by(lambda each: each[1].digest)
@@ -33,8 +32,7 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
     new: dict[Node, Node] = {}
     for (_, before), (_, after) in pairs:
         old[before], new[after] = _Comparison(before, after).records()
-    sides = seed._replace(root=_with(seed.root, old)), candidate._replace(root=_with(candidate.root, new))
-    return reconcile_remarks(*sides, options)
+    return _with(seed.root, old), _with(candidate.root, new), ()
 
 
 def _holds_graphs(node: Node) -> bool:

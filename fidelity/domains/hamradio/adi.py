@@ -9,6 +9,7 @@ from functools import cache, partial
 
 from fidelity.domains.hamradio.fields import LOG, Maker, comment, contact, header, maker_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
+from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Node, Source
 
 # The second group is there if neither a field nor the end of the line follows, so that a value may be quoting it.
@@ -185,9 +186,7 @@ class _Reader:
 
     def _aside(self, start: int, end: int, name: str | None) -> Node:
         """Text outside the fields, which readers pass over."""
-        written = self._text[start:end].lstrip()
-        start = end - len(written)
-        written = written.rstrip()
+        written, start = trimmed(self._text, start, end)
         if _BROKEN_TAG.match(written) and not TAG.fullmatch(written):
             return self._source.raw(start, end, "this is not a field")
         return comment(written, start, start + len(written), name)

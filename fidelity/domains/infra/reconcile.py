@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SCOPE, SERIES, STRING
 from fidelity.domains.infra.modules import Configuration
 from fidelity.options import Options
+from fidelity.syntax.reconciling import by_name
 from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import FILE, Group, Node, Side, rewrite, walk
 
@@ -22,15 +23,8 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
         old, new, _ = reconcile_remarks(seed._replace(root=old), candidate._replace(root=new), options)
         return _without_needless_series(old, _with_old_references(old, new))
 
-    candidate = candidate._replace(root=_in_scopes_of(seed.root, candidate.root))
-    old, new = list(seed.root.children), list(candidate.root.children)
-    scopes = {node.name: index for index, node in enumerate(new) if node.kind is SCOPE}
-    if not scopes:
-        return *in_common_terms(seed.root, candidate.root), ()
-    for index, node in enumerate(old):
-        if node.kind is SCOPE and (other := scopes.get(node.name)) is not None:
-            old[index], new[other] = in_common_terms(node, new[other])
-    return *in_common_terms(seed.root.with_children(old), candidate.root.with_children(new)), ()
+    root = _in_scopes_of(seed.root, candidate.root)
+    return *in_common_terms(*by_name(seed.root, root, lambda node: node.kind is SCOPE, in_common_terms)), ()
 
 
 def _in_scopes_of(seed: Node, candidate: Node) -> Node:
@@ -63,12 +57,11 @@ def _without_needless_series(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """Open each series that has no order to compare, so that a block which is lost or retyped is just that block."""
     old, new = list(seed.children), list(candidate.children)
     before, after = _edited_blocks(old, new), _edited_blocks(new, old)
-    names = before.keys() & after.keys()
-    for name in names:
+    for name in before.keys() & after.keys():
         i, j = before[name], after[name]
         ordered = {*_repeated_types(old[i])}.intersection(_repeated_types(new[j]))
         old[i], new[j] = _opened(old[i], ordered), _opened(new[j], ordered)
-    return (seed.with_children(old), candidate.with_children(new)) if names else (seed, candidate)
+    return seed.with_children(old), candidate.with_children(new)
 
 
 def _edited_blocks(records: Sequence[Node], others: Sequence[Node]) -> dict[str | None, int]:

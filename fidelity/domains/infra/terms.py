@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
 from fidelity.syntax.data import make_object
+from fidelity.syntax.stretches import trimmed
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim
 
 #: Stands in a term's text for each of its parts. No string holds one, since strings are escaped there.
@@ -108,9 +109,7 @@ def make_node(source: Source, term: Term, start: int, at: int, end: int, name: s
 def _code(source: Source, text: str, start: int, end: int) -> list[Node]:
     if not text:
         return []
-    written = source.text[start:end]
-    start += len(written) - len(written.lstrip())
-    written = written.strip()
+    written, start = trimmed(source.text, start, end)
     return [Verbatim(EXPRESSION, text.strip(), start, start + len(written), shown=written, title="")]
 
 

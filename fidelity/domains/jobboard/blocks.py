@@ -22,6 +22,7 @@ from fidelity.domains.jobboard.fields import (
 )
 from fidelity.syntax.outline import UNRANKED
 from fidelity.syntax.prose import PARAGRAPH, paragraph_spans, prose_of
+from fidelity.syntax.stretches import trimmed_end
 from fidelity.tree import Column, Group, Heading, Kind, Node, Source, Table, Value
 
 HEADING = Kind("heading")
@@ -136,7 +137,7 @@ def read_blocks(source: Source, start: int, end: int) -> list[Block]:
 
 def _paragraph_end(text: str, start: int, stop: int) -> int:
     blank = _BLANK_LINE.search(text, start, stop)
-    return start + len(text[start : blank.start() if blank else stop].rstrip())
+    return trimmed_end(text, start, blank.start() if blank else stop)
 
 
 def _paragraphs(text: str, start: int, stop: int) -> Iterator[Block]:

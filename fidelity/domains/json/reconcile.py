@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
+from functools import partial
 
 from fidelity.domains.json.comments import identities
 from fidelity.options import Options
 from fidelity.syntax.comments import reconcile_comments
 from fidelity.syntax.data import ARRAY, DATE, FAMILY, FLOAT, NUMBER, STRING, canonical_moment
+from fidelity.syntax.reconciling import by_name
 from fidelity.syntax.yaml.anchors import ALIAS, Aliased, Anchor
 from fidelity.tree import Group, Node, Side, Value, placed_children, rewrite, walk
 
@@ -40,14 +42,10 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
 
 def _with_comments_reconciled(seed: Node, candidate: Node) -> tuple[Node, Node]:
     """Comments lie in the root, or in its children where those are files."""
-    if any(node.kind.family == FAMILY for node in seed.children):
-        return reconcile_comments(seed, candidate, identities)
-    old, new = list(seed.children), list(candidate.children)
-    files = {file.name: index for index, file in enumerate(new) if isinstance(file, Group)}
-    for i, file in enumerate(old):
-        if isinstance(file, Group) and (j := files.get(file.name)) is not None:
-            old[i], new[j] = reconcile_comments(file, new[j], identities)
-    return reconcile_comments(seed.with_children(old), candidate.with_children(new), identities)
+    comments = partial(reconcile_comments, identities=identities)
+    if not any(node.kind.family == FAMILY for node in seed.children):
+        seed, candidate = by_name(seed, candidate, lambda node: isinstance(node, Group), comments)
+    return comments(seed, candidate)
 
 
 def _with_string_keys(root: Node, left_out: set[str]) -> Node:

@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from fidelity.syntax.json import end_of_value
+from fidelity.syntax.sniffing import HEAD, holds
 from fidelity.tree import Source
 
 #: The ends of the names of files whose readers allow comments.
@@ -49,7 +50,6 @@ YAML = (
     rf"(?:(?:[ #%\]}}].*+|(?:---|\.\.\.|[-?:]|{_YAML_KEY})(?:[ \t].*+)?+)?+\n){{2,}}+(?:.*+\n?)\Z"
 )
 
-_HEAD = 8192
 # The first line that shows a format decides, so that chatter before the data does not.
 _TELLING_LINE = re.compile(
     rf"""^[ \t]*+(?:(?P<toml>{_TOML_KEY}[ \t]*+=|(?!\[+(?:true|false|null|[-\d."]))(?={_TOML_HEADER}))"""
@@ -62,19 +62,15 @@ _OPENING_LINE = re.compile(r"^[{\[].*+", re.MULTILINE)
 
 
 def _family(source: Source) -> str | None:
-    line = _TELLING_LINE.search(source.text[:_HEAD])
-    if line and line.lastgroup == "yaml" and (lead := _LEAD_IN.match(source.text, line.end(), _HEAD)):
-        line = _TELLING_LINE.search(source.text, lead.end(), _HEAD) or line
+    line = _TELLING_LINE.search(source.text[:HEAD])
+    if line and line.lastgroup == "yaml" and (lead := _LEAD_IN.match(source.text, line.end(), HEAD)):
+        line = _TELLING_LINE.search(source.text, lead.end(), HEAD) or line
     return line.lastgroup if line else None
 
 
 def _is_stray(source: Source) -> bool:
     """Whether the file is one of several, and so may well be in none of these formats."""
     return len(source.siblings) > 1
-
-
-def _holds(pattern: str, source: Source) -> bool:
-    return re.search(pattern, source.text[:_HEAD], re.MULTILINE) is not None
 
 
 def _has_jsonc_name(source: Source) -> bool:
@@ -104,14 +100,14 @@ def is_json_lines(source: Source) -> bool:
 
 
 def is_toml(source: Source) -> bool:
-    return _holds(TOML, source) if _is_stray(source) else _family(source) == "toml"
+    return holds(TOML, source) if _is_stray(source) else _family(source) == "toml"
 
 
 def is_yaml(source: Source) -> bool:
     if _is_stray(source):
-        return _holds(YAML, source)
+        return holds(YAML, source)
     family = _family(source)
     if family == "json":
         # Flow style, if the seed is YAML. Otherwise JSON is tried first.
         return not _is_several_lines(source) and end_of_value(source.text.strip()) is None
-    return family == "yaml" or (family is None and re.search(r":\s", source.text[:_HEAD]) is not None)
+    return family == "yaml" or (family is None and holds(r":\s", source))

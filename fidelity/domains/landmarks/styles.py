@@ -7,6 +7,7 @@ from functools import partial
 from urllib.parse import unquote
 
 from fidelity.domains.landmarks.elements import CONTAINERS, FEATURES, GX
+from fidelity.syntax.reconciling import paired
 from fidelity.tree import RAW, Node, Source, Value, rewrite
 
 # A map links to styles, so it can be recognised only after them.
@@ -49,15 +50,9 @@ def with_styles_named_as(seed: Node, candidate: Node) -> Node:
         # An id that is still in use, if only by a link to nothing, was not renamed throughout.
         taken = {link.rpartition("#")[2] for link in new_links}
         taken.update(label for each in _SORTS for label, _ in _shared(candidate, each))
-        gone: dict[int, list[str]] = {}
-        for label in reversed(old):
-            if label not in taken and f"#{label}" in old_links:
-                gone.setdefault(_content(old[label]), []).append(label)
-        names = {}
-        for label, style in new.items():
-            if label not in old and f"#{label}" in new_links and (same := gone.get(_content(style))):
-                names[label] = same.pop()
-        if names:
+        gone = [(label, _content(old[label])) for label in old if label not in taken and f"#{label}" in old_links]
+        fresh = [(label, _content(new[label])) for label in new if label not in old and f"#{label}" in new_links]
+        if names := dict(paired(fresh, gone)):
             candidate = rewrite(candidate, partial(_renamed, sort, names))
     return candidate
 

@@ -77,7 +77,7 @@ def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node
                 children[index] = checked(child)
             elif child.kind is LEADER and child.shown not in known and not (is_only and _fits(child.shown, children)):
                 children[index] = child.changed(meaning=child.shown)
-        return node if children == list(node.children) else node.with_children(children)
+        return node.with_children(children)
 
     return seed.root, checked(candidate.root), ()
 

@@ -6,8 +6,10 @@ Ignored: continuations, `${X}` for `$(X)`, and the order of statements where mak
 https://www.gnu.org/software/make/manual/make.html
 """
 
-from fidelity.domains.makefile.order import reconcile
+from fidelity.domains.makefile.order import free_order
 from fidelity.domains.makefile.reader import read_makefile
+from fidelity.syntax.reconciling import in_turn, per_file
+from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import Domain, Format
 
 # It starts as a makefile does, and before any code fence has a line that little else has.
@@ -23,5 +25,5 @@ DOMAIN = Domain(
     [Format("makefile", read_makefile, ("makefile", "makefile.", ".mk", ".mak", ".make"), pattern=_PATTERN)],
     aliases=("make", "gnumake"),
     summary="GNU makefiles",
-    reconcile=reconcile,
+    reconcile=in_turn(reconcile_remarks, per_file(free_order)),
 )

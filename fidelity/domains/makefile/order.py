@@ -16,17 +16,10 @@ from textwrap import shorten
 from fidelity.domains.makefile.effects import effects_of
 from fidelity.domains.makefile.stakes import Effects, Stake, explained
 from fidelity.domains.makefile.statements import CONDITIONAL, RULE
-from fidelity.options import Options
-from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import RAW, Kind, Node, Side, file_by_file
+from fidelity.tree import RAW, Kind, Node
 
 
-def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:
-    old, new, left_out = reconcile_remarks(seed, candidate, options)
-    return *file_by_file(old, new, _freed), left_out
-
-
-def _freed(seed: Node, candidate: Node) -> tuple[Node, Node]:
+def free_order(seed: Node, candidate: Node) -> tuple[Node, Node]:
     old, new = ([node for node in root.children if not node.kind.loose] for root in (seed, candidate))
     if len(old) == len(new) and sum(a.digest != b.digest for a, b in zip(old, new, strict=True)) < 2:
         return seed, candidate

@@ -23,6 +23,7 @@ from fidelity.domains.makefile.statements import (
 )
 from fidelity.syntax.comments import Comment
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.stretches import clipped
 from fidelity.syntax.tokens import UnreadableError, read_or_keep
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, placed_children
 
@@ -224,7 +225,7 @@ class _Reader:
         opened, meaning = self._conditionals, line.meaning
         conditional = opened[-1] if opened else None
         if meaning.startswith("if"):
-            opened.append(conditional := _Conditional(line, _shortened(meaning), self._after_rule))
+            opened.append(conditional := _Conditional(line, clipped(meaning, _LONGEST_CONDITION), self._after_rule))
             self._source.check_depth(len(opened))
         elif conditional is None:
             self._source.problem(SYNTAX, f"{meaning.partition(' ')[0]} is in no conditional", line)
@@ -235,7 +236,8 @@ class _Reader:
             if conditional.has_else:
                 self._source.problem(SYNTAX, "the conditional has an else already", line)
             conditional.has_else = meaning == "else"
-            conditional.title = _shortened(f"else of {conditional.line.meaning}" if meaning == "else" else meaning)
+            title = f"else of {conditional.line.meaning}" if meaning == "else" else meaning
+            conditional.title = clipped(title, _LONGEST_CONDITION)
             conditional.ends_after_rule |= self._after_rule
             self._after_rule = conditional.after_rule
         self._condition = opened[-1].title if opened else ""
@@ -259,7 +261,3 @@ class _Reader:
             self._comments.append((header_end, line_end))
         self._add(node, 0)
         return end
-
-
-def _shortened(condition: str) -> str:
-    return condition if len(condition) <= _LONGEST_CONDITION else condition[: _LONGEST_CONDITION - 1] + "…"

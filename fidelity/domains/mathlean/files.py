@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
 from fidelity.domains.mathlean.tokens import LITERAL, Tokens
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.stretches import trimmed_end
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text
 
@@ -141,7 +142,7 @@ def _commands(text: str) -> Iterator[tuple[int, int, int]]:
                 is_flush = is_flush or stretch.rstrip().endswith(_GOES_ON)
                 if is_flush or depth > 0 or not word:
                     continue
-        yield start, start + len(text[start:at].rstrip()), head
+        yield start, trimmed_end(text, start, at), head
         start, counted, head, depth, is_flush = at, at, passed, 0, False
         column = indent or 0
     yield start, len(text.rstrip()), head

@@ -66,4 +66,4 @@ def _as_digits(parent: Node, kept: set[int], equal: set[int]) -> Node:
         else node
         for node in parent.children
     ]
-    return parent if children == parent.children else parent.with_children(children)
+    return parent.with_children(children)

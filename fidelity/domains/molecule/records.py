@@ -11,7 +11,8 @@ from fidelity.domains.molecule.skeleton import Skeleton
 from fidelity.domains.molecule.table import ConnectionTable
 from fidelity.domains.molecule.v2000 import read_v2000
 from fidelity.domains.molecule.v3000 import read_v3000
-from fidelity.syntax.coordinates import read_run
+from fidelity.syntax.runs import read_run
+from fidelity.syntax.sniffing import HEAD
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
 from fidelity.tree.kinds import ScopeKind
 
@@ -39,7 +40,7 @@ _QUANTITY = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++(?:[eE][-+]?[0-9]{1,3})
 
 
 def is_v3000(source: Source) -> bool:
-    version = _VERSION.search(source.text, 0, 8192)
+    version = _VERSION.search(source.text, 0, HEAD)
     return version is not None and version[1] == "3"
 
 

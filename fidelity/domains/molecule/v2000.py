@@ -13,7 +13,8 @@ from itertools import pairwise
 from fidelity.domains.molecule.properties import read_properties
 from fidelity.domains.molecule.skeleton import Atom, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
-from fidelity.syntax.coordinates import COORDINATE, read_run
+from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.runs import read_run
 from fidelity.tree import Kind, Node, Value
 
 OBSOLETE = Kind("counts line", "remark")

@@ -8,7 +8,8 @@ from functools import partial
 
 from fidelity.domains.molecule.skeleton import Atom, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
-from fidelity.syntax.coordinates import COORDINATE, read_run
+from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.runs import read_run
 from fidelity.tree import Group, Kind, Node, Value, Verbatim, canonical_number
 
 BLOCK = Kind("block", ordered=True)

@@ -12,8 +12,8 @@ from fidelity.domains.obj3d.materials import defined_materials
 from fidelity.domains.obj3d.settings import Settings, is_setting
 from fidelity.domains.obj3d.statements import Statement, read_statement, spelled_plainly
 from fidelity.domains.obj3d.vertices import SORTS, Vertices
-from fidelity.syntax.coordinates import read_run
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.runs import read_run
 from fidelity.tree import Formula, Group, Inherited, Kind, Node, Reference, Ring, Source, Value
 
 MODEL = Kind("model")

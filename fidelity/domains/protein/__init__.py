@@ -7,8 +7,9 @@ chains and a residue's atoms. Other serial numbers and `MASTER` are checked.
 
 from __future__ import annotations
 
-from fidelity.domains.protein.bonds import reconcile_bonds
+from fidelity.domains.protein.bonds import link_bonds
 from fidelity.domains.protein.entry import read_pdb
+from fidelity.syntax.reconciling import per_file
 from fidelity.tree import Domain, Format
 
 # The archive's `.ent` files are known by this too, since XML's entity files have the same suffix.
@@ -22,5 +23,5 @@ DOMAIN = Domain(
     [Format("pdb", read_pdb, (".pdb", ".pdb1"), pattern=_PATTERN)],
     aliases=("pdb",),
     summary="structures of proteins and other large molecules",
-    reconcile=reconcile_bonds,
+    reconcile=per_file(link_bonds),
 )

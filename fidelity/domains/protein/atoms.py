@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from operator import itemgetter
 
-from fidelity.domains.protein.lines import Extent, Line, fold
+from fidelity.domains.protein.lines import Line, fold
+from fidelity.syntax.stretches import Extent
 from fidelity.tree import Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
 RESIDUE = Kind("residue", "essential")

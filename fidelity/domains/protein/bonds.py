@@ -10,8 +10,7 @@ from collections.abc import Iterator, Sequence
 
 from fidelity.domains.protein.atoms import ATOM, RESIDUE
 from fidelity.domains.protein.lines import Line, note, note_about
-from fidelity.options import Options
-from fidelity.tree import Group, Kind, Node, Reference, Side, Source, Value, file_by_file, rewrite
+from fidelity.tree import Group, Kind, Node, Reference, Source, Value, rewrite
 
 MODEL = Kind("model", "essential", joins=True)
 BONDS = Kind("bonds", joins=True)
@@ -90,11 +89,7 @@ def _targets(source: Source, models: Sequence[Node], wanted: set[str]) -> dict[s
     return targets
 
 
-def reconcile_bonds(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _linked), ()
-
-
-def _linked(seed: Node, candidate: Node) -> tuple[Node, Node]:
+def link_bonds(seed: Node, candidate: Node) -> tuple[Node, Node]:
     old, new = ([node for node in root.children if node.kind is BONDS] for root in (seed, candidate))
     if not old or not new or [node.digest for node in old] == [node.digest for node in new]:
         return seed, candidate

@@ -6,8 +6,9 @@ import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
-from fidelity.domains.protein.lines import Extent, Line, note_about
+from fidelity.domains.protein.lines import Line, note_about
 from fidelity.syntax.serials import whole_number
+from fidelity.syntax.stretches import Extent
 from fidelity.tree import Source
 
 is_master = re.compile(r"MASTER *+[0-9][0-9 ]*+").fullmatch

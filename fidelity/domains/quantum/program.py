@@ -7,8 +7,9 @@ import re
 from fidelity.domains.quantum.registers import check_registers
 from fidelity.domains.quantum.spelling import words_of
 from fidelity.domains.quantum.statements import BLOCK, ROUND, SQUARE, VALUE, Statements
-from fidelity.syntax.expressions import blanked, bracketed, expression, slash_comments, trimmed
+from fidelity.syntax.expressions import bracketed, expression, slash_comments
 from fidelity.syntax.remarks import place_comments
+from fidelity.syntax.stretches import blanked, trimmed, trimmed_end
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, placed_children
 
@@ -79,15 +80,15 @@ class _Reader:
 
     def _unread(self, start: int, end: int, message: str) -> Node:
         """A semicolon may be lost, so that a sound statement starts on its last line."""
-        last = self._text.rfind("\n", start, start + len(self._text[start:end].rstrip()))
+        last = self._text.rfind("\n", start, trimmed_end(self._text, start, end))
         if last > start:
             self._position = end = last
-        return self._source.raw(start, start + len(self._text[start:end].rstrip()), message)
+        return self._source.raw(start, trimmed_end(self._text, start, end), message)
 
     def _block(self, start: int, end: int, depth: int) -> Node:
         source, text = self._source, self._text
         source.check_depth(depth)
-        end = start + len(text[start:end].rstrip())
+        end = trimmed_end(text, start, end)
         head = source.record(start, end, self._statements.head, BLOCK) if end > start else None
         nodes, title = (list(placed_children(head)), head.key) if head else ([], "block")
         keyword = nodes[0].meaning if nodes else ""

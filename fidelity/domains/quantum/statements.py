@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.quantum.spelling import words_of
-from fidelity.syntax.expressions import bracketed, expression, is_balanced, items, trimmed
+from fidelity.syntax.expressions import bracketed, expression, is_balanced, items
+from fidelity.syntax.stretches import trimmed
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
 

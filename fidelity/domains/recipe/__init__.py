@@ -19,6 +19,7 @@ from fidelity.domains.recipe.typed import parts_entries, read_typed
 from fidelity.options import Options
 from fidelity.syntax.outline import PLAIN_LINES, rewrapped
 from fidelity.syntax.sections import mark_strays
+from fidelity.syntax.sniffing import HEAD
 from fidelity.tree import Domain, Format, Node, Side, Source, file_by_file
 
 _HEADING = r"[#*=\- ]{{0,8}}(?i:{})\b[^\n.]{{0,30}}\n"
@@ -36,8 +37,8 @@ _COOKLANG = (
 
 def _is_typed(source: Source) -> bool:
     if source.name is None:
-        return re.match(_TYPED, source.text[:8192]) is not None
-    return source.name.lower().endswith((".txt", ".md")) and not re.match(_COOKLANG, source.text[:8192])
+        return re.match(_TYPED, source.text[:HEAD]) is not None
+    return source.name.lower().endswith((".txt", ".md")) and not re.match(_COOKLANG, source.text[:HEAD])
 
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

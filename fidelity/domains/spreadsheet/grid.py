@@ -10,6 +10,7 @@ from collections.abc import Callable, Hashable, Iterator, Sequence
 from functools import lru_cache
 
 from fidelity.domains.spreadsheet.cells import TEXT, USUAL, Spelling, read_cell
+from fidelity.syntax.reconciling import paired
 from fidelity.tree import Group, Kind, Node, Table
 
 WORKBOOK = Kind("workbook", ordered=True)
@@ -101,14 +102,11 @@ def partners_of(root: Node, other: Node) -> dict[int, Grid]:
     )
     partners: dict[int, Grid] = {}
     for level in range(3):
-        waiting: dict[Hashable, list[Grid]] = {}
-        for grid, traits in reversed(theirs.values()):
-            waiting.setdefault(traits[level], []).append(grid)
-        for key, (_, traits) in own.items():
-            # Tables that were pooled have no name.
-            if key not in partners and traits[level] != () and (alike := waiting.get(traits[level])):
-                partners[key] = alike.pop()
-                del theirs[id(partners[key])]
+        # Tables that were pooled have no name.
+        single = [(key, traits[level]) for key, (_, traits) in own.items() if traits[level] != ()]
+        for key, partner in paired(single, [(grid, traits[level]) for grid, traits in theirs.values()]):
+            partners[key] = partner
+            del own[key], theirs[id(partner)]
     return partners
 
 
@@ -127,7 +125,7 @@ def cells_of(grid: Grid) -> Iterator[Node]:
 def with_cells(grid: Grid, replace: Callable[[Node], Node | None]) -> Grid:
     def edited(row: Node) -> Node:
         cells = list(map(replace, row.children))
-        return row if cells == row.children or not cells else row.with_children(cells)
+        return row.with_children(cells) if cells else row
 
     return grid.with_children(list(map(edited, grid.children)))
 

@@ -13,6 +13,7 @@ from fidelity.domains.spreadsheet.formulas import Formulas, SharedFormula
 from fidelity.domains.spreadsheet.grid import Grid, RowNumber, column_of, letters_of
 from fidelity.syntax.dates import read_date
 from fidelity.syntax.office import Element, Package, children, is_on, local
+from fidelity.syntax.stretches import clipped
 from fidelity.tree import NOWHERE, SYNTAX, Column, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 HIDDEN = Kind("hidden state")
@@ -65,8 +66,7 @@ class _Title:
         self.column, self.headers, self.aspect = column, headers, aspect
 
     def __str__(self) -> str:
-        header = self.headers.get(self.column, "")
-        header = header if len(header) <= 30 else f"{header[:29]}…"
+        header = clipped(self.headers.get(self.column, ""), 30)
         return " ".join(filter(None, (self.column, header and f"({header})", self.aspect)))
 
 

@@ -8,13 +8,13 @@ from fidelity.domains.starcatalog.cells import reconcile
 from fidelity.domains.starcatalog.parts import rejoined
 from fidelity.domains.starcatalog.tables import read_votable
 from fidelity.options import Options
+from fidelity.syntax.reconciling import in_turn
 from fidelity.syntax.xml.vocabulary import root_pattern
 from fidelity.tree import Domain, Format, Node, Side
 
 
-def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, tuple[()]]:
-    old, new = rejoined(seed.root, candidate.root), rejoined(candidate.root, seed.root)
-    return reconcile(seed._replace(root=old), candidate._replace(root=new), options)
+def _rejoin(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, tuple[()]]:
+    return rejoined(seed.root, candidate.root), rejoined(candidate.root, seed.root), ()
 
 
 DOMAIN = Domain(
@@ -22,5 +22,5 @@ DOMAIN = Domain(
     [Format("votable", read_votable, (".vot", ".votable", ".xml"), pattern=root_pattern("VOTABLE"))],
     aliases=("votable",),
     summary="astronomical catalogues: VOTable",
-    reconcile=_reconcile,
+    reconcile=in_turn(_rejoin, reconcile),
 )

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Sequence
 
+from fidelity.syntax.reconciling import is_within
 from fidelity.tree import Node, Table, placed_children
 
 _CONTAINERS = ("VOTABLE", "RESOURCE", "TABLE")
@@ -23,10 +24,8 @@ def rejoined(node: Node, other: Node) -> Node:
             edits |= dict.fromkeys(map(id, parts))
             edits[id(parts[0])] = rejoined(_joined(parts), wholes[0])
     if node.name == "VOTABLE" and None in edits.values():
-        own = {child.digest for child in node.children if _is_within(child, node) and child.name not in _CONTAINERS}
-        edits |= {id(child): None for child in node.children if child.digest in own and not _is_within(child, node)}
-    if all(edits.get(id(child), child) is child for child in node.children):
-        return node
+        own = {child.digest for child in node.children if is_within(child, node) and child.name not in _CONTAINERS}
+        edits |= {id(child): None for child in node.children if child.digest in own and not is_within(child, node)}
     return node.with_children([edits.get(id(child), child) for child in node.children])
 
 
@@ -38,13 +37,9 @@ def _containers(nodes: Sequence[Node]) -> dict[Hashable, list[Node]]:
     return found
 
 
-def _is_within(child: Node, parent: Node) -> bool:
-    return parent.start <= child.start + parent.shift < parent.end
-
-
 def _are_parts(parent: Node, parts: Sequence[Node]) -> bool:
     """Whether they have the same fields, and all but the first stand beyond their parent, in other files."""
-    if any(_is_within(part, parent) for part in parts[1:]):
+    if any(is_within(part, parent) for part in parts[1:]):
         return False
     tables = [child for part in parts for child in part.children if isinstance(child, Table)]
     return len({frozenset(column.digest for column in table.columns) for table in tables}) < 2

@@ -10,6 +10,7 @@ from itertools import accumulate
 
 from fidelity.domains.starcatalog.cells import CELL, DATATYPES, PACKED, SINGLE, TEXT, UNKNOWN, Datatype
 from fidelity.domains.starcatalog.streams import BrokenStreamError, Stream, decoded
+from fidelity.syntax.sniffing import HEAD
 from fidelity.syntax.xml import Element
 from fidelity.syntax.xml.vocabulary import form_of
 from fidelity.tree import NOWHERE, Group, Kind, Node, Number, Source, Value
@@ -62,7 +63,7 @@ def layout_of(fields: list[Heading]) -> int:
 
 def plain_row(text: str) -> str:
     """A pattern for what a TR of this file holds, if that is only cells with no attributes or references."""
-    prefix = found[1] if (found := _ROOT_PREFIX.search(text, 0, 8192)) else ""
+    prefix = found[1] if (found := _ROOT_PREFIX.search(text, 0, HEAD)) else ""
     content = r"<!\[CDATA\[[^&\]]*+\]\]>|[^<&]*+"
     return rf"(?<=<{prefix}TR>)(?:\s*+<{prefix}TD(?: ?/>|>(?:{content})</{prefix}TD>))++\s*+"
 

@@ -7,9 +7,9 @@ from collections.abc import Hashable, Sequence
 
 from fidelity.domains.translation import kinds
 from fidelity.domains.translation.entries import USUAL, EntryReader, is_obsolete
-from fidelity.domains.translation.header import is_utf8
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
+from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Node, Source, Value
 
 PLURAL_COUNT = "plural-count"
@@ -57,7 +57,7 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
     # The header need not come first, and its plural forms bear on how the messages are checked.
     first = next((each for each in records if _is_header(source.text, each)), None)
     read_header = EntryReader(source, PluralForms("")).read
-    header = first and source.record(*first.span(first.lastgroup or 0), read_header, ("header", is_utf8(source)))
+    header = first and source.record(*first.span(first.lastgroup or 0), read_header, ("header", is_utf8(source.data)))
     field = next((each for each in header.children if each.name == "Plural-Forms"), None) if header else None
     plurals = _plural_forms(source, field.shown if field else "")
     reader = EntryReader(source, plurals)

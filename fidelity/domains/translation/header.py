@@ -8,6 +8,7 @@ from collections import Counter
 
 from fidelity.domains.translation import kinds
 from fidelity.domains.translation.strings import excerpt_of
+from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import FILE, Node, Source, Value
 from fidelity.tree.decoding import composed
 
@@ -25,14 +26,6 @@ class TrueCharset(Value):
     __slots__ = ()
 
 
-def is_utf8(source: Source) -> bool:
-    try:
-        source.data.decode()
-    except UnicodeDecodeError:
-        return False
-    return True
-
-
 def with_one_charset(seed: Node, candidate: Node) -> Node:
     """The candidate with the seed's `Content-Type`, where it was rightly converted to another encoding."""
     named = {node.name: node for node in seed.children if node.name}
@@ -43,7 +36,7 @@ def with_one_charset(seed: Node, candidate: Node) -> Node:
                 children[index] = new.changed(meaning=old.meaning)
             elif new.kind is kinds.HEADER or new.kind.name == FILE:
                 children[index] = with_one_charset(old, new)
-    return candidate if children == candidate.children else candidate.with_children(children)
+    return candidate.with_children(children)
 
 
 def read_fields(source: Source, start: int, end: int) -> list[Node]:
@@ -72,7 +65,7 @@ def _is_true(source: Source, content_type: str) -> bool:
     """A file that is not UTF-8 was decoded as its header says, so a wrong charset there shows in the messages."""
     charset = _CHARSET.fullmatch(content_type)
     try:
-        return charset is not None and (codecs.lookup(charset[1]).name == "utf-8") == is_utf8(source)
+        return charset is not None and (codecs.lookup(charset[1]).name == "utf-8") == is_utf8(source.data)
     except LookupError:
         return False
 

@@ -8,7 +8,6 @@ and entries that say what holds anyway. `[CONTENTS]` and the size of a palette a
 from __future__ import annotations
 
 import re
-from collections.abc import Sequence
 from functools import partial
 
 from fidelity.domains.weaving.checks import (
@@ -22,8 +21,9 @@ from fidelity.domains.weaving.colours import with_seed_numbers
 from fidelity.domains.weaving.gaps import by_number_where_lines_are_lost
 from fidelity.domains.weaving.sections import LINE, read_comment, read_section
 from fidelity.domains.weaving.vocabulary import KNOWN
-from fidelity.options import Options
-from fidelity.tree import Domain, Format, Group, Kind, Node, Side, Source, file_by_file
+from fidelity.syntax.reconciling import per_file
+from fidelity.syntax.stretches import trimmed_end
+from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 
 DRAFT = Kind("draft")
 
@@ -44,7 +44,7 @@ def read_wif(source: Source) -> Group:
     sections: dict[str, Node] = {}
     for header, limit in zip(headers, limits[1:], strict=True):
         name = " ".join(header[1].upper().split())
-        end = header.start() + len(text[header.start() : limit].rstrip())
+        end = trimmed_end(text, header.start(), limit)
         section = source.record(header.start(), end, partial(read_section, source, name, header.end() - 1))
         if name in sections:
             source.problem("repeated-section", f"[{name}] stands twice", section, (header.start(), header.end() - 1))
@@ -65,14 +65,10 @@ def _in_common_terms(seed: Node, candidate: Node) -> tuple[Node, Node]:
     return with_defaults(seed, candidate), with_defaults(candidate, seed)
 
 
-def _reconcile(seed: Side, candidate: Side, _options: Options) -> tuple[Node, Node, Sequence[str]]:
-    return *file_by_file(seed.root, candidate.root, _in_common_terms), ()
-
-
 DOMAIN = Domain(
     "weaving",
     [Format("wif", read_wif, (".wif",), pattern=r"\A(?:\s++|;.*+)*+\[(?i:wif)\][ \t]*+$")],
     aliases=("wif",),
     summary="weaving drafts",
-    reconcile=_reconcile,
+    reconcile=per_file(_in_common_terms),
 )

@@ -25,7 +25,8 @@ from fidelity.domains.weaving.vocabulary import (
     read_numbers,
     read_set,
 )
-from fidelity.syntax.coordinates import read_run
+from fidelity.syntax import slips
+from fidelity.syntax.runs import read_run
 from fidelity.syntax.serials import whole_number
 from fidelity.tree import Group, Node, Number, Source, Text, Value, canonical_number
 
@@ -53,11 +54,7 @@ def read_comment(source: Source, start: int, end: int, name: str | None = None) 
 
 def _meant(name: str) -> str:
     """`[WARP COLOURS]` is read as its namesake, so that the misspelling is one change."""
-    if name in KNOWN or name.startswith("PRIVATE"):
-        return name
-    from rapidfuzz.distance import Levenshtein
-
-    return next((each for each in KNOWN if Levenshtein.distance(name, each, score_cutoff=1) < 2), name)
+    return name if name.startswith("PRIVATE") else slips.meant(name, KNOWN)
 
 
 def read_section(source: Source, name: str, body: int, start: int, end: int) -> Node:

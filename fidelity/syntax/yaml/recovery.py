@@ -9,6 +9,7 @@ from itertools import pairwise
 from fidelity.syntax.comments import COMMENT
 from fidelity.syntax.data import ARRAY, FAMILY, HOPELESS, OBJECT, is_hopeless, make_comment, make_object
 from fidelity.syntax.json import end_of_value, read_json
+from fidelity.syntax.stretches import trimmed_end
 from fidelity.syntax.yaml.anchors import Anchor, without_overridden
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
 from fidelity.tree import RAW, SYNTAX, Group, Node
@@ -155,7 +156,7 @@ class _Recovery:
         if found is not None:
             self._message = "neither a key nor an item"
         if found is not None or self._budget < 0:
-            return [self._raw(start, start + len(text[start:end].rstrip()), self._message)]
+            return [self._raw(start, trimmed_end(text, start, end), self._message)]
         message = self._message
         if item:
             inner = self._entries(item.end(), end, (*path, 0), column + item.end() - start, depth + 1)

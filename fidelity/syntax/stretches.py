@@ -1,0 +1,36 @@
+"""Stretches of a text: trimmed, blanked out, or cut short for a title."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+
+#: The offsets at which a stretch starts and ends.
+Extent = tuple[int, int]
+
+
+def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
+    """A stretch without the white space around it, and where it then starts."""
+    rest = text[start:end].lstrip()
+    return rest.rstrip(), end - len(rest)
+
+
+def trimmed_end(text: str, start: int, end: int) -> int:
+    """Where a stretch ends without the white space at its end."""
+    return start + len(text[start:end].rstrip())
+
+
+def blanked(text: str, extents: Iterable[Extent]) -> str:
+    """The text with spaces in place of these stretches, so that all else keeps its offset and its line."""
+    pieces: list[str] = []
+    done = 0
+    for start, end in extents:
+        if text.find("\n", start, end) < 0:
+            pieces += text[done:start], " " * (end - start)
+        else:
+            pieces += text[done:start], "\n".join([" " * len(line) for line in text[start:end].split("\n")])
+        done = end
+    return "".join([*pieces, text[done:]])
+
+
+def clipped(text: str, longest: int) -> str:
+    return text if len(text) <= longest else f"{text[: longest - 1]}…"
