@@ -62,7 +62,10 @@ def _content(content: object, name: str) -> Content:
         return content
     if isinstance(content, (bytes, bytearray, memoryview)):
         return bytes(content)
-    raise SourceError(f"the content of {name} must be str or bytes, not {type(content).__name__}")
+    raise SourceError(
+        f"the content of {name} must be str or bytes, not {type(content).__name__};"
+        " a mapping goes from file names to contents, so pass data as text, such as json.dumps(data)"
+    )
 
 
 def _size(content: Content, limit: int) -> int:

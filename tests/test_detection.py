@@ -69,3 +69,13 @@ def test_a_charset_that_a_text_only_mentions_is_not_used():
 def test_a_here_document_does_not_make_a_shell_script_python():
     script = "#!/usr/bin/env bash\npython - <<'END'\nfrom os import getcwd\nprint(getcwd())\nEND\n"
     assert fidelity.parse({"check": script}).domain == "text"
+
+
+def test_a_binary_file_of_no_known_format_is_named_with_the_remedy():
+    with pytest.raises(fidelity.DomainError, match=r"scan\.pdf is binary.*convert it to text"):
+        fidelity.parse({"scan.pdf": b"%PDF-1.7\n" + bytes(range(32)) * 20})
+
+
+def test_data_that_is_given_as_a_mapping_is_told_how_to_be_given():
+    with pytest.raises(fidelity.SourceError, match=r"port must be str or bytes.*json\.dumps"):
+        fidelity.parse({"port": 80})

@@ -31,6 +31,11 @@ def detect_domain(files: Files, choices: list[list[str]]) -> str:
         return certain.pop()
     if certain:
         return MIXED
+    if not names and len(files) == 1 and is_binary(files[0][1]):
+        raise DomainError(
+            f"{files[0][0] or 'the seed'} is binary, and in no format that fidelity knows; convert it to text,"
+            " or name its domain with domain= or --domain"
+        )
     listed = ", ".join(names if len(names) > 1 else [info.name for info in list_domains()])
     raise DomainError(f"the seed does not show its domain; name it with domain= or --domain. The choices: {listed}")
 
