@@ -32,8 +32,6 @@ def _with_pages_apart(root: Node) -> Node:
         text = f"{node.shown} (defined in another file)"
         return node.changed(shown=text, meaning=text)
 
-    if not any(child.kind.name == FILE for child in root.children):
-        return root
     return root.with_children([rewrite(child, noted) if child.kind.name == FILE else child for child in root.children])
 
 

@@ -33,7 +33,7 @@ def reconcile_lines(seed: Side, candidate: Side, options: Options) -> tuple[Node
         if _lacks_breaks(new, old) or _lacks_breaks(old, new):
             marked |= {id(old): _with_breaks(old), id(new): _with_breaks(new)}
     if marked:
-        old_root, new_root = (_replaced(root, marked) for root in (old_root, new_root))
+        old_root, new_root = (rewrite(root, lambda node: marked.get(id(node), node)) for root in (old_root, new_root))
     return old_root, new_root, left_out
 
 
@@ -60,7 +60,3 @@ def _with_breaks(paragraph: Paragraph) -> Node:
     breaks = sorted(_breaks(paragraph))
     lines = Value(LINE_BREAKS, f"{len(breaks)} line{'s' * (len(breaks) > 1)}", meaning=str(breaks))
     return paragraph.changed(children=[lines, *paragraph.children], extents=[(0, 0), *paragraph.extents])
-
-
-def _replaced(root: Node, replacements: dict[int, Node]) -> Node:
-    return rewrite(root, lambda node: replacements.get(id(node), node))

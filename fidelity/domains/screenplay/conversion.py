@@ -8,15 +8,8 @@ from fidelity.domains.screenplay import elements
 from fidelity.options import Options
 from fidelity.tree import Group, Node, Side, file_by_file, rewrite
 
-_PRESENTATION = (
-    elements.EMPHASIS,
-    elements.CENTRING,
-    elements.LYRICS,
-    elements.DUAL,
-    elements.PAGE_BREAK,
-    elements.PAGE_MARK,
-    elements.CONTINUED,
-)
+_PAGING = (elements.PAGE_BREAK, elements.PAGE_MARK, elements.CONTINUED)
+_PRESENTATION = (elements.EMPHASIS, elements.CENTRING, elements.LYRICS, elements.DUAL, *_PAGING)
 _SPOKEN = (elements.DIALOGUE, elements.PARENTHETICAL)
 
 
@@ -54,17 +47,16 @@ def _unpaged(root: Node) -> Node:
     pieces: list[list[Node]] = []
     broken: list[Node] | None = None
     for node in root.children:
+        is_mark = node.kind is elements.PAGE_MARK
         if broken and node.kind is elements.SPEECH and _cue(node) == _cue(broken[0]):
             broken.append(node)
             broken = None
-        elif node.kind is not elements.PAGE_MARK:
-            pieces.append([node])
-            broken = None
-        elif node.shown == "(MORE)" and pieces and pieces[-1][0].kind is elements.SPEECH:
+        elif node.shown == "(MORE)" and is_mark and pieces and pieces[-1][0].kind is elements.SPEECH:
             broken = pieces[-1]
         else:
-            # After the speech that it interrupts, which may still grow.
+            # A page mark comes after the speech that it interrupts, which may still grow.
             pieces.append([node])
+            broken = broken if is_mark else None
     return root.changed(children=[each[0] if len(each) == 1 else _joined(each) for each in pieces])
 
 

@@ -37,13 +37,16 @@ _HINTS = {
     "pandoc": r"\A% |^:::",
     "reveal": r"^Notes?:|\n\n--(?:--)?\n",
 }
+#: Without one of these, the search for a format's signs is spared.
+_CLUES = {"marp": ("marp:", "_class: ", "paginate: ", "headingDivider: "), "outline": ("total_slides:", "[@(")}
 _FIGURE = re.compile(r"\n\[(?:IMAGE|CHART): ")
 _HEAD = 30_000
 
 
 def _dialect(head: str) -> str | None:
     signs = (*_SIGNS.items(), *_HINTS.items())
-    name = next((name for name, sign in signs if re.search(sign, head, re.MULTILINE)), None)
+    likely = ((name, sign) for name, sign in signs if any(word in head for word in _CLUES.get(name, ("",))))
+    name = next((name for name, sign in likely if re.search(sign, head, re.MULTILINE)), None)
     return "outline" if name in ("pandoc", None) and _FIGURE.search(head) else name
 
 

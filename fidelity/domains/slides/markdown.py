@@ -20,6 +20,7 @@ from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, pla
 from fidelity.tree.words import folded
 
 _BREAKS = ("slide", "vertical", "settings")
+_COMMENTS = (kinds.NOTE, markdown.COMMENT)
 _MARP_DIRECTIVE = re.compile(
     r"_?(?:theme|style|headingDivider|lang|size|math|title|author|description|image|keywords|url|marp|paginate|header"
     r"|footer|class|color|transition|background(?:Color|Image|Position|Repeat|Size)) ?:|(?:prettier|markdownlint)-|fit$"
@@ -214,7 +215,7 @@ class _Deck:
         if (first := next((index for index, node in enumerate(shown) if kinds.is_heading(node)), None)) is not None:
             shown[first] = kinds.as_title(shown[first])
         if notes:
-            said = [each.changed(kind=markdown.PROSE) if _is_comment(each) else each for each in notes]
+            said = [each.changed(kind=markdown.PROSE) if each.kind in _COMMENTS else each for each in notes]
             shown.append(Group(kinds.NOTES, said, notes[0].start, notes[-1].end))
         return shown
 
@@ -223,7 +224,3 @@ def _as_marp_comment(node: Node) -> Node:
     if node.kind is not markdown.COMMENT:
         return node
     return node.changed(kind=kinds.DIRECTIVE if _MARP_DIRECTIVE.match(node.shown) else kinds.NOTE)
-
-
-def _is_comment(node: Node) -> bool:
-    return node.kind is kinds.NOTE or node.kind is markdown.COMMENT

@@ -9,10 +9,11 @@ from fidelity.domains.slides import kinds
 from fidelity.domains.slides.colours import BLACK, Colour, Paint, painted
 from fidelity.domains.slides.near import Approximate
 from fidelity.domains.slides.pages import Page
+from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element, attribute, child, children, local, text_of, whole
 from fidelity.syntax.richtext import kinds as rich
 from fidelity.syntax.richtext.equations import equation
-from fidelity.syntax.richtext.lines import Line, held, link, paragraph
+from fidelity.syntax.richtext.lines import held, link, paragraph
 from fidelity.syntax.richtext.symbols import is_symbol_font
 from fidelity.tree import Group, Node, Value
 

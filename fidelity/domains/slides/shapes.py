@@ -7,7 +7,7 @@ from functools import partial
 
 from fidelity.domains.slides import kinds
 from fidelity.domains.slides.charts import chart_looks
-from fidelity.domains.slides.colours import CLEAR, WHITE, Paint, painted
+from fidelity.domains.slides.colours import CLEAR, WHITE, painted
 from fidelity.domains.slides.pages import MARGINS, TITLES, Page, placeholder
 from fidelity.domains.slides.places import Axis, form_of, place_of, turn_of
 from fidelity.domains.slides.runs import Setting, links, read_text
@@ -75,7 +75,7 @@ class Shapes:
                 members = list(self._group(shape, *axes, list(inner.values()), depth + 1))
                 if members:
                     # An animation knows a group by its first member.
-                    self._page.labels.setdefault(_identifier(shape), members[0].label)
+                    self._page.labels.setdefault(attribute(_description(shape), "id"), members[0].label)
                 yield from members
             elif name not in _NO_SHAPES and (node := self._shape(shape)):
                 place = list(place_of(self._page.models(shape), node, across, down))
@@ -83,12 +83,11 @@ class Shapes:
                 said = [*shared, *self._about(shape), *place]
                 self._count += 1
                 label = (self._page.part, self._count) if self._placed else None
-                self._page.labels.setdefault(_identifier(shape), label)
+                self._page.labels.setdefault(attribute(_description(shape), "id"), label)
                 yield node.changed(children=[*node.children, *said], label=label)
 
     def _about(self, shape: Element) -> Iterator[Node]:
-        about = child(shape[0], "cNvPr") if len(shape) else None
-        if about is None:
+        if (about := _description(shape)) is None:
             return
         yield from alt_text(about)
         if is_on(about, "hidden"):
@@ -110,7 +109,7 @@ class Shapes:
         outline = page.palette.paint([child(each, "ln") for each in properties], child(shape, "style", "lnRef"))
         looks = [*painted(kinds.FILL, None if fill == "picture" else fill), *painted(kinds.OUTLINE, outline)]
         colour = page.palette.colour(child(shape, "style", "fontRef"))
-        setting = Setting(page.list_styles(shape), colour, self._behind(fill))
+        setting = Setting(page.list_styles(shape), colour, fill if fill and fill != CLEAR else page.backdrop)
         if not self._is_shown:
             looks = []
         blocks = read_text(page, child(shape, "txBody"), setting if self._is_shown and sort not in MARGINS else None)
@@ -127,13 +126,8 @@ class Shapes:
             return Group(kinds.TITLE, [*words, *fills, *looks], key=_words(shape))
         if sort in MARGINS:
             return Group(kinds.FOOTER, held(blocks), title=MARGINS[sort])
-        form = form_of(shape)
-        return Group(
-            kinds.TEXT, [*held(blocks), *fills, *([form] if form.shown != "rect" else []), *looks], key=_words(shape)
-        )
-
-    def _behind(self, fill: Paint | None) -> Paint:
-        return fill if fill and fill != CLEAR else self._page.backdrop
+        forms = [form] if (form := form_of(shape)).shown != "rect" else []
+        return Group(kinds.TEXT, [*held(blocks), *fills, *forms, *looks], key=_words(shape))
 
     def _picture(self, shape: Element) -> Node:
         for name in _MEDIA:
@@ -187,8 +181,8 @@ def _words(element: Element) -> Hashable:
     return ("".join(each.text or "" for each in element.iter("{*}t")),)
 
 
-def _identifier(shape: Element) -> str:
-    return attribute(child(shape[0], "cNvPr"), "id") if len(shape) else ""
+def _description(shape: Element) -> Element | None:
+    return child(shape[0], "cNvPr") if len(shape) else None
 
 
 def _table_style(element: Element) -> Iterator[Node]:

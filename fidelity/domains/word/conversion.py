@@ -15,10 +15,11 @@ from fidelity.domains.word.markdown import Translator
 from fidelity.domains.word.numbering import BULLET, Count, Label, Marker
 from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
+from fidelity.syntax.marked import Line
 from fidelity.syntax.office import PROPERTY
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.equations import outline
-from fidelity.syntax.richtext.lines import OBJECTS, Line, heading, held, link, marks_of, paragraph, spliced
+from fidelity.syntax.richtext.lines import OBJECTS, heading, held, link, marks_of, paragraph, spliced
 from fidelity.syntax.richtext.tables import Cell, Grid, table, without_idle_lines
 from fidelity.tree import FILE, NOWHERE, Heading, Mark, Node, Text, Value, walk
 

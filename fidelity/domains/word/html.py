@@ -12,9 +12,10 @@ from fidelity.domains.word.numbering import BULLET, Label, Marker
 from fidelity.domains.word.styles import integer
 from fidelity.options import Options
 from fidelity.syntax.markdown.kinds import COMMENT
+from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element
 from fidelity.syntax.richtext import kinds
-from fidelity.syntax.richtext.lines import Line, heading, link, paragraph
+from fidelity.syntax.richtext.lines import heading, link, paragraph
 from fidelity.syntax.richtext.tables import Cell, Row, table
 from fidelity.tree import Group, Mark, Node, Text, Value
 

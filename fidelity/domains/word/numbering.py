@@ -21,7 +21,7 @@ _LEVELS = 9
 _LONGEST_PATTERN = 200
 _PLACEHOLDER = re.compile(r"%([1-9])")
 _TICKS = frozenset("☐☑☒✓✔✗✘")
-_ROMAN = (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1), "m cm d cd c xc l xl x ix v iv i"
+_ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 _SPELLED = ("decimal", "decimalZero", "lowerLetter", "upperLetter", "lowerRoman", "upperRoman", "none")
 
 
@@ -177,7 +177,7 @@ def spelled(number: int, format_: str) -> str:
         text = chr(ord("a") + (number - 1) % 26) * ((number + 25) // 26)
     elif format_.endswith("Roman") and 0 < number < 4000:
         text = ""
-        for value, letters in zip(_ROMAN[0], _ROMAN[1].split(), strict=True):
+        for letters, value in _ROMAN.items():
             count, number = divmod(number, value)
             text += letters * count
     return text.upper() if format_.startswith("upper") else text

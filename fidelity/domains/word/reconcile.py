@@ -69,7 +69,7 @@ def _evened(root: Node, own: _Survey, other: _Survey, renamed: dict[str, str], u
         if node.kind is kinds.BOOKMARK:
             # One that lost its last reference is no second change.
             name = renamed.get(node.meaning, node.meaning)
-            return None if name not in used else node if name == node.meaning else node.changed(meaning=name)
+            return node.changed(meaning=name) if name in used else None
         if renamed and _may_point(node):
             return node.changed(meaning=NAME.sub(lambda word: renamed.get(word[0].lower(), word[0]), node.meaning))
         if node.kind is kinds.UNUSED:

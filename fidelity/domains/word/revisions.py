@@ -3,9 +3,10 @@
 from __future__ import annotations
 
 from fidelity.domains.word.styles import is_set
+from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element, attribute, child
 from fidelity.syntax.richtext import kinds
-from fidelity.syntax.richtext.lines import Line, paragraph
+from fidelity.syntax.richtext.lines import paragraph
 from fidelity.tree import Group, Kind, Node, Value
 
 

@@ -28,6 +28,7 @@ _SILENT = word_set(
 )
 # Stands for a page number, a date or another result that is worked out anew.
 _PLACEHOLDER = "#"
+_WITHDRAWN = (kinds.HIDDEN, kinds.STRUCK.kind)
 _SPACE = "{http://www.w3.org/XML/1998/namespace}space"
 RANGES = ("bookmarkStart", "commentRangeStart", "commentRangeEnd")
 #: Each of these has its place, and Word refuses a document that has one elsewhere.
@@ -122,7 +123,7 @@ class Runs:
     def _put_marks_within(self, formula: Element) -> None:
         """Note that something in an equation is hidden or struck out."""
         looks = (self._document.styles.look(self._usual, each) for each in formula.iter("{*}rPr"))
-        found = {mark.shown: mark for look in looks for mark in look.marks if _is_withdrawn(mark)}
+        found = {mark.shown: mark for look in looks for mark in look.marks if mark.kind in _WITHDRAWN}
         for _, mark in sorted(found.items()):
             self._put(mark)
 
@@ -256,10 +257,6 @@ class Runs:
 
 def _hiding(look: Look) -> tuple[Node, ...]:
     return tuple(mark for mark in look.marks if mark.kind is kinds.HIDDEN)
-
-
-def _is_withdrawn(mark: Node) -> bool:
-    return mark.kind is kinds.HIDDEN or mark is kinds.STRUCK
 
 
 def _holding(node: Node, marks: tuple[Node, ...]) -> Node:

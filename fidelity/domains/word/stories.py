@@ -11,9 +11,10 @@ from fidelity.domains.word.numbering import Marker
 from fidelity.domains.word.revisions import revision
 from fidelity.domains.word.runs import RANGES, STRUCTURE, Runs
 from fidelity.domains.word.styles import CONDITIONS, Usual, fill_of, integer, is_set, paragraph_properties, shaded
+from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element, attribute, child, local, value_of
 from fidelity.syntax.richtext import kinds
-from fidelity.syntax.richtext.lines import Line, heading, held, paragraph, wording
+from fidelity.syntax.richtext.lines import heading, held, paragraph, wording
 from fidelity.syntax.richtext.tables import Cell, Row, table, width_of
 from fidelity.tree import Group, Mark, Node, Text, Value
 
@@ -183,9 +184,9 @@ def _has_look(look: Element | None, condition: str, bit: int) -> bool:
 
 def _ends(element: Element, word: str) -> set[str]:
     """Whether a row or a cell is the first, and whether the last."""
-    sides = (("first", True), ("last", False))
-    siblings = {name: element.itersiblings(str(element.tag), "{*}sdt", preceding=back) for name, back in sides}
-    return {name + word for name, each in siblings.items() if next(each, None) is None}
+    like = str(element.tag), "{*}sdt"
+    sides = {"first": element.itersiblings(*like, preceding=True), "last": element.itersiblings(*like)}
+    return {name + word for name, siblings in sides.items() if next(siblings, None) is None}
 
 
 def _continues(merge: Element | None) -> bool:

@@ -30,10 +30,10 @@ _DIRECTIVE = re.compile(r"#[a-z]++\s|\[if\s")
 def read_html(source: Source, *, is_xml: bool = False) -> Group:
     page = parse_page(source, is_xml=is_xml)
     check_links(source, page)
-    return _Builder(source, page).build()
+    return Builder(source, page).build()
 
 
-class _Builder:
+class Builder:
     def __init__(self, source: Source, page: Page) -> None:
         self._source = source
         self._page = page

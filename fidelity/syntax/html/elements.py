@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from types import MappingProxyType
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from fidelity.syntax.tokens import word_set
-from fidelity.tree import Node
+from fidelity.tree import NOWHERE, Node
 
 # The names of what stands among elements and is none.
 TEXT = "#text"
@@ -42,9 +42,7 @@ class Attribute(NamedTuple):
     end: int
 
 
-NO_ATTRIBUTES: Mapping[str, Attribute] = MappingProxyType({})
-
-
+@dataclass(slots=True, eq=False, repr=False)
 class Element:
     """An element; or, under one of the names that begin with `#`, text or the like.
 
@@ -53,39 +51,23 @@ class Element:
     attributes_at: the offset that those of its attributes count from.
     """
 
-    __slots__ = (
-        "attributes",
-        "attributes_at",
-        "children",
-        "end",
-        "foreign",
-        "has_words",
-        "is_open",
-        "name",
-        "parent",
-        "splits",
-        "start",
-        "text",
-        "touches",
-    )
-
+    name: str
+    start: int
+    end: int
+    text: str = ""
+    foreign: str = ""
+    attributes: Mapping[str, Attribute] = field(default_factory=dict)
+    attributes_at: int = NOWHERE
+    children: list[Element] = field(default_factory=list)
     #: What `Source.raw` made of unparsed text.
     raw: Node | None = None
-
-    def __init__(self, name: str, start: int, end: int, text: str = "") -> None:
-        self.name = name
-        self.start = self.attributes_at = start
-        self.end = end
-        self.text = text
-        self.foreign = ""
-        self.attributes = NO_ATTRIBUTES
-        self.children: list[Element] = []
-        # Only while it is open, so that a finished tree has no cycles.
-        self.parent: Element | None = None
-        self.is_open = False
-        # Filled in by `layout.lay_out`.
-        self.has_words = self.splits = False
-        self.touches: tuple[str, ...] = ()
+    # Only while it is open, so that a finished tree has no cycles.
+    parent: Element | None = None
+    is_open: bool = False
+    # Filled in by `layout.lay_out`.
+    has_words: bool = False
+    splits: bool = False
+    touches: tuple[str, ...] = ()
 
     @property
     def is_written(self) -> bool:
@@ -98,13 +80,7 @@ class Element:
 
     def copy(self, at: int) -> Element:
         """An empty element with the same tag, which goes on at an offset."""
-        element = Element(self.name, at, at)
-        element.attributes, element.attributes_at = self.attributes, self.attributes_at
-        return element
-
-
-class Unparsed(Element):
-    __slots__ = ("raw",)
+        return Element(self.name, at, at, attributes=self.attributes, attributes_at=self.attributes_at)
 
 
 class Page(NamedTuple):

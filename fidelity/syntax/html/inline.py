@@ -8,31 +8,24 @@ from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
 from fidelity.syntax.html.elements import BLANKS, COMMENT, TEXT, Element
 from fidelity.syntax.html.layout import BEFORE, BOXES
-from fidelity.tree import Group, Mark, Node, Value
+from fidelity.syntax.marked import Line
+from fidelity.tree import Group, Node, Value
 
 
 def no_space(side: str) -> Node:
     return Value(kinds.SPACING, "no space", name=f"space {side}")
 
 
-class Run:
+class Run(Line):
     """`read` gives the node of an element that has no words."""
 
     def __init__(self, children: Sequence[Element], read: Callable[[Element], Node]) -> None:
-        self.marks: list[Mark] = []
+        super().__init__()
         self._read = read
-        self._pieces: list[str] = []
-        self._length = 0
         self._link_end = -1
-        self._write(children)
-        self.text = "".join(self._pieces)
+        self._add_all(children)
 
-    def _add(self, text: str) -> None:
-        if text:
-            self._pieces.append(text)
-            self._length += len(text)
-
-    def _write(self, children: Sequence[Element], edges: tuple[bool, bool] = (False, False)) -> None:
+    def _add_all(self, children: Sequence[Element], edges: tuple[bool, bool] = (False, False)) -> None:
         """`edges`: whether they hold the first words of a link, and its last.
 
         An image there would have the same offset just outside the link, so it has to say that it is inside.
@@ -44,35 +37,34 @@ class Run:
         edge = "start" if edges[0] else None
         for child in children:
             if child.name == TEXT:
-                self._add(child.text)
+                self.write(child.text)
             elif child.has_words:
-                self._mark(child, (edges[0] and child is first, edges[1] and child is last))
+                self._add_worded(child, (edges[0] and child is first, edges[1] and child is last))
             else:
                 self._insert(child, edge)
             if child.has_words:
                 edge = "end" if edges[1] and child is last else None
 
-    def _mark(self, element: Element, edges: tuple[bool, bool]) -> None:
+    def _add_worded(self, element: Element, edges: tuple[bool, bool]) -> None:
         children = attribute_nodes(element)
         is_link = element.name == "a" and "href" in element.attributes
         # The links of a menu often touch, but are no one word.
-        if is_link and self._link_end == self._length and _touches(self._pieces[-1], element):
-            self._add(" ")
+        if is_link and self._link_end == self.length and _touches(self._pieces[-1], element):
+            self.write(" ")
             children.append(no_space(BEFORE))
-        start = self._length
-        self._write(element.children, (True, True) if is_link else edges)
-        node = Group(kinds.of_mark(element.name), children, element.start, element.end)
-        self.marks.append(Mark(start, self._length, node))
+        start = self.length
+        self._add_all(element.children, (True, True) if is_link else edges)
+        self.mark(start, Group(kinds.of_mark(element.name), children, element.start, element.end))
         if is_link:
-            self._link_end = self._length
+            self._link_end = self.length
 
     def _insert(self, element: Element, edge: str | None) -> None:
         node = self._read(element)
         if edge and element.name not in (COMMENT, "br", "wbr"):
             node = node.changed(children=[*node.children, Value(kinds.PLACE, f"at the {edge} of a link")])
-        self.marks.append(Mark(self._length, self._length, node))
+        self.put(node)
         if _parts_words(element):
-            self._add(" ")
+            self.write(" ")
 
 
 def _touches(before: str, element: Element) -> bool:

@@ -24,8 +24,6 @@ _ENOUGH_PIECES = 40
 def title_of(element: Element) -> tuple[str | None, Hashable]:
     """Its title (`input name=email`, `nav#menu`, `div.card`), and the same as a key if that identifies it."""
     tag = element.name
-    if not element.attributes:
-        return None, (tag,) if tag in _LANDMARKS else None
     for attribute in _NAMED_BY.get(tag, ()):
         if value := element.get(attribute):
             title = f"{tag} {attribute}={value}"
@@ -34,7 +32,8 @@ def title_of(element: Element) -> tuple[str | None, Hashable]:
         title = f"{tag}#{value}"
         return title, title
     classes = element.get("class").split(None, 1) if tag in ("div", "span", "section") else ()
-    return f"{tag}.{classes[0]}" if classes and "{" not in classes[0] else None, (tag,) if tag in _LANDMARKS else None
+    key = (tag,) if tag in _LANDMARKS else None
+    return f"{tag}.{classes[0]}" if classes and "{" not in classes[0] else None, key
 
 
 def words_in(element: Element) -> str:

@@ -17,7 +17,6 @@ from fidelity.syntax.html.elements import (
     VOID,
     Element,
     Page,
-    Unparsed,
 )
 from fidelity.syntax.html.tags import (
     MARKUP,
@@ -101,14 +100,11 @@ class _Parser:
         self._tree.text(text, start, end)
 
     def _unparsed(self, start: int, end: int, message: str) -> None:
-        element = Unparsed(UNPARSED, start, end)
-        element.raw = self._source.raw(start, end, message)
-        self._tree.aside(element)
+        self._tree.aside(Element(UNPARSED, start, end, raw=self._source.raw(start, end, message)))
 
     def _start_tag(self, name: str, written: str, start: int, attributes_at: int, end: int) -> int:
         """Gives the offset at which markup goes on."""
-        element = Element(name, start, end)
-        element.attributes_at = attributes_at
+        element = Element(name, start, end, attributes_at=attributes_at)
         closes_itself = False
         if written:
             if written not in self._attributes:

@@ -7,6 +7,7 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Collection
+from itertools import takewhile
 
 from fidelity.syntax.html.elements import BLOCKS, CELLS, SECTIONS, TABLE_PARTS, TEXT, Element
 from fidelity.syntax.tokens import word_set
@@ -136,12 +137,7 @@ class Stack:
 
     def _unsealed(self) -> list[Element]:
         """The formatting elements of the current cell, the last first."""
-        found = []
-        for element in reversed(self.formatting):
-            if element is None:
-                break
-            found.append(element)
-        return found
+        return [element for element in takewhile(bool, reversed(self.formatting)) if element]
 
     def last_formatting(self, name: str) -> Element | None:
         return next((element for element in self._unsealed() if element.name == name), None)

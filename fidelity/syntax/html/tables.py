@@ -6,9 +6,9 @@ The rows of all sections are siblings. A section is a node before its rows, so t
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Hashable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import groupby
-from typing import Protocol
+from typing import TYPE_CHECKING
 
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
@@ -16,21 +16,16 @@ from fidelity.syntax.html.elements import CELLS, SECTIONS, TEXT, Element
 from fidelity.syntax.html.naming import title_of, words_in
 from fidelity.tree import Column, Group, Node, Table
 
+if TYPE_CHECKING:
+    from fidelity.syntax.html.builder import Builder
+
 _SPAN = re.compile(r"\s*+\+?([0-9]{1,9})")
 _WIDEST = 1000
 # More cells than this that reach down into one row are taken to end above it.
 _MOST_HANGING = 100
 
 
-class Content(Protocol):
-    def flow(self, children: Sequence[Element]) -> list[Node]: ...
-
-    def record(self, element: Element, read: Callable[[Element], Node], context: Hashable = None) -> Node: ...
-
-    def cell(self, element: Element, name: str | None) -> Node: ...
-
-
-def read_table(table: Element, content: Content) -> Table:
+def read_table(table: Element, builder: Builder) -> Table:
     sections = [child for child in table.children if child.name in SECTIONS]
     width = max((_width(row) for section in sections for row in section.children), default=0)
     places = {row: cells for section in sections for row, cells in _grid(section, width)}
@@ -45,22 +40,22 @@ def read_table(table: Element, content: Content) -> Table:
         while name in columns:
             name += f" ({number})"
         names[place] = name
-        node = content.cell(cell, None) if cell else None
+        node = builder.cell(cell, None) if cell else None
         columns[name] = Column(kinds.COLUMN, name, node, title=f"column {name}" if words else name)
 
     def row_node(row: Element) -> Node:
-        return content.record(row, read_row, (row is header, *[names[place] for place, _ in places[row]]))
+        return builder.record(row, read_row, (row is header, *[names[place] for place, _ in places[row]]))
 
     def read_row(row: Element) -> Node:
-        cells = [] if row is header else [content.cell(cell, names[place]) for place, cell in places[row]]
-        children = [*attribute_nodes(row), *cells, *_between_cells(row, content)]
+        cells = [] if row is header else [builder.cell(cell, names[place]) for place, cell in places[row]]
+        children = [*attribute_nodes(row), *cells, *_between_cells(row, builder)]
         key = row.get("id") or (words_in(places[row][0][1]) if cells else None)
         return Group(kinds.HEADER_ROW if row is header else kinds.ROW, children, row.start, row.end, key=key or None)
 
     rows = attribute_nodes(table)
     for is_section, parts in groupby(table.children, lambda child: child.name in SECTIONS):
         if not is_section:
-            rows += content.flow(list(parts))
+            rows += builder.flow(list(parts))
             continue
         for section in parts:
             if section is not sections[0] or section.name != "tbody" or section.attributes or not _rows(section):
@@ -69,7 +64,7 @@ def read_table(table: Element, content: Content) -> Table:
                 rows.append(Group(kind, attribute_nodes(section), section.start, max(end, section.start + 1)))
             for is_row, run in groupby(section.children, places.__contains__):
                 children = list(run)
-                rows += map(row_node, children) if is_row else content.flow(children)
+                rows += map(row_node, children) if is_row else builder.flow(children)
     title, key = title_of(table)
     return Table(kinds.TABLE, list(columns.values()), rows, table.start, table.end, key=key, title=title)
 
@@ -129,7 +124,7 @@ def _header(sections: Sequence[Element], places: dict[Element, list[tuple[int, E
     return None
 
 
-def _between_cells(row: Element, content: Content) -> Iterator[Node]:
+def _between_cells(row: Element, builder: Builder) -> Iterator[Node]:
     """Comments, scripts and the tags of a template, named by their place since a row has no order."""
     count = 0
     others: dict[int, list[Element]] = {}
@@ -140,4 +135,4 @@ def _between_cells(row: Element, content: Content) -> Iterator[Node]:
             others.setdefault(count, []).append(child)
     for before, children in others.items():
         name = "after the cells" if before == count else f"before cell {before + 1}"
-        yield Group(kinds.BETWEEN_CELLS, content.flow(children), children[0].start, children[-1].end, name)
+        yield Group(kinds.BETWEEN_CELLS, builder.flow(children), children[0].start, children[-1].end, name)

@@ -39,8 +39,10 @@ _DEFINITION_LINES = 12
 
 
 class _Parser(BlockParser):
-    SPECIFICATION: ClassVar[dict[str, str]] = BlockParser.SPECIFICATION | {
+    #: The rules, in the order in which they are tried.
+    SPECIFICATION: ClassVar[dict[str, str]] = {
         "indent_code": r" {4}",
+        "fenced_code": BlockParser.SPECIFICATION["fenced_code"],
         "atx_heading": r" {0,3}(?P<atx_1>#{1,6})(?= |$)",
         "setex_heading": r" {0,3}(?=(?P<setext_1>[=-]))(?:=++|-++) *+$",
         "thematic_break": RULE,
@@ -48,27 +50,13 @@ class _Parser(BlockParser):
         "table": r" {0,3}(?!- )(?=[-:| ]*?-)[-: ]*+\|[-:| ]*+$",
         "list": MARKER,
         "footnote": rf" {{0,3}}{FOOTNOTE_LABEL}: *+",
+        "ref_link": _DEFINITION.pattern,
         "division": DIVISION,
         "admonition": r" {0,3}(?:!!!|\?\?\?\+?+) [a-z]",
         "raw_html": r" {0,3}<",
         "maths": r" {0,3}\$\$(?:[^$\n]++|\$(?!\$)|\n(?! *+$))*+\$\$",
     }
-    DEFAULT_RULES = (  # type: ignore[assignment]
-        "indent_code",
-        "fenced_code",
-        "atx_heading",
-        "setex_heading",
-        "thematic_break",
-        "block_quote",
-        "table",
-        "list",
-        "footnote",
-        "ref_link",
-        "division",
-        "admonition",
-        "raw_html",
-        "maths",
-    )
+    DEFAULT_RULES = tuple(SPECIFICATION)  # type: ignore[assignment]
 
     def read(self, state: Container) -> None:
         """Read blocks to the end, or to a lazy line that continues no paragraph."""

@@ -5,7 +5,6 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 from re import Match
-from typing import NamedTuple
 
 from mistune import InlineParser, InlineState, escape_url, unikey
 from mistune.plugins.formatting import parse_strikethrough
@@ -14,6 +13,7 @@ from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.html import decode_entities, has_target, spell_tag
 from fidelity.syntax.markdown.labels import Borrowed, Labels
 from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, TAG, Token
+from fidelity.syntax.marked import Line
 from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Text, Value
 from fidelity.tree.words import folded
 
@@ -71,12 +71,6 @@ def _parse_maths(_: InlineParser, match: Match[str], state: InlineState) -> int:
 _PARSER = _Parser()
 
 
-class Undefined(NamedTuple):
-    code: str
-    message: str
-    written: str
-
-
 class Inlines:
     """One block's text without its markup."""
 
@@ -86,14 +80,14 @@ class Inlines:
         #: The text is one displayed formula.
         self.is_formula = False
         self._labels = labels
-        self._undefined: list[Undefined] = []
+        #: The code and message of each problem, and the text that it is about.
+        self._undefined: list[tuple[str, str, str]] = []
         if _MARKUP.search(written):
-            self._pieces: list[str] = []
-            self._length = 0
+            self._line = Line()
             tokens = _PARSER(written, {"ref_links": labels.links})
             self.is_formula = len(tokens) == 1 and tokens[0]["type"] == "display"
             self._read(tokens, in_link=False)
-            self.text = "".join(self._pieces)
+            self.text, self.marks = self._line.text, self._line.marks
 
     def note_problems(self, node: Node) -> None:
         source = self._labels.source
@@ -113,20 +107,20 @@ class Inlines:
             if words:
                 self._words("".join(words), in_link=in_link)
                 words.clear()
-            start = self._length
+            start = self._line.length
             match token["type"]:
                 case "softbreak":
-                    self._write(" ")
+                    self._line.write(" ")
                 case "linebreak":
-                    self._mark(start, kinds.BREAK)
-                    self._write(" ")
+                    self._line.put(kinds.BREAK)
+                    self._line.write(" ")
                 case "codespan":
-                    self._write(token["raw"])
-                    self._mark(start, Value(kinds.CODE, token["raw"]))
+                    self._line.write(token["raw"])
+                    self._line.mark(start, Value(kinds.CODE, token["raw"]))
                 case "maths" | "display" as sort:
                     formula = folded(_TEX_COMMENT.sub(r"\g<0>↵ ", token["raw"].rstrip()))
-                    self._write(f" {formula} " if sort == "display" else formula)
-                    self._mark(start, Value(kinds.MATHS, formula, meaning=f"{sort} {formula}"))
+                    self._line.write(f" {formula} " if sort == "display" else formula)
+                    self._line.mark(start, Value(kinds.MATHS, formula, meaning=f"{sort} {formula}"))
                 case "link" | "image":
                     self._link(token)
                 case "footnote_mark":
@@ -135,35 +129,28 @@ class Inlines:
                     self._html(token["raw"])
                 case style:
                     self._read(token["children"], in_link=in_link)
-                    self._mark(start, _STYLES[style])
+                    self._line.mark(start, _STYLES[style])
         if words:
             self._words("".join(words), in_link=in_link)
-
-    def _write(self, text: str) -> None:
-        self._pieces.append(text)
-        self._length += len(text)
-
-    def _mark(self, start: int, node: Node) -> None:
-        self.marks.append(Mark(start, self._length, node))
 
     def _words(self, text: str, *, in_link: bool) -> None:
         if not in_link and ("://" in text or "www." in text):
             for found in _BARE_ADDRESS.finditer(text):
                 address = _without_punctuation(found[0])
                 target = escape_url(f"http://{address}" if address.startswith("www.") else address)
-                start = self._length + found.start()
-                self.marks.append(Mark(start, start + len(address), Value(kinds.LINK, address, meaning=target)))
-        self._write(text)
+                start = self._line.length + found.start()
+                self._line.marks.append(Mark(start, start + len(address), Value(kinds.LINK, address, meaning=target)))
+        self._line.write(text)
 
     def _check_references(self, text: str) -> None:
         if "][" in text:
             for found in _FULL_REFERENCE.finditer(text):
                 if unikey(label := found[2] or found[1]) not in self._labels.links:
                     message = f"the link [{folded(label)}] has no definition"
-                    self._undefined.append(Undefined("undefined-link", message, found[0]))
+                    self._undefined.append(("undefined-link", message, found[0]))
 
     def _link(self, token: Token) -> None:
-        start = self._length
+        start = self._line.length
         self._read(token["children"], in_link=True)
         url, title = token["attrs"]["url"], token["attrs"].get("title")
         definition = self._labels.links[token["ref"]] if "ref" in token else None
@@ -177,26 +164,26 @@ class Inlines:
             elif definition:
                 # With something written here, it weighs as the inline link does.
                 value = Inherited(value, definition["extent"], written="[]")
-            self._mark(start, value)
+            self._line.mark(start, value)
 
     def _footnote_mark(self, written: str) -> None:
         label = written[2:-1]
         target = self._labels.footnote(label)
-        self._mark(self._length, Reference(kinds.FOOTNOTE_MARK, written, target=target, title=f"mark {written}"))
+        self._line.put(Reference(kinds.FOOTNOTE_MARK, written, target=target, title=f"mark {written}"))
         if unikey(label) not in self._labels.footnotes:
-            self._undefined.append(Undefined("undefined-footnote", f"the footnote {written} has no text", written))
+            self._undefined.append(("undefined-footnote", f"the footnote {written} has no text", written))
 
     def _html(self, html: str) -> None:
         if html.startswith("<!--"):
-            self._mark(self._length, Text(kinds.COMMENT, html[4:-3]))
+            self._line.put(Text(kinds.COMMENT, html[4:-3]))
         elif _LINE_BREAK.fullmatch(html):
-            self._mark(self._length, kinds.BREAK)
-            self._write(" ")
+            self._line.put(kinds.BREAK)
+            self._line.write(" ")
         else:
             tag = spell_tag(html)
-            self._mark(self._length, Value(kinds.LINKING_TAG if has_target(tag) else kinds.TAG, tag))
+            self._line.put(Value(kinds.LINKING_TAG if has_target(tag) else kinds.TAG, tag))
             if _PARTS_WORDS.match(html):
-                self._write(" ")
+                self._line.write(" ")
 
 
 def link_values(kind: Kind, url: str, title: str | None) -> list[Value]:

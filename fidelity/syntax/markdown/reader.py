@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate, pairwise
 
 from mistune import unikey
@@ -21,6 +21,7 @@ from fidelity.tree.words import folded
 _CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
 _ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
 _KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
+_DEFINITIONS = ("definition", "footnote")
 _LOOSE = Value(kinds.SPACING, "blank lines between items")
 
 
@@ -73,28 +74,18 @@ class Reader:
     def _blocks(self, tokens: Sequence[Token], *, nested: bool = False) -> list[Node]:
         # The path of a container's only paragraph is the container's own.
         title = "" if nested and sum(token["type"] == "paragraph" for token in tokens) == 1 else None
-        nodes: list[Node] = []
-        for token in tokens:
-            match token["type"]:
-                case "paragraph":
-                    nodes.append(self._paragraph(token, title))
-                case "heading":
-                    nodes.append(self._heading(token))
-                case "list":
-                    nodes.append(self._list(token))
-                case "block_quote":
-                    nodes.append(self._quote(token))
-                case "block_code":
-                    nodes.append(self._code(token))
-                case "block_html":
-                    nodes.append(self._html(token))
-                case "table":
-                    nodes.append(self._table(token))
-                case "division":
-                    nodes.append(self._division(token))
-                case "thematic_break":
-                    nodes.append(Value(kinds.RULE, "---", *self._extent(token)))
-        return nodes
+        readers: dict[str, Callable[[Token], Node]] = {
+            "paragraph": lambda token: self._paragraph(token, title),
+            "heading": self._heading,
+            "list": self._list,
+            "block_quote": self._quote,
+            "block_code": self._code,
+            "block_html": self._html,
+            "table": self._table,
+            "division": self._division,
+            "thematic_break": lambda token: Value(kinds.RULE, "---", *self._extent(token)),
+        }
+        return [readers[token["type"]](token) for token in tokens if token["type"] not in _DEFINITIONS]
 
     def _prose(self, text: str, start: int, end: int, title: str | None) -> Node:
         def read(start: int, end: int) -> Node:
@@ -244,7 +235,7 @@ class Reader:
 def _definitions(tokens: Sequence[Token]) -> Iterator[Token]:
     """Footnotes and link definitions, which hold for the whole file wherever they stand."""
     for token in tokens:
-        if token["type"] in ("definition", "footnote"):
+        if token["type"] in _DEFINITIONS:
             yield token
         if "children" in token:
             yield from _definitions(token["children"])

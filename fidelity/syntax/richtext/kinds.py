@@ -1,35 +1,11 @@
 """The kinds of node in Word's documents, and in PowerPoint's. Those that Markdown has too are Markdown's."""
 
-from fidelity.syntax.markdown.kinds import (
-    BOLD,
-    BREAK,
-    COLUMN,
-    DOCUMENT,
-    HEADING,
-    ITALIC,
-    LEVEL,
-    LINK,
-    PROSE,
-    ROW,
-    STRUCK,
-    TABLE,
-)
+from fidelity.syntax.markdown import kinds as markdown
 from fidelity.tree import Kind, Value
 
-__all__ = [
-    "BOLD",
-    "BREAK",
-    "COLUMN",
-    "DOCUMENT",
-    "HEADING",
-    "ITALIC",
-    "LEVEL",
-    "LINK",
-    "PROSE",
-    "ROW",
-    "STRUCK",
-    "TABLE",
-]
+DOCUMENT, HEADING, LEVEL, PROSE = markdown.DOCUMENT, markdown.HEADING, markdown.LEVEL, markdown.PROSE
+TABLE, COLUMN, ROW, LINK = markdown.TABLE, markdown.COLUMN, markdown.ROW, markdown.LINK
+BOLD, ITALIC, STRUCK, BREAK = markdown.BOLD, markdown.ITALIC, markdown.STRUCK, markdown.BREAK
 
 ROLE = Kind("role", "remark")
 STYLE = Kind("style", "remark")

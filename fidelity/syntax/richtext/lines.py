@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
 from itertools import accumulate
 from urllib.parse import unquote
 
@@ -18,33 +18,6 @@ _IDLE_SPACES = re.compile(r"((?<=\S)\xa0++(?=\S))|\xa0++")
 OBJECTS = (kinds.IMAGE, kinds.TEXT_BOX, kinds.SHAPE, kinds.DIAGRAM, kinds.CHART, kinds.OBJECT, kinds.EQUATION)
 # These need no paragraph round them.
 _FREE = (*OBJECTS, kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT, kinds.DELETION)
-
-
-class Line:
-    """A paragraph while it is being written."""
-
-    def __init__(self) -> None:
-        self.length = 0
-        self.marks: list[Mark] = []
-        self._pieces: list[str] = []
-
-    @property
-    def text(self) -> str:
-        return "".join(self._pieces)
-
-    def write(self, text: str, styles: Iterable[Node] = ()) -> None:
-        start = self.length
-        self._pieces.append(text)
-        self.length += len(text)
-        if text and not text.isspace():
-            self.marks += [Mark(start, self.length, style) for style in styles]
-
-    def put(self, node: Node) -> None:
-        self.marks.append(Mark(self.length, self.length, node))
-
-    def extend(self, text: str, marks: Iterable[Mark]) -> None:
-        self.marks += [Mark(self.length + start, self.length + end, node) for start, end, node in marks]
-        self.write(text)
 
 
 def paragraph(
