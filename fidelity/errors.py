@@ -45,7 +45,7 @@ class MissingExtraError(FidelityError):
 
     def __str__(self) -> str:
         what, extra = self.args
-        return f'{what} needs the "{extra}" extra; in the project\'s folder, run: pip install ".[{extra}]"'
+        return f'{what} needs the "{extra}" extra; in fidelity\'s checkout, run: pip install ".[{extra}]"'
 
 
 class PolicyError(FidelityError):

@@ -17,6 +17,7 @@ if TYPE_CHECKING:
     from importlib.metadata import EntryPoint
 
 ENTRY_POINTS = "fidelity.domains"
+_LONGEST_NAME = 40
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,6 +96,8 @@ def get_domain(name: str) -> Domain:
         return _loaders[wanted]()
     if wanted in _broken_plugins:
         raise DomainError(f"the plugin for {name!r} does not load: {_broken_plugins[wanted]}")
+    if "\n" in name or len(name) > _LONGEST_NAME:
+        raise DomainError(f"{name[:_LONGEST_NAME]!r}… is no domain's name; the order is seed, candidate, domain")
     from difflib import get_close_matches
 
     guess = "".join(f" Did you mean {close!r}?" for close in get_close_matches(wanted, list(_loaders), 1))

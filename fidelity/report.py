@@ -59,7 +59,7 @@ class Report:
         return not self.changes and not self.problems
 
     def __repr__(self) -> str:
-        verdict = "intact" if self.intact else f"{len(self.changes)} changes, {len(self.problems)} problems"
+        verdict = "intact" if self.intact else f"changes {len(self.changes)}, problems {len(self.problems)}"
         return f"<fidelity.Report {self.domain}: score {math.floor(self.score * 1e4) / 1e4:.4f}, {verdict}>"
 
     def to_dict(self) -> dict[str, Any]:

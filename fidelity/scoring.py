@@ -16,7 +16,7 @@ from fidelity.detection import MIXED, TEXT, likely_domains
 from fidelity.errors import FidelityWarning, LimitError
 from fidelity.options import Options
 from fidelity.pairing import pair_up, parts_of
-from fidelity.reading import UNKNOWN, collector_paused, empty_seed, read_candidate, read_pair, read_seed
+from fidelity.reading import UNKNOWN, collector_paused, empty_seed, path_as_text, read_candidate, read_pair, read_seed
 from fidelity.report import Change, Report, shares, signature
 from fidelity.sources import Input
 from fidelity.tree import FILES, Document, Problem
@@ -57,7 +57,7 @@ class Comparison(NamedTuple):
 
 def compare(original: Document, candidate: Input | Document, *, with_subjects: bool = False) -> Comparison:
     """Against an empty seed, all is addition."""
-    if warning := warning_of(original):
+    if warning := warning_of(original) or path_as_text(candidate):
         warnings.warn(warning, FidelityWarning, stacklevel=3)
     with suppress(MemoryError):
         return compare_within_limits(original, candidate, with_subjects)

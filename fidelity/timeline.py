@@ -65,7 +65,7 @@ class History:
         return self.checkpoints[-1].against_seed
 
     def __repr__(self) -> str:
-        return f"<fidelity.History {self.name!r}: {len(self.checkpoints)} checkpoints, {len(self.origins)} changes>"
+        return f"<fidelity.History {self.name!r}: checkpoints {len(self.checkpoints)}, changes {len(self.origins)}>"
 
     def to_dict(self) -> dict[str, Any]:
         """Plain JSON."""

@@ -53,7 +53,7 @@ class Verdict:
         return self.passed
 
     def __repr__(self) -> str:
-        outcome = "passed" if self.passed else f"failed, {len(self.violations)} violations"
+        outcome = "passed" if self.passed else f"failed, violations {len(self.violations)}"
         return f"<fidelity.Verdict {self.report.domain}: {outcome}>"
 
     def feedback(self) -> str:

@@ -163,6 +163,7 @@ def test_a_document_keeps_its_options():
         ((SEED, None), fidelity.SourceError, "not NoneType"),
         (({"a.json": {"a": 1}}, SEED), fidelity.SourceError, "a.json must be str or bytes"),
         (({"a.xlsx": b"PK\3\4\0\0"}, SEED), fidelity.SourceError, "cannot read a.xlsx"),
+        (("accounting", SEED, SEED), fidelity.DomainError, "the order is seed, candidate, domain"),
         ((SEED, SEED, "acounting"), fidelity.DomainError, "Did you mean 'accounting'"),
         (("Just a sentence.", SEED), fidelity.DomainError, "The choices: .*markdown.*text"),
         (({"a.png": b"\x89PNG\0\0", "b.png": b"\x89PNG\0\1"}, SEED), fidelity.DomainError, "The choices: .*text"),
@@ -173,6 +174,12 @@ def test_a_mistake_of_the_caller_raises(arguments, error, message):
         fidelity.score(*arguments)
     assert isinstance(raised.value, fidelity.FidelityError)
     assert str(pickle.loads(pickle.dumps(raised.value))) == str(raised.value)
+
+
+@pytest.mark.parametrize("compare", [fidelity.score, fidelity.check])
+def test_a_candidate_that_is_only_a_file_name_warns(compare):
+    with pytest.warns(fidelity.FidelityWarning, match=r"pass Path\('edited.ledger'\)"):
+        compare(SEED, "edited.ledger")
 
 
 def test_a_document_of_another_domain_is_refused():

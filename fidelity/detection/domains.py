@@ -15,6 +15,7 @@ TEXT = "text"
 #: What stands for the domain of a folder whose files are in several.
 MIXED = "mixed"
 
+_LONGEST_PATH = 260
 # Up to four words, or any number after the start of a path.
 _FILE_NAME = re.compile(r"(?:[\w()-]+ ){0,3}[\w.~:\\/()-]+|(?:[.~]*[/\\]|\w:\\)[\w .\\/-]+")
 
@@ -65,9 +66,9 @@ def likely_domains(name: str | None, content: Content) -> list[str]:
     return sorted(set(found))
 
 
-def is_known_file_name(text: str) -> bool:
-    """Whether the text is just the name of a file in one of the formats."""
-    if len(text) > 260 or not _FILE_NAME.fullmatch(text):
+def is_known_file_name(given: object) -> bool:
+    """Whether what was given as a document is just the name of a file in one of the formats."""
+    if not isinstance(given, str) or len(given) > _LONGEST_PATH or not _FILE_NAME.fullmatch(text := given.strip()):
         return False
     name = plain_name(text)
     return any(name.endswith(each.suffixes) for info in list_domains() for each in info.formats)

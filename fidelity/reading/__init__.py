@@ -25,6 +25,7 @@ __all__ = [
     "empty_seed",
     "files_in",
     "parse",
+    "path_as_text",
     "read_candidate",
     "read_pair",
     "read_seed",
@@ -69,8 +70,8 @@ def read_seed(
         return read_files(files_in(given), given._domain, chosen, unnamed, given._by_file)
     chosen = as_options(options)
     named = None if domain is None else domain_named(domain)
-    if isinstance(given, str) and is_known_file_name(given[:300].strip()):
-        raise SourceError(f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})")
+    if advice := path_as_text(given):
+        raise SourceError(advice)
     files = files_of(given, chosen)
     if named is None and not any(content.strip() for _, content in files):
         raise empty_seed()
@@ -103,6 +104,13 @@ def read_pair(seed: Document, given: Input | Document) -> tuple[Document, Docume
 
 def empty_seed() -> SourceError:
     return SourceError("the seed is empty, so there is nothing to retain; the original goes first, its copy second")
+
+
+def path_as_text(given: object) -> str | None:
+    """What to say of a document whose whole text is the name of a file."""
+    if is_known_file_name(given):
+        return f"{given!r} was given as the text of a document; to read that file, pass Path({given!r})"
+    return None
 
 
 def _check_domain(document: Document, domain: Domain) -> None:

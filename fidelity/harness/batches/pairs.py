@@ -91,7 +91,7 @@ def _in_row(row: Mapping[Any, Any], name: str, folder: Path | None) -> object:
 
 def path_as_text(side: object, name: str) -> str | None:
     """What to say of a side whose whole text is the name of a file."""
-    if isinstance(side, str) and is_known_file_name(side[:300].strip()):
+    if is_known_file_name(side):
         return f"{side!r} was given as the text of the {name}; to read that file, give it as `{name}_path`"
     return None
 
