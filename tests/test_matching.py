@@ -259,6 +259,6 @@ def test_a_broken_record_is_compared_as_text_with_its_line_as_context():
 
 def test_an_old_problem_is_not_new_for_a_label_that_was_renamed_in_its_record():
     text = "|a|b|\n|-|-|\n|x[^{0}]|y|z|\n|p|q|{1}\n\n[^{0}]: A note.\n".format
-    assert codes(fidelity.parse(text(1, ""), "markdown")) == ["ragged-table"]
+    assert codes(fidelity.parse(text(1, ""), "markdown")) == ["ragged-row"]
     assert fidelity.score(text(1, ""), text(2, ""), "markdown").intact
     assert [each.span.line for each in fidelity.score(text(1, ""), text(2, "r|"), "markdown").problems] == [4]

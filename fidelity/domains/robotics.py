@@ -142,7 +142,7 @@ class _Builder(TypedBuilder):
                     self._note_part("undefined-link", message, joint, end)
                 elif role == "child":
                     if link in children:
-                        self._note_part("two-parents", f"the link {link} is the child of two joints", joint, end)
+                        self._note_part("repeated-parent", f"the link {link} is the child of two joints", joint, end)
                     children.add(link)
 
     def _note_part(self, code: str, message: str, joint: Node, part: Node | None) -> None:

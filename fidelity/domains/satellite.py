@@ -149,7 +149,7 @@ def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Nod
             children.append(number := first)
         elif first.meaning != number.meaning:
             message = f"line 1 is of object {number.shown}, and line 2 of {first.shown}"
-            faults.append(("catalogue-number", message, (first.start, first.end)))
+            faults.append(("number-mismatch", message, (first.start, first.end)))
             children.append(first.changed(name="catalogue number of line 2"))
         children += others
     title = f"{number.shown if number else ''} {children[0].shown if match['name'] else ''}".strip()
@@ -167,13 +167,13 @@ def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fa
         match = _FREE[line].fullmatch(text, start, end)
         if not match:
             return [source.raw(start, end, f"this is not line {line} of an element set")]
-        faults.append(("columns", f"the fields of line {line} are not in their columns", (start, end)))
+        faults.append(("bad-columns", f"the fields of line {line} are not in their columns", (start, end)))
     *cells, given, rest = match.groups()
     summed = text[start : end - len(rest) - len(given)]
     checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
     if given != checksum:
         message = f"the checksum of line {line} is {given or 'missing'}, and should be {checksum}"
-        faults.append(("checksum", message, (start, end)))
+        faults.append(("wrong-checksum", message, (start, end)))
     if summed.lstrip()[0] != line:
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
     fields: list[Node] = []

@@ -108,7 +108,7 @@ def make_ring(source: Source, positions: Sequence[Node], start: int, end: int, t
         ring: Group = _OpenLoop(RING, positions, start, end, title=title)
         if positions:
             last = positions[-1]
-            source.problem("open-ring", "the ring does not end where it starts", ring, (last.start, last.end))
+            source.problem("unclosed-ring", "the ring does not end where it starts", ring, (last.start, last.end))
         return ring
     corners = Positions(meanings[:-1], positions.read) if type(positions) is Positions else positions[:-1]
     ring = _Loop(RING, corners, start, end, title=title)
@@ -121,7 +121,7 @@ def check_range(source: Source, shape: Node) -> None:
     """Note a position, or a group of them, that is not in degrees of longitude and latitude."""
     lines = shape.meaning if shape.kind is POSITION else "\n".join(_meanings(shape.children))
     if _OFF_THE_GLOBE.search("\n" + lines):
-        source.problem("out-of-range", "a position is off the globe; its longitude must come first", shape)
+        source.problem("position-out-of-range", "a position is off the globe; its longitude must come first", shape)
 
 
 def with_rings_aligned(seed: Node, candidate: Node) -> tuple[Node, Node]:

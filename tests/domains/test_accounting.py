@@ -116,7 +116,7 @@ def test_a_split_that_does_damage():
     includes = "".join(f"include {name}\n" for name in parts)
     whole = {"main.ledger": HEADER + includes, **parts}
     forgotten = {**whole, "main.ledger": edited(whole["main.ledger"], "include parts/rent.ledger\n", "")}
-    assert codes(score(LEDGER, forgotten)) == ["not-included"]
+    assert codes(score(LEDGER, forgotten)) == ["missing-include"]
     assert summary(score(whole, forgotten)) == [("include parts/rent.ledger", "deleted", "major")]
     twice = {**whole, "main.ledger": whole["main.ledger"] + "include parts/rent.ledger\n"}
     assert codes(score(LEDGER, twice)) == ["repeated-include"]

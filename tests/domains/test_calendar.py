@@ -189,7 +189,7 @@ def test_a_calendar_split_over_files_is_intact(name):
         ("TO:+0200", "TO:+0300", [("added", "critical")], []),
         (ZONE, "", [], ["missing-zone"]),
         ("METHOD:PUBLISH\n", "", [("added", "major")], []),
-        ("VERSION:2.0\n", "", [("added", "major")], ["partial-header"]),
+        ("VERSION:2.0\n", "", [("added", "major")], ["missing-property"]),
     ],
     ids=["event", "offset", "zone", "method", "version"],
 )

@@ -131,7 +131,7 @@ def test_a_lost_variation_or_game_is_one_deletion(lost, path):
 def test_a_lost_move_is_one_deletion_and_one_problem(old, new, move):
     report = fidelity.score(CLUB, edited(CLUB, old, new))
     assert summary(report) == [(f"{OPEN} > {move}", "deleted", "critical")]
-    assert codes(report) == ["move-number"]
+    assert codes(report) == ["wrong-number"]
 
 
 def test_a_lost_move_stays_local_when_the_rest_is_renumbered():
@@ -142,12 +142,12 @@ def test_a_lost_move_stays_local_when_the_rest_is_renumbered():
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        ("9. d5", "19. d5", "move-number"),
-        ("(12... Ne7", "(11... Ne7", "move-number"),
+        ("9. d5", "19. d5", "wrong-number"),
+        ("(12... Ne7", "(11... Ne7", "wrong-number"),
         ("$16 1-0", "$16 0-1", "result-mismatch"),
-        ("$16 1-0", "$16", "no-result"),
-        ("Re1", "Re9", "not-a-move"),
-        ("$13)", "$13", "unclosed"),
+        ("$16 1-0", "$16", "missing-result"),
+        ("Re1", "Re9", "bad-move"),
+        ("$13)", "$13", "unclosed-variation"),
         ("Re1", "Re1 and then", "syntax"),
         ("Re1", "Re1)", "syntax"),
         ('"Port Example"]', '"Port Example]', "syntax"),
@@ -163,7 +163,7 @@ def test_a_problem_is_found_and_costs_no_other_game(old, new, code):
 
 def test_an_unclosed_comment_ends_with_its_game():
     report = fidelity.score(CLUB, edited(CLUB, "side.}", "side."))
-    assert "unclosed" in codes(report)
+    assert "unclosed-comment" in codes(report)
     assert all(change.path.startswith(OPEN) for change in report.changes)
 
 
@@ -183,7 +183,7 @@ def test_a_fragment_keeps_the_number_that_it_starts_at(moves, kind):
 
 def test_a_lost_first_move_is_one_deletion():
     report = fidelity.score("1. e4 e5 2. Nf3 *", "1... e5 2. Nf3 *")
-    assert (summary(report), codes(report)) == ([("game > 1. e4", "deleted", "critical")], ["move-number"])
+    assert (summary(report), codes(report)) == ([("game > 1. e4", "deleted", "critical")], ["wrong-number"])
 
 
 def test_a_position_may_be_numbered_anew_from_its_fen():
@@ -232,10 +232,11 @@ ANNOTATED = (
 @pytest.mark.parametrize("place", [found.start() for found in re.finditer("[)}]", ANNOTATED)])
 def test_a_lost_closing_bracket_is_one_problem_and_costs_no_move(place):
     report = fidelity.score(ANNOTATED, ANNOTATED[:place] + ANNOTATED[place + 1 :], "chess")
-    assert (summary(report), codes(report)) == ([], ["unclosed"])
+    code = "unclosed-comment" if ANNOTATED[place] == "}" else "unclosed-variation"
+    assert (summary(report), codes(report)) == ([], [code])
 
 
 def test_moves_in_a_closed_comment_and_a_misnumbered_variation_stay_where_they_are():
     assert len(list(nodes(fidelity.parse("1. e4 e5 {or 2. f4 exf4} 2. Nf3 *", "chess"), "move"))) == 3
     report = fidelity.score(ANNOTATED, edited(ANNOTATED, "4. Nf3", "3. Nf3"), "chess")
-    assert (summary(report), codes(report)) == ([], ["move-number"])
+    assert (summary(report), codes(report)) == ([], ["wrong-number"])

@@ -121,14 +121,14 @@ def test_a_change_is_reported_in_place(old, new, expected):
 def test_without_its_title_a_deck_loses_its_first_element():
     report = fidelity.score(deck("R1 a 0 1k\nR2 a 0 2k"), "R1 a 0 1k\nR2 a 0 2k\n.end\n", "spice")
     assert "critical" in {change.severity for change in report.changes}
-    assert codes(report) == ["no-title"]
+    assert codes(report) == ["missing-title"]
 
 
 def test_without_its_title_a_deck_loses_its_first_directive():
     rest = ".param a=1\nR1 a 0 {a}\n.end\n"
     report = fidelity.score(f"*\n{rest}", rest, "spice")
     assert "critical" in {change.severity for change in report.changes}
-    assert codes(report) == ["no-title"]
+    assert codes(report) == ["missing-title"]
 
 
 @pytest.mark.parametrize("scope", ["{}", ".lib fast\n{}.endl", ".subckt cell a\n{}.ends"])
@@ -182,7 +182,7 @@ def test_a_deck_split_over_files():
         ("X1 a b buffer", ["undefined-subcircuit"]),
         ("X1 a b buffer\n.include cells.inc", []),
         (f"X1 a b BUFFER\n{BUFFER}", []),
-        (f"X1 a buffer\n{BUFFER}", ["port-count"]),
+        (f"X1 a buffer\n{BUFFER}", ["wrong-count"]),
         ("R1 a b 1\nr1 b c 2", ["repeated-element"]),
         (f"R1 a b 1\n{BUFFER}", []),
         (".subckt open a", ["syntax"]),

@@ -203,7 +203,7 @@ class TestRaggedLoops:
         rows[row][3] = damage
         report = fidelity.score(seed, self.written(rows, cut))
         assert summary(report) == [(f"data_sample > atom_site > C{row + 1}", "corrupted", "critical")]
-        assert codes(report) == ["ragged-loop"]
+        assert codes(report) == ["ragged-row"]
 
     def test_two_faults_that_cancel_out(self):
         rows = self.rows(12)
@@ -211,7 +211,7 @@ class TestRaggedLoops:
         rows[1][3], rows[9][3] = "", "0.5 0.5"
         report = fidelity.score(seed, self.written(rows, 7))
         assert [change.path.split()[-1] for change in report.changes] == ["C2", "C10"]
-        assert codes(report) == ["ragged-loop"] * 2
+        assert codes(report) == ["ragged-row"] * 2
 
     @pytest.mark.parametrize("length", range(1, 16))
     def test_rows_may_be_wrapped_anywhere(self, length):
@@ -223,7 +223,7 @@ class TestRaggedLoops:
     def test_a_lost_tag_costs_little(self):
         report = fidelity.score(PEPTIDE, edited(PEPTIDE, "_atom_site.Cartn_y\n", ""))
         assert [(change.kind, change.severity) for change in report.changes] == [("deleted", "critical")]
-        assert "ragged-loop" in codes(report)
+        assert "ragged-row" in codes(report)
 
 
 @pytest.mark.parametrize(

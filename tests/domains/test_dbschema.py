@@ -256,9 +256,9 @@ def test_one_edit_is_one_change_at_its_line(seed, old, new, expected):
 @pytest.mark.parametrize(
     ("seed", "old", "new", "code"),
     [
-        (LIBRARY, "REFERENCES members", "REFERENCES people", "unknown-table"),
-        (LIBRARY, "REFERENCES members", 'REFERENCES "Members"', "unknown-table"),
-        (LIBRARY, "members (id) ON", "members (uid) ON", "unknown-column"),
+        (LIBRARY, "REFERENCES members", "REFERENCES people", "undefined-table"),
+        (LIBRARY, "REFERENCES members", 'REFERENCES "Members"', "undefined-table"),
+        (LIBRARY, "members (id) ON", "members (uid) ON", "undefined-column"),
         (LIBRARY, '"order"', "order", "reserved-word"),
         (LIBRARY, "IDENTITY\n", "IDENTITY,\n", "syntax"),
         (LIBRARY, "'lost');", "'lost')", "syntax"),
@@ -269,7 +269,7 @@ def test_one_edit_is_one_change_at_its_line(seed, old, new, expected):
         (SHOP, "DELIMITER ;;\n", "", "wrong-delimiter"),
         (SHOP, "DELIMITER ;\n", "", "wrong-delimiter"),
         (SHOP[: SHOP.index("ALTER TABLE")], "DELIMITER ;\n", "", "wrong-delimiter"),
-        (SHOP, "TABLE `products` (", 'TABLE "products" (`n` int AUTO_INCREMENT,', "ansi-quotes"),
+        (SHOP, "TABLE `products` (", 'TABLE "products" (`n` int AUTO_INCREMENT,', "bad-quotes"),
         (SHOP, "ON UPDATE CASCADE", "ON UPDATE CASCADE ON UPDATE NO ACTION", "syntax"),
         (SHOP, "IF NEW.price <", "IF NEW.price '", "syntax"),
         (LIBRARY, " UNIQUE DEFAULT", " UNIQUE KEY DEFAULT", "syntax"),

@@ -118,7 +118,7 @@ def test_a_table_moved_to_after_its_uses_is_one_change():
     uses = CHILD, OTHER, VIEW, ROW
     report = fidelity.score(lines(PARENT, *uses), lines(*uses, PARENT), "dbschema")
     assert summary(report) == [("parent", "moved", "critical")]
-    assert codes(report) == ["used-before-created"]
+    assert codes(report) == ["used-before-defined"]
 
 
 def test_the_blocks_of_a_dump_may_change_places():
@@ -188,7 +188,7 @@ def test_unless_that_does_something_else(inline, added):
 )
 def test_a_key_declared_anew_before_its_target(seed, candidate):
     report = fidelity.score(seed, candidate, "dbschema")
-    assert codes(report) == ["used-before-created"]
+    assert codes(report) == ["used-before-defined"]
 
 
 def test_a_schema_written_out_does_not_part_a_table_from_its_key():

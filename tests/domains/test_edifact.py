@@ -97,21 +97,21 @@ def test_trailer_counts_are_derived():
     recounted = score(ORDER, edited(without, "UNT+33", "UNT+32"))
     assert summary(recounted) == [(IN_ORDER + "line 1 > product id", "deleted", "critical")]
     assert not recounted.problems
-    assert codes(score(ORDER, without)) == ["trailer-count"]
+    assert codes(score(ORDER, without)) == ["wrong-count"]
     assert_intact(ORDER, edited(ORDER, "UNT+33", "UNT+000033"))
 
 
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        ("UNT+16", "UNT+17", "trailer-count"),
-        ("UNE+2", "UNE+1", "trailer-count"),
-        ("UNZ+1+5150", "UNZ+2+5150", "trailer-count"),
-        ("UNT+6+8802", "UNT+6+8801", "trailer-reference"),
+        ("UNT+16", "UNT+17", "wrong-count"),
+        ("UNE+2", "UNE+1", "wrong-count"),
+        ("UNZ+1+5150", "UNZ+2+5150", "wrong-count"),
+        ("UNT+6+8802", "UNT+6+8801", "wrong-reference"),
         ("UNT+6+8802'", "", "missing-trailer"),
         ("UNZ+1+5151'", "", "missing-trailer"),
-        ("UNZ+1+5151'", "UNZ+1+5151", "unterminated"),
-        ("SEL+H53175+SH'", "SEL+H53175+SH", "unterminated"),
+        ("UNZ+1+5151'", "UNZ+1+5151", "missing-terminator"),
+        ("SEL+H53175+SH'", "SEL+H53175+SH", "missing-terminator"),
     ],
 )
 def test_problems_that_change_no_content(old, new, code):

@@ -148,7 +148,7 @@ def test_a_rule_that_no_lookup_can_hold_is_a_problem(rule, is_valid):
     text = f"lookup L {{ sub a by b; }} L; feature test {{ {rule}; }} test;"
     with nullcontext() if is_valid else pytest.raises(FeatureLibError):
         compiled(text)
-    assert codes(fidelity.parse(text, "fea")) == ([] if is_valid else ["invalid-rule"])
+    assert codes(fidelity.parse(text, "fea")) == ([] if is_valid else ["bad-rule"])
 
 
 @pytest.mark.parametrize("space", ["  ", "\n", "\t"])

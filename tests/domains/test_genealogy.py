@@ -120,7 +120,7 @@ def test_a_lost_person_is_one_deletion_and_one_problem(rewrite):
     report = fidelity.score(TREE, rewrite("".join(each for each in records(TREE) if "Silas" not in each)))
     assert summary(report) == [("Silas Thornwick", "deleted", "critical")]
     assert "@" not in report.changes[0].before
-    assert codes(report) == ["dangling-link"]
+    assert codes(report) == ["undefined-label"]
 
 
 def test_links_that_are_swapped_are_changes():
@@ -226,13 +226,13 @@ def test_children_have_an_order():
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        ("1 CHIL @I6@", "1 CHIL @I60@", "dangling-link"),
+        ("1 CHIL @I6@", "1 CHIL @I60@", "undefined-label"),
         ("0 TRLR", "0 @I6@ INDI\n0 TRLR", "repeated-label"),
         ("2 PEDI", "3 PEDI", "wrong-level"),
         ("1 DATE 3 MAR", "0 DATE 3 MAR", "wrong-level"),
-        ("0 TRLR\n", "", "no-trailer"),
-        ("0 @I1@", "0 TRLR\n0 @I1@", "early-trailer"),
-        ("0 HEAD", "0 HEADER", "no-header"),
+        ("0 TRLR\n", "", "missing-trailer"),
+        ("0 @I1@", "0 TRLR\n0 @I1@", "misplaced-trailer"),
+        ("0 HEAD", "0 HEADER", "missing-header"),
         ("1 OCCU Cooper", "Cooper", "syntax"),
     ],
 )

@@ -148,7 +148,7 @@ def test_a_wrong_first_position_is_no_new_vertex():
     opened = collection(feature("Polygon", [[[-5, -5], *RING[1:], RING[0]]], name="Field"))
     report = fidelity.score(field(RING), opened)
     assert summary(report) == [("Field > outer ring > position 1", "corrupted", "critical")]
-    assert codes(report) == ["open-ring"]
+    assert codes(report) == ["unclosed-ring"]
 
 
 def test_a_ring_that_touches_itself_may_start_at_either_visit():
@@ -181,23 +181,23 @@ def test_a_tolerance_applies_to_each_coordinate():
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        (", [4.162, 51.249], [4.15, 51.245]]", ", [4.162, 51.249]]", "open-ring"),
-        ("[4.104, 51.289], [4.101, 51.281]", "[4.104, 51.289], [4.101, 51.282]", "open-ring"),
+        (", [4.162, 51.249], [4.15, 51.245]]", ", [4.162, 51.249]]", "unclosed-ring"),
+        ("[4.104, 51.289], [4.101, 51.281]", "[4.104, 51.289], [4.101, 51.282]", "unclosed-ring"),
         ("[4.107, 51.282], ", "", "bad-geometry"),
         ("[[4.134, 51.278], ", "[", "bad-geometry"),
         ("[4.131, 51.223]", '["4.131", "51.223"]', "bad-geometry"),
         ("[4.133, 51.277]", "[4.133]", "bad-geometry"),
         ('"type": "LineString"', '"type": "Linestring"', "bad-geometry"),
         ('"type": "Polygon",', "", "bad-geometry"),
-        ('"type": "FeatureCollection",', "", "not-geojson"),
-        ('"features"', '"Features"', "not-geojson"),
-        ('{"type": "Feature", "geometry": null, ', '{"geometry": null, ', "not-geojson"),
-        ('"geometry": null, ', "", "not-geojson"),
+        ('"type": "FeatureCollection",', "", "bad-geojson"),
+        ('"features"', '"Features"', "bad-geojson"),
+        ('{"type": "Feature", "geometry": null, ', '{"geometry": null, ', "bad-geojson"),
+        ('"geometry": null, ', "", "bad-geojson"),
         ('"lit": true', '"lit": true, "lit": false', "repeated-key"),
         ('"id": 17', '"id": 17, "id": 18', "repeated-key"),
         ('"type": "FeatureCollection",', '"type": "FeatureCollection", "type": "Other",', "repeated-key"),
-        ("[4.131, 51.223]", "[4.131, 151.223]", "out-of-range"),
-        ("[4.133, 51.277]", "[4133, 51.277]", "out-of-range"),
+        ("[4.131, 51.223]", "[4.131, 151.223]", "position-out-of-range"),
+        ("[4.133, 51.277]", "[4133, 51.277]", "position-out-of-range"),
         ('"depth": 7.5,', '"depth": 7.5', "syntax"),
     ],
 )
@@ -216,14 +216,14 @@ def test_problems_stay_local(old, new, code):
 @pytest.mark.parametrize("kind", ["Point", "MultiPoint", "LineString"])
 def test_the_range_of_a_position(kind, position, is_off):
     text = collection(feature(kind, position if kind == "Point" else [[0, 0], position]))
-    assert [problem.code for problem in fidelity.parse(text).problems] == ["out-of-range"] * is_off
+    assert [problem.code for problem in fidelity.parse(text).problems] == ["position-out-of-range"] * is_off
 
 
 def test_projected_positions_are_out_of_range_only_when_their_crs_is_lost():
     grid = feature("LineString", [[530000, 180000], [530100, 180050]])
     seed = collection(grid, crs={"type": "name", "properties": {"name": "EPSG:27700"}})
     assert not fidelity.parse(seed).problems
-    assert codes(fidelity.score(seed, collection(grid))) == ["out-of-range"]
+    assert codes(fidelity.score(seed, collection(grid))) == ["position-out-of-range"]
     assert not fidelity.score(collection(grid), edited(collection(grid), "530100", "530200")).problems
 
 
@@ -243,7 +243,7 @@ def test_a_line_in_unusual_spellings_weighs_and_compares_alike():
 def test_a_bare_array_keeps_its_features_and_is_a_problem():
     point = feature("Point", [1, 2], name="A")
     report = fidelity.score(collection(point), json.dumps([point]))
-    assert (report.retention, codes(report)) == (1, ["not-geojson"])
+    assert (report.retention, codes(report)) == (1, ["bad-geojson"])
 
 
 def test_a_file_that_is_cut_off_loses_only_its_tail():

@@ -188,7 +188,7 @@ def test_tracks_are_joined_only_at_the_end_of_a_file_and_in_their_order():
         ('lon="8.3015"', 'lon="-180.5"', ["position-out-of-range"]),
         ('lon="8.3015"', 'lon="1e999"', ["position-out-of-range"]),
         ('lon="8.3015"', 'lon="179.9"', []),
-        (' lon="8.3015"', "", ["no-position"]),
+        (' lon="8.3015"', "", ["missing-position"]),
         ('lat="46.5012"', 'lat="46,5012"', ["bad-value"]),
         ("1402.2", "1402.2 m", ["bad-value"]),
         ("06-01T07:30", "06-31T07:30", ["bad-value"]),

@@ -312,7 +312,7 @@ def test_a_syntax_error_moves_no_node():
 
 def test_an_edge_to_a_cluster_that_is_not_there():
     report = fidelity.score(SHOP, edited(SHOP, "lhead=cluster_front", "lhead=cluster_side"))
-    assert [(problem.code, problem.span.line) for problem in report.problems] == [("unknown-cluster", 25)]
+    assert [(problem.code, problem.span.line) for problem in report.problems] == [("undefined-cluster", 25)]
 
 
 @pytest.mark.filterwarnings("ignore::DeprecationWarning")

@@ -201,13 +201,13 @@ def test_loaded_values_may_be_split():
 @pytest.mark.parametrize(
     ("files", "expected"),
     [
-        ({"main.tf": "a { b = var.c }"}, ["undeclared-variable"]),
-        ({"main.tf": 'a { b = "x${local.c}" }'}, ["undeclared-local"]),
+        ({"main.tf": "a { b = var.c }"}, ["undefined-variable"]),
+        ({"main.tf": 'a { b = "x${local.c}" }'}, ["undefined-local"]),
         ({"main.tf": "a { b = var.c.d }", "variables.tf": 'variable "c" {}'}, []),
-        ({"main.tf": "a { b = var.c }", "net/variables.tf": 'variable "c" {}'}, ["undeclared-variable"]),
+        ({"main.tf": "a { b = var.c }", "net/variables.tf": 'variable "c" {}'}, ["undefined-variable"]),
         ({"main.tf": 'a { b = "var.c $${var.c}" } # var.c'}, []),
         ({"main.tf": "a { b = [for var in c : var.name] }"}, []),
-        ({"main.tf": "a { b = [[for var in c : 1], var.name] }"}, ["undeclared-variable"]),
+        ({"main.tf": "a { b = [[for var in c : 1], var.name] }"}, ["undefined-variable"]),
         ({"a.pkr.hcl": "variables { c = 1 }\na { b = var.c }"}, []),
         ({"a.tf": "locals { b = 1 }", "b.tf": "locals { b = 1 }"}, ["repeated-declaration"]),
         ({"a.tf": "resource a b {}\nresource a b {}\nresource a b {}"}, ["repeated-declaration"]),
@@ -222,7 +222,7 @@ def test_problems(files, expected):
 def test_a_lost_declaration_is_a_deletion_and_a_problem_at_its_use():
     report = score(SHOP, SHOP.replace(BLOCKS[2], ""))
     assert summary(report) == [("var.region", "deleted", "critical")]
-    assert [(each.code, each.span.line) for each in report.problems] == [("undeclared-variable", 11)]
+    assert [(each.code, each.span.line) for each in report.problems] == [("undefined-variable", 11)]
 
 
 @pytest.mark.parametrize(
@@ -231,7 +231,7 @@ def test_a_lost_declaration_is_a_deletion_and_a_problem_at_its_use():
         ("var.x + 1", "var.x + 2", []),
         ("  b = var.x + 1\n", "", []),
         ("[var.y]", "[]", []),
-        ("[var.y]", "[var.z]", ["undeclared-variable"]),
+        ("[var.y]", "[var.z]", ["undefined-variable"]),
     ],
 )
 def test_variables_that_the_seed_does_not_declare_either(old, new, expected):

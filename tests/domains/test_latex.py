@@ -220,9 +220,9 @@ def test_a_table_is_found_inside_a_command():
 @pytest.mark.parametrize(
     ("old", "new", "code"),
     [
-        (r"\label{tab:flow}", "", "dangling-reference"),
-        (r"\label{tab:flow}", r"% \label{tab:flow}", "dangling-reference"),
-        ("{gauging}", "{gaging}", "dangling-citation"),
+        (r"\label{tab:flow}", "", "undefined-label"),
+        (r"\label{tab:flow}", r"% \label{tab:flow}", "undefined-label"),
+        ("{gauging}", "{gaging}", "undefined-citation"),
         (r"\section{Results}", r"\section{Results}\label{sec:method}", "repeated-label"),
         (r"\end{lemma}", "", "unclosed-environment"),
         (r"\end{equation}", "", "unclosed-environment"),
@@ -250,7 +250,7 @@ def test_a_misspelt_end_still_ends_its_environment():
 def test_a_lost_entry_leaves_its_citation_dangling():
     report = fidelity.score(BOTH, BOTH | {"sources.bib": re.sub(r"(?s)@article.*?\n}", "", SOURCES)})
     assert summary(report) == [("sources.bib > gauging", "deleted", "critical")]
-    assert [(each.code, str(each.span)) for each in report.problems] == [("dangling-citation", "weir.tex:15")]
+    assert [(each.code, str(each.span)) for each in report.problems] == [("undefined-citation", "weir.tex:15")]
 
 
 def whole(body):
@@ -261,16 +261,16 @@ def whole(body):
     ("files", "expected"),
     [
         (tex(r"\ref{a} \cite{b}"), []),
-        (tex(whole(r"\ref{a} \cite{b}")), ["dangling-reference"]),
+        (tex(whole(r"\ref{a} \cite{b}")), ["undefined-label"]),
         (tex(whole(r"\ref{a} \input{rest}")), []),
         (tex(whole(r"\ref{a} \input{rest}")) | {"rest.tex": r"\label{a}"}, []),
-        (tex(whole(r"\ref{a} \input{rest}")) | {"rest.tex": r"\label{b}"}, ["dangling-reference"]),
+        (tex(whole(r"\ref{a} \input{rest}")) | {"rest.tex": r"\label{b}"}, ["undefined-label"]),
         (tex(whole(r"\def\mark#1{\label{#1}} \mark{a} \ref{a}")), []),
         (tex(whole(r"\ref{a}" + environment("lstlisting", "\nx\n", "[label=a]"))), []),
-        (tex(r"\cite{b}") | {"a.bib": "@misc{c, year=1}"}, ["dangling-citation"]),
+        (tex(r"\cite{b}") | {"a.bib": "@misc{c, year=1}"}, ["undefined-citation"]),
         (tex(r"\cite{b} \bibliography{a,more}") | {"a.bib": "@misc{c, year=1}"}, []),
         (tex(r"\cite{b}" + environment("thebibliography", r"\bibitem{b} B", "{9}")), []),
-        (tex(r"\cite{c}" + environment("thebibliography", r"\bibitem{b} B", "{9}")), ["dangling-citation"]),
+        (tex(r"\cite{c}" + environment("thebibliography", r"\bibitem{b} B", "{9}")), ["undefined-citation"]),
     ],
 )
 def test_a_key_dangles_only_where_the_document_can_know_it(files, expected):

@@ -67,7 +67,7 @@ def test_a_change_is_named_and_located(old, new, path, severity):
     ("first", "second", "code"),
     [
         ('@string{s="b"}', "@misc{a, note=s}", "used-before-defined"),
-        ("@inbook{a, crossref={b}}", "@book{b, year=1}", "early-crossref"),
+        ("@inbook{a, crossref={b}}", "@book{b, year=1}", "misplaced-crossref"),
     ],
 )
 def test_order_counts_where_bibtex_needs_it(first, second, code):

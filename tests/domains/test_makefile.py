@@ -195,19 +195,19 @@ def test_a_recipe_without_its_tab_is_retained(line, margin):
     seed = f"a: b\n\t{line}\n\tstrip a\n\nb:\n\ttouch b\n"
     report = score(seed, seed.replace("\t", margin))
     assert (report.changes, report.retention) == ((), 1)
-    assert [(each.code, each.span.line) for each in report.problems] == [("recipe-without-tab", n) for n in (2, 3, 6)]
+    assert [(each.code, each.span.line) for each in report.problems] == [("missing-tab", n) for n in (2, 3, 6)]
 
 
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        ("a:\n\tx\nstrip a", ["recipe-without-tab"]),
-        (".RECIPEPREFIX = >\na:\n>x\n\ty", ["recipe-without-tab"]),
+        ("a:\n\tx\nstrip a", ["missing-tab"]),
+        (".RECIPEPREFIX = >\na:\n>x\n\ty", ["missing-tab"]),
         ("a:\n  B = 1", []),
         ("a:\nifdef B\n  $(error no)\nendif", []),
         ("ifdef A\n  a:\n  b: a\nendif", []),
         ("ifdef A\na:\n\tx\nelse\n\tB = 1\nendif", []),
-        ("A = 1\n\tx y\n\tz", ["recipe-without-rule"]),
+        ("A = 1\n\tx y\n\tz", ["missing-rule"]),
         ("ifdef A", ["syntax"]),
         ("endif", ["syntax"]),
         ("endef", ["syntax"]),

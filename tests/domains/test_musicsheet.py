@@ -175,7 +175,7 @@ def test_half_a_tie_is_a_problem_where_the_rest_have_both_halves():
     ends = (f"<tie type='{end}'/><notations><tied type='{end}'/></notations>" for end in ("start", "stop"))
     seed = score("".join(note("C", 2, end) for end in ends))
     for half in ("<tie type='start'/>", "<tied type='stop'/>"):
-        assert codes(fidelity.score(seed, edited(seed, half, ""))) == ["half-tie"]
+        assert codes(fidelity.score(seed, edited(seed, half, ""))) == ["tie-mismatch"]
     assert_intact(seed, re.sub("<tie [^>]*>", "", seed))
 
 
@@ -222,7 +222,7 @@ def test_an_unknown_element_is_kept():
         (score(note("C", "1e999999999")), "bad-value"),
         (score(note("C", 1, "<type>half</type>")), "wrong-note-type"),
         (score(note("C", 1, "<accidental>sharp</accidental>")), "wrong-accidental"),
-        (score(note("C", 1, "<tie type='start'/>")), "open-tie"),
+        (score(note("C", 1, "<tie type='start'/>")), "unclosed-tie"),
         (tune("CD[EF|"), "syntax"),
         (tune('CD"Am E|'), "syntax"),
         ("X:1\nT:Trial\n", "syntax"),

@@ -324,7 +324,7 @@ def test_a_notebook_that_is_cut_off_keeps_its_first_cells():
     [('"nbformat": 4,', ""), ('"id": "c0",\n   "metadata": {},', ""), ('"nbformat": 4', '"nbformat": 5')],
 )
 def test_what_the_format_demands(old, new):
-    assert codes(score(TIDES, edited(TIDES, old, new))) == ["invalid-notebook"]
+    assert codes(score(TIDES, edited(TIDES, old, new))) == ["bad-notebook"]
 
 
 @pytest.mark.parametrize(
@@ -344,7 +344,7 @@ def test_what_nbformat_refuses_is_not_intact(sound, invalid):
     nbformat.validate(json.loads(notebook(sound)))
     with pytest.raises(nbformat.ValidationError):
         nbformat.validate(json.loads(notebook(invalid)))
-    assert codes(score(notebook(sound), notebook(invalid))) == ["invalid-notebook"]
+    assert codes(score(notebook(sound), notebook(invalid))) == ["bad-notebook"]
 
 
 def test_a_code_cell_of_version_3_needs_its_language_but_no_metadata():
@@ -354,7 +354,7 @@ def test_a_code_cell_of_version_3_needs_its_language_but_no_metadata():
     invalid = HIVES.replace('     "language": "python",\n', "", 1)
     with pytest.raises(nbformat.ValidationError):
         nbformat.validate(json.loads(invalid))
-    assert codes(score(HIVES, invalid)) == ["invalid-notebook"]
+    assert codes(score(HIVES, invalid)) == ["bad-notebook"]
 
 
 def test_code_that_does_not_compile_and_a_repeated_key_are_problems():

@@ -146,8 +146,8 @@ def test_a_sequence_number_comes_before_the_segments():
 
 def test_a_list_of_streams_needs_its_header():
     streams = "#EXT-X-STREAM-INF:BANDWIDTH=9000\nlow.m3u8\n"
-    assert codes(fidelity.score(f"#EXTM3U\n{streams}", streams)) == ["no-header"]
-    assert codes(fidelity.score(f"# Two\n#EXTM3U\n{streams}", f"# Two\n{streams}", "playlist")) == ["no-header"]
+    assert codes(fidelity.score(f"#EXTM3U\n{streams}", streams)) == ["missing-header"]
+    assert codes(fidelity.score(f"# Two\n#EXTM3U\n{streams}", f"# Two\n{streams}", "playlist")) == ["missing-header"]
 
 
 def test_a_header_that_the_seed_lacks_is_no_new_problem():
@@ -222,9 +222,9 @@ def test_a_split_over_files():
 @pytest.mark.parametrize(
     ("text", "old", "new", "code"),
     [
-        (M3U, "#EXTM3U\n", "", "no-header"),
-        (M3U, "/music/Paper Lanterns/Low Tide.flac\n", "", "no-location"),
-        (CHANNELS, "D:\\Recordings\\archive.mkv\n", "", "no-location"),
+        (M3U, "#EXTM3U\n", "", "missing-header"),
+        (M3U, "/music/Paper Lanterns/Low Tide.flac\n", "", "missing-location"),
+        (CHANNELS, "D:\\Recordings\\archive.mkv\n", "", "missing-location"),
         (M3U, ":215", ":3:35", "bad-value"),
         (XSPF, "215000", "3:35", "bad-value"),
         (CHANNELS, '"Regional"', '"Regional', "syntax"),
@@ -262,7 +262,7 @@ def test_a_misspelt_header_keeps_its_attributes(word):
     seed = f'#EXTM3U x-tvg-url="{guides}"\n#EXTINF:-1,News\nhttps://example.org/news\n'
     report = fidelity.score(seed, edited(seed, "#EXTM3U", word))
     assert summary(report) == [("directive", "added", "critical")]
-    assert codes(report) == ["no-header"]
+    assert codes(report) == ["missing-header"]
     assert report.retention == 1
 
 

@@ -154,27 +154,27 @@ def test_a_deleted_atom_leaves_its_bonds_to_no_atom():
     seed = edited(PEPTIDE, line_of("MASTER"), "")
     report = fidelity.score(seed, edited(seed, line_of("HETATM   13"), ""))
     assert summary(report) == [("chain A > HOH 201", "deleted", "critical")]
-    assert codes(report) == ["bond-to-no-atom"] * 2
+    assert codes(report) == ["undefined-atom"] * 2
 
 
 @pytest.mark.parametrize(
     ("seed", "old", "new", "code", "line"),
     [
-        (PEPTIDE, "CONECT    3   10", "CONECT    3   99", "bond-to-no-atom", 36),
+        (PEPTIDE, "CONECT    3   10", "CONECT    3   99", "undefined-atom", 36),
         (PEPTIDE, "ATOM      7", "ATOM      3", "repeated-serial", 29),
         (PEPTIDE, LINES[25] + LINES[26], LINES[25] + LINES[21] + LINES[26], "split-residue", 27),
-        (PEPTIDE, "MASTER        3", "MASTER        4", "master-count", 41),
-        (PEPTIDE, "   11    2    5", "   12    2    5", "master-count", 41),
-        (PEPTIDE, "A    4  CYS", "A    5  CYS", "sequence-length", 14),
-        (PEPTIDE, "TITLE    2", "TITLE    3", "line-number", 3),
-        (PEPTIDE, "HELIX    1", "HELIX    2", "line-number", 18),
-        (PEPTIDE, "ANISOU    3  SG", "ANISOU    3  CA", "other-atom", 25),
-        (PEPTIDE, "11      CYS", "11      ALA", "other-residue", 33),
+        (PEPTIDE, "MASTER        3", "MASTER        4", "wrong-count", 41),
+        (PEPTIDE, "   11    2    5", "   12    2    5", "wrong-count", 41),
+        (PEPTIDE, "A    4  CYS", "A    5  CYS", "wrong-length", 14),
+        (PEPTIDE, "TITLE    2", "TITLE    3", "wrong-number", 3),
+        (PEPTIDE, "HELIX    1", "HELIX    2", "wrong-number", 18),
+        (PEPTIDE, "ANISOU    3  SG", "ANISOU    3  CA", "atom-mismatch", 25),
+        (PEPTIDE, "11      CYS", "11      ALA", "residue-mismatch", 33),
         (PEPTIDE, "   5.102", "  5.1.02", "syntax", 23),
-        (PEPTIDE, "END\n", "", "no-end", 41),
-        (PEPTIDE, "CONECT    3", "END\nCONECT    3", "after-end", 37),
-        (FRAMES, "ENDMDL\nMODEL", "MODEL", "unpaired-model", 4),
-        (FRAMES, "MODEL        1\n", "", "unpaired-model", 8),
+        (PEPTIDE, "END\n", "", "missing-end", 41),
+        (PEPTIDE, "CONECT    3", "END\nCONECT    3", "misplaced-record", 37),
+        (FRAMES, "ENDMDL\nMODEL", "MODEL", "unmatched-model", 4),
+        (FRAMES, "MODEL        1\n", "", "unmatched-model", 8),
     ],
     ids=lambda value: str(value)[:12],
 )
@@ -186,7 +186,7 @@ def test_problems(seed, old, new, code, line):
 def test_the_ids_and_line_numbers_of_old_entries_are_checked():
     old = stamped(FRAMES)
     assert_intact(FRAMES, old)
-    assert codes(fidelity.score(old, edited(old, "9XYZ   9", "9XYZ  90"))) == ["line-number"]
+    assert codes(fidelity.score(old, edited(old, "9XYZ   9", "9XYZ  90"))) == ["wrong-number"]
     assert fidelity.score(old, edited(old, "9XYZ   8", "8XYZ   8")).changes
 
 

@@ -252,7 +252,7 @@ def test_a_recipe_split_over_files_is_intact():
 )
 def test_a_wrong_number_is_a_problem(old, new):
     report = fidelity.score(TART, edited(TART, old, new))
-    assert set(codes(report)) == {"misnumbered"}
+    assert set(codes(report)) == {"wrong-number"}
     assert not report.changes
 
 
@@ -265,7 +265,7 @@ def test_a_wrong_number_is_a_problem(old, new):
 )
 def test_merging_sheets_that_were_misnumbered_brings_no_new_problem(first, second):
     sheets = {"a.txt": first, "b.txt": second}
-    assert [problem.code for problem in fidelity.parse(sheets, "recipe").problems] == ["misnumbered"]
+    assert [problem.code for problem in fidelity.parse(sheets, "recipe").problems] == ["wrong-number"]
     assert fidelity.score(sheets, {"all.txt": f"{first}\n{second}"}, "recipe").intact
 
 

@@ -171,7 +171,7 @@ def test_a_tolerance_applies_to_each_number():
     [
         ('<child link="claw"', '<child link="hook"', ["undefined-link"]),
         ('<parent link="mast"/>', "", ["undefined-link"]),
-        ('<child link="claw"', '<child link="jib"', ["two-parents"]),
+        ('<child link="claw"', '<child link="jib"', ["repeated-parent"]),
         ('<joint name="trolley"', '<joint name="slew"', ["repeated-name"]),
         ("0 0 0.8", "0 0.8", ["bad-value"]),
         ('"3.5"', '"3,5"', ["bad-value"]),

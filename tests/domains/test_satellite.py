@@ -90,9 +90,9 @@ def test_names_belong_to_their_sets():
 @pytest.mark.parametrize(
     ("candidate", "code"),
     [
-        (edited(HERON, " 9994", " 9995"), "checksum"),
-        (edited(HERON, " 9994", " 999"), "checksum"),
-        (edited(HERON, "  97.4417", " 97.4417"), "columns"),
+        (edited(HERON, " 9994", " 9995"), "wrong-checksum"),
+        (edited(HERON, " 9994", " 999"), "wrong-checksum"),
+        (edited(HERON, "  97.4417", " 97.4417"), "bad-columns"),
         (fix_checksum("3" + LINES[2][1:]).join(HERON.split(LINES[2])), "syntax"),
     ],
 )
@@ -102,7 +102,7 @@ def test_derived_values_are_checked_and_not_compared(candidate, code):
 
 
 def test_lines_of_two_objects():
-    assert codes(fidelity.score(HERON, resummed(edited(HERON, "2 70412", "2 70413")))) == ["catalogue-number"]
+    assert codes(fidelity.score(HERON, resummed(edited(HERON, "2 70412", "2 70413")))) == ["number-mismatch"]
 
 
 def test_a_lost_or_broken_line_costs_its_set_alone():

@@ -189,11 +189,11 @@ def test_each_slide_has_its_own_footnotes_where_each_is_a_page():
 @pytest.mark.parametrize(
     ("name", "old", "new", "code"),
     [
-        (OUTLINE, "total_slides: 3", "total_slides: 4", "slide-count"),
-        (OUTLINE, "## Timetable\n", "", "slide-count"),
+        (OUTLINE, "total_slides: 3", "total_slides: 4", "wrong-count"),
+        (OUTLINE, "## Timetable\n", "", "wrong-count"),
         (OUTLINE, "survey.\n:::", "survey.", "syntax"),
         (OUTLINE, "@(7,3)]", "@(7,3)", "syntax"),
-        (MARP, "| Ladders | 310 |", "| Ladders |", "ragged-table"),
+        (MARP, "| Ladders | 310 |", "| Ladders |", "ragged-row"),
         (MARP, "[^frost]: A", "A", "undefined-footnote"),
         (SLIDEV, "/ 12\n```", "/ 12", "syntax"),
     ],

@@ -230,7 +230,7 @@ def test_problems():
     assert codes(fidelity.score(LOANS, edited(LOANS, ",3,-8", ",3"), "csv")) == ["ragged-row"]
     assert codes(fidelity.score(LOANS, edited(LOANS, ",3,-8", ",3,-8,9"), "csv")) == ["ragged-row"]
     assert codes(fidelity.score(LOANS, edited(LOANS, "days,", "days"), "csv")) == ["ragged-row"]
-    assert codes(fidelity.score(LOANS, edited(LOANS, "-8", "#REF!"), "csv")) == ["broken-reference"]
+    assert codes(fidelity.score(LOANS, edited(LOANS, "-8", "#REF!"), "csv")) == ["undefined-reference"]
 
 
 def test_a_table_split_over_files():

@@ -288,7 +288,7 @@ def test_an_image_is_kept_by_digest():
 
 @pytest.mark.parametrize("formula", ["#REF!+1", "Sheet!#REF!", "Gone!A1"])
 def test_broken_references_are_problems(formula):
-    assert codes(fidelity.score(with_formula("A1"), with_formula(formula))) == ["broken-reference"]
+    assert codes(fidelity.score(with_formula("A1"), with_formula(formula))) == ["undefined-reference"]
     assert codes(fidelity.parse(with_formula('"#REF!"'))) == []
 
 

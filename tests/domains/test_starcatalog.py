@@ -178,7 +178,7 @@ def test_a_table_may_take_its_fields_from_another():
         ("<TD>1.5 -3.2</TD>", "<TD>1.5 -3.2</TD><TD/>", ["ragged-row"]),
         ("9.41", "bright", ["bad-value"]),
         (' ID="alpha"', "", ["undefined-id"]),
-        ('nrows="3"', 'nrows="4"', ["row-count"]),
+        ('nrows="3"', 'nrows="4"', ["wrong-count"]),
     ],
 )
 def test_problems(old, new, expected):
@@ -199,21 +199,21 @@ def test_problems(old, new, expected):
 def test_rows_where_no_reader_looks(data):
     seed = votable(field("int"), rows("1", "2"))
     moved = edited(seed, f"<DATA>{rows('1', '2')}</DATA>", data.format("<TR><TD>1</TD></TR>", "<TR><TD>2</TD></TR>"))
-    assert codes(fidelity.score(seed, moved)) == ["misplaced"]
+    assert codes(fidelity.score(seed, moved)) == ["misplaced-element"]
 
 
 def test_a_field_or_its_values_out_of_place():
     seed = votable('<FIELD name="x" datatype="int"><VALUES null="0"/></FIELD>', rows("1"))
     assert not fidelity.score(seed, edited(seed, '<VALUES null="0"/></FIELD>', '</FIELD><VALUES null="0"/>')).intact
     late = edited(votable("", rows("1")), "</TABLE>", f"{field('int')}</TABLE>")
-    assert codes(fidelity.score(votable(field("int"), rows("1")), late)) == ["misplaced"]
+    assert codes(fidelity.score(votable(field("int"), rows("1")), late)) == ["misplaced-element"]
 
 
 def test_nrows_is_checked_in_an_empty_table_and_compared_where_the_rows_are_elsewhere():
     def pair(data):
         return (votable(field("int"), data).replace("<TABLE>", f'<TABLE nrows="{count}">') for count in (0, 5))
 
-    assert codes(fidelity.score(*pair("<TABLEDATA/>"))) == ["row-count"]
+    assert codes(fidelity.score(*pair("<TABLEDATA/>"))) == ["wrong-count"]
     assert only_change(*pair('<BINARY><STREAM href="rows.bin"/></BINARY>')).path == "RESOURCE > TABLE > nrows"
 
 

@@ -137,15 +137,15 @@ def test_changes(seed, old, new, path, kind, severity, line):
     ("seed", "old", "new", "code", "line"),
     [
         (SRT, "00:00:06,400", "00:00:03,400", "ends-before-start", 7),
-        (SRT, "\n5\n", "\n50\n", "cue-number", 20),
-        (SRT, "\n5\n", "\n", "cue-number", 20),
-        (SRT, "1\n00:00:01", "7\n00:00:01", "cue-number", 1),
+        (SRT, "\n5\n", "\n50\n", "wrong-number", 20),
+        (SRT, "\n5\n", "\n", "wrong-number", 20),
+        (SRT, "1\n00:00:01", "7\n00:00:01", "wrong-number", 1),
         (SRT, "00:00:01,200", "00:01,200", "bad-time", 2),
         (SRT, "00:00:01,200", "00:00:01,2", "bad-time", 2),
-        (SRT, "little\n", "little\n\n", "blank-line", 2),
+        (SRT, "little\n", "little\n\n", "misplaced-blank-line", 2),
         (SRT, "03,850", "03,850 (fixed)", "syntax", 2),
         (VTT, "00:01.200", "00:01,200", "bad-time", 3),
-        (VTT, "WEBVTT\n\n", "", "no-header", 1),
+        (VTT, "WEBVTT\n\n", "", "missing-header", 1),
         (REHEARSAL, "&lt;", "<", "bad-tag", 24),
         (REHEARSAL, "the top, ", "the top,\n\n", "syntax", 19),
     ],
@@ -159,7 +159,7 @@ def test_problems(seed, old, new, code, line):
 def test_a_dropped_cue_that_leaves_a_gap_in_the_numbers():
     blocks = SRT.split("\n\n")
     report = fidelity.score(SRT, "\n\n".join(blocks[:2] + blocks[3:]))
-    assert (summary(report), codes(report)) == ([("cue 3", "deleted", "critical")], ["cue-number"])
+    assert (summary(report), codes(report)) == ([("cue 3", "deleted", "critical")], ["wrong-number"])
 
 
 def test_a_broken_arrow_costs_one_cue():

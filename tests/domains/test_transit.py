@@ -129,12 +129,12 @@ def test_a_damaged_zip_is_deletion():
 @pytest.mark.parametrize(
     ("table", "problems"),
     [
-        ("stops", ["unknown-stop"]),
-        ("trips", ["unknown-trip"]),
-        ("routes", ["unknown-route"]),
-        ("calendar", ["unknown-service"]),
-        ("shapes", ["unknown-shape"]),
-        ("agency", ["unknown-agency"]),
+        ("stops", ["undefined-stop"]),
+        ("trips", ["undefined-trip"]),
+        ("routes", ["undefined-route"]),
+        ("calendar", ["undefined-service"]),
+        ("shapes", ["undefined-shape"]),
+        ("agency", ["undefined-agency"]),
         ("stop_times", []),
     ],
 )
@@ -160,11 +160,11 @@ def test_dangling_references_are_summed_up():
 
 def test_dangling_references_that_the_seed_has_are_not_new():
     seed = with_edit("stops.txt", "ISL,", "ISLE,")
-    assert codes(fidelity.parse(seed)) == ["unknown-stop"]
+    assert codes(fidelity.parse(seed)) == ["undefined-stop"]
     assert fidelity.score(seed, zipped(seed)).intact
     assert not fidelity.score(seed, with_edit("stop_times.txt", '"9:55:00","ISL"', "9:56:00,ISL", seed)).problems
     worse = with_edit("stops.txt", "MKT,", "MARKET,", seed)
-    assert codes(fidelity.score(seed, worse)) == ["unknown-stop"]
+    assert codes(fidelity.score(seed, worse)) == ["undefined-stop"]
     assert not fidelity.score(worse, seed).problems
 
 
@@ -212,7 +212,7 @@ def test_a_table_under_a_name_that_no_reader_looks_for_is_a_change(name, pack):
 def test_feeds_side_by_side_are_kept_apart():
     both = inside("bus/", FEED) | inside("ferry/", FEED)
     assert only_change(both, inside("bus/", FEED)).kind == "deleted"
-    assert codes(fidelity.score(both, without("ferry/stops.txt", both))) == ["unknown-stop"]
+    assert codes(fidelity.score(both, without("ferry/stops.txt", both))) == ["undefined-stop"]
 
 
 def test_one_more_ragged_row_is_a_new_problem():
@@ -259,7 +259,7 @@ def test_other_tables_and_zips_are_not_claimed():
 def test_a_refusal_in_place_of_a_table_is_one_change(pack, refusal):
     report = fidelity.score(pack(FEED), pack({**FEED, "stops.txt": refusal}), "transit")
     assert [(change.path, change.severity) for change in report.changes] == [("stops", "critical")]
-    assert sorted(codes(report)) == ["syntax", "unknown-stop"]
+    assert sorted(codes(report)) == ["syntax", "undefined-stop"]
 
 
 @pytest.mark.parametrize(

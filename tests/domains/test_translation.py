@@ -201,13 +201,13 @@ def test_only_a_form_for_few_numbers_may_omit_the_number(count, formula):
 @pytest.mark.parametrize(
     ("text", "expected"),
     [
-        (plural("c-format", ["%d", "%d", "%d"]), ["plural-count"]),
-        (plural("c-format", ["%d"]), ["plural-count"]),
+        (plural("c-format", ["%d", "%d", "%d"]), ["wrong-count"]),
+        (plural("c-format", ["%d"]), ["wrong-count"]),
         (plural("fuzzy", ["%d"]), []),
         (plural("c-format", ["", "", ""]), []),
-        (plural("c-format", ["%d", "%d"], formula="n%3"), ["plural-forms"]),
-        (plural("c-format", ["%d", "%d"], formula="(n > 1"), ["plural-forms"]),
-        (plural("c-format", ["%d", "%d"], count="INTEGER"), ["plural-forms"]),
+        (plural("c-format", ["%d", "%d"], formula="n%3"), ["bad-plural-forms"]),
+        (plural("c-format", ["%d", "%d"], formula="(n > 1"), ["bad-plural-forms"]),
+        (plural("c-format", ["%d", "%d"], count="INTEGER"), ["bad-plural-forms"]),
         (plural("c-format, range: 1..2", ["%d", "two"]), []),
         (plural("python-format", ["one", "%d"]), ["placeholder-mismatch"]),
         (plural("python-format", ["one", "%(n)d"], original="%(n)d boats"), []),
@@ -225,7 +225,7 @@ def test_problems(text, expected):
 def test_a_wrong_count_in_the_header_is_one_problem():
     seed = FERRY + '\nmsgid "a"\nmsgid_plural "b"\nmsgstr[0] "c"\nmsgstr[1] "d"\nmsgstr[2] "e"\n'
     report = score(edited(seed, "nplurals=3", "nplurals=4"), seed)
-    assert [(problem.code, problem.span.line) for problem in report.problems] == [("plural-count", 11)]
+    assert [(problem.code, problem.span.line) for problem in report.problems] == [("wrong-count", 11)]
 
 
 @pytest.mark.parametrize(
@@ -279,7 +279,7 @@ BARE = 'msgid "%d file"\nmsgid_plural "%d files"\nmsgstr[0] "%d bestand"\nmsgstr
 @pytest.mark.parametrize(
     ("seed", "old", "new", "code"),
     [
-        (BARE, 'msgstr[1] "%d bestanden"\n', "", "plural-count"),
+        (BARE, 'msgstr[1] "%d bestanden"\n', "", "wrong-count"),
         (BARE, "%d bestanden", "bestanden", "placeholder-mismatch"),
         ('msgid "Hi {name}"\nmsgstr "Dag {name}"\n', "Dag {name}", "Dag", "placeholder-mismatch"),
     ],

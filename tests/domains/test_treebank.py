@@ -98,17 +98,17 @@ def test_a_multiword_token_covers_its_words():
     [
         ("\t2\tobj", "\t12\tobj", "head-out-of-range", 1),
         ("5.1:obj", "5.2:obj", "head-out-of-range", 1),
-        ("7\twall", "8\twall", "wrong-id", 0),
-        ("3\tnets", "03\tnets", "wrong-id", 0),
-        ("2\tmended", "02\tmended", "wrong-id", 0),
-        ("\t2:obj\t_", "\t2:obj\t", "columns", 0),
-        ("3\tnets", "\t3\tnets", "columns", 0),
-        ("3\tnets", "# checked\n3\tnets", "late-comment", 1),
-        ("3-4\tau", "3-14\tau", "wrong-id", 1),
-        ("\torphan\t", "  orphan  ", "columns", 0),
-        ("\tpunct\t_\t_", "\tpunct", "columns", 0),
-        ("\t2:conj:and\t_", "\t2:conj:and\t_\tB-EVENT", "columns", 1),
-        ("\n\n# sent_id = harbour-2", "\n# sent_id = harbour-2", "no-blank-line", 0),
+        ("7\twall", "8\twall", "wrong-number", 0),
+        ("3\tnets", "03\tnets", "wrong-number", 0),
+        ("2\tmended", "02\tmended", "wrong-number", 0),
+        ("\t2:obj\t_", "\t2:obj\t", "bad-columns", 0),
+        ("3\tnets", "\t3\tnets", "bad-columns", 0),
+        ("3\tnets", "# checked\n3\tnets", "misplaced-comment", 1),
+        ("3-4\tau", "3-14\tau", "wrong-number", 1),
+        ("\torphan\t", "  orphan  ", "bad-columns", 0),
+        ("\tpunct\t_\t_", "\tpunct", "bad-columns", 0),
+        ("\t2:conj:and\t_", "\t2:conj:and\t_\tB-EVENT", "bad-columns", 1),
+        ("\n\n# sent_id = harbour-2", "\n# sent_id = harbour-2", "missing-blank-line", 0),
         ("3\tnets", "and so on\n3\tnets", "syntax", 1),
     ],
 )
@@ -120,7 +120,7 @@ def test_problems(old, new, code, changes):
 def test_bare_sentences_that_run_together_are_one_problem():
     bare = "".join(line for line in BANK.splitlines(keepends=True) if line[0] != "#")
     report = fidelity.score(bare, bare.replace("\n\n", "\n", 1))
-    assert (codes(report), summary(report)) == (["no-blank-line"], [])
+    assert (codes(report), summary(report)) == (["missing-blank-line"], [])
 
 
 def test_sentences_may_be_split_over_files_but_have_an_order():

@@ -133,7 +133,7 @@ def test_an_unused_colour_that_alone_has_another_number_is_a_change():
 
 def test_a_lost_private_section_is_one_deletion():
     report = fidelity.score(DOBBY, DOBBY[: DOBBY.index("[private")])
-    assert (summary(report), codes(report)) == ([("PRIVATE PEGS YARNS", "deleted", "critical")], ["contents"])
+    assert (summary(report), codes(report)) == ([("PRIVATE PEGS YARNS", "deleted", "critical")], ["wrong-contents"])
 
 
 def test_a_section_that_is_switched_on_is_a_change():
@@ -162,13 +162,13 @@ def test_spacing_takes_the_tolerance_and_shafts_do_not():
         (TOWEL, "10=5", "10=5\n10=4", "repeated-key", "10=4"),
         (TOWEL, "2=2,3", "5=2,3", "repeated-key", "5=2,3"),
         (TOWEL, "degrees.", "degrees.\n[notes]\n3=Press.", "repeated-section", "[notes]"),
-        (TOWEL, "Entries=3", "Entries=4", "palette-size", "Entries=4"),
-        (TOWEL, "TIEUP=true", "TIEUP=false", "contents", "TIEUP=false"),
-        (TOWEL, "TIEUP=true", "TIEUP=true\nLIFTPLAN=true", "contents", "LIFTPLAN=true"),
+        (TOWEL, "Entries=3", "Entries=4", "wrong-count", "Entries=4"),
+        (TOWEL, "TIEUP=true", "TIEUP=false", "wrong-contents", "TIEUP=false"),
+        (TOWEL, "TIEUP=true", "TIEUP=true\nLIFTPLAN=true", "wrong-contents", "LIFTPLAN=true"),
         (TOWEL, "4=1,4", "4=1,,4", "bad-value", "4=1,,4"),
         (TOWEL, "10=5", "10=five", "bad-value", "10=five"),
         (TOWEL, "10=5", "10=5\nand so on", "syntax", "and so on"),
-        (DOBBY, "3 = 1\n4 = 2\n", "3 = 1\n", "thread-skipped", "3 = 1"),
+        (DOBBY, "3 = 1\n4 = 2\n", "3 = 1\n", "missing-thread", "3 = 1"),
     ],
     ids=lambda value: value[:12],
 )

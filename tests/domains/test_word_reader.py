@@ -203,7 +203,7 @@ def test_the_same_words_in_markup_that_is_not_valid(body, code):
 
 def test_two_notes_with_one_id():
     seed, candidate = (docx(p("a", w.mark(2)), footnotes=NOTE + more) for more in ("", w.note(2, "Gross.")))
-    assert codes(fidelity.score(seed, candidate)) == ["duplicate-footnote"]
+    assert codes(fidelity.score(seed, candidate)) == ["repeated-footnote"]
 
 
 def test_content_types():
@@ -211,4 +211,4 @@ def test_content_types():
     types = parts.pop("[Content_Types].xml")
     assert codes(fidelity.score(w.minutes(), w.zipped(parts))) == ["missing-part"]
     parts["[Content_Types].xml"] = types.replace(b'"png"', b'"gif"')
-    assert codes(fidelity.score(w.minutes(), w.zipped(parts))) == ["untyped-part"]
+    assert codes(fidelity.score(w.minutes(), w.zipped(parts))) == ["missing-content-type"]

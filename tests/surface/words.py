@@ -13,6 +13,9 @@ from fidelity.registry import ENTRY_POINTS
 PACKAGE = ROOT / "fidelity"
 BEYOND_SCORING = ("gate", "harness", "integrations", "render", "cli", "testing")
 CODE = re.compile(r"[a-z*]+(?:-[a-z*]+)*")
+FAMILY = re.compile(
+    r'f?"(?:(?:undefined|repeated|missing|misplaced|unclosed|unmatched|bad|wrong)-[^" ]+|[a-z-]+-mismatch)"'
+)
 PAGES_WITH_CODES = ("batches", "delegate52", "relays", "replies", "strategies")
 
 
@@ -23,14 +26,15 @@ def _sources():
 
 
 def problem_codes():
-    """A code is what `problem` is given first, or a hyphenated word that stands before a message. `*` varies."""
+    """A code is what `problem` is given first, a hyphenated word before a message, or one of a family. `*` varies."""
     sources = [text for parts, text in _sources().items() if parts[0] not in BEYOND_SCORING]
     constants = dict(re.findall(r'(?m)^(_?[A-Z_]+) = "([a-z-]+)"$', "\n".join(sources)))
     found = set()
     for text in sources:
         for given in re.findall(r'[pP]roblem\(\s*(?:\w+\.)?(f?"[^" ]+"|[A-Z_]+),', text):
             found.add(constants.get(given) or _word(given))
-        found |= set(map(_word, re.findall(r'[(=]\s*(f?"[a-z]+(?:-[a-z]+)+"),\s*(?:f?"[^"\n]* |message\b)', text)))
+        found |= set(map(_word, re.findall(r'[(=,]\s*(f?"[a-z]+(?:-[a-z]+)+"),\s*(?:f?"[^"\n]* |message\b)', text)))
+        found |= set(map(_word, FAMILY.findall(text)))
     return sorted(f"problem {code}" for code in found if code and CODE.fullmatch(code))
 
 

@@ -141,7 +141,7 @@ class Books:
             for source, *others in ([stretch[0] for stretch in run] for run in self.runs if run):
                 alone = _path(source) not in self.included and all(other is source for other in others)
                 if alone and self.has_transactions(source):
-                    source.problem("not-included", "other files of transactions are included, but this one is not")
+                    source.problem("missing-include", "other files of transactions are included, but this one is not")
 
 
 class Root(Group):

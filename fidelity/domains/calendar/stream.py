@@ -106,7 +106,7 @@ def _check_frame(source: Source, calendar: _Calendar) -> None:
     names = {node.name for node in calendar.header}
     if calendar.begun and calendar.ended:
         for name in sorted(_REQUIRED - names):
-            source.problem("partial-header", f"the calendar has no {name}", at=_first_line(calendar))
+            source.problem("missing-property", f"the calendar has no {name}", at=_first_line(calendar))
     elif calendar.begun:
         source.problem(SYNTAX, "END:VCALENDAR is missing", at=(calendar.end - 1, calendar.end))
     elif calendar.ended or calendar.components or names - {None}:

@@ -101,7 +101,7 @@ class _Game:
 
     def close_unclosed(self) -> None:
         start = self.lines[-1].start
-        self.source.problem("unclosed", "a variation is not closed", at=(start, start + 1))
+        self.source.problem("unclosed-variation", "a variation is not closed", at=(start, start + 1))
         self.close_variation(self.end)
 
     def close_variations(self) -> None:
@@ -128,7 +128,7 @@ class _Game:
         key = tuple(map(known.get, ("Event", "Site", "Date", "Round", "White", "Black")))
         game = Group(GAME, children, self.start, self.end, key=key if any(key) else None, title=_title(known))
         if not self.result:
-            self.source.problem("no-result", "the game ends with no result", game, at=(self.end - 1, self.end))
+            self.source.problem("missing-result", "the game ends with no result", game, at=(self.end - 1, self.end))
         elif (stated := known.get("Result", "*").replace("½", "1/2")) not in (self.result.meaning, "*"):
             self.source.problem("result-mismatch", f"the game ends in {self.result.shown}, not {stated}", self.result)
         return [game]
@@ -206,7 +206,7 @@ def _read_comment(source: Source, line: Line, start: int, end: int) -> None:
     closed = braced and source.text[end - 1] == "}"
     line.comment(start + 1, end - closed)
     if braced and not closed:
-        source.problem("unclosed", "a comment is not closed", at=(start, start + 1))
+        source.problem("unclosed-comment", "a comment is not closed", at=(start, start + 1))
 
 
 def _read_odd_move(source: Source, line: Line, written: str, start: int, end: int) -> None:
@@ -220,7 +220,7 @@ def _read_odd_move(source: Source, line: Line, written: str, start: int, end: in
         meaning = _BARE_PROMOTION.sub("=", written)
     line.move(written, meaning, start, end)
     if not _SOUND_MOVE.fullmatch(meaning):
-        source.problem("not-a-move", f"{written} is not a move in algebraic notation", line.nodes[-1])
+        source.problem("bad-move", f"{written} is not a move in algebraic notation", line.nodes[-1])
 
 
 def _title(tags: dict[str, str]) -> str | None:

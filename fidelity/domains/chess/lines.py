@@ -63,7 +63,7 @@ class Line:
             ply = 2 * number - 2 + is_black
             # Numbers are not in the tree. This one only tells the problem from others.
             written = Value(_NUMBER, numbered(ply), start, end)
-            self._source.problem("move-number", f"{written.shown} stands where {numbered(self.ply)} is due", written)
+            self._source.problem("wrong-number", f"{written.shown} stands where {numbered(self.ply)} is due", written)
             self.ply, self._drift = ply, ply - self.ply
 
     def move(self, written: str, meaning: str, start: int, end: int) -> None:

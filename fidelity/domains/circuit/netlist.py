@@ -226,7 +226,7 @@ class _Reader:
                 reported.add(called.meaning)
             elif ports and count not in ports:
                 message = f"{instance.title} has {count} nodes, and {called.shown} has {min(ports)} ports"
-                self._source.problem("port-count", message, instance)
+                self._source.problem("wrong-count", message, instance)
                 reported.add(called.meaning)
 
 

@@ -29,5 +29,5 @@ def read_title(source: Source) -> list[Node]:
     if is_directive or _LIKE_AN_ELEMENT.match(line):
         if not _END.search(source.text):
             return []
-        source.problem("no-title", "the first line is the title, so SPICE does not read it as a card", title)
+        source.problem("missing-title", "the first line is the title, so SPICE does not read it as a card", title)
     return [title]

@@ -12,7 +12,7 @@ from fidelity.domains.crystal.tags import Field
 from fidelity.domains.crystal.values import Malformed, Null, Operators, Values
 from fidelity.tree import NOWHERE, Column, Group, Kind, Node, Table, Text, Value
 
-RAGGED_LOOP = "ragged-loop"
+RAGGED_ROW = "ragged-row"
 
 LOOP = Kind("loop")
 ROW = Kind("row", record=True)
@@ -102,7 +102,7 @@ def read_table(scanner: Scanner, values: Values, loop: Loop, rows: Sequence[Row]
     for start, end, size in rows:
         if size != len(fields):
             node: Node = Text(_RAGGED_ROW, text[start:end], start, end)
-            source.problem(RAGGED_LOOP, f"a row of {layout.category} has {size} values for {len(fields)} tags", node)
+            source.problem(RAGGED_ROW, f"a row of {layout.category} has {size} values for {len(fields)} tags", node)
         elif len(rows) == 1 or (operators and _may_have_code(text[start:end], size, coded)):
             # A lone row's cells may have to stand as items, and a code means more than its text says.
             node = read_row(start, end)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from functools import cached_property
 
 from fidelity.domains.crystal import tags
-from fidelity.domains.crystal.loops import RAGGED_LOOP, read_table
+from fidelity.domains.crystal.loops import RAGGED_ROW, read_table
 from fidelity.domains.crystal.rows import rows_of
 from fidelity.domains.crystal.scanner import Header, Item, Loop, Scanner, Statement, Stray
 from fidelity.domains.crystal.values import Malformed, Operators, Values
@@ -133,7 +133,7 @@ class _Contents:
             if rows is None:
                 node = source.raw(start, end, "which value belongs to which tag cannot be told")
                 message = f"the rows of {tags.category_of(written)} do not have {len(written)} values, one for each tag"
-                source.problem(RAGGED_LOOP, message, node, (start, loop.body))
+                source.problem(RAGGED_ROW, message, node, (start, loop.body))
                 return node
             table = read_table(self._scanner, self._values, loop, rows, operators)
             if not rows:

@@ -57,13 +57,13 @@ def _tables(statements: Sequence[Statement]) -> _Tables:
 def _check_key(source: Source, statement: Statement, key: Key, tables: _Tables) -> None:
     if key.target not in tables:
         message = f"the foreign key refers to {key.target}, which is not created"
-        source.problem("unknown-table", message, key.node.moved(statement.shift))
+        source.problem("undefined-table", message, key.node.moved(statement.shift))
         return
     for table, names in ((key.target, key.target_columns), (statement.effects.table, key.columns)):
         columns = tables.get(table)
         for name in names:
             if columns is not None and name not in columns:
-                source.problem("unknown-column", f"{table} has no column {name}", key.node.moved(statement.shift))
+                source.problem("undefined-column", f"{table} has no column {name}", key.node.moved(statement.shift))
                 return
 
 
@@ -76,7 +76,7 @@ def _check_order(source: Source, dialect: Dialect, statements: Sequence[Statemen
     def provide(name: str, what: str) -> None:
         existing.add(name)
         if user := awaited.pop(name, None):
-            source.problem("used-before-created", f"{what} is created only after this statement", user)
+            source.problem("used-before-defined", f"{what} is created only after this statement", user)
 
     for statement in statements:
         effects = statement.effects

@@ -54,7 +54,7 @@ class Tables:
         if head[4].lower() in dialect.reserved and not head[3]:
             self._elements.note_reserved(name, children[0])
         if head[4][0] == '"' and dialect.name == "mysql" and _ONLY_MYSQL.search(code, head.end(), end):
-            self._source.problem("ansi-quotes", "MySQL reads this as a string, unless ANSI_QUOTES is set", children[0])
+            self._source.problem("bad-quotes", "MySQL reads this as a string, unless ANSI_QUOTES is set", children[0])
         keys: list[Key] = []
         columns: dict[str, int] = {}
         parents: list[str] = []

@@ -92,7 +92,7 @@ class _Reader:
             try:
                 meaning = spelling.seconds(meaning)
             except ValueError:
-                self._source.problem("invalid-data", f"{meaning[:40]!r} is not a TTL", at=at)
+                self._source.problem("bad-data", f"{meaning[:40]!r} is not a TTL", at=at)
             self._ttl, self._ttl_is_fixed = _heir(kinds.TTL, meaning, at), True
         self._unused[at] = Value(kinds.UNUSED, token[0], *at, keyword, meaning)
 
@@ -193,9 +193,9 @@ class _Reader:
         if entry.fault:
             self._source.problem(SYNTAX, entry.fault, record)
         elif fault:
-            self._source.problem("invalid-data", f"the {record_type} record {fault}", record)
+            self._source.problem("bad-data", f"the {record_type} record {fault}", record)
         if record_type not in TYPES and not NUMBERED_TYPE.fullmatch(record_type):
-            self._source.problem("unknown-type", f"{record_type[:40]} is not a type of record", record)
+            self._source.problem("bad-type", f"{record_type[:40]} is not a type of record", record)
         return record
 
     def _default_ttl(self, head: Head, data: Sequence[Node]) -> Value:

@@ -8,7 +8,7 @@ from collections.abc import Iterator, Sequence
 from fidelity.domains.docker import kinds
 from fidelity.tree import RAW, Node, Source
 
-UNKNOWN_STAGE = "unknown-stage"
+UNDEFINED_STAGE = "undefined-stage"
 MISSING_FROM = "missing-from"
 
 # An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
@@ -29,7 +29,7 @@ def check_stages(source: Source, records: Sequence[Node]) -> None:
         if node.name in ("COPY", "RUN") and source.text.find("from=", node.start, node.end) >= 0:
             for name in _origins(node):
                 if name not in known and _STAGE_NAME.fullmatch(name):
-                    source.problem(UNKNOWN_STAGE, f"there is no stage {name} to take files from", node)
+                    source.problem(UNDEFINED_STAGE, f"there is no stage {name} to take files from", node)
 
 
 def _origins(instruction: Node) -> Iterator[str]:

@@ -132,7 +132,7 @@ class _Nesting:
         for name, expected in (("count", str(envelope.count)), ("reference", reference)):
             given = values.pop(name).shown if name in values else ""
             if (given.lstrip("0") or given[:1] if name == "count" else given) != expected:
-                faults.append((f"trailer-{name}", f"the {name} in {tag} is {given or 'missing'}, not {expected}"))
+                faults.append((f"wrong-{name}", f"the {name} in {tag} is {given or 'missing'}, not {expected}"))
                 envelope.children.append(Value(WRONG_TRAILER, given or "missing", start, end, f"trailer {name}"))
         envelope.children += (each.changed(name=f"trailer {each.name}") for each in values.values())
         return faults

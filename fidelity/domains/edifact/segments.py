@@ -108,7 +108,7 @@ class Stretch:
 
     def check_end(self, start: int, end: int, node: Node | None = None) -> None:
         if self._masked[end - 1 - self._start] != self.separators.terminator:
-            self.source.problem("unterminated", "the segment has no terminator", node, (start, end))
+            self.source.problem("missing-terminator", "the segment has no terminator", node, (start, end))
 
     def values(self, start: int, end: int, layout: Layout) -> list[Node]:
         """The components that are not empty, each named for its position."""

@@ -77,7 +77,7 @@ def _messages(source: Source, start: int, is_mbox: bool) -> Iterator[tuple[int, 
                 if _BLANKS.fullmatch(text, divider.end()):
                     continue
                 message = f"the line between two messages is not one of {_DASHES} dashes"
-                source.problem("separator", message, at=divider.span("rule"))
+                source.problem("bad-separator", message, at=divider.span("rule"))
         yield start, divider.start()
         start, open_until = divider.end(), None
     yield start, len(text)

@@ -96,7 +96,7 @@ class Reader:
             elif match := _STRAY_LINES.match(text, start, end):
                 strays.append(self._source.raw(start, match.end(), "this is no header field"))
             else:
-                self._source.problem("no-blank-line", "no blank line ends the header", at=(start, start + 1))
+                self._source.problem("missing-blank-line", "no blank line ends the header", at=(start, start + 1))
                 return fields, strays, start
             start = match.end()
         return fields, strays, min(start + 1, end)
@@ -156,7 +156,7 @@ class Reader:
         text = self._text
         lines = delimiters(text, part.start, part.end, part.boundary)
         if all(line.misspelt for line in lines):
-            part.faults.append(("boundary", "the multipart's boundary is not found"))
+            part.faults.append(("missing-boundary", "the multipart's boundary is not found"))
             spellings = "\n".join([part.boundary, *sorted({text[line.start : line.end] for line in lines})])
             part.nodes.append(Value(PROPERTY, part.boundary, *part.declared_at, "boundary", spellings))
             if not lines:
@@ -165,7 +165,7 @@ class Reader:
             misspelt = [line for line in lines if line.misspelt]
             part.nodes += [self._source.raw(line.start, line.end, "the boundary is misspelt") for line in misspelt]
         if not lines[-1].closes:
-            part.faults.append(("boundary", "the multipart is not closed"))
+            part.faults.append(("missing-boundary", "the multipart is not closed"))
             lines.append(Delimiter(part.end, part.end, True, False))
         default = "message/rfc822" if part.media_type == "multipart/digest" else "text/plain"
         parts = []

@@ -130,7 +130,7 @@ class _Reader:
         except UnreadableError as error:
             return self._source.raw(start, end, str(error))
         if node.kind is RULE and (fault := fault_of(node)):
-            self._source.problem("invalid-rule", fault, node)
+            self._source.problem("bad-rule", fault, node)
         return node
 
     def _other(self, item: re.Match[str]) -> Node:

@@ -43,10 +43,11 @@ def read_gedcom(source: Source) -> Group:
 
 def _check_frame(source: Source, entries: Sequence[Entry]) -> None:
     if not _HEADER.match(source.text):
-        note(source, "no-header", "the file does not start with 0 HEAD", (0, 1))
+        note(source, "missing-header", "the file does not start with 0 HEAD", (0, 1))
     for entry in entries[:-1]:
         if entry.tag == "TRLR":
-            note(source, "early-trailer", "records follow the trailer, where readers stop", (entry.start, entry.body))
+            message = "records follow the trailer, where readers stop"
+            note(source, "misplaced-trailer", message, (entry.start, entry.body))
     if not entries or entries[-1].tag != "TRLR":
         end = len(source.text) - 1
-        note(source, "no-trailer", "the file does not end with 0 TRLR", (end - 1, end))
+        note(source, "missing-trailer", "the file does not end with 0 TRLR", (end - 1, end))

@@ -155,7 +155,7 @@ class Reader:
             return Value(kind, "nobody", start, end, meaning=label, title="")
         if label not in self._missing:
             self._missing.add(label)
-            self._faults.append(("dangling-link", f"no record has the label {label}", (start, end)))
+            self._faults.append(("undefined-label", f"no record has the label {label}", (start, end)))
         return Reference(kind, label, start, end, target=label, title="")
 
 

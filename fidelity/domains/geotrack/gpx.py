@@ -89,7 +89,7 @@ class _Builder(TypedBuilder):
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         node = super().element(element, rule, inherited)
         if rule.record and not ("lat" in element.attributes and "lon" in element.attributes):
-            self.source.problem("no-position", f"a {element.name} needs both lat and lon", node)
+            self.source.problem("missing-position", f"a {element.name} needs both lat and lon", node)
         return node
 
     def value(self, field: Field, text: str, start: int, end: int, name: str | None) -> Node:

@@ -34,7 +34,7 @@ def _check_clusters(source: Source, graph: Graph) -> None:
     settings = (edge.own[name] for edge in graph.edges for name in ("ltail", "lhead") if name in edge.own)
     for setting in dict.fromkeys(settings):
         if setting.meaning not in known:
-            source.problem("unknown-cluster", f"{setting.name} names {setting.shown}, which is no cluster", setting)
+            source.problem("undefined-cluster", f"{setting.name} names {setting.shown}, which is no cluster", setting)
 
 
 class _Reader(Cursor):

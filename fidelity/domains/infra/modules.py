@@ -16,7 +16,7 @@ _MODULE_FILE = re.compile(r"(?!\.|(?:.*_)?override\.\w++\Z).*\.(?:tf|tofu)")
 _LOADED_VALUES = re.compile(r"(?:/terraform|\.auto)\.tfvars\Z")
 # A syntax error is one problem, and does not make what it declares undeclared too.
 _BROKEN_DECLARATION = re.compile(r'(variable ++"?+)?+([\w-]++)')
-_UNDECLARED = {"var": "undeclared-variable", "local": "undeclared-local"}
+_UNDEFINED = {"var": "undefined-variable", "local": "undefined-local"}
 
 
 class Configuration(Group):
@@ -118,5 +118,5 @@ def _check_uses(files: Sequence[File], own: set[str], module: set[str]) -> None:
                 noted.add(name)
                 # The problem belongs to the name, so that it is the seed's wherever the name is used now.
                 about = Value(EXPRESSION, name, offset, offset)
-                code = _UNDECLARED[name.partition(".")[0]]
+                code = _UNDEFINED[name.partition(".")[0]]
                 file.source.problem(code, f"{name[:60]} is not declared", about, (offset, offset + len(name)))

@@ -107,7 +107,7 @@ class _Reader:
             self._source.problem("repeated-key", f"two entries have the key {key[1]}", children[1])
         for field in fields:
             if field.name == "crossref" and field.meaning.lower() in self._keys:
-                self._source.problem("early-crossref", f"{field.shown} must come after {key[1]}", field)
+                self._source.problem("misplaced-crossref", f"{field.shown} must come after {key[1]}", field)
         return entry if closed else self._unclosed(entry)
 
     def _definition(self, start: re.Match[str], sort: str, limit: int) -> Node:

@@ -73,11 +73,11 @@ class Project:
             elif use["reference"] and self._labels:
                 for key in _keys(use):
                     if key not in self._labels:
-                        yield "dangling-reference", f"no label is named {key}", key, use
+                        yield "undefined-label", f"no label is named {key}", key, use
             elif use["citation"] and self._citable and _STANDARD_CITATION.fullmatch(use["citation"]):
                 for key in _keys(use):
                     if key not in self._citable:
-                        yield "dangling-citation", f"no entry has the key {key}", key, use
+                        yield "undefined-citation", f"no entry has the key {key}", key, use
 
     def _all(self, sort: str) -> Iterator[str]:
         return (key for uses in self._uses.values() for use in uses if use[sort] for key in _keys(use))

@@ -27,8 +27,8 @@ from fidelity.syntax.stretches import clipped
 from fidelity.syntax.tokens import UnreadableError, read_or_keep
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, placed_children
 
-RECIPE_WITHOUT_TAB = "recipe-without-tab"
-RECIPE_WITHOUT_RULE = "recipe-without-rule"
+MISSING_TAB = "missing-tab"
+MISSING_RULE = "missing-rule"
 
 MAKEFILE = Kind("makefile", "essential", ordered=True)
 
@@ -167,7 +167,7 @@ class _Reader:
         if (node is None or margin < start) and (code := self._misplaced_recipe(node, margin, start, line_end)):
             source.forget_problems(problems)
             self._add_recipe(node := self._recipe_line(start, line_end))
-            message = "the recipe follows no rule" if code == RECIPE_WITHOUT_RULE else "the recipe line has no tab"
+            message = "the recipe follows no rule" if code == MISSING_RULE else "the recipe line has no tab"
             source.problem(code, message, node)
             self._after_rule = True
             return line_end
@@ -195,17 +195,17 @@ class _Reader:
         if node is not None and (node.kind is CONDITIONAL or _NO_COMMAND.match(text, start)):
             return None
         if text[margin] == self._prefix:
-            return RECIPE_WITHOUT_RULE if node is None or node.kind in (RULE, EXPANSION) else None
+            return MISSING_RULE if node is None or node.kind in (RULE, EXPANSION) else None
         if not self._after_rule or self._rule is None:
             return None
         # After a conditional line, only more of the recipe shows that it goes on.
         goes_on = not self._waiting or (node is None and text.startswith(self._prefix, end + 1))
         adjoins = goes_on and not text.endswith("\n\n", 0, margin)
         if node is None:
-            return RECIPE_WITHOUT_TAB if adjoins or margin < start else None
+            return MISSING_TAB if adjoins or margin < start else None
         # `docker run -v a:b` would pass for a rule, and `CC=gcc make` for an assignment.
         indented = start - margin > self._indent and (node.kind is EXPANSION or adjoins)
-        return RECIPE_WITHOUT_TAB if indented else None
+        return MISSING_TAB if indented else None
 
     def _add(self, node: Node, indent: int) -> None:
         self._close_rule()

@@ -146,12 +146,12 @@ class Builder:
     def _references(self, numbers: list[str], at: tuple[int, int]) -> list[Reference]:
         for number in numbers:
             if number not in self._atoms:
-                self._table.problem("no-such-atom", f"there is no atom {number}", at)
+                self._table.problem("undefined-atom", f"there is no atom {number}", at)
         return list(map(self._table.skeleton.reference, numbers))
 
     def _member_bond(self, number: str, written: Field) -> Node:
         if number not in self._bonds:
-            self._table.problem("no-such-bond", f"there is no bond {number}", at=written[1:])
+            self._table.problem("undefined-bond", f"there is no bond {number}", at=written[1:])
             return Value(MEMBER_BOND, number)
         ends = [end.shown for end in self._table.bonds[self._bonds[number]].children[:2]]
         return Ring(MEMBER_BOND, "-".join(ends), [*map(self._table.skeleton.reference, ends)])

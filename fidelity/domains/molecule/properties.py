@@ -47,7 +47,7 @@ def read_properties(table: ConnectionTable, lines: list[Field]) -> None:
         if listed is None or (key != "mass difference" and listed.text != column.text):
             element = table.atoms[index].children[0].shown
             message = f"the line of an atom of {element} gives {key} {column.text}, but the properties do not"
-            table.problem("overruled", message, at=column[1:])
+            table.problem("overruled-field", message, at=column[1:])
 
 
 def _absolute(symbol: str, key: str, field: Field) -> tuple[str, Field]:
@@ -105,9 +105,9 @@ class _Reader:
             return False
         if words[0] != str(len(words) // 2):
             message = f"the line gives {words[0]} entries, but has {len(words) // 2}"
-            self._table.problem("counts", message, at=line[1:])
+            self._table.problem("wrong-count", message, at=line[1:])
         if not _IN_COLUMNS.fullmatch(line.text):
-            self._table.problem("columns", "the fields are not in their columns", at=line[1:])
+            self._table.problem("bad-columns", "the fields are not in their columns", at=line[1:])
         known = True
         for number, value in zip(words[1::2], map(plain, words[2::2]), strict=True):
             if tag == "STY":
@@ -121,7 +121,7 @@ class _Reader:
 
     def _put(self, what: str, number: str, key: str, value: str, line: Field) -> bool:
         if number not in (self._atoms if what == "atom" else self._sgroups):
-            self._table.problem(f"no-such-{what.lower()}", f"there is no {what} {number}", at=line[1:])
+            self._table.problem(f"undefined-{what.lower()}", f"there is no {what} {number}", at=line[1:])
             return False
         fields = (
             self._table.atom_fields.setdefault(self._atoms[number], {}) if what == "atom" else self._sgroups[number]

@@ -71,12 +71,12 @@ def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> 
     table_end, data_start = (closing.start() + 1, closing.end()) if closing else (end, end)
     table = ConnectionTable(source, skeleton)
     if table_end == data_start and counts:
-        table.problem("no-end", "the connection table does not end with `M  END`", at=(table_end - 1, table_end))
+        table.problem("missing-end", "the connection table does not end with `M  END`", at=(table_end - 1, table_end))
     if counts and counts.start(1) - counts.start() != _VERSION_AT:
-        table.problem("columns", "the version is not in its columns", at=counts_at)
+        table.problem("bad-columns", "the version is not in its columns", at=counts_at)
     # Readers take the `$$$$` for more of the value, and so lose the next molecule.
     if data_start < end < len(text) and text[text.rfind("\n", 0, end - 1) : end].strip():
-        table.problem("no-end", "the last data item does not end with a blank line", at=(end - 1, end))
+        table.problem("missing-end", "the last data item does not end with a blank line", at=(end - 1, end))
     if counts and counts[1] == "3":
         read_v3000(table, counts_at, table_end)
     else:
@@ -92,7 +92,7 @@ def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> 
 def _header(table: ConnectionTable, start: int, end: int) -> Iterator[Node]:
     lines = table.source.text[start:end].split("\n")[:-1]
     if len(lines) != 3:
-        table.problem("header", f"the header has {len(lines)} lines instead of 3", at=(start, max(end, start + 1)))
+        table.problem("bad-header", f"the header has {len(lines)} lines instead of 3", at=(start, max(end, start + 1)))
     for number, line in enumerate(lines):
         stamp = _STAMP.match(line) if number == 1 else None
         if words := line[stamp.end() if stamp else 0 :].strip():
@@ -118,7 +118,7 @@ def _data_items(table: ConnectionTable, start: int, end: int) -> Iterator[Node]:
         if named and (rest := (named[1] + named[3]).strip()):
             if (number := _RECORD_NUMBER.search(rest)) and number[0] not in numbers:
                 if numbers:
-                    table.problem("record-number", "the data items give different record numbers", item.span(1))
+                    table.problem("number-mismatch", "the data items give different record numbers", item.span(1))
                 numbers.add(number[0])
             if rest := _RECORD_NUMBER.sub("", rest, 1).strip():
                 yield Text(HEADER, rest, *item.span(1), title=f"{name} > heading")

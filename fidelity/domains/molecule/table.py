@@ -65,7 +65,7 @@ class ConnectionTable:
     def check_counts(self, claimed: dict[str, str], at: tuple[int, int]) -> None:
         for what, count in claimed.items():
             if count != (found := str(len(getattr(self, what)))):
-                self.problem("counts", f"the counts line gives {count} {what}, but there are {found}", at=at)
+                self.problem("wrong-count", f"the counts line gives {count} {what}, but there are {found}", at=at)
 
 
 def joined(parts: list[Field], separator: str) -> Field:

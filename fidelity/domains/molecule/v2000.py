@@ -68,7 +68,7 @@ def read_v2000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
     for block, following in pairwise(filter(None, blocks)):
         if block[-1].start > following[0].start:
             at = following[0].start, following[0].end
-            table.problem("order", "the atoms, bonds and properties are not in that order", at)
+            table.problem("misplaced-block", "the atoms, bonds and properties are not in that order", at)
     _read_counts(table, counts_at)
     read_properties(table, others)
 
@@ -112,9 +112,9 @@ def _read_line(table: ConnectionTable, match: re.Match[str], others: list[Field]
     elif line.strip():
         others.append(Field(line.rstrip(), *at))
     else:
-        table.problem("blank-line", "a blank line in the connection table", match.span())
+        table.problem("misplaced-blank-line", "a blank line in the connection table", match.span())
     if not aligned:
-        table.problem("columns", "the fields are not in their columns", at)
+        table.problem("bad-columns", "the fields are not in their columns", at)
 
 
 def _columns(text: str) -> list[str]:

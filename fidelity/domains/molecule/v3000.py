@@ -47,7 +47,7 @@ def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
             elif run[0].strip():
                 table.others.append(source.raw(*at, "a line that does not start with `M  V30`"))
             else:
-                table.problem("blank-line", "a blank line in the connection table", run.span())
+                table.problem("misplaced-blank-line", "a blank line in the connection table", run.span())
         else:
             break
         position = run.end()
@@ -56,13 +56,13 @@ def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
     claimed = {"atoms": header[:3].strip(), "bonds": header[3:6].strip()}
     table.check_counts({what: plain(count) for what, count in claimed.items() if count.strip("0")}, counts_at)
     if reader.blocks:
-        table.problem("block", f"the {reader.blocks[-1]} block is not closed", at=(end - 1, end))
+        table.problem("unmatched-block", f"the {reader.blocks[-1]} block is not closed", at=(end - 1, end))
     if reader.kept:
         table.others.append(Group(BLOCK, reader.kept, name="other lines"))
     if reader.counts:
         table.others += _read_counts(table, *reader.counts)
     else:
-        table.problem("counts", "there is no COUNTS line", at=counts_at)
+        table.problem("wrong-count", "there is no COUNTS line", at=counts_at)
 
 
 def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
@@ -105,7 +105,7 @@ class _Reader:
         known = in_table and (len(blocks) == 1 or (len(blocks) == 2 and blocks[1] in _BLOCKS))
         if marker == "END":
             if blocks[-1:] != words[1:]:
-                table.problem("block", f"END {words[1]} closes no such block", at=at)
+                table.problem("unmatched-block", f"END {words[1]} closes no such block", at=at)
             del blocks[-1:]
         if not known or (marker and len(words) > 2):
             self.kept.append(Verbatim(PROPERTY, " ".join(words), *at))
@@ -125,7 +125,8 @@ class _Reader:
     def _check_order(self, part: str, at: tuple[int, int]) -> None:
         if part in _IN_ORDER:
             if _IN_ORDER.index(part) <= self._stage:
-                self._table.problem("order", "the counts, atoms and bonds are not in that order, each once", at)
+                message = "the counts, atoms and bonds are not in that order, each once"
+                self._table.problem("misplaced-block", message, at)
             self._stage = _IN_ORDER.index(part)
 
 
@@ -185,7 +186,7 @@ def _value(key: str, text: str, table: ConnectionTable, at: tuple[int, int]) -> 
         return text if key.startswith(("FIELD", "LABEL")) else plain(text)
     count, *items = [*map(plain, text[1:-1].split())] or ["0"]
     if count != str(len(items)):
-        table.problem("counts", f"{key} gives {count} entries, but has {len(items)}", at=at)
+        table.problem("wrong-count", f"{key} gives {count} entries, but has {len(items)}", at=at)
     # V2000 has only the x and y of a bracket's two ends.
     if key == "BRKXYZ" and len(items) == 9 and {items[2], *items[5:]} == {"0"}:
         items = [*items[:2], *items[3:5]]

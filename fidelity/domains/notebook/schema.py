@@ -8,7 +8,7 @@ from fidelity.domains.notebook.members import is_text
 from fidelity.syntax import data
 from fidelity.tree import Kind, Node
 
-INVALID = "invalid-notebook"
+INVALID = "bad-notebook"
 
 Named = Mapping[str, Node]
 

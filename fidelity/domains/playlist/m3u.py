@@ -78,7 +78,7 @@ def read_m3u(source: Source) -> Group:
         tracks.append(_track(source, waiting))
     if first_extension and not _HAS_HEADER(source.text):
         faults = ["not first"] if "#EXTM3U" in source.text else ["not first", "missing"]
-        source.problem("no-header", "#EXTM3U must be the first line", at=first_extension.span(1), about=faults)
+        source.problem("missing-header", "#EXTM3U must be the first line", at=first_extension.span(1), about=faults)
     end = len(source.text)
     if not (first_extension or header or comments) and all(node.kind is RAW for node in tracks):
         return Group(DOCUMENT, tracks, 0, end)
@@ -119,7 +119,7 @@ def _track(source: Source, lines: list[re.Match[str]]) -> Node:
             fields += _field(_LOCATION, last[1], last.start(1), "location")
         track = _group(fields, start, end)
         if last[2] and is_described:
-            source.problem("no-location", "no location follows this #EXTINF", track)
+            source.problem("missing-location", "no location follows this #EXTINF", track)
         return track
 
     last = lines[-1]

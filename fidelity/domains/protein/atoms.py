@@ -138,4 +138,4 @@ def _add_detail(source: Source, atoms: list[Node], above: str, detail: Line) -> 
     atoms[-1] = atom = Group(ATOM, [*atom.children, value], atom.start, end, atom.name)
     # Writers differ in how many of the last fields they repeat.
     if line[12:28] != above[12:28] or (line[70:] != above[70:] and not _repeats(line, above)):
-        source.problem("other-atom", f"this {line[:6]} line names another atom than the one above", atom, (at, end))
+        source.problem("atom-mismatch", f"this {line[:6]} line names another atom than the one above", atom, (at, end))

@@ -49,7 +49,7 @@ def read_bonds(source: Source, lines: Sequence[Line], models: Sequence[Node]) ->
         start = line[0] + 6 + 5 * index
         end = min(start + 5, line[0] + len(line[1]))
         if serial not in targets:
-            note(source, "bond-to-no-atom", f"no atom has the serial number {serial}", (start, source.text[start:end]))
+            note(source, "undefined-atom", f"no atom has the serial number {serial}", (start, source.text[start:end]))
         address, shown, meaning = targets.get(serial) or ((), f"atom {serial}", f"atom {serial}")
         name = "from" if index == 0 else None if index <= _COVALENT else "hydrogen bond or salt bridge"
         node = _End(END, shown, start, end, name, meaning, name or f"to {shown}")

@@ -69,7 +69,7 @@ class _Reader:
             sort = run.lastgroup
             if self._ended and sort != "other":
                 self._ended = False
-                note(source, "after-end", "readers stop at the END above this line", (run.start(), run[0][:6]))
+                note(source, "misplaced-record", "readers stop at the END above this line", (run.start(), run[0][:6]))
             if sort == "residue":
                 self._add_residue(run["residue"], run.span())
             elif sort == "bare":
@@ -80,7 +80,7 @@ class _Reader:
                 self._subjects.setdefault((record, header.subject_of(record, run[0])), []).append(run.span())
         self._close_model()
         if not self._ended and (self._models or self._subjects):
-            note_about(source, "no-end", "the file does not close with END", "END", (len(text) - 1, len(text)))
+            note_about(source, "missing-end", "the file does not close with END", "END", (len(text) - 1, len(text)))
         models = list(map(self._model, self._models))
         records = []
         for (record, subject), extents in self._subjects.items():
@@ -128,7 +128,7 @@ class _Reader:
             self._chain(self._last_residue[4]).append(Value(TERMINUS, "TER", start, start + len(text)))
             if (named := fold(text[12:])) and named != fold(self._last_residue):
                 message = f"TER names another residue than {residue_name(self._last_residue)} above it"
-                note(self._source, "other-residue", message, (start + 12, text[12:]))
+                note(self._source, "residue-mismatch", message, (start + 12, text[12:]))
         elif rest or record == "TER":
             self._add_unreadable(start, start + len(text))
         elif record == "END":
@@ -136,12 +136,12 @@ class _Reader:
             self._ended = True
         else:
             if not (self._open and self._open.line):
-                note(self._source, "unpaired-model", "this ENDMDL closes no MODEL", line)
+                note(self._source, "unmatched-model", "this ENDMDL closes no MODEL", line)
             self._open = None
 
     def _close_model(self) -> None:
         if self._open and self._open.line:
-            note(self._source, "unpaired-model", "no ENDMDL closes this model", self._open.line)
+            note(self._source, "unmatched-model", "no ENDMDL closes this model", self._open.line)
         self._open = None
 
     def _model(self, model: _Model) -> Node:

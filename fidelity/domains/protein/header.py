@@ -128,7 +128,7 @@ def _monomers(source: Source, lines: Sequence[Line]) -> list[Node]:
     ]
     for claimed, line in {line[1][12:17].strip(): line for line in reversed(lines)}.items():
         if whole_number(claimed) != len(monomers):
-            note(source, "sequence-length", f"the chain has {len(monomers)} residues, not {claimed}", line)
+            note(source, "wrong-length", f"the chain has {len(monomers)} residues, not {claimed}", line)
     return monomers
 
 

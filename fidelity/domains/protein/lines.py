@@ -45,7 +45,7 @@ def check_count(source: Source, lines: Sequence[Line], start: int, end: int) -> 
     if written == list(map(str, range(1, len(lines) + 1))):
         return
     for index, due in out_of_step(list(map(whole_number, written)), 1):
-        note(source, "line-number", f"this {lines[index][1][:6].strip()} line should have number {due}", lines[index])
+        note(source, "wrong-number", f"this {lines[index][1][:6].strip()} line should have number {due}", lines[index])
 
 
 def without_stamps(source: Source) -> str:
@@ -60,7 +60,7 @@ def without_stamps(source: Source) -> str:
     for index, due in out_of_step([whole_number(match[1]) for match in counted]):
         start = counted[index].start() - 72
         line = start, text[start : text.index("\n", start)]
-        note(source, "line-number", f"this line should have number {due}", line)
+        note(source, "wrong-number", f"this line should have number {due}", line)
     return stamp.sub(" " * 8, text)
 
 

@@ -45,5 +45,5 @@ def check_master(source: Source, text: str, line: Line, subjects: Mapping[tuple[
         if claimed is not None and (claimed > count or (claimed < count and column not in _AT_LEAST)):
             message = f"MASTER counts {claimed} of {' and '.join(records[:2])}, and the file has {count}"
             at = line[0] + column
-            note_about(source, "master-count", message, records[0], (at, at + 5))
+            note_about(source, "wrong-count", message, records[0], (at, at + 5))
             return

@@ -72,7 +72,7 @@ def _check_condition(source: Source, block: Node, sizes: dict[str, int | None], 
     condition = block.children[1]
     found = _COMPARED_REGISTER.fullmatch(source.text, condition.start, condition.end)
     if found and (name := found[1]) not in sizes and name not in reported:
-        source.problem("undeclared-register", f"{name} is not declared", condition)
+        source.problem("undefined-register", f"{name} is not declared", condition)
         reported.add(name)
 
 
@@ -83,7 +83,7 @@ def _check_operand(
     if register is None or (name := register[1]) in reported:
         return
     if name not in sizes:
-        source.problem("undeclared-register", f"{name} is not declared", operation)
+        source.problem("undefined-register", f"{name} is not declared", operation)
         reported.add(name)
     elif register[2] and (size := sizes[name]) is not None and int(register[2]) >= size:
         source.problem("index-out-of-range", f"{operand.meaning} is past the end of {name}", operation)

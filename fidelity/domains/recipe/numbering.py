@@ -11,7 +11,7 @@ from fidelity.syntax.outline import read_outline
 from fidelity.syntax.serials import out_of_step
 from fidelity.tree import Kind, Node, Source
 
-_MISNUMBERED = "misnumbered"
+_WRONG_NUMBER = "wrong-number"
 
 _Entries = Sequence[tuple[Block, Node]]
 #: Each entry's label, or None for a bare number, with that number.
@@ -55,7 +55,7 @@ def _check_sequence(source: Source, entries: _Entries, resumable: _Numbers) -> N
         for index, due in out_of_step(numbers, None if (opening.kind, numbers[0] - 1) in resumable else 1):
             _, node = each[index]
             message = f"{node.kind.name} {numbers[index]} stands where {due} is due"
-            source.problem(_MISNUMBERED, message, node, (node.start, node.start + 1))
+            source.problem(_WRONG_NUMBER, message, node, (node.start, node.start + 1))
 
 
 def _check_ingredients(source: Source, entries: _Entries, numbers: _Numbers) -> None:
@@ -68,7 +68,7 @@ def _check_ingredients(source: Source, entries: _Entries, numbers: _Numbers) -> 
         elif block.kind is kinds.INGREDIENT and number is not None:
             if number in seen:
                 for each in (seen[number], node):
-                    source.problem(_MISNUMBERED, f"another ingredient has the number {number}", each)
+                    source.problem(_WRONG_NUMBER, f"another ingredient has the number {number}", each)
             elif number != 1 and (kinds.INGREDIENT, number - 1) not in numbers:
-                source.problem(_MISNUMBERED, f"ingredient {number} follows no ingredient {number - 1}", node)
+                source.problem(_WRONG_NUMBER, f"ingredient {number} follows no ingredient {number - 1}", node)
             seen[number] = node

@@ -61,7 +61,7 @@ def _with_count_checked(source: Source, count: int, node: Node) -> Node:
     if node.name != "total_slides" or node.children:
         return node
     if node.meaning != str(count):
-        source.problem("slide-count", f"total_slides is {node.shown[:20]}, and the deck has {count}", node)
+        source.problem("wrong-count", f"total_slides is {node.shown[:20]}, and the deck has {count}", node)
     return Value(kinds.SLIDE_COUNT, node.shown, node.start, node.end, node.name, meaning="")
 
 

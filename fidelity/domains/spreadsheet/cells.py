@@ -24,7 +24,7 @@ RESULT = Kind("cached result", "essential", optional=True)
 NUMBER_FORMAT = Kind("number format", "remark")
 
 #: The code of the problem that a formula or a cell has lost what it pointed to.
-BROKEN_REFERENCE = "broken-reference"
+UNDEFINED_REFERENCE = "undefined-reference"
 
 _ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"))
 # Most cells show at a glance what they are. Three decimals do not, for they may be thousands.

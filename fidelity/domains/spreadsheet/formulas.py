@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
-from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE
+from fidelity.domains.spreadsheet.cells import UNDEFINED_REFERENCE
 from fidelity.domains.spreadsheet.counting import counted_areas
 from fidelity.domains.spreadsheet.grid import column_of
 from fidelity.tree import NOWHERE, Formula, Kind, Reference, Source, canonical_number
@@ -91,7 +91,7 @@ class Formulas:
         if broken:
             # Blind to its references, so that the problem is the same one after they have shifted.
             message = f"{formula.shown[:80]} in {sheet or 'the workbook'} points to {broken[0]}"
-            self._source.problem(BROKEN_REFERENCE, message, formula.changed(children=(), name=None))
+            self._source.problem(UNDEFINED_REFERENCE, message, formula.changed(children=(), name=None))
         return formula
 
     def _area(self, area: str, sheet: str, references: list[Reference]) -> str:

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Sequence
 from operator import getitem
 
-from fidelity.domains.spreadsheet.cells import BROKEN_REFERENCE, NUMBER, Spelling, find_spellings, read_cell
+from fidelity.domains.spreadsheet.cells import NUMBER, UNDEFINED_REFERENCE, Spelling, find_spellings, read_cell
 from fidelity.domains.spreadsheet.grid import (
     COLUMN,
     HEAD,
@@ -177,4 +177,4 @@ def _check(source: Source, rows: list[Node], table: list[list[str]], top: int, u
         for row in rows:
             for cell in row.children:
                 if cell.shown == "#REF!":
-                    source.problem(BROKEN_REFERENCE, f"{row.title} has #REF! in {cell.title}", row)
+                    source.problem(UNDEFINED_REFERENCE, f"{row.title} has #REF! in {cell.title}", row)

@@ -195,7 +195,7 @@ class Sheet:
         if value is None:
             return []
         if value.shown == "#REF!":
-            self._book.source.problem(cells.BROKEN_REFERENCE, f"column {column} of {self.name} holds #REF!")
+            self._book.source.problem(cells.UNDEFINED_REFERENCE, f"column {column} of {self.name} holds #REF!")
         return [value, *self._format(style, column)] if value.kind in (cells.NUMBER, cells.DATE) else [value]
 
     def _format(self, style: str, column: str) -> list[Node]:

@@ -163,7 +163,7 @@ class _Builder(TypedBuilder):
         if rows[-1].kind is ROW if rows else data and data.find("TABLEDATA"):
             nodes = [node for node in nodes if node.name != "@nrows"]
             if (claimed := element.get("nrows")) and numbers_or_words(claimed) != str(len(rows)):
-                self.note("row-count", f"nrows is {claimed[:20]}, but the table has {len(rows)} rows", element)
+                self.note("wrong-count", f"nrows is {claimed[:20]}, but the table has {len(rows)} rows", element)
         nodes += self.content(rest, element, rule, None)
         return self.group(element, rule, [*nodes, Table(ROWS, columns, rows, title="")])
 
@@ -175,9 +175,9 @@ class _Builder(TypedBuilder):
             name = child.name
             if _PARENTS.get(name, parent.name) != parent.name and not is_noted:
                 is_noted = True
-                self.note("misplaced", f"<{name}> stands in <{parent.name}>, not in <{_PARENTS[name]}>", child)
+                self.note("misplaced-element", f"<{name}> stands in <{parent.name}>, not in <{_PARENTS[name]}>", child)
             elif wrapper and (name in _WRAPPERS or name == "FIELD"):
-                self.note("misplaced", f"<{name}> stands after <{wrapper}>", child)
+                self.note("misplaced-element", f"<{name}> stands after <{wrapper}>", child)
             if name in _WRAPPERS:
                 wrapper = name
                 self._check_places(child)

@@ -89,7 +89,7 @@ class _Reader:
             if (words := header[0][self._signature.end() :]).strip():
                 yield Text(HEADER, words, self._signature.end(), start)
         elif self._webvtt and self._text:
-            self._source.problem("no-header", "the file does not start with WEBVTT", at=(0, 1))
+            self._source.problem("missing-header", "the file does not start with WEBVTT", at=(0, 1))
         yield from self._blocks(start, end)
 
     def _blocks(self, start: int, end: int) -> Iterator[Node]:
@@ -119,7 +119,7 @@ class _Reader:
         if first.meaning.isdigit() and last.meaning.isdigit() and int(last.meaning) < int(first.meaning):
             complain("ends-before-start", f"the cue ends at {last.shown}, before it starts at {first.shown}")
         if "\n\n" in written:
-            complain("blank-line", "a blank line within a cue ends it for some players")
+            complain("misplaced-blank-line", "a blank line within a cue ends it for some players")
         cue = Text(CUE, words, start, end, marks=[*fields, *marks, Mark(len(words), len(words), last)])
         if self._complaints:
             for code, message in self._complaints.items():
@@ -133,11 +133,12 @@ class _Reader:
     def _check_numbers(self, cues: list[Node], numbers: list[int | None], starts: list[int]) -> None:
         if all(number is None for number in numbers):
             if cues and not self._webvtt:
-                self._source.problem("cue-number", "the cues have no numbers", cues[0])
+                self._source.problem("wrong-number", "the cues have no numbers", cues[0])
             return
         for index, due in out_of_step(numbers):
             number, cue = numbers[index], cues[index]
             if number is None and any(field.kind is IDENTIFIER for field in cue.children):
                 continue
             found = "this cue has no number" if number is None else f"this cue is numbered {number}"
-            self._source.problem("cue-number", f"{found}, where {due} is due", cue, (starts[index], starts[index] + 1))
+            message = f"{found}, where {due} is due"
+            self._source.problem("wrong-number", message, cue, (starts[index], starts[index] + 1))

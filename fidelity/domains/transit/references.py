@@ -54,4 +54,4 @@ def _report(thing: str, homes: Sequence[str], dangling: Sequence[tuple[Source, F
     count = "1 reference" if len(rows) == 1 else f"{len(rows):,} references"
     message = f"{count} in {places} to no {thing} in {' or '.join(homes)}: {listed}{more}"
     source, table, row = rows[0]
-    source.problem(f"unknown-{thing}", message, at=(row.start + table.shift, row.end + table.shift), about=ids)
+    source.problem(f"undefined-{thing}", message, at=(row.start + table.shift, row.end + table.shift), about=ids)

@@ -12,7 +12,7 @@ from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_
 from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Node, Source, Value
 
-PLURAL_COUNT = "plural-count"
+WRONG_COUNT = "wrong-count"
 
 _KEYWORD = r"msg(?:ctxt|id|id_plural|str)\b"
 # A line that lost its quote, its # or its keyword stays in its entry, unless a blank line sets it apart.
@@ -124,12 +124,12 @@ def _check_plurals(source: Source, nodes: Sequence[Node], plurals: PluralForms, 
         return
     wrong = [(node, count) for node, count in counts if count != plurals.count]
     if fault := plurals.fault():
-        source.problem("plural-forms", fault, declared)
+        source.problem("bad-plural-forms", fault, declared)
     elif len(wrong) == len(counts) > 1:
-        source.problem(PLURAL_COUNT, f"nplurals is {plurals.count}, but no message has that many forms", declared)
+        source.problem(WRONG_COUNT, f"nplurals is {plurals.count}, but no message has that many forms", declared)
     else:
         for node, count in wrong:
-            source.problem(PLURAL_COUNT, f"nplurals is {plurals.count}, but this message has {count}", node)
+            source.problem(WRONG_COUNT, f"nplurals is {plurals.count}, but this message has {count}", node)
 
 
 def _check_plurals_alone(source: Source, nodes: Sequence[Node]) -> None:
@@ -138,7 +138,7 @@ def _check_plurals_alone(source: Source, nodes: Sequence[Node]) -> None:
     wanted = max([2, *(count for _, count in counts)])
     for node, count in counts:
         if count < wanted and any(each.name == "msgid_plural" for each in node.children):
-            source.problem(PLURAL_COUNT, f"this message has {count} of {wanted} plural forms", node)
+            source.problem(WRONG_COUNT, f"this message has {count} of {wanted} plural forms", node)
 
 
 def _plural_messages(nodes: Sequence[Node]) -> list[tuple[Node, int]]:

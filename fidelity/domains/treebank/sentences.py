@@ -64,7 +64,7 @@ class _Reader:
             start, end = block.span()
             for last_word in _RUN_ON.finditer(text, start, end + 1):
                 sentence = source.record(start, last_word.end() - 1, self._sentence)
-                source.problem("no-blank-line", "no blank line ends the sentence", sentence, last_word.span())
+                source.problem("missing-blank-line", "no blank line ends the sentence", sentence, last_word.span())
                 yield sentence
                 start = last_word.end()
             yield source.record(start, end - 1, self._sentence)
@@ -87,15 +87,15 @@ class _Reader:
             elif text := line[0][1:].strip():
                 children.append(node := _comment(text, *line.span()))
                 if rows and node.start > rows[0].start:
-                    source.problem("late-comment", "a comment must precede the sentence's words", node)
+                    source.problem("misplaced-comment", "a comment must precede the sentence's words", node)
                 if node.name == "sent_id":
                     key = node.shown
         sentence = Group(SENTENCE, children, start, end, key=key, title=key and f"sentence {key}")
         for message, row in faults:
-            source.problem("wrong-id", message, sentence, (row.start, row.end))
+            source.problem("wrong-number", message, sentence, (row.start, row.end))
         for row in rows:
             if not row.is_tabbed and len(row.columns) >= FEWEST_COLUMNS:
-                source.problem("columns", "a word needs ten columns between tabs", sentence, (row.start, row.end))
+                source.problem("bad-columns", "a word needs ten columns between tabs", sentence, (row.start, row.end))
                 break
         return sentence
 

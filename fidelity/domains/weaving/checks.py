@@ -71,7 +71,7 @@ def check_listings(source: Source, sections: dict[str, Node]) -> None:
                 listed = {node.name for node in entries}
                 gaps = (node for node in entries if str((whole_number(node.name or "") or 0) + 1) not in listed)
                 at = next(gaps, entries[0]).start + section.shift
-                source.problem("thread-skipped", message, _finding(f"{name} {threads - len(entries)}"), (at, at + 1))
+                source.problem("missing-thread", message, _finding(f"{name} {threads - len(entries)}"), (at, at + 1))
 
 
 def _finding(text: str) -> Node:
@@ -87,7 +87,7 @@ def take_palette_size(source: Source, sections: dict[str, Node]) -> None:
     if size is None or size.meaning != str(count):
         given = size.meaning if size else "missing"
         at = (size or palette).start
-        source.problem("palette-size", f"Entries is {given}, and the table has {count}", _finding(given), (at, at + 1))
+        source.problem("wrong-count", f"Entries is {given}, and the table has {count}", _finding(given), (at, at + 1))
     kept = [node for node in palette.children if node.name != "entries" or node.kind is COMMENT]
     sections["COLOR PALETTE"] = palette.changed(children=kept)
 
@@ -97,7 +97,7 @@ def take_contents(source: Source, sections: dict[str, Node]) -> None:
     contents = sections.get("CONTENTS")
     if contents is None:
         if sections:
-            source.problem("contents", "the file has no [CONTENTS]", _finding("CONTENTS"), (0, 1))
+            source.problem("wrong-contents", "the file has no [CONTENTS]", _finding("CONTENTS"), (0, 1))
         return
     flags = {(node.name or "").upper(): node for node in _entries_of(contents) if node.meaning in ("true", "false")}
     implied = set()
@@ -109,9 +109,11 @@ def take_contents(source: Source, sections: dict[str, Node]) -> None:
             implied.add(id(flag))
         at = flag.start + contents.shift if flag else section.start if section else 0
         if listed and section is None:
-            source.problem("contents", f"[{name}] is listed in [CONTENTS], but missing", _finding(name), (at, at + 1))
+            message = f"[{name}] is listed in [CONTENTS], but missing"
+            source.problem("wrong-contents", message, _finding(name), (at, at + 1))
         elif section and section.children and not listed and name not in ("WIF", "CONTENTS"):
-            source.problem("contents", f"[{name}] is not listed in [CONTENTS]", _finding(f"[{name}]"), (at, at + 1))
+            message = f"[{name}] is not listed in [CONTENTS]"
+            source.problem("wrong-contents", message, _finding(f"[{name}]"), (at, at + 1))
     sections["CONTENTS"] = contents.changed(children=[node for node in contents.children if id(node) not in implied])
 
 

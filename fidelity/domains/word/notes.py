@@ -22,7 +22,7 @@ def _by_id(source: Source, kind: Kind, elements: Iterable[Element]) -> dict[str,
         if found.setdefault(attribute(each, "id"), each) is not each:
             words = text_of(each).strip()
             message = f"the {kind.name} “{words[:40]}” has the id of another"
-            source.problem(f"duplicate-{kind.name}", message, Value(kind, words))
+            source.problem(f"repeated-{kind.name}", message, Value(kind, words))
     return found
 
 

@@ -20,7 +20,7 @@ COLLECTION = Kind("collection")
 FEATURE = Kind("feature", record=True, step="feature")
 PROPERTIES = Kind("properties", "essential")
 
-_NOT_GEOJSON = "not-geojson"
+_BAD_GEOJSON = "bad-geojson"
 _NAMES = ("name", "Name", "NAME", "title", "label", "nom", "nombre", "nome")
 _IDS = ("id", "ID", "Id", "@id", "fid", "OBJECTID")
 _FIRST_OF_LINES = re.compile(r"(\{[^\n]*+)\n++\{")
@@ -107,7 +107,7 @@ class _Reader:
                 continue
             nodes.append(self._outline.node(item, depth))
             if not item.mended:
-                self._source.problem(_NOT_GEOJSON, "a feature must be an object", nodes[-1])
+                self._source.problem(_BAD_GEOJSON, "a feature must be an object", nodes[-1])
         return nodes
 
     def _is_stray(self, part: Part) -> bool:
@@ -146,7 +146,7 @@ class _Reader:
         feature = Group(FEATURE, nodes, part.start, part.end)
         feature.key, feature.title = _identity(nodes, fields.children if fields else ())
         if faults and not part.mended:
-            self._source.problem(_NOT_GEOJSON, faults[0], feature)
+            self._source.problem(_BAD_GEOJSON, faults[0], feature)
         return feature
 
     def _usual_members(self, feature: Part) -> _Members | None:
@@ -185,7 +185,7 @@ class _Reader:
         return taken
 
     def _note(self, message: str, part: Part) -> None:
-        self._source.problem(_NOT_GEOJSON, message, Value(RAW, message), (part.start, part.start + 1))
+        self._source.problem(_BAD_GEOJSON, message, Value(RAW, message), (part.start, part.start + 1))
 
 
 def _identity(members: Sequence[Node], properties: Sequence[Node]) -> tuple[str | None, str | None]:

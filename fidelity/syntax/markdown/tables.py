@@ -67,7 +67,7 @@ def _row(line: Line, names: Sequence[str], labels: Labels) -> Group:
     key = cells[0].shown if cells and cells[0].name == names[0] else None
     row = Group(kinds.ROW, cells, line[0], line[0] + len(line[1]), key=key or None)
     if count != len(names):
-        labels.source.problem("ragged-table", f"the header has {len(names)} cells, and this row {count}", row)
+        labels.source.problem("ragged-row", f"the header has {len(names)} cells, and this row {count}", row)
     return row
 
 

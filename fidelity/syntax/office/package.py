@@ -194,7 +194,7 @@ class Package:
         extensions = {each.get("Extension", "").lower() for each in children(root, "Default")}
         for part in sorted(self._parsed | {part for _, part in self._digests}):
             if part not in named and part.rpartition(".")[2] not in extensions and part != "[content_types].xml":
-                self._source.problem("untyped-part", f"the part {part} has no content type")
+                self._source.problem("missing-content-type", f"the part {part} has no content type")
 
     def ignore_folder(self, folder: str) -> None:
         self._unread = {part: name for part, name in self._unread.items() if not part.startswith(f"{folder}/")}

@@ -23,8 +23,8 @@ from fidelity.syntax.xml import Element
 from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
 
 BAD_VALUE = "bad-value"
-HALF_TIE = "half-tie"
-OPEN_TIE = "open-tie"
+TIE_MISMATCH = "tie-mismatch"
+UNCLOSED_TIE = "unclosed-tie"
 WRONG_ACCIDENTAL = "wrong-accidental"
 WRONG_NOTE_TYPE = "wrong-note-type"
 
@@ -70,12 +70,12 @@ class NoteReader:
     def check(self) -> None:
         """Note the problems that show only at the part's end."""
         for at in sorted(at for waiting in self._open_ties.values() for at in waiting):
-            self._source.problem(OPEN_TIE, "the tie ends on no note", at=at)
+            self._source.problem(UNCLOSED_TIE, "the tie ends on no note", at=at)
         # Some programs write only <tie>, or only <tied>, which then stands for both.
         if any(played and printed for played, printed, _ in self._tied):
             for played, printed, note in self._tied:
                 if played != printed:
-                    self._source.problem(HALF_TIE, "<tie> and <tied> do not agree", at=(note.start, note.end))
+                    self._source.problem(TIE_MISMATCH, "<tie> and <tied> do not agree", at=(note.start, note.end))
         if len(self._belied) > max(self._typed / 2, 1):
             message = "the divisions do not fit the types of the notes"
             self._source.problem(WRONG_NOTE_TYPE, message, at=self.divisions_at)

@@ -14,7 +14,7 @@ from fidelity.syntax.archives import digest_of, read_archive
 from fidelity.syntax.xml import COMMENT, Element, XmlDocument, read_xml
 from fidelity.tree import SYNTAX, Group, Node, Source, Text
 
-UNKNOWN_PART = "unknown-part"
+UNDEFINED_PART = "undefined-part"
 
 _CONTAINER = "META-INF/container.xml"
 _FIELDS = {
@@ -105,7 +105,7 @@ def _score(source: Source, root: Element) -> Node:
     for label, bars in measures.items():
         if label not in declared:
             at = bars[0][1].start, bars[0][1].inner_start
-            source.problem(UNKNOWN_PART, f"the part {label!r} is not in the list of parts", at=at)
+            source.problem(UNDEFINED_PART, f"the part {label!r} is not in the list of parts", at=at)
         PartReader(source, parts.setdefault(label, Part())).read(bars)
     return build_tune(source, header, list(parts.values()), root.start, root.end)
 
