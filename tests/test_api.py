@@ -182,6 +182,15 @@ def test_a_candidate_that_is_only_a_file_name_warns(compare):
         compare(SEED, "edited.ledger")
 
 
+def test_what_was_read_in_between_does_not_change_a_report():
+    def readings(*levels):
+        return {"a.yaml": "".join(f"- !reading {{level: {level}}}\n" for level in levels)}
+
+    seed = fidelity.parse(readings(1, 2, 3, 4), options={"tolerance": 1})
+    fidelity.parse({"b.yaml": "".join(f"- !tag{number} [1]\n" for number in range(1100))})
+    assert fidelity.score(seed, readings(2, 3, 4, 5)).intact
+
+
 def test_a_document_of_another_domain_is_refused():
     with pytest.raises(fidelity.DomainError, match="parsed as text, not accounting"):
         fidelity.score(SEED, fidelity.parse(SEED, "text"))

@@ -7,14 +7,14 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.align import severity
-from fidelity.align.places import Extent, Place, extent_over, path_of
+from fidelity.align.places import Place, extent_over, path_of
 from fidelity.align.runs import (
     path_of_run,
     quote_of_run,
 )
 from fidelity.align.severity import Severity
 from fidelity.align.subjects import Subject
-from fidelity.tree import Ambiguous, Group, Node, Number, Value, walk
+from fidelity.tree import Ambiguous, Extent, Group, Node, Number, Value, walk
 
 ChangeKind = Literal["deleted", "corrupted", "added", "moved"]
 
@@ -104,7 +104,7 @@ def move_of(seeds: Sequence[Place], candidates: Sequence[Place]) -> Finding:
     if destination and destination.twin is not origin and destination.path != (origin and origin.path):
         finding.note = f"now in {destination.path or 'the top level'}"
     else:
-        finding.note = next(filter(None, (place.node.kind.why_ordered for place in seeds)), None)
+        finding.note = next(filter(None, (place.node.kind._why_ordered for place in seeds)), None)
     return finding
 
 

@@ -7,8 +7,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, chain
 from typing import NamedTuple
 
-from fidelity.align.places import Extent, Place
-from fidelity.tree import NOWHERE, Document, Inherited
+from fidelity.align.places import Place
+from fidelity.tree import NOWHERE, Document, Extent, Inherited
 
 Pair = tuple[Place, Place]
 #: Where a finding lies in the seed, and where in the candidate.

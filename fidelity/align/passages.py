@@ -8,9 +8,9 @@ from collections.abc import Callable, Sequence
 from functools import cache, cached_property
 from itertools import accumulate
 
-from fidelity.align.places import Extent, Place
+from fidelity.align.places import Place
 from fidelity.align.sequence import equal_blocks
-from fidelity.tree import Verbatim
+from fidelity.tree import Extent, Verbatim
 from fidelity.tree.words import word_pattern, words_of
 
 _PIECE = re.compile(r"\w+|\S")

@@ -6,11 +6,8 @@ from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import islice
 
-from fidelity.tree import NOWHERE, Column, Document, Group, Heading, Node, Text, walk
+from fidelity.tree import NOWHERE, Column, Document, Extent, Group, Heading, Node, Text, walk
 from fidelity.tree.words import folded
-
-#: Offsets in the document.
-Extent = tuple[int, int]
 
 SEPARATOR = " > "
 _LONGEST_LABEL = 60

@@ -7,8 +7,8 @@ from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from operator import attrgetter
 
-from fidelity.align.places import Extent, Place
-from fidelity.tree import NOWHERE, SYNTAX, Document, Group, Node, Problem
+from fidelity.align.places import Place
+from fidelity.tree import NOWHERE, SYNTAX, Document, Extent, Group, Node, Problem
 from fidelity.tree.document import File
 from fidelity.tree.source import Noted
 

@@ -9,9 +9,9 @@ from fidelity.align import severity
 from fidelity.align.collector import Findings
 from fidelity.align.findings import Finding, corruption_of
 from fidelity.align.leftovers import Leftovers
-from fidelity.align.places import Extent, Place, path_of
+from fidelity.align.places import Place, path_of
 from fidelity.align.sequence import equal_blocks, hunks
-from fidelity.tree import RAW, Group, Node, Verbatim
+from fidelity.tree import RAW, Extent, Group, Node, Verbatim
 
 _TOKEN = re.compile(r"\w+(?:[.,]\d+)*|-+|=+|`+|[^\w\s]")
 _CONTEXT = 30  # characters on each side of a change

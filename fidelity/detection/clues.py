@@ -6,9 +6,9 @@ import re
 from collections.abc import Sequence
 
 from fidelity.sources import Content
+from fidelity.syntax.sniffing import HEAD
 from fidelity.tree.decoding import decode, is_binary
 
-_HEAD = 8192
 _FIRST_MEMBER = 128
 # `dockerfile.go` and `Makefile.PL` are programs about such files.
 _OTHER_CODE = re.compile(r"\.(?:go|js|ts|rs|rb|pl|pm|sh|c|h|el|vim|lua|dockerignore)\Z")
@@ -33,8 +33,8 @@ def head_of(content: Content) -> str:
     """The text in which the patterns of formats are sought."""
     if isinstance(content, bytes) and is_binary(content):
         # A zip file lists its members at its end, and may begin with any of them.
-        if content.startswith(b"PK\3\4") and (end := content.rfind(b"PK\5\6", -_HEAD)) > 0:
+        if content.startswith(b"PK\3\4") and (end := content.rfind(b"PK\5\6", -HEAD)) > 0:
             listing = int.from_bytes(content[end + 16 : end + 20], "little")
-            content = content[:_FIRST_MEMBER] + content[listing : listing + _HEAD]
-        return content[:_HEAD].decode("latin-1")
-    return decode(content[: _HEAD * 2])[:_HEAD]
+            content = content[:_FIRST_MEMBER] + content[listing : listing + HEAD]
+        return content[:HEAD].decode("latin-1")
+    return decode(content[: HEAD * 2])[:HEAD]

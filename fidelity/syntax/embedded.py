@@ -114,7 +114,7 @@ def read_embedded(source: Source, excerpt: Excerpt, read: Callable[[Source], Gro
     excerpt = excerpt.tidied()
     if not excerpt.text.strip():
         return ()
-    return _located(source.embed(excerpt.text, read, excerpt.extent), excerpt).children
+    return _located(source._embed(excerpt.text, read, excerpt.extent), excerpt).children
 
 
 def _located(root: Node, excerpt: Excerpt) -> Node:

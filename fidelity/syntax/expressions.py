@@ -9,9 +9,8 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from fidelity.syntax.stretches import Extent
 from fidelity.syntax.tokens import skip
-from fidelity.tree import SYNTAX, Kind, Node, Number, Source, Value, Verbatim, canonical_number
+from fidelity.tree import SYNTAX, Extent, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 DECIMAL = r"(?:[0-9]++\.?+[0-9]*+|\.[0-9]++)(?:[eE][-+]?+[0-9]++)?+"
 #: A string in double quotes. One that is not closed ends with its line.

@@ -9,6 +9,7 @@ from itertools import pairwise
 
 from fidelity.options import Options
 from fidelity.syntax.lines import LINES
+from fidelity.syntax.stretches import trimmed
 from fidelity.tree import Group, Kind, Mark, Node, Side, Source, Text, rewrite
 
 PARAGRAPH = Kind("paragraph", flows=True)
@@ -51,9 +52,7 @@ def read_paragraph(source: Source, start: int, end: int, marks: Sequence[Mark] =
 
 def prose_of(kind: Kind, text: str, start: int, end: int, name: str | None = None, title: object = None) -> Text:
     """`text[start:end]` without the white space around it, as a text of any kind that `reconcile_wrapping` knows."""
-    written = text[start:end].lstrip()
-    start = end - len(written)
-    written = written.rstrip()
+    written, start = trimmed(text, start, end)
     node = Paragraph(kind, written, start, start + len(written), name, title=title)
     node.written = written
     return node

@@ -6,7 +6,7 @@ from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from typing import TypeVar
 
 from fidelity.options import Options
-from fidelity.tree import Node, Side, file_by_file
+from fidelity.tree import FILES, Node, Side
 from fidelity.tree.domain import Reconcile
 
 S = TypeVar("S")
@@ -14,6 +14,13 @@ C = TypeVar("C")
 
 #: Takes a node of the seed and its counterpart, and gives them in common terms.
 Step = Callable[[Node, Node], tuple[Node, Node]]
+
+
+def file_by_file(seed: Node, candidate: Node, step: Step) -> tuple[Node, Node]:
+    """Apply `step` to the two roots or, where those hold files, to each pair of files."""
+    if seed.kind is not FILES or candidate.kind is not FILES:
+        return step(seed, candidate)
+    return by_name(seed, candidate, lambda _: True, step)
 
 
 def per_file(step: Step) -> Reconcile:

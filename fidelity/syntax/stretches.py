@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable
 
-#: The offsets at which a stretch starts and ends.
-Extent = tuple[int, int]
+from fidelity.tree import Extent
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[str, int]:

@@ -13,7 +13,8 @@ from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise, zip_longest
 
 from fidelity.options import Options
-from fidelity.tree import Group, Kind, Node, Source, file_by_file
+from fidelity.syntax.reconciling import file_by_file
+from fidelity.tree import Group, Kind, Node, Source
 
 # A line may break after a hyphen, and on either side of a dash.
 _WORD = re.compile(r"(--++|—|[-‐–]?[^\s\-‐–—]++(?:[-‐–](?!-))?|\S)")

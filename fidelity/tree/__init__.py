@@ -1,9 +1,9 @@
 """The canonical tree, and all that a parser needs to build one."""
 
 from fidelity.tree.document import Document, Problem
-from fidelity.tree.domain import FILE, FILES, Domain, Format, Side, file_by_file
+from fidelity.tree.domain import FILE, FILES, Domain, Format, Side
 from fidelity.tree.kinds import Kind
-from fidelity.tree.nodes import NOWHERE, Column, Group, Heading, Node, Table
+from fidelity.tree.nodes import NOWHERE, Column, Extent, Group, Heading, Node, Table
 from fidelity.tree.numbers import canonical_number
 from fidelity.tree.rewrite import placed_children, rewrite, walk
 from fidelity.tree.source import SYNTAX, Source, Span
@@ -20,6 +20,7 @@ __all__ = [
     "Column",
     "Document",
     "Domain",
+    "Extent",
     "Format",
     "Formula",
     "Group",
@@ -41,7 +42,6 @@ __all__ = [
     "Value",
     "Verbatim",
     "canonical_number",
-    "file_by_file",
     "placed_children",
     "rewrite",
     "walk",

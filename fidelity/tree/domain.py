@@ -61,20 +61,6 @@ class Side(NamedTuple):
 Reconcile = Callable[[Side, Side, Options], tuple[Node, Node, Sequence[str]]]
 
 
-def file_by_file(
-    seed: Node, candidate: Node, reconcile: Callable[[Node, Node], tuple[Node, Node]]
-) -> tuple[Node, Node]:
-    """Apply `reconcile` to the two roots or, where those hold files, to each pair of files."""
-    if seed.kind is not FILES or candidate.kind is not FILES:
-        return reconcile(seed, candidate)
-    old, new = list(seed.children), list(candidate.children)
-    places = {node.name: index for index, node in enumerate(new)}
-    for index, node in enumerate(old):
-        if (other := places.get(node.name)) is not None:
-            old[index], new[other] = reconcile(node, new[other])
-    return seed.with_children(old), candidate.with_children(new)
-
-
 @dataclass(frozen=True, slots=True)
 class Domain:
     """A kind of document. The first format is the one assumed when nothing says otherwise.

@@ -29,6 +29,8 @@ class Kind:
     """
 
     __slots__ = (
+        "__weakref__",
+        "_why_ordered",
         "essential_unit",
         "family",
         "flows",
@@ -42,7 +44,6 @@ class Kind:
         "runs",
         "step",
         "unit",
-        "why_ordered",
     )
 
     def __init__(
@@ -74,7 +75,7 @@ class Kind:
         self.runs = runs
         self.step = step
         #: The note of a report that such a node moved.
-        self.why_ordered: str | None = None
+        self._why_ordered: str | None = None
         self.unit = 0.0 if optional else _UNITS[importance]
         self.essential_unit = self.unit if importance == "essential" else 0.0
 

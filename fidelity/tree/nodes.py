@@ -14,6 +14,8 @@ from fidelity.tree.kinds import Kind
 
 #: The position of a node that has none. It is then located by its parent.
 NOWHERE = -1
+#: The offsets at which a stretch starts and ends.
+Extent = tuple[int, int]
 
 _MOVED = {
     "start": "self.start + distance if self.start > 0 else distance",

@@ -157,8 +157,8 @@ class Source:
             self._records[key] = node
         return node
 
-    def embed(self, text: str, read: Callable[[Source], N], extent: Callable[[int, int], tuple[int, int]]) -> N:
-        """`read` a text that was decoded out of this file. It serves `syntax.embedded`, and is not for plugins.
+    def _embed(self, text: str, read: Callable[[Source], N], extent: Callable[[int, int], tuple[int, int]]) -> N:
+        """`read` a text that was decoded out of this file. It serves `syntax.embedded`.
 
         The text shares this file's limits and records. Its problems are noted here, where `extent`
         says that they were written, but the nodes keep their offsets in the text.

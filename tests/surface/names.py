@@ -22,9 +22,9 @@ PRIVATE = {
     "Node": {"changed", "digest", "essential", "linked", "moved", "scale", "shift", "with_children"},
     "Value": {"form"},
     "Text": {"extents"},
-    "Kind": {"essential_unit", "unit", "why_ordered"},
+    "Kind": {"essential_unit", "unit"},
     "Domain": {"reconcile"},
-    "Source": {"embed", "line_starts"},
+    "Source": {"line_starts"},
 }
 
 

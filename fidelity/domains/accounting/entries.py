@@ -11,8 +11,7 @@ from fidelity.domains.accounting.amounts import EXACT, ROUNDED, ZERO, Amount, ca
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY, POSTING, RULE, TRANSACTION, VIRTUAL
 from fidelity.domains.accounting.records import postings_of
 from fidelity.domains.accounting.remarks import with_comments_joined
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Group, Inherited, Kind, Node, Number, Source, Value
+from fidelity.tree import Extent, Group, Inherited, Kind, Node, Number, Source, Value
 
 Dialect = Literal["ledger", "hledger", "beancount"]
 Sums = dict[str, Decimal]

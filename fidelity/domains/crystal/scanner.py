@@ -6,8 +6,8 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from fidelity.syntax.stretches import Extent, trimmed_end
-from fidelity.tree import SYNTAX, Source
+from fidelity.syntax.stretches import trimmed_end
+from fidelity.tree import SYNTAX, Extent, Source
 
 _FLAGS = re.ASCII | re.MULTILINE
 _RESERVED = r"_|(?i:data_|save_|(?:loop_|stop_|global_)(?!\S))"

@@ -10,8 +10,7 @@ from typing import NamedTuple, Self
 from fidelity.domains.crystal.operators import components_of, read_operator, spell_component
 from fidelity.domains.crystal.scanner import Scanner
 from fidelity.domains.crystal.tags import Field
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
+from fidelity.tree import Extent, Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
 
 # The two have one name, so that a column under a damaged tag still has the same cells.
 VALUE = Kind("value")

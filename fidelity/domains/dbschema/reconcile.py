@@ -8,8 +8,9 @@ from functools import partial
 from fidelity.domains.dbschema.folding import with_constraints_folded
 from fidelity.domains.dbschema.order import with_order
 from fidelity.options import Options
+from fidelity.syntax.reconciling import file_by_file
 from fidelity.syntax.remarks import reconcile_remarks
-from fidelity.tree import Node, Side, file_by_file
+from fidelity.tree import Node, Side
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

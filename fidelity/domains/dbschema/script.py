@@ -8,8 +8,8 @@ from functools import cache
 
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.enclosures import OPENING, RESUMPTION, Enclosures
-from fidelity.syntax.stretches import Extent
 from fidelity.syntax.tokens import skip
+from fidelity.tree import Extent
 
 # Comments by which goose, dbmate, sql-migrate, Play, Liquibase and sqlc cut a file into parts.
 _MARKER = re.compile(

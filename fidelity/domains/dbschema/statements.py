@@ -21,9 +21,8 @@ from fidelity.domains.dbschema.tables import TABLE_HEAD, Tables
 from fidelity.domains.dbschema.words import Words, dollar_quoted
 from fidelity.syntax.comments import COMMENT
 from fidelity.syntax.remarks import place_comments
-from fidelity.syntax.stretches import Extent
 from fidelity.syntax.tokens import UnreadableError, read_or_keep, word_set
-from fidelity.tree import Group, Node, Source, Text, Value, Verbatim
+from fidelity.tree import Extent, Group, Node, Source, Text, Value, Verbatim
 
 _PLAIN_VERBS = word_set("set pragma comment grant revoke lock unlock begin start commit end analyze vacuum")
 _VERBS = _PLAIN_VERBS | word_set(

@@ -14,8 +14,9 @@ from fidelity.domains.earncall.transcript import firm_breaks, read_transcript
 from fidelity.options import Options
 from fidelity.syntax.bulletins import opening_with
 from fidelity.syntax.prose import emphasised_alike, reconcile_wrapping
+from fidelity.syntax.reconciling import file_by_file
 from fidelity.syntax.wrapping import is_page, wrapped_alike
-from fidelity.tree import Domain, Format, Node, Side, file_by_file
+from fidelity.tree import Domain, Format, Node, Side
 
 
 def _reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

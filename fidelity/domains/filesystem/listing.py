@@ -9,8 +9,7 @@ from fidelity.domains.filesystem.attributes import DIRECTORY
 from fidelity.domains.filesystem.entries import Entry
 from fidelity.domains.filesystem.prose import body_of
 from fidelity.syntax.comments import AT_THE_END, Comment, Subject, end_of_header, has_blank_line
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import NOWHERE, Group, Node, Source, Text, Value, placed_children
+from fidelity.tree import NOWHERE, Extent, Group, Node, Source, Text, Value, placed_children
 
 LINE = re.compile(r"\S(?:.*\S)?")
 _TWO_ENTRIES = re.compile(r".*+\n[^#\n]")

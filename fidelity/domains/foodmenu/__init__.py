@@ -13,9 +13,10 @@ from fidelity.domains.foodmenu.dishes import DISH, split_alike
 from fidelity.domains.foodmenu.layout import SECTION, parts_dishes, read_menu
 from fidelity.options import Options
 from fidelity.syntax.outline import PLAIN_LINES, rewrapped
+from fidelity.syntax.reconciling import file_by_file
 from fidelity.syntax.sections import mark_strays
 from fidelity.syntax.wrapping import is_page
-from fidelity.tree import Domain, Format, Kind, Node, Side, file_by_file
+from fidelity.tree import Domain, Format, Kind, Node, Side
 
 # Its new section says where such a dish went, so its place need not.
 _STRAY_DISH = Kind(DISH.name, record=True, ordered=True, loose=True)

@@ -11,8 +11,7 @@ from operator import itemgetter
 from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
 from fidelity.syntax.sniffing import HEAD
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Group, Kind, Node, Reference, Source, Value, Verbatim
+from fidelity.tree import Extent, Group, Kind, Node, Reference, Source, Value, Verbatim
 
 _VERSION_7 = re.compile(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
 _CONTINUATIONS = {"CONC": "", "CONT": "\n"}

@@ -15,8 +15,9 @@ from fidelity.options import Options
 from fidelity.syntax.bulletins import BULLETIN, opening_with, reconcile_headings
 from fidelity.syntax.outline import front_matter
 from fidelity.syntax.prose import emphasised_alike, reconcile_wrapping
+from fidelity.syntax.reconciling import file_by_file
 from fidelity.syntax.wrapping import Page, is_page, wrapped_alike
-from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file, placed_children
+from fidelity.tree import Domain, Format, Group, Node, Side, Source, placed_children
 
 _SAME_LENGTH = 1.1
 

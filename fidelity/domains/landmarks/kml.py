@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Hashable, Iterator, Sequence
-from functools import lru_cache
 
 from fidelity.domains.landmarks import elements
 from fidelity.domains.landmarks.balloons import as_html, keeps_lines
@@ -12,6 +11,7 @@ from fidelity.domains.landmarks.elements import BALLOON, COORDINATES, DATUM, GX
 from fidelity.domains.landmarks.parts import part_kind
 from fidelity.domains.landmarks.styles import check_styles
 from fidelity.errors import SourceError
+from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
 from fidelity.syntax.xml.sound import is_sound
@@ -48,7 +48,7 @@ def read_kmz(source: Source) -> Group:
 
     def read(name: str) -> Group:
         text, is_part = decode(members[name]), name == main and len(source.siblings) > 1
-        return source.embed(text, lambda inner: _read(inner, is_part=is_part), lambda *_: (NOWHERE, NOWHERE))
+        return source._embed(text, lambda inner: _read(inner, is_part=is_part), lambda *_: (NOWHERE, NOWHERE))
 
     root = read(main)
     others = [
@@ -65,7 +65,7 @@ def _read(source: Source, *, is_part: bool) -> Group:
     return file
 
 
-@lru_cache(maxsize=256)
+@one_kind_each
 def _kind(importance: Importance, family: str | None = None, optional: bool = False) -> Kind:
     return Kind("field", importance, optional=optional, family=family)
 

@@ -7,9 +7,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
-from fidelity.domains.latex.masking import Extent
 from fidelity.syntax.remarks import place_comments
-from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
+from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 from fidelity.tree.words import folded
 
 _IDENTIFYING = ("year", "date", "volume", "number", "pages", "doi", "isbn", "issn", "url", "eprint", "crossref")

@@ -7,10 +7,10 @@ import re
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.flow import follows_a_command
 from fidelity.domains.latex.inlines import Inlines
-from fidelity.domains.latex.masking import BLANK_LINE, Extent, trimmed
+from fidelity.domains.latex.masking import BLANK_LINE, trimmed
 from fidelity.domains.latex.outline import LEVELS, Token
 from fidelity.syntax.prose import PARAGRAPH
-from fidelity.tree import Group, Heading, Mark, Node, Text, Value, Verbatim
+from fidelity.tree import Extent, Group, Heading, Mark, Node, Text, Value, Verbatim
 
 _UNNUMBERED = ("", "displaymath", "equation*")
 LABEL = re.compile(r"\\label\{([^{}]*+)\}")

@@ -1,9 +1,7 @@
 """The kinds of node in a LaTeX document and its bibliography."""
 
-from weakref import WeakValueDictionary
-
+from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.tree import Kind
-from fidelity.tree.kinds import Importance
 
 DOCUMENT = Kind("document", ordered=True)
 PREAMBLE = Kind("preamble", ordered=True)
@@ -41,25 +39,13 @@ FIELD = Kind("field")
 IDENTIFYING = Kind("identifying field", "essential", family="field")
 
 
-class _Environment(Kind):
-    """Each environment is a kind of its own, so that paths count `figure 2` apart from `table 1`."""
-
-    __slots__ = ("__weakref__",)
-
-
-# Both sides must get the same kind for one name, but it need not outlive their trees.
-_in_use: WeakValueDictionary[tuple[str, str], Kind] = WeakValueDictionary()
-
-
+@one_kind_each
 def environment(name: str) -> Kind:
-    return _kind(name, "ordinary", "environment", ordered=True)
+    """Each is a kind of its own, so that paths count `figure 2` apart from `table 1`."""
+    return Kind(name, ordered=True, family="environment")
 
 
+@one_kind_each
 def exact(name: str, family: str) -> Kind:
     """That of an environment which holds maths or code."""
-    return _kind(name, "essential", family, ordered=False)
-
-
-def _kind(name: str, importance: Importance, family: str, *, ordered: bool) -> Kind:
-    key = name, family
-    return _in_use.get(key) or _in_use.setdefault(key, _Environment(name, importance, ordered=ordered, family=family))
+    return Kind(name, "essential", family=family)

@@ -11,8 +11,7 @@ from collections.abc import Collection
 from functools import cached_property
 
 from fidelity.syntax.tokens import skip
-
-Extent = tuple[int, int]
+from fidelity.tree import Extent
 
 _PLANE = 0x10FF00
 _HIDE = {code: _PLANE + code for code in range(128)}

@@ -9,8 +9,8 @@ from dataclasses import dataclass
 from typing import Literal
 
 from fidelity.domains.latex.inlines import DISPLAYED_MATHS, INLINE_MATHS
-from fidelity.domains.latex.masking import BLANK_LINE, GAP, Extent, Masked
-from fidelity.tree import Source
+from fidelity.domains.latex.masking import BLANK_LINE, GAP, Masked
+from fidelity.tree import Extent, Source
 
 # Environments whose ends are hidden in macros are no nesting, but so many need not be read on.
 _MOST_UNCLOSED = 5000

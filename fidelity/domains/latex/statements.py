@@ -7,9 +7,9 @@ from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed, tight_options
-from fidelity.domains.latex.masking import BLANKS, BRACED, GAP, Extent, Masked, trimmed
+from fidelity.domains.latex.masking import BLANKS, BRACED, GAP, Masked, trimmed
 from fidelity.domains.latex.outline import DEFINERS, LEVELS, Token, command_at
-from fidelity.tree import Group, Node, Text, Value
+from fidelity.tree import Extent, Group, Node, Text, Value
 
 #: These start no paragraph, so where none has begun, the white space after them means nothing.
 _SIGNATURES = {

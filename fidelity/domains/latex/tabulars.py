@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed
-from fidelity.domains.latex.masking import BRACED, GAP, Extent, Masked, trimmed
-from fidelity.tree import Column, Group, Node, Text, Value
+from fidelity.domains.latex.masking import BRACED, GAP, Masked, trimmed
+from fidelity.tree import Column, Extent, Group, Node, Text, Value
 
 TABULAR = re.compile(r"tabular[*xy]?|longtable|(?:long)?tblr|(?:super|xl)tabular|NiceTabular")
 

@@ -117,7 +117,7 @@ def _loosened(root: Node, held: set[int], reasons: dict[int, str]) -> Node:
     for node in root.children:
         if node.start in reasons and node.kind is not RAW:
             kind = copy(node.kind)
-            kind.why_ordered = reasons[node.start]
+            kind._why_ordered = reasons[node.start]
             children.append(node.changed(kind=kind))
         elif node.kind.loose or node.kind is RAW or node.digest in held:
             children.append(node)

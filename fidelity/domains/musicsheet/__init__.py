@@ -13,6 +13,7 @@ from collections.abc import Callable
 from importlib import import_module
 
 from fidelity.domains.musicsheet.reconcile import reconcile
+from fidelity.syntax.sniffing import HEAD
 from fidelity.tree import Domain, Format, Group, Source
 
 _LILYPOND = (
@@ -37,7 +38,7 @@ def _reader(module: str, function: str) -> Callable[[Source], Group]:
 
 
 def _is_lilypond(source: Source) -> bool:
-    head = source.text[:8192]
+    head = source.text[:HEAD]
     return bool(re.match(_LILYPOND_OPENING, head) or re.search(_LILYPOND, head, re.MULTILINE))
 
 

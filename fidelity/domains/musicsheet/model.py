@@ -11,7 +11,7 @@ from typing import NamedTuple
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.spelling import length_name
-from fidelity.tree import NOWHERE, Node, Text, Value
+from fidelity.tree import NOWHERE, Extent, Node, Text, Value
 
 #: Times are sums of floats, which are equal if they are this close.
 INSTANT = 1e-6
@@ -19,7 +19,6 @@ INSTANT = 1e-6
 NODE_BYTES = 256
 OVERFULL_BAR = "overfull-bar"
 
-Extent = tuple[int, int]
 
 SLUR_START = Value(kinds.SLUR, "slur start")
 SLUR_END = Value(kinds.SLUR, "slur end")

@@ -10,8 +10,8 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.domains.musicsheet import kinds
-from fidelity.domains.musicsheet.model import INSTANT, OVERFULL_BAR, BarLine, Event, Extent, Part, Sign
-from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Source, Value
+from fidelity.domains.musicsheet.model import INSTANT, OVERFULL_BAR, BarLine, Event, Part, Sign
+from fidelity.tree import NOWHERE, Extent, Group, Inherited, Kind, Node, Source, Value
 
 _UNWRITTEN = {kinds.KEY: "C major", kinds.METRE: "free", kinds.CLEF: "treble"}
 _SIGN_ORDER = (kinds.KEY, kinds.METRE, kinds.CLEF, kinds.TRANSPOSITION)

@@ -10,7 +10,8 @@ from collections.abc import Sequence
 
 from fidelity.options import Options
 from fidelity.syntax.embedded import readable_json
-from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
+from fidelity.syntax.reconciling import file_by_file
+from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
 
 def _read(source: Source) -> Group:

@@ -7,8 +7,7 @@ from collections.abc import Sequence
 from operator import itemgetter
 
 from fidelity.domains.protein.lines import Line, fold
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Group, Kind, Node, Number, Point, Source, Value, canonical_number
+from fidelity.tree import Extent, Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
 RESIDUE = Kind("residue", "essential")
 ATOM = Kind("atom", "essential", record=True)

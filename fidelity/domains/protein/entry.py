@@ -12,8 +12,7 @@ from fidelity.domains.protein.atoms import DETAILS, Atoms, residue_name
 from fidelity.domains.protein.bonds import MODEL, read_bonds
 from fidelity.domains.protein.lines import Line, fold, lines_in, note, note_about, without_stamps
 from fidelity.domains.protein.master import check_master, is_master
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Group, Kind, Node, Source, Value
+from fidelity.tree import Extent, Group, Kind, Node, Source, Value
 
 ENTRY = Kind("entry")
 CHAIN = Kind("chain", "essential", ordered=True, joins=True)

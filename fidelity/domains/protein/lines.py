@@ -7,8 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.syntax.serials import out_of_step, whole_number
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Kind, Source, Value
+from fidelity.tree import Extent, Kind, Source, Value
 
 #: A line's offset, and its text.
 Line = tuple[int, str]

@@ -8,8 +8,7 @@ from collections.abc import Mapping, Sequence
 
 from fidelity.domains.protein.lines import Line, note_about
 from fidelity.syntax.serials import whole_number
-from fidelity.syntax.stretches import Extent
-from fidelity.tree import Source
+from fidelity.tree import Extent, Source
 
 is_master = re.compile(r"MASTER *+[0-9][0-9 ]*+").fullmatch
 # The counts of `MASTER`, by the column at which each starts.

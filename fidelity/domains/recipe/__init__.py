@@ -18,9 +18,10 @@ from fidelity.domains.recipe.entries import read_alike
 from fidelity.domains.recipe.typed import parts_entries, read_typed
 from fidelity.options import Options
 from fidelity.syntax.outline import PLAIN_LINES, rewrapped
+from fidelity.syntax.reconciling import file_by_file
 from fidelity.syntax.sections import mark_strays
 from fidelity.syntax.sniffing import HEAD
-from fidelity.tree import Domain, Format, Node, Side, Source, file_by_file
+from fidelity.tree import Domain, Format, Node, Side, Source
 
 _HEADING = r"[#*=\- ]{{0,8}}(?i:{})\b[^\n.]{{0,30}}\n"
 _MEASURED = (

@@ -6,7 +6,8 @@ from collections.abc import Sequence
 
 from fidelity.domains.screenplay import elements
 from fidelity.options import Options
-from fidelity.tree import Group, Node, Side, file_by_file, rewrite
+from fidelity.syntax.reconciling import file_by_file
+from fidelity.tree import Group, Node, Side, rewrite
 
 _PAGING = (elements.PAGE_BREAK, elements.PAGE_MARK, elements.CONTINUED)
 _PRESENTATION = (elements.EMPHASIS, elements.CENTRING, elements.LYRICS, elements.DUAL, *_PAGING)

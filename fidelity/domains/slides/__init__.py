@@ -15,7 +15,8 @@ from fidelity.domains.slides.breaks import with_slides_joined
 from fidelity.domains.slides.layouts import with_layouts_compared
 from fidelity.options import Options
 from fidelity.syntax.archives import is_office_file
-from fidelity.tree import Domain, Format, Group, Node, Side, Source, file_by_file
+from fidelity.syntax.reconciling import file_by_file
+from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
 _SETTING = r"\A\s*+---[ \t]*+\n(?:(?!---).*+\n)*?"
 # A page about decks shows their signs too, but in code.

@@ -18,14 +18,11 @@ NAME = Kind("name", ordered=True, loose=True)
 MACROS = Kind("macros", loose=True)
 LINKED_WORKBOOK = Kind("linked workbook", loose=True)
 
-_COMPOUND_FILE = b"\xd0\xcf\x11\xe0"
 _PRINT_NAMES = {"_xlnm.print_area": "print area", "_xlnm.print_titles": "print titles"}
 
 
 def read_workbook(source: Source) -> Group:
-    if source.data.startswith(_COMPOUND_FILE):
-        raise SourceError("it is encrypted, or in the older .xls format; save it as .xlsx with no password")
-    package = Package(source)
+    package = Package(source, ".xlsx")
     part = package.main_part()
     root = package.xml(part) if part.endswith(".xml") else None
     if root is None or local(root) != "workbook":

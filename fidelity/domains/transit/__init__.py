@@ -70,9 +70,9 @@ def read_zip(source: Source) -> Group:
         if binary:
             others.append(Group(_OTHER_FILE, [digest_of(_BYTES, data)], name=name))
         elif text.strip() and _is_table(name, text):
-            tables.append(source.embed(text, _Member(name), extent).moved(end))
+            tables.append(source._embed(text, _Member(name), extent).moved(end))
         elif text.strip():
-            others.append(source.embed(text, read_lines, extent).moved(end).changed(kind=_OTHER_FILE, name=name))
+            others.append(source._embed(text, read_lines, extent).moved(end).changed(kind=_OTHER_FILE, name=name))
         end += len(text) + 1
     check_references([(source, table) for table in tables if isinstance(table, FeedTable)])
     return Group(FEED, [*tables, *others], 0, end)

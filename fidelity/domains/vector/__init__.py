@@ -36,7 +36,7 @@ def _unpacked(source: Source) -> bytes:
 def _read_svgz(source: Source) -> Group:
     # A browser may save the file unpacked under this name.
     text = decode(_unpacked(source) if _is_packed(source) else source.data)
-    return source.embed(text, read_svg, lambda start, end: (start, end))
+    return source._embed(text, read_svg, lambda start, end: (start, end))
 
 
 DOMAIN = Domain(

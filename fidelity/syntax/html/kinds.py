@@ -1,8 +1,7 @@
 """The kinds of node in a page."""
 
-from functools import lru_cache
-
 from fidelity.syntax.html.elements import BLOCKS
+from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Kind
@@ -50,7 +49,7 @@ _PLAIN = (
 )
 
 
-@lru_cache(maxsize=1024)
+@one_kind_each
 def of_element(tag: str) -> Kind:
     """One for each tag, so that paths number them apart and another tag is one change."""
     importance: Importance = "essential" if tag in _ESSENTIAL else "remark" if tag in _PRESENTATION else "ordinary"
@@ -58,14 +57,14 @@ def of_element(tag: str) -> Kind:
     return Kind(name, importance, ordered=True, flows=tag == "li", family="element")
 
 
-@lru_cache(maxsize=1024)
+@one_kind_each
 def of_mark(tag: str) -> Kind:
     """For an element that lies over words. A style may replace a style, but not a link."""
     kind = of_element(tag)
     return Kind(kind.name, kind.importance, family="link" if tag == "a" else "inline element")
 
 
-@lru_cache(maxsize=1024)
-def of_paragraph_attribute(name: str, importance: Importance) -> Kind:
+@one_kind_each
+def of_paragraph_attribute(name: str | None, importance: Importance) -> Kind:
     """Marks in one place pair by their family, so each attribute has its own."""
     return Kind(ATTRIBUTE.name, importance, loose=True, family=name)

@@ -45,7 +45,7 @@ class Relationship(NamedTuple):
 class Package:
     """The parts of a package. It keeps count of those that were read, so that the rest can be kept by digest."""
 
-    def __init__(self, source: Source, suffix: str = ".xlsx") -> None:
+    def __init__(self, source: Source, suffix: str) -> None:
         if source.data.startswith(COMPOUND_FILE):
             older = suffix.removesuffix("x")
             raise SourceError(f"it is encrypted, or in the older {older} format; save it as {suffix} with no password")

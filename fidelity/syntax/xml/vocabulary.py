@@ -15,11 +15,11 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
-from functools import lru_cache
 from operator import attrgetter
 from typing import Literal
 
 from fidelity.syntax.coordinates import SHORT_DECIMAL, as_double
+from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Kind, Node, Number, Point, Text, Value, canonical_number
 from fidelity.tree.kinds import Importance
@@ -33,7 +33,7 @@ _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 _IS_OPTIONAL = attrgetter("kind.optional")
 
 
-@lru_cache(maxsize=1024)
+@one_kind_each
 def kind_of_value(sort: str, importance: Importance, optional: bool = False, family: str | None = None) -> Kind:
     return Kind(sort, importance, ordered=True, loose=sort == "attribute", optional=optional, family=family)
 
@@ -185,7 +185,7 @@ def root_pattern(name: str) -> str:
     return rf"\A\s*+(?:(?:{prolog})\s*+)*+<(?:[\w.-]++:)?+{name}(?=[\s/>])"
 
 
-@lru_cache(maxsize=1024)
+@one_kind_each
 def kind_of_element(rule: Rule, name: str, optional: bool = False, joins: bool = False) -> Kind:
     return Kind(
         "element",

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from functools import lru_cache
 
 from fidelity.syntax.data import (
     BOOLEAN,
@@ -18,6 +17,7 @@ from fidelity.syntax.data import (
     from_base,
     unescaped,
 )
+from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.tree import Ambiguous, Kind, Node, Number, Value, Verbatim, canonical_number
 
 #: A plain scalar whose type depends on the version of YAML.
@@ -86,7 +86,7 @@ def resolve_tagged(text: str, tag: str) -> tuple[Kind, str]:
     return tagged(STRING, tag), "".join(text.split()) if tag == _STANDARD + "binary" else text
 
 
-@lru_cache(maxsize=1024)
+@one_kind_each
 def tagged(kind: Kind, tag: str) -> Kind:
     """The kind of a node with a tag: a type of its own, unless the tag only says what the node is anyway."""
     if tag in ("!", _STANDARD + ("seq" if kind.ordered else "map")) and kind is not STRING:

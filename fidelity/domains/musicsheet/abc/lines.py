@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
-from fidelity.domains.musicsheet.model import Extent
+from fidelity.tree import Extent
 
 #: In place of a field's letter: a line that is only a comment, a comment after something else, and any other line.
 COMMENT, END_COMMENT, PLAIN = "comment", "end comment", ""

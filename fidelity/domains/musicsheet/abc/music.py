@@ -24,12 +24,11 @@ from fidelity.domains.musicsheet.model import (
     SPACE,
     Bar,
     Event,
-    Extent,
     Part,
     Pitch,
     Sign,
 )
-from fidelity.tree import NOWHERE, SYNTAX, Inherited, Node, Source, Text, Value
+from fidelity.tree import NOWHERE, SYNTAX, Extent, Inherited, Node, Source, Text, Value
 
 _GRACES = {"{": GRACE_NOTE, "{/": SLASHED_GRACE_NOTE}
 

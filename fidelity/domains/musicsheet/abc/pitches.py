@@ -5,8 +5,8 @@ from __future__ import annotations
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.abc import fields
 from fidelity.domains.musicsheet.abc.settings import Settings
-from fidelity.domains.musicsheet.model import Extent, Pitch
-from fidelity.tree import Inherited, Value
+from fidelity.domains.musicsheet.model import Pitch
+from fidelity.tree import Extent, Inherited, Value
 
 
 class Pitches:

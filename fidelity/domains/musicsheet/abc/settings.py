@@ -5,8 +5,7 @@ from fractions import Fraction
 
 from fidelity.domains.musicsheet.abc import fields
 from fidelity.domains.musicsheet.abc.decorations import SHORTHAND
-from fidelity.domains.musicsheet.model import Extent
-from fidelity.tree import NOWHERE
+from fidelity.tree import NOWHERE, Extent
 
 
 @dataclass(slots=True)

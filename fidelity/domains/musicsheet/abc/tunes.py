@@ -14,8 +14,8 @@ from fidelity.domains.musicsheet.abc.music import READERS, Voice
 from fidelity.domains.musicsheet.abc.settings import Settings
 from fidelity.domains.musicsheet.abc.tokens import TOKEN
 from fidelity.domains.musicsheet.building import build_tune
-from fidelity.domains.musicsheet.model import NODE_BYTES, Extent, Sign
-from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
+from fidelity.domains.musicsheet.model import NODE_BYTES, Sign
+from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 
 _LAYOUT = re.compile(
     r"abc-(?:charset|version|creator|edited-by)|[a-z-]*(?:font(?:-[0-9])?|margin|space|sep|width|height)|"

@@ -9,9 +9,8 @@ from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
-from fidelity.domains.musicsheet.model import Extent
 from fidelity.errors import SourceError
-from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
+from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 
 _FIELDS = {"OTL": "title", "COM": "composer", "LYR": "lyricist", "YEC": "rights"}
 _LINE = re.compile(r"^[^\n]*\S", re.MULTILINE)

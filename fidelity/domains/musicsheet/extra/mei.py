@@ -10,10 +10,9 @@ from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
-from fidelity.domains.musicsheet.model import Extent
 from fidelity.errors import SourceError
 from fidelity.syntax.xml import COMMENT, Element, read_xml
-from fidelity.tree import Group, Node, Source, Text, Value
+from fidelity.tree import Extent, Group, Node, Source, Text, Value
 
 _ID = "{http://www.w3.org/XML/1998/namespace}id"
 _LAYOUT_ELEMENTS = ("beam", "sb", "pb")

@@ -19,7 +19,6 @@ from fidelity.domains.musicsheet.model import (
     BarLine,
     Direction,
     Event,
-    Extent,
     Part,
     Pitch,
     Sign,
@@ -28,7 +27,7 @@ from fidelity.domains.musicsheet.model import (
     metre,
 )
 from fidelity.errors import SourceError
-from fidelity.tree import NOWHERE, Node, Text, Value
+from fidelity.tree import NOWHERE, Extent, Node, Text, Value
 
 #: Where in the file one of music21's objects was written.
 Locate = Callable[[Any], Extent]

@@ -9,8 +9,8 @@ from contextlib import contextmanager
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music
 from fidelity.domains.musicsheet.lilypond.staves import Instrument, Singer, Thread
-from fidelity.domains.musicsheet.model import NODE_BYTES, Event, Extent
-from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
+from fidelity.domains.musicsheet.model import NODE_BYTES, Event
+from fidelity.tree import NOWHERE, Extent, Inherited, Node, Source, Value
 
 _KEYBOARDS = ("PianoStaff", "GrandStaff")
 _AFTER_MUSIC = ("addlyrics", "~", "(", ")", "[", "]")

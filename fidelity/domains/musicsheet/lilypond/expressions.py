@@ -6,8 +6,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from typing import NamedTuple
 
-from fidelity.domains.musicsheet.model import Extent
-from fidelity.tree import Node
+from fidelity.tree import Extent, Node
 
 
 class Tone(NamedTuple):

@@ -12,8 +12,8 @@ from fidelity.domains.musicsheet.lilypond import names
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Length, Marks, Music, Note, Tone, Variable
 from fidelity.domains.musicsheet.lilypond.markup import read_text
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, LYRICS, NAME, NOTES, Scanner, Token
-from fidelity.domains.musicsheet.model import NODE_BYTES, Extent
-from fidelity.tree import NOWHERE, Kind, Node, Source, Text, Value
+from fidelity.domains.musicsheet.model import NODE_BYTES
+from fidelity.tree import NOWHERE, Extent, Kind, Node, Source, Text, Value
 
 _OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
 _DURATION = re.compile(

@@ -23,10 +23,9 @@ from fidelity.domains.musicsheet.model import (
     SLUR_START,
     BarLine,
     Event,
-    Extent,
     Pitch,
 )
-from fidelity.tree import Inherited, Node, Source, Value
+from fidelity.tree import Extent, Inherited, Node, Source, Value
 
 _SLURS = {"(": SLUR_START, ")": SLUR_END}
 _PHRASING = Value(kinds.ENGRAVING, "phrasing slur")

@@ -9,8 +9,8 @@ from functools import cache
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.lilypond.expressions import Command, Tone
 from fidelity.domains.musicsheet.lilypond.names import STEPS
-from fidelity.domains.musicsheet.model import Extent, Pitch
-from fidelity.tree import Inherited, Value
+from fidelity.domains.musicsheet.model import Pitch
+from fidelity.tree import Extent, Inherited, Value
 
 #: With no pitch after `\relative`, the first note is absolute, as it is when measured from this F.
 _UNMARKED_F = 24

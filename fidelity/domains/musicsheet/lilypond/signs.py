@@ -7,8 +7,8 @@ import re
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.lilypond.expressions import Command
 from fidelity.domains.musicsheet.lilypond.pitches import Register
-from fidelity.domains.musicsheet.model import BarLine, Extent, Sign, metre
-from fidelity.tree import Value
+from fidelity.domains.musicsheet.model import BarLine, Sign, metre
+from fidelity.tree import Extent, Value
 
 _BAR_STYLES = {"|": "", "||": "double", "|.": "final", ".|": "heavy-light", "": "invisible"}
 _REPEAT = re.compile(r":[|.]++:?|[|.]++:")

@@ -6,8 +6,8 @@ from dataclasses import dataclass, field
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.lilypond.expressions import Command
-from fidelity.domains.musicsheet.model import SILENT, BarLine, Event, Extent, Pitch, Sign
-from fidelity.tree import Node, Value
+from fidelity.domains.musicsheet.model import SILENT, BarLine, Event, Pitch, Sign
+from fidelity.tree import Extent, Node, Value
 
 #: The pitch of a rest that fills whole bars, by which it is known when they are cut.
 BAR_REST = Pitch(SILENT, Value(kinds.PITCH, "rest"))

@@ -7,20 +7,12 @@ from functools import cache
 from typing import NamedTuple
 
 from fidelity.domains.musicsheet import kinds, spelling
-from fidelity.domains.musicsheet.model import (
-    GRACE_NOTE,
-    REST,
-    SLASHED_GRACE_NOTE,
-    SPACE,
-    Event,
-    Extent,
-    Pitch,
-)
+from fidelity.domains.musicsheet.model import GRACE_NOTE, REST, SLASHED_GRACE_NOTE, SPACE, Event, Pitch
 from fidelity.domains.musicsheet.musicxml import marks
 from fidelity.domains.musicsheet.musicxml.generic import attributes, integer, kept, number, others, text_of
 from fidelity.syntax.tokens import word_set
 from fidelity.syntax.xml import Element
-from fidelity.tree import NOWHERE, Inherited, Node, Source, Value
+from fidelity.tree import NOWHERE, Extent, Inherited, Node, Source, Value
 
 BAD_VALUE = "bad-value"
 TIE_MISMATCH = "tie-mismatch"
