@@ -43,7 +43,8 @@ class Aliased(Kind):
 
     def __init__(self, kind: Kind, anchor: Anchor | None, *, merged: bool) -> None:
         for slot in Kind.__slots__:
-            setattr(self, slot, getattr(kind, slot))
+            if slot != "__weakref__":
+                setattr(self, slot, getattr(kind, slot))
         self.anchor = anchor
         self.merged = merged
 
