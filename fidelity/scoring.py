@@ -57,7 +57,9 @@ class Comparison(NamedTuple):
 
 def compare(original: Document, candidate: Input | Document, *, with_subjects: bool = False) -> Comparison:
     """Against an empty seed, all is addition."""
-    if warning := warning_of(original) or path_as_text(candidate):
+    # A seed's name may have spaces in it, but `See notes.txt` is a likely reply.
+    is_one_word = isinstance(candidate, str) and " " not in candidate
+    if warning := warning_of(original) or (is_one_word and path_as_text(candidate)):
         warnings.warn(warning, FidelityWarning, stacklevel=3)
     with suppress(MemoryError):
         return compare_within_limits(original, candidate, with_subjects)
