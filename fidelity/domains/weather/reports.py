@@ -49,7 +49,7 @@ _GOES_ON = (
     rf"(?:(?:[ \t]*+\n[ \t])?[ \t]*+(?={_CAPITALS})|\s*+(?={_CODE}|[A-Z\d$][^a-z\n=]*+=[ \t]*+$))(?!{_BREAK})"
 )
 _RECORD = re.compile(
-    rf"(?:^|(?<==))[ \t]*+(?:(?P<report>(?:(?P<stamp>{_STAMP})\s++)?(?={_START})(?P<lead>{_LEAD})?+"
+    rf"(?<![^\n=])[ \t]*+(?=\w)(?:(?P<report>(?:(?P<stamp>{_STAMP})\s++)?(?={_START})(?P<lead>{_LEAD})?+"
     rf"(?P<body>\S++\s++[^\n=]*+(?:{_GOES_ON}[^\n=]*+)*+)(?:\s*+=(?!==))?)"
     rf"|(?P<field>STATIONS:.*+(?:\n(?:[ \t]*+{_STATION}\b,?+)++[ \t]*+$)*+|(?:DTG|REGION):.*+)"
     rf"|(?P<heading>{_WMO_HEADING}(?: [A-Z]{{3}})?)[ \t]*+$)",
