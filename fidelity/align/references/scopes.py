@@ -31,8 +31,9 @@ def resolve_references(seed: Node, candidate: Node) -> Trees:
     seeds, candidates = unequal(old, new), unequal(new, old)
     stretches = (_stretches(old, seeds), _stretches(new, candidates)) if _in_sequence(seed) else None
     for number, (i, j, pair) in enumerate(_partners([old[i] for i in seeds], [new[j] for j in candidates], stretches)):
-        # A label keeps the aligner to this pair.
-        old[seeds[i]], new[candidates[j]] = (scope.changed(label=number) for scope in pair)
+        # A label keeps the aligner to this pair. The only one that changed needs none, if it kept its place and key.
+        is_evident = len(seeds) == 1 and seeds == candidates and pair[0].key is not None and pair[0].key == pair[1].key
+        old[seeds[i]], new[candidates[j]] = pair if is_evident else (scope.changed(label=number) for scope in pair)
     return _with_scopes(seed, iter(old)), _with_scopes(candidate, iter(new))
 
 
