@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
+from itertools import takewhile
+from operator import attrgetter, eq
 from typing import Generic, TypeVar
 
 from fidelity.domains.graphviz.attributes import LABELS, OTHER_END, PORTS, effect
@@ -14,6 +16,7 @@ from fidelity.syntax.reconciling import paired
 
 T = TypeVar("T", bound=Hashable)
 
+_DIGEST = attrgetter("digest")
 _OPPOSITE = {"forward": "back", "back": "forward"}
 _NAMES_AN_END = re.compile(r"\\[EHT]")
 
@@ -32,12 +35,13 @@ class Pairing(Generic[T]):
         head = _common_start(old_keys, new_keys)
         tail = _common_start(old_keys[head:][::-1], new_keys[head:][::-1])
         old_end, new_end = len(old_keys) - tail, len(new_keys) - tail
-        pairs = list(zip(self.old[:head], self.new[:head], strict=True))
-        old = zip(self.old[head:old_end], old_keys[head:old_end], strict=True)
-        pairs += paired(old, zip(self.new[head:new_end], new_keys[head:new_end], strict=True))
-        pairs += zip(self.old[old_end:], self.new[new_end:], strict=True)
-        self.remove(pairs)
-        return pairs
+        before = zip(self.old[:head], self.new[:head], strict=True)
+        after = zip(self.old[old_end:], self.new[new_end:], strict=True)
+        self.old, self.new = self.old[head:old_end], self.new[head:new_end]
+        old = zip(self.old, old_keys[head:old_end], strict=True)
+        between = paired(old, zip(self.new, new_keys[head:new_end], strict=True))
+        self.remove(between)
+        return [*before, *between, *after]
 
     def remove(self, pairs: list[tuple[T, T]]) -> None:
         old, new = {pair[0] for pair in pairs}, {pair[1] for pair in pairs}
@@ -46,20 +50,16 @@ class Pairing(Generic[T]):
 
 
 def _common_start(old: list[Hashable], new: list[Hashable]) -> int:
-    return next(
-        (i for i, keys in enumerate(zip(old, new, strict=False)) if keys[0] != keys[1]), min(len(old), len(new))
-    )
+    return sum(takewhile(bool, map(eq, old, new)))
 
 
 def digests(item: Item) -> frozenset[int]:
     """Of the attributes that are written on it."""
-    return frozenset([setting.digest for setting in item.own.values()])
+    return frozenset(map(_DIGEST, item.own.values()))
 
 
 def inherits_alike(old: Item, new: Item) -> bool:
-    if len(old.inherited) != len(new.inherited):
-        return False
-    return [each.digest for each in old.inherited.values()] == [each.digest for each in new.inherited.values()]
+    return [*map(_DIGEST, old.inherited.values())] == [*map(_DIGEST, new.inherited.values())]
 
 
 def has_direction(edge: Edge) -> bool:
@@ -85,7 +85,7 @@ def turned(edge: Edge) -> tuple[str, str]:
 
 def as_written(edge: Edge) -> Hashable:
     record = edge.record.digest if edge.record else None
-    return record, *[setting.digest for setting in edge.inherited.values()]
+    return record, *map(_DIGEST, edge.inherited.values())
 
 
 def as_drawn(edge: Edge) -> Hashable:

@@ -37,6 +37,18 @@ def _check_clusters(source: Source, graph: Graph) -> None:
             source.problem("undefined-cluster", f"{setting.name} names {setting.shown}, which is no cluster", setting)
 
 
+class _Outline(Node):
+    """A statement for a comment to stand at. It enters no tree, and has no content."""
+
+    __slots__ = ("key",)
+
+    def __init__(self, kind: Kind, start: int, end: int, key: Hashable) -> None:
+        self.kind, self.key = kind, key
+        self.start, self.end = start, end
+        self.name = self.title = None
+        self.digest, self.weight, self.essential = hash(kind.name), 0.0, 0.0
+
+
 class _Reader(Cursor):
     def __init__(self, source: Source, *, wary: bool) -> None:
         super().__init__(source, wary=wary)
@@ -47,6 +59,8 @@ class _Reader(Cursor):
         self._first = 0
         self._bracket: int | None = None
         self._statements: list[Node] = []
+        #: Each list of attributes so far, with its offset. A graph says the same few again and again.
+        self._lists: dict[str, tuple[int, list[Node]]] = {}
         self.graphs: list[Graph] = []
         self.unparsed: list[Node] = []
         #: Each graph as its statements were written, for comments to stand at.
@@ -104,7 +118,12 @@ class _Reader(Cursor):
                 self._source.problem(SYNTAX, "a '{' is not closed", at=(opened, opened + 1))
                 break
             elif symbol != "}":
-                self._statement_or_text(scope, depth)
+                self._first, self._bracket = self.index, None
+                try:
+                    self._statement(scope, depth)
+                except UnreadableError as error:
+                    self.index = self.resumption(self._first, self._bracket)
+                    self._graph.unparsed.append(self._source.raw(self.starts[self._first], self.end, str(error)))
             else:
                 self.index += 1
                 if depth > 1 or self._unclosed >= 0 or not symbols[self.index] or self.is_header(self.index):
@@ -114,15 +133,6 @@ class _Reader(Cursor):
                     has_stray_brace = True
                     self._source.problem(SYNTAX, "a '}' closes nothing", at=(self.end - 1, self.end))
         self._graph.close(scope, self.end)
-
-    def _statement_or_text(self, scope: Scope, depth: int) -> None:
-        self._first, self._bracket = self.index, None
-        try:
-            self._statement(scope, depth)
-        except UnreadableError as error:
-            self.index = self.resumption(self._first, self._bracket)
-            start = self.starts[self._first]
-            self._graph.unparsed.append(self._source.raw(start, self.end, str(error)))
 
     def _statement(self, scope: Scope, depth: int) -> None:
         symbols, graph = self.symbols, self._graph
@@ -150,7 +160,8 @@ class _Reader(Cursor):
         first = chain[0]
         if len(chain) == 1 and isinstance(first, Scope):
             return
-        settings, end = self._settings(), self.end
+        settings = self._settings() if symbols[self.index] in OPENS_LIST else []
+        end = self.ends[self.index - 1]
         if len(chain) > 1:
             graph.connect(scope, chain, settings, start, end)
             if self.comments and not isinstance(first, Scope) and not isinstance(second := chain[1], Scope):
@@ -161,7 +172,7 @@ class _Reader(Cursor):
 
     def _outline(self, kind: Kind, start: int, key: Hashable = None) -> None:
         if self.comments:
-            self._statements.append(Group(kind, (), start, self.end, key=key))
+            self._statements.append(_Outline(kind, start, self.ends[self.index - 1], key))
 
     def _operand(self, scope: Scope, depth: int, name: Id | None) -> list[Id] | Scope:
         """A subgraph or a list of nodes, whose first `name` may have been read."""
@@ -203,10 +214,7 @@ class _Reader(Cursor):
         settings = []
         while symbols[self.index] in OPENS_LIST:
             if symbols[self.index] == "list":
-                for setting in SETTING.finditer(self.text, self.starts[self.index], self.ends[self.index]):
-                    name, value = setting.groups()
-                    start, end = setting.span(2)
-                    settings.append(attribute(name, unquoted(value) if value[0] == '"' else value, start, end))
+                settings += self._list(self.starts[self.index], self.ends[self.index])
             else:
                 self._bracket = self.index
                 self.index += 1
@@ -218,6 +226,17 @@ class _Reader(Cursor):
                     settings.append(self._setting(name))
                     self.index += symbols[self.index] in (",", ";")
             self.index += 1
+        return settings
+
+    def _list(self, start: int, end: int) -> list[Node]:
+        if known := self._lists.get(written := self.text[start:end]):
+            return [setting.moved(start - known[0]) for setting in known[1]]
+        settings = []
+        for setting in SETTING.finditer(self.text, start, end):
+            name, value = setting.groups()
+            first, last = setting.span(2)
+            settings.append(attribute(name, unquoted(value) if value[0] == '"' else value, first, last))
+        self._lists[written] = start, settings
         return settings
 
     def _setting(self, name: str) -> Node:

@@ -203,8 +203,7 @@ class _Comparison:
         is_displaced = (
             old.id.text in self._relocated or old.made_by in self._altered[0] or new.made_by in self._altered[1]
         )
-        records = [vertex.record.digest if vertex.record else None for vertex in vertices]
-        if records[0] == records[1] and inherits_alike(old, new):
+        if (old.record and old.record.digest) == (new.record and new.record.digest) and inherits_alike(old, new):
             self._defaults.note_heirs(old, new)
             return not is_displaced
         settings = self._settings("node", old, new, new.own, () if is_displaced else None)

@@ -20,7 +20,7 @@ _END_OF_VALUE = r"(?=[ \t]*+[,;\]\n+]|\s++\w++\s*+=)"
 _WORD = rf"[{_LETTER}][{_LETTER}0-9]*+"
 _NUMERAL = r"-?+(?:[0-9]++(?:\.[0-9]*+)?+|\.[0-9]++)"
 _GAP = r"[ \t\n]*+"
-_NO_KEYWORD = rf"(?!(?i:{'|'.join(sorted(KEYWORDS))})(?![{_LETTER}0-9]))"
+_NO_KEYWORD = rf"(?!(?=[DEGNSdegns])(?i:{'|'.join(sorted(KEYWORDS))})(?![{_LETTER}0-9]))"
 _PLAIN_SETTING = rf"{_NO_KEYWORD}{_WORD}{_GAP}={_GAP}(?:{_STRING}|{_NO_KEYWORD}{_WORD}|{_NUMERAL})"
 _PLAIN_LIST = rf"\[{_GAP}(?:{_PLAIN_SETTING}{_GAP}[,;]?{_GAP})*+\]"
 #: The name and the value of one setting in a `list` token.
