@@ -75,13 +75,15 @@ def wrapped_alike(
 
 
 def _may_be_rewrapped(seed: str, candidate: str) -> bool:
-    """Not if lines were only lost, added, moved, cut off, or edited word for word."""
+    """Not if lines were only lost, added, moved, cut off, or edited word for word, or if one line alone differs."""
     old, new = seed.split("\n"), candidate.split("\n")
+    unlike = [(before, after) for before, after in zip_longest(old, new, fillvalue="") if before != after]
+    if len(unlike) < 2:
+        return False
     balance: dict[str, int] = {}
-    for before, after in zip_longest(old, new, fillvalue=""):
-        if before != after:
-            balance[before] = balance.get(before, 0) + 1
-            balance[after] = balance.get(after, 0) - 1
+    for before, after in unlike:
+        balance[before] = balance.get(before, 0) + 1
+        balance[after] = balance.get(after, 0) - 1
     lost: list[list[str]] = []
     gained: list[list[str]] = []
     for line, count in balance.items():

@@ -214,3 +214,8 @@ def test_detection(text):
 )
 def test_other_text_is_not_claimed(text):
     assert fidelity.parse({"notes.txt": text}).domain != "earncall"
+
+
+def test_an_edit_within_one_line_moves_no_line_break():
+    candidate = edited(TURNS, "Ann Roe: Prices", "Roe: Prices")
+    assert changes(TURNS, candidate) == [("Ann Roe #2 > speaker", "corrupted", "critical")]
