@@ -87,9 +87,9 @@ def read_dish(rows: Sequence[Row]) -> Group:
                 pieces += words
                 last = line.end
     name, description = _split_name(pieces, rows[0].line.body)
-    name, description = (respelled(_untagged(part, tags, start, last)) for part in (name, description))
+    name = respelled(_untagged(name, tags, start, last))
     children.insert(0, Text(NAME, name, start, last))
-    if description:
+    if description and (description := respelled(_untagged(description, tags, start, last))):
         children.append(read_prose(DESCRIPTION, description, start, last))
     for key, words, lines in details:
         text, span = respelled(plain("\n".join(words))), (lines[0].inner, lines[-1].end)
@@ -101,7 +101,7 @@ def read_dish(rows: Sequence[Row]) -> Group:
 def _split_name(pieces: list[str], first_line: str) -> tuple[str, str]:
     """The name ends with its bold type or its capitals, at a dash or a colon, or else with its line."""
     whole = plain("\n".join(pieces))
-    first = plain(pieces[0]) if pieces else ""
+    first = plain(pieces[0]) if len(pieces) > 1 else whole
     if (bold := _BOLD_NAME.match(first_line)) and first.startswith(words := plain(bold[1]).rstrip(":")):
         first = words
     elif (capitals := _CAPITALS.match(whole[:_REACH])) and capitals.end() <= len(first) + 1:

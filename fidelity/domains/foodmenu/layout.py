@@ -10,7 +10,7 @@ from fidelity.domains.foodmenu.dishes import FIELD, Row, has_name_in_capitals, r
 from fidelity.domains.foodmenu.prices import Price, Priced, guess_price, read_cell, respelled, split_prices
 from fidelity.syntax.outline import ROW, UNRANKED, Line, cells, front_matter, heading, plain, read_outline
 from fidelity.syntax.wrapping import Page
-from fidelity.tree import Group, Kind, Node, Source, Text
+from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
 MENU = Kind("menu", ordered=True)
 SECTION = Kind("section", "essential")
@@ -25,10 +25,18 @@ _MINOR = range(3, UNRANKED)
 _LEADER = re.compile(r"\.{4}|\. \. \. |  [$£€]")
 
 
+class _Reading(Value):
+    """It carries a line's prices from the seed to the candidate, and enters no tree."""
+
+    __slots__ = ("priced",)
+
+    priced: Priced | None
+
+
 def read_menu(source: Source) -> Group:
     nodes = front_matter(source)
     body = nodes[0].end if nodes else 0
-    rows = [Row(line, _prices_of(line)) for line in map(_with_number, read_outline(source.text, body))]
+    rows = [_row(source, line) for line in map(_with_number, read_outline(source.text, body))]
     _find_guessed_prices(rows)
     _find_labelled_prices(rows)
     starts = _dish_starts(rows)
@@ -73,6 +81,15 @@ def _with_number(line: Line) -> Line:
     if line.marker[:1].isdigit():
         line.body, line.inner = f"{line.marker[:-1]}. {line.body}", line.start
     return line
+
+
+def _row(source: Source, line: Line) -> Row:
+    def read(start: int, end: int) -> _Reading:
+        reading = _Reading(MENU, "", start, end)
+        reading.priced = _prices_of(line)
+        return reading
+
+    return Row(line, source.record(line.start, line.end, read, line.level).priced)
 
 
 def _dish(source: Source, rows: Sequence[Row]) -> Node:
