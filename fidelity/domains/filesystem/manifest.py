@@ -45,7 +45,7 @@ def read_manifest(source: Source) -> Group:
             lines.read(start, done)
             continue
         try:
-            entry = _File(line) if line[2] else _directory(source, line)
+            entry = _file(line) if line[2] else _directory(source, line)
         except _IrregularError:
             irregular_until = skip(_DIRECTORY, text, start)
             lines.read(start, done)
@@ -71,7 +71,7 @@ def _read_directory(source: Source, own: re.Match[str], start: int, end: int) ->
         line = _PLAIN.match(text, done + 1)
         if not line or line[3] != path:
             raise _IrregularError
-        entry = _File(line) if line[2] else _directory(source, line)
+        entry = _file(line) if line[2] else _directory(source, line)
         if entry.key in names:
             raise _IrregularError
         names.add(entry.key)
@@ -79,6 +79,10 @@ def _read_directory(source: Source, own: re.Match[str], start: int, end: int) ->
         shapes += entry.shape
         done = entry.end
     return Entry(children, start, end, True, type_of(own[1]), shapes)
+
+
+def _file(line: re.Match[str]) -> Entry:
+    return Entry(_values(line), line.start(), line.end(), True, type_of(line[1]))
 
 
 def _values(line: re.Match[str]) -> list[Node]:
@@ -90,37 +94,3 @@ def _values(line: re.Match[str]) -> list[Node]:
     if size:
         values.append(Number(kinds.SIZE, size, *line.span(2), None, size))
     return values
-
-
-class _File(Entry):
-    """Its three values are made only if they are asked for, which for an unchanged file they are not."""
-
-    __slots__ = ("_line",)
-
-    def __init__(self, line: re.Match[str]) -> None:
-        mode, size, _, name = line.groups()
-        self._line = line
-        self.kind = kinds.ENTRY
-        self.start, self.end = line.span()
-        self.name = self.title = self.label = None
-        self.key = name
-        self.shift = self.drift = 0
-        self.listed = True
-        self.type = entry_type = type_of(mode)
-        self.shape = hash((name, True, entry_type, 0))
-        # What `_seal` would make of the values.
-        digests = [
-            hash(("name", None, "value", name)),
-            hash(("mode", None, "value", mode)),
-            hash(("size", None, "number", size)),
-        ]
-        digests.sort()
-        self.digest = hash(("entry", None, "", *digests))
-        self.weight = self.essential = 3.0
-        self.scale, self.linked = 1.0, False
-
-    def __getattr__(self, attribute: str) -> list[Node]:
-        if attribute != "children":
-            raise AttributeError(attribute)
-        self.children = values = _values(self._line)
-        return values
