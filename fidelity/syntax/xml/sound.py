@@ -98,8 +98,6 @@ class SoundReader:
         self.fill(file, 0, _markup(self._plain, tuple(folded)))
         for child in file.children:
             child.tail = ""
-            if isinstance(child, Folded):
-                child.unfold()
         return file.children
 
     def fill(self, parent: Element, depth: int, markup: re.Pattern[str] | None = None) -> None:

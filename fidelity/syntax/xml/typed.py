@@ -75,7 +75,7 @@ class TypedBuilder:
     def element(self, element: Element, rule: Rule, inherited: Hashable) -> Node:
         if type(element) is Folded and element.reader:
             is_plain = element.namespace == self.namespace and self._setting is Setting.DATA
-            if is_plain and (node := self._records.read(element, rule)):
+            if is_plain and element is not self.root and (node := self._records.read(element, rule)):
                 return node
             element.unfold()
         if rule.leaf and not (element.attributes or element.children) and (text := element.text.strip(BLANKS)):
