@@ -13,6 +13,7 @@ from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.html import decode_entities, has_target, spell_tag
 from fidelity.syntax.markdown.labels import Borrowed, Labels
 from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, TAG, Token
+from fidelity.syntax.markdown.simple import simple_tokens
 from fidelity.syntax.marked import Line
 from fidelity.tree import Inherited, Kind, Mark, Node, Reference, Text, Value
 from fidelity.tree.words import folded
@@ -84,7 +85,7 @@ class Inlines:
         self._undefined: list[tuple[str, str, str]] = []
         if _MARKUP.search(written):
             self._line = Line()
-            tokens = _PARSER(written, {"ref_links": labels.links})
+            tokens = simple_tokens(written) or _PARSER(written, {"ref_links": labels.links})
             self.is_formula = len(tokens) == 1 and tokens[0]["type"] == "display"
             self._read(tokens, in_link=False)
             self.text, self.marks = self._line.text, self._line.marks
