@@ -5,11 +5,12 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Sequence
 from pathlib import Path
 
-from fidelity.gate.files import as_bytes, leads_out
+from fidelity.gate.files import leads_out
 from fidelity.gate.pairs import Pair
 from fidelity.gate.validators import Validator
 from fidelity.render.wording import printable
 from fidelity.tree import Document
+from fidelity.tree.decoding import as_bytes
 from fidelity.verdict import Violation
 
 #: Writes the candidate into an empty folder, and returns its path there.

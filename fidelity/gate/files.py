@@ -1,4 +1,4 @@
-"""Paths, and the files of a mapping on their way to a disk or a digest."""
+"""Paths, and the names of files on their way to a disk."""
 
 from __future__ import annotations
 
@@ -13,7 +13,3 @@ def leads_out(name: str) -> bool:
     """Whether the name is not that of something inside a folder. Windows knows the most ways out."""
     path = PureWindowsPath(name)
     return bool(path.anchor) or ".." in path.parts or "\0" in name
-
-
-def as_bytes(content: str | bytes) -> bytes:
-    return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")

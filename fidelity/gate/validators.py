@@ -13,7 +13,8 @@ from typing import TypeAlias
 
 from fidelity.errors import PolicyError
 from fidelity.gate.keys import refuse_unknown
-from fidelity.render.wording import cut_to, printable
+from fidelity.render.wording import printable
+from fidelity.syntax.stretches import clipped
 
 _PLACEHOLDER = "{path}"
 _SECONDS = 60.0
@@ -104,7 +105,7 @@ def read_validator(given: object, where: str, root: Path | None) -> Validator:
 def _told(heading: str, output: str) -> str:
     """The end of the output, where programs sum up."""
     lines = [line.expandtabs(4) for line in output.splitlines() if line.strip()]
-    shown = [printable(cut_to(line, _WIDTH)) for line in lines[-_LINES:]]
+    shown = [printable(clipped(line, _WIDTH)) for line in lines[-_LINES:]]
     if len(lines) < 2:
         return printable(heading) + (f": {shown[0]}" if shown else ".")
     return "\n".join([f"{printable(heading)}:", *["…"] * (len(lines) > _LINES), *shown])

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 from hashlib import sha256
 
-from fidelity.gate.files import as_bytes
+from fidelity.tree.decoding import as_bytes
 
 
 def digest(*data: object) -> str:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from fidelity.align.places import SEPARATOR, Place
-from fidelity.render.wording import cut_to, printable
+from fidelity.render.wording import printable
+from fidelity.syntax.stretches import clipped
 from fidelity.tree import NOWHERE, Document, Group, Heading, Inherited, Value
 
 _LONGEST = 100
@@ -48,9 +49,9 @@ def _describe(place: Place, label: str) -> str:
     if isinstance(node, Group):
         tags += ["ordered"] if node.kind.ordered and len(node.children) > 1 else []
     else:
-        label += f": {cut_to(node.shown, _LONGEST)}"
+        label += f": {clipped(node.shown, _LONGEST)}"
         tags += [] if node.kind.importance == "ordinary" else [node.kind.importance]
         tags += ["inherited"] if isinstance(node, Inherited) else []
         if isinstance(node, Value) and node.meaning != node.shown and not node.linked:
-            tags.append(f"means {cut_to(node.meaning, _LONGEST)}")
+            tags.append(f"means {clipped(node.meaning, _LONGEST)}")
     return f"{label}  [{', '.join(tags)}]" if tags else label

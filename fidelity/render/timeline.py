@@ -8,7 +8,8 @@ from typing import NamedTuple
 from fidelity.render import markdown, terminal, wording
 from fidelity.render.markdown import code_span
 from fidelity.render.terminal import painted
-from fidelity.render.wording import LISTED, Folders, counted, cut_to, percent, printable
+from fidelity.render.wording import LISTED, Folders, counted, percent, printable
+from fidelity.syntax.stretches import clipped
 from fidelity.timeline import FLAGGED_DROP, Checkpoint, History
 
 _EMPTY = "The seed is empty, so it gives no score. A drop is what a step lost or altered of the one before."
@@ -138,7 +139,7 @@ def _notes(history: History) -> list[str]:
 
 def _rows(history: History) -> Iterator[_Row]:
     for step, *shares in scores(history):
-        label = printable(cut_to(step.label, _LONGEST_LABEL))
+        label = printable(clipped(step.label, _LONGEST_LABEL))
         against_seed, against_previous = ("" if share is None else percent(share) for share in shares)
         start = str(step.number), f"{step.time:%Y-%m-%d %H:%M:%S}", printable(step.kind), against_seed
         if step.number:

@@ -62,10 +62,6 @@ def spelled_out(text: str, index: int) -> str:
     return each.encode("unicode_escape").decode()
 
 
-def cut_to(text: str, longest: int) -> str:
-    return text if len(text) <= longest else text[: longest - 1] + "…"
-
-
 def both_ends(text: str, longest: int) -> str:
     return text if len(text) <= longest else f"{text[: longest * 2 // 3]} … {text[-longest // 3 :]}"
 

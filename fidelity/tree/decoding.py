@@ -49,6 +49,10 @@ def decode(content: str | bytes) -> str:
     return text and text + "\n"
 
 
+def as_bytes(content: str | bytes) -> bytes:
+    return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
+
+
 def composed(text: str) -> str:
     """The text in NFC. Sorting a run of accents takes quadratic time, so a joiner parts one that no language has."""
     if text.isascii() or is_normalized("NFC", text):

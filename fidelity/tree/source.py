@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from fidelity.errors import LimitError
 from fidelity.options import Options
-from fidelity.tree.decoding import decode, is_binary
+from fidelity.tree.decoding import as_bytes, decode, is_binary
 from fidelity.tree.nodes import NOWHERE, Node
 from fidelity.tree.texts import RAW, Verbatim
 
@@ -102,8 +102,7 @@ class Source:
     @property
     def data(self) -> bytes:
         """The content as bytes, for a format that is not text."""
-        content = self._content
-        return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
+        return as_bytes(self._content)
 
     def problem(
         self,

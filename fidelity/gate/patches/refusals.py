@@ -8,7 +8,8 @@ from itertools import zip_longest
 
 from fidelity.errors import PatchError
 from fidelity.gate.patches.texts import Text, key_of
-from fidelity.render.wording import cut_to, printable
+from fidelity.render.wording import printable
+from fidelity.syntax.stretches import clipped
 
 #: How many places a refusal lists.
 LISTED = 10
@@ -23,7 +24,7 @@ def quoted(text: str, start: int = 0) -> str:
 
 def _clipped(text: str, start: int = 0) -> str:
     start = start if len(text) > _WIDTH else 0
-    return "…" * (start > 0) + printable(cut_to(text[start:], _WIDTH))
+    return "…" * (start > 0) + printable(clipped(text[start:], _WIDTH))
 
 
 def hunk_of(number: int, text: Text) -> str:

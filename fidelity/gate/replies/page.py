@@ -8,7 +8,8 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 
-from fidelity.render.wording import cut_to, printable
+from fidelity.render.wording import printable
+from fidelity.syntax.stretches import clipped
 from fidelity.tree import Problem, Span
 from fidelity.tree.decoding import composed, decoded_as_written, is_binary
 
@@ -112,4 +113,4 @@ class Block:
 
 def quoted(text: str) -> str:
     """Words of the reply, fit to stand in a message."""
-    return '"' + printable(cut_to(text, 80)) + '"'
+    return '"' + printable(clipped(text, 80)) + '"'

@@ -21,7 +21,8 @@ from fidelity.harness.relays.scrubbing import without_keys
 from fidelity.integrations.chat.completions import response_of
 from fidelity.integrations.chat.credentials import checked_key, checked_url, login_of, secrets_of
 from fidelity.integrations.chat.failures import NoAnswerError, refused
-from fidelity.render.wording import counted, cut_to, printable
+from fidelity.render.wording import counted, printable
+from fidelity.syntax.stretches import clipped
 
 __all__ = ["Endpoint"]
 
@@ -153,7 +154,7 @@ class Endpoint:
 
     def _error(self, outcome: NoAnswerError, remark: str) -> HarnessError:
         cause = without_keys(str(outcome), self.secrets)
-        return HarnessError(f"the endpoint at {self._host} {printable(cut_to(cause, 400))}{remark}")
+        return HarnessError(f"the endpoint at {self._host} {printable(clipped(cause, 400))}{remark}")
 
 
 def _check_settings(model: object, timeout: Any, retries: Any, max_tokens: Any, temperature: Any) -> None:

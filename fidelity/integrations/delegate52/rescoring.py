@@ -12,7 +12,6 @@ from pathlib import Path
 
 from fidelity import PairResult, score_many
 from fidelity.errors import DomainError, FidelityWarning, HarnessError
-from fidelity.gate.files import as_bytes
 from fidelity.harness.datasets import refuse_duplicates, samples_in
 from fidelity.harness.jsonl import Row
 from fidelity.harness.logs import MISMATCHES, Log, appending, failure, read_log
@@ -21,6 +20,7 @@ from fidelity.integrations.delegate52.replies import files_in_reply, mismatch, s
 from fidelity.integrations.delegate52.steps import log_files, steps_in
 from fidelity.options import Options
 from fidelity.report import signature
+from fidelity.tree.decoding import as_bytes
 
 SCORED, FORWARD, FAILED, ADDED = "scored", "forward", "failed", "added"
 #: Takes the steps done, their total if that is known, and how many failed.
