@@ -5,12 +5,14 @@ from __future__ import annotations
 from typing import Literal
 
 from fidelity.errors import DomainError
+from fidelity.tree.twins import twinned
 
 Importance = Literal["essential", "ordinary", "remark"]
 
 _UNITS = {"essential": 1.0, "ordinary": 1.0, "remark": 0.25}
 
 
+@twinned
 class Kind:
     """One sort of node, such as a transaction or an amount. Declare each once, as a constant.
 

@@ -6,40 +6,20 @@ So one node may stand in many places, and in both documents.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
-from types import FunctionType
-from typing import Any, ClassVar, Self
+from collections.abc import Hashable, Sequence
+from typing import Self
 
+from fidelity.tree.copying import specialise
 from fidelity.tree.kinds import Kind
+from fidelity.tree.twins import COMPILED, twinned
 
 #: The position of a node that has none. It is then located by its parent.
 NOWHERE = -1
 #: The offsets at which a stretch starts and ends.
 Extent = tuple[int, int]
 
-_MOVED = {
-    "start": "self.start + distance if self.start > 0 else distance",
-    "end": "self.end + distance if self.end > 0 else distance",
-    "shift": "self.shift + distance",
-}
 
-
-def _copier(cls: type, parameters: str, values: Mapping[str, str]) -> Any:
-    """Written out for each class, as `dataclasses` does it: a loop over the slots takes four times as long."""
-    slots = [slot for base in cls.__mro__ for slot in vars(base).get("__slots__", ())]
-    assignments = "".join(f"    copy.{slot} = {values.get(slot, f'self.{slot}')}\n" for slot in slots)
-    names: dict[str, Any] = {"new": object.__new__, "cls": cls}
-    exec(f"def copier({parameters}):\n    copy = new(cls)\n{assignments}    return copy", names)
-    return names["copier"]
-
-
-def _own_copy(method: Any) -> Any:
-    """CPython tunes a function to the one class that it meets, so a `Number` made by `Value`'s slows both."""
-    copy = FunctionType(method.__code__.replace(), method.__globals__, None, method.__defaults__, method.__closure__)
-    copy.__kwdefaults__, copy.__annotations__ = method.__kwdefaults__, method.__annotations__
-    return copy
-
-
+@twinned
 class Node:
     """A piece of a document.
 
@@ -72,20 +52,16 @@ class Node:
     scale: float = 1.0
     linked: bool = False
 
-    _copy: ClassVar[Callable[[Any], Any]]
-
     def __init_subclass__(cls) -> None:
-        cls._copy = _copier(cls, "self", {})
-        cls.moved = _copier(cls, "self, distance", _MOVED)  # type: ignore[method-assign]
-        if cls.__init__ is not object.__init__:
-            cls.__init__ = _own_copy(cls.__init__)  # type: ignore[method-assign]
+        if not COMPILED:
+            specialise(cls)
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__} {self.kind.name} {self.name or self.title or self.shown[:40]!r}>"
 
     def changed(self, **attributes: object) -> Self:
         """A copy with other attributes."""
-        copy: Self = self._copy()
+        copy = self._copy()
         for attribute, value in attributes.items():
             setattr(copy, attribute, value)
         copy._seal()
@@ -97,15 +73,21 @@ class Node:
             return self
         return self.changed(children=[child for child in children if child is not None])
 
+    @twinned
     def moved(self, distance: int) -> Self:
         """A copy that stands further on in the text. It shares the children, which `shift` locates."""
-        raise NotImplementedError  # each class has its own, from `_copier`
+        raise NotImplementedError  # each class has its own, from `specialise`
+
+    @twinned
+    def _copy(self) -> Self:
+        raise NotImplementedError  # likewise
 
     def _seal(self) -> None:
         """Work out the digest and the weights."""
         raise NotImplementedError
 
 
+@twinned
 class Group(Node):
     """A record or a container.
 
@@ -115,6 +97,7 @@ class Group(Node):
 
     __slots__ = ("children", "key", "label", "linked", "scale", "shift")
 
+    @twinned
     def __init__(
         self,
         kind: Kind,
@@ -138,6 +121,7 @@ class Group(Node):
         self.shift = 0
         self._seal()
 
+    @twinned
     def _seal(self) -> None:
         kind = self.kind
         weight = essential = 0.0

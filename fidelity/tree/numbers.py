@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 
+from fidelity.tree.twins import twinned
+
 _DECIMAL = re.compile(r"([-+]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([-+]?[0-9]{1,15}))?")
 _is_plain = re.compile(r"-?(?:[1-9][0-9]{0,24}+|0)(?:\.[0-9]{0,24}+)?").fullmatch
 
@@ -11,6 +13,7 @@ _is_plain = re.compile(r"-?(?:[1-9][0-9]{0,24}+|0)(?:\.[0-9]{0,24}+)?").fullmatc
 _LONGEST_PLAIN = 60
 
 
+@twinned
 def canonical_number(text: str) -> str | None:
     """`+01.50` as `1.5` and `12e2` as `1200`; None if the text is no decimal number."""
     if _is_plain(text):

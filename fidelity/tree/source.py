@@ -14,6 +14,7 @@ from fidelity.options import Options
 from fidelity.tree.decoding import as_bytes, decode, is_binary
 from fidelity.tree.nodes import NOWHERE, Node
 from fidelity.tree.texts import RAW, Verbatim
+from fidelity.tree.twins import twinned
 
 N = TypeVar("N", bound=Node)
 
@@ -139,6 +140,7 @@ class Source:
         self._problems.append(Noted(SYNTAX, message, at, at, node.digest, node.weight))
         return node
 
+    @twinned
     def record(self, start: int, end: int, read: Callable[[int, int], N], context: Hashable = None) -> N:
         """`read(start, end)`, unless the same text was read before, here or in the seed.
 

@@ -8,6 +8,7 @@ from typing import NamedTuple, Self
 from fidelity.tree.decoding import composed
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Node
+from fidelity.tree.twins import twinned
 from fidelity.tree.words import folded, words_of
 
 
@@ -19,6 +20,7 @@ class Mark(NamedTuple):
     node: Node
 
 
+@twinned
 class Text(Node):
     """Prose, in which wrapping and the amount of white space mean nothing.
 
@@ -30,6 +32,7 @@ class Text(Node):
 
     extents: Sequence[tuple[int, int]]
 
+    @twinned
     def __init__(
         self,
         kind: Kind,
@@ -108,6 +111,7 @@ def _laid_over(text: str, marks: Sequence[Mark], total: int) -> tuple[list[Node]
     return [each[3] for each in placed], [each[0] for each in placed]
 
 
+@twinned
 class Verbatim(Node):
     """Text that keeps its lines and its white space: code, a string, a line of a log.
 
@@ -116,6 +120,7 @@ class Verbatim(Node):
 
     __slots__ = ("meaning", "shown")
 
+    @twinned
     def __init__(
         self,
         kind: Kind,

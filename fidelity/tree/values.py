@@ -8,8 +8,10 @@ from typing import Any
 from fidelity.tree.kinds import Kind
 from fidelity.tree.nodes import NOWHERE, Node
 from fidelity.tree.numbers import canonical_number
+from fidelity.tree.twins import twinned
 
 
+@twinned
 class Value(Node):
     """An identifier, a date, a flag. It is `shown` as written, and compared by its `meaning`."""
 
@@ -18,6 +20,7 @@ class Value(Node):
     #: Keeps the number 1 apart from the identifier 1.
     form = "value"
 
+    @twinned
     def __init__(
         self,
         kind: Kind,
@@ -44,6 +47,7 @@ class Value(Node):
 
     _read = staticmethod(str)
 
+    @twinned
     def _seal(self) -> None:
         self.weight = self.kind.unit
         self.essential = self.kind.essential_unit
@@ -57,6 +61,7 @@ def _read_number(shown: str) -> str:
     return meaning
 
 
+@twinned
 class Number(Value):
     """An exact decimal, to which the tolerances apply.
 
@@ -69,6 +74,7 @@ class Number(Value):
     _read = staticmethod(_read_number)  # type: ignore[assignment]
 
 
+@twinned
 class Point(Value):
     """Numbers that are right or wrong together, as coordinates are. The tolerances apply to each.
 
@@ -97,6 +103,7 @@ class Ambiguous(Value):
         self.doubt = doubt
 
 
+@twinned
 class Inherited(Value):
     """A value that follows from something written elsewhere, such as an elided amount.
 
@@ -107,6 +114,7 @@ class Inherited(Value):
 
     __slots__ = ("form", "origin", "shift", "written")
 
+    @twinned
     def __init__(self, value: Value, origin: tuple[int, int], written: str = "") -> None:
         self.kind = kind = value.kind
         self.shown = value.shown
@@ -123,11 +131,12 @@ class Inherited(Value):
         self.digest = hash((kind.name, self.name, self.form, self.meaning))
 
     def _seal(self) -> None:
-        super()._seal()
+        Value._seal(self)
         if not self.written:
             self.weight = self.essential = 0.0
 
 
+@twinned
 class Reference(Value):
     """A pointer to the group whose label is `target`. It is compared by what it points to."""
 
@@ -136,6 +145,7 @@ class Reference(Value):
     form = "reference"
     linked = True
 
+    @twinned
     def __init__(
         self,
         kind: Kind,
@@ -156,6 +166,7 @@ class Reference(Value):
         self.target = target
         self._seal()
 
+    @twinned
     def _seal(self) -> None:
         kind = self.kind
         self.meaning = meaning = repr(self.target)
