@@ -41,7 +41,7 @@ def files_of(given: Input, options: Options) -> Files:
     """The files of a document, in the natural order of their names."""
     if isinstance(given, (str, bytes, bytearray, memoryview)):
         files: Files = [(None, _content(given, "the document"))]
-    elif isinstance(given, Mapping):
+    elif isinstance(given, (dict, Mapping)):
         if len(given) > options.max_files:
             raise LimitError("max_files", options.max_files)
         files = [(str(name), _content(content, str(name))) for name, content in given.items()]

@@ -56,8 +56,27 @@ static PyObject *node_moved(PyObject *const *arguments) {
     return is_a(arguments[0], NODE) ? moved(arguments[0], distance) : DECLINED;
 }
 
+/* Of fidelity/tree/rewrite.py. */
+static PyObject *placed_children(PyObject *const *arguments) {
+    Group *group = (Group *)arguments[0];
+    if (!is_a(arguments[0], GROUP) || !is_sequence(group->children)) return DECLINED;
+    if (!group->shift) return Py_NewRef(group->children);
+    PyObject *children = PySequence_List(group->children);
+    for (Py_ssize_t index = 0; children && index < PyList_GET_SIZE(children); index++) {
+        PyObject *child = PyList_GET_ITEM(children, index);
+        if (!is_a(child, NODE) || ((Node *)child)->start < 0) {
+            Py_DECREF(children);
+            return DECLINED;
+        }
+        PyObject *copy = moved(child, group->shift);
+        if (!copy || PyList_SetItem(children, index, copy) < 0) Py_CLEAR(children);
+    }
+    return children;
+}
+
 const TwinSpec copy_twins[] = {
     {"Node._copy(self)", node_copy},
     {"Node.moved(self, distance)", node_moved},
+    {"placed_children(node)", placed_children},
     {0},
 };

@@ -24,6 +24,7 @@ typedef struct {
 
 /* Each ends with an empty entry. */
 extern const TwinSpec copy_twins[], group_twins[], value_twins[], text_twins[], number_twins[], source_twins[];
+extern const TwinSpec word_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);

@@ -1,62 +1,74 @@
-/* Twins for fidelity/tree/texts.py, for text that is in NFC at sight and has spaces between its words. */
+/* Twins for fidelity/tree/texts.py. */
 
 #include "nodes.h"
+#include "words.h"
 
-static inline bool is_blank(Py_UCS4 c) { return c <= ' ' && (c >= 0x1c || (c >= '\t' && c <= '\r')); }
-
-/* Latin and Cyrillic letters, dashes and quotation marks: none of them combines, or is a word alone. */
-static inline bool is_simple(Py_UCS4 c) {
-    return c < 0x300 || (c >= 0x400 && c <= 0x482) || (c >= 0x2010 && c <= 0x2027);
-}
+/* Each mark costs a pass over the text. */
+#define MOST_MARKS 16
 
 typedef struct {
-    Py_ssize_t count, ink;
-    bool is_folded; /* one space between each two words, and no other white space */
-} Words;
+    Py_ssize_t start, end; /* counting the characters of words only */
+    Node *node;
+} Mark;
 
-static inline bool count_in(Words *words, int width, const void *data, Py_ssize_t length) {
-    Py_ssize_t count = 0, ink = 0, spaces = 0;
-    bool after_blank = true;
-    for (Py_ssize_t index = 0; index < length; index++) {
-        Py_UCS4 c = PyUnicode_READ(width, data, index);
-        if (!is_simple(c)) return false;
-        bool blank = is_blank(c);
-        count += after_blank & !blank;
-        ink += !blank;
-        spaces += c == ' ';
-        after_blank = blank;
-    }
-    *words = (Words){count, ink, ink + spaces == length && spaces == (count ? count - 1 : 0)};
+static bool read_ink(PyObject *text, PyObject *number, Py_ssize_t *ink) {
+    Py_ssize_t offset;
+    if (!read_offset(number, &offset) || offset < 0 || offset > PyUnicode_GET_LENGTH(text)) return false;
+    int width = PyUnicode_KIND(text);
+    const void *data = PyUnicode_DATA(text);
+    for (*ink = 0; offset--;) *ink += !is_blank(PyUnicode_READ(width, data, offset));
     return true;
 }
 
-/* False if the text is not simple. */
-static bool count_words(Words *words, PyObject *text) {
-    if (!is_str(text)) return false;
-    const void *data = PyUnicode_DATA(text);
-    Py_ssize_t length = PyUnicode_GET_LENGTH(text);
-    /* Each call is compiled for its own width. */
-    if (PyUnicode_KIND(text) == PyUnicode_1BYTE_KIND) return count_in(words, PyUnicode_1BYTE_KIND, data, length);
-    return PyUnicode_KIND(text) == PyUnicode_2BYTE_KIND && count_in(words, PyUnicode_2BYTE_KIND, data, length);
+/* Puts them in order. False too if two cover the same words, so that the names of their kinds decide. */
+static bool read_marks(Mark *marks, PyObject *given, PyObject *text) {
+    for (Py_ssize_t count = 0; count < PySequence_Fast_GET_SIZE(given); count++) {
+        PyObject *parts = PySequence_Fast_GET_ITEM(given, count);
+        Mark mark;
+        if (!PyTuple_Check(parts) || PyTuple_GET_SIZE(parts) != 3 || !is_a(PyTuple_GET_ITEM(parts, 2), NODE) ||
+            !read_ink(text, PyTuple_GET_ITEM(parts, 0), &mark.start) ||
+            !read_ink(text, PyTuple_GET_ITEM(parts, 1), &mark.end))
+            return false;
+        mark.node = (Node *)PyTuple_GET_ITEM(parts, 2);
+        Mark *to = marks + count;
+        for (; to > marks && (to[-1].start > mark.start || (to[-1].start == mark.start && to[-1].end > mark.end)); to--)
+            *to = to[-1];
+        if (to > marks && to[-1].start == mark.start && to[-1].end == mark.end && mark.start < mark.end) return false;
+        *to = mark;
+    }
+    return true;
 }
 
-static PyObject *folded(PyObject *text, const Words *words) {
-    if (words->is_folded) return Py_NewRef(text);
-    /* Only ASCII is left out, so the result needs the width that the text has. */
-    PyObject *result = PyUnicode_New(words->count ? words->ink + words->count - 1 : 0, PyUnicode_MAX_CHAR_VALUE(text));
-    if (!result) return NULL;
-    int width = PyUnicode_KIND(text);
-    const void *from = PyUnicode_DATA(text);
-    void *to = PyUnicode_DATA(result);
-    bool after_blank = false;
-    for (Py_ssize_t index = 0, written = 0; index < PyUnicode_GET_LENGTH(text); index++) {
-        Py_UCS4 c = PyUnicode_READ(width, from, index);
-        bool blank = is_blank(c);
-        if (!blank && after_blank && written) PyUnicode_WRITE(width, to, written++, ' ');
-        if (!blank) PyUnicode_WRITE(width, to, written++, c);
-        after_blank = blank;
+/* Adds the marks to a text that is sealed without them. */
+static int lay_over(Text *text, const Mark *marks, Py_ssize_t count) {
+    PyObject *children = PyList_New(count), *extents = PyList_New(count);
+    int status = children && extents ? 0 : -1;
+    Digest digest = new_digest();
+    add_int(&digest, text->leaf.node.digest);
+    for (Py_ssize_t index = 0; !status && index < count; index++) {
+        PyObject *extent = Py_BuildValue("(nn)", marks[index].start, marks[index].end);
+        PyList_SET_ITEM(children, index, Py_NewRef(marks[index].node));
+        PyList_SET_ITEM(extents, index, extent);
+        if (extent) add_hash(&digest, PyObject_Hash(extent));
+        else status = -1;
     }
-    return result;
+    double weight = 0.0;
+    for (Py_ssize_t index = 0; !status && index < count; index++) {
+        weight += marks[index].node->weight;
+        add_int(&digest, marks[index].node->digest);
+        int linked = is_linked((PyObject *)marks[index].node);
+        if (linked < 0) status = -1;
+        text->linked |= linked > 0;
+    }
+    if (!status) {
+        text->leaf.node.weight += weight;
+        text->leaf.node.digest = finished(digest);
+        SET(text->children, children);
+        SET(text->extents, extents);
+    }
+    Py_XDECREF(children);
+    Py_XDECREF(extents);
+    return status;
 }
 
 static PyObject *text_init(PyObject *const *arguments) {
@@ -66,13 +78,17 @@ static PyObject *text_init(PyObject *const *arguments) {
     Py_ssize_t start, end;
     Seal seal;
     Words words;
-    if (!is_a(arguments[SELF], TEXT) || !is_sequence(arguments[MARKS]) || PySequence_Fast_GET_SIZE(arguments[MARKS]) ||
-        !read_offset(arguments[START], &start) || !read_offset(arguments[END], &end) ||
-        !begin_seal(&seal, arguments[KIND], arguments[NAME]) || !count_words(&words, arguments[WRITTEN]))
+    Mark marks[MOST_MARKS];
+    if (!is_a(arguments[SELF], TEXT) || !is_sequence(arguments[MARKS])) return DECLINED;
+    Py_ssize_t count = PySequence_Fast_GET_SIZE(arguments[MARKS]);
+    if (count > MOST_MARKS || !read_offset(arguments[START], &start) || !read_offset(arguments[END], &end) ||
+        !begin_seal(&seal, arguments[KIND], arguments[NAME]) || !count_words(&words, arguments[WRITTEN]) ||
+        !read_marks(marks, arguments[MARKS], arguments[WRITTEN]))
         return DECLINED;
     PyObject *meaning = folded(arguments[WRITTEN], &words);
     if (!meaning) return NULL;
-    node->weight = (double)Py_MAX(words.count, 1) * seal.unit;
+    for (Py_ssize_t index = 0; index < count; index++) Py_INCREF(marks[index].node);
+    node->weight = (double)Py_MAX(words.count, !count) * seal.unit;
     node->essential = 0.0;
     node->digest = leaf_digest(&seal, names.prose, meaning);
     SET(text->leaf.shown, meaning);
@@ -82,7 +98,9 @@ static PyObject *text_init(PyObject *const *arguments) {
     Py_XSETREF(text->extents, PyTuple_New(0));
     text->shift = 0;
     text->linked = false;
-    Py_RETURN_NONE;
+    int status = count ? lay_over(text, marks, count) : 0;
+    for (Py_ssize_t index = 0; index < count; index++) Py_DECREF(marks[index].node);
+    return status < 0 ? NULL : Py_NewRef(Py_None);
 }
 
 static PyObject *verbatim_init(PyObject *const *arguments) {

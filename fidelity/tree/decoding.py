@@ -8,6 +8,7 @@ from contextlib import suppress
 from unicodedata import category, is_normalized, normalize
 
 from fidelity.tree.ansel import from_ansel
+from fidelity.tree.twins import twinned
 
 _UTF_32_MARKS = codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE
 _UTF_16_MARKS = codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE
@@ -53,6 +54,7 @@ def as_bytes(content: str | bytes) -> bytes:
     return content if isinstance(content, bytes) else content.encode("utf-8", "surrogatepass")
 
 
+@twinned
 def composed(text: str) -> str:
     """The text in NFC. Sorting a run of accents takes quadratic time, so a joiner parts one that no language has."""
     if text.isascii() or is_normalized("NFC", text):
@@ -75,7 +77,7 @@ def is_binary(content: str | bytes) -> bool:
 
 
 def _is_utf8(head: bytes) -> bool:
-    return "\ufffd" not in head.decode(errors="replace")[:-1]
+    return head.isascii() or "\ufffd" not in head.decode(errors="replace")[:-1]
 
 
 def encoding_of(data: bytes) -> str:
@@ -135,8 +137,8 @@ def _wide_encoding(data: bytes) -> str | None:
         return "utf-32"
     if data.startswith(_UTF_16_MARKS):
         return "utf-16"
-    head = data[:_HEAD]
-    if b"\0" in head:
+    if data.find(0, 0, _HEAD) >= 0:
+        head = data[:_HEAD]
         even, odd = head[::2].count(0), head[1::2].count(0)
         if max(even, odd) > len(head) / 4 and min(even, odd) <= max(even, odd) / 16:
             # Small 16-bit numbers have their zeros in the same places.

@@ -6,8 +6,10 @@ from collections.abc import Callable, Iterator, Sequence
 from operator import is_
 
 from fidelity.tree.nodes import Node
+from fidelity.tree.twins import twinned
 
 
+@twinned
 def placed_children(node: Node) -> Sequence[Node]:
     """The children of a node that may be a reused one, with offsets that hold beside it."""
     if not node.shift:

@@ -21,7 +21,7 @@ N = TypeVar("N", bound=Node)
 #: The code of a problem that keeps part of a file from being read as its writer meant.
 SYNTAX = "syntax"
 
-_COUNTED_POSITIONS = 8
+_COUNTED_SPANS = 8
 
 
 @dataclass(frozen=True, slots=True)
@@ -91,7 +91,7 @@ class Source:
         self._budget = budget or Budget(options.max_bytes)
         self._problems: list[Noted] = []
         self._weight_as_plain_text = 0.0
-        self._positions_asked = 0
+        self._spans_asked = 0
         self._records: dict[Hashable, Node] = {}
         self._seed_records: dict[Hashable, Node] = {}
 
@@ -197,14 +197,16 @@ class Source:
         start = min(start, last)
         if last > start and text[last] == "\n":
             last -= 1
+        self._spans_asked += 1
+        # A report of one or two changes is not worth a table of all the lines.
+        if self._spans_asked <= _COUNTED_SPANS:
+            line = text.count("\n", 0, start) + 1
+            end_line = line + text.count("\n", start, last)
+            return Span(file, line, end_line, start - text.rfind("\n", 0, start), last - text.rfind("\n", 0, last))
         (line, column), (end_line, end_column) = self._position(start), self._position(last)
         return Span(file, line, end_line, column, end_column)
 
     def _position(self, offset: int) -> tuple[int, int]:
-        # A report of one or two changes is not worth a table of all the lines.
-        self._positions_asked += 1
-        if self._positions_asked <= _COUNTED_POSITIONS:
-            return self.text.count("\n", 0, offset) + 1, offset - self.text.rfind("\n", 0, offset)
         line = bisect_right(self.line_starts, offset)
         return line, offset - self.line_starts[line - 1] + 1
 

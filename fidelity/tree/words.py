@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from fidelity.tree.twins import twinned
+
 # Thai, Lao, Tibetan, Myanmar, Khmer, kana and Han, with their punctuation: each character is a word.
 _UNSPACED = (
     "\u0e00-\u0fff\u1000-\u109f\u1780-\u17ff\u3001-\u30ff\u3400-\u4dbf\u4e00-\u9fff"
@@ -33,6 +35,7 @@ def words_of(text: str) -> list[str]:
     return text.split() if text.isascii() or not _UNUSUAL.search(text) else word_pattern(text).findall(text)
 
 
+@twinned
 def folded(text: str) -> str:
     """The text with each run of white space as one space."""
     return " ".join(text.split() if text.isascii() or not _UNUSUAL.search(text) else _ASCII_WORD.findall(text))

@@ -24,7 +24,10 @@ from fidelity.tree import (
     Value,
     Verbatim,
     canonical_number,
+    placed_children,
 )
+from fidelity.tree.decoding import composed
+from fidelity.tree.words import folded
 
 KINDS = [
     Kind("plain"),
@@ -66,6 +69,12 @@ def test_every_character_of_the_first_scripts(cls):
         assert_same(cls, PLAIN, f"e{character}e {character}{character}")
 
 
+@pytest.mark.parametrize("function", [composed, folded])
+def test_every_character_after_a_letter_and_itself(function):
+    texts = [f"e{character}{character} " for character in map(chr, range(0x3100))]
+    assert list(map(function, texts)) == list(map(function.__wrapped__, texts))
+
+
 @pytest.mark.parametrize("cls", [Text, Verbatim])
 def test_any_white_space(cls):
     rng = random.Random(1)
@@ -100,7 +109,8 @@ def any_node(rng, depth):
 def test_trees_of_any_shape():
     rng = random.Random(3)
     for _ in range(300):
-        any_node(rng, 2)
+        node = any_node(rng, 2).moved(rng.choice([0, 5]))
+        assert list(map(fields, placed_children(node))) == list(map(fields, placed_children.__wrapped__(node)))
 
 
 @pytest.mark.parametrize(("start", "end", "moved_to"), [(4, 7, (14, 17)), (0, 7, (10, 17)), (-1, -1, (10, 10))])

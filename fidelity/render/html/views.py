@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from typing import NamedTuple, cast
+from typing import Any, NamedTuple, cast
 
 from fidelity.align.places import SEPARATOR, labels_of
 from fidelity.render.html.escaping import plain
@@ -47,7 +47,7 @@ def view_of(file: File) -> View:
 
 def _placed(node: Node, start: int, end: int, children: Sequence[Node]) -> Node:
     """A copy with a position. Its content is the same, so its digest and weight need no new reckoning."""
-    copy = node._copy()
+    copy: Any = node._copy()  # only some classes have the last two slots
     copy.start, copy.end = start, end
     if children:
         copy.children = children
