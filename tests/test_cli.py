@@ -161,7 +161,9 @@ def module(*arguments, **options):
 
 
 def test_version():
-    assert module("--version", text=True).stdout == f"fidelity {fidelity.__version__}\n"
+    assert module("--version", text=True).stdout.split()[:2] == ["fidelity", fidelity.__version__]
+    pure = module("--version", text=True, env=os.environ | {"FIDELITY_PURE_PYTHON": "1"})
+    assert pure.stdout == f"fidelity {fidelity.__version__} (pure Python)\n"
 
 
 def test_standard_input_and_a_narrow_encoding(tmp_path):

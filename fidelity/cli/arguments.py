@@ -10,6 +10,7 @@ from typing import NoReturn
 from fidelity import __version__
 from fidelity.cli import batches, comparing, delegate52, git, guarding, histories, looking, patching, relays, summaries
 from fidelity.cli.flags import UsageError
+from fidelity.tree.twins import COMPILED
 
 
 class _Parser(argparse.ArgumentParser):
@@ -24,7 +25,8 @@ def parsed(argv: Sequence[str] | None) -> argparse.Namespace:
         epilog="Start with `fidelity score ORIGINAL COPY`. Each command has its own --help.",
         allow_abbrev=False,
     )
-    top.add_argument("--version", action="version", version=f"fidelity {__version__}")
+    build = "" if COMPILED else " (pure Python)"
+    top.add_argument("--version", action="version", version=f"fidelity {__version__}{build}")
     commands = top.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for module in (comparing, guarding, histories, patching, git, batches, relays, delegate52, summaries, looking):
         module.add_commands(partial(commands.add_parser, allow_abbrev=False))

@@ -46,6 +46,7 @@ def _class(path, cls):
     hidden = PRIVATE.get(cls.__name__, set()).union(*map(_members, bases))
     for name in sorted(_members(cls) - hidden):
         member = inspect.getattr_static(cls, name, None)
+        member = member.__wrapped__ if type(member).__name__ == "Twin" else member
         yield f"{path}.{name}" + (_signature(member, {"self"}) if inspect.isfunction(member) else _choices(cls, name))
 
 
