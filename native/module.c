@@ -5,9 +5,15 @@
 
 struct Names names;
 
-Layout kind_layout = {.name = "Kind", .slots = {"name", "unit", "essential_unit", "ordered", "record"}};
+Layout kind_layout = {
+    .name = "Kind",
+    .slots = {"name", "unit", "essential_unit", "ordered", "record", "step", "loose"},
+};
 
-static Layout *const all_layouts[] = {&kind_layout};
+static Layout *const all_layouts[] = {
+    &kind_layout,
+    &heading_layout, &place_layout,
+};
 
 static int learn(Layout *layout, PyTypeObject *type) {
     Py_CLEAR(layout->type);

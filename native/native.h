@@ -25,6 +25,7 @@ typedef struct {
 /* Each ends with an empty entry. */
 extern const TwinSpec copy_twins[], group_twins[], value_twins[], text_twins[], number_twins[], source_twins[];
 extern const TwinSpec word_twins[];
+extern const TwinSpec place_twins[], scan_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);
@@ -36,6 +37,7 @@ PyObject *call_twin(PyObject *twin, PyObject *self, PyObject *const *arguments, 
 
 #define EACH_NAME(X) \
     X(__init__) X(_problems) X(_read) X(_records) X(_seal) X(_seed_records) X(children) X(form) X(linked) X(number) \
+    X(key) \
     X(point) X(prose) X(reference) X(shift) X(text) X(value) X(verbatim)
 
 #define DECLARE_NAME(name) PyObject *name;
@@ -61,8 +63,9 @@ static inline bool is_instance(PyObject *object, const Layout *layout) {
     return object && layout->type && PyObject_TypeCheck(object, layout->type);
 }
 
-enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD };
+enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD, KIND_STEP, KIND_LOOSE };
 extern Layout kind_layout;
+extern Layout heading_layout, place_layout;
 
 /* ---- Plain arguments ---- */
 

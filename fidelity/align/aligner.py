@@ -49,7 +49,8 @@ class _Aligner:
                 waiting = len(self._pending)
                 self._compare(*pair)
                 # Depth first, and the first child first.
-                self._pending[waiting:] = self._pending[waiting:][::-1]
+                if len(self._pending) > waiting + 1:
+                    self._pending[waiting:] = self._pending[waiting:][::-1]
             if self._gaps:
                 self._settle_gaps()
         return self._findings.finish(), self._problems.new_problems(seed.node, candidate.node)
@@ -98,7 +99,8 @@ class _Aligner:
         old, new = seed.node.children, candidate.node.children
         watched = self._problems.watched_children(candidate)
         if not self._problems.broken and (edited := edited_in_place(old, new)) is not None:
-            self._pending += [(seed.child(index), candidate.child(index)) for index in sorted({*edited, *watched})]
+            for index in sorted({*edited, *watched}) if watched else edited:
+                self._pending.append((seed.child(index), candidate.child(index)))
         else:
             self._match_children(seed, candidate, watched)
 
@@ -122,10 +124,9 @@ class _Aligner:
             for place in candidates:
                 place.twin = seeds[0]
             self._pending += compare_texts(seeds, candidates, self._findings)
-        done = {group.seed[0] for group in reflowed}
-        for i, j in enumerate(matching.forward):
-            if j >= 0 and (old[i].digest != new[j].digest or j in watched) and i not in done:
-                self._pending.append(places.get(i) or (seed.child(i), candidate.child(j)))
+        differing = {*matching.edited(), *(matching.backward[j] for j in watched if matching.backward[j] >= 0)}
+        for i in sorted(differing.difference(group.seed[0] for group in reflowed)):
+            self._pending.append(places.get(i) or (seed.child(i), candidate.child(matching.forward[i])))
         for gap in matching.gaps(moved):
             self._open(Leftovers(seed, list(map(seed.child, gap.seed)), list(map(candidate.child, gap.candidate))))
 

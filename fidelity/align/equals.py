@@ -3,23 +3,31 @@
 from __future__ import annotations
 
 from collections import Counter
+from itertools import compress
+from operator import ne
 
 from fidelity.align.features import ALIKE, likeness
 from fidelity.align.matching import Matching
 from fidelity.align.phrases import PHRASE, match_runs, without_chance
-from fidelity.align.sequence import common_ends, equal_blocks
+from fidelity.align.scans import common_ends, digests_of
+from fidelity.align.sequence import equal_blocks
 from fidelity.tree import Node, Value
 
 _SAMPLE = 12
 
 
 def by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> None:
-    old = [matching.seed[i].digest for i in seeds]
-    new = [matching.candidate[j].digest for j in candidates]
-    if matching.ordered and len(old) == len(new) and _essentials_in_place(matching, seeds, candidates):
+    old, new = digests_of(matching.seed, seeds), digests_of(matching.candidate, candidates)
+    if matching.ordered and len(old) == len(new):
+        edited = compress(zip(seeds, candidates, strict=True), map(ne, old, new))
+        if all(_has_its_essentials(matching.seed[i], matching.candidate[j]) for i, j in edited):
+            matching.pair_all(seeds, candidates)
+            return
+    places = dict(zip(new, candidates, strict=True))
+    if len(places) == len(new) and len(set(old)) == len(old):
+        matching.pair_all(seeds, map(places.get, old))
         return
-    if len(set(old)) < len(old) or len(set(new)) < len(new):
-        seeds, candidates = _in_sequence(matching, seeds, candidates, old, new)
+    seeds, candidates = _in_sequence(matching, seeds, candidates, old, new)
     waiting: dict[int, list[int]] = {}
     for j in reversed(candidates):
         waiting.setdefault(matching.candidate[j].digest, []).append(j)
@@ -28,21 +36,12 @@ def by_digest(matching: Matching, seeds: list[int], candidates: list[int]) -> No
             matching.pair(i, same.pop())
 
 
-def _essentials_in_place(matching: Matching, seeds: list[int], candidates: list[int]) -> bool:
-    """Pair by position if no essential value differs then: a detail passed to the next record, and no record moved."""
-
-    def essentials(record: Node) -> list[int]:
-        return [child.digest for child in record.children if child.essential]
-
-    for i, j in zip(seeds, candidates, strict=True):
-        seed, candidate = matching.seed[i], matching.candidate[j]
-        if seed.digest != candidate.digest:
-            same = seed.kind is candidate.kind and seed.kind.record and seed.key == candidate.key
-            if not same or len(found := essentials(seed)) < 2 or found != essentials(candidate):
-                return False
-    for i, j in zip(seeds, candidates, strict=True):
-        matching.pair(i, j)
-    return True
+def _has_its_essentials(seed: Node, candidate: Node) -> bool:
+    """If each record in another's place has, then a detail passed to the next record, and no record moved."""
+    if seed.kind is not candidate.kind or not seed.kind.record or seed.key != candidate.key:
+        return False
+    old, new = ([child.digest for child in record.children if child.essential] for record in (seed, candidate))
+    return len(old) >= 2 and old == new
 
 
 def _in_sequence(
@@ -61,8 +60,7 @@ def _in_sequence(
         # All is still there, so a few records that are in line by chance must not break up a run that moved.
         blocks = [block for block in blocks if block[2] >= PHRASE or block[0] in (0, len(old) - tail)]
     for start, new_start, length in blocks:
-        for offset in range(length):
-            matching.pair(seeds[start + offset], candidates[new_start + offset])
+        matching.pair_all(seeds[start : start + length], candidates[new_start : new_start + length])
     if edited:
         _repeats_in_place(matching, *counts)
     if matching.ordered:

@@ -20,6 +20,8 @@ _MEASURE = re.compile(
     rf"|(?:(?<=\d)|(?<=illion)) ([%‰$€£]|{_UNIT})"
     rf"|\b((?:[a-z]{{3,5}}ty-)?{_SPELT}) (?={_UNIT}|{'|'.join(_SCALES)})"
 )
+# What follows the space in each of those, which is much quicker to look for.
+_NEAR_MEASURE = re.compile(rf"(?i) (?:\S?\d|[%‰$€£]|{_UNIT}|{'|'.join(_SCALES)})")
 
 
 def has_figure(text: str) -> bool:
@@ -38,4 +40,6 @@ def changes_unit(before: str, after: str) -> bool:
 
 
 def _units(text: str) -> list[str]:
+    if not _NEAR_MEASURE.search(text):
+        return []
     return [unit.lower() for match in _MEASURE.finditer(text) for unit in match.groups() if unit]

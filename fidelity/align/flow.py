@@ -20,9 +20,7 @@ _SENTENCE = 8
 def take_reflowed(matching: Matching) -> list[Gap]:
     """The groups of paragraphs that hold the same words with other breaks, taken out of the matching."""
     seed, candidate = matching.seed, matching.candidate
-    growth = {
-        i: seed[i].weight - candidate[j].weight for i, j in matching.pairs() if seed[i].digest != candidate[j].digest
-    }
+    growth = {i: seed[i].weight - candidate[matching.forward[i]].weight for i in matching.edited()}
     # The larger half of a split paragraph will have been paired with the whole.
     resized = {i for i, change in growth.items() if change and _flows(seed[i])}
     # Where a break has shifted, one paragraph gains what the next loses.

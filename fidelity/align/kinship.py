@@ -6,6 +6,7 @@ from collections.abc import Hashable, Sequence
 
 from fidelity.align.features import ALIKE, containment, features_of, one_wraps_the_other
 from fidelity.align.places import Place
+from fidelity.align.scans import edited_indexes
 from fidelity.align.values import agree, both_inherited
 from fidelity.options import Options
 from fidelity.tree import RAW, Group, Node, Table, Text, Value, Verbatim, walk
@@ -21,7 +22,7 @@ def edited_in_place(seed: Sequence[Node], candidate: Sequence[Node]) -> list[int
     """The indexes that differ, if the siblings plainly pair by position: the usual case, which needs no matching."""
     if len(seed) != len(candidate):
         return None
-    edited = [index for index, node in enumerate(seed) if node.digest != candidate[index].digest]
+    edited = edited_indexes(seed, candidate)
     if len(edited) > _FIELDS:
         return None
     are_fields = True

@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Hashable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from typing import NamedTuple
 
 from fidelity.align.features import Features, features_of
 from fidelity.align.order import out_of_order
+from fidelity.align.scans import edited_indexes, indexes_of
 from fidelity.tree import Node
 
 FREE = -1
@@ -41,6 +42,13 @@ class Matching:
         self.forward[i] = j
         self.backward[j] = i
 
+    def pair_all(self, seeds: Iterable[int], partners: Iterable[int | None]) -> None:
+        forward, backward = self.forward, self.backward
+        for i, j in zip(seeds, partners, strict=True):
+            if j is not None:
+                forward[i] = j
+                backward[j] = i
+
     def unpair(self, i: int) -> None:
         if self.forward[i] >= 0:
             self.backward[self.forward[i]] = FREE
@@ -49,11 +57,12 @@ class Matching:
     def pairs(self) -> list[tuple[int, int]]:
         return [(i, j) for i, j in enumerate(self.forward) if j >= 0]
 
+    def edited(self) -> list[int]:
+        """The seeds that differ from their partners."""
+        return edited_indexes(self.seed, self.candidate, self.forward)
+
     def free(self) -> tuple[list[int], list[int]]:
-        return (
-            [i for i, j in enumerate(self.forward) if j == FREE],
-            [j for j, i in enumerate(self.backward) if i == FREE],
-        )
+        return indexes_of(self.forward, FREE), indexes_of(self.backward, FREE)
 
     def unique_pairs(
         self, seeds: list[int], candidates: list[int], identity: Callable[[Node], Hashable]
@@ -65,6 +74,9 @@ class Matching:
     def moved(self) -> list[int]:
         """The seeds whose partners are out of order, where order carries meaning."""
         if not self.ordered:
+            return []
+        partners = [j for j in self.forward if j >= 0]
+        if partners == sorted(partners):
             return []
         seed = self.seed
         placed = [i for i, j in enumerate(self.forward) if j >= 0 and not (seed[i].kind.loose or seed[i].kind.optional)]
@@ -80,22 +92,19 @@ class Matching:
             seeds = sorted([*seeds, *reopened])
             candidates = sorted([*candidates, *(self.forward[i] for i in reopened)])
         adrift = {*moved, *reopened}
-
-        def seed_anchor(i: int) -> int:
-            return i if self.forward[i] >= 0 and i not in adrift else FREE
-
-        def candidate_anchor(j: int) -> int:
-            return FREE if (i := self.backward[j]) < 0 or i in adrift else i
-
         gaps: dict[tuple[int, int], Gap] = {}
-        sides = (seeds, seed_anchor, len(self.seed)), (candidates, candidate_anchor, len(self.candidate))
-        for side, (indexes, anchor, size) in enumerate(sides):
-            after = -1
+        for side, indexes, partners in ((0, seeds, self.forward), (1, candidates, self.backward)):
+            # A neighbour is known by its seed.
+            size, after = len(partners), -1
+            seed_at = partners if side else range(size)
             for index in indexes:
                 if index > after:
-                    before = next((each for each in range(index, -1, -1) if anchor(each) >= 0), -1)
-                    after = next((each for each in range(index, size) if anchor(each) >= 0), size)
-                    neighbours = anchor(before) if before >= 0 else FREE, anchor(after) if after < size else FREE
+                    before, after = index - 1, index + 1
+                    while before >= 0 and (partners[before] < 0 or seed_at[before] in adrift):
+                        before -= 1
+                    while after < size and (partners[after] < 0 or seed_at[after] in adrift):
+                        after += 1
+                    neighbours = seed_at[before] if before >= 0 else FREE, seed_at[after] if after < size else FREE
                     gap = gaps.setdefault(neighbours, Gap([], []))
                 gap[side].append(index)
         return list(gaps.values())

@@ -9,12 +9,13 @@ from functools import cache, cached_property
 from itertools import accumulate
 
 from fidelity.align.places import Place
+from fidelity.align.scans import indexes_of, offsets_of
 from fidelity.align.sequence import equal_blocks
 from fidelity.tree import Extent, Verbatim
 from fidelity.tree.words import word_pattern, words_of
 
-_PIECE = re.compile(r"\w+|\S")
-_CHARACTER = re.compile(r"\S")
+_PIECE = re.compile(r"(\w+|\S)")
+_CHARACTER = re.compile(r"(\S)")
 _LONG_WORD = re.compile(r"\b\w{200}")
 # A search is quicker than aligning a long text with its source, but only for the first few offsets.
 _MOST_LOOKS = 8
@@ -53,7 +54,7 @@ class Passage:
 
     def holder(self, word: int) -> int:
         """The index of the text that has this word."""
-        return min(bisect_right(self.firsts, word), len(self.places)) - 1
+        return bisect_right(self.firsts, word, 0, len(self.places)) - 1
 
     def count(self, start: int, end: int) -> int:
         return sum(not word.isspace() for word in self.words[start:end]) if self.verbatim else end - start
@@ -61,7 +62,7 @@ class Passage:
     @cached_property
     def ink(self) -> list[int]:
         """The number of characters before each word, as the extents of marks count them."""
-        return [0, *accumulate(map(len, self.words))]
+        return offsets_of(self.words)
 
     @cached_property
     def letters(self) -> str:
@@ -70,7 +71,7 @@ class Passage:
 
     @cached_property
     def line_ends(self) -> list[int]:
-        return [index for index, word in enumerate(self.words) if word == "\n"]
+        return indexes_of(self.words, "\n")
 
     def text(self, start: int, end: int) -> str:
         if self.verbatim:
@@ -157,8 +158,12 @@ def _locator(text: str, source: str) -> Callable[[int], int]:
 
 def _shared(piece: re.Pattern[str], text: str, source: str) -> tuple[list[int], list[int], float]:
     """The offsets, in each, of the pieces that both have in any case; and their share of the text's pieces."""
-    pieces, found = list(piece.finditer(text)), list(piece.finditer(source))
-    blocks = equal_blocks([each[0].lower() for each in pieces], [each[0].lower() for each in found])
-    starts = [pieces[i + step].start() for i, _, length in blocks for step in range(length)]
-    places = [found[j + step].start() for _, j, length in blocks for step in range(length)]
-    return starts, places, len(starts) / (len(pieces) or 1)
+    # Every second part is a piece.
+    parts, found = piece.split(text), piece.split(source)
+    own, theirs = offsets_of(parts)[1:-1:2], offsets_of(found)[1:-1:2]
+    starts: list[int] = []
+    places: list[int] = []
+    for i, j, length in equal_blocks(list(map(str.lower, parts[1::2])), list(map(str.lower, found[1::2]))):
+        starts += own[i : i + length]
+        places += theirs[j : j + length]
+    return starts, places, len(starts) / (len(own) or 1)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Callable, Mapping, Sequence
 
 from fidelity.tree import NOWHERE, Column, Document, Extent, Group, Heading, Node, Text, walk
+from fidelity.tree.twins import twinned
 from fidelity.tree.words import folded
 
 SEPARATOR = " > "
@@ -14,6 +14,7 @@ _LONGEST_LABEL = 60
 _SEARCHED = 20_000
 
 
+@twinned
 class Place:
     __slots__ = ("_labels", "_path", "document", "index", "lost", "node", "parent", "scale", "shift", "twin")
 
@@ -28,10 +29,11 @@ class Place:
         self.twin: Place | None = None
         #: In the seed, the weight that findings at or below this place have taken.
         self.lost = 0.0
-        #: Those of the children so far, and the rest to come.
-        self._labels: tuple[list[str], Iterator[str]] | None = None
+        #: Those of the first children.
+        self._labels: list[str] | None = None
         self._path: str | None = None
 
+    @twinned
     def child(self, index: int) -> Place:
         return Place(self.node.children[index], self.document, self, index)
 
@@ -50,12 +52,12 @@ class Place:
     def label(self) -> str:
         if self.parent is None:
             return ""
-        if self.parent._labels is None:
-            self.parent._labels = [], labels_of(self.parent.node.children)
-        known, rest = self.parent._labels
-        if self.index >= len(known):
-            known += islice(rest, self.index + 1 - len(known))
-        return known[self.index]
+        parent = self.parent
+        if parent._labels is None:
+            parent._labels = _first_labels(parent.node.children, self.index + 1, _short)
+        elif self.index >= len(parent._labels):
+            parent._labels = labels_of(parent.node.children)
+        return parent._labels[self.index]
 
     @property
     def path(self) -> str:
@@ -148,22 +150,28 @@ def extent_over(places: Sequence[Place]) -> Extent:
     return min(start for start, _ in extents if start != NOWHERE), max(end for _, end in extents)
 
 
-def labels_of(siblings: Sequence[Node]) -> Iterator[str]:
+def labels_of(siblings: Sequence[Node]) -> list[str]:
     """What a path calls each sibling: its title, name or key, or else its kind and number."""
+    return _first_labels(siblings, len(siblings), _short)
+
+
+@twinned
+def _first_labels(siblings: Sequence[Node], count: int, shorten: Callable[[str], str]) -> list[str]:
+    labels = []
     totals: Mapping[str, int] = {}
     numbers: dict[str, int] = {}
     seen: dict[str, int] = {}
     sections: list[tuple[int, str]] = []
-    for node in siblings:
+    for node in siblings[:count]:
         kind = node.kind
         step = kind.step or kind.name
         numbers[step] = number = numbers.get(step, 0) + 1
         if node.title is not None:
-            label = _short(str(node.title))
+            label = shorten(str(node.title))
         elif node.name is not None:
-            label = _short(node.name) or '""'
+            label = shorten(node.name) or '""'
         elif isinstance(node.key, str) and node.key:
-            label = _short(node.key)
+            label = shorten(node.key)
         elif number > 1 or kind.step:
             label = f"{step} {number}"
         else:
@@ -181,7 +189,8 @@ def labels_of(siblings: Sequence[Node]) -> Iterator[str]:
         if isinstance(node, Heading):
             sections.append((node.level, label))
             numbers = {}
-        yield label
+        labels.append(label)
+    return labels
 
 
 def _short(label: str) -> str:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Collection, Hashable
 from operator import attrgetter
 
@@ -48,6 +47,8 @@ class ProblemMatcher:
         """The roots are those that were aligned."""
         if not self._candidate:
             return []
+        if not self._seed:
+            return [self._document._problem(file, noted) for file, noted in self._candidate]
         known = {(noted.code, each) for _, noted in self._seed for each in noted.about}
         old = [(file, noted) for file, noted in self._seed if not noted.about]
         new = [
@@ -99,10 +100,14 @@ def _by_digest_in(root: Node, problems: _Problems) -> _Identity:
     return lambda file, noted: (noted.message, digests.get(_node_extent(file, noted), noted.node_digest))
 
 
-def _broken(*sides: _Problems) -> set[int]:
+def _broken(seed: _Problems, candidate: _Problems) -> set[int]:
     """The digests of the nodes whose syntax is broken on one side only."""
-    old, new = (Counter(noted.node_digest for _, noted in side if noted.code == SYNTAX) for side in sides)
-    return set((old - new) + (new - old))
+    counts: dict[int, int] = {}
+    for side, sign in ((seed, 1), (candidate, -1)):
+        for _, noted in side:
+            if noted.code == SYNTAX:
+                counts[noted.node_digest] = counts.get(noted.node_digest, 0) + sign
+    return {digest for digest, count in counts.items() if count}
 
 
 def _on_nodes(problems: _Problems) -> _Problems:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fidelity.align.places import SEPARATOR, Place, extent_over, path_of
-from fidelity.align.sequence import common_ends
+from fidelity.align.scans import common_ends
 from fidelity.tree import Heading
 
 # Fewer records than this that have names or keys are reported one by one, even side by side.

@@ -5,9 +5,9 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections import Counter
 from collections.abc import Hashable, Iterator, Sequence
-from itertools import compress
-from operator import ne
 from typing import NamedTuple
+
+from fidelity.align.scans import common_ends
 
 #: A run of equal items: its start in the seed, its start in the candidate, and its length.
 Block = tuple[int, int, int]
@@ -28,14 +28,6 @@ class Hunk(NamedTuple):
 
     def inverse(self) -> Hunk:
         return Hunk(self.new_start, self.new_end, self.start, self.end)
-
-
-def common_ends(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> tuple[int, int]:
-    """How many items are the same at the start, and how many more at the end."""
-    shorter = min(len(seed), len(candidate))
-    head = next(compress(range(shorter), map(ne, seed, candidate)), shorter)
-    tail = next(compress(range(shorter - head), map(ne, reversed(seed), reversed(candidate))), shorter - head)
-    return head, tail
 
 
 def equal_blocks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Block]:
@@ -61,6 +53,9 @@ def equal_blocks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> lis
 
 def hunks(seed: Sequence[Hashable], candidate: Sequence[Hashable]) -> list[Hunk]:
     """The stretches that differ."""
+    head, tail = common_ends(seed, candidate)
+    if len(seed) == len(candidate) == head + 1 + tail:
+        return [Hunk(head, head + 1, head, head + 1)]
     return list(_between(equal_blocks(seed, candidate), len(seed), len(candidate)))
 
 

@@ -11,6 +11,7 @@ from fidelity.align.collector import Findings
 from fidelity.align.columns import Strip, match_columns, strips_of
 from fidelity.align.findings import ChangeKind, Finding
 from fidelity.align.places import Place, described, path_of
+from fidelity.align.scans import digests_of
 from fidelity.tree import Group, Node, Table
 
 _QUOTED_CELLS = 8
@@ -66,11 +67,11 @@ def align_columns(seed: Place, candidate: Place, findings: Findings) -> tuple[Pl
 
 
 def _same_columns(seed: Table, candidate: Table) -> bool:
-    if [column.digest for column in seed.columns] != [column.digest for column in candidate.columns]:
+    columns = digests_of(seed.columns)
+    if columns != digests_of(candidate.columns):
         return False
-    rows = seed.rows, candidate.rows
-    unchanged = {row.digest for row in rows[0]}.intersection(row.digest for row in rows[1])
-    return 2 * sum(row.digest in unchanged for row in rows[0]) >= min(map(len, rows))
+    old, new = digests_of(seed.children[len(columns) :]), digests_of(candidate.children[len(columns) :])
+    return 2 * sum(map(set(new).__contains__, old)) >= min(len(old), len(new))
 
 
 def _rows(table: Place, rows: Sequence[Node]) -> Place:

@@ -12,7 +12,8 @@ from fidelity.align.findings import LEAST, Finding, corruption_of
 from fidelity.align.marks import match_marks
 from fidelity.align.passages import Passage
 from fidelity.align.places import Place, joined, path_of
-from fidelity.align.sequence import Hunk, common_ends, counterpart, hunks
+from fidelity.align.scans import common_ends
+from fidelity.align.sequence import Hunk, counterpart, hunks
 from fidelity.align.subjects import Words
 from fidelity.align.typography import is_typographic
 
@@ -55,7 +56,7 @@ def compare_texts(
 
 def _line_hunks(seed: Passage, candidate: Passage) -> list[Hunk]:
     """Align whole lines first, so that a lost line is not pieced together from its neighbours."""
-    old, new = ([0, *(end + 1 for end in side.line_ends)] for side in (seed, candidate))
+    old, new = ([0, *[end + 1 for end in side.line_ends]] for side in (seed, candidate))
     found = []
     for lines in hunks(*(side.places[0].node.meaning.split("\n") for side in (seed, candidate))):
         i, j = old[lines.start], new[lines.new_start]

@@ -148,6 +148,7 @@ class Group(Node):
         self.digest = hash((kind.name, self.name, repr(self.label) if self.label is not None else "", *digests))
 
 
+@twinned
 class Heading(Group):
     """A group whose title begins the paths of the siblings after it, up to the next of its level.
 

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from fidelity.align.references.labels import without_labels
+from fidelity.align.scans import edited_indexes
 from fidelity.tree import Column, Group, Node, Reference, Table, Value, walk
 
 
@@ -34,13 +35,13 @@ def _only_values_differ(seed: Node, candidate: Node) -> bool:
                 before, after = ([node for node in side if node.linked] for side in (before, after))
             if len(before) != len(after):
                 return False
-            edited = [pair for pair in zip(before, after, strict=True) if pair[0].digest != pair[1].digest]
+            edited = edited_indexes(before, after)
             if old.label is not None and len(edited) > 1:
                 return False  # it may be another record
             if old.label is not None:
                 # A record that kept its key can have changed places only with a namesake.
                 key = old.key if old.key == new.key else None
-            stack += [(*pair, held or old.label is not None, key) for pair in edited]
+            stack += [(before[index], after[index], held or old.label is not None, key) for index in edited]
         else:
             return False
     return True
@@ -56,7 +57,7 @@ def _is_one_edit(seed: Node, candidate: Node) -> bool:
             return True
         before, after = old[0].children, new[0].children
         if len(before) == len(after):
-            edited = [index for index, node in enumerate(before) if node.digest != after[index].digest]
+            edited = edited_indexes(before, after)
             before, after = [before[index] for index in edited], [after[index] for index in edited]
         old, new = [before[i] for i in unequal(before, after)], [after[j] for j in unequal(after, before)]
     if not any(node.linked for node in old + new):

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 
 from fidelity.align.runs import path_range
-from fidelity.align.sequence import common_ends
+from fidelity.align.scans import common_ends
 from fidelity.gate.rules.parts import Part
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.words import Edit

@@ -12,7 +12,8 @@ from collections.abc import Callable, Container, Iterator, Sequence
 from heapq import heappop, heappush
 from typing import NamedTuple
 
-from fidelity.align.sequence import Hunk, common_ends, hunks
+from fidelity.align.scans import common_ends
+from fidelity.align.sequence import Hunk, hunks
 from fidelity.gate.rules.rule import Rule
 from fidelity.gate.rules.tokens import CURRENCIES, Token, keys_of, spaced_alike
 from fidelity.gate.rules.values import Wanted
