@@ -13,6 +13,7 @@ Layout kind_layout = {
 static Layout *const all_layouts[] = {
     &kind_layout,
     &heading_layout, &place_layout,
+    &json_reader_layout, &cells_layout,
 };
 
 static int learn(Layout *layout, PyTypeObject *type) {

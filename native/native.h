@@ -26,6 +26,7 @@ typedef struct {
 extern const TwinSpec copy_twins[], group_twins[], value_twins[], text_twins[], number_twins[], source_twins[];
 extern const TwinSpec word_twins[];
 extern const TwinSpec place_twins[], scan_twins[];
+extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);
@@ -38,6 +39,7 @@ PyObject *call_twin(PyObject *twin, PyObject *self, PyObject *const *arguments, 
 #define EACH_NAME(X) \
     X(__init__) X(_problems) X(_read) X(_records) X(_seal) X(_seed_records) X(children) X(form) X(linked) X(number) \
     X(key) \
+    X(_name) X(check_depth) X(read) \
     X(point) X(prose) X(reference) X(shift) X(text) X(value) X(verbatim)
 
 #define DECLARE_NAME(name) PyObject *name;
@@ -66,6 +68,7 @@ static inline bool is_instance(PyObject *object, const Layout *layout) {
 enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD, KIND_STEP, KIND_LOOSE };
 extern Layout kind_layout;
 extern Layout heading_layout, place_layout;
+extern Layout json_reader_layout, cells_layout;
 
 /* ---- Plain arguments ---- */
 
@@ -75,6 +78,22 @@ static inline bool is_str(PyObject *object) {
 }
 
 static inline bool is_ascii(PyObject *object) { return is_str(object) && PyUnicode_IS_ASCII(object); }
+
+/* The characters of a string, which must outlive this. */
+typedef struct {
+    const void *data;
+    Py_ssize_t length;
+    int width;
+} Chars;
+
+static inline Chars chars_of(PyObject *text) {
+    return (Chars){PyUnicode_DATA(text), PyUnicode_GET_LENGTH(text), PyUnicode_KIND(text)};
+}
+
+/* NUL past the end. */
+static inline Py_UCS4 char_at(Chars text, Py_ssize_t at) {
+    return at < text.length ? PyUnicode_READ(text.width, text.data, at) : 0;
+}
 
 static inline bool is_sequence(PyObject *object) {
     return object && (PyList_CheckExact(object) || PyTuple_CheckExact(object));

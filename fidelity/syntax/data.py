@@ -14,6 +14,7 @@ from operator import attrgetter
 from fidelity.syntax.comments import Comment
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source
 from fidelity.tree.decoding import composed
+from fidelity.tree.twins import twinned
 
 FAMILY = "data"
 ITEM = "item"
@@ -48,6 +49,7 @@ _MOMENT = re.compile(
 )
 
 
+@twinned
 def make_object(
     source: Source, members: list[Node], start: int, end: int, name: str | None, kind: Kind = OBJECT
 ) -> Group:
@@ -59,9 +61,7 @@ def make_object(
         key = None
     if len(names) < len(members):
         members = with_repeats_numbered(source, members, (start, end))
-    group = Group(kind, members, start, end, name)
-    group.key = key
-    return group
+    return Group(kind, members, start, end, name, key=key)
 
 
 def _key_of(fields: dict[str | None, Node]) -> str | None:

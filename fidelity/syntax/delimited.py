@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import re
 from collections import Counter
-from collections.abc import Iterator
 from functools import cache
+
+from fidelity.tree.twins import twinned
 
 #: Where a record starts and ends, and its fields. A line whose quotes make no sense has None.
 Record = tuple[int, int, list[str] | None]
@@ -29,9 +30,9 @@ def find_separator(text: str, default: str = ",") -> tuple[str, int]:
     lines = [line for line in sample if line.strip()]
     ratings = {}
     widths = {}
-    for separator in _SEPARATORS:
+    for separator in filter("".join(lines).__contains__, _SEPARATORS):
         counts = Counter([line.count(separator) for line in lines if separator in line])
-        if counts and 4 * counts.total() >= len(lines):
+        if 4 * counts.total() >= len(lines):
             widths[separator], regular = counts.most_common(1)[0]
             ratings[separator] = counts.total() + regular
     if not ratings:
@@ -59,34 +60,42 @@ def _has_only_decimal_commas(lines: list[str], separators: list[str]) -> bool:
     return 2 * len(rows) >= len(lines) and 5 * sum(bool(_OTHER_COMMA.search(row)) for row in rows) <= len(rows)
 
 
-def read_records(text: str, separator: str, start: int = 0) -> Iterator[Record]:
+def read_records(text: str, separator: str, start: int = 0) -> list[Record]:
     """Each record that is not an empty line. The text must end in a line break.
 
     Fields keep their white space, but for that around quotes. A stray quote costs its own line only.
     """
     record, field = _patterns(separator)
+    records: list[Record] = []
     # A quote that opens before this offset is known not to close.
     hopeless = 0
-    while (end := text.find("\n", start)) >= 0:
-        line = text[start:end]
-        if '"' not in line:
-            if line:
-                yield start, end, line.split(separator)
-        elif fields := _simply_quoted(line, separator):
-            yield start, end, fields
+    while (end := text.find("\n", start := _add_simple_records(records, text, separator, start))) >= 0:
+        match = record.match(text, start, end + 1 if end < hopeless else len(text))
+        assert match
+        reach = match.end()
+        if text.startswith("\n", reach) and (reach == end or not _swallows_rows(text[start:reach], separator)):
+            end = reach
+            found = field.findall(text, start, end + 1)
+            records.append((start, end, [plain or quoted.replace('""', '"') for quoted, plain in found]))
         else:
-            match = record.match(text, start, end + 1 if end < hopeless else len(text))
-            assert match
-            reach = match.end()
-            if text.startswith("\n", reach) and (reach == end or not _swallows_rows(text[start:reach], separator)):
-                end = reach
-                found = field.findall(text, start, end + 1)
-                yield start, end, [plain or quoted.replace('""', '"') for quoted, plain in found]
-            else:
-                hopeless = max(hopeless, reach)
-                # Most writers of tab-separated text know no quoting.
-                yield start, end, line.split(separator) if separator == "\t" else None
+            hopeless = max(hopeless, reach)
+            # Most writers of tab-separated text know no quoting.
+            records.append((start, end, text[start:end].split(separator) if separator == "\t" else None))
         start = end + 1
+    return records
+
+
+@twinned
+def _add_simple_records(records: list[Record], text: str, separator: str, start: int) -> int:
+    """Add the lines up to the first whose quotes do more than enclose whole fields, and say where that starts."""
+    while (end := text.find("\n", start)) >= 0:
+        if line := text[start:end]:
+            fields = _simply_quoted(line, separator) if '"' in line else line.split(separator)
+            if fields is None:
+                break
+            records.append((start, end, fields))
+        start = end + 1
+    return start
 
 
 def _simply_quoted(line: str, separator: str) -> list[str] | None:

@@ -2,11 +2,14 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Mapping
+from itertools import accumulate
 from typing import NamedTuple
 
 from fidelity.tree import Node
+from fidelity.tree.twins import twinned
 
 
 class Part(NamedTuple):
@@ -22,18 +25,28 @@ def differing(seed: Node, candidate: Node) -> tuple[list[Part], list[Part]]:
     sides = [Part(seed, -1, 0)], [Part(candidate, -1, 0)]
     levels = [[seed], [candidate]]
     while any(levels):
-        counts = [Counter([child.digest for node in level for child in node.children]) for level in levels]
+        children = [[child for node in level for child in node.children] for level in levels]
         for side, parts in enumerate(sides):
-            equals, below = counts[1 - side], []
-            for number, node in enumerate(levels[side], len(parts) - len(levels[side])):
-                for index, child in enumerate(node.children):
-                    if equals.get(child.digest):
-                        equals[child.digest] -= 1
-                    else:
-                        parts.append(Part(child, number, index))
-                        below.append(child)
-            levels[side] = below
+            firsts = [0, *accumulate([len(node.children) for node in levels[side]])]
+            first_parent, levels[side] = len(parts) - len(levels[side]), []
+            for index in _without_equals(children[side], children[1 - side]):
+                child, parent = children[side][index], bisect_right(firsts, index) - 1
+                parts.append(Part(child, first_parent + parent, index - firsts[parent]))
+                levels[side].append(child)
     return sides
+
+
+@twinned
+def _without_equals(nodes: list[Node], others: list[Node]) -> list[int]:
+    """The indexes of the nodes that are left when each of the others has taken the first that equals it."""
+    equals = Counter([other.digest for other in others])
+    left = []
+    for index, node in enumerate(nodes):
+        if equals.get(node.digest):
+            equals[node.digest] -= 1
+        else:
+            left.append(index)
+    return left
 
 
 def edited(parts: list[Part], edits: Mapping[int, Callable[[Node], Node]]) -> Node:

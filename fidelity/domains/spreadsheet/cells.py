@@ -30,6 +30,7 @@ _ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!",
 # Most cells show at a glance what they are. Three decimals do not, for they may be thousands.
 _SHAPES = re.compile(
     r"(?P<canonical>-?[1-9][0-9]{0,18}+(?:\.(?![0-9]{3}\Z)[0-9]{1,20}+(?<!0))?|-?0\.[0-9]{1,20}+(?<!0)|0)"
+    r"|(?P<thousands>[1-9][0-9]{0,2}+(?:,[0-9]{3}){1,5}+)"
     r"|(?P<date>[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8]))"
     r"|(?P<boolean>(?ai:true|false))"
     r"|[^0-9]++|[A-Za-z]++[0-9]++|#DIV/0!"
@@ -72,14 +73,18 @@ def find_spellings(columns: Sequence[str], separator: str) -> list[Spelling]:
     in_file = None
     spellings = []
     for lines in columns:
+        if not lines:
+            spellings.append(USUAL)
+            continue
         day_first, month_first, either = count_date_orders(lines)
         if either:
             order = _majority(day_first, month_first)
             spellings.append(Spelling(".", order, 0 if order is None else max(day_first, month_first)))
         elif needs_decimal_mark(lines):
-            points, commas = count_decimal_marks([lines])
+            in_file = in_file or count_decimal_marks(columns)
+            points, commas = count_decimal_marks([lines]) if any(in_file) else in_file
             if _majority(points, commas) is None:
-                points, commas = in_file = in_file or count_decimal_marks(columns)
+                points, commas = in_file
             if (point := _majority(points, commas)) is not None:
                 spellings.append(Spelling("." if point else ",", None, max(points, commas)))
             else:
@@ -96,13 +101,15 @@ def _majority(ayes: int, noes: int) -> bool | None:
 def read_cell(text: str, name: str | None, title: object, spelling: Spelling) -> Node:
     """A cell from its text, which has no white space around it."""
     shape = _SHAPES.fullmatch(text)
-    if shape is None:
+    if shape is None or (shape.lastgroup == "thousands" and spelling.decimal_mark != "."):
         if len(text) <= _LONGEST_VALUE:
             cell = _number(text, name, title, spelling.decimal_mark) or _date(text, name, title, spelling.day_first)
             if cell:
                 return cell
     elif shape.lastgroup == "canonical":
         return Number(NUMBER, text, NOWHERE, NOWHERE, name, text, title)
+    elif shape.lastgroup == "thousands":
+        return Number(NUMBER, text, NOWHERE, NOWHERE, name, text.replace(",", ""), title)
     elif shape.lastgroup == "date":
         return Value(DATE, text, NOWHERE, NOWHERE, name, text, title)
     elif shape.lastgroup == "boolean":
@@ -126,9 +133,7 @@ def plain_text(cell: Node) -> str:
 
 def _text(text: str, name: str | None, title: object) -> Node:
     if "\n" not in text:
-        cell = Text(TEXT, text, NOWHERE, NOWHERE, name)
-        cell.title = title
-        return cell
+        return Text(TEXT, text, NOWHERE, NOWHERE, name, title=title)
     marks = [Mark(gap.start(), gap.start(), _BREAK) for gap in _LINE_BREAKS.finditer(text)]
     return Text(TEXT, text, NOWHERE, NOWHERE, name, marks=marks, title=title)
 

@@ -6,7 +6,6 @@ import posixpath
 import sys
 from collections import Counter
 from collections.abc import Sequence
-from operator import getitem
 
 from fidelity.domains.spreadsheet.cells import NUMBER, UNDEFINED_REFERENCE, Spelling, find_spellings, read_cell
 from fidelity.domains.spreadsheet.grid import (
@@ -21,14 +20,14 @@ from fidelity.domains.spreadsheet.grid import (
     identifies_rows,
     letters_of,
 )
+from fidelity.syntax.cells import ColumnCells, filled_cells
 from fidelity.syntax.delimited import Record, find_separator, read_records
-from fidelity.tree import NOWHERE, Column, Group, Node, Number, Source
+from fidelity.tree import Column, Group, Node, Number, Source
 
 RAGGED_ROW = "ragged-row"
 
 # Four times a workbook's. Each column has a cost of its own, and no real table is this wide.
 _WIDEST = 16_384 * 4
-_LONG_NUMBER = 20  # digits
 
 
 def read_csv(source: Source) -> Group:
@@ -39,26 +38,18 @@ def read_tsv(source: Source) -> Group:
     return _read(source, "\t")
 
 
-class _Cells(dict[str, Node | None]):
-    """The cells of one column by their text, each made once. None stands for a blank."""
-
-    __slots__ = ("header", "name", "spelling", "title")
+class _Cells(ColumnCells):
+    __slots__ = ("header", "spelling")
 
     def __init__(self, index: int, header: str, spelling: Spelling) -> None:
+        self.form, self.kind = Number, NUMBER
         self.name = letters_of(index + 1)
         self.header = header
         self.title = header or f"column {self.name}"
         self.spelling = spelling
 
-    def __missing__(self, field: str) -> Node | None:
-        cell: Node | None = None
-        if field.isdigit() and field[0] != "0" and field.isascii() and len(field) < _LONG_NUMBER:
-            # As `read_cell`, without its cost: this is the commonest cell.
-            cell = Number(NUMBER, field, NOWHERE, NOWHERE, self.name, field, self.title)
-        elif text := field.strip():
-            cell = read_cell(text, self.name, self.title, self.spelling)
-        self[field] = cell
-        return cell
+    def read(self, text: str) -> Node:
+        return read_cell(text, self.name, self.title, self.spelling)
 
 
 def _read(source: Source, default_separator: str) -> Group:
@@ -74,10 +65,10 @@ def _read(source: Source, default_separator: str) -> Group:
     headers = [] if header is None else [" ".join(field.split()) for field in table[header]]
     usual = _usual_width(table[header:]) if header else usual
     texts = _texts_by_column(table, usual)
-    spellings = find_spellings(texts, separator)
+    spellings = find_spellings([*map(_with_marks, texts)], separator)
     headers += [""] * (len(texts) - len(headers))
     columns = [_Cells(index, headers[index], spelling) for index, spelling in enumerate(spellings)]
-    filled = [index for index, lines in enumerate(texts) if lines]
+    filled = [index for index, column in enumerate(texts) if any(map(str.strip, column))]
 
     rows = _rows(source, records, numbers, columns, separator)
     if header is not None:
@@ -130,16 +121,20 @@ def _usual_width(table: Sequence[list[str]]) -> int:
     return widths.most_common(1)[0][0] if widths else 0
 
 
-def _texts_by_column(table: Sequence[list[str]], usual: int) -> list[str]:
-    """The different texts of each column, one to a line."""
-    found: list[set[str]] = [set() for _ in range(max(map(len, table)))]
-    for texts, fields in zip(found, zip(*[row for row in table if len(row) == usual], strict=True), strict=False):
-        texts.update(fields)
+def _texts_by_column(table: Sequence[list[str]], usual: int) -> list[list[str]]:
+    columns = [*map(list, zip(*[row for row in table if len(row) == usual], strict=True))]
+    columns += [[] for _ in range(len(columns), max(map(len, table)))]
     for row in table:
         if len(row) != usual:
-            for texts, field in zip(found, row, strict=False):
-                texts.add(field)
-    return ["\n".join(map(str.strip, texts)).strip() for texts in found]
+            for texts, field in zip(columns, row, strict=False):
+                texts.append(field)
+    return columns
+
+
+def _with_marks(column: list[str]) -> str:
+    """Its different texts, one to a line, if they have any of the marks that can be read two ways."""
+    joined = "".join(column)
+    return "\n".join(map(str.strip, set(column))).strip() if any(map(joined.__contains__, ".,/-")) else ""
 
 
 def _rows(
@@ -152,7 +147,7 @@ def _rows(
 
     def read(start: int, end: int) -> Node:
         assert fields
-        cells = [*filter(None, map(getitem, columns, fields))]
+        cells = filled_cells(columns, fields)
         return Group(ROW, cells, start, end, key=cells[0].meaning if keyed else None)
 
     rows: list[Node] = []

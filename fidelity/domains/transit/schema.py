@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 
+from fidelity.syntax.cells import ColumnCells
 from fidelity.tree import NOWHERE, Kind, Node, Number, Value, canonical_number
 
 #: The fields that identify a row of each table.
@@ -116,26 +117,19 @@ _TYPES: Sequence[tuple[str, Callable[[str], str | None]]] = (
 _TYPED = re.compile("|".join(f"({names})" for names, _ in _TYPES))
 
 
-class Cells(dict[str, Node | None]):
-    """The cells of a field by their text, with None for a blank. Rows share them, since most values recur.
+class Cells(ColumnCells):
+    """A field has one type in all tables, so that those of an extension are read too."""
 
-    A field has one type in all tables, so that those of an extension are read too.
-    """
-
-    __slots__ = ("_name", "_spell", "kind")
+    __slots__ = ("_spell",)
 
     def __init__(self, name: str) -> None:
         typed = _TYPED.fullmatch(name)
-        self.kind = _ESSENTIAL_FIELD if _ESSENTIAL.fullmatch(name) else _FIELD
         self._spell = _TYPES[typed.lastindex - 1][1] if typed and typed.lastindex else None
-        self._name = name
+        self.kind = _ESSENTIAL_FIELD if _ESSENTIAL.fullmatch(name) else _FIELD
+        self.form = Number if self._spell is canonical_number else Value
+        self.name, self.title = name, None
 
-    def __missing__(self, text: str) -> Node | None:
-        cell = None
-        if shown := text.strip():
-            spell = self._spell
-            meaning = spell(shown) if spell else None
-            form = Number if meaning and spell is canonical_number else Value
-            cell = form(self.kind, shown, NOWHERE, NOWHERE, self._name, meaning or shown)
-        self[text] = cell
-        return cell
+    def read(self, text: str) -> Node:
+        if self._spell and (meaning := self._spell(text)):
+            return self.form(self.kind, text, NOWHERE, NOWHERE, self.name, meaning)
+        return Value(self.kind, text, NOWHERE, NOWHERE, self.name)

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Sequence
-from operator import getitem
 
 from fidelity.domains.transit.chatter import is_chatter, start_of_table
 from fidelity.domains.transit.schema import KEYS, LINKING, SIGNS, Cells
+from fidelity.syntax.cells import filled_cells
 from fidelity.syntax.delimited import read_records
 from fidelity.tree import SYNTAX, Column, Group, Kind, Node, Source, Table, Value
 
@@ -36,8 +36,7 @@ def _read_table(source: Source, name: str | None) -> Node:
     rows = [source.raw(0, first, "expected the header of a table")] if first else []
     if first == len(text):
         return rows[0]
-    records = read_records(text, ",", len(text) - len(text[first:].lstrip()))
-    start, end, headers = next(records)
+    (start, end, headers), *records = read_records(text, ",", len(text) - len(text[first:].lstrip()))
     if headers is None:
         source.problem(SYNTAX, "a quote in the header is not closed", at=(start, end))
         headers = text[start:end].split(",")
@@ -55,7 +54,7 @@ def _read_table(source: Source, name: str | None) -> Node:
 
     def read_row(start: int, end: int) -> Node:
         assert fields is not None
-        row = Group(ROW, [*filter(None, map(getitem, cells, fields))], start, end)
+        row = Group(ROW, filled_cells(cells, fields), start, end)
         for place in key_places:
             if place < len(fields) and (cell := cells[place][fields[place]]):
                 row.key = f"{row.key} / {cell.meaning}" if row.key else cell.meaning

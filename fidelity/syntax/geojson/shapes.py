@@ -44,7 +44,7 @@ _are_canonical = re.compile(
 _BRACKETS = re.compile(r"\[[^\]]*+\]")
 # A geometry of just these two members, in valid JSON.
 _TYPE_MEMBER = rf'"type"\s*+:\s*+"({"|".join(_LEVELS)})"'
-_COORDINATES_MEMBER = r'"coordinates"\s*+:\s*+(\[[^"{}]*\])'
+_COORDINATES_MEMBER = r'"coordinates"\s*+:\s*+(\[[^"]*\])'
 _TWO_MEMBERS = re.compile(rf"\{{(?:\s*+(?:({_TYPE_MEMBER})|({_COORDINATES_MEMBER}))\s*+,?+){{2}}\}}")
 _OTHER_CRS = re.compile(r'"crs"\s*+:\s*+\{(?![^}]{0,200}?(?:CRS84|4326))')
 _OPENING = re.compile(r"(?:\[\s*+){1,4}+")
@@ -62,7 +62,8 @@ class ShapeReader:
         source.check_depth(depth + 1)
         title = "" if part.name == "geometry" or not depth else None
         # Most have no other members, and so their coordinates need not be scanned once more to find those.
-        if not part.mended and (match := _TWO_MEMBERS.match(self._text, part.at)) and match[2] and match[4]:
+        match = None if part.mended else _TWO_MEMBERS.fullmatch(self._text, part.at, part.end)
+        if match and match[2] and match[4]:
             array = Part("coordinates", "[", match.start(3), match.start(4), match.end(4))
             shape = self._coordinates(array, _LEVELS[match[2]], depth + 1)
             nodes = [_type_node(match[2], match.start(1), match.end(1)), shape]

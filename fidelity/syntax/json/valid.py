@@ -8,6 +8,7 @@ from collections.abc import Callable
 
 from fidelity.syntax.data import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING, make_object, unescaped
 from fidelity.tree import NOWHERE, Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
+from fidelity.tree.twins import twinned
 
 #: A string as the RFC has it.
 STRICT_STRING = r'"[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x00-\x1f]*+)*+"'
@@ -19,7 +20,7 @@ _VALID_SCALAR = rf"{_VALID_STRING}|[-+.0-9a-zE]++"
 _VALID_KEY = rf"(?:({_VALID_STRING})[ \n\t]*+:[ \n\t]*+)?+"
 _NEXT = re.compile(rf"[ \n\t,]*+([}}\]]|{_VALID_KEY}(?:({_VALID_SCALAR})|([{{\[])))")
 _FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
-_FLAT_PART = re.compile(rf"{_VALID_KEY}({_VALID_SCALAR})")
+_FLAT_PART = re.compile(rf"({_VALID_KEY}({_VALID_SCALAR}))")
 
 # Finds where a value ends, at the speed of C. The hooks spare it building anything.
 _scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]
@@ -31,6 +32,7 @@ RECORD = 1500
 _CACHED = 4096
 
 
+@twinned
 def end_of_value(text: str, start: int = 0) -> int | None:
     """Where the value that begins at `start` ends, or None if it is not valid JSON.
 
@@ -57,14 +59,17 @@ def scalar(literal: str, start: int, end: int, name: str | None) -> Node:
     return Number(NUMBER, literal, start, end, name, canonical_number(literal) or literal)
 
 
+@twinned
 class ValidReader:
     """Builds the nodes of text that is known to be valid JSON."""
+
+    __slots__ = ("_leaves", "_names", "_source", "_text")
 
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
         self._names: dict[str, str] = {}
-        self._leaves: dict[tuple[str, str], Node] = {}
+        self._leaves: dict[str, Node] = {}
 
     def record(self, start: int, end: int, depth: int) -> Node:
         """The member or item between the offsets, which lies in `depth` containers."""
@@ -72,6 +77,7 @@ class ValidReader:
             return self.read(start, end, depth)
         return self._source.record(start, end, lambda start, end: self.read(start, end, depth), depth)
 
+    @twinned
     def read(self, position: int, end: int, depth: int, kind: Kind = OBJECT) -> Node:
         """As `record`, for part of a record that the caller looks up as a whole. If it is an object, of this kind."""
         large = end - position > RECORD
@@ -129,13 +135,13 @@ class ValidReader:
         """The scalars of a container on one line. That locates them well enough, so equal ones are one node."""
         if end - start > RECORD:
             parts = (match.groups("") for match in _FLAT_PART.finditer(self._text, start, end))
-            return [self._leaves.get(part) or self._leaf(*part) for part in parts]  # type: ignore[arg-type]
+            return [self._leaves.get(part[0]) or self._leaf(*part) for part in parts]
         known = self._leaves.get
-        return [known(part) or self._leaf(*part) for part in _FLAT_PART.findall(self._text, start, end)]
+        return [known(part[0]) or self._leaf(*part) for part in _FLAT_PART.findall(self._text, start, end)]
 
-    def _leaf(self, key: str, literal: str) -> Node:
+    def _leaf(self, part: str, key: str, literal: str) -> Node:
         if len(self._leaves) > _CACHED:
             self._leaves.clear()
         name = (self._names.get(key) or self._name(key)) if key else None
-        leaf = self._leaves[key, literal] = scalar(literal, NOWHERE, NOWHERE, name)
+        leaf = self._leaves[part] = scalar(literal, NOWHERE, NOWHERE, name)
         return leaf
