@@ -1,7 +1,7 @@
 """A long document, cut by its indentation into runs of entries, so that a run which the seed has too is read once.
 
-libyaml still reads every run. A cut within a quoted scalar or a flow collection leaves a run that does not
-parse, and on that or any other doubt the document is read as a whole.
+libyaml reads each run that is not simple. A cut within a quoted scalar or a flow collection leaves a run that does
+not parse, and on that or any other doubt the document is read as a whole.
 """
 
 from __future__ import annotations
@@ -13,6 +13,7 @@ from functools import lru_cache
 from fidelity.syntax.data import ARRAY, OBJECT, STRING, make_object
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
 from fidelity.syntax.yaml.scalars import resolve
+from fidelity.syntax.yaml.simple import SimpleReader
 from fidelity.tree import Group, Kind, Node, Source
 
 #: About how many characters a run has. Each costs a new start of libyaml.
@@ -54,13 +55,14 @@ def read_in_runs(source: Source, start: int, end: int) -> list[Node] | None:
 
 @lru_cache(maxsize=64)
 def _entry_pattern(indent: int, kind: Kind) -> re.Pattern[str]:
-    return re.compile(rf"\n {{{indent}}}(?={_KEY if kind is OBJECT else '- '})")
+    return re.compile(rf"\n{' ' * indent}(?={_KEY if kind is OBJECT else '- '})")
 
 
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._builder = Builder(source)
+        self._simple = SimpleReader(source)
         self.comments: list[Node] = []
 
     def collection(self, start: int, body: int, end: int, head: re.Match[str] | None, depth: int) -> Group | None:
@@ -108,6 +110,8 @@ class _Reader:
         return [child.moved(run.shift) for child in collection.children] if run.shift else list(collection.children)
 
     def _read(self, start: int, end: int, depth: int) -> Group:
+        if nodes := self._simple.read(start, end, depth):
+            return Group(_RUN, nodes, start, end)
         builder = self._builder
         builder.comments = []
         documents = builder.read(start, end, (0,) * (depth + 1))

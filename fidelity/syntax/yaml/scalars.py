@@ -98,9 +98,7 @@ def tagged(kind: Kind, tag: str) -> Kind:
 
 def make_scalar(kind: Kind, meaning: str, shown: str, start: int, end: int, name: str | None) -> Node:
     if kind not in _NO_TEXTS:
-        text = Verbatim(kind, meaning if meaning.isascii() else unescaped(meaning), start, end, name)
-        text.shown = shown
-        return text
+        return Verbatim(kind, meaning if meaning.isascii() else unescaped(meaning), start, end, name, shown=shown)
     if kind is UNQUOTED:
         return Ambiguous(kind, meaning, start, end, name, doubt=_DOUBT.format(meaning[:40]))
     if kind is NUMBER or (kind is FLOAT and meaning not in ("inf", "-inf", "nan")):
