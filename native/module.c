@@ -14,6 +14,7 @@ static Layout *const all_layouts[] = {
     &kind_layout,
     &heading_layout, &place_layout,
     &json_reader_layout, &cells_layout,
+    &rule_layout,
 };
 
 static int learn(Layout *layout, PyTypeObject *type) {

@@ -27,6 +27,7 @@ extern const TwinSpec copy_twins[], group_twins[], value_twins[], text_twins[], 
 extern const TwinSpec word_twins[];
 extern const TwinSpec place_twins[], scan_twins[];
 extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
+extern const TwinSpec field_twins[], stretch_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);
@@ -37,6 +38,7 @@ PyObject *call_twin(PyObject *twin, PyObject *self, PyObject *const *arguments, 
 /* ---- Names of attributes, interned ---- */
 
 #define EACH_NAME(X) \
+    X(regs) X(string) \
     X(__init__) X(_problems) X(_read) X(_records) X(_seal) X(_seed_records) X(children) X(form) X(linked) X(number) \
     X(key) \
     X(_name) X(check_depth) X(read) \
@@ -69,6 +71,7 @@ enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD, KIN
 extern Layout kind_layout;
 extern Layout heading_layout, place_layout;
 extern Layout json_reader_layout, cells_layout;
+extern Layout rule_layout;
 
 /* ---- Plain arguments ---- */
 

@@ -20,6 +20,7 @@ static const TwinSpec *const all_twins[] = {
     word_twins,
     place_twins, scan_twins,
     json_twins, delimited_twins, cell_twins, differing_twins,
+    field_twins, stretch_twins,
 };
 
 /* False for a call that Python would refuse, and for one whose keywords are not interned. */

@@ -13,8 +13,10 @@ from functools import partial
 from typing import NamedTuple
 
 from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
+from fidelity.syntax.fields import FieldRule, matched_fields
 from fidelity.syntax.reconciling import in_turn
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
+from fidelity.syntax.stretches import placed_words
 from fidelity.tree import SYNTAX, Domain, Format, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 SET = Kind("element set", record=True, loose=True)
@@ -62,7 +64,7 @@ def _exponential(written: str) -> str | None:
     return canonical_number(f"{sign}0.{'0' * int(power)}{digits}" if direction == "-" else f"{sign}.{digits}e{power}")
 
 
-class _Field(NamedTuple):
+class _Column(NamedTuple):
     name: str
     #: The patterns for it, with the blank before it: in its columns, and in a line that has lost them.
     fixed: str
@@ -74,38 +76,38 @@ class _Field(NamedTuple):
 
 
 _WORD = r" ++(\S++)"
-_FIELDS = {
+_COLUMNS = {
     "1": (
-        _Field("catalogue number", r" (.{5})", r" ++([A-Z]?\d++)", _catalogue_number, Value),
-        _Field("classification", r"(.)", r"([A-Z]?)", lambda written: written.strip() or "U", Value),
-        _Field("international designator", r" (.{8})", r" *+(\d{5}[A-Z]{1,3}|)", str.strip, Value),
-        _Field("epoch", r" (.{5}\..{8})", r" *+(\d{5}\.\d++)", _epoch, Value),
-        _Field("first derivative of mean motion", r" (.\..{8})", _WORD),
-        _Field("second derivative of mean motion", r" (.{8})", _WORD, _exponential),
-        _Field("B* drag term", r" (.{8})", _WORD, _exponential),
-        _Field("ephemeris type", r" (.)", r" ++(\d)", _count, Value),
-        _Field("element set number", r" (.{4})", r" ++(\d{1,4})(?=\d)", _count, Value),
+        _Column("catalogue number", r" (.{5})", r" ++([A-Z]?\d++)", _catalogue_number, Value),
+        _Column("classification", r"(.)", r"([A-Z]?)", lambda written: written.strip() or "U", Value),
+        _Column("international designator", r" (.{8})", r" *+(\d{5}[A-Z]{1,3}|)", str.strip, Value),
+        _Column("epoch", r" (.{5}\..{8})", r" *+(\d{5}\.\d++)", _epoch, Value),
+        _Column("first derivative of mean motion", r" (.\..{8})", _WORD),
+        _Column("second derivative of mean motion", r" (.{8})", _WORD, _exponential),
+        _Column("B* drag term", r" (.{8})", _WORD, _exponential),
+        _Column("ephemeris type", r" (.)", r" ++(\d)", _count, Value),
+        _Column("element set number", r" (.{4})", r" ++(\d{1,4})(?=\d)", _count, Value),
     ),
     "2": (
-        _Field("catalogue number", r" (.{5})", _WORD, _catalogue_number, Value),
-        _Field("inclination", r" (...\..{4})", _WORD),
-        _Field("right ascension of the ascending node", r" (...\..{4})", _WORD),
-        _Field("eccentricity", r" (.{7})", _WORD, _fraction),
-        _Field("argument of perigee", r" (...\..{4})", _WORD),
-        _Field("mean anomaly", r" (...\..{4})", _WORD),
-        _Field("mean motion", r" (..\..{8})", r" ++(\d++\.\d{1,8}+)"),
-        _Field("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
+        _Column("catalogue number", r" (.{5})", _WORD, _catalogue_number, Value),
+        _Column("inclination", r" (...\..{4})", _WORD),
+        _Column("right ascension of the ascending node", r" (...\..{4})", _WORD),
+        _Column("eccentricity", r" (.{7})", _WORD, _fraction),
+        _Column("argument of perigee", r" (...\..{4})", _WORD),
+        _Column("mean anomaly", r" (...\..{4})", _WORD),
+        _Column("mean motion", r" (..\..{8})", r" ++(\d++\.\d{1,8}+)"),
+        _Column("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
     ),
 }
-_READERS = {
-    line: [(index, each.name, each.meaning, each.node) for index, each in enumerate(row)]
-    for line, row in _FIELDS.items()
+_FIELDS = {
+    line: [FieldRule(ELEMENT, each.name, each.node, each.meaning, str.strip) for each in row]
+    for line, row in _COLUMNS.items()
 }
 _TIMES = ("start time", "stop time", "time step")
 #: The checksum, and whatever follows it.
-_TAIL = r"(\d?)((?:\s.*+)?)"
-_FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
-_FREE = {line: re.compile(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _FIELDS.items()}
+_TAIL = r"(?P<checksum>\d?)(?P<rest>(?:\s.*+)?)"
+_FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
+_FREE = {line: re.compile(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
 
 # A line is known by its first two fields or, if those are damaged, by where its decimal points stand.
 _NUMBER = r" (?:[ \dA-Z][ \d]{3}\d|\d{1,4}+[UCS]? ++\d[\d.]{4})"
@@ -119,8 +121,8 @@ _SET = re.compile(
     re.MULTILINE,
 )
 _COMMENT = re.compile(r"^#.*+", re.MULTILINE)
-_TOKEN = re.compile(r"\S++")
-_CHECKSUM_VALUES = bytes(int(char) if "0" <= char <= "9" else char == "-" for char in map(chr, range(256)))
+_CHECKSUM_VALUES = bytes.maketrans(b"-123456789", bytes([1, *range(1, 10)]))
+_WORTHLESS = bytes(code for code in range(256) if code not in b"-123456789")
 
 
 def read_sets(source: Source) -> Group:
@@ -168,36 +170,29 @@ def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fa
         if not match:
             return [source.raw(start, end, f"this is not line {line} of an element set")]
         faults.append(("bad-columns", f"the fields of line {line} are not in their columns", (start, end)))
-    *cells, given, rest = match.groups()
+    given, rest = match.group("checksum", "rest")
     summed = text[start : end - len(rest) - len(given)]
-    checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES)) % 10)
+    checksum = str(sum(summed.encode("ascii", "ignore").translate(_CHECKSUM_VALUES, _WORTHLESS)) % 10)
     if given != checksum:
         message = f"the checksum of line {line} is {given or 'missing'}, and should be {checksum}"
         faults.append(("wrong-checksum", message, (start, end)))
     if summed.lstrip()[0] != line:
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
-    fields: list[Node] = []
-    spans = match.regs
-    for index, name, read, node in _READERS[line]:
-        left, right = spans[index + 1]
-        shown = cells[index].strip()
-        if meaning := read(cells[index]) if read else canonical_number(shown):
-            fields.append(node(ELEMENT, shown, left, right, name, meaning))
-        elif meaning is None:
-            faults.append((SYNTAX, f"the {name} {shown!r} is not a number", (left, right)))
-            fields.append(Value(ELEMENT, shown, left, right, name))
+    unread: list[Node] = []
+    fields = matched_fields(match, _FIELDS[line], unread)
+    for field in unread:
+        faults.append((SYNTAX, f"the {field.name} {field.shown!r} is not a number", (field.start, field.end)))
     if rest:
         fields += _trailing_fields(text, line, end - len(rest), end)
     return fields
 
 
 def _trailing_fields(text: str, line: str, start: int, end: int) -> Iterator[Node]:
-    for name in _TIMES if line == "2" else ():
-        token = _TOKEN.search(text, start, end)
-        if not token or not (meaning := canonical_number(token[0])):
+    for name, (word, left, right) in zip(_TIMES if line == "2" else (), placed_words(text, start, end), strict=False):
+        if not (meaning := canonical_number(word)):
             break
-        yield Number(ELEMENT, token[0], *token.span(), name, meaning)
-        start = token.end()
+        yield Number(ELEMENT, word, left, right, name, meaning)
+        start = right
     if text[start:end].strip():
         yield Text(NOTE, text[start:end], start, end, f"text after line {line}")
 

@@ -1,10 +1,40 @@
-"""Stretches of a text: trimmed, blanked out, or cut short for a title."""
+"""Stretches of a text: cut into lines or words, trimmed, blanked out, or cut short for a title."""
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 
 from fidelity.tree import Extent
+from fidelity.tree.twins import twinned
+
+#: A text and its offsets.
+Placed = tuple[str, int, int]
+
+_WORD = re.compile(r"\S++")
+
+
+@twinned
+def placed_lines(text: str, start: int, end: int) -> list[Placed]:
+    """As `text[start:end].split("\\n")`."""
+    lines = []
+    for line in text[start:end].split("\n"):
+        end = start + len(line)
+        lines.append((line, start, end))
+        start = end + 1
+    return lines
+
+
+@twinned
+def placed_words(text: str, start: int, end: int) -> list[Placed]:
+    """As `text[start:end].split()`."""
+    return [(word[0], word.start(), word.end()) for word in _WORD.finditer(text, start, end)]
+
+
+@twinned
+def squeezed(text: str) -> str:
+    """With one space for each run of white space of any sort, and none at the ends."""
+    return text if text.isalnum() else " ".join(text.split())
 
 
 def trimmed(text: str, start: int, end: int) -> tuple[str, int]:

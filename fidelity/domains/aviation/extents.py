@@ -11,8 +11,10 @@ from fidelity.syntax.stretches import trimmed_end
 NUMBER = r"(?:[A-Z]{4}[- ])?[A-Z]?\d{1,5}+/\d{2,5}+"
 Q_MARKER = r"Q\)\s*+\w*+\s*+/"
 DOMESTIC = r"!\w{2,5}+\s++\d{1,2}+/\d{3,5}+"
+# Most lines fail at this first glance.
+_MAY_START = r"(?=[!(]|Q\)|[\w-]*+(?:/| ++(?:NOTAM|\w++/)))"
 _START = re.compile(
-    rf"\n(?P<indent>[ \t]*+)(?![A-G]\))(?:(?P<domestic>{DOMESTIC})|(?P<bare>{Q_MARKER})"
+    rf"\n(?P<indent>[ \t]*+){_MAY_START}(?:(?P<domestic>{DOMESTIC})|(?P<bare>{Q_MARKER})"
     rf"|\(?(?:{NUMBER}\s++NOTAM[NRC]\b(?:[ A-Z\d/]*+\nQ\)|(?<=[RC])[ \t]*+\n[ \t]*+{NUMBER}(?=\s++{Q_MARKER}))?"
     rf"|(?:{NUMBER}(?:\s++NOTAM| ++\w++(?: ++{NUMBER})?)?|[\w/-]++ ++NOTAM[NRC]?(?: ++\S++)?)\s++(?={Q_MARKER}|DU:)"
     rf"|(?=[A-Z]){NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))"

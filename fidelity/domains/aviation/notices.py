@@ -7,8 +7,9 @@ from functools import partial
 
 from fidelity.domains.aviation.extents import LATE_MARKER, MARKER, NUMBER, PERIOD, extents_of_notices
 from fidelity.syntax.bulletins import bulletin
+from fidelity.syntax.fields import FieldRule, matched_fields, split_fields
 from fidelity.syntax.prose import prose_of
-from fidelity.syntax.stretches import trimmed
+from fidelity.syntax.stretches import placed_words, squeezed, trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
 
 NOTICE = Kind("notice", record=True, loose=True)
@@ -19,8 +20,12 @@ SCHEDULE = Kind("schedule", "essential")
 TEXT = Kind("text")
 DETAIL = Kind("detail")
 
-_QUALIFIERS = ("FIR", "code", "traffic", "purpose", "scope", "lower limit", "upper limit", "centre and radius")
-_HEAD_FIELDS = "number", "type", "earlier notice"
+_QUALIFIERS = [
+    FieldRule(FIELD, name, show=squeezed)
+    for name in ("FIR", "code", "traffic", "purpose", "scope", "lower limit", "upper limit", "centre and radius")
+]
+_HEAD_FIELDS = [FieldRule(FIELD, name, show=squeezed) for name in ("number", "type", "earlier notice")]
+_DOMESTIC_FIELDS = FieldRule(FIELD, "accountability"), FieldRule(FIELD, "number"), FieldRule(LOCATION)
 _PROSE = {"D": SCHEDULE, "E": TEXT}
 _ITEMS = {
     "B": (FIELD, "valid from"),
@@ -35,7 +40,6 @@ _LETTERS = {"DU:": "B", "AU:": "C"} | {f"{letter})": letter for letter in "QABCD
 
 _ISO_TIME = re.compile(r"(?:20)??(\d\d)-?(\d\d)-?(\d\d) ?(\d\d):?(\d\d) ?(EST|)")
 _FRENCH_TIME = re.compile(r"(\d\d) (\d\d) 20(\d\d) (\d\d):(\d\d) ?(EST|)")
-_WORD = re.compile(r"\S++")
 _HEAD = re.compile(rf"\s*+({NUMBER}(?!\S)|\S++)\s*+(\S*+)\s*+(.*)", re.DOTALL)
 _DOMESTIC_HEAD = re.compile(r"!(\S++)\s++(\S++)\s*+(\S*+)")
 
@@ -77,17 +81,14 @@ def _read_icao(source: Source, start: int, end: int) -> Node:
         last = len(markers) - ("CREATED" in markers) - ("SOURCE" in markers)
         if (body := text[start : stops[last]].rstrip()).endswith(")"):
             stops[last], opened = start + len(body) - 1, False
-    children: list[Node] = []
-    if head := _HEAD.match(text, left, stops[0]):
-        for index, name in enumerate(_HEAD_FIELDS, 1):
-            if shown := " ".join(head[index].split()):
-                children.append(Value(FIELD, shown, head.start(index), head.end(index), name, shown))
+    head = _HEAD.match(text, left, stops[0])
+    children = matched_fields(head, _HEAD_FIELDS) if head else []
     title = children[0].shown if children else None
     items = {}
     for (letter, match), stop in zip(markers.items(), stops[1:], strict=True):
         if letter == "A":
-            for word in _WORD.finditer(text, match.end(), stop):
-                children.append(Value(LOCATION, word[0], word.start(), word.end(), None, word[0]))
+            for word, left, right in placed_words(text, match.end(), stop):
+                children.append(Value(LOCATION, word, left, right))
         else:
             items[letter] = item = _read_item(text, letter, match.end(), stop)
             children.append(item)
@@ -106,11 +107,7 @@ def _read_domestic(source: Source, start: int, end: int) -> Node:
     stops = [*map(re.Match.start, markers), end]
     head = _DOMESTIC_HEAD.match(text, start, stops[0])
     assert head
-    children: list[Node] = [
-        Value(kind, head[index], *head.span(index), name)
-        for index, kind, name in ((1, FIELD, "accountability"), (2, FIELD, "number"), (3, LOCATION, None))
-        if head[index]
-    ]
+    children = matched_fields(head, _DOMESTIC_FIELDS)
     left, right = head.end(), stops[0]
     items = {}
     if periods := list(PERIOD.finditer(text, left, right)):
@@ -149,20 +146,20 @@ def _read_item(text: str, letter: str, start: int, end: int) -> Node:
     if letter == "Q":
         return _read_q_line(written, start)
     kind, name = _ITEMS[letter]
-    shown = written if written.isalnum() else " ".join(written.split())
+    shown = squeezed(written)
     meaning = _time(shown) if letter in ("B", "C") and not shown.isdigit() else shown
     return Value(kind, shown, start, start + len(written), name, meaning)
 
 
 def _read_q_line(line: str, start: int) -> Node:
-    fields = []
-    left = start
-    for name, written in zip(_QUALIFIERS, line.split("/", len(_QUALIFIERS) - 1), strict=False):
-        right = left + len(written)
-        if shown := written if written.isalnum() else " ".join(written.split()):
-            fields.append(Value(FIELD, shown, left, right, name, shown))
-        left = right + 1
-    return Group(Q_LINE, fields, start, start + len(line))
+    end = start + len(line)
+    fields = split_fields(line, start, "/", _QUALIFIERS)
+    if fields is None:
+        # The last field takes in any further strokes.
+        rest = line.split("/", len(_QUALIFIERS) - 1)[-1]
+        fields = split_fields(line.removesuffix(rest), start, "/", _QUALIFIERS) or []
+        fields += filter(None, [_QUALIFIERS[-1].node(rest, end - len(rest), end)])
+    return Group(Q_LINE, fields, start, end)
 
 
 def _time(shown: str) -> str:

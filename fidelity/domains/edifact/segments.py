@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import cache, partial
 from typing import NamedTuple
 
 from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Layout
+from fidelity.syntax.fields import FieldRule, split_fields
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 SEGMENT = Kind("segment")
@@ -85,7 +88,7 @@ class Stretch:
         line = rf"[^{terminator}\n]*+"
         more = "" if terminator == "\\\n" else rf"(?:\n[ \t\n]*+(?!{tag}|```|\Z){line})*+"
         other = rf"[^ \t\n](?s:.*?)(?=(?<=[{terminator}\n])[ \t]*+{tag}|\Z)"
-        pattern = re.compile(rf"({tag}){line}{more}{terminator}?|{other}")
+        pattern = re.compile(rf"({tag}){line}(?:{terminator}|{more}{terminator}?)|{other}")
         base = self._start
         return [(each[1] or "", base + each.start(), base + each.end()) for each in pattern.finditer(self._masked)]
 
@@ -97,7 +100,7 @@ class Stretch:
     def _read(self, start: int, end: int) -> Node:
         tag = self.source.text[start : start + 3]
         layout = LAYOUTS.get(tag) or Layout(tag, [])
-        values = self.values(start, end, layout)
+        values = self.values(start, end, _fields_of(tag, self.separators.decimal) if layout.elements else ())
         title, key = layout.title, tag
         if layout.titles is not None and values and values[0].start == start + 4:
             qualifier = values[0].meaning
@@ -110,41 +113,54 @@ class Stretch:
         if self._masked[end - 1 - self._start] != self.separators.terminator:
             self.source.problem("missing-terminator", "the segment has no terminator", node, (start, end))
 
-    def values(self, start: int, end: int, layout: Layout) -> list[Node]:
+    def values(self, start: int, end: int, fields: Sequence[Sequence[FieldRule]]) -> list[Node]:
         """The components that are not empty, each named for its position."""
         component, element, _, _, repetition, terminator = self.separators
-        masked = self._masked[start + 3 - self._start : end - self._start].removesuffix(terminator)
-        values: list[Node] = []
         start += 3
-        # What comes before the first element is the tag's own nesting level, if it has one.
+        masked = self._masked[start - self._start : end - self._start].removesuffix(terminator)
+        if _RELEASED not in masked and not (repetition and repetition in masked):
+            plain = split_fields(masked, start, element + component, fields)
+            if plain is not None:
+                return plain
+        values: list[Node] = []
         for number, composite in enumerate(masked.split(element)):
-            if not composite:
-                start += 1
-                continue
-            fields = layout.elements[number - 1] if 0 < number <= len(layout.elements) else ()
+            known = fields[number] if number < len(fields) else ()
             for turn, occurrence in enumerate(composite.split(repetition)) if repetition else ((0, composite),):
                 for place, written in enumerate(occurrence.split(component)):
                     end = start + len(written)
                     if written:
-                        kind, name = fields[place] if place < len(fields) else (TEXT, f"element {number}.{place + 1}")
+                        field = known[place] if place < len(known) else _unknown_field(number, place)
                         if turn:
-                            name = f"{name} ({turn + 1})"
+                            field = replace(field, name=f"{field.name} ({turn + 1})")
                         if _RELEASED in written and self.separators.release:
                             written = self._escape.sub(r"\1", self.source.text[start:end])
-                        if kind is TEXT:
-                            values.append(Verbatim(kind, written, start, end, name))
-                        elif kind is FIGURE and (meaning := self._number(written)):
-                            values.append(Number(kind, written, start, end, name, meaning))
-                        else:
-                            values.append(Value(kind, written, start, end, name, written))
+                        if value := field.node(written, start, end):
+                            values.append(value)
                     start = end + 1
         return values
 
-    def _number(self, written: str) -> str | None:
-        if not _NUMBER(written):
-            return None
-        # Where the point is declared, `1,000` may have been meant as a thousand.
-        decimal = self.separators.decimal
-        if decimal and (doubtful := _THOUSANDS(written)) and doubtful[1] != decimal:
-            return None
-        return canonical_number(written.replace(",", "."))
+
+@cache
+def _fields_of(tag: str, decimal: str) -> list[list[FieldRule]]:
+    """For a tag of the directory. What comes before the first element is the tag's own nesting level, if it has one."""
+    forms: dict[Kind, type[Value | Verbatim]] = {FIGURE: Number, TEXT: Verbatim}
+    readers = {FIGURE: partial(_number, decimal)}
+    return [
+        [FieldRule(kind, name, forms.get(kind, Value), readers.get(kind)) for kind, name in element]
+        for element in ([], *LAYOUTS[tag].elements)
+    ]
+
+
+def _unknown_field(number: int, place: int) -> FieldRule:
+    return FieldRule(TEXT, f"element {number}.{place + 1}", Verbatim)
+
+
+def _number(decimal: str, written: str) -> str | None:
+    if written.isdigit():
+        return canonical_number(written)
+    if not _NUMBER(written):
+        return None
+    # Where the point is declared, `1,000` may have been meant as a thousand.
+    if decimal and (doubtful := _THOUSANDS(written)) and doubtful[1] != decimal:
+        return None
+    return canonical_number(written.replace(",", "."))

@@ -7,8 +7,9 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 
-from fidelity.domains.hamradio.fields import LOG, Maker, comment, contact, header, maker_of, type_of
+from fidelity.domains.hamradio.fields import CONTACT, LOG, by_name, comment, contact, field_of, header, key_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
+from fidelity.syntax.fields import FieldRule, headed_fields
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Node, Source
 
@@ -16,7 +17,7 @@ from fidelity.tree import SYNTAX, Group, Node, Source
 _END = re.compile(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
 _SIZED = re.compile(r"<[A-Za-z_][\w. -]*+:[0-9]")
 _OF_A_CONTACT = re.compile(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
-_PLAIN_TAG = re.compile(r"([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)")
+_PLAIN_TAG = re.compile(r"(<([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)>)([^<]*+)")
 _BROKEN_TAG = re.compile(r"<[\w:]*+(?:[:>]|\Z)")
 _LOOSE_TAG = re.compile(r":[ \t>]")
 
@@ -32,11 +33,9 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
-        #: The name, the length and the maker of each plain tag so far.
-        self._tags: dict[str, tuple[str, int, Maker]] = {}
-        #: Fields by their text up to the next tag. Most recur in contact after contact.
-        self._known: dict[str, Node] = {}
-        self._maker_of = cache(maker_of)
+        #: The field and the length of each plain tag so far.
+        self._tags: dict[str, tuple[FieldRule, int]] = {}
+        self._field_of = cache(field_of)
 
     def read(self) -> Group:
         source, text = self._source, self._text
@@ -103,6 +102,8 @@ class _Reader:
         faults: list[_Fault] = []
         if fields is None:
             fields, faults = self._fields(start, stop)
+        if closed and not faults and len(named := by_name(fields)) == len(fields):
+            return Group(CONTACT, fields, start, end, key=key_of(named))
         parts = _parted(fields)
         if closed and not faults and len(parts) == 1:
             return contact(source, fields, start, end)
@@ -119,36 +120,23 @@ class _Reader:
 
     def _plain_fields(self, start: int, end: int) -> list[Node] | None:
         """As `_fields`, where every tag is a name and a length, and that is right."""
-        known = self._known
-        fields = []
-        for written in self._text[start:end].split("<")[1:]:
-            if field := known.get(written):
-                fields.append(field.moved(start - field.start))
-                start += len(written) + 1
+        fields: list[Node] = []
+        while (start := headed_fields(self._text, start, end, self._tags, ">", fields)) < end:
+            if not (match := _PLAIN_TAG.match(self._text, start, end)):
+                return None
+            tag, name, digits, run = match.groups()
+            if tag not in self._tags:
+                self._tags[tag] = self._field_of(name.upper()), int(digits)
                 continue
-            tag, bracket, run = written.partition(">")
-            head = self._tags.get(tag) or self._plain_tag(tag)
-            if not (head and bracket):
+            field, length = self._tags[tag]
+            if len(run.rstrip()) < length or measure(run, length) != (length, True):
                 return None
-            name, length, maker = head
-            value = run.rstrip()
-            left = start + len(tag) + len("<>")
-            if len(value) == length:
-                field = known[written] = maker(value, start, left + length, name)
-                fields.append(field)
-            elif len(value) > length and measure(run, length) == (length, True):
-                fields.append(maker(run[:length], start, left + length, name))
-                fields.append(self._aside(left + length, left + len(run), f"{name} comment"))
-            else:
-                return None
-            start = left + len(run)
-        return fields if start == end else None
-
-    def _plain_tag(self, tag: str) -> tuple[str, int, Maker] | None:
-        if match := _PLAIN_TAG.fullmatch(tag):
-            name = match[1].upper()
-            self._tags[tag] = name, int(match[2]), self._maker_of(name)
-        return self._tags.get(tag)
+            right = start + len(tag) + length
+            if node := field.node(run[:length], start, right):
+                fields.append(node)
+            start = match.end()
+            fields.append(self._aside(right, start, f"{field.name} comment"))
+        return fields
 
     def _fields(self, start: int, end: int) -> tuple[list[Node], list[_Fault]]:
         text = self._text
@@ -175,8 +163,8 @@ class _Reader:
                 faults.append((f"{name} {said}, but {size} characters", tag.start(), right))
             elif _LOOSE_TAG.search(tag[0]):
                 faults.append((f"the length of {name} is badly written", tag.start(), left))
-            if size:
-                fields.append(self._maker_of(name)(text[left:right], tag.start(), right, name))
+            if size and (node := self._field_of(name).node(text[left:right], tag.start(), right)):
+                fields.append(node)
                 if tag[3]:
                     fields.append(type_of(name, tag[3], tag.start(), left))
             if right < stop and not text[right:stop].isspace():
@@ -194,8 +182,6 @@ class _Reader:
 
 def _parted(fields: list[Node]) -> list[list[Node]]:
     """The fields of each contact. Where most of them occur again, another contact has begun."""
-    if len({field.name for field in fields}) == len(fields):
-        return [fields]
     counts = Counter(field.name for field in fields if field.kind.name == "field")
     if 2 * sum(count for count in counts.values() if count > 1) <= counts.total() or len(counts) < 2:
         return [fields]

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from fidelity.domains.hamradio.fields import LOG, ORDINARY, comment, contact, header, maker_of, type_of
+from fidelity.domains.hamradio.fields import LOG, ORDINARY, comment, contact, field_of, header, type_of
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
@@ -40,7 +40,7 @@ def read_adx(source: Source) -> Group:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._text = source.text
-        self._maker_of = cache(maker_of)
+        self._field_of = cache(field_of)
 
     def fields(self, parent: Element) -> list[Node]:
         fields = [node for child in parent.children for node in self.field(child)]
@@ -68,8 +68,8 @@ class _Reader:
             if (indicator := attributes.pop("TYPE", "")) and value:
                 yield type_of(name, indicator, start, end)
             yield from _attributes(element, attributes, name)
-        if value:
-            yield self._maker_of(name)(value, start, end, name)
+        if value and (node := self._field_of(name).node(value, start, end)):
+            yield node
 
 
 def _attributes(element: Element, attributes: dict[str, str], owner: str) -> list[Node]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from functools import cache
 
+from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Kind, Node, Value
 
 PERIOD = r"\d{4}/\d{4}"
@@ -87,13 +88,10 @@ class _Table:
 
     def read(self, text: str, start: int, end: int) -> list[Node]:
         kinds = self._kinds
-        groups: list[Node] = []
-        for match in self._pattern.finditer(text, start, end):
-            shown = match[0]
-            if not shown.isalnum():
-                shown = " ".join(shown.split())
-            groups.append(Value(kinds[match.lastindex or 0], shown, match.start(), match.end(), None, shown))
-        return groups
+        return [
+            Value(kinds[match.lastindex or 0], squeezed(match[0]), match.start(), match.end())
+            for match in self._pattern.finditer(text, start, end)
+        ]
 
 
 BODY = _Table(_BODY, "group")

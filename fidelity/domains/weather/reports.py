@@ -8,6 +8,8 @@ from functools import partial
 
 from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
 from fidelity.syntax.bulletins import RULE, bulletin
+from fidelity.syntax.fields import FieldRule, matched_fields
+from fidelity.syntax.stretches import placed_words, squeezed
 from fidelity.tree import Group, Inherited, Kind, Node, Source, Text, Value
 
 REPORT = Kind("report", "essential", ordered=True, record=True, loose=True)
@@ -60,11 +62,10 @@ _HEAD = re.compile(
     rf"(?:\s++(?P<late>{_KEYWORD})(?!\S))?(?:\s++(?P<time>\d{{4,7}}Z)(?!\S))?"
     rf"(?:\s++(?P<validity>{PERIOD}|\d{{6}})(?!\S))?"
 )
-_HEAD_KINDS = TYPE, AMENDED, STATION, AMENDED, TIME, VALIDITY
+_HEAD_FIELDS = [FieldRule(kind) for kind in (TYPE, AMENDED, STATION, AMENDED, TIME, VALIDITY)]
 _PART = re.compile(rf"\s(?=[BFIPRT])(?:RMK|(?P<change>{_CHANGE})(?:\s++{PERIOD})?)(?!\S)")
 # The characters that start and end a transmission.
 _FRAME = re.compile("[\x01\x03]")
-_WORD = re.compile(r"\S++")
 
 
 def read_reports(source: Source) -> Group:
@@ -108,14 +109,14 @@ def _read_field(text: str, start: int, end: int) -> Node:
     name, _, value = text[start:end].partition(":")
     left = end - len(value)
     if name == "STATIONS":
-        stations = [Value(STATION, word[0], *word.span()) for word in _WORD.finditer(text, left, end)]
+        stations = [Value(STATION, word, first, last) for word, first, last in placed_words(text, left, end)]
         return Group(HEADER, stations, start, end, name)
     return Group(HEADER, [Text(HEADER_TEXT, value, left, end, title="")], start, end, name)
 
 
 def _lead(text: str, start: int, end: int) -> list[Value]:
-    words = _WORD.finditer(text, start, end)
-    return [Value(TYPE if word[0] in _TYPES else AMENDED, word[0], word.start(), word.end()) for word in words]
+    words = placed_words(text, start, end)
+    return [Value(TYPE if word in _TYPES else AMENDED, word, left, right) for word, left, right in words]
 
 
 def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], start: int, end: int) -> Node:
@@ -129,13 +130,11 @@ def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], 
     # Only a forecast has a period of validity, and a missing report may be of either sort.
     elif shared and ((shared[0].shown == "TAF") == bool(head["validity"]) or "NIL" in match["body"]):
         children += [Inherited(Value(each.kind, each.shown), (each.start, each.end)) for each in shared]
-    for index, shown in enumerate(head.groups(), 1):
-        if shown:
-            children.append(Value(_HEAD_KINDS[index - 1], shown, head.start(index), head.end(index), None, shown))
+    children += matched_fields(head, _HEAD_FIELDS)
     called = " ".join([each.shown for each in children if each.kind in (TYPE, STATION, TIME)])
     children += _read_groups(text, head.end(), right)
     if match["stamp"]:
-        children.append(Value(STAMP, " ".join(match["stamp"].split()), *match.span("stamp")))
+        children.append(Value(STAMP, squeezed(match["stamp"]), *match.span("stamp")))
     return Group(REPORT, children, start, end, key=called)
 
 
@@ -147,9 +146,9 @@ def _read_groups(text: str, start: int, end: int) -> list[Node]:
         following = _PART.search(text, part.end(), end)
         left, stop = part.start() + 1, following.start() if following else end
         if part["change"]:
-            indicator = Value(INDICATOR, " ".join(part["change"].split()), left, part.end("change"))
+            indicator = Value(INDICATOR, squeezed(part["change"]), left, part.end("change"))
             groups = [indicator, *BODY.read(text, indicator.end, stop)]
-            nodes.append(Group(CHANGE, groups, left, groups[-1].end, key=" ".join(part[0].split())))
+            nodes.append(Group(CHANGE, groups, left, groups[-1].end, key=squeezed(part[0])))
         else:
             groups = REMARKS.read(text, part.end(), stop)
             nodes.append(Group(REMARK_SECTION, groups, left, groups[-1].end if groups else part.end()))

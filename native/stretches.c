@@ -1,0 +1,64 @@
+/* Twins for fidelity/syntax/stretches.py. */
+
+#include "stretches.h"
+
+static PyObject *placed_piece(PyObject *text, Py_ssize_t start, Py_ssize_t end) {
+    PyObject *piece = PyTuple_New(3);
+    for (int index = 0; piece && index < 3; index++) {
+        PyObject *item = index ? PyLong_FromSsize_t(index == 1 ? start : end) : PyUnicode_Substring(text, start, end);
+        if (item) PyTuple_SET_ITEM(piece, index, item);
+        else Py_CLEAR(piece);
+    }
+    return piece;
+}
+
+static int add_piece(PyObject *pieces, PyObject *text, Py_ssize_t start, Py_ssize_t end) {
+    PyObject *piece = placed_piece(text, start, end);
+    int status = piece ? PyList_Append(pieces, piece) : -1;
+    Py_XDECREF(piece);
+    return status;
+}
+
+static PyObject *placed_lines(PyObject *const *arguments) {
+    Py_ssize_t start, end, stop;
+    if (!read_stretch(arguments, &start, &end)) return DECLINED;
+    PyObject *lines = PyList_New(0);
+    for (; lines && start <= end; start = stop + 1)
+        if (add_piece(lines, arguments[0], start, stop = next_of(arguments[0], '\n', start, end)) < 0) Py_CLEAR(lines);
+    return lines;
+}
+
+static inline bool is_space_at(PyObject *text, Py_ssize_t index) {
+    Py_UCS4 character = PyUnicode_READ_CHAR(text, index);
+    return Py_UNICODE_ISSPACE(character);
+}
+
+static PyObject *placed_words(PyObject *const *arguments) {
+    Py_ssize_t start, end, stop;
+    if (!read_stretch(arguments, &start, &end)) return DECLINED;
+    PyObject *words = PyList_New(0);
+    for (; words && start < end; start = stop + 1) {
+        for (stop = start; stop < end && !is_space_at(arguments[0], stop);) stop++;
+        if (stop > start && add_piece(words, arguments[0], start, stop) < 0) Py_CLEAR(words);
+    }
+    return words;
+}
+
+static PyObject *squeezed(PyObject *const *arguments) {
+    PyObject *text = arguments[0];
+    if (!is_str(text)) return DECLINED;
+    Py_ssize_t start = 0, end = PyUnicode_GET_LENGTH(text);
+    while (start < end && is_space_at(text, start)) start++;
+    while (end > start && is_space_at(text, end - 1)) end--;
+    for (Py_ssize_t index = start; index < end; index++)
+        if (is_space_at(text, index) && (PyUnicode_READ_CHAR(text, index) != ' ' || is_space_at(text, index + 1)))
+            return DECLINED;
+    return PyUnicode_Substring(text, start, end);
+}
+
+const TwinSpec stretch_twins[] = {
+    {"placed_lines(text, start, end)", placed_lines},
+    {"placed_words(text, start, end)", placed_words},
+    {"squeezed(text)", squeezed},
+    {0},
+};
