@@ -1,6 +1,7 @@
 /* Twins for fidelity/syntax/stretches.py. */
 
 #include "stretches.h"
+#include "words.h"
 
 static PyObject *placed_piece(PyObject *text, Py_ssize_t start, Py_ssize_t end) {
     PyObject *piece = PyTuple_New(3);
@@ -45,15 +46,8 @@ static PyObject *placed_words(PyObject *const *arguments) {
 }
 
 static PyObject *squeezed(PyObject *const *arguments) {
-    PyObject *text = arguments[0];
-    if (!is_str(text)) return DECLINED;
-    Py_ssize_t start = 0, end = PyUnicode_GET_LENGTH(text);
-    while (start < end && is_space_at(text, start)) start++;
-    while (end > start && is_space_at(text, end - 1)) end--;
-    for (Py_ssize_t index = start; index < end; index++)
-        if (is_space_at(text, index) && (PyUnicode_READ_CHAR(text, index) != ' ' || is_space_at(text, index + 1)))
-            return DECLINED;
-    return PyUnicode_Substring(text, start, end);
+    Words words;
+    return is_ascii(arguments[0]) && count_words(&words, arguments[0]) ? folded(arguments[0], &words) : DECLINED;
 }
 
 const TwinSpec stretch_twins[] = {

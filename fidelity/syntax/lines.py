@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from fidelity.tree import Group, Kind, Node, Source, Verbatim
+from fidelity.syntax.stretches import placed_lines
+from fidelity.tree import Group, Kind, Source, Verbatim
 
 LINES = Kind("text", ordered=True)
 LINE = Kind("line")
@@ -11,10 +12,7 @@ BLANK_LINE = Kind("line", "remark")
 
 def read_lines(source: Source) -> Group:
     """Each line as it stands, white space and all."""
-    lines: list[Node] = []
-    start = 0
-    for line in source.text.split("\n")[:-1]:
-        end = start + len(line)
-        lines.append(Verbatim(LINE if line.strip() else BLANK_LINE, line, start, end))
-        start = end + 1
-    return Group(LINES, lines, 0, start)
+    text = source.text
+    lines = placed_lines(text, 0, len(text))[:-1]
+    nodes = [Verbatim(LINE if line.strip() else BLANK_LINE, line, start, end) for line, start, end in lines]
+    return Group(LINES, nodes, 0, text.rfind("\n") + 1)

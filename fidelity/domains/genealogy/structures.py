@@ -11,6 +11,7 @@ from operator import itemgetter
 from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
 from fidelity.syntax.sniffing import HEAD
+from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Reference, Source, Value, Verbatim
 
 _VERSION_7 = re.compile(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
@@ -126,13 +127,13 @@ class Reader:
         if continuations:
             end = continuations[-1].end()
             lines = self._joined(line, continuations).split("\n")
-            text = "\n".join(" ".join(each.split()) for each in lines).strip()
+            text = "\n".join(map(squeezed, lines)).strip()
         elif "@" not in text:
-            text = " ".join(text.split())
+            text = squeezed(text)
         elif LABEL.fullmatch(label := text.strip()):
             return [self._link(kind, label, start, end)]
         else:
-            text = " ".join(self._joined(line, ()).split())
+            text = squeezed(self._joined(line, ()))
         if not text:
             return []
         if tag.meaning:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from functools import cache, partial
+from operator import attrgetter
 
 from fidelity.tree import Group, Kind, Node, Point, Reference, Value
 
@@ -13,33 +14,16 @@ BOND = Kind("bond", record=True)
 END = Kind("atom", "essential", family="end")
 ORDER = Kind("order", "essential")
 
+_DIGEST = attrgetter("digest")
 _NAMES = {"1": "single", "2": "double", "3": "triple", "4": "aromatic", "8": "any", "9": "dative"}
 _ORDERS = {code: Value(ORDER, name) for code, name in _NAMES.items()}
 
 
-class Atom(Group):
-    """Its element, its position, and then any fields.
-
-    Atoms and bonds are nearly all of a file, and start out with a fixed shape, so they are sealed without a loop.
-    """
-
-    __slots__ = ()
-
-    def __init__(self, number: str, element: Node, shown: str, meaning: str, start: int, end: int) -> None:
-        position = Point(POSITION, shown, start, end, None, meaning)
-        position.weight = position.essential = 3.0  # as its three numbers would
-        self.kind, self.children = ATOM, (element, position)
-        self.start, self.end, self.shift = start, end, 0
-        self.name = self.key = None
-        self.label, self.linked = number, True
-        self.title = f"atom {number} ({element.shown})"
-        self.weight, self.essential, self.scale = 4.0, 4.0, 1.0
-        self.digest = hash((number, element.digest, position.digest))
-
-    def _seal(self) -> None:
-        super()._seal()
-        digests = [child.digest for child in self.children]
-        self.digest = hash((self.label, *digests[:2], *sorted(digests[2:])))
+def atom(number: str, element: Node, shown: str, meaning: str, start: int, end: int) -> Group:
+    """Its children are its element, its position, and then any fields."""
+    position = Point(POSITION, shown, start, end, None, meaning)
+    position.weight = position.essential = 3.0  # as its three numbers would
+    return Group(ATOM, (element, position), start, end, title=f"atom {number} ({element.shown})", label=number)
 
 
 class Bond(Group):
@@ -48,21 +32,13 @@ class Bond(Group):
     __slots__ = ("number",)
 
     def __init__(self, number: str, code: str, first: Node, second: Node, start: int, end: int) -> None:
-        order = _ORDERS.get(code) or Value(ORDER, code)
-        self.kind, self.children = BOND, (first, second, order)
-        self.start, self.end, self.shift = start, end, 0
-        self.name = self.label = None
-        self.number, self.linked = number, True
-        self.title = f"bond {first.shown}-{second.shown}"
-        self.weight, self.essential, self.scale = 3.0, 3.0, 1.0
-        self.key = first.digest + second.digest
-        self.digest = hash((self.key, order.digest))
+        children = first, second, _ORDERS.get(code) or Value(ORDER, code)
+        Group.__init__(self, BOND, children, start, end, title=f"bond {first.shown}-{second.shown}")
+        self.number = number
 
     def _seal(self) -> None:
-        super()._seal()
-        digests = [child.digest for child in self.children]
-        self.key = sum(digests[:2])
-        self.digest = hash((self.key, *sorted(digests[2:])))
+        Group._seal(self)
+        self.key = sum(map(_DIGEST, self.children[:2]))
 
 
 class Skeleton:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fidelity.domains.molecule.skeleton import Atom, Bond, Skeleton
+from fidelity.domains.molecule.skeleton import Bond, Skeleton, atom
 from fidelity.tree import Kind, Node, Source, Value, canonical_number
 
 CHEMISTRY = Kind("property", "essential")
@@ -51,7 +51,7 @@ class ConnectionTable:
     def add_atom(self, number: str, symbol: str, position: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.atom_fields[len(self.atoms)] = fields
         element = self.skeleton.element(symbol)
-        self.atoms.append(Atom(number, element, " ".join(position), " ".join(map(plain, position)), *at))
+        self.atoms.append(atom(number, element, " ".join(position), " ".join(map(plain, position)), *at))
 
     def add_bond(self, number: str, order: str, ends: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.bond_fields[len(self.bonds)] = fields

@@ -11,10 +11,11 @@ from functools import partial
 from itertools import pairwise
 
 from fidelity.domains.molecule.properties import read_properties
-from fidelity.domains.molecule.skeleton import Atom, Bond
+from fidelity.domains.molecule.skeleton import Bond, atom
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
 from fidelity.syntax.coordinates import COORDINATE
 from fidelity.syntax.runs import read_run
+from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Kind, Node, Value
 
 OBSOLETE = Kind("counts line", "remark")
@@ -79,20 +80,18 @@ def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
     lines = _PLAIN_ATOM.findall(table.source.text, start, end)
     for number, (line, shown_x, x, shown_y, y, shown_z, z, symbol) in enumerate(lines, len(table.atoms) + 1):
         end = start + len(line)
-        atoms.append(Atom(str(number), element(symbol), f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
+        atoms.append(atom(str(number), element(symbol), f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
 
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    bonds: list[Node] = []
     reference = table.skeleton.reference
-    for number, line in enumerate(table.source.text[start : end - 1].split("\n"), len(table.bonds) + 1):
-        end = start + len(line)
-        first, second = reference(line[:3].lstrip()), reference(line[3:6].lstrip())
-        bonds.append(Bond(str(number), line[8], first, second, start, end))
-        start = end + 1
-    return bonds
+    lines = placed_lines(table.source.text, start, end - 1)
+    return [
+        Bond(str(number), line[8], reference(line[:3].lstrip()), reference(line[3:6].lstrip()), left, right)
+        for number, (line, left, right) in enumerate(lines, len(table.bonds) + 1)
+    ]
 
 
 def _read_line(table: ConnectionTable, match: re.Match[str], others: list[Field]) -> None:

@@ -6,10 +6,11 @@ import re
 from collections.abc import Iterator
 from functools import partial
 
-from fidelity.domains.molecule.skeleton import Atom, Bond
+from fidelity.domains.molecule.skeleton import Bond, atom
 from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
 from fidelity.syntax.coordinates import COORDINATE
 from fidelity.syntax.runs import read_run
+from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Group, Kind, Node, Value, Verbatim, canonical_number
 
 BLOCK = Kind("block", ordered=True)
@@ -70,7 +71,7 @@ def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
     element = table.skeleton.element
     for line, number, symbol, shown, x, y, z in _PLAIN_ATOM.findall(table.source.text, start, end):
         end = start + len(line)
-        atoms.append(Atom(number, element(symbol), shown, f"{x} {y} {z}", start, end))
+        atoms.append(atom(number, element(symbol), shown, f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
@@ -78,11 +79,9 @@ def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
     bonds: list[Node] = []
     reference = table.skeleton.reference
-    for line in table.source.text[start : end - 1].split("\n"):
+    for line, left, right in placed_lines(table.source.text, start, end - 1):
         _, _, number, order, first, second = line.split()
-        end = start + len(line)
-        bonds.append(Bond(number, order, reference(first), reference(second), start, end))
-        start = end + 1
+        bonds.append(Bond(number, order, reference(first), reference(second), left, right))
     return bonds
 
 

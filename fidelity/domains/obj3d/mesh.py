@@ -14,6 +14,7 @@ from fidelity.domains.obj3d.statements import Statement, read_statement, spelled
 from fidelity.domains.obj3d.vertices import SORTS, Vertices
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.runs import read_run
+from fidelity.syntax.stretches import placed_lines, squeezed
 from fidelity.tree import Formula, Group, Inherited, Kind, Node, Reference, Ring, Source, Value
 
 MODEL = Kind("model")
@@ -88,13 +89,11 @@ class _Reader:
         part, inherited = self._settings.use()
 
         def read(start: int, end: int) -> list[Node]:
-            faces = []
-            for number, line in enumerate(self._source.text[start : end - 1].split("\n"), len(nodes) + 1):
-                end = start + len(line)
-                shown = " ".join(line[2:].split())
-                faces.append(self._element("f", shown, start, end, f"{part}face {number}", inherited))
-                start = end + 1
-            return faces
+            lines = enumerate(placed_lines(self._source.text, start, end - 1), len(nodes) + 1)
+            return [
+                self._element("f", squeezed(line[2:]), left, right, f"{part}face {number}", inherited)
+                for number, (line, left, right) in lines
+            ]
 
         # An origin is kept as its distance, since it must move with the lines if they are reused.
         origins = [(each.digest, each.shown, each.origin[0] < 0 or start - each.origin[0]) for each in inherited]
@@ -136,10 +135,8 @@ class _Reader:
             shape: Node = Ring(CORNERS, shown, corners, start, end)
         else:
             shape = Formula(CORNERS, shown, start, end, meaning="", references=corners)
-        element = Group(kind, [shape, *inherited], start, end)
         # With one key for all, an edited face is paired with the one left over, wherever it stands.
-        element.key, element.title = True, title
-        return element
+        return Group(kind, [shape, *inherited], start, end, key=True, title=title)
 
     def _corners(self, written: str, start: int, end: int) -> list[Reference] | None:
         layout = _CORNERS.fullmatch(written)

@@ -6,7 +6,8 @@ import re
 from collections.abc import Sequence
 from operator import itemgetter
 
-from fidelity.domains.protein.lines import Line, fold
+from fidelity.domains.protein.lines import Line
+from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
 RESIDUE = Kind("residue", "essential")
@@ -28,7 +29,7 @@ def residue_name(columns: str) -> str:
     """`GLY 56A`, from columns 18-27. Some programs write a fourth letter of the name in column 21."""
     # A number that has slipped into the insertion code's column is another number.
     slipped = columns[5] == " " and columns[9].isdigit()
-    return fold(f"{columns[:4]} {columns[5:9]}{' ' * slipped}{columns[9]}")
+    return squeezed(f"{columns[:4]} {columns[5:9]}{' ' * slipped}{columns[9]}")
 
 
 class Atoms:
@@ -101,7 +102,7 @@ def _fields(line: str) -> list[Node]:
     }
     return [
         Value(ELEMENT, element, meaning=element.upper()),
-        *[Value(PROPERTY, fold(written), name=field) for field, written in others.items() if written.strip()],
+        *[Value(PROPERTY, squeezed(written), name=field) for field, written in others.items() if written.strip()],
         *_number("occupancy", line[54:60]),
         *[_HETERO] * (line[0] == "H"),
     ]
@@ -132,7 +133,7 @@ def _add_detail(source: Source, atoms: list[Node], above: str, detail: Line) -> 
         atoms.append(source.raw(at, end, f"this {line[:6]} line follows no atom of its own"))
         return
     cells = [line[28:70]] if line[:6] == "SIGATM" else _ANISOTROPY(line)
-    numbers = fold(" ".join(cells))
+    numbers = squeezed(" ".join(cells))
     value = Value(PROPERTY, numbers, at, end, name)
     atoms[-1] = atom = Group(ATOM, [*atom.children, value], atom.start, end, atom.name)
     # Writers differ in how many of the last fields they repeat.

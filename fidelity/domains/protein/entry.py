@@ -10,8 +10,9 @@ from itertools import pairwise
 from fidelity.domains.protein import header
 from fidelity.domains.protein.atoms import DETAILS, Atoms, residue_name
 from fidelity.domains.protein.bonds import MODEL, read_bonds
-from fidelity.domains.protein.lines import Line, fold, lines_in, note, note_about, without_stamps
+from fidelity.domains.protein.lines import Line, lines_in, note, note_about, without_stamps
 from fidelity.domains.protein.master import check_master, is_master
+from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Source, Value
 
 ENTRY = Kind("entry")
@@ -125,7 +126,7 @@ class _Reader:
             self._models.append(self._open)
         elif record == "TER" and self._open and self._open.chains:
             self._chain(self._last_residue[4]).append(Value(TERMINUS, "TER", start, start + len(text)))
-            if (named := fold(text[12:])) and named != fold(self._last_residue):
+            if (named := squeezed(text[12:])) and named != squeezed(self._last_residue):
                 message = f"TER names another residue than {residue_name(self._last_residue)} above it"
                 note(self._source, "residue-mismatch", message, (start + 12, text[12:]))
         elif rest or record == "TER":

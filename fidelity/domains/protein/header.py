@@ -7,8 +7,9 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
-from fidelity.domains.protein.lines import Line, check_count, fold, note
+from fidelity.domains.protein.lines import Line, check_count, note
 from fidelity.syntax.serials import whole_number
+from fidelity.syntax.stretches import placed_words, squeezed
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim, canonical_number
 
 RECORD = Kind("record", record=True)
@@ -62,7 +63,6 @@ SUBJECTS = {"REMARK": (6, 10), "SEQRES": (10, 12), "JRNL": (6, 16), "HETNAM": (1
 # Resolution, symmetry, assemblies, and missing residues and atoms: programs read these remarks.
 _DATA_REMARKS = {f"REMARK {number}" for number in (2, 290, 350, 465, 470)}
 
-_WORD = re.compile(r"\S+")
 _SPECIFICATION = re.compile(r"\s*+(?:([A-Z_]++):)?((?:[^;]++|;(?!\s*+(?:[A-Z_]++:|\Z)))*+);?")
 
 
@@ -121,10 +121,12 @@ def _specifications(lines: Sequence[Line], pieces: list[str]) -> Iterator[Node]:
 
 def _monomers(source: Source, lines: Sequence[Line]) -> list[Node]:
     check_count(source, lines, 6, 10)
-    words = ((at, word) for at, line in lines for word in _WORD.finditer(line, 17))
+    words = [
+        (word, at + left, at + right) for at, line in lines for word, left, right in placed_words(line, 17, len(line))
+    ]
     monomers: list[Node] = [
-        Value(MONOMER, word[0], at + word.start(), at + word.end(), title=f"residue {number}")
-        for number, (at, word) in enumerate(words, 1)
+        Value(MONOMER, word, left, right, title=f"residue {number}")
+        for number, (word, left, right) in enumerate(words, 1)
     ]
     for claimed, line in {line[1][12:17].strip(): line for line in reversed(lines)}.items():
         if whole_number(claimed) != len(monomers):
@@ -143,10 +145,10 @@ def read_line(text: str, record: str, start: int, end: int) -> Node:
     fields: list[Node] = []
     column = 6
     for name, kind, is_number, last in _FIELDS[record]:
-        if (written := " ".join(line[column:last].split())) and name != "serial":
+        if (written := squeezed(line[column:last])) and name != "serial":
             at = start + column, (start + last if last and last < len(line) else end)
             number = canonical_number(written) if is_number else None
             fields.append(Number(kind, written, *at, name, number) if number else Value(kind, written, *at, name))
         column = last or 0
-    title = fold(f"{record} {line[slice(*_TITLES[record])]}") if record in _TITLES else record
+    title = squeezed(f"{record} {line[slice(*_TITLES[record])]}") if record in _TITLES else record
     return Group(RECORD, fields, start, end, record, title=title)

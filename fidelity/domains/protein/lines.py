@@ -7,6 +7,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.syntax.serials import out_of_step, whole_number
+from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Extent, Kind, Source, Value
 
 #: A line's offset, and its text.
@@ -19,12 +20,7 @@ _SAMPLED = 5
 
 
 def lines_in(text: str, extents: Sequence[Extent]) -> list[Line]:
-    lines = []
-    for start, end in extents:
-        for line in text[start:end].split("\n"):
-            lines.append((start, line.rstrip()))
-            start += len(line) + 1
-    return lines
+    return [(at, line.rstrip()) for start, end in extents for line, at, _ in placed_lines(text, start, end)]
 
 
 def note(source: Source, code: str, message: str, line: Line) -> None:
@@ -61,7 +57,3 @@ def without_stamps(source: Source) -> str:
         line = start, text[start : text.index("\n", start)]
         note(source, "wrong-number", f"this line should have number {due}", line)
     return stamp.sub(" " * 8, text)
-
-
-def fold(text: str) -> str:
-    return " ".join(text.split())

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator, Mapping
-from functools import cache, partial
+from functools import partial
 
 from fidelity.domains.treebank.rows import COLUMNS, FEWEST_COLUMNS, LINE, Row, is_readable, wrong_ids
 from fidelity.tree import NOWHERE, Formula, Group, Kind, Node, Reference, Source, Text, Value
@@ -45,16 +45,13 @@ def read_conllu(source: Source) -> Group:
 
 
 class _Reader:
-    """Reads one file, whose words share their tags and features."""
+    """Reads one file, whose words share their features."""
 
     def __init__(self, source: Source) -> None:
         self._source = source
-        self._form, self._lemma, self._upos, self._xpos, self._relation = (
-            cache(partial(Value, kind)) for kind in (FORM, LEMMA, UPOS, XPOS, RELATION)
-        )
-        self._features = _list_reader(partial(_attribute, FEATURE))
-        self._annotations = _list_reader(partial(_attribute, MISC))
-        self._edges = _list_reader(_edge)
+        self._features = _Lists(partial(_attribute, FEATURE))
+        self._annotations = _Lists(partial(_attribute, MISC))
+        self._edges = _Lists(_edge)
 
     def sentences(self) -> Iterator[Node]:
         source = self._source
@@ -106,16 +103,16 @@ class _Reader:
         """names: how a report calls each of the sentence's rows. heads: the references to them so far."""
         columns = row.columns if row.is_tabbed else [*row.columns, "_", "_"][:COLUMNS]
         _, form, lemma, upos, xpos, features, head, relation, enhanced, misc = columns
-        children: list[Node] = [self._form(form)]
+        children: list[Node] = [Value(FORM, form)]
         if lemma != "_":
-            children.append(self._lemma(lemma))
+            children.append(Value(LEMMA, lemma))
         if upos != "_":
-            children.append(self._upos(upos))
+            children.append(Value(UPOS, upos))
         if xpos != "_":
-            children.append(self._xpos(xpos))
+            children.append(Value(XPOS, xpos))
         if relation != "_":
-            children.append(self._relation(relation))
-        children += self._features(features)
+            children.append(Value(RELATION, relation))
+        children += self._features[features]
         missing = None
         if head != "_":
             if head not in heads:
@@ -123,11 +120,11 @@ class _Reader:
             children.append(heads[head])
             if head not in names and head != "0":
                 missing = head
-        for edge in self._edges(enhanced):
+        for edge in self._edges[enhanced]:
             children.append(edge)
             if missing is None and edge.children and edge.children[0].shown not in names:
                 missing = edge.children[0].shown
-        children += self._annotations(misc)
+        children += self._annotations[misc]
         if not row.is_tabbed:
             surplus = enumerate(row.columns[COLUMNS:], COLUMNS + 1)
             children += [Value(SURPLUS, text, name=f"column {index}") for index, text in surplus]
@@ -141,17 +138,29 @@ class _Reader:
         return word
 
 
-def _list_reader(read_item: Callable[[str], Node]) -> Callable[[str], list[Node]]:
-    """A reader for a column such as `a|b`, which reads each list and each item once."""
-    item = cache(read_item)
-    return cache(lambda column: [] if column == "_" else list(map(item, column.split("|"))))
+class _Lists(dict[str, list[Node]]):
+    """The nodes of a column such as `a|b`. Each list and each item is read once."""
+
+    def __init__(self, read_item: Callable[[str], Node]) -> None:
+        self["_"] = []
+        self._read_item = read_item
+        self._items: dict[str, Node] = {}
+
+    def __missing__(self, column: str) -> list[Node]:
+        items = self._items
+        nodes = self[column] = []
+        for item in column.split("|"):
+            if item not in items:
+                items[item] = self._read_item(item)
+            nodes.append(items[item])
+        return nodes
 
 
 def _attribute(kind: Kind, item: str) -> Node:
     name, equals, text = item.partition("=")
     if not equals:
         return Value(kind, item)
-    meaning = ",".join(sorted(text.split(","))) or "_" if kind is FEATURE else text
+    meaning = (",".join(sorted(text.split(","))) if "," in text else text or "_") if kind is FEATURE else text
     return Value(kind, text, NOWHERE, NOWHERE, name, meaning)
 
 
@@ -163,7 +172,8 @@ def _edge(item: str) -> Node:
 
 
 def _comment(text: str, start: int, end: int) -> Node:
-    name, equals, value = map(str.strip, text.partition("="))
+    name, equals, value = text.partition("=")
+    name, value = name.strip(), value.strip()
     if name in ("sent_id", "newdoc id", "newpar id", "newdoc", "newpar"):
         return Value(IDENTIFIER, value, start, end, name)
     return Text(METADATA, value, start, end, name) if name and equals else Text(COMMENT, text, start, end)
