@@ -1,6 +1,7 @@
 /* `fidelity._native`, which only fidelity/tree/twins.py imports. */
 
 #include "nodes.h"
+#include "xml.h"
 #include <structmember.h>
 
 struct Names names;
@@ -15,6 +16,7 @@ static Layout *const all_layouts[] = {
     &heading_layout, &place_layout,
     &json_reader_layout, &cells_layout,
     &rule_layout,
+    &element_layout, &field_layout, &folded_layout, &record_tag_layout, &scope_layout,
 };
 
 static int learn(Layout *layout, PyTypeObject *type) {

@@ -28,6 +28,7 @@ extern const TwinSpec word_twins[];
 extern const TwinSpec place_twins[], scan_twins[];
 extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
 extern const TwinSpec field_twins[], stretch_twins[];
+extern const TwinSpec xml_element_twins[], xml_field_twins[], xml_record_twins[], xml_tag_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);
@@ -39,6 +40,9 @@ PyObject *call_twin(PyObject *twin, PyObject *self, PyObject *const *arguments, 
 
 #define EACH_NAME(X) \
     X(regs) X(string) \
+    X(_NO_ATTRIBUTES) X(_attributes) X(_comment) X(_deepest) X(_entities) X(_expanded) X(_kind_with_default) \
+    X(_names) X(_other) X(_plain_content) X(_reach) X(_tag_in) X(_tag_names) X(_text) X(arrange) X(content) X(end) \
+    X(implied_kind) X(in_text) X(lead) X(node) X(qualify) X(read_attributes) X(replace) X(resolved) \
     X(__init__) X(_problems) X(_read) X(_records) X(_seal) X(_seed_records) X(children) X(form) X(linked) X(number) \
     X(key) \
     X(_name) X(check_depth) X(read) \

@@ -56,14 +56,12 @@ class Attributes:
         known = self._attributes[rule, set_elsewhere]
         nodes: list[Node] = []
         stronger: list[Node] = []
-        for attribute, match in located_attributes(self._source.text, element):
-            start, end = match.start(1), match.end()
+        for attribute, written, start, inner, end in located_attributes(self._source.text, element):
             if (node := known.get(attribute)) is not None:
                 nodes.append(_placed(node, start, end))
                 continue
             name, text = attribute
             if name == "style" or name in _GEOMETRY:
-                inner = match.start(match.lastindex or 0)
                 # An entity makes the value longer than it is written, and then its parts have no offsets.
                 is_literal = inner + len(text) < end
                 if name == "style":
@@ -79,7 +77,7 @@ class Attributes:
             elif name == XLINK_HREF and "href" not in element.attributes:
                 field, name, title = NAME, "href", "href"
             else:
-                field, title = REMARK if any(map(name.__contains__, EDITORS)) else rule.other, match[1]
+                field, title = REMARK if any(map(name.__contains__, EDITORS)) else rule.other, written
             node = (without_default(field) if name in set_elsewhere else field).node(text, start, end, f"@{name}")
             assert node is not None
             node.title = title

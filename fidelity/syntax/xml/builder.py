@@ -12,6 +12,7 @@ from fidelity.syntax.xml.namespaces import Declaring, resolved_attribute, resolv
 from fidelity.syntax.xml.tags import BLANKS, located_attributes
 from fidelity.syntax.xml.whitespace import Piece, Setting, content_of
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
+from fidelity.tree.twins import twinned
 from fidelity.tree.words import words_of
 
 DOCUMENT = Kind("document", ordered=True)
@@ -117,10 +118,10 @@ class Builder:
 
     def _attributes(self, element: Element) -> list[Node]:
         nodes = []
-        for (name, value), match in located_attributes(self.document.text, element):
-            node = self._attribute(element, intern(f"@{name}"), value, match.start(1), match.end())
+        for (name, value), written, start, _, end in located_attributes(self.document.text, element):
+            node = self._attribute(element, intern(f"@{name}"), value, start, end)
             if name[0] == "{":
-                node.title = intern(f"@{match[1]}")
+                node.title = intern(f"@{written}")
             nodes.append(node)
         if len(nodes) > 1:
             nodes.sort(key=lambda node: node.name or "")
@@ -167,6 +168,7 @@ def is_stretch(node: Node) -> bool:
     return node.kind is TEXT or node.kind is SPACE
 
 
+@twinned
 def leaf(kind: Kind, text: str, start: int, end: int, name: str | None) -> Node:
     """One word is right or wrong, and several are compared word by word."""
     if " " in text or ((not text.isascii() or "\n" in text) and len(words_of(text)) > 1):

@@ -8,6 +8,7 @@ from types import MappingProxyType
 from typing import NamedTuple
 
 from fidelity.tree import Node
+from fidelity.tree.twins import twinned
 
 # The names of what stands among elements and is none.
 COMMENT = "#comment"
@@ -17,9 +18,9 @@ UNPARSED = "#unparsed"
 
 XML_NAMESPACE = "http://www.w3.org/XML/1998/namespace"
 XML_SPACE = f"{{{XML_NAMESPACE}}}space"
-_NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 
 
+@twinned
 class Scope:
     """The prefixes in force. The default namespace has the prefix "".
 
@@ -49,6 +50,7 @@ class Scope:
 TOP_SCOPE = Scope(None, {"xml": XML_NAMESPACE}, {}, -1)
 
 
+@twinned
 class Element:
     """An element; or, under one of the names that begin with `#`, a comment or the like.
 
@@ -76,6 +78,7 @@ class Element:
 
     #: What `Source.raw` made of unparsed text. Put it in your tree.
     raw: Node | None = None
+    _NO_ATTRIBUTES: Mapping[str, str] = MappingProxyType({})
 
     def __init__(
         self,
@@ -97,7 +100,7 @@ class Element:
         self.tail = tail
         self.scope = scope
         self.namespace = scope.default
-        self.attributes = _NO_ATTRIBUTES
+        self.attributes = self._NO_ATTRIBUTES
         self.children: Sequence[Element] = ()
 
     def __repr__(self) -> str:

@@ -8,6 +8,7 @@ from fidelity.syntax.xml.elements import Element, Scope
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.faults import Faults
 from fidelity.syntax.xml.tags import attributes_in, plain_attributes
+from fidelity.tree.twins import twinned
 
 REMEMBERED_TAGS = 2000
 _LONGEST_ADDRESS = 200
@@ -43,6 +44,7 @@ class Names:
             self._faults.note(f"the prefix of {name} is not declared", element.start, element.inner_start)
         return (f"undeclared {prefix}", local) if prefix and local else ("", name)
 
+    @twinned
     def read_attributes(self, element: Element) -> None:
         outer = element.scope
         key = self._text[element.start : element.inner_start], outer.key

@@ -30,7 +30,7 @@ def read_xml(
     """Read `source.text`, or else a member of the zip file that `source` is. Problems are noted on `source`.
 
     plain: a pattern for sound markup that the caller reads faster by itself, such as a row's cells. An element
-        whose whole content fits it has that as its `text`. It must have no groups, and match no `&`.
+        whose whole content fits it has that as its `text`. It must have no groups, be possessive, and match no `&`.
     folded: the local names of records, which in a sound file may come as `Folded` elements.
     """
     text = source.text if member is None else decode(member)

@@ -14,7 +14,8 @@ from fidelity.syntax.xml.siblings import name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
 from fidelity.syntax.xml.vocabulary import PROSE, Field, Rule, Vocabulary, kind_of_element, kind_of_implied
 from fidelity.syntax.xml.whitespace import PARAGRAPHS
-from fidelity.tree import Group, Node, Source, Text
+from fidelity.tree import Group, Kind, Node, Source, Text
+from fidelity.tree.twins import twinned
 
 # A start tag, with the element's text and end tag if it holds no more; an end tag; a comment; anything else.
 _MARKUP = re.compile(
@@ -35,11 +36,17 @@ class _NotPlainError(Exception):
     pass
 
 
+@twinned
 class _Tag:
     """Elements of one name, rule and scope, and what has been read in them so far.
 
     foreign: their namespace, if it is not the record's.
     """
+
+    __slots__ = (
+        *("below", "field", "is_implied", "is_sorted", "keys", "kind", "leads", "leaves", "local", "may_nest"),
+        *("name", "named", "qualified", "qualifier", "rule", "step", "title"),
+    )
 
     def __init__(self, tag: str, rule: Rule, foreign: str | None) -> None:
         self.local = tag.rpartition(":")[2]
@@ -51,6 +58,13 @@ class _Tag:
         #: That of its text, if it is a leaf.
         self.field = (rule.text or PROSE) if rule.leaf else None
         self.kind = kind_of_element(rule, "")
+        self.qualifier = rule.qualifier or None
+        self.is_implied = rule.implied
+        self.is_sorted = rule.order == "by name"
+        #: Whether the white space around children would not count.
+        self.may_nest = not rule.text or bool(rule.text.spell or rule.text.prose)
+        #: The names of the nodes that may give the key, in order.
+        self.keys = tuple([name for key in rule.key for name in (f"@{key}", key)])
         #: Their children, by their tags and by their local names.
         self.below: dict[str, _Tag] = {}
         self.named: dict[str, _Tag] = {}
@@ -60,6 +74,41 @@ class _Tag:
         self.qualified: dict[str, str] = {}
         #: Those with no children, as they are written.
         self.leaves: dict[str, Node] = {}
+
+    def lead(self, written: str) -> _Lead:
+        if not (match := _LEAD(written)):
+            raise _NotPlainError
+        name = match[1]
+        return self.leads.setdefault(written, (name, f"@{name}", self.rule.attributes.get(name, self.rule.other), {}))
+
+    def qualify(self, attributes: str) -> str:
+        if not (only := _ONE_ATTRIBUTE(attributes)) or only[1] != self.qualifier:
+            raise _NotPlainError
+        return self.qualified.setdefault(attributes, f"{self.name} {only[2]}")
+
+    def implied_kind(self, nodes: list[Node]) -> Kind:
+        return kind_of_implied(self.rule, self.name, nodes)
+
+    def content(self, text: str, start: int) -> list[Node]:
+        """That of a group with no children."""
+        field, ink = self.rule.text or PROSE, text.strip(" \t\n")
+        if "&" in text or (not field.prose and (not ink or "\n" in text)):
+            raise _NotPlainError
+        if not ink:
+            return []
+        start += text.index(ink[0])
+        if (node := field.node(text, start, start + len(ink), None)) is None:
+            raise _NotPlainError
+        node.title = ""
+        return [node]
+
+    def arrange(self, nodes: list[Node]) -> None:
+        if len(set(map(_NAME, nodes))) < len(nodes):
+            nodes[:] = [node.moved(0) for node in nodes]  # or their numbers would go to their copies
+            tags = [(self.named[_local(node.name)], index) for index, node in enumerate(nodes) if node.name]
+            name_steps([(tag.local, tag.step, tag.rule, index) for tag, index in tags], nodes)
+        if self.is_sorted:
+            sort_by_name(nodes)
 
 
 class RecordReader:
@@ -95,6 +144,14 @@ class RecordReader:
             raise _NotPlainError
         return parent.below.setdefault(tag, own)
 
+    def _reach(self, depth: int) -> None:
+        self._deepest = depth
+        self._source.check_depth(depth)
+
+    def _comment(self, start: int, end: int) -> Node:
+        return Text(REMARK, self._text[start + 4 : end - 3], start, end)
+
+    @twinned
     def _read(self, record: Folded, parent: _Tag) -> Node:
         stack: list[tuple[re.Match[str], _Tag, list[Node]]] = []
         nodes: list[Node] = []
@@ -103,13 +160,12 @@ class RecordReader:
             if name:
                 tag = (parent.below.get(name) or self._tag_in(record, parent, name)) if stack else parent
                 if opens is not None:
-                    if (field := tag.rule.text) and not field.spell and not field.prose:
+                    if not tag.may_nest:
                         raise _NotPlainError
                     stack.append((match, parent, nodes))
                     parent, nodes = tag, []
                     if record.depth + len(stack) > self._deepest:
-                        self._deepest = record.depth + len(stack)
-                        self._source.check_depth(self._deepest)
+                        self._reach(record.depth + len(stack))
                 elif known := tag.leaves.get(written):
                     nodes.append(known.moved(match.start(1) - known.start))
                 else:
@@ -126,26 +182,16 @@ class RecordReader:
                     if stack and len(tag.leaves) < _REMEMBERED:
                         tag.leaves[written] = node
             elif comment:
-                nodes.append(Text(REMARK, comment[4:-3], *match.span(6)))
+                nodes.append(self._comment(*match.span(6)))
             elif other:
                 raise _NotPlainError
             else:
                 if len(nodes) > 1:
-                    _arrange(nodes, parent)
+                    parent.arrange(nodes)
                 tag, content = parent, nodes
                 start_tag, parent, nodes = stack.pop()
                 nodes.append(_group(start_tag, tag, content, match.end()))
         return nodes[0]
-
-
-def _arrange(nodes: list[Node], parent: _Tag) -> None:
-    names = set(map(_NAME, nodes))
-    if len(names) < len(nodes):
-        nodes[:] = [node.moved(0) for node in nodes]  # or their numbers would go to their copies
-        tags = [(parent.named[_local(node.name)], index) for index, node in enumerate(nodes) if node.name]
-        name_steps([(tag.local, tag.step, tag.rule, index) for tag, index in tags], nodes)
-    if parent.rule.order == "by name":
-        sort_by_name(nodes)
 
 
 def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
@@ -154,8 +200,8 @@ def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
     title = None
     if text and not attributes.strip(" \n\t"):
         name, title = tag.name, tag.title
-    elif tag.rule.qualifier:
-        name = tag.qualified.get(attributes) or _qualified(tag, attributes)
+    elif tag.qualifier:
+        name = tag.qualified.get(attributes) or tag.qualify(attributes)
     else:
         return _group(match, tag, [], match.end())
     if "&" in text or (node := field.node(text, match.start(1), match.end(), name)) is None:
@@ -164,23 +210,17 @@ def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
     return node
 
 
-def _qualified(tag: _Tag, attributes: str) -> str:
-    if not (only := _ONE_ATTRIBUTE(attributes)) or only[1] != tag.rule.qualifier:
-        raise _NotPlainError
-    return tag.qualified.setdefault(attributes, f"{tag.name} {only[2]}")
-
-
 def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> Node:
     rule, key = tag.rule, None
     attributes, text = match.group(3, 4)
-    if rule.qualifier:
+    if tag.qualifier:
         raise _NotPlainError
     own = _attributes(attributes, match.start(3), tag) if attributes else []
-    nodes = own + (_content(text, match.start(4), rule.text or PROSE) if text else content)
-    kind = kind_of_implied(rule, tag.name, nodes) if rule.implied else tag.kind
+    nodes = own + (tag.content(text, match.start(4)) if text else content)
+    kind = tag.implied_kind(nodes) if tag.is_implied else tag.kind
     group = Group(kind, nodes, match.start(1), end, tag.name)
-    for name in rule.key:
-        if key := _text_of(f"@{name}", own) or (name in tag.named and _text_of(name, content)):
+    for name in tag.keys:
+        if key := _text_of(name, own) if name[0] == "@" else name in tag.named and _text_of(name, content):
             group.key = key
             break
     group.title = f"{tag.step} {key}" if key and rule.title else tag.title
@@ -196,7 +236,7 @@ def _attributes(written: str, end: int, tag: _Tag) -> list[Node]:
     each = iter(parts)
     for lead in each:
         value = next(each)
-        title, name, field, values = tag.leads.get(lead) or _lead(tag, lead)
+        title, name, field, values = tag.leads.get(lead) or tag.lead(lead)
         end += len(lead) + len(value) + 2
         if known := values.get(value):
             nodes.append(known.moved(end - known.end))
@@ -225,22 +265,3 @@ def _text_of(name: str, nodes: list[Node]) -> str | None:
                 raise _NotPlainError
             return node.shown
     return None
-
-
-def _lead(tag: _Tag, lead: str) -> _Lead:
-    if not (match := _LEAD(lead)):
-        raise _NotPlainError
-    return tag.leads.setdefault(lead, (match[1], f"@{match[1]}", tag.rule.attributes.get(match[1], tag.rule.other), {}))
-
-
-def _content(text: str, start: int, field: Field) -> list[Node]:
-    ink = text.strip(" \t\n")
-    if "&" in text or (not field.prose and (not ink or "\n" in text)):
-        raise _NotPlainError
-    if not ink:
-        return []
-    start += text.index(ink[0])
-    if (node := field.node(text, start, start + len(ink), None)) is None:
-        raise _NotPlainError
-    node.title = ""
-    return [node]

@@ -6,6 +6,7 @@ from operator import attrgetter
 
 from fidelity.syntax.xml.vocabulary import Rule, kind_of_element
 from fidelity.tree import Group, Node
+from fidelity.tree.twins import twinned
 
 #: An element's local name, how a path calls it, its rule, and the index of its node.
 Step = tuple[str, str, Rule, int]
@@ -13,6 +14,7 @@ Step = tuple[str, str, Rule, int]
 _NAME = attrgetter("name")
 
 
+@twinned
 def sort_by_name(nodes: list[Node]) -> None:
     """Namesakes keep their order. Text and comments, which have no name, come first."""
     for node in nodes:

@@ -10,7 +10,8 @@ from xml.parsers import expat
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, Element, Scope
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.names import REMEMBERED_TAGS, Names
-from fidelity.syntax.xml.tags import DECLARATION
+from fidelity.syntax.xml.tags import DECLARATION, plain_content
+from fidelity.tree.twins import twinned
 
 # Attributes with nothing in them to resolve.
 _SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
@@ -61,6 +62,7 @@ def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
     )
 
 
+@twinned
 class Folded(Element):
     """A record with its attributes, and with no text or children until it is unfolded.
 
@@ -88,21 +90,23 @@ class SoundReader:
         self._names = names
         self._check_depth = check_depth
         self._plain = plain
+        self._plain_content = plain_content(plain)
         self._deepest = 0
-        self._tags: dict[str, str] = {}
+        self._tag_names: dict[str, str] = {}
         self._attributes: dict[str, Mapping[str, str]] = {}
 
     def top_level(self, folded: Sequence[str]) -> Sequence[Element]:
         start = declaration.end() if (declaration := DECLARATION.match(self._text)) else 0
         file = Element("", start, start, len(self._text), len(self._text))
-        self.fill(file, 0, _markup(self._plain, tuple(folded)))
+        self.fill(file, 0, tuple(folded))
         for child in file.children:
             child.tail = ""
         return file.children
 
-    def fill(self, parent: Element, depth: int, markup: re.Pattern[str] | None = None) -> None:
+    @twinned
+    def fill(self, parent: Element, depth: int, folded: tuple[str, ...] = ()) -> None:
         """Read what an element at this depth holds."""
-        text, resolved, tags = self._text, self._entities.in_text, self._tags
+        text, resolved, tags = self._text, self._entities.in_text, self._tag_names
         first, last = parent.inner_start, parent.inner_end
         own = text[first : found if (found := text.find("<", first, last)) >= 0 else last]
         parent.text = resolved(own, first) if "&" in own else own
@@ -111,7 +115,7 @@ class SoundReader:
         # CDATA with the text after it, by its parent and the child before it.
         sections: dict[tuple[Element, Element | None], list[str]] = {}
         scope = parent.scope
-        for match in (markup or _markup(self._plain, ())).finditer(text, first, last):
+        for match in _markup(self._plain, folded).finditer(text, first, last):
             tag, folds, simple, rest, inner, closing, other, tail = match.groups()
             start, stop = match.start(), match.start(8)
             if "&" in tail:
@@ -126,10 +130,9 @@ class SoundReader:
                 sections.setdefault((parent, siblings[-1] if siblings else None), []).append(other[8:-3] + tail)
                 continue
             if depth >= self._deepest:
-                self._deepest = depth + 1
-                self._check_depth(depth + 1)
+                self._reach(depth + 1)
             if other:
-                siblings.append(self._other(other, start, stop, tail, scope))
+                siblings.append(self._other(start, stop, tail, scope))
                 continue
             tag = tags.setdefault(tag, tag)
             inner_start, inner_end = (stop, stop) if inner is None else match.span(5)
@@ -160,16 +163,20 @@ class SoundReader:
             else:
                 holder.text += "".join(parts)
 
+    def _reach(self, depth: int) -> None:
+        self._deepest = depth
+        self._check_depth(depth)
+
     def _simple_attributes(self, written: str) -> Mapping[str, str]:
         attributes = dict(_PAIR.findall(written))
         if len(self._attributes) < REMEMBERED_TAGS:
             self._attributes[written] = attributes
         return attributes
 
-    def _other(self, written: str, start: int, end: int, tail: str, scope: Scope) -> Element:
-        if written[0] == "?":
+    def _other(self, start: int, end: int, tail: str, scope: Scope) -> Element:
+        if self._text[start + 1] == "?":
             name, first, last = INSTRUCTION, start + 2, end - 2
-        elif written[1] == "-":
+        elif self._text[start + 2] == "-":
             name, first, last = COMMENT, start + 4, end - 3
         else:
             name, first, last = DOCTYPE, start + 9, end - 1

@@ -10,6 +10,7 @@ from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.faults import MOST_FAULTS
 from fidelity.tree import Node
+from fidelity.tree.twins import twinned
 
 #: The `end` of a start tag whose element has not been closed yet.
 OPEN = -1
@@ -50,6 +51,12 @@ def _tag_pattern(plain: str) -> re.Pattern[str]:
     )
 
 
+@lru_cache(maxsize=16)
+def plain_content(plain: str) -> Callable[[str, int, int], re.Match[str] | None] | None:
+    """Matches `plain` by itself, for the compiled reader, which finds the tags without a pattern."""
+    return re.compile(rf"(?:{plain})(?=</)", re.ASCII).match if plain else None
+
+
 def attributes_in(text: str, element: Element) -> Iterator[re.Match[str]]:
     """The attributes in a start tag. Group 1 is the name, and the last group the value as written."""
     position = element.start + 1 + len(element.tag)
@@ -69,12 +76,16 @@ def plain_attributes(tag: str) -> dict[str, str] | None:
     return attributes if len(attributes) == len(found) else None
 
 
-def located_attributes(text: str, element: Element) -> Iterator[tuple[tuple[str, str], re.Match[str]]]:
-    """Each of `element.attributes`, with its match in the start tag."""
+@twinned
+def located_attributes(text: str, element: Element) -> list[tuple[tuple[str, str], str, int, int, int]]:
+    """Each of `element.attributes`, its name as it is written, its start, that of its value, and its end."""
     written = list(_ATTRIBUTE.finditer(text, element.start, element.inner_start))
     if len(written) > len(element.attributes):
         written = [match for match in written if match[1][:6] not in ("xmlns", "xmlns:")]
-    return zip(element.attributes.items(), written, strict=False)
+    return [
+        (attribute, match[1], match.start(1), match.start(match.lastindex or 0), match.end())
+        for attribute, match in zip(element.attributes.items(), written, strict=False)
+    ]
 
 
 class Scanner:

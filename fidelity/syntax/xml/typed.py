@@ -96,9 +96,9 @@ class TypedBuilder:
         nodes: list[Node] = []
         if not element.attributes:
             return nodes, inherited
-        for (name, text), match in located_attributes(self.document.text, element):
-            node = self.value(rule.attributes.get(name, rule.other), text, match.start(1), match.end(), f"@{name}")
-            node.title = match[1]
+        for (name, text), written, start, _, end in located_attributes(self.document.text, element):
+            node = self.value(rule.attributes.get(name, rule.other), text, start, end, f"@{name}")
+            node.title = written
             nodes.append(node)
         sort_by_name(nodes)
         return nodes, inherited

@@ -23,6 +23,7 @@ from fidelity.syntax.named_kinds import one_kind_each
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Kind, Node, Number, Point, Text, Value, canonical_number
 from fidelity.tree.kinds import Importance
+from fidelity.tree.twins import twinned
 
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
 Spell = Callable[[str], str | None]
@@ -38,6 +39,7 @@ def kind_of_value(sort: str, importance: Importance, optional: bool = False, fam
     return Kind(sort, importance, ordered=True, loose=sort == "attribute", optional=optional, family=family)
 
 
+@twinned
 @dataclass(frozen=True, eq=False, slots=True)
 class Field:
     """An attribute, or an element's text.
@@ -65,6 +67,7 @@ class Field:
         object.__setattr__(self, "_of_attribute", kind_of_value("attribute", self.importance))
         object.__setattr__(self, "_of_text", kind_of_value("text", self.importance))
 
+    @twinned
     def node(self, text: str, start: int, end: int, name: str | None) -> Node | None:
         """That of an `@attribute`, of a leaf, or with no name of some text. None if the value is not allowed."""
         spell = self.spell
@@ -73,12 +76,15 @@ class Field:
             return self.otherwise.node(text, start, end, name) if self.otherwise else None
         kind = self._of_attribute if name and name[0] == "@" else self._of_text
         if self.default is not None or self.optional:
-            kind = kind_of_value(kind.name, self.importance, self.optional or spelled == self.default, name)
+            kind = self._kind_with_default(kind, spelled, name)
         if self.prose:
             return Text(kind, text, start, end, name)
         if spell is None:
             return leaf(kind, text, start, end, name)
         return (form_of(spelled) if self.numeric else Value)(kind, text, start, end, name, spelled)
+
+    def _kind_with_default(self, kind: Kind, spelled: str, name: str | None) -> Kind:
+        return kind_of_value(kind.name, self.importance, self.optional or spelled == self.default, name)
 
 
 @dataclass(frozen=True, eq=False, slots=True)
@@ -167,6 +173,7 @@ def numbers_or_words(text: str) -> str:
     return " ".join([double(word) or word for word in text.split()])
 
 
+@twinned
 def form_of(meaning: str) -> type[Value]:
     """The class of node for what may be one number or several."""
     return Point if " " in meaning else Number if _IS_NUMBER(meaning) else Value
