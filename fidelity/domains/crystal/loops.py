@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.crystal import tags
-from fidelity.domains.crystal.rows import Row, is_plain, split_line
+from fidelity.domains.crystal.rows import Row, is_plain, split_line, splitter_for
 from fidelity.domains.crystal.scanner import Loop, Scanner
 from fidelity.domains.crystal.tags import Field
 from fidelity.domains.crystal.values import Malformed, Null, Operators, Values
@@ -79,13 +79,14 @@ def read_table(scanner: Scanner, values: Values, loop: Loop, rows: Sequence[Row]
     # Most cells of a large loop repeat others, so those of one-line rows have no offsets and are shared.
     known: list[dict[str, Node]] = [{} for _ in fields]
     all_plain = is_plain(scanner, loop.body, loop.end)
+    split = splitter_for(text[loop.body : loop.end])
 
     def read_row(start: int, end: int) -> Node:
         line = text[start:end]
         try:
             if len(rows) > 1 and "\n" not in line and (all_plain or is_plain(scanner, start, end)):
                 cells = []
-                for index, token in enumerate(split_line(line)):
+                for index, token in enumerate(split(line)):
                     if (cell := known[index].get(token)) is None:
                         cell = known[index][token] = values.token(fields[index], token, NOWHERE, NOWHERE, operators)
                     cells.append(cell)

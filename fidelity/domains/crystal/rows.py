@@ -10,7 +10,7 @@ import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cached_property
 from itertools import accumulate, pairwise
 
@@ -18,6 +18,8 @@ from fidelity.domains.crystal.scanner import SHORT_VALUE, Loop, Scanner
 
 _LOOK = re.compile(r"([?.])$|([-+]?[0-9]++)$|([-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?(?:\([0-9]++\))?)$|()")
 _NULL = 1
+# `str.split` takes these for white space.
+_NO_BLANKS = "\x1c\x1d\x1e\x1f"
 # What a row that does not keep to its lines costs, beside the 1 for each value that looks out of place.
 _OFF_LINE = 2
 _NOT_PLAIN = {False: ("\n;", "#"), True: ("\n;", "#", "[", "{", "'''", '"""')}
@@ -33,6 +35,12 @@ Row = tuple[int, int, int]
 def split_line(line: str) -> list[str]:
     """The values of a line that has no comment and no long value."""
     return line.split() if "'" not in line and '"' not in line and line.isprintable() else SHORT_VALUE.findall(line)
+
+
+def splitter_for(lines: str) -> Callable[[str], list[str]]:
+    """`split_line`, or what does the same sooner for each of these lines."""
+    is_bare = "'" not in lines and '"' not in lines and lines.isascii() and not any(map(lines.__contains__, _NO_BLANKS))
+    return str.split if is_bare else split_line
 
 
 def is_plain(scanner: Scanner, start: int, end: int) -> bool:
@@ -54,11 +62,13 @@ def rows_of(scanner: Scanner, loop: Loop) -> list[Row] | None:
 
 def _one_to_a_line(text: str, loop: Loop) -> list[Row] | None:
     rows, start, width = [], loop.body, len(loop.tags)
-    for line in text[loop.body : loop.end].split("\n"):
-        if values := split_line(line):
+    body = text[loop.body : loop.end]
+    split = splitter_for(body)
+    for line in body.split("\n"):
+        if values := split(line):
             if len(values) != width:
                 return None
-            rows.append((start + line.index(values[0]), start + line.rindex(values[-1]) + len(values[-1]), width))
+            rows.append((start + line.find(values[0]), start + line.rfind(values[-1]) + len(values[-1]), width))
         start += len(line) + 1
     return rows
 

@@ -82,8 +82,11 @@ class Values:
 
     def token(self, field: Field, token: str, start: int, end: int, operators: Operators | None) -> Node:
         """A value that is bare or in quotes."""
+        name, title, essential, reading = field
+        if reading == "any" and (number := canonical_number(token)):
+            return Number(ESSENTIAL if essential else VALUE, token, start, end, name, number, title)
         if token in ("?", "."):
-            return Null(ESSENTIAL if field.essential else VALUE, token, start, end, field.name, token, field.title)
+            return Null(ESSENTIAL if essential else VALUE, token, start, end, name, token, title)
         if token[0] in "'\"":
             node = self._string(field, _unquoted(token, self._cif2), start, end, operators)
             return node.changed(shown=token) if node.shown in ("", "?", ".") else node

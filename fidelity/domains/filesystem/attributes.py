@@ -39,6 +39,7 @@ _PERMISSION_BITS = str.maketrans("rwxst-ST", "11111000")
 _SPECIAL_BITS = str.maketrans("sStTx-", "111100")
 _EXECUTABLE = frozenset("1357")
 _TYPES = {"04": DIRECTORY, "12": "link", "16": DIRECTORY, "01": "pipe", "14": "socket"}
+_USUAL_MODES = {"100644": "file", "100755": "executable", "040000": DIRECTORY}
 _MARKS = {"*": "executable", "@": "link", "|": "pipe", "=": "socket"}
 _ROUNDED = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?([KMGTPE])")
 _ESCAPE = re.compile(rb'\\(?:([0-3][0-7]{2})|([ "\\]))')
@@ -86,7 +87,11 @@ def _read_mode(shown: str) -> tuple[str, str]:
 
 
 def type_of(octal: str) -> str:
-    return _TYPES.get(octal[:2]) or ("file" if _EXECUTABLE.isdisjoint(octal[3:]) else "executable")
+    return (
+        _USUAL_MODES.get(octal)
+        or _TYPES.get(octal[:2])
+        or ("file" if _EXECUTABLE.isdisjoint(octal[3:]) else "executable")
+    )
 
 
 def without_mark(name: str, entry_type: str) -> tuple[str, str]:

@@ -24,7 +24,7 @@ class Entry(Group):
         self, children: list[Node], start: int, end: int, listed: bool, entry_type: str, inner_shapes: int = 0
     ) -> None:
         key = children[0].meaning
-        super().__init__(kinds.ENTRY, children, start, end, key=key)
+        Group.__init__(self, kinds.ENTRY, children, start, end, key=key)
         self.drift = 0
         self.listed = listed
         self.type = entry_type
