@@ -26,9 +26,9 @@ typedef struct {
 extern const TwinSpec copy_twins[], group_twins[], value_twins[], text_twins[], number_twins[], source_twins[];
 extern const TwinSpec word_twins[];
 extern const TwinSpec place_twins[], scan_twins[];
-extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
 extern const TwinSpec field_twins[], stretch_twins[];
 extern const TwinSpec xml_element_twins[], xml_field_twins[], xml_record_twins[], xml_tag_twins[];
+extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[], position_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);

@@ -19,9 +19,9 @@ static const TwinSpec *const all_twins[] = {
     copy_twins, group_twins, value_twins, text_twins, number_twins, source_twins,
     word_twins,
     place_twins, scan_twins,
-    json_twins, delimited_twins, cell_twins, differing_twins,
     field_twins, stretch_twins,
     xml_element_twins, xml_field_twins, xml_record_twins, xml_tag_twins,
+    json_twins, delimited_twins, cell_twins, differing_twins, position_twins,
 };
 
 /* False for a call that Python would refuse, and for one whose keywords are not interned. */

@@ -1,4 +1,4 @@
-"""The twins of the readers of JSON and of delimited text."""
+"""The twins of the readers of JSON, GeoJSON and delimited text."""
 
 import random
 
@@ -10,6 +10,7 @@ from fidelity.syntax.cells import ColumnCells, filled_cells
 from fidelity.syntax.data import ARRAY, OBJECT, make_object
 from fidelity.syntax.delimited import _add_simple_records
 from fidelity.syntax.differing import _without_equals
+from fidelity.syntax.geojson.shapes import _meanings
 from fidelity.syntax.json.valid import RECORD, ValidReader, end_of_value
 from fidelity.tree import Kind, Number, Source, Value, walk
 
@@ -88,6 +89,24 @@ def test_objects(names, name):
 
     for kind in (OBJECT, ARRAY):
         assert made(make_object, kind) == made(make_object.__wrapped__, kind)
+
+
+def test_positions():
+    rng = random.Random(6)
+    numbers = ("0", "10", "-7", "1.5", "-0.25", "9" * 15) * 5 + (
+        "-0",
+        "-10",
+        "1.50",
+        "1e2",
+        "0." + "3" * 14,
+        '"語"',
+        "[]",
+    )
+    for _ in range(5 * CASES):
+        comma = rng.choice((",", ", ", " ,\n\t"))
+        rows = [rng.choices(numbers, k=rng.choice((0, 1, 2, 2, 2, 2, 3, 4, 5))) for _ in range(rng.randrange(4))]
+        text = comma.join(f"[{comma.join(row)}{comma[1:-2]}]" for row in rows) + rng.choice(("", "", " ", "\0", ",1"))
+        assert _meanings(text) == _meanings.__wrapped__(text), text
 
 
 def test_simple_records():

@@ -18,6 +18,7 @@ from fidelity.syntax.geometry import (
 )
 from fidelity.syntax.json.outline import Outline, Part
 from fidelity.tree import Group, Kind, Node, Point, Source, Value, canonical_number
+from fidelity.tree.twins import twinned
 
 GEOMETRY = Kind("geometry", "essential", step="geometry")
 GEOMETRY_TYPE = Kind("geometry type", "essential")
@@ -153,6 +154,7 @@ def _type_node(stated: str, start: int, end: int) -> Node:
     return Value(GEOMETRY_TYPE, stated, start, end, "type", stated, "geometry type")
 
 
+@twinned
 def _meanings(positions: str) -> list[str]:
     """Those of the positions that a stretch of valid JSON consists of, or else none."""
     positions = "".join(positions.split())
