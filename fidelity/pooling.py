@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import posixpath
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain
 from unicodedata import normalize
 
 from fidelity.reading import UNKNOWN
@@ -139,12 +140,13 @@ def _pooled(files: Sequence[File], other_side: Sequence[File]) -> Node:
     others = [_as_record(file, file.name) for file in files if file.format is UNKNOWN and file.root.children]
     if not roots:
         return Group(FILES, others)
-    # Objects in several files are parts of one only if the other side does not have them as records.
-    counts = [Counter((node.kind.name, node.name) for node in file.root.children) for file in other_side]
-    single = {each for count in counts for each in count} - {
-        each for count in counts for each in count if count[each] > 1
-    }
-    pool = _joined(roots, lambda node: (node.kind.name, node.name) in single)
+    if len(roots) == 1:
+        pool: Node = roots[0].changed(shift=0, children=list(placed_children(roots[0])))
+    else:
+        # Objects in several files are parts of one only if the other side does not have them as records.
+        names = [[(node.kind.name, node.name) for node in file.root.children] for file in other_side]
+        single = set(chain(*names)) - _repeated(names)
+        pool = _joined(roots, lambda node: (node.kind.name, node.name) in single)
     return pool.changed(children=[*pool.children, *others]) if others else pool
 
 
@@ -170,11 +172,11 @@ def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: 
     if isinstance(parts[0], Table):
         width = len(parts[0].columns)
         return parts[0].changed(shift=0, children=children[0] + [row for part in children[1:] for row in part[width:]])
-    repeated = {slot for part in children for slot, count in Counter(map(_slot, part)).items() if count > 1}
+    slots = [list(map(_slot, part)) for part in children]
+    repeated = _repeated(slots)
     merged: list[list[Node]] = []
     by_slot: dict[object, list[Node]] = {}
-    for child in (child for part in children for child in part):
-        slot = _slot(child)
+    for child, slot in zip(chain(*children), chain(*slots), strict=True):
         if slot is None or slot in repeated or not may_join(child):
             merged.append([child])
         elif slot not in by_slot:
@@ -183,6 +185,12 @@ def _joined(parts: Sequence[Node], may_join: Callable[[Node], bool] = lambda _: 
         elif child.kind.joins and isinstance(child, Group):
             by_slot[slot].append(child)
     return parts[0].changed(shift=0, children=[same[0] if len(same) == 1 else _joined(same) for same in merged])
+
+
+def _repeated(lists: Iterable[Sequence[object]]) -> set[object]:
+    """What any one of the lists holds more than once."""
+    repeating = [items for items in lists if len(set(items)) < len(items)]
+    return {item for items in repeating for item, count in Counter(items).items() if count > 1}
 
 
 def _slot(node: Node) -> object:

@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Sequence
 
 from fidelity.align.references.labels import without_labels
-from fidelity.align.scans import edited_indexes
+from fidelity.align.scans import digests_of, edited_indexes
 from fidelity.tree import Column, Group, Node, Reference, Table, Value, walk
 
 
@@ -96,11 +96,13 @@ def _contents(root: Node, labels: set[Hashable]) -> dict[Hashable, int]:
 
 def unequal(own: Sequence[Node], others: Sequence[Node]) -> list[int]:
     """The indexes of the nodes that the other side does not have."""
-    left = Counter([node.digest for node in others])
+    left: dict[int, int] = {}
+    for digest in digests_of(others):
+        left[digest] = left.get(digest, 0) + 1
     found = []
-    for index, node in enumerate(own):
-        if left.get(node.digest):
-            left[node.digest] -= 1
+    for index, digest in enumerate(digests_of(own)):
+        if left.get(digest):
+            left[digest] -= 1
         else:
             found.append(index)
     return found
