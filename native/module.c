@@ -1,7 +1,6 @@
 /* `fidelity._native`, which only fidelity/tree/twins.py imports. */
 
 #include "nodes.h"
-#include "xml.h"
 #include <structmember.h>
 
 struct Names names;

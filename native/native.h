@@ -73,6 +73,7 @@ static inline bool is_instance(PyObject *object, const Layout *layout) {
 
 enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD, KIND_STEP, KIND_LOOSE };
 extern Layout kind_layout;
+extern Layout element_layout, folded_layout, scope_layout, field_layout, record_tag_layout;
 extern Layout heading_layout, place_layout;
 extern Layout json_reader_layout, cells_layout;
 extern Layout rule_layout;

@@ -13,7 +13,6 @@ enum {
 };
 enum { FOLDED_DEPTH, FOLDED_READER };
 enum { SCOPE_DEFAULT, SCOPE_KEY };
-extern Layout element_layout, folded_layout, scope_layout, field_layout, record_tag_layout;
 
 #define ELEMENT(element, slot) SLOT(element, element_layout, ELEMENT_##slot)
 

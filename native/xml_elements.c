@@ -194,7 +194,7 @@ static bool read_content(const Reader *reader, Py_ssize_t at, PyObject *stack, P
                 store(&ELEMENT(top, TEXT), characters(reader, &at));
     while (done && at < window->end) {
         Py_ssize_t open = PyList_GET_SIZE(stack), start = at;
-        PyObject *parent = PyList_GET_ITEM(stack, open - 1), *scope = ELEMENT(parent, SCOPE);
+        PyObject *parent = PyList_GET_ITEM(stack, open - 1);
         Py_UCS4 second = peek(window, at + 1);
         if (second == '/') {
             at = find_char(window, '>', at, window->end) + 1;
@@ -205,11 +205,13 @@ static bool read_content(const Reader *reader, Py_ssize_t at, PyObject *stack, P
         }
         if (depth + open > deepest && !succeeded(CALL(names._reach, HELD(reader->self), INT(deepest = depth + open))))
             return false;
+        PyObject *scope = HELD(ELEMENT(parent, SCOPE));
         PyObject *child = second == '!' || second == '?' ? other_element(reader, &at, scope)
                                                          : sound_element(reader, &at, scope, depth + open, folded);
         done = is_instance(child, &element_layout) && adopt(parent, child) &&
                (ELEMENT(child, END) || PyList_Append(stack, child) == 0);
         Py_XDECREF(child);
+        Py_XDECREF(scope);
     }
     return done && PyList_GET_SIZE(stack) == 1;
 }

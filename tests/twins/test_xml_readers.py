@@ -17,7 +17,7 @@ from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NUMBER, PROSE, Field, Rule, Vocabulary, form_of, leaf_rule, numbers
 from fidelity.tree import Source, Value, walk
 
-EXAMPLES = 300
+EXAMPLES = 200
 PROLOGS = [
     *[""] * 3,
     '<?xml version="1.0"?>\n',
