@@ -18,7 +18,7 @@ from fidelity.tree.decoding import composed
 
 ROW = Kind("row", record=True, step="row")
 
-_ROOT_PREFIX = re.compile(r"<([A-Za-z]\w{0,20}+:)VOTABLE")
+_ROOT_PREFIX = re.compile(r"<([A-Za-z]\w{0,20}+:|)VOTABLE")
 _PLAIN_CELL = re.compile(r"<[^>]*+(?:(?<=/)>|>(?:<!\[CDATA\[([^\]]*+)\]\]>|([^<]*+))<[^>]*+>)")
 _LINE = re.compile(r"\S++")
 _IDENTIFIERS = ("meta.id;meta.main", "ID_MAIN")

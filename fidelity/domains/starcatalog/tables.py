@@ -33,7 +33,7 @@ COLUMN = Kind("column", loose=True)
 
 # Each field that a table takes from another counts as so many bytes, lest a small file make a huge tree.
 _BORROWED_SIZE = 200
-_LINKS_OR_VALUES = re.compile(r"<[^<>]*?(?:VALUES|ID|ref)")
+_LINKS_OR_VALUES = re.compile(r"<(?!/|DESCRIPTION>)[^<>]*?(?:VALUES|ID|ref)")
 _NOT_IN_AN_ID = re.compile(r"^(?=[^A-Za-z_])|[^A-Za-z0-9_.-]")
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"

@@ -11,6 +11,7 @@ from fidelity.domains.vector.paths import read_path, read_points
 from fidelity.domains.vector.properties import DECLARATION, EDITORS, IN_CSS, LONGHANDS, XLINK_HREF
 from fidelity.syntax.html.styles import declarations_in
 from fidelity.syntax.xml import Element
+from fidelity.syntax.xml.siblings import sort_by_name
 from fidelity.syntax.xml.tags import located_attributes
 from fidelity.syntax.xml.vocabulary import NAME, REMARK, Field, Rule, kind_of_value
 from fidelity.tree import Group, Node, Source
@@ -88,7 +89,7 @@ class Attributes:
             nodes += stronger
             if longhands or len(set(map(_NAME, nodes))) < len(nodes):
                 nodes = _cascaded(nodes)
-        nodes.sort(key=_NAME)
+        sort_by_name(nodes)
         return nodes
 
     def _style(self, text: str, contested: Names, set_elsewhere: Names) -> _Style:

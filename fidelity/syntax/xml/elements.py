@@ -144,7 +144,8 @@ class Element:
         while stack:
             element = stack.pop()
             yield element
-            stack.extend(reversed(element.children))
+            if element.children:
+                stack += element.children[::-1]
 
 
 class Unparsed(Element):

@@ -23,7 +23,7 @@ _DECLARES = re.compile(r"<\?xml\s")
 # Expat takes a file by the megabyte, and each time reads an unfinished tag again.
 _LONGEST = 2**24
 # Expat has no limit on nesting, so a file whose head leaves so many tags open goes to the reader that has.
-_HEAD, _MOST_OPEN = 2**15, 1000
+_HEAD, _MOST_OPEN = 2**17, 4000
 
 
 def is_sound(text: str) -> bool:

@@ -28,8 +28,6 @@ from fidelity.tree.twins import twinned
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
 Spell = Callable[[str], str | None]
 
-_SHORTEST = rf"(?![^ ]{{{SHORT_DECIMAL + 1}}})(?:-?(?:[1-9][0-9]*+|0(?=\.))(?:\.[0-9]++(?<!0))?|0)"
-_are_shortest = re.compile(rf"{_SHORTEST}(?: {_SHORTEST})*+").fullmatch
 _IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 _IS_OPTIONAL = attrgetter("kind.optional")
 
@@ -163,8 +161,6 @@ def double(word: str) -> str | None:
 
 def numbers(text: str) -> str | None:
     """Doubles between blanks."""
-    if _are_shortest(text):
-        return text
     words = [double(word) or "" for word in text.split()]
     return " ".join(words) if all(words) and text.isascii() else None
 
