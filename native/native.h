@@ -29,6 +29,8 @@ extern const TwinSpec place_twins[], scan_twins[];
 extern const TwinSpec field_twins[], stretch_twins[];
 extern const TwinSpec xml_element_twins[], xml_field_twins[], xml_record_twins[], xml_tag_twins[];
 extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[], position_twins[];
+extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
+extern const TwinSpec field_twins[], serial_twins[], stretch_twins[];
 
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);

@@ -22,6 +22,8 @@ static const TwinSpec *const all_twins[] = {
     field_twins, stretch_twins,
     xml_element_twins, xml_field_twins, xml_record_twins, xml_tag_twins,
     json_twins, delimited_twins, cell_twins, differing_twins, position_twins,
+    json_twins, delimited_twins, cell_twins, differing_twins,
+    field_twins, serial_twins, stretch_twins,
 };
 
 /* False for a call that Python would refuse, and for one whose keywords are not interned. */

@@ -4,9 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
+from fidelity.tree.twins import twinned
+
 _LONGEST = 18
 
 
+@twinned
 def whole_number(text: str) -> int | None:
     """The number that these digits spell, or None for anything else."""
     text = text.strip()

@@ -1,4 +1,4 @@
-"""The twins for `syntax.fields` and `syntax.stretches`, against their originals."""
+"""The twins for `syntax.fields`, `syntax.serials` and `syntax.stretches`, against their originals."""
 
 import random
 import re
@@ -6,6 +6,7 @@ import re
 import pytest
 
 from fidelity.syntax.fields import FieldRule, headed_fields, matched_fields, split_fields
+from fidelity.syntax.serials import whole_number
 from fidelity.syntax.stretches import placed_lines, placed_words, squeezed
 from fidelity.tree import Kind, Number, Point, Value, Verbatim
 
@@ -93,6 +94,13 @@ def test_lines_and_words():
         assert placed_lines(*stretch) == placed_lines.__wrapped__(*stretch)
         assert placed_words(*stretch) == placed_words.__wrapped__(*stretch)
         assert squeezed(text) == " ".join(text.split())
+
+
+def test_whole_numbers():
+    rng = random.Random(5)
+    for _ in range(ROUNDS):
+        text = "".join(rng.choices(["0", "7", "999999999", " ", "\x1f", "\xa0", "-", "_", "٣"], k=rng.randrange(5)))
+        assert whole_number(text) == whole_number.__wrapped__(text)
 
 
 def test_a_reader_that_fails():

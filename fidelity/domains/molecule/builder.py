@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import cast
 
 from fidelity.domains.molecule.parity import parity_of
-from fidelity.domains.molecule.skeleton import ORDER, Bond
+from fidelity.domains.molecule.skeleton import ELEMENT, ORDER, Bond
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, PROPERTY, ConnectionTable, Entry, Field, Fields
 from fidelity.tree import Formula, Group, Kind, Node, Reference, Ring, Value, placed_children
 
@@ -95,7 +95,7 @@ class Builder:
     def _atom(self, atom: Node, fields: Fields) -> Node:
         values = list(placed_children(atom))
         if listed := fields.pop("element", None):
-            values[0] = self._table.skeleton.element(listed.text)
+            values[0] = Value(ELEMENT, listed.text)
         if "VAL" in fields and "CHG" in fields and fields["VAL"].text == "-1":
             # RDKit writes the valence of a bare ion, which has none anyway.
             is_metal = values[0].shown in _BARE_IONS.get(fields["CHG"].text, "").split()
@@ -103,7 +103,7 @@ class Builder:
                 del fields["VAL"]
         if "CFG" in fields and fields["CFG"].text in ("1", "2") and len(self._neighbours[atom.label]) in (3, 4):
             ranked = sorted(self._neighbours[atom.label], key=self._rank)
-            values.append(parity_of(CHEMISTRY, *fields.pop("CFG"), [*map(self._table.skeleton.reference, ranked)]))
+            values.append(parity_of(CHEMISTRY, *fields.pop("CFG"), [*map(self._table.references.__getitem__, ranked)]))
         values += self._fields(fields)
         return atom.changed(children=values, shift=0)
 
@@ -115,7 +115,7 @@ class Builder:
     def _bond(self, bond: Node, fields: Fields) -> Node:
         values = list(bond.children)
         first, order = values[0].shown, values[2].shown
-        origin = [self._table.skeleton.reference(first)]
+        origin = [self._table.references[first]]
         if order == "dative":
             values[2] = Formula(ORDER, f"dative from atom {first}", meaning=order, references=origin)
         if stereo := fields.pop("CFG", None):
@@ -147,14 +147,14 @@ class Builder:
         for number in numbers:
             if number not in self._atoms:
                 self._table.problem("undefined-atom", f"there is no atom {number}", at)
-        return list(map(self._table.skeleton.reference, numbers))
+        return list(map(self._table.references.__getitem__, numbers))
 
     def _member_bond(self, number: str, written: Field) -> Node:
         if number not in self._bonds:
             self._table.problem("undefined-bond", f"there is no bond {number}", at=written[1:])
             return Value(MEMBER_BOND, number)
         ends = [end.shown for end in self._table.bonds[self._bonds[number]].children[:2]]
-        return Ring(MEMBER_BOND, "-".join(ends), [*map(self._table.skeleton.reference, ends)])
+        return Ring(MEMBER_BOND, "-".join(ends), [*map(self._table.references.__getitem__, ends)])
 
     def _as_written(self, kind: Kind, written: Field, key: str) -> Node:
         """Its text, with whatever its numbers could name, so that it does not pass for unchanged if those moved."""
@@ -163,5 +163,5 @@ class Builder:
         if key in _WITH_BONDS:
             named = [self._member_bond(word, written) for word in words if word in self._bonds]
         else:
-            named = [self._table.skeleton.reference(word) for word in words if word in self._atoms]
+            named = [self._table.references[word] for word in words if word in self._atoms]
         return Formula(kind, *written, meaning=" ".join(words), references=cast("list[Reference]", named))

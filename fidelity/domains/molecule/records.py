@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fidelity.domains.molecule.builder import Builder
-from fidelity.domains.molecule.skeleton import Skeleton
+from fidelity.domains.molecule.skeleton import References
 from fidelity.domains.molecule.table import ConnectionTable
 from fidelity.domains.molecule.v2000 import read_v2000
 from fidelity.domains.molecule.v3000 import read_v3000
@@ -45,7 +45,7 @@ def is_v3000(source: Source) -> bool:
 
 
 def read_molecules(source: Source) -> Group:
-    text, read = source.text, partial(_read_molecule, source, Skeleton())
+    text, read = source.text, partial(_read_molecule, source, References())
     molecules, start = [], 0
     for mark in _RECORD_END.finditer(text):
         if text[start : mark.start()].strip():
@@ -58,7 +58,7 @@ def read_molecules(source: Source) -> Group:
     return Group(MOLECULES, molecules)
 
 
-def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> Node:
+def _read_molecule(source: Source, references: References, start: int, end: int) -> Node:
     text = source.text
     counts = _COUNTS.search(text, start, end)
     if counts:
@@ -69,7 +69,7 @@ def _read_molecule(source: Source, skeleton: Skeleton, start: int, end: int) -> 
         return source.raw(start, end, "a molecule with no counts line")
     closing = _TABLE_END.search(text, counts_at[1], end)
     table_end, data_start = (closing.start() + 1, closing.end()) if closing else (end, end)
-    table = ConnectionTable(source, skeleton)
+    table = ConnectionTable(source, references)
     if table_end == data_start and counts:
         table.problem("missing-end", "the connection table does not end with `M  END`", at=(table_end - 1, table_end))
     if counts and counts.start(1) - counts.start() != _VERSION_AT:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-from functools import cache, partial
 from operator import attrgetter
 
 from fidelity.tree import Group, Kind, Node, Point, Reference, Value
@@ -19,11 +18,11 @@ _NAMES = {"1": "single", "2": "double", "3": "triple", "4": "aromatic", "8": "an
 _ORDERS = {code: Value(ORDER, name) for code, name in _NAMES.items()}
 
 
-def atom(number: str, element: Node, shown: str, meaning: str, start: int, end: int) -> Group:
+def atom(number: str, symbol: str, shown: str, meaning: str, start: int, end: int) -> Group:
     """Its children are its element, its position, and then any fields."""
     position = Point(POSITION, shown, start, end, None, meaning)
     position.weight = position.essential = 3.0  # as its three numbers would
-    return Group(ATOM, (element, position), start, end, title=f"atom {number} ({element.shown})", label=number)
+    return Group(ATOM, (Value(ELEMENT, symbol), position), start, end, title=f"atom {number} ({symbol})", label=number)
 
 
 class Bond(Group):
@@ -41,13 +40,9 @@ class Bond(Group):
         self.key = sum(map(_DIGEST, self.children[:2]))
 
 
-class Skeleton:
-    """The elements and the references that the atoms and bonds of one file share."""
+class References(dict[str, Reference]):
+    """Those to atoms, by their numbers. The bonds of one file share them."""
 
-    def __init__(self) -> None:
-        self.element = cache(partial(Value, ELEMENT))
-        self.reference = cache(_reference)
-
-
-def _reference(number: str) -> Reference:
-    return Reference(END, number, target=number, title=f"atom {number}")
+    def __missing__(self, number: str) -> Reference:
+        reference = self[number] = Reference(END, number, target=number, title=f"atom {number}")
+        return reference

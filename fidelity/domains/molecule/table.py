@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fidelity.domains.molecule.skeleton import Bond, Skeleton, atom
+from fidelity.domains.molecule.skeleton import Bond, References, atom
 from fidelity.tree import Kind, Node, Source, Value, canonical_number
 
 CHEMISTRY = Kind("property", "essential")
@@ -36,7 +36,7 @@ class Entry(NamedTuple):
 @dataclass(slots=True)
 class ConnectionTable:
     source: Source
-    skeleton: Skeleton
+    references: References
     atoms: list[Node] = field(default_factory=list)
     bonds: list[Node] = field(default_factory=list)
     #: By the index of the atom or the bond. Most have none.
@@ -50,12 +50,11 @@ class ConnectionTable:
 
     def add_atom(self, number: str, symbol: str, position: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.atom_fields[len(self.atoms)] = fields
-        element = self.skeleton.element(symbol)
-        self.atoms.append(atom(number, element, " ".join(position), " ".join(map(plain, position)), *at))
+        self.atoms.append(atom(number, symbol, " ".join(position), " ".join(map(plain, position)), *at))
 
     def add_bond(self, number: str, order: str, ends: list[str], fields: Fields, at: tuple[int, int]) -> None:
         self.bond_fields[len(self.bonds)] = fields
-        first, second = map(self.skeleton.reference, map(plain, ends))
+        first, second = [self.references[plain(end)] for end in ends]
         self.bonds.append(Bond(number, plain(order), first, second, *at))
 
     def problem(self, code: str, message: str, at: tuple[int, int]) -> None:

@@ -76,20 +76,19 @@ def read_v2000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
 
 def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
     atoms: list[Node] = []
-    element = table.skeleton.element
     lines = _PLAIN_ATOM.findall(table.source.text, start, end)
     for number, (line, shown_x, x, shown_y, y, shown_z, z, symbol) in enumerate(lines, len(table.atoms) + 1):
         end = start + len(line)
-        atoms.append(atom(str(number), element(symbol), f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
+        atoms.append(atom(str(number), symbol, f"{shown_x} {shown_y} {shown_z}", f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
 
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
-    reference = table.skeleton.reference
+    references = table.references
     lines = placed_lines(table.source.text, start, end - 1)
     return [
-        Bond(str(number), line[8], reference(line[:3].lstrip()), reference(line[3:6].lstrip()), left, right)
+        Bond(str(number), line[8], references[line[:3].lstrip()], references[line[3:6].lstrip()], left, right)
         for number, (line, left, right) in enumerate(lines, len(table.bonds) + 1)
     ]
 

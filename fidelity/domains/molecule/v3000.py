@@ -68,20 +68,19 @@ def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> 
 
 def _plain_atoms(table: ConnectionTable, start: int, end: int) -> list[Node]:
     atoms: list[Node] = []
-    element = table.skeleton.element
     for line, number, symbol, shown, x, y, z in _PLAIN_ATOM.findall(table.source.text, start, end):
         end = start + len(line)
-        atoms.append(atom(number, element(symbol), shown, f"{x} {y} {z}", start, end))
+        atoms.append(atom(number, symbol, shown, f"{x} {y} {z}", start, end))
         start = end + 1
     return atoms
 
 
 def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
     bonds: list[Node] = []
-    reference = table.skeleton.reference
+    references = table.references
     for line, left, right in placed_lines(table.source.text, start, end - 1):
         _, _, number, order, first, second = line.split()
-        bonds.append(Bond(number, order, reference(first), reference(second), left, right))
+        bonds.append(Bond(number, order, references[first], references[second], left, right))
     return bonds
 
 

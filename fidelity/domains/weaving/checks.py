@@ -9,6 +9,7 @@ from fidelity.syntax.serials import whole_number
 from fidelity.tree import NOWHERE, Group, Inherited, Node, Source, Value
 
 _YARNS = ("WARP", "WEFT")
+_MEANING = attrgetter("meaning")
 
 
 def _field_of(sections: dict[str, Node], section: str, key: str) -> Node | None:
@@ -43,15 +44,14 @@ def check_ranges(source: Source, sections: dict[str, Node]) -> None:
         if what is None:
             continue
         entries = [node for node in section.children if node.name == "color"] if name in _YARNS else section.children
-        used = {node.meaning for node in entries if node.essential}
+        used = set(map(_MEANING, entries))
         if what == "color":
             # Old files follow a colour's number with its red, green and blue.
             wrong = {each for each in used if each.isdigit() and each not in colors}
         else:
             most = _count_of(sections, "WEAVING", f"{what}s")
             wrong = {each for each in used if most is not None and (whole_number(each.rpartition(",")[2]) or 0) > most}
-        if wrong:
-            node = next(node for node in entries if node.essential and node.meaning in wrong)
+        if wrong and (node := next((each for each in entries if each.essential and each.meaning in wrong), None)):
             number = node.meaning.rpartition(",")[2]
             message = f"{node.title} in [{name}] uses {what} {number}, which the draft does not have"
             source.problem(f"{what}-out-of-range", message, node.moved(section.shift))
@@ -64,7 +64,7 @@ def check_listings(source: Source, sections: dict[str, Node]) -> None:
         threads = (default and _count_of(sections, name[:4], "threads")) or 0
         # A section's comments come after its entries.
         is_full = 0 < threads <= len(section.children) and section.children[threads - 1].kind is not COMMENT
-        if default and not is_full and default.meaning in map(attrgetter("meaning"), section.children):
+        if default and not is_full and default.meaning in map(_MEANING, section.children):
             entries = [node for node in section.children if (node.name or "").isdigit() and node.kind is not COMMENT]
             if len(entries) < threads and any(node.meaning == default.meaning for node in entries):
                 message = f"[{name}] lists threads that have the default, but only {len(entries)} of all {threads}"

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import re
 from functools import partial
+from itertools import accumulate, count, repeat
+from operator import add
 
 from fidelity.domains.weaving.vocabulary import (
     COMMENT,
@@ -64,12 +66,13 @@ def read_section(source: Source, name: str, body: int, start: int, end: int) -> 
     nodes: list[Node] = []
     others: list[Node] = []
     free: list[Node] = []
+    meanings: dict[str, str | None] = {}
     for line in _PATTERNS.get(listing.read if listing else None, LINE).finditer(source.text, body, end):
         sort = line.lastgroup
         if listing and sort == "run":
             words = line[0].replace("=", " ").split()
             keys += words[::2]
-            nodes += read_run(source, *line.span(), partial(_read_entries, listing, line[0], words), meant)
+            nodes += read_run(source, *line.span(), partial(_read_entries, listing, meanings, line[0], words), meant)
         elif sort == "comment":
             others += read_comment(source, *line.span())
         elif sort == "stray" and meant in KNOWN:
@@ -110,18 +113,29 @@ def _without_repeats(keys: list[str], nodes: list[Node]) -> tuple[list[str], lis
     return list(kept), [nodes[index] for index in kept.values()], repeated
 
 
-def _read_entries(listing: Listing, run: str, words: list[str], start: int, end: int) -> list[Node]:
-    """The lines of a run, whose `words` are a key and a value by turns."""
+def _read_entries(
+    listing: Listing, meanings: dict[str, str | None], run: str, words: list[str], start: int, _end: int
+) -> list[Node]:
+    """The lines of a run, whose `words` are a key and a value by turns. `meanings` has the section's values so far."""
     unit, kind, read = listing[:3]
     assert read
     keys, values = words[::2], words[1::2]
-    meanings = {written: read(written) for written in set(values)}
-    form = Number if read is canonical_number else Value
-    nodes: list[Node] = []
-    for line, key, written in zip(run.split("\n"), keys, values, strict=True):
-        end = start + len(line)
-        nodes.append(form(kind, written, start, end, None if kind is STEP else key, meanings[written], f"{unit} {key}"))
-        start = end + 1
+    for written in set(values).difference(meanings):
+        meanings[written] = read(written)
+    lengths = list(map(len, run.split("\n")))
+    starts = list(map(add, accumulate(lengths, initial=start), count()))
+    nodes: list[Node] = list(
+        map(
+            Number if read is canonical_number else Value,
+            repeat(kind),
+            values,
+            starts,
+            map(add, starts, lengths),
+            repeat(None) if kind is STEP else keys,
+            map(meanings.get, values),
+            map(add, repeat(f"{unit} "), keys),
+        )
+    )
     if read is read_set and "," in run:
         _weigh_shafts(nodes)
     return nodes
@@ -163,7 +177,11 @@ def _read_keyline(source: Source, section: str, line: str, start: int, end: int)
 
 def _in_order(keys: list[str], nodes: list[Node], unit: str) -> list[Node]:
     """The ends or picks by their numbers, with one node for each stretch of unused ones. Then any other keys."""
-    steps = {int(key): node for key, node in zip(keys, nodes, strict=True) if node.kind is STEP and node.meaning}
+    steps = {
+        whole_number(key) or 0: node
+        for key, node in zip(keys, nodes, strict=True)
+        if node.kind is STEP and node.meaning
+    }
     if list(steps) == list(range(1, len(nodes) + 1)):
         return nodes
     ordered: list[Node] = []
