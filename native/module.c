@@ -11,7 +11,7 @@ Layout kind_layout = {
 };
 
 static Layout *const all_layouts[] = {
-    &kind_layout,
+    &kind_layout, &pattern_layout,
     &heading_layout, &place_layout,
     &json_reader_layout, &cells_layout,
     &rule_layout,
@@ -72,7 +72,7 @@ static int load(PyObject *module) {
 #define INTERN(name) if (!(names.name = PyUnicode_InternFromString(#name))) return -1;
     EACH_NAME(INTERN)
     if (!(names.empty = PyUnicode_InternFromString(""))) return -1;
-    if (check_digests() < 0 || prepare_twins() < 0 || prepare_nodes() < 0) return -1;
+    if (check_digests() < 0 || prepare_twins() < 0 || prepare_nodes() < 0 || prepare_patterns() < 0) return -1;
     return PyModule_AddIntConstant(module, "SOURCES_CHECKSUM", SOURCES_CHECKSUM);
 }
 

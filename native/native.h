@@ -31,7 +31,9 @@ extern const TwinSpec xml_element_twins[], xml_field_twins[], xml_record_twins[]
 extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[], position_twins[];
 extern const TwinSpec json_twins[], delimited_twins[], cell_twins[], differing_twins[];
 extern const TwinSpec field_twins[], serial_twins[], stretch_twins[];
+extern const TwinSpec pattern_twins[];
 
+int prepare_patterns(void);
 int prepare_twins(void);
 PyObject *make_twin(PyObject *module, PyObject *arguments);
 bool is_twin(PyObject *function);
@@ -45,6 +47,7 @@ PyObject *call_twin(PyObject *twin, PyObject *self, PyObject *const *arguments, 
     X(_NO_ATTRIBUTES) X(_attributes) X(_comment) X(_deepest) X(_entities) X(_expanded) X(_kind_with_default) \
     X(_names) X(_other) X(_plain_content) X(_reach) X(_tag_in) X(_tag_names) X(_text) X(arrange) X(content) X(end) \
     X(implied_kind) X(in_text) X(lead) X(node) X(qualify) X(read_attributes) X(replace) X(resolved) \
+    X(_translated) \
     X(__init__) X(_problems) X(_read) X(_records) X(_seal) X(_seed_records) X(children) X(form) X(linked) X(number) \
     X(key) \
     X(_name) X(check_depth) X(read) \
@@ -76,6 +79,7 @@ static inline bool is_instance(PyObject *object, const Layout *layout) {
 enum { KIND_NAME, KIND_UNIT, KIND_ESSENTIAL_UNIT, KIND_ORDERED, KIND_RECORD, KIND_STEP, KIND_LOOSE };
 extern Layout kind_layout;
 extern Layout element_layout, folded_layout, scope_layout, field_layout, record_tag_layout;
+extern Layout pattern_layout;
 extern Layout heading_layout, place_layout;
 extern Layout json_reader_layout, cells_layout;
 extern Layout rule_layout;

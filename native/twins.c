@@ -18,6 +18,7 @@ typedef struct {
 static const TwinSpec *const all_twins[] = {
     copy_twins, group_twins, value_twins, text_twins, number_twins, source_twins,
     word_twins,
+    pattern_twins,
     place_twins, scan_twins,
     field_twins, stretch_twins,
     xml_element_twins, xml_field_twins, xml_record_twins, xml_tag_twins,

@@ -1,0 +1,226 @@
+/* Twins for `Pattern`, of fidelity/syntax/patterns.py, and what stands for the `re.Match` that they give. */
+
+#include "patterns.h"
+#include <structmember.h>
+
+Layout pattern_layout = {.name = "Pattern", .slots = {"_program"}};
+
+/* Neither this nor `Matches` can be part of a cycle. */
+typedef struct {
+    PyObject_VAR_HEAD
+    PyObject *program, *text;
+    int last_group;
+    Py_ssize_t marks[1];
+} Match;
+
+typedef struct {
+    PyObject_HEAD
+    Search search;
+} Matches;
+
+static PyObject *text_of(PyObject *text, const Py_ssize_t *marks, PyObject *otherwise) {
+    return marks[1] < 0 ? Py_NewRef(otherwise) : PyUnicode_Substring(text, marks[0], marks[1]);
+}
+
+/* Those of all groups but the whole match. */
+static PyObject *texts_of(PyObject *text, const Py_ssize_t *marks, Py_ssize_t count, PyObject *otherwise) {
+    PyObject *texts = PyTuple_New(count - 1);
+    for (Py_ssize_t group = 1; texts && group < count; group++) {
+        PyObject *each = text_of(text, marks + 2 * group, otherwise);
+        if (each) PyTuple_SET_ITEM(texts, group - 1, each);
+        else Py_CLEAR(texts);
+    }
+    return texts;
+}
+
+/* ---- A match ---- */
+
+/* The start and end of the group that the one argument names, or with none of the whole. */
+static const Py_ssize_t *marks_of(Match *match, PyObject *const *arguments, Py_ssize_t count) {
+    if (count > 1) return (void *)PyErr_Format(PyExc_TypeError, "expected at most 1 argument");
+    if (!count) return match->marks;
+    PyObject *numbers = PyTuple_GET_ITEM(match->program, GROUP_NUMBERS);
+    PyObject *number = PyLong_Check(arguments[0]) ? arguments[0] : PyDict_GetItemWithError(numbers, arguments[0]);
+    Py_ssize_t group;
+    if (number && read_offset(number, &group) && group >= 0 && group < Py_SIZE(match) / 2)
+        return match->marks + 2 * group;
+    return PyErr_Occurred() ? NULL : (void *)PyErr_Format(PyExc_IndexError, "no such group");
+}
+
+static PyObject *match_item(PyObject *self, PyObject *group) {
+    const Py_ssize_t *marks = marks_of((Match *)self, &group, 1);
+    return marks ? text_of(((Match *)self)->text, marks, Py_None) : NULL;
+}
+
+static PyObject *match_group(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    if (!count) return text_of(self->text, self->marks, Py_None);
+    if (count == 1) return match_item((PyObject *)self, arguments[0]);
+    PyObject *texts = PyTuple_New(count);
+    for (Py_ssize_t index = 0; texts && index < count; index++) {
+        PyObject *each = match_item((PyObject *)self, arguments[index]);
+        if (each) PyTuple_SET_ITEM(texts, index, each);
+        else Py_CLEAR(texts);
+    }
+    return texts;
+}
+
+static PyObject *match_groups(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    return texts_of(self->text, self->marks, Py_SIZE(self) / 2, count ? arguments[0] : Py_None);
+}
+
+static PyObject *match_start(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    const Py_ssize_t *marks = marks_of(self, arguments, count);
+    return marks ? PyLong_FromSsize_t(marks[0]) : NULL;
+}
+
+static PyObject *match_end(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    const Py_ssize_t *marks = marks_of(self, arguments, count);
+    return marks ? PyLong_FromSsize_t(marks[1]) : NULL;
+}
+
+static PyObject *match_span(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    const Py_ssize_t *marks = marks_of(self, arguments, count);
+    PyObject *span = marks ? PyTuple_New(2) : NULL;
+    for (int index = 0; span && index < 2; index++) {
+        PyObject *offset = PyLong_FromSsize_t(marks[index]);
+        if (offset) PyTuple_SET_ITEM(span, index, offset);
+        else Py_CLEAR(span);
+    }
+    return span;
+}
+
+static PyObject *match_lastindex(PyObject *self, void *Py_UNUSED(closure)) {
+    return ((Match *)self)->last_group ? PyLong_FromLong(((Match *)self)->last_group) : Py_NewRef(Py_None);
+}
+
+static PyObject *match_lastgroup(PyObject *self, void *Py_UNUSED(closure)) {
+    PyObject *group_names = PyTuple_GET_ITEM(((Match *)self)->program, GROUP_NAMES);
+    return Py_NewRef(PyTuple_GET_ITEM(group_names, ((Match *)self)->last_group));
+}
+
+static void match_dealloc(PyObject *self) {
+    Py_DECREF(((Match *)self)->program);
+    Py_DECREF(((Match *)self)->text);
+    PyObject_Free(self);
+}
+
+#define METHOD(name) {#name, (PyCFunction)(void (*)(void))match_##name, METH_FASTCALL, NULL}
+
+static PyTypeObject match_type = {
+    PyVarObject_HEAD_INIT(NULL, 0)
+    .tp_name = "fidelity._native.Match",
+    .tp_basicsize = offsetof(Match, marks),
+    .tp_itemsize = sizeof(Py_ssize_t),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_dealloc = match_dealloc,
+    .tp_as_mapping = &(PyMappingMethods){.mp_subscript = match_item},
+    .tp_methods = (PyMethodDef[]){METHOD(group), METHOD(groups), METHOD(start), METHOD(end), METHOD(span), {0}},
+    .tp_members = (PyMemberDef[]){{"string", T_OBJECT_EX, offsetof(Match, text), READONLY, NULL}, {0}},
+    .tp_getset = (PyGetSetDef[]){{"lastindex", match_lastindex, NULL, NULL, NULL},
+                                 {"lastgroup", match_lastgroup, NULL, NULL, NULL}, {0}},
+};
+
+/* ---- Searches ---- */
+
+/* Finds a match, and moves on to where the next may start. */
+static int advance(Search *search, Anchor anchor, Found *found) {
+    int status = search->start > search->end ? 0 : find_match(search, anchor, found);
+    search->start = status > 0 ? found->marks[1] : search->end + 1;
+    search->must_advance = status > 0 && found->marks[0] == found->marks[1];
+    return status;
+}
+
+/* NULL without an error if there is none. */
+static PyObject *next_match(Search *search, Anchor anchor) {
+    Found found;
+    if (advance(search, anchor, &found) <= 0) return NULL;
+    Match *match = PyObject_NewVar(Match, &match_type, 2 * group_count(search->program));
+    if (!match) return NULL;
+    match->program = Py_NewRef(search->program);
+    match->text = Py_NewRef(search->text);
+    match->last_group = found.last_group;
+    memcpy(match->marks, found.marks, (size_t)Py_SIZE(match) * sizeof *found.marks);
+    return (PyObject *)match;
+}
+
+static PyObject *matches_next(PyObject *self) { return next_match(&((Matches *)self)->search, ANYWHERE); }
+
+static void matches_dealloc(PyObject *self) {
+    Py_DECREF(((Matches *)self)->search.program);
+    Py_DECREF(((Matches *)self)->search.text);
+    PyObject_Free(self);
+}
+
+static PyTypeObject matches_type = {
+    PyVarObject_HEAD_INIT(NULL, 0)
+    .tp_name = "fidelity._native.Matches",
+    .tp_basicsize = sizeof(Matches),
+    .tp_flags = Py_TPFLAGS_DEFAULT,
+    .tp_dealloc = matches_dealloc,
+    .tp_iter = PyObject_SelfIter,
+    .tp_iternext = matches_next,
+};
+
+int prepare_patterns(void) { return PyType_Ready(&match_type) < 0 ? -1 : PyType_Ready(&matches_type); }
+
+/* False on an error too. The program is borrowed: its slot is filled here alone, and once. */
+static bool begin(Search *search, PyObject *const *arguments) {
+    if (!is_instance(arguments[0], &pattern_layout) || !is_str(arguments[1]) ||
+        !read_offset(arguments[2], &search->start) || !read_offset(arguments[3], &search->end))
+        return false;
+    PyObject **slot = &SLOT(arguments[0], pattern_layout, 0);
+    if (!*slot) {
+        PyObject *program = PyObject_CallMethodNoArgs(arguments[0], names._translated);
+        if (!program) return false;
+        if (!*slot) *slot = Py_NewRef(is_sound_program(program) ? program : Py_None);
+        Py_DECREF(program);
+    }
+    Py_ssize_t end = Py_MIN(search->end, PyUnicode_GET_LENGTH(arguments[1]));
+    *search = (Search){*slot, arguments[1], search->start, end, false};
+    return *slot != Py_None && 0 <= search->start && search->start <= search->end;
+}
+
+static PyObject *first_match(PyObject *const *arguments, Anchor anchor) {
+    Search search;
+    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    PyObject *match = next_match(&search, anchor);
+    return match || PyErr_Occurred() ? match : Py_NewRef(Py_None);
+}
+
+static PyObject *pattern_match(PyObject *const *arguments) { return first_match(arguments, AT_THE_START); }
+static PyObject *pattern_fullmatch(PyObject *const *arguments) { return first_match(arguments, THE_WHOLE); }
+static PyObject *pattern_search(PyObject *const *arguments) { return first_match(arguments, ANYWHERE); }
+
+static PyObject *pattern_finditer(PyObject *const *arguments) {
+    Search search;
+    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    Matches *matches = PyObject_New(Matches, &matches_type);
+    if (!matches) return NULL;
+    matches->search = (Search){Py_NewRef(search.program), Py_NewRef(search.text), search.start, search.end, false};
+    return (PyObject *)matches;
+}
+
+static PyObject *pattern_findall(PyObject *const *arguments) {
+    Search search;
+    Found found;
+    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    Py_ssize_t count = group_count(search.program);
+    PyObject *all = PyList_New(0);
+    for (int status; all && (status = advance(&search, ANYWHERE, &found));) {
+        PyObject *each = status < 0  ? NULL
+                         : count > 2 ? texts_of(search.text, found.marks, count, names.empty)
+                                     : text_of(search.text, found.marks + 2 * (count - 1), names.empty);
+        if (!each || PyList_Append(all, each) < 0) Py_CLEAR(all);
+        Py_XDECREF(each);
+    }
+    return all;
+}
+
+const TwinSpec pattern_twins[] = {
+    {"Pattern.match(self, string, pos, endpos)", pattern_match},
+    {"Pattern.fullmatch(self, string, pos, endpos)", pattern_fullmatch},
+    {"Pattern.search(self, string, pos, endpos)", pattern_search},
+    {"Pattern.finditer(self, string, pos, endpos)", pattern_finditer},
+    {"Pattern.findall(self, string, pos, endpos)", pattern_findall},
+    {0},
+};
