@@ -6,12 +6,12 @@ only wrapped anew, changed places, or now speak of another record, shows only wi
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Container, Hashable, Iterable, Sequence
 from functools import cache
 from typing import NamedTuple, Protocol
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import paired
 from fidelity.tree import Group, Kind, Node, Text, Value
 
@@ -22,8 +22,8 @@ _LINE = Kind("comment", "remark")
 
 _END = "the end of the file"
 _QUOTED = 40
-_BLANK_LINE = re.compile(r"\n[ \t]*+\n")
-_HEADER = re.compile(r"\s*+(?:---\n++)?+(?:/\*(?s:.*?)\*/|(?:(?:[;#%|]|//|-- ).*+\n)*+)")
+_BLANK_LINE = compiled(r"\n[ \t]*+\n")
+_HEADER = compiled(r"\s*+(?:---\n++)?+(?:/\*(?s:.*?)\*/|(?:(?:[;#%|]|//|-- ).*+\n)*+)")
 
 
 class Subject(NamedTuple):

@@ -12,18 +12,17 @@ from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Group, Inherited, Node, Source
 from fidelity.tree.decoding import composed
 
 #: Some text, and the start and end of what was written for it.
 Piece = tuple[str, int, int]
 
-_LINE_OR_BREAK = re.compile(r"[^\r\n]++|\r\n?|\n")
-_JSON_ESCAPE = re.compile(
-    r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt]"
-)
+_LINE_OR_BREAK = compiled(r"[^\r\n]++|\r\n?|\n")
+_JSON_ESCAPE = compiled(r"\\u[dD][89abAB][0-9a-fA-F]{2}\\u[dD][c-fC-F][0-9a-fA-F]{2}|\\u[0-9a-fA-F]{4}|\\[\"\\/bfnrt]")
 _JSON_LETTERS = dict(zip('"\\/bfnrt', '"\\/\b\f\n\r\t', strict=True))
-_NEXT_STRING = re.compile(r'(?<=\\n)",\s*+"')
+_NEXT_STRING = compiled(r'(?<=\\n)",\s*+"')
 
 
 class Excerpt:

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import SYNTAX, Extent, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
@@ -19,10 +20,10 @@ STRING = r'"(?:[^"\\\n]++|\\.)*+"?+'
 BLOCK_COMMENT = r"/\*(?s:.*?)(?:\*/|\Z)"
 
 _DEEPEST = 12
-_STRUCTURE = re.compile(rf"{STRING}|[,()\[\]{{}}]")
-_NESTED = re.compile(r'["()\[\]{}]')
-_SLASHES = re.compile(r"/[/*]")
-_SLASH_COMMENT = re.compile(rf"//.*+|{BLOCK_COMMENT}")
+_STRUCTURE = compiled(rf"{STRING}|[,()\[\]{{}}]")
+_NESTED = compiled(r'["()\[\]{}]')
+_SLASHES = compiled(r"/[/*]")
+_SLASH_COMMENT = compiled(rf"//.*+|{BLOCK_COMMENT}")
 _CLOSING = {"(": ")", "[": "]", "{": "}"}
 
 

@@ -7,21 +7,21 @@ This module makes their nodes from a parser's offsets. `subjects` finds that rec
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterable, Iterator, Sequence
 from functools import partial
 
 from fidelity.syntax.comments import Comment, Subject, end_of_header, reconcile_comments
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import per_file
 from fidelity.syntax.subjects import NEAR, Identities, Subjects
 from fidelity.tree import Node, Source
 
-_LINE_MARKER = re.compile(r"#++|/{2,}+|-{2,}+|;++|%++|\*++|\$++")
+_LINE_MARKER = compiled(r"#++|/{2,}+|-{2,}+|;++|%++|\*++|\$++")
 # A banner says nothing of the line below it.
-_BANNER = re.compile(r"[ \t]*+[-=#*%]{2}")
+_BANNER = compiled(r"[ \t]*+[-=#*%]{2}")
 # What may part two lines of one comment: lines that hold only markers. A row of them is a banner's edge.
-_BARE_LINES = re.compile(r"(?:\n[ \t]*+[-#/;*%]++[ \t]*+(?=\n))*+\n[ \t]*+")
-_RULE_BELOW = re.compile(r"\n[ \t]*+[-#/;*%]{4,}+[ \t]*+\n")
+_BARE_LINES = compiled(r"(?:\n[ \t]*+[-#/;*%]++[ \t]*+(?=\n))*+\n[ \t]*+")
+_RULE_BELOW = compiled(r"\n[ \t]*+[-#/;*%]{4,}+[ \t]*+\n")
 
 
 class _Pending:

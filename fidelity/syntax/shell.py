@@ -14,6 +14,7 @@ from __future__ import annotations
 import re
 import string
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Kind, Node, Text, Value, Verbatim
 
@@ -34,23 +35,23 @@ _LITERAL = (
 )
 _GAP = r"(?:[ \t\r]++|\\\n)*+"
 # Code up to an operator, a comment, a parenthesis, or a quote that is open or holds a command.
-_CODE = re.compile(rf"""(?:[^'"`\\$&|;()#\n]++|{_LITERAL}|\\\n?|\$\([\w.-]*+\)|[$`]|(?<=[<>])[&|]|&(?=>))*+""", re.S)
-_IN_QUOTES = re.compile(_DOUBLE_QUOTED, re.S)
+_CODE = compiled(rf"""(?:[^'"`\\$&|;()#\n]++|{_LITERAL}|\\\n?|\$\([\w.-]*+\)|[$`]|(?<=[<>])[&|]|&(?=>))*+""", re.S)
+_IN_QUOTES = compiled(_DOUBLE_QUOTED, re.S)
 # `a>b` is `a >b`, but `2>b` is not `2 >b`. A single blank is passed over.
-_SPACING = re.compile(
+_SPACING = compiled(
     rf"""(?=[\\'"$`<>\t]| [ \t\\])"""
     rf"""(?:({_LITERAL})|([<>])[ \t]{_GAP}(?![<>&|(-])|[ \t]{_GAP}|\\\n|(?<=[A-Za-z'"])(?=[<>].))""",
     re.S,
 )
-_NEEDS_CARE = re.compile(r"""['"`\\<>{]""")
-_CONTINUATION = re.compile(r"(\\.)|\\\n")
-_BLANKS = re.compile(r"  ++")
-_LINE = re.compile(r".*+")
-_SKIPPED = re.compile(_GAP)
-_OPERATOR = re.compile(rf"(&\r*+&|\|\r*+[|&]|;;&?|;&|[;&|\n]){_GAP}")
-_PROGRAM = re.compile(r"[^ =]*+(?: [a-z][a-z-]*+(?= |$))?")
+_NEEDS_CARE = compiled(r"""['"`\\<>{]""")
+_CONTINUATION = compiled(r"(\\.)|\\\n")
+_BLANKS = compiled(r"  ++")
+_LINE = compiled(r".*+")
+_SKIPPED = compiled(_GAP)
+_OPERATOR = compiled(rf"(&\r*+&|\|\r*+[|&]|;;&?|;&|[;&|\n]){_GAP}")
+_PROGRAM = compiled(r"[^ =]*+(?: [a-z][a-z-]*+(?= |$))?")
 _UNFINISHED = ("&&", "||", "|")
-_LIKELY_END = re.compile(r"&&|\|\||(?<!\\);")
+_LIKELY_END = compiled(r"&&|\|\||(?<!\\);")
 #: Each costs a pass over the rest of the script.
 _MOST_MENDED = 4
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, OrchestraReader
 from fidelity.domains.audiosyn.score import SCORE, ScoreReader
 from fidelity.syntax.expressions import BLOCK_COMMENT, STRING, comments_in
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import blanked
@@ -22,21 +23,21 @@ LINE = Kind("line")
 ASIDE = Kind("text", "remark")
 
 _ORCHESTRA, _SCORE, _OPTIONS = "CsInstruments", "CsScore", "CsOptions"
-_TAG = re.compile(
+_TAG = compiled(
     r"<(?P<wrapper>/?+)CsoundSynthesi[sz]er>|^[ \t]*+(?P<stray></Cs(?!oundSynthesi)\w++>)"
     r"|(?:^|(?<=>))[ \t]*+<(?!CsoundSynthesi)(?P<name>[A-Za-z]\w*+)(?P<attributes>[^<>\n]*+)(?<!/)>",
     re.MULTILINE,
 )
 # A section that is not closed ends where the next one starts.
-_SECTION_END = re.compile(r"<(?:/(\w++)>|Cs(?:Instruments|Score|Options)\b)")
+_SECTION_END = compiled(r"<(?:/(\w++)>|Cs(?:Instruments|Score|Options)\b)")
 _COMMENTS = {
-    _ORCHESTRA: re.compile(rf'(?:[^"{{;/]++|{STRING}|{LONG_STRING}|\{{|/(?![/*]))*+((?:;|//).*+|{BLOCK_COMMENT})?'),
-    _SCORE: re.compile(rf'(?:[^";/c]++|{STRING}|/(?![/*])|(?!^c\s)c)*+((?:;|//|c).*+|{BLOCK_COMMENT})?', re.MULTILINE),
-    _OPTIONS: re.compile(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){BLOCK_COMMENT})"),
+    _ORCHESTRA: compiled(rf'(?:[^"{{;/]++|{STRING}|{LONG_STRING}|\{{|/(?![/*]))*+((?:;|//).*+|{BLOCK_COMMENT})?'),
+    _SCORE: compiled(rf'(?:[^";/c]++|{STRING}|/(?![/*])|(?!^c\s)c)*+((?:;|//|c).*+|{BLOCK_COMMENT})?', re.MULTILINE),
+    _OPTIONS: compiled(rf"{STRING}|((?:;|(?<!\S)#|(?<!\S)//).*+|(?<!\S){BLOCK_COMMENT})"),
 }
-_LINE = re.compile(r"\S.*+")
-_OPTION = re.compile(rf'(?:{STRING}|[^\s"]++)++')
-_INSTR = re.compile(r"instr[ \t]++([^;/\n]*+)")
+_LINE = compiled(r"\S.*+")
+_OPTION = compiled(rf'(?:{STRING}|[^\s"]++)++')
+_INSTR = compiled(r"instr[ \t]++([^;/\n]*+)")
 # Instruments may then come from text that we cannot see.
 _UNSEEN = ("#include", "compilestr", "compileorc", "compilecsd")
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 
 from fidelity.syntax.expressions import STRING
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Verbatim
 
 DIRECTIVE = Kind("directive", "essential", ordered=True)
@@ -16,10 +16,10 @@ PATTERN = r"#[ \t]*+define\b[^#\n]*+\s*+#(?:[^#\\]++|\\(?s:.))*+#|#.*+"
 #: A macro is pasted as text, so its arguments and whatever touches it stay as they are written.
 USE = r"(?<![\w.])(?:[\w.]*+\$\w++(?:\([^()]*+\))?+)++[\w.]*+"
 
-_LINE = re.compile(r"\S.*+")
-_WORD = re.compile(rf"{STRING}|[#,]|[^\s#,]++")
-_SPACED_WORD = re.compile(rf"{_WORD.pattern}|(?<=#)\s|\s(?=#)")
-_PASTED = re.compile(r"\$(?:(?<=\w\$)|(?=\w++(?:\.\w|\$)))(\w++)")
+_LINE = compiled(r"\S.*+")
+_WORD = compiled(rf"{STRING}|[#,]|[^\s#,]++")
+_SPACED_WORD = compiled(rf"{_WORD.pattern}|(?<=#)\s|\s(?=#)")
+_PASTED = compiled(r"\$(?:(?<=\w\$)|(?=\w++(?:\.\w|\$)))(\w++)")
 
 
 def pasted_names(text: str, start: int, end: int) -> set[str]:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 
 from fidelity.domains.audiosyn import macros
 from fidelity.syntax.expressions import DECIMAL, STRING, bracketed, expression, is_balanced, items
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Number, Source, Value, canonical_number
 
 ORCHESTRA = Kind("orchestra", "essential", ordered=True, joins=True)
@@ -29,36 +29,36 @@ _CLOSERS = {"instr": "endin", "opcode": "endop"}
 _PLACED = {INSTRUMENT: PLACED_INSTRUMENT, USER_OPCODE: PLACED_USER_OPCODE, SETTING: STATEMENT}
 # A line goes on after a backslash, a comma or an operator.
 _GOES_ON = r"(?:\\|[-+*/,(]|&&|\|\|)[ \t]*+\n\s*+(?!end(?:in|op)\b)"
-_STATEMENT = re.compile(
+_STATEMENT = compiled(
     rf"\s*+(?:(?P<directive>{macros.PATTERN})|(?P<label>\w++:(?!\S))"
     # The first form is a line that does not go on, for speed.
     rf'|(?=\S)(?P<statement>(?P<first>\w*+)(?:[^\n"{{]*(?<=[\w)\]])(?=[ \t]*+\n)'
     rf'|(?:[^\n"{{\\,(&|*/+-]++|{STRING}|{LONG_STRING}|{_GOES_ON}|.)*+))|\Z)'
 )
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"{macros.USE}|{STRING}|{LONG_STRING}|0dbfs|{DECIMAL}\w*+|\w++"
     r"|[-+*/<>=!]=|&&|\|\||<<|>>|\\(?=[ \t]*+\S)|[^\s\\]"
 )
 _VARIABLE = rf"[\w$.]++(?::\w++)?+(?:[ \t]*+{bracketed('[]')})*+"
 _OUTPUTS = rf"(?P<outputs>{_VARIABLE}(?:\s*+,[\s\\]*+{_VARIABLE})*+)"
-_ASSIGNMENT = re.compile(rf"(?!(?:if|elseif|while|until)\b){_OUTPUTS}\s*+(?P<opcode>[-+*/]?+=)(?!=)")
+_ASSIGNMENT = compiled(rf"(?!(?:if|elseif|while|until)\b){_OUTPUTS}\s*+(?P<opcode>[-+*/]?+=)(?!=)")
 # No list of opcodes is needed: a variable starts with the letter of its type, and no comma follows an opcode.
 _NO_VARIABLE = (
     r"(?:if|instr|while|[ik]goto|alwayson|initc[0-9]++"
     r"|f(?:outi?r?k?|ink?|ini|iclose|printk?s|t(?:save|load)k?|tfree))\b"
 )
-_CALL = re.compile(
+_CALL = compiled(
     rf"(?:(?!{_NO_VARIABLE})(?=g?[akiSfw]|p[0-9]|\$|\w++:){_OUTPUTS}[\s\\]++(?=[A-Za-z][\w:]*+(?!\s*+,)))?+"
     r"(?P<opcode>\w++(?::\w++)?+)?+"
 )
 # Named instruments run in the order of their definitions, which matters if a signal can pass between them.
-_SHARED_SIGNAL = re.compile(
+_SHARED_SIGNAL = compiled(
     r"\b(?:g[akf]|g[iS]\w*+(?:\[[^\]\n]{0,80}+\])?+[ \t]*+[-+*/]?=|chn|inlet|z[aik][rw]|v?tab(?:le)?i?w|monitor|Mixer)"
     r"|#include"
 )
 # They are numbered in that order too, after the highest number.
-_CALL_BY_NUMBER = re.compile(r"""\b(?:schedule|event(?:_i)?+[ \t(]++"i",|alwayson|turnon|subinstr)[ \t(]++([0-9]++)""")
-_GLOBAL = re.compile(rf"{STRING}|{LONG_STRING}|{macros.PATTERN}|(\w++)")
+_CALL_BY_NUMBER = compiled(r"""\b(?:schedule|event(?:_i)?+[ \t(]++"i",|alwayson|turnon|subinstr)[ \t(]++([0-9]++)""")
+_GLOBAL = compiled(rf"{STRING}|{LONG_STRING}|{macros.PATTERN}|(\w++)")
 
 
 class OrchestraReader:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 from decimal import Context, Decimal, DecimalException, Inexact
 from itertools import chain, repeat
@@ -10,6 +9,7 @@ from typing import NamedTuple
 
 from fidelity.domains.audiosyn import macros
 from fidelity.syntax.expressions import DECIMAL, STRING, bracketed
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Group, Inherited, Kind, Node, Number, Source, Value, canonical_number
 
 SCORE = Kind("score", "essential", ordered=True, joins=True)
@@ -19,9 +19,9 @@ LETTER = Kind("statement", "essential")
 FIELD = Kind("field", "essential")
 
 # A line that starts with no letter goes on with the fields of the one above.
-_STATEMENT = re.compile(rf"(?=\S)(?:(?P<directive>{macros.PATTERN})|.++(?:\n\s*+[-+.0-9\[\"<].*+)*+)")
-_FIELD = re.compile(rf"""[-+.0-9]++(?!\S)|{STRING}|(?:[^\s"\[$]++|{bracketed("[]")}|\$\w*+(?:\([^()]*+\))?+)++|\S""")
-_TOKEN = re.compile(rf"{macros.USE}|{DECIMAL}|@@|\S")
+_STATEMENT = compiled(rf"(?=\S)(?:(?P<directive>{macros.PATTERN})|.++(?:\n\s*+[-+.0-9\[\"<].*+)*+)")
+_FIELD = compiled(rf"""[-+.0-9]++(?!\S)|{STRING}|(?:[^\s"\[$]++|{bracketed("[]")}|\$\w*+(?:\([^()]*+\))?+)++|\S""")
+_TOKEN = compiled(rf"{macros.USE}|{DECIMAL}|@@|\S")
 _LETTERS = "abBCdefimnqrstvwxy{}"
 #: After any other statement we cannot tell what a note takes over: a loop, a macro, a change of the clock.
 _TRANSPARENT = "iaftq"
@@ -31,9 +31,9 @@ _NAMES = tuple(map(_name, range(1, 65)))
 _NONE = repeat(None)
 _TITLES = {"f": ("table", "time", "size", "GEN")}
 # A macro may stand for any number of fields, and an expression for any instrument.
-_UNCOUNTED = re.compile(rf'i\s*+\[|(?:[^"\[$]++|{STRING}|{bracketed("[]")})*+\$')
-_CARRY = re.compile(r"[+^]|\.(?![0-9])")
-_STEP = re.compile(r"\^\+?+(.++)")
+_UNCOUNTED = compiled(rf'i\s*+\[|(?:[^"\[$]++|{STRING}|{bracketed("[]")})*+\$')
+_CARRY = compiled(r"[+^]|\.(?![0-9])")
+_STEP = compiled(r"\^\+?+(.++)")
 _EXACT = Context(prec=60, traps=[Inexact])
 # What a carried field is taken to cost, so that a long note with many heirs stays within the limits.
 _BYTES_PER_FIELD = 8

@@ -7,6 +7,7 @@ import re
 from fidelity.domains.circuit.fields import OPTION, PARAM, PARAMETER, VALUE, WAVEFORMS, Field, Fields
 from fidelity.domains.circuit.spelling import number, words_of
 from fidelity.syntax.expressions import expression, is_balanced
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
@@ -59,13 +60,13 @@ _SIMULATIONS = frozenset(
     ("tran", "ac", "dc", "noise", "tf", "pz", "sens", "meas", "alter", "altermod", "save", "plot", "print", "option")
 )
 
-_MODEL = re.compile(r"\s++([^\s(]++)\s++([^\s(=]++)(?![^\s(])\s*+(?:\((.*)\)\s*+\Z)?", re.DOTALL)
-_FIRST_WORD = re.compile(r"\.?+[^\s(]*+")
-_PATH = re.compile(r""""([^"]*+)"|'([^']*+)'|\S++""")
-_WORD = re.compile(r""""[^"]*+"|'[^']*+'|\S++""")
-_SET_WORD = re.compile(r""""[^"]*+"|[^\s=]++|=""")
+_MODEL = compiled(r"\s++([^\s(]++)\s++([^\s(=]++)(?![^\s(])\s*+(?:\((.*)\)\s*+\Z)?", re.DOTALL)
+_FIRST_WORD = compiled(r"\.?+[^\s(]*+")
+_PATH = compiled(r""""([^"]*+)"|'([^']*+)'|\S++""")
+_WORD = compiled(r""""[^"]*+"|'[^']*+'|\S++""")
+_SET_WORD = compiled(r""""[^"]*+"|[^\s=]++|=""")
 # XSPICE takes parentheses for white space, and brackets for a vector.
-_CONNECTION = re.compile(r"[\[\]]|[^\[\]\s(),]++")
+_CONNECTION = compiled(r"[\[\]]|[^\[\]\s(),]++")
 
 
 class Cards:

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.circuit.spelling import formula, number
 from fidelity.syntax.expressions import bracketed
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Number, Value
 
 VALUE = Kind("value", "essential", family="field")
@@ -37,7 +37,7 @@ _ATOM = rf"""(?:[^\s,=(){{}}'"<>!]++|[<>!=]=|[<>!]|{_ENCLOSED})++"""
 _OPERATOR = r"[-+*/^?:<>&|=]"
 _JOINT = rf"(?:(?<={_OPERATOR}|\[)\s*+|\s*+(?={_OPERATOR}|!=|[(\]])|[\s,]++(?=[-+.0-9{{]))"
 _ASSIGNED = r"[^\W\d][\w.]*+(?:\([^()]*+\))?+"
-_FIELD = re.compile(
+_FIELD = compiled(
     # The commonest words and values are tried first, for speed.
     r"[\s,]*+(?:(?P<word>[\w.+-]++(?=\s++[^\s=(]|\s*+\Z))"
     rf"|(?P<name>{_ASSIGNED})\s*+=(?!=)\s*+"

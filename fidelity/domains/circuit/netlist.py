@@ -11,6 +11,7 @@ from fidelity.domains.circuit.cards import COMMAND, ELEMENT, MODEL_CARD, NAME, N
 from fidelity.domains.circuit.fields import PARAM
 from fidelity.domains.circuit.title import TITLE, read_title
 from fidelity.syntax.expressions import comments_in
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import blanked, trimmed
 from fidelity.tree import RAW, SYNTAX, Group, Kind, Node, Source, Text, Value, placed_children
@@ -27,24 +28,24 @@ SEQUENCES = {
 }
 
 # ngspice runs a line that starts with `*#`. A variable starts with `$`, and in PSpice so may a node.
-_COMMENT = re.compile(
+_COMMENT = compiled(
     r'(?:[^"*#;$/\s][^"#;$/\n]*+\n?+)++|"[^"\n]*+"|(?:^[ \t]*+(?=[*#])|(?=[;$/]))'
     r"((?:\*(?!#[ \t]*+[a-z])|#|;|(?<!\w)\$(?!\S)|^\$|(?<!\S)//).*+)",
     re.MULTILINE,
 )
-_INDENTED_PLUS = re.compile(r"\n[ \t]++\+")
-_BACKSLASHES = re.compile(r"\\\\(?=[ \t]*+\n)")
-_CARD = re.compile(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
+_INDENTED_PLUS = compiled(r"\n[ \t]++\+")
+_BACKSLASHES = compiled(r"\\\\(?=[ \t]*+\n)")
+_CARD = compiled(r"\S.*+(?:(?<=\\\\)\n.*+|\n\s*+\+.*+)*+")
 _CLOSERS = {".subckt": ".ends", ".control": ".endc", ".data": ".enddata", ".lib": ".endl", ".if": ".endif"}
 _CLOSED = {closer: opener for opener, closer in _CLOSERS.items()}
 _BRANCHES = (".elseif", ".else")
 #: These run to the next of their kind, or to the end.
 _OPEN_ENDED = (".alter", ".end")
 _OPENERS = frozenset((*_CLOSERS, *_BRANCHES, *_OPEN_ENDED))
-_SUBCIRCUIT_EDGE = re.compile(r"\.(?i:(subckt|macro)|ends|eom)\s")
-_LIBRARY_SECTION = re.compile(r"\.(?i:endl)\s")
-_SCRIPT_END = re.compile(r"\.(?i:endc)\s")
-_FILE_NAME = re.compile(r"""[./\\"']""")
+_SUBCIRCUIT_EDGE = compiled(r"\.(?i:(subckt|macro)|ends|eom)\s")
+_LIBRARY_SECTION = compiled(r"\.(?i:endl)\s")
+_SCRIPT_END = compiled(r"\.(?i:endc)\s")
+_FILE_NAME = compiled(r"""[./\\"']""")
 
 
 @dataclass

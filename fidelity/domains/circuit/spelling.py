@@ -2,29 +2,28 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.syntax.expressions import DECIMAL, expression
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Value, canonical_number
 
 # `m` is a thousandth in either case, and `f` is not farad.
 _SCALES = {"t": 12, "g": 9, "meg": 6, "k": 3, "m": -3, "u": -6, "µ": -6, "μ": -6, "n": -9, "p": -12, "f": -15, "": 0}
 # SPICE skips any letters after a number, but the dialects differ on some: `1a`, `1x`, `1mil`, `4k7`.
-_NUMBER = re.compile(
+_NUMBER = compiled(
     r"([-+]?+(?:[0-9]++\.?+[0-9]*+|\.[0-9]++))(?:e([-+]?+[0-9]{1,9}+))?+"
     r"(?:(meg|[tgkmuµμnpf])(?:a|m)?+)?+(?:volts?+|v|hz|h|f|sec|s|ohms?+|ω|w)?+"
 )
 # What a probe names is a node, so `v(1k)` is not `v(1000)`.
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf'"[^"]*+"|(?i:[vi](?:db|[mprib])?+)\s*+\([^()]*+\)|{DECIMAL}\w*+|[\w$@#][\w$@#.]*+|[<>=!]=|\*\*|&&|\|\||<>|\S'
 )
-_AROUND_PUNCTUATION = re.compile(r" ?([(),]) ?")
-_QUOTED = re.compile(r"\{([^{}]*+)\}|'([^']*+)'")
+_AROUND_PUNCTUATION = compiled(r" ?([(),]) ?")
+_QUOTED = compiled(r"\{([^{}]*+)\}|'([^']*+)'")
 # In a list, `1 -2` is two numbers.
-_LIST = re.compile(rf"\[?+\s*+[-+]?+{DECIMAL}\w*+(?:[\s,]++[-+]?+{DECIMAL}\w*+)++\s*+\]?+")
-_ITEM = re.compile(r"[\[\]]|[^\s,\[\]]++")
-_is_name = re.compile(r"[a-zA-Z]\w*+").fullmatch
-_is_file_name = re.compile(
+_LIST = compiled(rf"\[?+\s*+[-+]?+{DECIMAL}\w*+(?:[\s,]++[-+]?+{DECIMAL}\w*+)++\s*+\]?+")
+_ITEM = compiled(r"[\[\]]|[^\s,\[\]]++")
+_is_name = compiled(r"[a-zA-Z]\w*+").fullmatch
+_is_file_name = compiled(
     r"""[^{(]*\w\.(?i:txt|csv|dat|raw|vec|lib|inc|mod|stl|wav|pwl|spef|dspf|va|osdi|ibs|s[0-9]p)['"]?+"""
 ).fullmatch
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Source, Text
 
 TITLE = Kind("title", "remark")
 
-_END = re.compile(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
-_LIKE_AN_ELEMENT = re.compile(
+_END = compiled(r"^[ \t]*+\.end[ \t]*+$", re.MULTILINE | re.IGNORECASE)
+_LIKE_AN_ELEMENT = compiled(
     r"[ \t]*+(?:[rclvi]\S*+(?:[ \t]++\S++){2}[ \t]++"
     r"(?:[-+.]?+[0-9]\S*+[ \t]*+(?:$|[;$]|ac\b|\w++[ \t]*+=)|[{']|\w++=|(?:[ad]c|pulse|sine?|pwl)\b)"
     r"|(?:[a-z]{1,2}[0-9]|x)\w*+(?:[ \t]++\S++){2}|m\w*+(?:[ \t]++[^\s=]++){5}[ \t]++\w++=)",
     re.IGNORECASE,
 )
 # A library may open with its first definition, and end as a deck does.
-_NEEDS_A_TITLE = re.compile(r"[ \t]*+\.(?!title|inc|lib|subckt|macro|model|end|control)[a-z]", re.IGNORECASE)
+_NEEDS_A_TITLE = compiled(r"[ \t]*+\.(?!title|inc|lib|subckt|macro|model|end|control)[a-z]", re.IGNORECASE)
 
 
 def read_title(source: Source) -> list[Node]:

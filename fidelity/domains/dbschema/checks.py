@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Sequence
 from typing import cast
 
@@ -11,9 +10,10 @@ from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.kinds import Key, Statement
 from fidelity.domains.dbschema.session import Session
 from fidelity.domains.dbschema.spelling import NAME, declared, lookup
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import RAW, Node, Source
 
-_CREATED = re.compile(rf"(?i)create\s++table\s++(?:if not exists\s++)?(?:(?:{NAME})\.)?({NAME})")
+_CREATED = compiled(rf"(?i)create\s++table\s++(?:if not exists\s++)?(?:(?:{NAME})\.)?({NAME})")
 
 #: The columns of each table, or None where they are not all known.
 _Tables = dict[str, Collection[str] | None]

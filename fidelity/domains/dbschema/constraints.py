@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.spelling import NAME, declared, folded, lookup
 from fidelity.domains.dbschema.words import NAMES, Words
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError, word_set
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
@@ -19,7 +19,7 @@ ATTRIBUTES = word_set(
 )
 
 # KEY and INDEX are names in some dialects: `key varchar(10)` is a column, and `KEY name (id)` is not.
-opens_constraint = re.compile(
+opens_constraint = compiled(
     r"(?i)(?:constraint|primary|unique|foreign|check)(?![\w$])|exclude\s*+(?:using\b|\()"
     rf"|(?:(?:fulltext|spatial)(?:\s++(?:key|index)\b)?|key|index)(?![\w$])\s*+(?:(?!using\b)(?:{NAME})\s*+)?"
     r"(?:using\s++\w++\s*+)?\(\s*+[^\d\s']"

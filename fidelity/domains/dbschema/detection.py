@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from typing import cast
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import holds
 from fidelity.tree import Source
 
@@ -33,7 +33,7 @@ _HINTS = {
     "|virtual table",
 }
 _IN_FILE_NAMES = {"postgresql": "postgres", "mysql": "mysql", "sqlite": "sqlite"}
-_NOT_CODE = re.compile(r"(')[^'\n]*+'|--.*+|#.*+|/\*(?!!)(?s:.*?)(?:\*/|\Z)")
+_NOT_CODE = compiled(r"(')[^'\n]*+'|--.*+|#.*+|/\*(?!!)(?s:.*?)(?:\*/|\Z)")
 _SAMPLES = (3_000, 100_000)
 
 

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from fidelity.domains.dbschema import keywords
+from fidelity.syntax.patterns import compiled
 
 _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
 # PostgreSQL's comments nest. Two levels are enough for a comment round code that has comments.
@@ -53,18 +54,18 @@ class Dialect:
 
     @cached_property
     def quotation(self) -> re.Pattern[str]:
-        return re.compile(self.quoted())
+        return compiled(self.quoted())
 
     @cached_property
     def comment(self) -> re.Pattern[str]:
         lines = {"mysql": r"--(?!\S).*+|#.*+", "sql": r"--.*+|(?<!\S)#(?![>-]).*+"}.get(self.name, r"--.*+")
-        return re.compile(f"{lines}|{_NESTED_BLOCK if self.name == 'postgresql' else _BLOCK}")
+        return compiled(f"{lines}|{_NESTED_BLOCK if self.name == 'postgresql' else _BLOCK}")
 
     @cached_property
     def element(self) -> re.Pattern[str]:
         """Passes over an item of a list, as far as it is plain."""
         stops, quoted = self.openers + "$" * self.has_dollar_quotes, self.quoted()
-        return re.compile(rf"(?:[^,(){stops}]++|{quoted}|\((?:[^(){stops}]++|{quoted})*+\))*+")
+        return compiled(rf"(?:[^,(){stops}]++|{quoted}|\((?:[^(){stops}]++|{quoted})*+\))*+")
 
     @cached_property
     def token(self) -> re.Pattern[str]:
@@ -90,7 +91,7 @@ class Dialect:
         operators = r"[<>=!~@#%^&|?]++|-\|-" if self.name == "postgresql" else r"<=>|<>|=>|[<>!=]=|<<|>>|\|\||&&"
         patterns |= {"parameter": _PARAMETER, "operator": rf"::|:=|->>?|\$\d++|{operators}", "other": "."}
         # The lookahead spares each blank a try at every pattern.
-        return re.compile(rf"(?=\S)(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in patterns.items())})")
+        return compiled(rf"(?=\S)(?:{'|'.join(f'(?P<{sort}>{pattern})' for sort, pattern in patterns.items())})")
 
 
 DIALECTS = {

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.dbschema import kinds
 from fidelity.domains.dbschema.columns import Definition, read_definition
 from fidelity.domains.dbschema.constraints import Constraint, opens_constraint, read_constraint
@@ -11,10 +9,11 @@ from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.kinds import Key
 from fidelity.domains.dbschema.spelling import NAME, declared, folded, lookup
 from fidelity.domains.dbschema.words import Words
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Inherited, Node, Source, Value
 
-_NAME = re.compile(NAME)
+_NAME = compiled(NAME)
 
 
 class Elements:

@@ -8,14 +8,15 @@ from collections.abc import Sequence
 from functools import cached_property
 
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
+from fidelity.syntax.patterns import compiled
 
 #: The first words of a statement, by which one that has lost its end is known.
 OPENING = r"(?i:(?:create|alter|drop) ++(?:table|index|unique|view|sequence|type|trigger|function|or)|insert into) "
 _BLOCK_WORD = r"[()]|(?<![\w.])(?i:begin|case|end(?:\s++(?:if|loop|while|repeat|case)\b)?)\b"
-_TAG = re.compile(rf"(?<![\w$]){DOLLAR_TAG}")
-_EVERY_TAG = re.compile(r"\$(?=(\w*+\$))")
-RESUMPTION = re.compile(rf";[ \t]*+(?=\n)|(?=\n{OPENING})")
-_AFTER_STRING = re.compile(
+_TAG = compiled(rf"(?<![\w$]){DOLLAR_TAG}")
+_EVERY_TAG = compiled(r"\$(?=(\w*+\$))")
+RESUMPTION = compiled(rf";[ \t]*+(?=\n)|(?=\n{OPENING})")
+_AFTER_STRING = compiled(
     r"(?i)\s*+(?:[,;)]|::|\|\||'|\Z|(?:language|where|from|as|and|or|then|else|end|immutable|stable|volatile)\b)"
 )
 
@@ -30,7 +31,7 @@ class Enclosures:
     def _block_word(self) -> re.Pattern[str]:
         dollars = rf"|(?<![\w$])({DOLLAR_TAG})(?s:.*?)(?:\1|\Z)" * self._dialect.has_dollar_quotes
         first = f"(?=[{self._dialect.openers}`$()bBcCeE])"
-        return re.compile(f"{first}(?:{self._dialect.quoted()}{dollars}|(?P<word>{_BLOCK_WORD}))")
+        return compiled(f"{first}(?:{self._dialect.quoted()}{dollars}|(?P<word>{_BLOCK_WORD}))")
 
     def depth(self, start: int, end: int, blanks: Sequence[tuple[int, int]]) -> int:
         """How many more brackets and blocks open than close in a stretch of a routine, outside its `blanks`."""

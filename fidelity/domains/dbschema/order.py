@@ -6,7 +6,6 @@ and all that it reads or writes was last written by the same statement.
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Collection, Hashable, Iterator, Mapping, Sequence
 
@@ -15,6 +14,7 @@ from fidelity.domains.dbschema.checks import key_names
 from fidelity.domains.dbschema.kinds import Effects, Statement
 from fidelity.domains.dbschema.session import Session
 from fidelity.domains.dbschema.spelling import BARE_NAME, plain
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, walk
 
 #: A statement that both sides have, with what it has in common with its partner.
@@ -23,8 +23,8 @@ _Entry = tuple[Hashable, Statement]
 _Findings = dict[str, tuple[Hashable, int]]
 
 _SESSION = " session"
-_NAMES = re.compile(rf'"[^"]++"|{BARE_NAME.pattern}')
-_CALLED = re.compile(r"([^\W\d][\w$]*+)\"?(?= \()|(?:\( '|:: )([^' ]++(?: \. \S++)?)|[\w$]++")
+_NAMES = compiled(rf'"[^"]++"|{BARE_NAME.pattern}')
+_CALLED = compiled(r"([^\W\d][\w$]*+)\"?(?= \()|(?:\( '|:: )([^' ]++(?: \. \S++)?)|[\w$]++")
 
 
 def with_order(seed: Node, candidate: Node, *, checks_references: bool) -> tuple[Node, Node]:

@@ -5,10 +5,10 @@ Each function takes one word for each token, and blanks those that the usual spe
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator, Sequence
 
 from fidelity.domains.dbschema import keywords
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 
 _ALL = ("sql", "postgresql", "mysql", "sqlite")
@@ -52,7 +52,7 @@ _AFTER_COLUMN = _PARTS | {",", ")", ""}
 
 _SHAPES = {"(": "(", ".": ".", "as": "a", "not": "?"}
 # A name, a literal, a call or a bracket, and then AS. A cast within has lost its first two tokens by then.
-_SIMPLE_CAST = re.compile(r"(?:w(?:\.w)*+\(?|\(|cc)(?=a)")
+_SIMPLE_CAST = compiled(r"(?:w(?:\.w)*+\(?|\(|cc)(?=a)")
 
 
 def replace_synonyms(dialect: str, words: list[str]) -> None:

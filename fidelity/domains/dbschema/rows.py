@@ -12,17 +12,18 @@ from fidelity.domains.dbschema.effects import QUERYING, describe, mentions
 from fidelity.domains.dbschema.kinds import Statement
 from fidelity.domains.dbschema.spelling import declared, folded
 from fidelity.domains.dbschema.words import NAMES, Words, items
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Source, Value
 
-INSERT_HEAD = re.compile(
+INSERT_HEAD = compiled(
     r"(?i)\s*+(?:insert|replace)\b(?:(?!(?:values?|select|set)\b)(?:\w++|\"[^\"]*+\"|`[^`]*+`|\([^()]*+\)|[\s.\[\]$]))*+"
     r"(?=values?\s*+\()"
 )
-_NEXT_ROW = re.compile(r"\s*+,\s*+(?=\()")
+_NEXT_ROW = compiled(r"\s*+,\s*+(?=\()")
 # A row of literals, whose strings end at the same place in every dialect.
-_PLAIN_ROW = re.compile(r"\((?:[\w\s,.+-]++|'(?:[^'\\]++|\\[^'])*+')*+\)")
-_is_spelled = re.compile(r"\d++(?:\.\d++)?|'[^'\\]*+'").fullmatch
-_LINE = re.compile(r"\n(.*+)")
+_PLAIN_ROW = compiled(r"\((?:[\w\s,.+-]++|'(?:[^'\\]++|\\[^'])*+')*+\)")
+_is_spelled = compiled(r"\d++(?:\.\d++)?|'[^'\\]*+'").fullmatch
+_LINE = compiled(r"\n(.*+)")
 
 
 class Rows:

@@ -8,28 +8,29 @@ from functools import cache
 
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.enclosures import OPENING, RESUMPTION, Enclosures
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Extent
 
 # Comments by which goose, dbmate, sql-migrate, Play, Liquibase and sqlc cut a file into parts.
-_MARKER = re.compile(
+_MARKER = compiled(
     r"(?i)(?:--|# ---)[ \t]*+(?:\+goose |\+migrate |migrate:(?:up|down)\b|!(?:ups|downs)\b|changeset \S+:|name: \w++ :)"
 )
 # What a reply says before its code fence may hold an apostrophe, which would hide the first statement.
-_PREAMBLE = re.compile(r"(?:\w[^;\n]*+\n|\n){0,20}+```\w++(?=\n)")
-_BLANKS = re.compile(r"[\s;]*+")
-_DELIMITER = re.compile(r"(?i:delimiter)[ \t]++([!-~]{1,16})[ \t]*+(?=\n|--|#)")
-_ROUTINE = re.compile(
+_PREAMBLE = compiled(r"(?:\w[^;\n]*+\n|\n){0,20}+```\w++(?=\n)")
+_BLANKS = compiled(r"[\s;]*+")
+_DELIMITER = compiled(r"(?i:delimiter)[ \t]++([!-~]{1,16})[ \t]*+(?=\n|--|#)")
+_ROUTINE = compiled(
     r"(?i)(?:/\*!\d*+\s*+)?create\b(?:(?!\b(?:table|view|index)\b)[^(;]){0,300}?"
     r"\b(?:trigger|function|procedure|event|rule)\b"
 )
-_HOLDS_STATEMENTS = re.compile(r"(?i)with\b|explain\b|prepare\b|create\s++schema\s++\S++\s++(?=create)")
-_HAS_LIST = re.compile(r"(?i)alter\s++table\s++(?:if exists\s++)?(?:only\s++)?\S++|(?:grant|revoke)\b")
-_NEXT_OBJECT = re.compile(r"(?i)\n(?:delimiter\s|create (?:or replace |unique )?(?:trigger|function|view|index|table))")
-_NEXT_DELIMITER = re.compile(r"(?i)\ndelimiter\s")
-_COPY = re.compile(r"(?i)copy\s[^;]*?\bfrom\s++stdin\b")
-_END_OF_ROWS = re.compile(r"\n\\\.[ \t]*+(?=\n)")
-_VERSION = re.compile(r"/\*M?!(?!\d*+\\)\d*+")
+_HOLDS_STATEMENTS = compiled(r"(?i)with\b|explain\b|prepare\b|create\s++schema\s++\S++\s++(?=create)")
+_HAS_LIST = compiled(r"(?i)alter\s++table\s++(?:if exists\s++)?(?:only\s++)?\S++|(?:grant|revoke)\b")
+_NEXT_OBJECT = compiled(r"(?i)\n(?:delimiter\s|create (?:or replace |unique )?(?:trigger|function|view|index|table))")
+_NEXT_DELIMITER = compiled(r"(?i)\ndelimiter\s")
+_COPY = compiled(r"(?i)copy\s[^;]*?\bfrom\s++stdin\b")
+_END_OF_ROWS = compiled(r"\n\\\.[ \t]*+(?=\n)")
+_VERSION = compiled(r"/\*M?!(?!\d*+\\)\d*+")
 
 
 @dataclass(slots=True)
@@ -54,7 +55,7 @@ def _plain_code(name: str, openers: str, quoted: str, delimiter: str) -> re.Patt
     """Passes over what can neither end a statement nor hide its end."""
     stop = re.escape(delimiter)
     dollar = "$" * (name in ("postgresql", "sql"))
-    return re.compile(
+    return compiled(
         rf"(?:[^;\n/*#\-{dollar}{stop}{openers}]++|\n(?!{OPENING}|(?i:delimiter) )|(?!{stop})(?:{quoted}|-(?!-)))*+"
     )
 

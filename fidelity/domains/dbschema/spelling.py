@@ -6,13 +6,14 @@ import re
 import string
 
 from fidelity.domains.dbschema.dialects import Dialect
+from fidelity.syntax.patterns import compiled
 
 NAME = r'[\w$]++|(?:"[^"]*+")++|(?:`[^`]*+`)++|\[[^\]]*+\]|\'[^\']*+\''
 #: A name that needs no quotes.
-BARE_NAME = re.compile(r"[^\W\d][\w$]*+")
+BARE_NAME = compiled(r"[^\W\d][\w$]*+")
 
 _ASCII_LOWER = str.maketrans(string.ascii_uppercase, string.ascii_lowercase)
-_ESCAPE = re.compile(r"(?s)\\.|''|\"\"")
+_ESCAPE = compiled(r"(?s)\\.|''|\"\"")
 _ESCAPED = {"0": "\0", "b": "\b", "n": "\n", "r": "\r", "t": "\t", "Z": "\x1a", "%": "\\%", "_": "\\_"}
 
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -20,6 +19,7 @@ from fidelity.domains.dbschema.script import Piece, Script
 from fidelity.domains.dbschema.tables import TABLE_HEAD, Tables
 from fidelity.domains.dbschema.words import Words, dollar_quoted
 from fidelity.syntax.comments import COMMENT
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError, read_or_keep, word_set
 from fidelity.tree import Extent, Group, Node, Source, Text, Value, Verbatim
@@ -31,10 +31,10 @@ _VERBS = _PLAIN_VERBS | word_set(
     "reset refresh reindex cluster attach detach load import flush optimize repair check checksum install uninstall "
     "listen unlisten notify discard reassign security checkpoint source change stop purge kill handler xa ("
 )
-_FIRST_WORD = re.compile(r"\s*+([\w$]{1,40}|\S)")
+_FIRST_WORD = compiled(r"\s*+([\w$]{1,40}|\S)")
 _SEQUENCE_OPTIONS = word_set("as increment minvalue maxvalue start cache cycle no owned")
 _INDEXES = word_set("unique fulltext spatial")
-_SESSION_KEY = re.compile(r"(\\(?:un)?restrict) \w++")
+_SESSION_KEY = compiled(r"(\\(?:un)?restrict) \w++")
 
 
 def read_script(dialect: Dialect, source: Source) -> Group:

@@ -13,18 +13,19 @@ from fidelity.domains.dbschema.elements import Elements
 from fidelity.domains.dbschema.kinds import Effects, Key, Statement
 from fidelity.domains.dbschema.spelling import NAME, declared, lookup
 from fidelity.domains.dbschema.words import Words, items
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Node, Source, Value
 
-TABLE_HEAD = re.compile(
+TABLE_HEAD = compiled(
     r"(?i)\s*+create\s++((?:(?:or|replace|global|local|temp|temporary|unlogged|foreign)\s++)*+)table\b\s*+"
     rf"(if\s++not\s++exists\b)?\s*+(?:((?:(?:{NAME})\s*+\.\s*+)++))?({NAME})\s*+(?=\()"
 )
-_NAME = re.compile(NAME)
+_NAME = compiled(NAME)
 # Backticks alone do not show that a file is for MySQL.
-_ONLY_MYSQL = re.compile(r"(?i)\b(?:auto_increment\b|engine\s*+=)")
-_TWO_WORDS = re.compile(rf"\s*+(?:{NAME})\s++\S")
-_NEXT_ITEM = re.compile(
+_ONLY_MYSQL = compiled(r"(?i)\b(?:auto_increment\b|engine\s*+=)")
+_TWO_WORDS = compiled(rf"\s*+(?:{NAME})\s++\S")
+_NEXT_ITEM = compiled(
     r"(?i)\n[ \t]*+(?!(?:default|collate|as|constraint|references|key|index|unique)\b)(?:\w++|\"\w++\"|`\w++`)[ \t]++"
     r"(?:(?:tiny|small|medium|big)?int(?:eger)?|n?(?:var)?char|character varying|(?:medium|long)?text|bool(?:ean)?"
     r"|numeric|decimal|real|float|double|date(?:time)?|timestamp(?:tz)?|uuid|jsonb?|bytea|blob|enum)\b"

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection, Iterable, Iterator
 
 from fidelity.domains.dbschema import keywords, phrases
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
 from fidelity.domains.dbschema.spelling import ascii_lower, declared, folded, in_quotes, literal, lookup
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import Cursor, Token, UnreadableError, word_set
 from fidelity.tree import NOWHERE, Kind, Node, Value, Verbatim
 
-_DOLLAR_QUOTE = re.compile(rf"(?<![\w$])({DOLLAR_TAG})(?s:.*?)\1|\$")
+_DOLLAR_QUOTE = compiled(rf"(?<![\w$])({DOLLAR_TAG})(?s:.*?)\1|\$")
 _SYNONYMS = {"int": "integer", "!=": "<>"}
 
 _BEFORE_TABLE = word_set(

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from fidelity.domains.docker import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import RAW, Node, Source
 
 UNDEFINED_STAGE = "undefined-stage"
 MISSING_FROM = "missing-from"
 
 # An image has a tag, a digest or a registry, unless it is one of the few that are often copied from as they are.
-_STAGE_NAME = re.compile(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
+_STAGE_NAME = compiled(r"(?!(?:scratch|alpine|busybox|composer|docker|nginx)$)[\w-]++")
 
 
 def check_stages(source: Source, records: Sequence[Node]) -> None:

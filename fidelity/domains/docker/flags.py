@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.docker import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Value
 
-_STAGE_NAME = re.compile(r"[\w.-]++")
+_STAGE_NAME = compiled(r"[\w.-]++")
 _MOUNT_OPTIONS = {"dst": "target", "destination": "target", "src": "source", "ro": "readonly", "rw": "readwrite"}
 
 

@@ -11,19 +11,20 @@ from operator import itemgetter
 from fidelity.domains.docker import kinds
 from fidelity.domains.docker.flags import read_flag
 from fidelity.domains.docker.words import Syntax, json_strings
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import GONE, OPERATOR, read_script
 from fidelity.syntax.tokens import UnreadableError, skip
 from fidelity.tree import SYNTAX, Group, Heading, Kind, Node, Source, Text, Value, Verbatim
 
-_KEYWORD = re.compile(r"([A-Za-z][A-Za-z\r]*+)(?:[ \t][ \t\r]*+|$)")
-_FIELD = re.compile(r"[^ \t\r][^ \t]*+")
-_GAP = re.compile(r"[ \t\r]*+")
-_INNER_COMMENT = re.compile(r"\n[ \t]*+(#.*+(?:\n[ \t]*+#.*+)*+)")
+_KEYWORD = compiled(r"([A-Za-z][A-Za-z\r]*+)(?:[ \t][ \t\r]*+|$)")
+_FIELD = compiled(r"[^ \t\r][^ \t]*+")
+_GAP = compiled(r"[ \t\r]*+")
+_INNER_COMMENT = compiled(r"\n[ \t]*+(#.*+(?:\n[ \t]*+#.*+)*+)")
 # Where a continuation was lost.
-_BREAK = re.compile(r"\n(?:[ \t]*+#.*+\n)*+")
-_MARKER = re.compile(r"\n[ \t]*+#++")
-_USED = re.compile(r"(?<!\\)\$\{?(\w++)")
-_BARE = re.compile(r'[^\s"]++')
+_BREAK = compiled(r"\n(?:[ \t]*+#.*+\n)*+")
+_MARKER = compiled(r"\n[ \t]*+#++")
+_USED = compiled(r"(?<!\\)\$\{?(\w++)")
+_BARE = compiled(r'[^\s"]++')
 _SINGLE = {"WORKDIR": kinds.PATH, "USER": kinds.SETTING, "STOPSIGNAL": kinds.SETTING}
 
 

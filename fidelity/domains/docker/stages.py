@@ -11,19 +11,20 @@ from fidelity.domains.docker import kinds
 from fidelity.domains.docker.checks import check_stages
 from fidelity.domains.docker.instructions import Instruction, as_set, read_comment
 from fidelity.domains.docker.words import KEYWORDS, Syntax, syntax_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import RAW, SYNTAX, Group, Node, Source, Value, Verbatim, placed_children
 
-_DIRECTIVE = re.compile(r"[ \t]*+#[ \t]*+(syntax|escape|check)[ \t]*+=[ \t]*+(\S.*+)\n", re.IGNORECASE)
-_TAKES_DOCUMENTS = re.compile(r"(?:ONBUILD\s++)?(?:RUN|COPY|ADD)\s", re.IGNORECASE)
-_OPENER = re.compile(r"\d*+<<(-?)([^<]*+)")
-_QUOTING = re.compile(r"""['"\\\r]""")
-_TABS = re.compile(r"^\t++", re.MULTILINE)
-_INSTRUCTION = re.compile(rf"(?:{KEYWORDS})(?![^\s\\`])", re.IGNORECASE)
-_RESUMED = re.compile(rf"^(?:{KEYWORDS}) |\Z", re.MULTILINE)
-_DELIMITER_OR_RESUMED = re.compile(rf"{_RESUMED.pattern}|(?<=[^\\`]\n)\t*+([A-Z][A-Z_]*+)$", re.MULTILINE)
-_NEXT_CODE = re.compile(r"\n(?:[ \t]*+#.*+\n)*+([ \t]*+)(?=\S)")
+_DIRECTIVE = compiled(r"[ \t]*+#[ \t]*+(syntax|escape|check)[ \t]*+=[ \t]*+(\S.*+)\n", re.IGNORECASE)
+_TAKES_DOCUMENTS = compiled(r"(?:ONBUILD\s++)?(?:RUN|COPY|ADD)\s", re.IGNORECASE)
+_OPENER = compiled(r"\d*+<<(-?)([^<]*+)")
+_QUOTING = compiled(r"""['"\\\r]""")
+_TABS = compiled(r"^\t++", re.MULTILINE)
+_INSTRUCTION = compiled(rf"(?:{KEYWORDS})(?![^\s\\`])", re.IGNORECASE)
+_RESUMED = compiled(rf"^(?:{KEYWORDS}) |\Z", re.MULTILINE)
+_DELIMITER_OR_RESUMED = compiled(rf"{_RESUMED.pattern}|(?<=[^\\`]\n)\t*+([A-Z][A-Z_]*+)$", re.MULTILINE)
+_NEXT_CODE = compiled(r"\n(?:[ \t]*+#.*+\n)*+([ \t]*+)(?=\S)")
 _SETS = ("EXPOSE", "VOLUME", "LABEL")
 #: Each may cost a pass over the rest of the file.
 _MOST_MENDED = 10

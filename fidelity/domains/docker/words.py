@@ -6,6 +6,7 @@ import json
 import re
 from functools import cache
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import UnreadableError
 
@@ -14,8 +15,8 @@ KEYWORDS = (
     "|ONBUILD|HEALTHCHECK|STOPSIGNAL"
 )
 _STRING = r'"(?:[^"\\\x00-\x1f]++|\\["\\/bfnrt]|\\u[0-9a-fA-F]{4})*+"'
-_JSON_ARRAY = re.compile(rf"\[[ \t]*+(?:{_STRING}[ \t]*+(?:,[ \t]*+{_STRING}[ \t]*+)*+)?\][ \t]*+")
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_JSON_ARRAY = compiled(rf"\[[ \t]*+(?:{_STRING}[ \t]*+(?:,[ \t]*+{_STRING}[ \t]*+)*+)?\][ \t]*+")
+_SURROGATE = compiled("[\ud800-\udfff]")
 _VARIABLE = r"\$(?P<name>\d++|\w++)|(?P<braced>\$\{(?:[^{}]++|\{[^{}]*+\})*+\})"
 
 
@@ -40,17 +41,17 @@ class Syntax:
             rf"(?=.)(?:.*+(?<=[^{sign}]{sign}){skipped})*+"
             rf"(?:.*+(?<![{sign} \t])|(?:[^\n{sign}]++|{sign}{{2,}}+|{continuation}|{sign})*+)"
         )
-        self.record = re.compile(rf"\s*+(?:(?P<comment>#.*+(?:\n[ \t]*+#.*+)*+)|(?P<instruction>{line}))")
-        self.continuation = re.compile(rf"{sign}(?<!{sign}{sign})[ \t]*+{skipped}")
-        self.word = re.compile(
+        self.record = compiled(rf"\s*+(?:(?P<comment>#.*+(?:\n[ \t]*+#.*+)*+)|(?P<instruction>{line}))")
+        self.continuation = compiled(rf"{sign}(?<!{sign}{sign})[ \t]*+{skipped}")
+        self.word = compiled(
             rf"""(?=[^ \t\r])(?:[^ \t'"{sign}]++|{sign}.?|'[^']*+'?|"(?:[^"{sign}]++|{sign}.?)*+"?)++"""
         )
-        self._special = re.compile(r"""['"$\\`]""")
-        self._piece = re.compile(
+        self._special = compiled(r"""['"$\\`]""")
+        self._piece = compiled(
             rf"""{sign}(?P<escaped>.?)|'(?P<single>[^']*+)'|"(?P<double>(?:[^"{sign}]++|{sign}.)*+)"|{_VARIABLE}"""
             r"""|(?P<open>['"])|\\"""
         )
-        self._quoted_piece = re.compile(rf"""{sign}(?P<escaped>["${sign}])|{_VARIABLE}|\\""")
+        self._quoted_piece = compiled(rf"""{sign}(?P<escaped>["${sign}])|{_VARIABLE}|\\""")
 
     def unquoted(self, word: str) -> str:
         """The word without its quotes. Variables are `${name}`, and a backslash marks a literal `$` or backslash."""

@@ -10,6 +10,7 @@ from fidelity.domains.fonteng.names import check_names
 from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of, plain_rule
 from fidelity.domains.fonteng.statements import CLASS, FIELD, read_statement
 from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import blanked, trimmed_end
 from fidelity.syntax.tokens import UnreadableError
@@ -31,14 +32,14 @@ _FLAT_TABLES = frozenset(("table head", "table hhea", "table vhea", "table OS/2"
 _DIRECTIVE = (
     r'#(?:ifn?def \w++|(?:el)?if !?defined.*+|else|endif|(?:define|undef) [A-Z_].*+|include ["<].*+)(?=[ \t]*+$)'
 )
-_COMMENT = re.compile(rf'"[^"]*+"(?=\s*+;)|{ANONYMOUS_BLOCK}|#(?P<comment>.*+)')
-_DIRECTIVE_LINE = re.compile(rf"^[ \t]*+{_DIRECTIVE}", re.MULTILINE)
+_COMMENT = compiled(rf'"[^"]*+"(?=\s*+;)|{ANONYMOUS_BLOCK}|#(?P<comment>.*+)')
+_DIRECTIVE_LINE = compiled(rf"^[ \t]*+{_DIRECTIVE}", re.MULTILINE)
 # A statement that lacks its semicolon ends where the next one starts.
 _NEXT = (
     r"[ \t]*+(?:(?:sub|substitute|pos|position|ignore|feature|table|languagesystem|script|language|lookupflag"
     rf"|markClass)\s|@{TAG}[ \t]*+=|lookup[ \t]++{TAG}[ \t]*+\{{)"
 )
-_ITEM = re.compile(
+_ITEM = compiled(
     # The commonest statements first, for speed.
     r"[\s;]*+(?:(?P<plain>(?:sub|pos)[\w .@\\'-]*+;)"
     rf"|(?P<directive>{_DIRECTIVE})|(?P<include>include\s*+\((?P<file>[^()\n]*+)\))|(?P<anon>{ANONYMOUS_BLOCK})"
@@ -47,12 +48,12 @@ _ITEM = re.compile(
     rf'(?:[^;{{}}"\[\n]++|{STRING}(?=\s*+;)|\[[^][;{{}}]*+\]|["\[]|\n(?!{_NEXT}))*+)(?P<stop>[;{{]?+))',
     re.MULTILINE | re.ASCII,
 )
-_HEADER = re.compile(
+_HEADER = compiled(
     rf"(?:(?:feature|lookup|table|conditionset|variation)\s++({TAG})(?:\s++{TAG}){{0,2}}+"
     r"|featureNames|cvParameters|\w{1,20}NameID|ElidedFallbackName|AxisValue|DesignAxis\s[^;]++)",
     re.ASCII,
 )
-_FLAT_BLOCK = re.compile(rf"(?:feature|lookup)\s++({TAG})\s*+\{{[^{{}}]*+\}}\s*+\1\s*+;", re.ASCII)
+_FLAT_BLOCK = compiled(rf"(?:feature|lookup)\s++({TAG})\s*+\{{[^{{}}]*+\}}\s*+\1\s*+;", re.ASCII)
 
 
 @dataclass(slots=True)

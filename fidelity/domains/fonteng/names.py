@@ -7,9 +7,10 @@ from collections.abc import Iterator
 
 from fidelity.domains.fonteng.statements import NAME
 from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source, Value
 
-_MENTION = re.compile(
+_MENTION = compiled(
     rf"@(?P<class>{TAG})(?P<equals>\s*+=)?+|lookup(?<![^\s;{{}}']lookup)\s++(?P<lookup>{TAG})"
     rf"(?P<brace>(?:\s++useExtension)?+\s*+\{{)?+|>\s*+@(?P<marks>{TAG})(?=\s*+;)"
     rf'|include\s*+["(<]|{STRING}(?=\s*+;)|{ANONYMOUS_BLOCK}'

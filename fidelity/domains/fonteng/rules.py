@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.fonteng.words import INTEGER, KEYWORDS, PART, SPELLED_OUT, part, value_record, words_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
 
@@ -14,20 +15,20 @@ SINGLE = Kind("rule", "essential")
 LIGATURE = Kind("rule", "essential")
 TYPE = Kind("type", "essential")
 
-RULE_HEAD = re.compile(
+RULE_HEAD = compiled(
     r"(?:(ignore|enum(?:erate)?)\s++)?+(substitute|sub|reversesub|rsub|position|pos)(?![^\s\[@\\])\s*+"
     r"(?:(base|ligature|mark|cursive)(?![^\s\[@\\])\s*+(?=[^<]*+<\s*+anchor\b))?+"
 )
 # Most rules are a few names, and then one more or a number. They need no tokens.
 _GLYPH = r"(?!by\b)(?:@|\\?+[A-Za-z_])[\w.-]*+"
 _GLYPHS = rf"\s++(?P<glyphs>{_GLYPH}(?:\s++{_GLYPH})*+)\s++"
-_PLAIN = re.compile(
-    rf"(?:(sub(?:stitute)?+)|pos(?:ition)?+){_GLYPHS}(?(1)by\s++(?P<by>{_GLYPH})|(?P<value>{INTEGER.pattern}))",
+_PLAIN = compiled(
+    rf"(?:sub(?:stitute)?+|pos(?:ition)?+){_GLYPHS}(?:by\s++(?P<by>{_GLYPH})|(?P<value>{INTEGER.pattern}))",
     re.ASCII,
 )
-_GLYPH_OR_CLASS = re.compile(r"(\[[^]]*+\]|[^\s']++)( ')?+")
-_REPLACEMENT = re.compile(r"(?<![^\s\]'])(?:by|from)(?![^\s\[@\\])")
-_VALUE = re.compile(r"[<(]|(?<![^\s\]'])-?[0-9]")
+_GLYPH_OR_CLASS = compiled(r"(\[[^]]*+\]|[^\s']++)( ')?+")
+_REPLACEMENT = compiled(r"(?<![^\s\]'])(?:by|from)(?![^\s\[@\\])")
+_VALUE = compiled(r"[<(]|(?<![^\s\]'])-?[0-9]")
 
 
 def plain_rule(text: str, start: int, end: int) -> Node | None:
@@ -35,12 +36,14 @@ def plain_rule(text: str, start: int, end: int) -> Node | None:
     found = _PLAIN.fullmatch(text, start, end)
     if found is None:
         return None
-    _, written, by, value = found.groups()
+    written, by, value = found.groups()
+    if (text[start] == "s") != (value is None):
+        return None
     words = written.replace("\\", "").split()
     if not KEYWORDS.isdisjoint(words):
         return None
     glyphs = " ".join(words)
-    first, last = found.span(2)
+    first, last = found.span(1)
     subject = Verbatim(PART, glyphs, first, last, "glyphs", shown=written)
     if value:
         amount = Number(PART, value, end - len(value), end, "value", canonical_number(value))

@@ -6,6 +6,7 @@ import re
 
 from fidelity.domains.fonteng.rules import RULE_HEAD, read_rule
 from fidelity.domains.fonteng.words import SPELLED_OUT, STRING, TOKEN, part, value_record, words_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
@@ -16,13 +17,13 @@ CLASS = Kind("class", "essential")
 NAME = Kind("name", "essential")
 
 # Strings, and the preprocessor's lines.
-_OPAQUE = re.compile(rf"{STRING}|#.*+")
-_FOREIGN = re.compile(r"[^\w\s.+*:^~!/\-@\\,'\[\]<>()=]|[^\x00-\x7f]")
-_FRACTION = re.compile(r"(-?[0-9]++)\.([0-9]*+)")
-_OTHER_BASE = re.compile(r"0(?:([xX][0-9a-fA-F]{1,20})|[0-7]{1,20})")
-_POINTS = re.compile(r"\A([0-9]{1,9})\.([0-9])\Z")
-_ESCAPE = re.compile(r"\\([0-9a-fA-F]{4})")
-_FLAG = re.compile(r"(?:MarkAttachmentType|UseMarkFilteringSet) (?:\[[^]]*+\]|\S++)|\S++")
+_OPAQUE = compiled(rf"{STRING}|#.*+")
+_FOREIGN = compiled(r"[^\w\s.+*:^~!/\-@\\,'\[\]<>()=]|[^\x00-\x7f]")
+_FRACTION = compiled(r"(-?[0-9]++)\.([0-9]*+)")
+_OTHER_BASE = compiled(r"0(?:([xX][0-9a-fA-F]{1,20})|[0-7]{1,20})")
+_POINTS = compiled(r"\A([0-9]{1,9})\.([0-9])\Z")
+_ESCAPE = compiled(r"\\([0-9a-fA-F]{4})")
+_FLAG = compiled(r"(?:MarkAttachmentType|UseMarkFilteringSet) (?:\[[^]]*+\]|\S++)|\S++")
 _FLAGS = {"RightToLeft": 1, "IgnoreBaseGlyphs": 2, "IgnoreLigatures": 4, "IgnoreMarks": 8}
 _NAME_RECORDS = frozenset(("name", "nameid", "sizemenuname"))
 #: Only these take hexadecimal and octal numbers.

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Kind, Node, Number, Verbatim, canonical_number
@@ -15,10 +14,10 @@ TAG = r"[\w.+*:^~!/-]++"
 ANONYMOUS_BLOCK = (
     rf"anon(?<![^\s;]anon)(?:ymous)?\s++(?P<owner>{TAG})\s*+\{{(?P<data>(?s:.*?))(?:\}}\s*+(?P=owner)\s*+;|\Z)"
 )
-TOKEN = re.compile(
+TOKEN = compiled(
     rf"\\[0-9]++|[@\\A-Za-z_+*:.^~!][\w.+*:^~!/-]*+|0[xX][0-9a-fA-F]++|-?[0-9]++(?:\.[0-9]*+)?+|{STRING}|\S"
 )
-INTEGER = re.compile(r"-?[1-9][0-9]*+")
+INTEGER = compiled(r"-?[1-9][0-9]*+")
 SPELLED_OUT = {
     "sub": "substitute",
     "rsub": "reversesub",
@@ -35,7 +34,7 @@ KEYWORDS = word_set(
     "useExtension valueRecordDef"
 )
 
-_LETTER_RANGE = re.compile(r"([A-Za-z](\.\w++)?+)-([A-Za-z](?(2)\2))")
+_LETTER_RANGE = compiled(r"([A-Za-z](\.\w++)?+)-([A-Za-z](?(2)\2))")
 
 
 def words_of(written: str) -> list[str]:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.graphviz import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Group, Node, Number, Value, Verbatim, canonical_number
 
@@ -37,13 +38,13 @@ OTHER_END = {
     for end, other in (("head", "tail"), ("tail", "head"))
 }
 
-_MARKUP = re.compile(r"<!--(?s:.*?)(?:-->|\Z)|<[^<>]*+>|[^<]++|<")
-_TAG = re.compile(r"<(/?\w++)((?:\s++[\w-]++\s*+=\s*+(?:\"[^\"]*+\"|'[^']*+'))*+)\s*+(/?)>")
-_TAG_ATTRIBUTE = re.compile(r"([\w-]++)\s*+=\s*+(\"[^\"]*+\"|'[^']*+')")
+_MARKUP = compiled(r"<!--(?s:.*?)(?:-->|\Z)|<[^<>]*+>|[^<]++|<")
+_TAG = compiled(r"<(/?\w++)((?:\s++[\w-]++\s*+=\s*+(?:\"[^\"]*+\"|'[^']*+'))*+)\s*+(/?)>")
+_TAG_ATTRIBUTE = compiled(r"([\w-]++)\s*+=\s*+(\"[^\"]*+\"|'[^']*+')")
 _TAG_KEYWORDS = word_set("align balign valign bgcolor color fixedsize scale sides style")
 # No text may stand after the first of these, or before the second.
-_NO_TEXT_AFTER = re.compile(r"</?(?:table|tr|hr|vr|img)\b|</td\b", re.IGNORECASE)
-_NO_TEXT_BEFORE = re.compile(r"</?(?:table|tr|hr|vr|img)\b|<td\b", re.IGNORECASE)
+_NO_TEXT_AFTER = compiled(r"</?(?:table|tr|hr|vr|img)\b|</td\b", re.IGNORECASE)
+_NO_TEXT_BEFORE = compiled(r"</?(?:table|tr|hr|vr|img)\b|<td\b", re.IGNORECASE)
 _UNPRINTED = str.maketrans("", "", "\n\t")
 
 

@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.graphviz.scanner import Id, scan, unquoted
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Source
 
 OPERATORS = ("->", "--")
 OPENS_LIST = ("[", "list")
 _NOT_IN_A_LIST = frozenset((*OPENS_LIST, "{", "}", "", *OPERATORS))
-_INDENT = re.compile(r"[ \t]*+")
+_INDENT = compiled(r"[ \t]*+")
 _LONGEST_LINE = 1000
 
 

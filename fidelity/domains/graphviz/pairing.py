@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterable
 from itertools import takewhile
@@ -12,13 +11,14 @@ from typing import Generic, TypeVar
 from fidelity.domains.graphviz.attributes import LABELS, OTHER_END, PORTS, effect
 from fidelity.domains.graphviz.items import Edge, Item, Scope, Vertex
 from fidelity.domains.graphviz.model import Graph
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import paired
 
 T = TypeVar("T", bound=Hashable)
 
 _DIGEST = attrgetter("digest")
 _OPPOSITE = {"forward": "back", "back": "forward"}
-_NAMES_AN_END = re.compile(r"\\[EHT]")
+_NAMES_AN_END = compiled(r"\\[EHT]")
 
 
 class Pairing(Generic[T]):

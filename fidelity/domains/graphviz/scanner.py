@@ -7,6 +7,7 @@ from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source
 
 KEYWORDS = frozenset(("strict", "graph", "digraph", "subgraph", "node", "edge"))
@@ -24,8 +25,8 @@ _NO_KEYWORD = rf"(?!(?=[DEGNSdegns])(?i:{'|'.join(sorted(KEYWORDS))})(?![{_LETTE
 _PLAIN_SETTING = rf"{_NO_KEYWORD}{_WORD}{_GAP}={_GAP}(?:{_STRING}|{_NO_KEYWORD}{_WORD}|{_NUMERAL})"
 _PLAIN_LIST = rf"\[{_GAP}(?:{_PLAIN_SETTING}{_GAP}[,;]?{_GAP})*+\]"
 #: The name and the value of one setting in a `list` token.
-SETTING = re.compile(rf"({_WORD}){_GAP}={_GAP}({_STRING}|{_WORD}|{_NUMERAL})")
-_ESCAPE = re.compile(r"\\(?s:.)")
+SETTING = compiled(rf"({_WORD}){_GAP}={_GAP}({_STRING}|{_WORD}|{_NUMERAL})")
+_ESCAPE = compiled(r"\\(?s:.)")
 _UNESCAPED = {'\\"': '"', "\\\n": ""}
 
 

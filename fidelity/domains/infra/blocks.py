@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,6 +10,7 @@ from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SERIES, SETTINGS, ST
 from fidelity.domains.infra.scanner import NAME
 from fidelity.domains.infra.terms import escaped
 from fidelity.syntax.data import make_object
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 # What an address begins with, by the block's type and its number of labels.
@@ -33,7 +33,7 @@ _OLD_TYPES: dict[tuple[Kind, str], str] = {
     (STRING, "list"): "list(string)",
     (STRING, "map"): "map(string)",
 }
-_is_name = re.compile(NAME).fullmatch
+_is_name = compiled(NAME).fullmatch
 
 
 @dataclass(slots=True)

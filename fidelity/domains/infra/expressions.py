@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
 from fidelity.domains.infra.scanner import NAME, PLAIN, Scanner
 from fidelity.domains.infra.templates import Template
 from fidelity.domains.infra.terms import ATOM, CONDITIONAL, PART, SPLAT, UNARY, Part, Term, make_node, on_one_line
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Value, Verbatim, canonical_number
 
 _OPERATORS = {
@@ -17,9 +17,9 @@ _OPERATORS = {
     for operator in level.split()
 }
 _DECLARED = ("var.", "local.")
-_PLAIN_ATTRIBUTE = re.compile(rf"({NAME})[ \t]*+=[ \t]*+({PLAIN}|{NAME}(?:\.{NAME})*+)[ \t]*+\n[ \t\n]*+")
+_PLAIN_ATTRIBUTE = compiled(rf"({NAME})[ \t]*+=[ \t]*+({PLAIN}|{NAME}(?:\.{NAME})*+)[ \t]*+\n[ \t\n]*+")
 # After `.*` an index applies to the whole list, and after `[*]` to each item.
-_THEN_AN_INDEX = re.compile(rf"(?:\s*+\.\s*+(?:{NAME}|[0-9]++))*+\s*+(?:[\[#]|/[/*])")
+_THEN_AN_INDEX = compiled(rf"(?:\s*+\.\s*+(?:{NAME}|[0-9]++))*+\s*+(?:[\[#]|/[/*])")
 
 
 class Parser(Scanner):

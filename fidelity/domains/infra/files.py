@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 
@@ -11,12 +10,13 @@ from fidelity.domains.infra.expressions import Parser
 from fidelity.domains.infra.kinds import CONFIGURATION, SETTINGS
 from fidelity.domains.infra.recovery import ITEM, Recovery
 from fidelity.syntax.comments import Comment, has_blank_line
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Node, Source, placed_children
 
 # Only a guess at where a record ends, which reading it confirms.
-_NEXT_RECORD = re.compile(rf"\n(?={ITEM})")
+_NEXT_RECORD = compiled(rf"\n(?={ITEM})")
 # The top-level blocks whose order counts: a test's steps, and the files that Terragrunt merges.
 _IN_ORDER = ("run", "include")
 

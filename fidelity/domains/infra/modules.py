@@ -3,19 +3,19 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import cast
 
 from fidelity.domains.infra.files import File
 from fidelity.domains.infra.kinds import BLOCK, CONFIGURATION, EXPRESSION, SCOPE
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import RAW, Group, Node, Source, Value
 
-_MODULE_FILE = re.compile(r"(?!\.|(?:.*_)?override\.\w++\Z).*\.(?:tf|tofu)")
-_LOADED_VALUES = re.compile(r"(?:/terraform|\.auto)\.tfvars\Z")
+_MODULE_FILE = compiled(r"(?!\.|(?:.*_)?override\.\w++\Z).*\.(?:tf|tofu)")
+_LOADED_VALUES = compiled(r"(?:/terraform|\.auto)\.tfvars\Z")
 # A syntax error is one problem, and does not make what it declares undeclared too.
-_BROKEN_DECLARATION = re.compile(r'(variable ++"?+)?+([\w-]++)')
+_BROKEN_DECLARATION = compiled(r'(variable ++"?+)?+([\w-]++)')
 _UNDEFINED = {"var": "undefined-variable", "local": "undefined-local"}
 
 

@@ -10,12 +10,13 @@ from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SCOPE, SERIES, STRING
 from fidelity.domains.infra.modules import Configuration
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import by_name
 from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import FILE, Group, Node, Side, rewrite, walk
 
-_ADDRESS = re.compile(r"(?<![\w.-])(?:(?:data|ephemeral|resource)\.)?+[\w-]++\.[\w-]++")
-_INTERPOLATION = re.compile(r"(?<![$%])[$%]\{[^}]*+")
+_ADDRESS = compiled(r"(?<![\w.-])(?:(?:data|ephemeral|resource)\.)?+[\w-]++\.[\w-]++")
+_INTERPOLATION = compiled(r"(?<![$%])[$%]\{[^}]*+")
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

@@ -8,18 +8,19 @@ from fidelity.domains.infra.blocks import Block, Item, read_item, read_labels
 from fidelity.domains.infra.expressions import Parser
 from fidelity.domains.infra.scanner import NAME
 from fidelity.syntax.data import HOPELESS, is_hopeless
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Node
 
 #: How an attribute or a block begins.
 ITEM = rf'{NAME}[ \t]*+(?:=|(?:(?:"[^"\n]*+"|{NAME})[ \t]*+){{0,4}}+\{{)'
 
-_ITEM = re.compile(ITEM)
-_HEADER = re.compile(rf'{NAME}[ \t]*+(?:(?:"[^"\n]*+"|{NAME})[ \t]*+)*+\{{[ \t]*+(?:[\n#]|//)')
-_BROKEN_HEADER = re.compile(rf"({NAME}[^\n={{(\[#/]*+)\{{(?=[ \t]*+\n)")
-_NEXT_LINE = re.compile(r"\n(?:[ \t]*+\n)*+([ \t]*+)(.)")
-_HEREDOC = re.compile(rf"<<-?+{NAME}$", re.MULTILINE)
-_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]++|\\.)*+"?+|((?:#|//).*+)')
+_ITEM = compiled(ITEM)
+_HEADER = compiled(rf'{NAME}[ \t]*+(?:(?:"[^"\n]*+"|{NAME})[ \t]*+)*+\{{[ \t]*+(?:[\n#]|//)')
+_BROKEN_HEADER = compiled(rf"({NAME}[^\n={{(\[#/]*+)\{{(?=[ \t]*+\n)")
+_NEXT_LINE = compiled(r"\n(?:[ \t]*+\n)*+([ \t]*+)(.)")
+_HEREDOC = compiled(rf"<<-?+{NAME}$", re.MULTILINE)
+_STRING_OR_COMMENT = compiled(r'"(?:[^"\\\n]++|\\.)*+"?+|((?:#|//).*+)')
 _WIDEST_MARGIN = 1000
 
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Source
 
@@ -11,7 +12,7 @@ NAME = r"[^\W\d][\w-]*+"
 #: A string with no escape and no template.
 PLAIN = r'"[^"\\$%\n]*+"'
 
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"[ \t]*+(?:(?P<name>{NAME}(?:(?:\.|::){NAME})*+)"
     rf"|(?P<plain>{PLAIN})"
     r"|(?P<newline>\n[ \t\n]*+)"
@@ -20,7 +21,7 @@ _TOKEN = re.compile(
     rf"|(?P<heredoc><<-?+{NAME}\n)"
     r"|(?P<sign>[=!<>]=|&&|\|\||=>|\.\.\.|~\}|.|\Z))"
 )
-_DECLARATION = re.compile(r'^(?:(?:resource|data|variable|output|module|provider) "|locals \{)', re.MULTILINE)
+_DECLARATION = compiled(r'^(?:(?:resource|data|variable|output|module|provider) "|locals \{)', re.MULTILINE)
 
 
 class Scanner:

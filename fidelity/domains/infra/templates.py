@@ -10,12 +10,13 @@ from fidelity.domains.infra.kinds import STRING
 from fidelity.domains.infra.scanner import Scanner
 from fidelity.domains.infra.terms import PART, Part, Term, escaped, on_one_line, string_term
 from fidelity.syntax.data import unescaped
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import UnreadableError
 
 _INERT = r"\$\$\{|%%\{|[$%](?!\{)"
-_QUOTED_TEXT = re.compile(rf'(?:[^"\\$%\n]++|\\.|{_INERT})*+')
-_HEREDOC_TEXT = re.compile(rf"(?:[^$%\n]++|{_INERT})*+\n?+")
-_ESCAPE = re.compile(r"\$\$\{|%%\{|\\(?:u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
+_QUOTED_TEXT = compiled(rf'(?:[^"\\$%\n]++|\\.|{_INERT})*+')
+_HEREDOC_TEXT = compiled(rf"(?:[^$%\n]++|{_INERT})*+\n?+")
+_ESCAPE = compiled(r"\$\$\{|%%\{|\\(?:u[0-9a-fA-F]{4}|U00(?:0[0-9a-fA-F]|10)[0-9a-fA-F]{4}|.)")
 _ESCAPED = {r"\n": "\n", r"\r": "\r", r"\t": "\t", r"\"": '"', "\\\\": "\\", "$${": "${", "%%{": "%{"}
 _OPENED_BY = {"else": ("if",), "endif": ("if", "else"), "endfor": ("for",)}
 

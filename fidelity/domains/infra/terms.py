@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fidelity.domains.infra.kinds import EXPRESSION, NUMBER, OBJECT, STRING, TUPLE
 from fidelity.syntax.data import make_object
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim
 
@@ -17,7 +17,7 @@ PART = "\n"
 # How tightly a term holds together. The binary operators lie between the first two.
 CONDITIONAL, UNARY, SPLAT, ATOM = 0, 7, 8, 9
 
-_BACKSLASHES = re.compile(r"\\{8,}+")
+_BACKSLASHES = compiled(r"\\{8,}+")
 _ESCAPES = str.maketrans({"\\": "\\\\", '"': '\\"', "\n": "\\n"})
 
 

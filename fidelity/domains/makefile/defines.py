@@ -6,11 +6,13 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-_DEFINE = r"(?:(?:export|override|private)[ \t]++){0,3}define[ \t]++(?![:+?!]*+=)[^\s#]"
-_DEFINE_OR_END = re.compile(rf"^(?:[ \t]*+({_DEFINE})| *+(endef)(?!\S))", re.MULTILINE)
-_PARAGRAPH_END = re.compile(r"\n[ \t]*+\n|\n?\Z")
+from fidelity.syntax.patterns import compiled
 
-opens_define = re.compile(_DEFINE).match
+_DEFINE = r"(?:(?:export|override|private)[ \t]++){0,3}define[ \t]++(?![:+?!]*+=)[^\s#]"
+_DEFINE_OR_END = compiled(rf"^(?:[ \t]*+({_DEFINE})| *+(endef)(?!\S))", re.MULTILINE)
+_PARAGRAPH_END = compiled(r"\n[ \t]*+\n|\n?\Z")
+
+opens_define = compiled(_DEFINE).match
 
 
 class Defines:
@@ -26,7 +28,7 @@ class Defines:
 
     def stray_endef(self, at: int) -> int | None:
         """Where the next `endef` ends, if no `define` comes before it. This is asked outside any."""
-        index = bisect_left(self._lines, at, key=re.Match.start)
+        index = bisect_left(self._lines, at, key=lambda line: line.start())
         return next((line.end() for line in self._lines[index : index + 1] if line[2]), None)
 
     @cached_property

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from fidelity.domains.makefile import stakes
@@ -23,14 +22,15 @@ from fidelity.domains.makefile.statements import (
     VARIABLE,
 )
 from fidelity.domains.makefile.targets import Targets, is_pattern
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node
 
 # A name that ends in `$` is computed.
-_REFERENCE = re.compile(r"\$[({](?:(?:call|value|origin|flavor)\s++)?([^\s:,(){}$]*+[\s$]?)|\$(\w)")
-_TESTED = re.compile(r"(?:else )?ifn?def (.*)")
-_SUFFIX_OR_SPECIAL = re.compile(r"\.[^/]*+")
+_REFERENCE = compiled(r"\$[({](?:(?:call|value|origin|flavor)\s++)?([^\s:,(){}$]*+[\s$]?)|\$(\w)")
+_TESTED = compiled(r"(?:else )?ifn?def (.*)")
+_SUFFIX_OR_SPECIAL = compiled(r"\.[^/]*+")
 # What a compiler writes: rules without recipes, and nothing else.
-_DEPENDENCY_FILE = re.compile(r"\.(?:d|deps?|depend)\)*+$")
+_DEPENDENCY_FILE = compiled(r"\.(?:d|deps?|depend)\)*+$")
 _FILE_WIDE = (".POSIX", ".SECONDEXPANSION")
 #: A statement that reaches more variables than this is taken to depend on all.
 _MOST_VARIABLES = 100

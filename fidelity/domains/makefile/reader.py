@@ -22,6 +22,7 @@ from fidelity.domains.makefile.statements import (
     read_recipe_line,
 )
 from fidelity.syntax.comments import Comment
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import clipped
 from fidelity.syntax.tokens import UnreadableError, read_or_keep
@@ -33,12 +34,12 @@ MISSING_RULE = "missing-rule"
 MAKEFILE = Kind("makefile", "essential", ordered=True)
 
 # A line that does not end in a backslash needs no closer look.
-_LINE = re.compile(r"(?:[ \t]*+\n)*+([ \t]*+)(.++(?<!\\)|(?:[^\n\\]++|\\[\s\S])++)")
-_MISSPELT_DEFINE = re.compile(r"\w++[ \t]++[^\s=:]++[ \t]*+=?")
+_LINE = compiled(r"(?:[ \t]*+\n)*+([ \t]*+)(.++(?<!\\)|(?:[^\n\\]++|\\[\s\S])++)")
+_MISSPELT_DEFINE = compiled(r"\w++[ \t]++[^\s=:]++[ \t]*+=?")
 # Lines that people do indent after a rule, and do not mean as a recipe.
-_NO_COMMAND = re.compile(r"\$[({](?:error|warning|info|eval|call|foreach|if) |(?:\w++ )?\S++[ \t]++[:+?!]*+=")
-_ONE_SHELL = re.compile(r"^\.ONESHELL[ \t]*+:", re.MULTILINE)
-_OTHER_LANGUAGE = re.compile(r"^SHELL[ \t]*+:?=.*(?:python|perl|ruby|node)", re.MULTILINE)
+_NO_COMMAND = compiled(r"\$[({](?:error|warning|info|eval|call|foreach|if) |(?:\w++ )?\S++[ \t]++[:+?!]*+=")
+_ONE_SHELL = compiled(r"^\.ONESHELL[ \t]*+:", re.MULTILINE)
+_OTHER_LANGUAGE = compiled(r"^SHELL[ \t]*+:?=.*(?:python|perl|ruby|node)", re.MULTILINE)
 _LONGEST_CONDITION = 32
 
 

@@ -4,19 +4,20 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import GONE, masked
 
 # A name, or a name with a substitution.
 _NAME = r"[\w.@<^?*+%/:=-]++"
-_SIMPLE = re.compile(rf"\$\$|\$\(([@<^?*+%\d])\)|\$\{{((?:{_NAME}|\$\({_NAME}\)|\$\{{{_NAME}\}})++)\}}")
-_SHORT = re.compile(r"\$\([@<^?*+%\d]\)")
+_SIMPLE = compiled(rf"\$\$|\$\(([@<^?*+%\d])\)|\$\{{((?:{_NAME}|\$\({_NAME}\)|\$\{{{_NAME}\}})++)\}}")
+_SHORT = compiled(r"\$\([@<^?*+%\d]\)")
 # What needs no mask, up to the next reference that does.
-_PLAIN = re.compile(r"(?:[^$]++|\$\([\w.-]++\)|\$(?![({|])\$?)*+")
-_BRACKETS = {"(": re.compile(r"[()]"), "{": re.compile(r"[{}]")}
-_SIMPLE_OR_DOLLAR = re.compile(rf"\$\$|\$\({_NAME}\)")
+_PLAIN = compiled(r"(?:[^$]++|\$\([\w.-]++\)|\$(?![({|])\$?)*+")
+_BRACKETS = {"(": compiled(r"[()]"), "{": compiled(r"[{}]")}
+_SIMPLE_OR_DOLLAR = compiled(rf"\$\$|\$\({_NAME}\)")
 _PARENTHESES = str.maketrans("{}", "()")
-_CONTINUATION = re.compile(r"(?<![ \t])[ \t]*+(?:\\\n[ \t\r]*+)++")
-_ESCAPE = re.compile(r"\\[\\ :#;|]")
+_CONTINUATION = compiled(r"(?<![ \t])[ \t]*+(?:\\\n[ \t\r]*+)++")
+_ESCAPE = compiled(r"\\[\\ :#;|]")
 
 
 def joined(text: str) -> str:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.makefile.references import joined, with_escapes, with_references
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import GONE, read_script, unmasked
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
@@ -37,16 +38,16 @@ _GAP = r"[ \t\r]*+"
 _MODIFIERS = r"(?P<modifiers>(?:(?:export|unexport|override|private)[ \t][ \t\r]*+){0,4})"
 _NAME = r"(?P<name>(?:[^ \t:=+?!#;]++|[+?!](?!=))++)"
 _OPERATOR = r"(?P<operator>:{0,3}=|[+?!]=)"
-_ASSIGNMENT = re.compile(rf"{_GAP}{_MODIFIERS}{_NAME}{_GAP}{_OPERATOR}{_GAP}")
-_DEFINE = re.compile(rf"{_MODIFIERS}define[ \t]{_GAP}(?P<name>(?:[^:=+?!#]++|[+?!](?!=))++){_OPERATOR}?{_GAP}")
-_KEYWORD = re.compile(
+_ASSIGNMENT = compiled(rf"{_GAP}{_MODIFIERS}{_NAME}{_GAP}{_OPERATOR}{_GAP}")
+_DEFINE = compiled(rf"{_MODIFIERS}define[ \t]{_GAP}(?P<name>(?:[^:=+?!#]++|[+?!](?!=))++){_OPERATOR}?{_GAP}")
+_KEYWORD = compiled(
     r"(ifn?(?:eq|def)|else|endif|endef|[-s]?include|(?:un)?export|vpath|(?:override[ \t]++)?undefine|-?load)"
     rf"(?:[ \t]{_GAP}|$)"
 )
-_WORD = re.compile(r"[^ \t\r][^ \t]*+")
-_COLON = re.compile(r"&?::?")
+_WORD = compiled(r"[^ \t\r][^ \t]*+")
+_COLON = compiled(r"&?::?")
 _QUOTED = r"""((?:\$\([\w.-]++\)|[^"',()])*+)"""
-_QUOTED_PAIR = re.compile(rf"""(["']){_QUOTED}\1[ \t]*+(["']){_QUOTED}\3""")
+_QUOTED_PAIR = compiled(rf"""(["']){_QUOTED}\1[ \t]*+(["']){_QUOTED}\3""")
 
 
 def comment_start(line: str) -> int:

@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Sequence
 
 from fidelity.domains.makefile.references import with_references
 from fidelity.domains.makefile.statements import RULE, TARGET, VARIABLE
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.shell import unmasked
 from fidelity.tree import Node
 
-_PLAIN_REFERENCE = re.compile(r"\$\(([\w.-]++)\)")
-_UNKNOWN = re.compile(r"[%)}]|\$.")
+_PLAIN_REFERENCE = compiled(r"\$\(([\w.-]++)\)")
+_UNKNOWN = compiled(r"[%)}]|\$.")
 # These keep the time linear.
 _MOST_STEPS = 300
 _LONGEST_WORD = 1000

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 
 from fidelity.domains.mathlean.commands import DECLARING, DEFINING, MODIFIERS, CommandReader
 from fidelity.domains.mathlean.tokens import LITERAL, Tokens
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import trimmed_end
 from fidelity.syntax.tokens import word_set
@@ -18,8 +18,8 @@ MODULE = Kind("module", ordered=True)
 MODULE_DOC = Kind("module doc", "remark")
 BLOCK_COMMENT = Kind("block comment", "remark")
 
-_ASIDE = re.compile(rf"--.*+|/-[-!]?+|«[^«»\n]*+»|{LITERAL}")
-_NESTING = re.compile(r"/-|-/")
+_ASIDE = compiled(rf"--.*+|/-[-!]?+|«[^«»\n]*+»|{LITERAL}")
+_NESTING = compiled(r"/-|-/")
 #: These start a command at any column.
 _RESERVED = (
     DECLARING | DEFINING | {"namespace", "section", "end", "mutual", "universe", "import", "attribute", "export"}
@@ -29,11 +29,11 @@ _ATTRIBUTES = r"@\[(?:[^][]++|\[(?:[^][]++|\[[^][]*+\])*+\])*+\]"
 _PREFIX = rf"(?:(?:{_DOC}|{_ATTRIBUTES}|(?:{'|'.join(sorted(MODIFIERS))})\b(?!\.))\s*+)*+"
 #: Not Lean, but what stands around it in a reply, or for a part that was left out.
 _STRAY = ("```", "...", "…")
-_HEAD = re.compile(rf"{_PREFIX}(#?+[^\W\d][\w.'!?]*+|```|\.\.\.|…|)")
+_HEAD = compiled(rf"{_PREFIX}(#?+[^\W\d][\w.'!?]*+|```|\.\.\.|…|)")
 _COMMANDS = frozenset(("open", "set_option", "deriving instance"))
 _KNOWN = "|".join(sorted(_RESERVED | _COMMANDS | MODIFIERS))
 # Where a command may start: on a line of its own, or after the `in` of another.
-_LINE = re.compile(
+_LINE = compiled(
     rf"\n(?P<indent>[ \t]++(?=[@#\x00]|(?:{_KNOWN})\b)|(?=[\w@#\x00…]|```|\.\.\.))|n(?<= in) ++(?=[a-z@#])"
 )
 #: These go on with a command even at the start of a line.
@@ -41,9 +41,9 @@ _CLAUSES = word_set(
     "where with by do fun then else calc termination_by decreasing_by deriving extends partial_fixpoint"
 )
 _GOES_ON = (" by", " do", ":=", ":", ",", "=>", "↦", "→", "where", " with", "=", "(", "[", "⟨", "{")
-_SCOPE = re.compile(r"(namespace|section|mutual|end)(?![\w.'])[ \t]*+([\w.'«»!?]*+)")
-_INK = re.compile(r"\S")
-_ODD_SPACE = re.compile(r"[\t\v-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
+_SCOPE = compiled(r"(namespace|section|mutual|end)(?![\w.'])[ \t]*+([\w.'«»!?]*+)")
+_INK = compiled(r"\S")
+_ODD_SPACE = compiled(r"[\t\v-\r\x1c-\x1f\x85\xa0\u1680\u2000-\u200a\u2028\u2029\u202f\u205f\u3000]")
 _LONGEST_PREFIX = 500
 
 

@@ -10,6 +10,7 @@ import re
 from itertools import accumulate, compress
 from operator import not_
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 
 GLUE = "‿"
@@ -37,7 +38,7 @@ _ALONE = re.escape("".join([*BRACKETS, *CLOSING]))
 # `$x:term` and `$xs*`, in a quotation, allow no spaces.
 _ANTIQUOTATION = r"\$[\w']++(?::[\w.]++)?+\*?+"
 # After a dot or a backtick, as in `.let`, a name is no keyword.
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"(?=\S)([{_ALONE};¬↑⇑λ]|{LITERAL}|[ℕℤℚℝ](?:\+|≥0∞?+|∞)|Type\*|Sort\*|[.`]?+{_NAME}(?:%(?=\s))?+"
     rf"|:=|,[*+]?+|[∀∃][!ᶠᵐᵉ]?+|⁻¹'?+|\x00\x01*+|{_ANTIQUOTATION}"
     r"|0[xX][0-9a-fA-F]++|(?<!\.)[0-9]++(?:\.[0-9]++)?+(?:[eE][-+]?+[0-9]++)?+|[0-9]++"

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.quantum.registers import check_registers
 from fidelity.domains.quantum.spelling import words_of
 from fidelity.domains.quantum.statements import BLOCK, ROUND, SQUARE, VALUE, Statements
 from fidelity.syntax.expressions import bracketed, expression, slash_comments
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import blanked, trimmed, trimmed_end
 from fidelity.syntax.tokens import UnreadableError
@@ -18,8 +17,8 @@ PROGRAM = Kind("program", "essential", ordered=True)
 _CURLY = bracketed("{}")
 _STRING = r""""[^"\n]*+"|'[^'\n]*+'"""
 _LINE = r"(?:#?+pragma\b|@[^\W\d]).*+"
-_CODE = re.compile(rf"""(?:[^"'/\n]++|/(?![/*])|{_STRING}|["'])*+""")
-_NEXT = re.compile(
+_CODE = compiled(rf"""(?:[^"'/\n]++|/(?![/*])|{_STRING}|["'])*+""")
+_NEXT = compiled(
     # The commonest statements first, for speed.
     r"\s*+(?:(?P<plain>(?!if|else|for|while|switch|pragma)[a-zA-Z][\w \[\](),.*/+>-]*+;)"
     rf"|(?P<line>{_LINE})|(?P<close>\}})"
@@ -28,10 +27,10 @@ _NEXT = re.compile(
     rf"|(?P<braced>(?:gate|def|box|case|default|cal|defcal)\b[^;{{}}]*+(?=\{{)|(?=\{{))"
     rf"""|(?P<statement>(?:[^;{{}}"'=(\[]++|[=(\[]\s*+(?:{_CURLY})?+|{_STRING}|["'])*+;?+))"""
 )
-_OPENING = re.compile(r"\s*+\{")
-_ELSE = re.compile(r"\s*+else\b")
-_BRACE = re.compile(r"[{}]")
-_CALIBRATION_STEP = re.compile(r"[^\s;][^;]*+;?+|;")
+_OPENING = compiled(r"\s*+\{")
+_ELSE = compiled(r"\s*+else\b")
+_BRACE = compiled(r"[{}]")
+_CALIBRATION_STEP = compiled(r"[^\s;][^;]*+;?+|;")
 
 
 def read_qasm(source: Source) -> Group:

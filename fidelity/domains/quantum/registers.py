@@ -16,10 +16,11 @@ from fidelity.domains.quantum.statements import (
     QUBIT,
     SIZE,
 )
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import RAW, Node, Source
 
-_REGISTER = re.compile(rf"({IDENTIFIER})(?:\[([0-9]{{1,18}})\]\Z)?")
-_COMPARED_REGISTER = re.compile(rf"\(\s*+({IDENTIFIER})\s*+(?:\[[0-9]++\]\s*+)?+==\s*+[0-9]++\s*+\)")
+_REGISTER = compiled(rf"({IDENTIFIER})(?:\[([0-9]{{1,18}})\]\Z)?")
+_COMPARED_REGISTER = compiled(rf"\(\s*+({IDENTIFIER})\s*+(?:\[[0-9]++\]\s*+)?+==\s*+[0-9]++\s*+\)")
 _LIBRARIES = ("qelib1.inc", "stdgates.inc")
 
 

@@ -2,22 +2,21 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.syntax.expressions import DECIMAL
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import canonical_number
 
-_TOKEN = re.compile(
+_TOKEN = compiled(
     r"[^\W\d]\w*+|0[xXbBo]\w++|(?:[0-9][0-9_]*+\.?+[0-9_]*+|\.[0-9][0-9_]*+)(?:[eE][-+]?+[0-9][0-9_]*+)?+"
     r"(?:[ \t]*+(?:im|dt|[nuµm]?+s)\b)?+|\$[0-9]++"
     r"""|"[^"\n]*+"|'[^'\n]*+'|(?:\*\*|<<|>>|[-+*/%&|^~<>=!])=|\*\*|<<|>>|&&|\|\||\+\+|->|\S"""
 )
-_NUMBER = re.compile(rf"({DECIMAL})[ \t]*+(im|dt|[nuµm]?s)?")
-_is_canonical = re.compile(r"(?:0|[1-9][0-9]{0,20}+)(?:\.[0-9]{1,20}+(?<!0))?+").fullmatch
-_IN_ANOTHER_BASE = re.compile(r"0[xX][0-9a-fA-F]{1,64}|0[bB][01]{1,256}|0o[0-7]{1,90}")
+_NUMBER = compiled(rf"({DECIMAL})[ \t]*+(im|dt|[nuµm]?s)?")
+_is_canonical = compiled(r"(?:0|[1-9][0-9]{0,20}+)(?:\.[0-9]{1,20}+(?<!0))?+").fullmatch
+_IN_ANOTHER_BASE = compiled(r"0[xX][0-9a-fA-F]{1,64}|0[bB][01]{1,256}|0o[0-7]{1,90}")
 _SYNONYMS = {"π": "pi", "τ": "tau", "ℇ": "euler", "creg": "bit"}
 # Here no integer is divided by another, so it may as well be a real number.
-_REAL_ARITHMETIC = re.compile(r"(?:(?:pi|π|tau|τ)\s*+/|\w++|[\s.+()-]|\*(?!\*))*+")
+_REAL_ARITHMETIC = compiled(r"(?:(?:pi|π|tau|τ)\s*+/|\w++|[\s.+()-]|\*(?!\*))*+")
 
 _BINARY = ("||", "&&", "|", "^", "&", "== !=", "< <= > >=", "<< >>", "+ -", "* / %", "", "**")
 _BINDING = {operator: level for level, operators in enumerate(_BINARY, 1) for operator in operators.split()}

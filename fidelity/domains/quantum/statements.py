@@ -6,6 +6,7 @@ import re
 
 from fidelity.domains.quantum.spelling import words_of
 from fidelity.syntax.expressions import bracketed, expression, is_balanced, items
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
@@ -34,36 +35,36 @@ ROUND, SQUARE = bracketed("()"), bracketed("[]")
 _TYPES = r"(?:qubit|bit|u?int|float|angle|bool|duration|stretch|complex|array)\b"
 _OPERAND = rf"(?:{IDENTIFIER}(?:\s*+{SQUARE})*+|\$[0-9]++)"
 _MODIFIER = rf"(?:inv|pow|ctrl|negctrl)\s*+(?:{ROUND}\s*+)?+@"
-_MODIFIERS = re.compile(_MODIFIER)
-_OPERANDS = re.compile(_OPERAND)
+_MODIFIERS = compiled(_MODIFIER)
+_OPERANDS = compiled(_OPERAND)
 _NO_GATE = rf"{_TYPES}|(?:[qc]reg|return|extern|opaque|let|const|input|output|OPENQASM)\b"
 # Most statements are of this form, and need no respelling.
 _PLAIN = r"[a-zA-Z_][a-zA-Z_0-9]*+(?:\[(?:0|[1-9][0-9]*+)\])?+"
-_PLAIN_OPERATION = re.compile(
+_PLAIN_OPERATION = compiled(
     rf"(?!{_NO_GATE})(?!barrier)([a-zA-Z]\w*+)(?:\(([^(),\s]++)\) *+| ++)({_PLAIN})(?:, *+({_PLAIN}))?+;"
 )
-_is_plain_operand = re.compile(_PLAIN).fullmatch
-_OPERATION = re.compile(
+_is_plain_operand = compiled(_PLAIN).fullmatch
+_OPERATION = compiled(
     rf"(?!{_NO_GATE})(?P<modifiers>(?:{_MODIFIER}\s*+)*+)(?P<gate>{IDENTIFIER})\s*+(?P<angles>{ROUND})?+\s*+(?P<time>{SQUARE})?+\s*+"
     rf"(?P<qubits>{_OPERAND}(?:\s*+,\s*+{_OPERAND})*+)?+\s*+,?+(?:->\s*+(?P<bit>{_OPERAND}))?+\s*+"
 )
-_ASSIGNMENT = re.compile(rf"({_OPERAND})\s*+((?:\*\*|<<|>>|[-+*/%&|^~])?+=)(?!=)\s*+(.++)", re.DOTALL)
-_DECLARATION = re.compile(
+_ASSIGNMENT = compiled(rf"({_OPERAND})\s*+((?:\*\*|<<|>>|[-+*/%&|^~])?+=)(?!=)\s*+(.++)", re.DOTALL)
+_DECLARATION = compiled(
     rf"(?P<type>(?:(?:const|input|output|readonly|mutable)\s++)?+(?:{_TYPES}|let\b))\s*+(?P<size>{SQUARE})?+\s*+"
     rf"(?P<name>{IDENTIFIER})\s*+(?:=\s*+(?P<value>.++))?+",
     re.DOTALL,
 )
-_OLD_DECLARATION = re.compile(rf"(?P<type>[qc]reg)\s++(?P<name>{IDENTIFIER})\s*+(?P<size>{SQUARE})?+\s*+(?P<value>)")
-_SIGNATURE = re.compile(
+_OLD_DECLARATION = compiled(rf"(?P<type>[qc]reg)\s++(?P<name>{IDENTIFIER})\s*+(?P<size>{SQUARE})?+\s*+(?P<value>)")
+_SIGNATURE = compiled(
     rf"(gate|opaque|def|extern)\s++({IDENTIFIER})\s*+({ROUND})?+\s*+(?:->\s*+({_TYPES}[^;]*+)|([\w\s,]*+))"
 )
-_VERSION = re.compile(r"OPENQASM\s++([0-9]++(?:\.[0-9]++)?+)\s*+")
-_INCLUDE = re.compile(r"""(include|defcalgrammar)\s*+("[^"\n]*+"|'[^'\n]*+')\s*+""")
-_NEEDLESS_SPACE = re.compile(r" (?=[\[\]])|(?<=\[) ")
-_WORD = re.compile(r"\w*+")
-_PRAGMA_WORD = re.compile(r'(?:"[^"]*+"?+|[^\s"]++)++')
+_VERSION = compiled(r"OPENQASM\s++([0-9]++(?:\.[0-9]++)?+)\s*+")
+_INCLUDE = compiled(r"""(include|defcalgrammar)\s*+("[^"\n]*+"|'[^'\n]*+')\s*+""")
+_NEEDLESS_SPACE = compiled(r" (?=[\[\]])|(?<=\[) ")
+_WORD = compiled(r"\w*+")
+_PRAGMA_WORD = compiled(r'(?:"[^"]*+"?+|[^\s"]++)++')
 # Two operands in a row, as where a semicolon was lost.
-_RUN_ON = re.compile(r"[\w\])](?<!measure)(?<!return)[ \t]*+\n\s*+[\w$]")
+_RUN_ON = compiled(r"[\w\])](?<!measure)(?<!return)[ \t]*+\n\s*+[\w$]")
 _WITHOUT_QUBITS = ("gphase", "barrier", "delay", "nop")
 _NEW_TYPES = {"qreg": "qubit", "creg": "bit"}
 _ROLES = {

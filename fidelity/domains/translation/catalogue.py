@@ -9,6 +9,7 @@ from fidelity.domains.translation import kinds
 from fidelity.domains.translation.entries import USUAL, EntryReader, is_obsolete
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Node, Source, Value
 
@@ -26,13 +27,13 @@ _FIELDS = (
     rf"(?:{_NEXT}msgid\b{_REST})?+(?:{_NEXT}msgid_plural\b{_REST})?+"
     rf"(?:{_NEXT}msgstr\b{_REST}(?:{BREAKS}msgstr[ \t]*+\[{_REST})*+)?+"
 )
-_RECORD = re.compile(
+_RECORD = compiled(
     rf"\n*+(?P<usual>{USUAL})|{MARGIN}{_NEXT}(?:(?P<entry>(?:{_COMMENTS}{BREAKS})?+{_FIELDS}|{_COMMENTS})"
     rf"|(?P<domain>domain[ \t]*+{QUOTED})[ \t]*+$"
     rf"|(?P<junk>.++(?:{BREAKS}(?!#|{_KEYWORD}|domain\b).++)*+)|\Z)",
     re.MULTILINE,
 )
-_HEADER = re.compile(rf'(?:{_COMMENTS}\n\s*+)?+msgid\s*+(?:""\s*+)++msgstr\b')
+_HEADER = compiled(rf'(?:{_COMMENTS}\n\s*+)?+msgid\s*+(?:""\s*+)++msgstr\b')
 
 
 def read_catalogue(source: Source) -> Group:

@@ -10,6 +10,7 @@ from fidelity.domains.translation.header import read_fields
 from fidelity.domains.translation.placeholders import mismatch, syntaxes_of
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, QUOTED, excerpt_of, string_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 _NAME = r"\w++(?:[ \t]*+\[[ \t]*+[0-9]{1,9}+[ \t]*+\])?+"
@@ -17,7 +18,7 @@ _NAME = r"\w++(?:[ \t]*+\[[ \t]*+[0-9]{1,9}+[ \t]*+\])?+"
 _END = rf'[ \t]*+(?:\Z|#|(?=msg){_NAME}[ \t]*+"|{BREAKS}(?:#|msg|{_NAME}[ \t]*+"|[^"\n]*+$))'
 _PREVIOUS = r"\n[ \t]*+#~?+\|[ \t]*+"
 _BROKEN = rf".*+(?:{BREAKS}(?!msg(?:id|id_plural|str)\b|#).++)*+"
-_PART = re.compile(
+_PART = compiled(
     rf"(?P<keyword>{_NAME})(?P<strings>(?:[ \t]*+(?:{BREAKS})?+{QUOTED})++)(?={_END})"
     r"|#(?P<mark>[:,.]|(?![|~]))(?P<comment>.*+)"
     rf"|#~?+\|[ \t]*+(?P<old>{_NAME})(?P<previous>(?:[ \t]*+(?:{_PREVIOUS})?+{QUOTED})++)[ \t]*+$"
@@ -26,14 +27,14 @@ _PART = re.compile(
     rf"|(?P<junk>#.*+(?:{_PREVIOUS}\".*+)*+|\S{_BROKEN})",
     re.MULTILINE,
 )
-_OBSOLETE_LINE = re.compile(r"^[ \t]*+#~", re.MULTILINE)
-_LIVE_LINE = re.compile(r'^[ \t]*+[m"]', re.MULTILINE)
-_MARK = re.compile(r"^[ \t]*+#(~?+\|?+)", re.MULTILINE)
-_PREVIOUS_IDS = re.compile("(?:msgctxt )?msgid(?: msgid_plural)?")
+_OBSOLETE_LINE = compiled(r"^[ \t]*+#~", re.MULTILINE)
+_LIVE_LINE = compiled(r'^[ \t]*+[m"]', re.MULTILINE)
+_MARK = compiled(r"^[ \t]*+#(~?+\|?+)", re.MULTILINE)
+_PREVIOUS_IDS = compiled("(?:msgctxt )?msgid(?: msgid_plural)?")
 # A file's name that has spaces in it stands between two isolates.
-_REFERENCE = re.compile(r"(?:\u2068[^\u2068\u2069\n]*+\u2069|\S)++(?:(?<=:)[ \t]++[0-9]++(?!\S))?+")
-_PATH_NOISE = re.compile(r"^(?:\./)++|[\u2068\u2069]|(?<=:)[ \t]++")
-_FLAG = re.compile(r"range:[ \t]*+[^\s,]++|[^\s,]++")
+_REFERENCE = compiled(r"(?:\u2068[^\u2068\u2069\n]*+\u2069|\S)++(?:(?<=:)[ \t]++[0-9]++(?!\S))?+")
+_PATH_NOISE = compiled(r"^(?:\./)++|[\u2068\u2069]|(?<=:)[ \t]++")
+_FLAG = compiled(r"range:[ \t]*+[^\s,]++|[^\s,]++")
 _COMMENT_NAMES = {"": "translator comment", ".": "extracted comment"}
 _LONGEST_CONTEXT = 25
 
@@ -44,7 +45,7 @@ USUAL = (
     rf"(?:#,(?P<flags>.*+)\n)?+(?:(?P<context>msgctxt {_STRINGS})\n)?+"
     rf"(?P<id>msgid {_STRINGS})\n(?P<translation>msgstr {_STRINGS})(?=\n\n(?:#[:.,]|msgid|msgctxt))"
 )
-_USUAL_REFERENCE = re.compile(r"(?<= )\S++")
+_USUAL_REFERENCE = compiled(r"(?<= )\S++")
 
 Part = re.Match[str]
 

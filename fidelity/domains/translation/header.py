@@ -3,21 +3,21 @@
 from __future__ import annotations
 
 import codecs
-import re
 from collections import Counter
 
 from fidelity.domains.translation import kinds
 from fidelity.domains.translation.strings import excerpt_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import FILE, Node, Source, Value
 from fidelity.tree.decoding import composed
 
-_LINE = re.compile(r"(?=\S)(?:([^\s:]++)[ \t]*+:)?+(.*+)")
+_LINE = compiled(r"(?=\S)(?:([^\s:]++)[ \t]*+:)?+(.*+)")
 _SETTINGS = ("Language", "Plural-Forms", "Content-Type")
 _STAMPS = ("POT-Creation-Date", "PO-Revision-Date", "X-Generator", "Generated-By")
 _KINDS = dict.fromkeys(_SETTINGS, kinds.SETTING) | dict.fromkeys(_STAMPS, kinds.STAMP)
-_TOKEN = re.compile(r"\w++|[=!<>]=|&&|\|\||\S")
-_CHARSET = re.compile(r"TEXT/PLAIN;charset=([\w.-]{1,40})")
+_TOKEN = compiled(r"\w++|[=!<>]=|&&|\|\||\S")
+_CHARSET = compiled(r"TEXT/PLAIN;charset=([\w.-]{1,40})")
 
 
 class TrueCharset(Value):

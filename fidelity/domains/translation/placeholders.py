@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
+
+from fidelity.syntax.patterns import compiled
 
 
 @dataclass(slots=True)
@@ -19,18 +20,18 @@ Arguments = dict[str | int, Argument]
 Syntax = Callable[[str], Arguments | None]
 
 _POSITION = r"(?:([1-9][0-9]{0,5}+)\$)?+"
-_C = re.compile(
+_C = compiled(
     rf"%(?:{_POSITION}[-+ #0'I]*+(?:(\*){_POSITION}|[0-9]*+)(?:\.(?:(\*){_POSITION}|[0-9]*+))?+"
     r"(?:<PRI([diouxX])(\w{1,8}+)>|([hlLqjzZt]{0,2}+)([diouxXeEfFgGaAcCsSpnm%])))?+"
 )
 _C_TYPES = {letter: letters[0] for letters in ("di", "uoxX", "feEFgGaA", "cC", "sS", "p", "n") for letter in letters}
 _C_SIZES = {"q": "ll", "L": "ll", "Z": "z"}
-_PYTHON = re.compile(
+_PYTHON = compiled(
     r"%(?:(?:\(((?:[^()]++|\([^()]*+\))*+)\))?+[-+ #0]*+(\*|[0-9]*+)(?:\.(\*|[0-9]*+))?+[hlL]?+([diouxXeEfFgGcsra%]))?+"
 )
 _PYTHON_TYPES = {letter: letters[0] for letters in ("diouxX", "feEFgG", "c", "sra") for letter in letters}
-_BRACE = re.compile(r"\{\{|\{(?:([\w.\[\]]*+)(?:![rsa])?+(?::(?:[^{}]++|\{[\w.\[\]]*+\})*+)?+\})?+")
-_PLAIN = re.compile(r"(?P<named>%\(\w++\)[sdr])|(?P<brace>\{[a-z_][a-z0-9_]*+\})|(?<!\w)%[sd]\b")
+_BRACE = compiled(r"\{\{|\{(?:([\w.\[\]]*+)(?:![rsa])?+(?::(?:[^{}]++|\{[\w.\[\]]*+\})*+)?+\})?+")
+_PLAIN = compiled(r"(?P<named>%\(\w++\)[sdr])|(?P<brace>\{[a-z_][a-z0-9_]*+\})|(?<!\w)%[sd]\b")
 _LONGEST_SHOWN = 40
 
 

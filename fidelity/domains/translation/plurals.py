@@ -3,17 +3,17 @@
 from __future__ import annotations
 
 import operator
-import re
 from collections import Counter
 from collections.abc import Callable, Iterable
 from functools import cached_property
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import Cursor, UnreadableError
 
-_COUNT = re.compile(r"nplurals=\s*+([0-9]{1,9}+)")
-_FORMULA = re.compile(r"\bplural=([^;]*+)")
-_RANGE = re.compile(r"range:([0-9]{1,9})\.\.([0-9]{1,9})")
-_TOKEN = re.compile(r"(?P<number>[0-9]{1,20}+)|[=!<>]=|&&|\|\||\S")
+_COUNT = compiled(r"nplurals=\s*+([0-9]{1,9}+)")
+_FORMULA = compiled(r"\bplural=([^;]*+)")
+_RANGE = compiled(r"range:([0-9]{1,9})\.\.([0-9]{1,9})")
+_TOKEN = compiled(r"(?P<number>[0-9]{1,20}+)|[=!<>]=|&&|\|\||\S")
 _WORD = 2**64
 #: Each operator's precedence and function. Dividing by zero may be in a branch that is not taken, so it gives 0.
 _OPERATORS: dict[str, tuple[int, Callable[[int, int], int]]] = {

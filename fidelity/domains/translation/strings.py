@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.syntax.embedded import Excerpt, unescaped_pieces
+from fidelity.syntax.patterns import compiled
 
 #: What may begin any line: blanks, and the mark of an obsolete message.
 MARGIN = r"[ \t]*+(?:#~(?!\|)[ \t]*+)?+"
@@ -12,14 +13,14 @@ MARGIN = r"[ \t]*+(?:#~(?!\|)[ \t]*+)?+"
 BREAKS = rf"(?:\n{MARGIN})++"
 QUOTED = r'"[^"\\\n]*+(?:\\(?:[ntbrfva\\"0-7]|x[0-9a-fA-F])[^"\\\n]*+)*+"'
 
-_INSIDE = re.compile(r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"')
+_INSIDE = compiled(r'"([^"\\]*+(?:\\.[^"\\]*+)*+)"')
 # A string ends with its line at the latest, and at a quote only if the line ends there or another string follows.
-_ANY = re.compile(
+_ANY = compiled(
     r'(?=\S)(?:#~[ \t]*+)?+"?+((?:[^"\\\n]++|\\.?+|"(?![ \t]*+(?:["#]|$)))*+)"?+(?:[ \t]*+#.*+)?+', re.MULTILINE
 )
 # Escapes by number give bytes, so a run of them may be one character.
 _BYTE = r"\\(?:[0-7]{1,3}+|x[0-9a-fA-F]++)"
-_ESCAPE = re.compile(rf'(?:{_BYTE})++|\\[ntbrfva\\"]')
+_ESCAPE = compiled(rf'(?:{_BYTE})++|\\[ntbrfva\\"]')
 _LETTERS = dict(zip('ntbrfva\\"', '\n\t\b\r\f\v\a\\"', strict=True))
 
 
