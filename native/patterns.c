@@ -9,6 +9,7 @@ Layout pattern_layout = {.name = "Pattern", .slots = {"_program"}};
 typedef struct {
     PyObject_VAR_HEAD
     PyObject *program, *text;
+    PyObject *last_name; /* borrowed from the program */
     int last_group;
     Py_ssize_t marks[1];
 } Match;
@@ -18,6 +19,18 @@ typedef struct {
     Search search;
 } Matches;
 
+/* Gives the item to the new tuple, or drops the tuple if there is none. */
+static void fill(PyObject **tuple, Py_ssize_t index, PyObject *item) {
+    if (item) PyTuple_SET_ITEM(*tuple, index, item);
+    else Py_CLEAR(*tuple);
+}
+
+/* Likewise for the end of a list. */
+static void append(PyObject **list, PyObject *item) {
+    if (!item || PyList_Append(*list, item) < 0) Py_CLEAR(*list);
+    Py_XDECREF(item);
+}
+
 static PyObject *text_of(PyObject *text, const Py_ssize_t *marks, PyObject *otherwise) {
     return marks[1] < 0 ? Py_NewRef(otherwise) : PyUnicode_Substring(text, marks[0], marks[1]);
 }
@@ -25,11 +38,8 @@ static PyObject *text_of(PyObject *text, const Py_ssize_t *marks, PyObject *othe
 /* Those of all groups but the whole match. */
 static PyObject *texts_of(PyObject *text, const Py_ssize_t *marks, Py_ssize_t count, PyObject *otherwise) {
     PyObject *texts = PyTuple_New(count - 1);
-    for (Py_ssize_t group = 1; texts && group < count; group++) {
-        PyObject *each = text_of(text, marks + 2 * group, otherwise);
-        if (each) PyTuple_SET_ITEM(texts, group - 1, each);
-        else Py_CLEAR(texts);
-    }
+    for (Py_ssize_t group = 1; texts && group < count; group++)
+        fill(&texts, group - 1, text_of(text, marks + 2 * group, otherwise));
     return texts;
 }
 
@@ -56,11 +66,8 @@ static PyObject *match_group(Match *self, PyObject *const *arguments, Py_ssize_t
     if (!count) return text_of(self->text, self->marks, Py_None);
     if (count == 1) return match_item((PyObject *)self, arguments[0]);
     PyObject *texts = PyTuple_New(count);
-    for (Py_ssize_t index = 0; texts && index < count; index++) {
-        PyObject *each = match_item((PyObject *)self, arguments[index]);
-        if (each) PyTuple_SET_ITEM(texts, index, each);
-        else Py_CLEAR(texts);
-    }
+    for (Py_ssize_t index = 0; texts && index < count; index++)
+        fill(&texts, index, match_item((PyObject *)self, arguments[index]));
     return texts;
 }
 
@@ -78,24 +85,25 @@ static PyObject *match_end(Match *self, PyObject *const *arguments, Py_ssize_t c
     return marks ? PyLong_FromSsize_t(marks[1]) : NULL;
 }
 
-static PyObject *match_span(Match *self, PyObject *const *arguments, Py_ssize_t count) {
-    const Py_ssize_t *marks = marks_of(self, arguments, count);
+static PyObject *span_of(const Py_ssize_t *marks) {
     PyObject *span = marks ? PyTuple_New(2) : NULL;
-    for (int index = 0; span && index < 2; index++) {
-        PyObject *offset = PyLong_FromSsize_t(marks[index]);
-        if (offset) PyTuple_SET_ITEM(span, index, offset);
-        else Py_CLEAR(span);
-    }
+    for (int index = 0; span && index < 2; index++) fill(&span, index, PyLong_FromSsize_t(marks[index]));
     return span;
+}
+
+static PyObject *match_span(Match *self, PyObject *const *arguments, Py_ssize_t count) {
+    return span_of(marks_of(self, arguments, count));
+}
+
+static PyObject *match_regs(PyObject *self, void *Py_UNUSED(closure)) {
+    PyObject *spans = PyTuple_New(Py_SIZE(self) / 2);
+    for (Py_ssize_t group = 0; spans && group < Py_SIZE(self) / 2; group++)
+        fill(&spans, group, span_of(((Match *)self)->marks + 2 * group));
+    return spans;
 }
 
 static PyObject *match_lastindex(PyObject *self, void *Py_UNUSED(closure)) {
     return ((Match *)self)->last_group ? PyLong_FromLong(((Match *)self)->last_group) : Py_NewRef(Py_None);
-}
-
-static PyObject *match_lastgroup(PyObject *self, void *Py_UNUSED(closure)) {
-    PyObject *group_names = PyTuple_GET_ITEM(((Match *)self)->program, GROUP_NAMES);
-    return Py_NewRef(PyTuple_GET_ITEM(group_names, ((Match *)self)->last_group));
 }
 
 static void match_dealloc(PyObject *self) {
@@ -115,9 +123,10 @@ static PyTypeObject match_type = {
     .tp_dealloc = match_dealloc,
     .tp_as_mapping = &(PyMappingMethods){.mp_subscript = match_item},
     .tp_methods = (PyMethodDef[]){METHOD(group), METHOD(groups), METHOD(start), METHOD(end), METHOD(span), {0}},
-    .tp_members = (PyMemberDef[]){{"string", T_OBJECT_EX, offsetof(Match, text), READONLY, NULL}, {0}},
+    .tp_members = (PyMemberDef[]){{"string", T_OBJECT_EX, offsetof(Match, text), READONLY, NULL},
+                                  {"lastgroup", T_OBJECT_EX, offsetof(Match, last_name), READONLY, NULL}, {0}},
     .tp_getset = (PyGetSetDef[]){{"lastindex", match_lastindex, NULL, NULL, NULL},
-                                 {"lastgroup", match_lastgroup, NULL, NULL, NULL}, {0}},
+                                 {"regs", match_regs, NULL, NULL, NULL}, {0}},
 };
 
 /* ---- Searches ---- */
@@ -139,6 +148,7 @@ static PyObject *next_match(Search *search, Anchor anchor) {
     match->program = Py_NewRef(search->program);
     match->text = Py_NewRef(search->text);
     match->last_group = found.last_group;
+    match->last_name = PyTuple_GET_ITEM(PyTuple_GET_ITEM(search->program, GROUP_NAMES), found.last_group);
     memcpy(match->marks, found.marks, (size_t)Py_SIZE(match) * sizeof *found.marks);
     return (PyObject *)match;
 }
@@ -164,25 +174,28 @@ static PyTypeObject matches_type = {
 int prepare_patterns(void) { return PyType_Ready(&match_type) < 0 ? -1 : PyType_Ready(&matches_type); }
 
 /* False on an error too. The program is borrowed: its slot is filled here alone, and once. */
-static bool begin(Search *search, PyObject *const *arguments) {
-    if (!is_instance(arguments[0], &pattern_layout) || !is_str(arguments[1]) ||
-        !read_offset(arguments[2], &search->start) || !read_offset(arguments[3], &search->end))
-        return false;
-    PyObject **slot = &SLOT(arguments[0], pattern_layout, 0);
+static bool begin(Search *search, PyObject *pattern, PyObject *text, Py_ssize_t start, Py_ssize_t end) {
+    if (!is_instance(pattern, &pattern_layout) || !is_str(text)) return false;
+    PyObject **slot = &SLOT(pattern, pattern_layout, 0);
     if (!*slot) {
-        PyObject *program = PyObject_CallMethodNoArgs(arguments[0], names._translated);
+        PyObject *program = PyObject_CallMethodNoArgs(pattern, names._translated);
         if (!program) return false;
         if (!*slot) *slot = Py_NewRef(is_sound_program(program) ? program : Py_None);
         Py_DECREF(program);
     }
-    Py_ssize_t end = Py_MIN(search->end, PyUnicode_GET_LENGTH(arguments[1]));
-    *search = (Search){*slot, arguments[1], search->start, end, false};
-    return *slot != Py_None && 0 <= search->start && search->start <= search->end;
+    *search = (Search){*slot, text, start, Py_MIN(end, PyUnicode_GET_LENGTH(text)), false};
+    return *slot != Py_None && 0 <= start && start <= search->end;
+}
+
+static bool begin_within(Search *search, PyObject *const *arguments) {
+    Py_ssize_t start, end;
+    return read_offset(arguments[2], &start) && read_offset(arguments[3], &end) &&
+           begin(search, arguments[0], arguments[1], start, end);
 }
 
 static PyObject *first_match(PyObject *const *arguments, Anchor anchor) {
     Search search;
-    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    if (!begin_within(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
     PyObject *match = next_match(&search, anchor);
     return match || PyErr_Occurred() ? match : Py_NewRef(Py_None);
 }
@@ -193,7 +206,7 @@ static PyObject *pattern_search(PyObject *const *arguments) { return first_match
 
 static PyObject *pattern_finditer(PyObject *const *arguments) {
     Search search;
-    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    if (!begin_within(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
     Matches *matches = PyObject_New(Matches, &matches_type);
     if (!matches) return NULL;
     matches->search = (Search){Py_NewRef(search.program), Py_NewRef(search.text), search.start, search.end, false};
@@ -203,17 +216,30 @@ static PyObject *pattern_finditer(PyObject *const *arguments) {
 static PyObject *pattern_findall(PyObject *const *arguments) {
     Search search;
     Found found;
-    if (!begin(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
+    if (!begin_within(&search, arguments)) return PyErr_Occurred() ? NULL : DECLINED;
     Py_ssize_t count = group_count(search.program);
     PyObject *all = PyList_New(0);
     for (int status; all && (status = advance(&search, ANYWHERE, &found));) {
-        PyObject *each = status < 0  ? NULL
-                         : count > 2 ? texts_of(search.text, found.marks, count, names.empty)
-                                     : text_of(search.text, found.marks + 2 * (count - 1), names.empty);
-        if (!each || PyList_Append(all, each) < 0) Py_CLEAR(all);
-        Py_XDECREF(each);
+        if (status < 0) Py_CLEAR(all);
+        else if (count > 2) append(&all, texts_of(search.text, found.marks, count, names.empty));
+        else append(&all, text_of(search.text, found.marks + 2 * (count - 1), names.empty));
     }
     return all;
+}
+
+static PyObject *pattern_split(PyObject *const *arguments) {
+    Search search;
+    Found found;
+    if (!begin(&search, arguments[0], arguments[1], 0, PY_SSIZE_T_MAX)) return PyErr_Occurred() ? NULL : DECLINED;
+    PyObject *pieces = PyList_New(0);
+    for (int status = 1; pieces && status;) {
+        Py_ssize_t done = search.start;
+        if ((status = advance(&search, ANYWHERE, &found)) < 0) Py_CLEAR(pieces);
+        else append(&pieces, PyUnicode_Substring(search.text, done, status ? found.marks[0] : search.end));
+        for (Py_ssize_t group = 1; pieces && status && group < group_count(search.program); group++)
+            append(&pieces, text_of(search.text, found.marks + 2 * group, Py_None));
+    }
+    return pieces;
 }
 
 const TwinSpec pattern_twins[] = {
@@ -222,5 +248,6 @@ const TwinSpec pattern_twins[] = {
     {"Pattern.search(self, string, pos, endpos)", pattern_search},
     {"Pattern.finditer(self, string, pos, endpos)", pattern_finditer},
     {"Pattern.findall(self, string, pos, endpos)", pattern_findall},
+    {"Pattern.split(self, string)", pattern_split},
     {0},
 };

@@ -76,11 +76,18 @@ static inline bool has_at(const Machine *machine, int class, Py_ssize_t position
 }
 
 static inline Py_ssize_t after_span(const Machine *machine, int class, Py_ssize_t position, Py_ssize_t limit) {
-    if (machine->width != PyUnicode_1BYTE_KIND) {
+    PyObject *bytes = machine->classes[class];
+    const Class *table = (const Class *)PyBytes_AS_STRING(bytes);
+    if (machine->width == PyUnicode_2BYTE_KIND) {
+        const Py_UCS2 *data = machine->data;
+        for (; position < limit; position++)
+            if (!(data[position] < 256 ? table->has[data[position]] : has_wide(bytes, data[position]))) break;
+        return position;
+    }
+    if (machine->width == PyUnicode_4BYTE_KIND) {
         while (position < limit && has_at(machine, class, position)) position++;
         return position;
     }
-    const Class *table = (const Class *)PyBytes_AS_STRING(machine->classes[class]);
     const unsigned char *data = machine->data;
     if (table->only_other >= 0) {
         const unsigned char *other = memchr(data + position, table->only_other, (size_t)(limit - position));

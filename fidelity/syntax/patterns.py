@@ -16,7 +16,7 @@ def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
     """As `re.compile`, for a constant pattern that a reader spends its time in.
 
     Use only what `Pattern` has. Of a match, use only `[]`, `group`, `groups`, `start`, `end`, `span`,
-    `lastgroup`, `lastindex` and `string`. It is no true `re.Match`, so `re.Match.start(match)` fails.
+    `lastgroup`, `lastindex`, `regs` and `string`. It is no true `re.Match`, so `re.Match.start(match)` fails.
     """
     return cast("re.Pattern[str]", Pattern(pattern, flags)) if COMPILED else re.compile(pattern, flags)
 
@@ -42,9 +42,9 @@ class Pattern:
     def sub(self) -> Callable[..., str]:
         return self._regex.sub
 
-    @cached_property
-    def split(self) -> Callable[..., list[Any]]:
-        return self._regex.split
+    @twinned
+    def split(self, string: str) -> list[Any]:
+        return self._regex.split(string)
 
     @twinned
     def match(self, string: str, pos: int = 0, endpos: int = maxsize) -> re.Match[str] | None:

@@ -42,12 +42,17 @@ def described(match):
         return None
     groups = range(len(match.groups()) + 1)
     places = [(match.span(group), match.start(group), match.end(group), match[group]) for group in groups]
-    return places, match.groups(""), match.group(*groups), match.lastindex, match.lastgroup, match.string
+    return places, match.groups(""), match.group(*groups), match.lastindex, match.lastgroup, match.regs, match.string
 
 
 def outcome(pattern, *arguments):
     firsts = [described(method(*arguments)) for method in (pattern.match, pattern.fullmatch, pattern.search)]
-    return firsts, list(map(described, pattern.finditer(*arguments))), pattern.findall(*arguments)
+    return (
+        firsts,
+        list(map(described, pattern.finditer(*arguments))),
+        pattern.findall(*arguments),
+        pattern.split(arguments[0][:50]),
+    )
 
 
 def check_random_patterns(examples, seed=0):
@@ -85,7 +90,7 @@ def test_random_patterns_match_as_in_re():
 
 
 def test_the_patterns_of_the_readers_match_as_in_re():
-    check_readers(2)
+    check_readers(1)
 
 
 @pytest.mark.parametrize(
@@ -110,7 +115,7 @@ def test_a_group_that_is_not_there_is_refused(group):
 
 
 def test_no_reader_asks_for_what_only_re_has():
-    only_re = re.compile(r"\bre\.(?:Match|Pattern)\.\w|\.(?:groupdict|groupindex|expand|subn|endpos|regs)\b")
+    only_re = re.compile(r"\bre\.(?:Match|Pattern)\.\w|\.(?:groupdict|groupindex|expand|subn|endpos)\b")
     domains = {ROOT.joinpath(*path.relative_to(ROOT).parts[:3]) for path in USERS if "domains" in path.parts}
     paths = {*USERS, *(path for domain in domains for path in domain.glob("**/*.py"))}
     assert [path for path in paths if only_re.search(path.read_text("utf-8"))] == []

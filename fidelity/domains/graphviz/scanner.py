@@ -30,8 +30,8 @@ _ESCAPE = compiled(r"\\(?s:.)")
 _UNESCAPED = {'\\"': '"', "\\\n": ""}
 
 
-def _lexicon(string: str, html: str, plain_list: str = "(?!)") -> str:
-    return (
+def _lexicon(string: str, html: str, plain_list: str = "(?!)") -> re.Pattern[str]:
+    return compiled(
         rf"{_GAP}(?:(?P<word>{_WORD})|(?P<list>{plain_list})|(?P<mark>->|--|[][{{}}=;,:+])"
         rf"|(?P<id>{string}|{_NUMERAL}|{html})|(?P<comment>(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))"
         r'|(?P<broken>"(?:.*\\\n)*+.*+|\S)|\s|\Z)'
@@ -70,7 +70,7 @@ def scan(source: Source, *, wary: bool) -> Tokens:
     """wary: the file has faults, so each token stands alone, and a string may have lost its quote."""
     symbols, starts, ends, comments = tokens = Tokens([], array("q"), array("q"), [])
     text, depth = source.text, 0
-    for token in re.finditer(_WARY if wary else _EXACT, text):
+    for token in (_WARY if wary else _EXACT).finditer(text):
         if (symbol := token.lastgroup) is None:
             continue
         start, end = token.span(symbol)
