@@ -242,6 +242,28 @@ static PyObject *pattern_split(PyObject *const *arguments) {
     return pieces;
 }
 
+static PyObject *pattern_sub(PyObject *const *arguments) {
+    PyObject *replacement = arguments[1], *match;
+    Search search;
+    /* With a backslash, it would be a template. */
+    bool is_plain = is_str(replacement) && PyUnicode_FindChar(replacement, '\\', 0, PY_SSIZE_T_MAX, 1) == -1;
+    Py_ssize_t count, done = 0;
+    if ((!is_plain && !PyCallable_Check(replacement)) || !read_offset(arguments[3], &count) || count ||
+        !begin(&search, arguments[0], arguments[2], 0, PY_SSIZE_T_MAX))
+        return PyErr_Occurred() ? NULL : DECLINED;
+    PyObject *pieces = PyList_New(0);
+    while (pieces && (match = next_match(&search, ANYWHERE))) {
+        append(&pieces, PyUnicode_Substring(search.text, done, ((Match *)match)->marks[0]));
+        if (pieces) append(&pieces, is_plain ? Py_NewRef(replacement) : PyObject_CallOneArg(replacement, match));
+        done = search.start;
+        Py_DECREF(match);
+    }
+    if (PyErr_Occurred()) Py_CLEAR(pieces);
+    if (pieces) append(&pieces, PyUnicode_Substring(search.text, done, search.end));
+    if (pieces) Py_SETREF(pieces, PyUnicode_Join(names.empty, pieces));
+    return pieces;
+}
+
 const TwinSpec pattern_twins[] = {
     {"Pattern.match(self, string, pos, endpos)", pattern_match},
     {"Pattern.fullmatch(self, string, pos, endpos)", pattern_fullmatch},
@@ -249,5 +271,6 @@ const TwinSpec pattern_twins[] = {
     {"Pattern.finditer(self, string, pos, endpos)", pattern_finditer},
     {"Pattern.findall(self, string, pos, endpos)", pattern_findall},
     {"Pattern.split(self, string)", pattern_split},
+    {"Pattern.sub(self, repl, string, count)", pattern_sub},
     {0},
 };

@@ -38,9 +38,9 @@ class Pattern:
     def _regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, self._flags)
 
-    @cached_property
-    def sub(self) -> Callable[..., str]:
-        return self._regex.sub
+    @twinned
+    def sub(self, repl: str | Callable[[re.Match[str]], str], string: str, count: int = 0) -> str:
+        return self._regex.sub(repl, string, count)
 
     @twinned
     def split(self, string: str) -> list[Any]:

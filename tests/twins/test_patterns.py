@@ -46,12 +46,15 @@ def described(match):
 
 
 def outcome(pattern, *arguments):
+    head = arguments[0][:50]
+    rewritten = [pattern.sub(new, head) for new in ("→", r"\g<0>,", lambda match: f"{match.span()}")]
     firsts = [described(method(*arguments)) for method in (pattern.match, pattern.fullmatch, pattern.search)]
     return (
         firsts,
         list(map(described, pattern.finditer(*arguments))),
         pattern.findall(*arguments),
-        pattern.split(arguments[0][:50]),
+        pattern.split(head),
+        rewritten,
     )
 
 
@@ -112,6 +115,11 @@ def test_a_group_that_is_not_there_is_refused(group):
     for ask in (match.group, match.start, match.span, lambda last: match.group("name", last)):
         with pytest.raises(IndexError, match="no such group"):
             ask(group)
+
+
+def test_an_error_in_a_replacement_is_passed_on():
+    with pytest.raises(ZeroDivisionError):
+        compiled("a").sub(lambda _: 1 / 0, "bab")
 
 
 def test_no_reader_asks_for_what_only_re_has():
