@@ -24,8 +24,10 @@ COMMENT = Kind("comment", "remark")
 
 #: Stands for a character that is not there. A source's text has no carriage return, nor any surrogate.
 GONE = "\r"
-_MASK = {ord(sign): 0xD800 + ord(sign) for sign in string.punctuation + " \t\n"}
-_UNMASK = {hidden: sign for sign, hidden in _MASK.items()}
+# A character that a table lacks costs `translate` an exception.
+_UNCHANGED = {code: code for code in range(128)}
+_MASK = _UNCHANGED | {ord(sign): 0xD800 + ord(sign) for sign in string.punctuation + " \t\n"}
+_UNMASK = _UNCHANGED | {hidden: sign for sign, hidden in _MASK.items()}
 
 _DOUBLE_QUOTED = r"""(?:[^"\\$`]++|\\.|\$\{[^{}]*+\}|\$(?!\()|\$\([\w.-]*+\)|`[^`]*+`)*+"""
 # Within these, white space is kept. A comment in backticks ends with them.

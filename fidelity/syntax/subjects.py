@@ -28,11 +28,13 @@ _TITLE = attrgetter("title")
 class _Siblings:
     """Some nodes in the order of the text, with the children in place of each group that paths leave out."""
 
-    __slots__ = ("_namesakes", "nodes", "starts")
+    __slots__ = ("_namesakes", "entered", "nodes", "starts")
 
     def __init__(self, siblings: Sequence[Node]) -> None:
         self.nodes = sorted(_opened(siblings) if "" in map(_TITLE, siblings) else siblings, key=_START)
         self.starts: list[int] = list(map(_START, self.nodes))
+        #: The fields and the role of each long record that a site lay in, by how many nodes there are up to it.
+        self.entered: dict[int, tuple[_Siblings | None, Hashable]] = {}
         self._namesakes: Counter[Hashable] | None = None
 
     def identity(self, index: int) -> Hashable:
@@ -121,16 +123,22 @@ class Subjects:
             if not index or (node := nodes[index - 1]).start < 0:
                 break
             start = node.start + shift
-            is_long = len(node.children) > _LONG and offset < node.end + shift
-            if not is_long or len(way) == _DEEPEST or not (inner := self._within(node)):
+            if offset >= node.end + shift or len(node.children) <= _LONG or len(way) == _DEEPEST:
                 break
-            way.append(siblings.role(index - 1))
+            inner, role = siblings.entered.get(index) or self._enter(siblings, index)
+            if inner is None:
+                break
+            way.append(role)
             siblings, end, shift = inner, node.end + shift, shift + node.shift
-        if (start, end) not in self._stretches:
+        if (stretch := self._stretches.get((start, end))) is None:
             before = nodes[index - 1].digest if index else 0
             after = nodes[index].digest if index < len(nodes) else 0
-            self._stretches[start, end] = hash((self._text[start:end], before, after, *way))
-        return self._stretches[start, end], offset - start
+            stretch = self._stretches[start, end] = hash((self._text[start:end], before, after, *way))
+        return stretch, offset - start
+
+    def _enter(self, siblings: _Siblings, count: int) -> tuple[_Siblings | None, Hashable]:
+        entry = siblings.entered[count] = self._within(siblings.nodes[count - 1]), siblings.role(count - 1)
+        return entry
 
     def beside(self, line: int, offset: int) -> Subject:
         """For a comment after the code on a line. It may speak of all that the line opens, from the outside in."""

@@ -17,7 +17,7 @@ _NUMBER = compiled(
 _TOKEN = compiled(
     rf'"[^"]*+"|(?i:[vi](?:db|[mprib])?+)\s*+\([^()]*+\)|{DECIMAL}\w*+|[\w$@#][\w$@#.]*+|[<>=!]=|\*\*|&&|\|\||<>|\S'
 )
-_AROUND_PUNCTUATION = compiled(r" ?([(),]) ?")
+_AROUND_PUNCTUATION = compiled(r" (?=[(),])|(?<=[(),]) ")
 _QUOTED = compiled(r"\{([^{}]*+)\}|'([^']*+)'")
 # In a list, `1 -2` is two numbers.
 _LIST = compiled(rf"\[?+\s*+[-+]?+{DECIMAL}\w*+(?:[\s,]++[-+]?+{DECIMAL}\w*+)++\s*+\]?+")
@@ -51,7 +51,7 @@ def _respelt(word: str) -> str:
         return word
     word = word.lower()
     if word[-1] == ")":
-        return _AROUND_PUNCTUATION.sub(r"\1", " ".join(word.split()))
+        return _AROUND_PUNCTUATION.sub("", " ".join(word.split()))
     return (word[0] in "0123456789." and number(word)) or word
 
 

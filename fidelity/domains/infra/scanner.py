@@ -58,8 +58,8 @@ class Scanner:
         self.passed = end = self.end
         while token := _TOKEN.match(self.text, end, self.limit):
             type_ = token.lastgroup or ""
-            start, end = token.span(type_)
-            word = token[type_]
+            word, end = token[type_], token.end()
+            start = end - len(word)
             if type_ == "newline":
                 if not self.lines:
                     continue
