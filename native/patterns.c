@@ -230,7 +230,9 @@ static PyObject *pattern_findall(PyObject *const *arguments) {
 static PyObject *pattern_split(PyObject *const *arguments) {
     Search search;
     Found found;
-    if (!begin(&search, arguments[0], arguments[1], 0, PY_SSIZE_T_MAX)) return PyErr_Occurred() ? NULL : DECLINED;
+    Py_ssize_t most;
+    if (!read_offset(arguments[2], &most) || most || !begin(&search, arguments[0], arguments[1], 0, PY_SSIZE_T_MAX))
+        return PyErr_Occurred() ? NULL : DECLINED;
     PyObject *pieces = PyList_New(0);
     for (int status = 1; pieces && status;) {
         Py_ssize_t done = search.start;
@@ -270,7 +272,7 @@ const TwinSpec pattern_twins[] = {
     {"Pattern.search(self, string, pos, endpos)", pattern_search},
     {"Pattern.finditer(self, string, pos, endpos)", pattern_finditer},
     {"Pattern.findall(self, string, pos, endpos)", pattern_findall},
-    {"Pattern.split(self, string)", pattern_split},
+    {"Pattern.split(self, string, maxsplit)", pattern_split},
     {"Pattern.sub(self, repl, string, count)", pattern_sub},
     {0},
 };

@@ -43,8 +43,8 @@ class Pattern:
         return self._regex.sub(repl, string, count)
 
     @twinned
-    def split(self, string: str) -> list[Any]:
-        return self._regex.split(string)
+    def split(self, string: str, maxsplit: int = 0) -> list[Any]:
+        return self._regex.split(string, maxsplit)
 
     @twinned
     def match(self, string: str, pos: int = 0, endpos: int = maxsize) -> re.Match[str] | None:

@@ -47,6 +47,7 @@ def described(match):
 
 def outcome(pattern, *arguments):
     head = arguments[0][:50]
+    limited = pattern.split(head, maxsplit=1), pattern.sub("", head, count=1)
     rewritten = [pattern.sub(new, head) for new in ("→", r"\g<0>,", lambda match: f"{match.span()}")]
     firsts = [described(method(*arguments)) for method in (pattern.match, pattern.fullmatch, pattern.search)]
     return (
@@ -54,6 +55,7 @@ def outcome(pattern, *arguments):
         list(map(described, pattern.finditer(*arguments))),
         pattern.findall(*arguments),
         pattern.split(head),
+        limited,
         rewritten,
     )
 
