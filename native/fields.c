@@ -2,21 +2,21 @@
 
 #include "stretches.h"
 
-enum { FIELD_KIND, FIELD_NAME, FIELD_FORM, FIELD_READ, FIELD_SHOW, FIELD_SLOTS };
+enum { RULE_KIND, RULE_NAME, RULE_FORM, RULE_READ, RULE_SHOW, RULE_SLOTS };
 Layout rule_layout = {.name = "FieldRule", .slots = {"kind", "name", "form", "read", "show"}};
 
 #define DEEPEST_LAYOUT 4
 
-static PyObject *meaning_in(PyObject *const *field, PyObject *written, PyObject *shown) {
-    if (field[FIELD_READ] != Py_None) return PyObject_CallOneArg(field[FIELD_READ], written);
-    if (field[FIELD_FORM] != (PyObject *)node_types[NUMBER] || !is_str(shown) || !PyUnicode_GET_LENGTH(shown))
+static PyObject *meaning_in(PyObject *const *rule, PyObject *written, PyObject *shown) {
+    if (rule[RULE_READ] != Py_None) return PyObject_CallOneArg(rule[RULE_READ], written);
+    if (rule[RULE_FORM] != (PyObject *)node_types[NUMBER] || !is_str(shown) || !PyUnicode_GET_LENGTH(shown))
         return Py_NewRef(shown);
     return canonical_number(shown);
 }
 
-static PyObject *leaf_of(PyObject *const *field, PyObject *shown, Py_ssize_t start, Py_ssize_t end, PyObject *meaning) {
-    PyObject *form = meaning == Py_None ? (PyObject *)node_types[VALUE] : field[FIELD_FORM];
-    PyObject *zero = PyLong_FromLong(0), *arguments[] = {field[FIELD_KIND], shown, zero, zero, field[FIELD_NAME], meaning};
+static PyObject *leaf_of(PyObject *const *rule, PyObject *shown, Py_ssize_t start, Py_ssize_t end, PyObject *meaning) {
+    PyObject *form = meaning == Py_None ? (PyObject *)node_types[VALUE] : rule[RULE_FORM];
+    PyObject *zero = PyLong_FromLong(0), *arguments[] = {rule[RULE_KIND], shown, zero, zero, rule[RULE_NAME], meaning};
     if (!zero) return NULL;
     /* The offsets are set afterwards, which spares making objects of them. */
     PyObject *node = PyObject_Vectorcall(form, arguments, form == (PyObject *)node_types[VERBATIM] ? 5 : 6, NULL);
@@ -25,27 +25,27 @@ static PyObject *leaf_of(PyObject *const *field, PyObject *shown, Py_ssize_t sta
     return node;
 }
 
-/* `field.node(...)`, or DECLINED. */
+/* `rule.node(...)`, or DECLINED. */
 static PyObject *usual_node(PyObject *self, PyObject *written, Py_ssize_t start, Py_ssize_t end, PyObject *unread) {
-    PyObject *field[FIELD_SLOTS];
+    PyObject *rule[RULE_SLOTS];
     if (!is_instance(self, &rule_layout) || (unread != Py_None && !PyList_CheckExact(unread))) return DECLINED;
-    for (int slot = 0; slot < FIELD_SLOTS; slot++)
-        if (!(field[slot] = SLOT(self, rule_layout, slot))) return DECLINED;
-    for (int slot = 0; slot < FIELD_SLOTS; slot++) Py_INCREF(field[slot]);
-    PyObject *shown = field[FIELD_SHOW] == Py_None ? Py_NewRef(written) : PyObject_CallOneArg(field[FIELD_SHOW], written);
-    PyObject *meaning = shown ? meaning_in(field, written, shown) : NULL, *node = meaning;
+    for (int slot = 0; slot < RULE_SLOTS; slot++)
+        if (!(rule[slot] = SLOT(self, rule_layout, slot))) return DECLINED;
+    for (int slot = 0; slot < RULE_SLOTS; slot++) Py_INCREF(rule[slot]);
+    PyObject *shown = rule[RULE_SHOW] == Py_None ? Py_NewRef(written) : PyObject_CallOneArg(rule[RULE_SHOW], written);
+    PyObject *meaning = shown ? meaning_in(rule, written, shown) : NULL, *node = meaning;
     if (meaning && meaning != DECLINED) {
         bool is_empty = is_str(meaning) && !PyUnicode_GET_LENGTH(meaning);
-        node = is_empty ? Py_NewRef(Py_None) : leaf_of(field, shown, start, end, meaning);
+        node = is_empty ? Py_NewRef(Py_None) : leaf_of(rule, shown, start, end, meaning);
         if (node && meaning == Py_None && unread != Py_None && PyList_Append(unread, node) < 0) Py_CLEAR(node);
         Py_DECREF(meaning);
     }
     Py_XDECREF(shown);
-    for (int slot = 0; slot < FIELD_SLOTS; slot++) Py_DECREF(field[slot]);
+    for (int slot = 0; slot < RULE_SLOTS; slot++) Py_DECREF(rule[slot]);
     return node;
 }
 
-static PyObject *field_node(PyObject *const *arguments) {
+static PyObject *rule_node(PyObject *const *arguments) {
     enum { SELF, WRITTEN, START, END, UNREAD };
     Py_ssize_t start, end;
     if (!read_offset(arguments[START], &start) || !read_offset(arguments[END], &end)) return DECLINED;
@@ -53,13 +53,13 @@ static PyObject *field_node(PyObject *const *arguments) {
 }
 
 /* Adds the node of `written`, if it has one. It takes over that reference, which may be NULL for an error. */
-static int add_field(PyObject *nodes, PyObject *field, PyObject *written, Py_ssize_t start, Py_ssize_t end,
+static int add_field(PyObject *nodes, PyObject *rule, PyObject *written, Py_ssize_t start, Py_ssize_t end,
                     PyObject *unread) {
     if (!written) return -1;
-    Py_INCREF(field);
-    PyObject *node = usual_node(field, written, start, end, unread);
-    if (node == DECLINED) node = PyObject_CallMethod(field, "node", "OnnO", written, start, end, unread);
-    Py_DECREF(field);
+    Py_INCREF(rule);
+    PyObject *node = usual_node(rule, written, start, end, unread);
+    if (node == DECLINED) node = PyObject_CallMethod(rule, "node", "OnnO", written, start, end, unread);
+    Py_DECREF(rule);
     Py_DECREF(written);
     int status = !node ? -1 : node == Py_None ? 0 : PyList_Append(nodes, node);
     Py_XDECREF(node);
@@ -68,27 +68,27 @@ static int add_field(PyObject *nodes, PyObject *field, PyObject *written, Py_ssi
 
 static bool is_pair(PyObject *object) { return PyTuple_CheckExact(object) && PyTuple_GET_SIZE(object) == 2; }
 
-static PyObject *nodes_of_groups(PyObject *text, PyObject *spans, PyObject *fields, PyObject *unread) {
+static PyObject *nodes_of_groups(PyObject *text, PyObject *spans, PyObject *rules, PyObject *unread) {
     PyObject *nodes = PyList_New(0);
-    for (Py_ssize_t index = 0; nodes && index < Py_MIN(PySequence_Fast_GET_SIZE(fields), PyTuple_GET_SIZE(spans) - 1);
+    for (Py_ssize_t index = 0; nodes && index < Py_MIN(PySequence_Fast_GET_SIZE(rules), PyTuple_GET_SIZE(spans) - 1);
          index++) {
         PyObject *span = PyTuple_GET_ITEM(spans, index + 1);
         Py_ssize_t start, end;
         if (!is_pair(span) || !read_offset(PyTuple_GET_ITEM(span, 0), &start) ||
             !read_offset(PyTuple_GET_ITEM(span, 1), &end) || start < 0)
             continue;
-        PyObject *field = PySequence_Fast_GET_ITEM(fields, index);
-        if (add_field(nodes, field, PyUnicode_Substring(text, start, end), start, end, unread) < 0) Py_CLEAR(nodes);
+        PyObject *rule = PySequence_Fast_GET_ITEM(rules, index);
+        if (add_field(nodes, rule, PyUnicode_Substring(text, start, end), start, end, unread) < 0) Py_CLEAR(nodes);
     }
     return nodes;
 }
 
 static PyObject *matched_fields(PyObject *const *arguments) {
-    enum { MATCH, FIELDS, UNREAD };
+    enum { MATCH, RULES, UNREAD };
     PyObject *text = PyObject_GetAttr(arguments[MATCH], names.string);
     PyObject *spans = text ? PyObject_GetAttr(arguments[MATCH], names.regs) : NULL, *nodes = spans ? DECLINED : NULL;
-    if (spans && is_str(text) && PyTuple_CheckExact(spans) && is_sequence(arguments[FIELDS]))
-        nodes = nodes_of_groups(text, spans, arguments[FIELDS], arguments[UNREAD]);
+    if (spans && is_str(text) && PyTuple_CheckExact(spans) && is_sequence(arguments[RULES]))
+        nodes = nodes_of_groups(text, spans, arguments[RULES], arguments[UNREAD]);
     Py_XDECREF(text);
     Py_XDECREF(spans);
     return nodes;
@@ -108,12 +108,12 @@ static Outcome split(const Split *job, Py_ssize_t start, Py_ssize_t end, Py_ssiz
     for (Py_ssize_t index = 0, stop; start <= end; index++, start = stop + 1) {
         if (index >= PySequence_Fast_GET_SIZE(layout)) return TOO_MANY;
         if ((stop = next_of(job->text, separator, start, end)) == start) continue;
-        PyObject *field = Py_NewRef(PySequence_Fast_GET_ITEM(layout, index));
-        Outcome outcome = is_instance(field, &rule_layout)
-                              ? (Outcome)add_field(job->nodes, field, PyUnicode_Substring(job->text, start, stop),
+        PyObject *rule = Py_NewRef(PySequence_Fast_GET_ITEM(layout, index));
+        Outcome outcome = is_instance(rule, &rule_layout)
+                              ? (Outcome)add_field(job->nodes, rule, PyUnicode_Substring(job->text, start, stop),
                                                   job->offset + start, job->offset + stop, Py_None)
-                              : split(job, start, stop, level + 1, field);
-        Py_DECREF(field);
+                              : split(job, start, stop, level + 1, rule);
+        Py_DECREF(rule);
         if (outcome != FITS) return outcome;
     }
     return FITS;
@@ -146,7 +146,7 @@ static PyObject *headed_fields(PyObject *const *arguments) {
         Py_DECREF(written);
         if (!head) break;
         if (!is_pair(head) || !read_offset(PyTuple_GET_ITEM(head, 1), &length))
-            return PyErr_Format(PyExc_TypeError, "a head needs a field and a length");
+            return PyErr_Format(PyExc_TypeError, "a head needs a rule and a length");
         Py_ssize_t stop = next_of(text, PyUnicode_READ_CHAR(text, start), left, end), right = stop;
         while (right > left && Py_UNICODE_ISSPACE(PyUnicode_READ_CHAR(text, right - 1))) right--;
         if (right - left != length) break;
@@ -158,8 +158,8 @@ static PyObject *headed_fields(PyObject *const *arguments) {
 }
 
 const TwinSpec field_twins[] = {
-    {"FieldRule.node(self, written, start, end, unread)", field_node},
-    {"matched_fields(match, fields, unread)", matched_fields},
+    {"FieldRule.node(self, written, start, end, unread)", rule_node},
+    {"matched_fields(match, rules, unread)", matched_fields},
     {"split_fields(written, start, separators, layout)", split_fields},
     {"headed_fields(text, start, end, heads, mark, nodes)", headed_fields},
     {0},

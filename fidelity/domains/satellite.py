@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
 from fidelity.syntax.fields import FieldRule, matched_fields
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import in_turn
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
 from fidelity.syntax.stretches import placed_words
@@ -26,8 +27,8 @@ ELEMENT = Kind("element", "essential")
 
 # Alpha-5 has no I and no O, which look like digits.
 _ALPHA_5 = "ABCDEFGHJKLMNPQRSTUVWXYZ"
-_CATALOGUE = re.compile(rf"([{_ALPHA_5}](?=[0-9]{{4}}))?([0-9]{{1,9}})")
-_EXPONENTIAL = re.compile(r"(?:(-)|[+ ])( *+[0-9]++)(?<=^.{6})([-+ ])([0-9])")
+_CATALOGUE = compiled(rf"([{_ALPHA_5}](?=[0-9]{{4}}))?([0-9]{{1,9}})")
+_EXPONENTIAL = compiled(r"(?:(-)|[+ ])( *+[0-9]++)(?<=^.{6})([-+ ])([0-9])")
 
 
 def _catalogue_number(written: str) -> str | None:
@@ -99,15 +100,15 @@ _COLUMNS = {
         _Column("revolution number", r"(.{5})", r" *+(\d{1,5})(?=\d)", _count, Value),
     ),
 }
-_FIELDS = {
+_RULES = {
     line: [FieldRule(ELEMENT, each.name, each.node, each.meaning, str.strip) for each in row]
     for line, row in _COLUMNS.items()
 }
 _TIMES = ("start time", "stop time", "time step")
 #: The checksum, and whatever follows it.
 _TAIL = r"(?P<checksum>\d?)(?P<rest>(?:\s.*+)?)"
-_FIXED = {line: re.compile(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
-_FREE = {line: re.compile(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
+_FIXED = {line: compiled(rf"\d{''.join(each.fixed for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
+_FREE = {line: compiled(rf"\s*+\d{''.join(each.free for each in row)}{_TAIL}") for line, row in _COLUMNS.items()}
 
 # A line is known by its first two fields or, if those are damaged, by where its decimal points stand.
 _NUMBER = r" (?:[ \dA-Z][ \d]{3}\d|\d{1,4}+[UCS]? ++\d[\d.]{4})"
@@ -116,11 +117,11 @@ _LINE_1 = rf"(?:{_SHAPE_1}|(?!{_SHAPE_2})[ \t]*+1{_NUMBER}).*+"
 _LINE_2 = rf"(?:{_SHAPE_2}|(?!{_SHAPE_1})[ \t]*+2{_NUMBER}).*+"
 # In a file that is double-spaced, a blank line follows the name too.
 _NAME = rf"(?!{_LINE_1}|{_LINE_2}|#|```|{RULE})[ \t]*+(?:0 ++)?(?P<name>\S.*+)\n(?:\n(?={_LINE_1}\n\n{_LINE_2}))?"
-_SET = re.compile(
+_SET = compiled(
     rf"^(?:{_NAME})?(?=[ \t]*+\d )(?:(?P<first>{_LINE_1})(?:\n\n?(?={_LINE_2}))?)?(?P<second>^{_LINE_2})?(?<=.)$",
     re.MULTILINE,
 )
-_COMMENT = re.compile(r"^#.*+", re.MULTILINE)
+_COMMENT = compiled(r"^#.*+", re.MULTILINE)
 _CHECKSUM_VALUES = bytes.maketrans(b"-123456789", bytes([1, *range(1, 10)]))
 _WORTHLESS = bytes(code for code in range(256) if code not in b"-123456789")
 
@@ -179,7 +180,7 @@ def _read_line(source: Source, line: str, start: int, end: int, faults: list[_Fa
     if summed.lstrip()[0] != line:
         faults.append((SYNTAX, f"line {line} bears another number", (start, end)))
     unread: list[Node] = []
-    fields = matched_fields(match, _FIELDS[line], unread)
+    fields = matched_fields(match, _RULES[line], unread)
     for field in unread:
         faults.append((SYNTAX, f"the {field.name} {field.shown!r} is not a number", (field.start, field.end)))
     if rest:

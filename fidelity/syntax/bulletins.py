@@ -10,6 +10,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from operator import attrgetter, ne
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import read_paragraph
 from fidelity.syntax.reconciling import is_within, per_file
 from fidelity.tree import Group, Kind, Node, Source, Value
@@ -22,7 +23,7 @@ HEADING = Kind("heading", loose=True, runs=True)
 RULE = r"[-=_*]{4,}+[ \t]*+$"
 
 _LINE = rf"(?!{RULE})\S.*+"
-_PARAGRAPH = re.compile(rf"{RULE}|({_LINE}(?:\n[ \t]*+{_LINE})*+)", re.MULTILINE)
+_PARAGRAPH = compiled(rf"{RULE}|({_LINE}(?:\n[ \t]*+{_LINE})*+)", re.MULTILINE)
 # A Markdown heading, or a line that opens no string, fence, tag or table.
 _PLAIN_LINE = r"""(?:#.*+|(?:[^\n`"'{<|]++|'(?!'')|"[^\n"]++")*+)\n"""
 _LONGEST = 200

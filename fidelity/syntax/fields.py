@@ -47,16 +47,16 @@ class FieldRule:
         return form(self.kind, shown, start, end, self.name, meaning)  # type: ignore[call-arg]
 
 
-#: A field for each part of a text, or the fields of that part's own parts.
+#: A rule for each part of a text, or the rules of that part's own parts.
 Layout = Sequence["FieldRule | Layout"]
 
 
 @twinned
-def matched_fields(match: re.Match[str], fields: Sequence[FieldRule], unread: list[Node] | None = None) -> list[Node]:
+def matched_fields(match: re.Match[str], rules: Sequence[FieldRule], unread: list[Node] | None = None) -> list[Node]:
     """The nodes of the match's first groups, as far as they took part in it."""
     nodes = []
-    for group, (field, written) in enumerate(zip(fields, match.groups(), strict=False), 1):
-        if written is not None and (node := field.node(written, match.start(group), match.end(group), unread)):
+    for group, (rule, written) in enumerate(zip(rules, match.groups(), strict=False), 1):
+        if written is not None and (node := rule.node(written, match.start(group), match.end(group), unread)):
             nodes.append(node)
     return nodes
 
@@ -71,14 +71,14 @@ def split_fields(written: str, start: int, separators: str, layout: Layout) -> l
     if len(parts) > len(layout):
         return None
     nodes: list[Node] = []
-    for part, field in zip(parts, layout, strict=False):
+    for part, rule in zip(parts, layout, strict=False):
         end = start + len(part)
         if not part:
             pass
-        elif isinstance(field, FieldRule):
-            if node := field.node(part, start, end):
+        elif isinstance(rule, FieldRule):
+            if node := rule.node(part, start, end):
                 nodes.append(node)
-        elif (inner := split_fields(part, start, separators[1:], field)) is not None:
+        elif (inner := split_fields(part, start, separators[1:], rule)) is not None:
             nodes += inner
         else:
             return None
@@ -92,18 +92,18 @@ def headed_fields(
 ) -> int:
     """Add fields that each have a head, a value and any white space, and say where the first other text starts.
 
-    `heads` has the field and the length of the value for each head, which ends with the character `mark`. All heads
+    `heads` has the rule and the length of the value for each head, which ends with the character `mark`. All heads
     start with one character, which no value holds. A node's offsets take in its head.
     """
     while (left := text.find(mark, start, end) + 1) and (head := heads.get(text[start:left])):
-        field, length = head
+        rule, length = head
         stop = text.find(text[start], left, end)
         if stop < 0:
             stop = end
         value = text[left:stop].rstrip()
         if len(value) != length:
             break
-        if node := field.node(value, start, left + length):
+        if node := rule.node(value, start, left + length):
             nodes.append(node)
         start = stop
     return start

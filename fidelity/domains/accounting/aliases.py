@@ -8,9 +8,10 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fidelity.domains.accounting.patterns import LONGEST_NAME, search_cost
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Source
 
-_GROUP_NUMBER = re.compile(r"\\([0-9])")
+_GROUP_NUMBER = compiled(r"\\([0-9])")
 
 
 class Setting(NamedTuple):

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from datetime import date
 from decimal import MAX_EMAX, MAX_PREC, MIN_EMIN, ROUND_HALF_EVEN, Context, Decimal
 from typing import NamedTuple
 
 from fidelity.domains.accounting.kinds import AMOUNT, COMMODITY
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Inherited, Number, Value, canonical_number
 
 
@@ -25,9 +25,9 @@ ZERO = Decimal(0)
 #: The most characters in a number or an expression, which bounds the cost of arithmetic.
 LONGEST = 400
 
-_NUMBER = re.compile(r"([0-9.,]+)([eE][-+]?[0-9]+)?")
+_NUMBER = compiled(r"([0-9.,]+)([eE][-+]?[0-9]+)?")
 _SPACING = str.maketrans("", "", " \u00a0\u202f'")
-_DATE_SEPARATOR = re.compile("[-/.]")
+_DATE_SEPARATOR = compiled("[-/.]")
 
 
 class UnreadableError(Exception):

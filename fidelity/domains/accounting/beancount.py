@@ -28,21 +28,22 @@ from fidelity.domains.accounting.tokens import (
     PLAIN_NUMBER_PATTERN,
     Tokens,
 )
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, SYNTAX, Group, Node, Source, Text, Value
 
 _MARKERS = ";*:#!&?%"
-_RECORD = re.compile(
+_RECORD = compiled(
     rf"^(?:(?P<comment>(?:[ \t]*+;|[{_MARKERS}]).*+(?:\n[{_MARKERS}].*+)*+)"
     rf"|(?P<entry>(?=\S){LINE_PATTERN}(?:\n[ \t]++(?=\S){LINE_PATTERN})*+)|[ \t]++\S.*+)",
     re.MULTILINE,
 )
-_LINES = re.compile(rf"(?=\S){LINE_PATTERN}")
-_SIMPLE_POSTING = re.compile(
+_LINES = compiled(rf"(?=\S){LINE_PATTERN}")
+_SIMPLE_POSTING = compiled(
     rf"({ACCOUNT_PATTERN})(?:[ \t]++({PLAIN_NUMBER_PATTERN})[ \t]++({CURRENCY_PATTERN}))?[ \t]*+"
 )
-_SIMPLE_NUMBER = re.compile(PLAIN_NUMBER_PATTERN)
-_BY_AGE = re.compile('"[FL]IFO"')
-_INCLUDE = re.compile(r'^include[ \t]*+"([^"\n]++)"', re.MULTILINE)
+_SIMPLE_NUMBER = compiled(PLAIN_NUMBER_PATTERN)
+_BY_AGE = compiled('"[FL]IFO"')
+_INCLUDE = compiled(r'^include[ \t]*+"([^"\n]++)"', re.MULTILINE)
 
 #: The strings that each directive takes, after its account if it has one.
 _STRINGS = {

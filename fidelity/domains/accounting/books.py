@@ -12,9 +12,10 @@ from typing import NamedTuple
 from fidelity.domains.accounting.kinds import BOOKS, DIRECTIVE, TRANSACTION
 from fidelity.domains.accounting.remarks import note_subjects
 from fidelity.syntax.comments import COMMENT
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Source
 
-_GLOB = re.compile(r"[*?\[]")
+_GLOB = compiled(r"[*?\[]")
 # What matching one name against a pattern is charged, in bytes of the document's limit.
 _MATCH_COST = 32
 

@@ -9,9 +9,10 @@ from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.remarks import JOURNAL_DATE
 from fidelity.domains.accounting.scope import SYMBOL, Scope, evident_mark, symbol_and_digits, whole_amount
 from fidelity.domains.accounting.transactions import amount_at
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Text, Value
 
-_PRICE = re.compile(
+_PRICE = compiled(
     rf"({JOURNAL_DATE})[ \t]++(?:([0-9]{{1,2}}:[0-9]{{2}}(?::[0-9]{{2}})?)([-+][0-9]{{4}})?[ \t]++)?({SYMBOL})[ \t]*+"
 )
 _P = Value(kinds.KEYWORD, "P", meaning="price")

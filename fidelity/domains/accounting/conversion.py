@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
 from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.records import keyword_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Text, Value, rewrite, walk
 
 _CODES = {"$": "USD", "€": "EUR", "£": "GBP", "¥": "JPY", "₹": "INR", "₩": "KRW", "₽": "RUB", "₪": "ILS", "₿": "BTC"}
-_VALID_ACCOUNT = re.compile(r"[A-Z][^\W_]*+(?:-[^\W_]*+)*+(?::(?![a-z-])(?:[^\W_]|-)++)++")
-_VALID_CURRENCY = re.compile(r"[A-Z][A-Z0-9'._-]*+")
-_PUNCTUATION = re.compile(r"[^\w:]|_")
+_VALID_ACCOUNT = compiled(r"[A-Z][^\W_]*+(?:-[^\W_]*+)*+(?::(?![a-z-])(?:[^\W_]|-)++)++")
+_VALID_CURRENCY = compiled(r"[A-Z][A-Z0-9'._-]*+")
+_PUNCTUATION = compiled(r"[^\w:]|_")
 # They set up beancount's reports, and say nothing of the books.
 _REPORT_OPTIONS = ("title", "operating_currency", "render_commas")
 

@@ -24,11 +24,12 @@ from fidelity.domains.accounting.scope import (
     whole_amount,
 )
 from fidelity.domains.accounting.transactions import read_transaction, split_note
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Group, Node, Source, Text, Value, Verbatim
 
 _MARKERS = ";#*%|"
 _ALONE = r"(?=\n(?![ \t]++\S))"
-_RECORD = re.compile(
+_RECORD = compiled(
     r"^(?:(?P<transaction>[0-9=~].*+(?:\n[ \t]++\S.*+)*+)"
     r"|(?P<comment>[ \t]*+[;#*%|].*+(?:\n[;#*%|].*+)*+)"
     r"|[!@]?(?P<word>comment|test)(?![^ \t\n])(?P<block>.*+(?:\n(?![!@]?end[ \t]++(?:comment|test)\b).*+)*+)"
@@ -41,19 +42,19 @@ _RECORD = re.compile(
     r"|[ \t]++\S.*+)",
     re.MULTILINE,
 )
-_KEYWORD = re.compile(r"[!@]?(apply[ \t]++\S++|[YD](?=[^A-Za-z])|--|\S++)[ \t]*+")
-_INCLUDE = re.compile(r"^[!@]?include[ \t]++([^;\n]++)", re.MULTILINE)
-_HAS_TRANSACTION = re.compile(r"^[0-9]", re.MULTILINE)
-_DECIMAL_COMMA = re.compile(r",(?<=[0-9],)(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
-_DECIMAL_POINT = re.compile(r"\.(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
-_LONE_COMMA = re.compile(r",[0-9]{3}(?![0-9.,])")
-_ASSERTION = re.compile(r"\n[ \t][^\n;=]*+=")
-_POSTED = re.compile(r"\n[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)")
-_YEAR = re.compile(r"[0-9]{4}")
+_KEYWORD = compiled(r"[!@]?(apply[ \t]++\S++|[YD](?=[^A-Za-z])|--|\S++)[ \t]*+")
+_INCLUDE = compiled(r"^[!@]?include[ \t]++([^;\n]++)", re.MULTILINE)
+_HAS_TRANSACTION = compiled(r"^[0-9]", re.MULTILINE)
+_DECIMAL_COMMA = compiled(r",(?<=[0-9],)(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
+_DECIMAL_POINT = compiled(r"\.(?:[0-9]{1,2}|[0-9]{4,}+)(?![0-9.,])")
+_LONE_COMMA = compiled(r",[0-9]{3}(?![0-9.,])")
+_ASSERTION = compiled(r"\n[ \t][^\n;=]*+=")
+_POSTED = compiled(r"\n[ \t]++[^ \t;\n][^ \t\n]*+(?: [^ \t\n]++)*+[ \t]++([^;\n]++)")
+_YEAR = compiled(r"[0-9]{4}")
 
 _SYNONYMS = {"P": "price", "Y": "year", "apply year": "year", "A": "bucket", "def": "define"}
 # Those that are kept as they are written, and change nothing in how the rest is read here.
-_PLAIN = re.compile(
+_PLAIN = compiled(
     r"payee|tag|define|assert|check|eval|expr|value|import|capture|(?:account|payee)-rewrite|--|[NCioIObh]"
 )
 

@@ -9,11 +9,12 @@ from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.books import Books, Outcome
 from fidelity.domains.accounting.patterns import LONGEST_NAME, bounded_pattern
 from fidelity.domains.accounting.records import child_of, date_of, keyword_of, postings_of, quantity_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Source, walk
 
 # The most pairs of a rule and a posting that are matched. Past it, a rule is taken to match everything.
 _MATCHED = 200_000
-_ACCOUNT_QUERY = re.compile(r"/([^/]+)/|([\w:^$.]+)")
+_ACCOUNT_QUERY = compiled(r"/([^/]+)/|([\w:^$.]+)")
 # Like a rule, each of these acts on what stands before or after it.
 _BARRIERS = ("assert", "check", "define")
 

@@ -4,12 +4,14 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
+
 #: The longest account name that a pattern is tried on.
 LONGEST_NAME = 200
 
-_ESCAPE_OR_SET = re.compile(r"\\[^0-9]|\[\^?[^\[\]\\&|~]+\]")
+_ESCAPE_OR_SET = compiled(r"\\[^0-9]|\[\^?[^\[\]\\&|~]+\]")
 # A repeated group, a count, an extension, a back reference, or a set that Python would warn of.
-_RISKY = re.compile(r"\)[*+]|[{\[\\]|\(\?|[*+?][*+]")
+_RISKY = compiled(r"\)[*+]|[{\[\\]|\(\?|[*+?][*+]")
 
 
 def bounded_pattern(text: str) -> tuple[re.Pattern[str], int] | None:

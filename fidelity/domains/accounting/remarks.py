@@ -8,19 +8,20 @@ from collections.abc import Callable, Sequence
 from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.kinds import DATE, METADATA, SECOND_DATE, TAG, TRANSACTION
 from fidelity.syntax.comments import AT_THE_END, COMMENT, UNKNOWN, Comment, Subject, end_of_header, has_blank_line
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Source, Text, Value
 
 JOURNAL_DATE = r"(?:[0-9]{4}[-/.])?[0-9]{1,2}[-/.][0-9]{1,2}"
 
-_TAGS = re.compile(r"(?<!\S):((?:[^\s:]++:)++)(?!\S)")
-_DATES = re.compile(rf"\[(?=[0-9=])({JOURNAL_DATE})?(?:=({JOURNAL_DATE}))?\]")
+_TAGS = compiled(r"(?<!\S):((?:[^\s:]++:)++)(?!\S)")
+_DATES = compiled(rf"\[(?=[0-9=])({JOURNAL_DATE})?(?:=({JOURNAL_DATE}))?\]")
 _KEY = r"([^\W\d][^\s:,]{0,99}+):(?!//)"
-_FIRST_KEY = re.compile(rf"(?<![^\s,]){_KEY}")
-_NEXT_KEY = re.compile(rf",[ \t]*+{_KEY}")
+_FIRST_KEY = compiled(rf"(?<![^\s,]){_KEY}")
+_NEXT_KEY = compiled(rf",[ \t]*+{_KEY}")
 _DATE_KEYS = {"date": DATE, "date2": SECOND_DATE}
-_DATE = re.compile(JOURNAL_DATE)
+_DATE = compiled(JOURNAL_DATE)
 # An outline heading, or a banner such as `; === March ===`.
-_HEADING = re.compile(r"\*|[;#][ \t]*+[-=*#;]{2}")
+_HEADING = compiled(r"\*|[;#][ \t]*+[-=*#;]{2}")
 
 DateReader = Callable[[Kind, str], Value]
 

@@ -21,6 +21,7 @@ from fidelity.domains.accounting.amounts import (
 from fidelity.domains.accounting.entries import Dialect
 from fidelity.domains.accounting.kinds import ACCOUNT, COMMODITY
 from fidelity.domains.accounting.leaves import Leaves
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Inherited, Kind, Node, Source, Value
 
 SYMBOL = r'"[^"\n]*+"|[^\s0-9"+\-.,;@*=(){}\[\]]++'
@@ -29,15 +30,15 @@ _NUMBER = (
     r"(?:[eE][-+]?[0-9]{1,3}(?![0-9]))?+"
 )
 _GAP = r"[ \t\u00a0\u202f]*+"
-AMOUNT_PATTERN = re.compile(
+AMOUNT_PATTERN = compiled(
     rf"([-+]?){_GAP}(?:({SYMBOL}){_GAP}([-+]?){_GAP}({_NUMBER})|({_NUMBER})(?:{_GAP}({SYMBOL}))?)"
 )
 
 _CACHED = 10_000
 # The commonest numbers, whose marks leave no doubt unless the books have a decimal comma.
-_PLAIN_NUMBER = re.compile(r"[0-9]{1,30}+(?:(?:,[0-9]{3}){0,9}+\.[0-9]{1,30}+)?+")
-_THREE_DIGITS = re.compile(r"[0-9]{3}")
-_GROUPED = re.compile(r"[1-9][0-9]{0,2},[0-9]{3}")
+_PLAIN_NUMBER = compiled(r"[0-9]{1,30}+(?:(?:,[0-9]{3}){0,9}+\.[0-9]{1,30}+)?+")
+_THREE_DIGITS = compiled(r"[0-9]{3}")
+_GROUPED = compiled(r"[1-9][0-9]{0,2},[0-9]{3}")
 # Currencies that are written with a decimal point, unless the books show otherwise.
 _WITH_POINT = ("$", "£", "¥", "₹")
 

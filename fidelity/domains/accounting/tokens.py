@@ -10,6 +10,7 @@ from fidelity.domains.accounting.amounts import (
     UnreadableError,
 )
 from fidelity.syntax.comments import COMMENT
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Text, Value
 
 _DATE = r"[0-9]{4}[-/][0-9]{1,2}[-/][0-9]{1,2}"
@@ -22,13 +23,13 @@ CURRENCY_PATTERN = r"(?:[A-Z]|/[0-9]*+[A-Z])[A-Z0-9'._-]*+(?![a-z:])"
 PLAIN_NUMBER_PATTERN = r"[-+]?[0-9][0-9,]*+(?:\.[0-9]*+)?"
 _OPERAND = r"[-+( \t]{0,99}+\.?[0-9](?:[0-9.]|,(?=[0-9]{3}(?![0-9])))*+(?:[ \t]*+\))*+"
 _EXPRESSION = rf"{_OPERAND}(?:[ \t]*+[-+*/]{_OPERAND})*+"
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"\s*+(?:(?P<string>{_STRING})|(?P<date>{_DATE}(?![0-9]))|(?P<account>{ACCOUNT_PATTERN})|(?P<currency>{CURRENCY_PATTERN})"
     rf"|(?P<number>{_EXPRESSION})"
     r"|(?P<tag>#[\w/.-]++)|(?P<link>\^[\w/.-]++)|(?P<key>[a-z][\w-]{0,99}+:)|(?P<word>[a-z]++)"
     r"|(?P<comment>;.*+)|(?P<sign>@@|\{\{|\}\}|[@{},~*!&#?%])|(?P<other>(?s:.++)))"
 )
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
+_ESCAPE = compiled(r"\\(.)", re.DOTALL)
 _FLAGS = frozenset("*!&#?%ABCDEFGHIJKLMNOPQRSTUVWXYZ")
 
 

@@ -10,27 +10,26 @@ from fidelity.domains.accounting.amounts import Amount, UnreadableError
 from fidelity.domains.accounting.entries import Entry, Posting, Rate, rate_node, transaction_node
 from fidelity.domains.accounting.remarks import JOURNAL_DATE, note_nodes
 from fidelity.domains.accounting.scope import AMOUNT_PATTERN, Scope
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Ambiguous, Group, Node, Text, Value
 
-_HEADER = re.compile(
+_HEADER = compiled(
     rf"([0-9]++[-/.][-/.0-9]++)(?:=({JOURNAL_DATE}))?(?![^ \t;*!])[ \t]*+([*!]?)[ \t]*+(?:\(([^()]*+)\)[ \t]*+)?(.*)"
 )
-_DATE = re.compile(JOURNAL_DATE)
+_DATE = compiled(JOURNAL_DATE)
 # An account's name may hold single spaces. Two, or a tab, end it.
-_POSTING = re.compile(r"[ \t]++([*!]?)[ \t]*+([^ \t;][^ \t]*+(?: [^ \t;][^ \t]*+)*+)[ \t]*+(.*)")
+_POSTING = compiled(r"[ \t]++([*!]?)[ \t]*+([^ \t;][^ \t]*+(?: [^ \t;][^ \t]*+)*+)[ \t]*+(.*)")
 # Most postings are an account and at most an amount, with no status, brackets, price or comment.
-_PLAIN_POSTING = re.compile(
-    r"[ \t]++(?!assert |check |expr |eval )(\w[^ \t;]*+(?: [^ \t;]++)*+)(?:[ \t]++([^;=@{]*+))?+"
-)
-_NOTE = re.compile(r"(?<![^ \t]);")
-_BEFORE_NOTE = re.compile(r'(?:[^";]++|"[^"]*+")*+')
-_PARENTHESES = re.compile(r'"[^"]*+"|[()]')
-_ANNOTATION = re.compile(
+_PLAIN_POSTING = compiled(r"[ \t]++(?!assert |check |expr |eval )(\w[^ \t;]*+(?: [^ \t;]++)*+)(?:[ \t]++([^;=@{]*+))?+")
+_NOTE = compiled(r"(?<![^ \t]);")
+_BEFORE_NOTE = compiled(r'(?:[^";]++|"[^"]*+")*+')
+_PARENTHESES = compiled(r'"[^"]*+"|[()]')
+_ANNOTATION = compiled(
     r"[ \t]*+(?:(?P<price>@@?|\(@@?\))|(?P<cost>\{\{?)[ \t]*+(?P<fixed>=?)|(?P<assertion>==?\*?)"
     rf"|\[(?P<date>{JOURNAL_DATE})\]|\((?P<note>\([^()]*+\)|[^()]*+)\))[ \t]*+"
 )
-_COST_END = re.compile(rf'(?:[ \t,]*+(?P<date>{JOURNAL_DATE}))?(?:[ \t,]*+"(?P<note>[^"]*+)")?[ \t]*+\}}\}}?')
-_LOT_FIRST = re.compile(rf'(?:({JOURNAL_DATE})[ \t]*+(?:,|(?=\}})))?[ \t]*+(?:"([^"]*+)"[ \t]*+(?:,|(?=\}})))?[ \t]*+')
+_COST_END = compiled(rf'(?:[ \t,]*+(?P<date>{JOURNAL_DATE}))?(?:[ \t,]*+"(?P<note>[^"]*+)")?[ \t]*+\}}\}}?')
+_LOT_FIRST = compiled(rf'(?:({JOURNAL_DATE})[ \t]*+(?:,|(?=\}})))?[ \t]*+(?:"([^"]*+)"[ \t]*+(?:,|(?=\}})))?[ \t]*+')
 
 _STATUS = {mark: Value(kinds.STATUS, mark) for mark in "*!"}
 _TIMES = Value(kinds.MULTIPLIER, "*")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.syntax.bulletins import RULE
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed_end
 
 NUMBER = r"(?:[A-Z]{4}[- ])?[A-Z]?\d{1,5}+/\d{2,5}+"
@@ -13,31 +14,31 @@ Q_MARKER = r"Q\)\s*+\w*+\s*+/"
 DOMESTIC = r"!\w{2,5}+\s++\d{1,2}+/\d{3,5}+"
 # Most lines fail at this first glance.
 _MAY_START = r"(?=[!(]|Q\)|[\w-]*+(?:/| ++(?:NOTAM|\w++/)))"
-_START = re.compile(
+_START = compiled(
     rf"\n(?P<indent>[ \t]*+){_MAY_START}(?:(?P<domestic>{DOMESTIC})|(?P<bare>{Q_MARKER})"
     rf"|\(?(?:{NUMBER}\s++NOTAM[NRC]\b(?:[ A-Z\d/]*+\nQ\)|(?<=[RC])[ \t]*+\n[ \t]*+{NUMBER}(?=\s++{Q_MARKER}))?"
     rf"|(?:{NUMBER}(?:\s++NOTAM| ++\w++(?: ++{NUMBER})?)?|[\w/-]++ ++NOTAM[NRC]?(?: ++\S++)?)\s++(?={Q_MARKER}|DU:)"
     rf"|(?=[A-Z]){NUMBER}(?:\s++NOTAM)?\s++(?=A\)\s*+[A-Z]{{4}}\b)))"
 )
 # A marker starts a word, or follows a time. Saying so after its letter makes the search several times faster.
-MARKER = re.compile(r"[QA-E](?:\)(?:(?<!\S..)|(?<=\d[CDE].))|U:(?<=[DA]..)(?<!\S...))")
+MARKER = compiled(r"[QA-E](?:\)(?:(?<!\S..)|(?<=\d[CDE].))|U:(?<=[DA]..)(?<!\S...))")
 _LIMIT = r"\s*+(?:SFC|GND|UNL|FL\s*+\d|\d++\s*+(?:FT|M)|\d++\s++(?:A[GM]|G\)))"
 # The text may hold a list with an F) and a G) of its own, so these must be followed by a limit.
-LATE_MARKER = re.compile(
+LATE_MARKER = compiled(
     rf"[FGCScs](?<!\S.)(?:(?<=F)\)(?={_LIMIT}|(?:\s*+\S++){{1,2}}?\s++G\){_LIMIT})|(?<=G)\)(?=(?P<limit>{_LIMIT}))?"
     r"|(?i:(?<=C)REATED:(?=\s*+\d)|(?<=S)OURCE:(?=\s*+\w++[ \t]*+$)))",
     re.MULTILINE,
 )
 # What follows a notice and is no part of it. NOTAMs are written in capitals.
-_AFTER = re.compile(rf"\n[ \t]*+(?:{RULE}\s*+\Z|```|##++ |\n\s*+(?P<paragraph>.*+))", re.MULTILINE)
-_CLOSING = re.compile(r"END OF (?:BRIEF|BULLETIN|REPORT|NOTAM|PIB)|NNNN|#|```|" + RULE)
-PERIOD = re.compile(r"(?<!\d)(\d{10})\s*+-\s*+(\d{10}(?:\s*+EST)?|PERM)\b")
-_BRACKET = re.compile(r"\)(?=[ \t]*+$|\s++(?i:CREATED:))", re.MULTILINE)
+_AFTER = compiled(rf"\n[ \t]*+(?:{RULE}\s*+\Z|```|##++ |\n\s*+(?P<paragraph>.*+))", re.MULTILINE)
+_CLOSING = compiled(r"END OF (?:BRIEF|BULLETIN|REPORT|NOTAM|PIB)|NNNN|#|```|" + RULE)
+PERIOD = compiled(r"(?<!\d)(\d{10})\s*+-\s*+(\d{10}(?:\s*+EST)?|PERM)\b")
+_BRACKET = compiled(r"\)(?=[ \t]*+$|\s++(?i:CREATED:))", re.MULTILINE)
 
 
 def extents_of_notices(text: str) -> Iterator[tuple[int, int]]:
     starts = _starts(text)
-    stops = [*map(re.Match.start, starts), len(text)][1:]
+    stops = ([match.start() for match in starts] + [len(text)])[1:]
     for match, stop in zip(starts, stops, strict=True):
         indent = len(match["indent"])
         start = match.start() + indent

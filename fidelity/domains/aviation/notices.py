@@ -8,6 +8,7 @@ from functools import partial
 from fidelity.domains.aviation.extents import LATE_MARKER, MARKER, NUMBER, PERIOD, extents_of_notices
 from fidelity.syntax.bulletins import bulletin
 from fidelity.syntax.fields import FieldRule, matched_fields, split_fields
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import prose_of
 from fidelity.syntax.stretches import placed_words, squeezed, trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
@@ -38,10 +39,10 @@ _ITEMS = {
 _REQUIRED = frozenset("ABE")
 _LETTERS = {"DU:": "B", "AU:": "C"} | {f"{letter})": letter for letter in "QABCDE"}
 
-_ISO_TIME = re.compile(r"(?:20)??(\d\d)-?(\d\d)-?(\d\d) ?(\d\d):?(\d\d) ?(EST|)")
-_FRENCH_TIME = re.compile(r"(\d\d) (\d\d) 20(\d\d) (\d\d):(\d\d) ?(EST|)")
-_HEAD = re.compile(rf"\s*+({NUMBER}(?!\S)|\S++)\s*+(\S*+)\s*+(.*)", re.DOTALL)
-_DOMESTIC_HEAD = re.compile(r"!(\S++)\s++(\S++)\s*+(\S*+)")
+_ISO_TIME = compiled(r"(?:20)??(\d\d)-?(\d\d)-?(\d\d) ?(\d\d):?(\d\d) ?(EST|)")
+_FRENCH_TIME = compiled(r"(\d\d) (\d\d) 20(\d\d) (\d\d):(\d\d) ?(EST|)")
+_HEAD = compiled(rf"\s*+({NUMBER}(?!\S)|\S++)\s*+(\S*+)\s*+(.*)", re.DOTALL)
+_DOMESTIC_HEAD = compiled(r"!(\S++)\s++(\S++)\s*+(\S*+)")
 
 
 def read_notices(source: Source) -> Group:
@@ -75,7 +76,7 @@ def _read_icao(source: Source, start: int, end: int) -> Node:
     opened = text[start] == "("
     left = start + opened
     markers = _markers(text, left, end)
-    stops = [*map(re.Match.start, markers.values()), end]
+    stops = [marker.start() for marker in markers.values()] + [end]
     if opened:
         # The message's own bracket closes before what a briefing service adds.
         last = len(markers) - ("CREATED" in markers) - ("SOURCE" in markers)
@@ -104,7 +105,7 @@ def _read_icao(source: Source, start: int, end: int) -> Node:
 def _read_domestic(source: Source, start: int, end: int) -> Node:
     text = source.text
     markers = [each for each in LATE_MARKER.finditer(text, start, end) if each[0].endswith(":")]
-    stops = [*map(re.Match.start, markers), end]
+    stops = [marker.start() for marker in markers] + [end]
     head = _DOMESTIC_HEAD.match(text, start, stops[0])
     assert head
     children = matched_fields(head, _DOMESTIC_FIELDS)

@@ -4,29 +4,30 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source
 from fidelity.tree.decoding import composed, decode
 
 _FOLDS = r"(?:\n++[ \t])*+"
 _REST = r".*+(?:\n++[ \t].*+)*+"
-_FOLD = re.compile(r"\n(?<!\n\n)\n*+[ \t]")
+_FOLD = compiled(r"\n(?<!\n\n)\n*+[ \t]")
 _FOLD_IN_CHARACTER = re.compile(rb"(?<=[\x80-\xff])(\r?\n[ \t])([\x80-\xbf]{1,3})")
 
 #: One line with its continuations.
-LINE = re.compile(rf"\S{_REST}")
+LINE = compiled(rf"\S{_REST}")
 #: What stands before a line's value.
-HEAD = re.compile(r'(?:[^:"]++|"[^"]*+")*+:')
+HEAD = compiled(r'(?:[^:"]++|"[^"]*+")*+:')
 #: One item of a list, as it is written, after the colon or a comma.
-ITEM = re.compile(rf"[:,]((?:[^\\,]++|\\{_FOLDS}.?)*+)")
+ITEM = compiled(rf"[:,]((?:[^\\,]++|\\{_FOLDS}.?)*+)")
 #: A line that begins or ends a component, after its line break.
-MARKER = re.compile(rf"\n(?:({_FOLDS.join('BEGIN')})|{_FOLDS.join('END')}){_FOLDS}:({_REST})", re.IGNORECASE)
+MARKER = compiled(rf"\n(?:({_FOLDS.join('BEGIN')})|{_FOLDS.join('END')}){_FOLDS}:({_REST})", re.IGNORECASE)
 
-_NAME = re.compile(r"[\w.-]++")
-_PARAMETER = re.compile(r';([\w-]++)(?:=((?:[^;"]++|"[^"]*+")*+))?')
-_PARAMETER_VALUE = re.compile(r'(?:^|,)((?:[^,"]++|"[^"]*+")*+)')
-_ESCAPE = re.compile(r"\\[\\;,nN]")
+_NAME = compiled(r"[\w.-]++")
+_PARAMETER = compiled(r';([\w-]++)(?:=((?:[^;"]++|"[^"]*+")*+))?')
+_PARAMETER_VALUE = compiled(r'(?:^|,)((?:[^,"]++|"[^"]*+")*+)')
+_ESCAPE = compiled(r"\\[\\;,nN]")
 _ESCAPES = {"\\\\": "\\", "\\;": ";", "\\,": ",", "\\n": "\n", "\\N": "\n"}
-_CARET = re.compile(r"\^[n^']")
+_CARET = compiled(r"\^[n^']")
 _CARETS = {"^n": "\n", "^^": "^", "^'": '"'}
 
 
@@ -34,8 +35,8 @@ def mend_split_characters(source: Source) -> None:
     """Simple writers fold between the bytes of one character, which no decoder can read. Move such folds after it."""
     if source.text.isascii():
         return
-    mended, count = _FOLD_IN_CHARACTER.subn(rb"\2\1", source.data)
-    if count:
+    data = source.data
+    if (mended := _FOLD_IN_CHARACTER.sub(rb"\2\1", data)) != data:
         try:
             source.text = decode(mended.decode())
         except UnicodeDecodeError:

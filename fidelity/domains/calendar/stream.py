@@ -12,13 +12,14 @@ from fidelity.domains.calendar import headers
 from fidelity.domains.calendar.components import ENTRIES, ZONE, Marker, markers_in, read_component
 from fidelity.domains.calendar.lines import mend_split_characters, unfolded
 from fidelity.domains.calendar.properties import PropertyReader
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source
 
 STREAM = Kind("calendars")
 
 _VCALENDAR = "VCALENDAR"
-_OF_AN_ENTRY = re.compile(r"^(?!VERSION|PRODID|CALSCALE|METHOD|NAME|X-)\S", re.MULTILINE | re.IGNORECASE)
-_ZONE_USED = re.compile(r';TZID=(?:"([^"\n]++)"|([^;:\n"]++))', re.IGNORECASE)
+_OF_AN_ENTRY = compiled(r"^(?!VERSION|PRODID|CALSCALE|METHOD|NAME|X-)\S", re.MULTILINE | re.IGNORECASE)
+_ZONE_USED = compiled(r';TZID=(?:"([^"\n]++)"|([^;:\n"]++))', re.IGNORECASE)
 _REQUIRED = frozenset({"VERSION", "PRODID"})
 
 

@@ -2,21 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from datetime import datetime
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import canonical_number
 
 DAY = 86400
 
-_MOMENT = re.compile(r"[0-9]{8}(?:T[0-9]{6}Z?)?")
+_MOMENT = compiled(r"[0-9]{8}(?:T[0-9]{6}Z?)?")
 _COUNT = "([0-9]{1,12})"
-_DURATION = re.compile(
-    rf"([-+]?)P(?=.)(?:{_COUNT}W)?(?:{_COUNT}D)?(?:T(?=.)(?:{_COUNT}H)?(?:{_COUNT}M)?(?:{_COUNT}S)?)?"
-)
-_INTEGER = re.compile(r"[-+]?[0-9]++")
-_OFFSET = re.compile(r"([-+][0-9]{4})(?:00|([0-9]{2}))?")
-_PADDING = re.compile(r"^\+?(-?)0*(?=[0-9])")
+_DURATION = compiled(rf"([-+]?)P(?=.)(?:{_COUNT}W)?(?:{_COUNT}D)?(?:T(?=.)(?:{_COUNT}H)?(?:{_COUNT}M)?(?:{_COUNT}S)?)?")
+_INTEGER = compiled(r"[-+]?[0-9]++")
+_OFFSET = compiled(r"([-+][0-9]{4})(?:00|([0-9]{2}))?")
+_PADDING = compiled(r"^\+?(-?)0*(?=[0-9])")
 _FREQUENCIES = {f"FREQ={each}LY" for each in ("SECOND", "MINUTE", "HOUR", "DAI", "WEEK", "MONTH", "YEAR")}
 _RULE_DEFAULTS = ("INTERVAL=1", "WKST=MO")
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from fidelity.domains.chess.games import read_games
 from fidelity.domains.chess.reconcile import reconcile_games
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import per_file
 from fidelity.syntax.runs import read_run
 from fidelity.tree import Domain, Format, Group, Kind, Node, Source
@@ -14,7 +14,7 @@ from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 GAMES = Kind("games", ordered=True)
 
 # From one section of tags to the next, which is as far as an unclosed comment or variation reaches.
-_SECTION = re.compile(
+_SECTION = compiled(
     r"(?=\S)(?:[\[%;].*+\s*+)*+(?:[^{;\n]++|\{[^{}]*+\}|;.*+|\{|\n(?![ \t\ufeff]*+\[[ \t]*+[A-Za-z]))*+"
 )
 

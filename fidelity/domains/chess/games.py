@@ -6,6 +6,7 @@ import re
 
 from fidelity.domains.chess.lines import MOVES, Line
 from fidelity.domains.chess.unclosed import Mender
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 GAME = Kind("game", record=True)
@@ -29,7 +30,7 @@ _LONGEST_TITLE = 60
 _MOVETEXT = ("move", "odd_move", "number")
 
 _END = r"(?![\w=@+#/:-])"
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"""[\s\ufeff]*+(?:
       (?:(?P<count>[0-9]{{1,5}}+\.(?:\.\.)?+)\ ?+)?+
       (?P<move>(?:[KQRBN][a-h1-8]{{0,2}}x?[a-h][1-8]|[a-h](?:x[a-h])?+[1-8](?:=[QRBN])?+|O-O(?:-O)?+)[+#]?+){_END}
@@ -47,11 +48,11 @@ _TOKEN = re.compile(
     re.VERBOSE,
 )
 # Drops, long algebraic moves and promotion to a king belong to variants and to engines.
-_SOUND_MOVE = re.compile(r"(?:[KQRBNP♔-♟]?[a-h]?[1-8]?[-x:@]?[a-h][1-8](?:[=/]?[QRBNKqrbnk])?|O-O(?:-O)?|--)[+#]*")
-_BARE_PROMOTION = re.compile(r"(?<=[a-h][18])(?=[QRBN])")
-_ESCAPE = re.compile(r'\\(["\\])')
-_FEN_TURN = re.compile(r"\S++ ([wb])(?: .* ([0-9]{1,5})(?!\S))?")
-_IN_VARIATION = re.compile(r"\s*+[){]")
+_SOUND_MOVE = compiled(r"(?:[KQRBNP♔-♟]?[a-h]?[1-8]?[-x:@]?[a-h][1-8](?:[=/]?[QRBNKqrbnk])?|O-O(?:-O)?|--)[+#]*")
+_BARE_PROMOTION = compiled(r"(?<=[a-h][18])(?=[QRBN])")
+_ESCAPE = compiled(r'\\(["\\])')
+_FEN_TURN = compiled(r"\S++ ([wb])(?: .* ([0-9]{1,5})(?!\S))?")
+_IN_VARIATION = compiled(r"\s*+[){]")
 
 
 class _Game:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from operator import attrgetter
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
 MOVES = Kind("moves", "essential", ordered=True)
@@ -16,7 +16,7 @@ COMMENT = Kind("comment", "remark")
 _NUMBER = Kind("move number")
 
 _SUFFIXES = {"!": "$1", "?": "$2", "!!": "$3", "??": "$4", "!?": "$5", "?!": "$6"}
-_COMMAND = re.compile(r"\[%(\w++)([^\[\]]*+)\]")
+_COMMAND = compiled(r"\[%(\w++)([^\[\]]*+)\]")
 
 
 def fits(ply: int, number: int, is_black: bool) -> bool:

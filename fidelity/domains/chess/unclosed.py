@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from fidelity.domains.chess.lines import Line, fits
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source
 
 _MOVE = r"(?:[KQRBN]?[a-h]?[1-8]?x?[a-h][1-8](?:=[QRBN])?|O-O(?:-O)?)[+#!?]{0,3}+"
-_NUMBERED_MOVE = re.compile(
+_NUMBERED_MOVE = compiled(
     rf"(?:(?P<close>\))\s*+|(?<!\S)(?:(?P<reply>{_MOVE})\s++)?)(?P<open>\(\s*+)?"
     rf"(?P<count>[0-9]{{1,5}}+)\.(?P<black>\.\.)?\s*+{_MOVE}"
 )
-_BRACKET = re.compile(r"\{[^}]*+\}?+|;.*+|[()]")
+_BRACKET = compiled(r"\{[^}]*+\}?+|;.*+|[()]")
 # Each search may read to the end of the game.
 _SEARCHES = 16
 

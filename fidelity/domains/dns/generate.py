@@ -8,10 +8,11 @@ from collections.abc import Sequence
 from fidelity.domains.dns import kinds
 from fidelity.domains.dns.spelling import REST, SINGLE
 from fidelity.domains.dns.types import TYPES
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Value
 
-_RANGE = re.compile(r"([0-9]{1,10})-([0-9]{1,10})(?:/([1-9][0-9]{0,9}))?")
-_COUNTER = re.compile(r"\$\$|\$(?:\{([+-]?[0-9]{1,10})(?:,([0-9]{1,2})(?:,([doxXnN]))?)?\})?")
+_RANGE = compiled(r"([0-9]{1,10})-([0-9]{1,10})(?:/([1-9][0-9]{0,9}))?")
+_COUNTER = compiled(r"\$\$|\$(?:\{([+-]?[0-9]{1,10})(?:,([0-9]{1,2})(?:,([doxXnN]))?)?\})?")
 
 
 def written_out(own: Sequence[Node], others: Sequence[Node]) -> Sequence[Node]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -11,11 +10,12 @@ from fidelity.domains.dns.fields import Origin, read_name
 from fidelity.domains.dns.scanner import Entry
 from fidelity.domains.dns.spelling import UNKNOWN_ORIGIN
 from fidelity.domains.dns.types import CLASSES, TYPES
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import Token
 from fidelity.tree import Value
 
-NUMBERED_TYPE = re.compile(r"TYPE[0-9]++")
-_MNEMONIC = re.compile(r"[A-Z][A-Z0-9_-]*+")
+NUMBERED_TYPE = compiled(r"TYPE[0-9]++")
+_MNEMONIC = compiled(r"[A-Z][A-Z0-9_-]*+")
 
 
 @dataclass(slots=True)

@@ -5,20 +5,21 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.dns.types import TYPES
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import Token, skip
 
 # A string that is not closed ends with its line.
 _STRING = r'"(?:[^"\\\n]++|\\[\s\S])*+"?'
 _PLAIN = r'[^"();\\\n]++|\\.?|;.*+|' + _STRING
-_ENTRY = re.compile(rf"(?:{_PLAIN}|\((?:{_PLAIN}|\n)*+\))*+")
-_LINE = re.compile(rf"(?:{_PLAIN}|[()])*+")
+_ENTRY = compiled(rf"(?:{_PLAIN}|\((?:{_PLAIN}|\n)*+\))*+")
+_LINE = compiled(rf"(?:{_PLAIN}|[()])*+")
 # A line with no string and no parenthesis: its indentation, its words and its comment.
-_PLAIN_LINE = re.compile(r'([ \t]*+)([^"();\\\n]*+)(;.*+)?\n')
-_WORD = re.compile(r"[^ \t\n]++")
-_TOKEN = re.compile(rf'(?:[^ \t\n"();\\]++|\\.?)++|{_STRING}|;.*+|[()]')
-_CLOSED = re.compile(r'"(?:[^"\\]++|\\[\s\S])*+"')
-_GENERATE = re.compile(r"^\$GENERATE.*+", re.IGNORECASE | re.MULTILINE)
-_HEAD = re.compile(r"\$[A-Z]|[^\s;]*+[ \t]++(?:(?:\d\w*+|IN|CH|HS)[ \t]++){0,2}+([A-Z][\w-]*+)[ \t]", re.IGNORECASE)
+_PLAIN_LINE = compiled(r'([ \t]*+)([^"();\\\n]*+)(;.*+)?\n')
+_WORD = compiled(r"[^ \t\n]++")
+_TOKEN = compiled(rf'(?:[^ \t\n"();\\]++|\\.?)++|{_STRING}|;.*+|[()]')
+_CLOSED = compiled(r'"(?:[^"\\]++|\\[\s\S])*+"')
+_GENERATE = compiled(r"^\$GENERATE.*+", re.IGNORECASE | re.MULTILINE)
+_HEAD = compiled(r"\$[A-Z]|[^\s;]*+[ \t]++(?:(?:\d\w*+|IN|CH|HS)[ \t]++){0,2}+([A-Z][\w-]*+)[ \t]", re.IGNORECASE)
 
 
 class Entry:

@@ -9,20 +9,21 @@ from decimal import Decimal
 from ipaddress import IPv4Address, IPv6Address
 
 from fidelity.domains.dns.types import NUMBERED
+from fidelity.syntax.patterns import compiled
 
 #: Stands for the origin in the names of a file that does not state it.
 UNKNOWN_ORIGIN = "@"
 
 _ESCAPE = re.compile(rb"\\(?:([01]\d\d|2[0-4]\d|25[0-5])|(.))", re.DOTALL)
-_LABEL = re.compile(r"(?:[^.\\]++|\\.?)*+", re.DOTALL)
+_LABEL = compiled(r"(?:[^.\\]++|\\.?)*+", re.DOTALL)
 _SPECIAL_IN_LABEL = re.compile(rb"[^!-~]|[.\\]")
-_IPV4 = re.compile(r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])(?:\.(?!\Z)|\Z)){4}")
-_DURATION = re.compile(r"(?:[0-9]{1,10}+[wdhms]){1,5}+")
-_AMOUNT = re.compile(r"([0-9]+)(.)")
+_IPV4 = compiled(r"(?:(?:25[0-5]|2[0-4][0-9]|1[0-9][0-9]|[1-9]?[0-9])(?:\.(?!\Z)|\Z)){4}")
+_DURATION = compiled(r"(?:[0-9]{1,10}+[wdhms]){1,5}+")
+_AMOUNT = compiled(r"([0-9]+)(.)")
 _UNITS = {"w": 604_800, "d": 86_400, "h": 3600, "m": 60, "s": 1}
-_HEX = re.compile(r"[0-9a-f]++")
+_HEX = compiled(r"[0-9a-f]++")
 _ANGLE = r"(\d{1,3}) (?:(\d\d?) (?:(\d\d?(?:\.\d{0,3})?) )?)?"
-_LOCATION = re.compile(rf"{_ANGLE}([NS]) {_ANGLE}([EW])((?: -?\d{{1,8}}(?:\.\d{{0,2}})?M?){{1,4}})", re.ASCII)
+_LOCATION = compiled(rf"{_ANGLE}([NS]) {_ANGLE}([EW])((?: -?\d{{1,8}}(?:\.\d{{0,2}})?M?){{1,4}})", re.ASCII)
 _DEFAULT_METRES = ("0", "1", "10000", "10")
 _ALGORITHMS = {
     "RSAMD5": 1,

@@ -7,7 +7,6 @@ and the order of interchanges. The counts and references in trailers are checked
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 
 from fidelity.domains.edifact.copies import reconcile
@@ -15,11 +14,12 @@ from fidelity.domains.edifact.envelopes import read_interchanges
 from fidelity.domains.edifact.segments import stretches
 from fidelity.syntax.bulletins import opening_with
 from fidelity.syntax.embedded import Excerpt, read_embedded
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Domain, Format, Group, Kind, Source
 
 INTERCHANGES = Kind("interchanges")
 
-_LINE = re.compile(".+")
+_LINE = compiled(".+")
 _NARROWEST_BLOCK = 40
 
 

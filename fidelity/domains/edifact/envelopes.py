@@ -17,7 +17,7 @@ MESSAGE = Kind("message", ordered=True)
 ITEM = Kind("item", ordered=True, record=True)
 PARTY = Kind("party", ordered=True, record=True)
 #: A sound trailer says nothing new. A wrong one is kept, to tell it from another wrong one.
-WRONG_TRAILER: Sequence[list[FieldRule]] = Kind("trailer", optional=True, loose=True)
+WRONG_TRAILER = Kind("trailer", optional=True, loose=True)
 #: Ends one file's part of an interchange, until `copies` takes it out. It is named by the header, since groups in
 #: several files join only if their loose children have like names.
 PART = Kind("part", optional=True, loose=True)
@@ -30,7 +30,7 @@ _HEADERS = {"UNB": 0, "UNG": 1, "UNH": 2}
 _TRAILERS = {"UNZ": 0, "UNE": 1, "UNT": 2}
 _IN_MESSAGE = _KINDS.index(MESSAGE)
 _REFERENCES = ("control reference", "group reference", "message reference")
-_TRAILER = [], [FieldRule(CODE, "count")], [FieldRule(CODE, "reference")]
+_TRAILER: Sequence[list[FieldRule]] = [], [FieldRule(CODE, "count")], [FieldRule(CODE, "reference")]
 _ITEMS = frozenset(("LIN", "EQD", "GID", "CNI", "CPS", "SEQ"))
 _CUTS = _ITEMS | {"UNS", "CNT"}
 _OF_PARTY = frozenset(("LOC", "FII", "RFF", "DOC", "CTA", "COM"))

@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from fidelity.domains.edifact.directory import FIGURE, LAYOUTS, TEXT, Layout
 from fidelity.syntax.fields import FieldRule, split_fields
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
 SEGMENT = Kind("segment")
@@ -19,11 +20,11 @@ UNKNOWN = Kind("unknown segment")
 _RELEASED = "\0"
 # A UNA that ends in `'` and a line break has lost a character: it does not declare the line break a terminator.
 _ADVICE = r"NA([^\w\n ])(?!\1)([^\w\n ])([.,])([^\w\n])(?!'\n)([^\w\n])(?!\1|\2)([^\w ])"
-_OPENING = re.compile(rf"U(?<![\w?+:].)(?:{_ADVICE}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
-_VERSION_4 = re.compile(r"[ \t\n]*+UNB.[A-Z]{4}.4")
-_BLANKS = re.compile(r"[ \t\n]*+")
-_NUMBER = re.compile(r"-?(?:[0-9]*+[.,])?[0-9]++").fullmatch
-_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}").fullmatch
+_OPENING = compiled(rf"U(?<![\w?+:].)(?:{_ADVICE}|NB(?:\+[A-Z]{{4}}:|\x1d[A-Z]{{4}}\x1f)\d)")
+_VERSION_4 = compiled(r"[ \t\n]*+UNB.[A-Z]{4}.4")
+_BLANKS = compiled(r"[ \t\n]*+")
+_NUMBER = compiled(r"-?(?:[0-9]*+[.,])?[0-9]++").fullmatch
+_THOUSANDS = compiled(r"-?[1-9][0-9]{0,2}([.,])[0-9]{3}").fullmatch
 
 
 class Separators(NamedTuple):
@@ -39,6 +40,19 @@ class Separators(NamedTuple):
 
 _LEVEL_A = Separators()
 _LEVEL_B = Separators("\x1f", "\x1d", "", "", "", "\x1c")
+
+
+def _segment_pattern(marks: str) -> str:
+    component, element, terminator = map(re.escape, marks)
+    tag = rf"[A-Z][A-Z0-9]{{2}}(?=[{element}{component}{terminator}])"
+    line = rf"[^{terminator}\n]*+"
+    more = "" if terminator == "\\\n" else rf"(?:\n[ \t\n]*+(?!{tag}|```|\Z){line})*+"
+    other = rf"[^ \t\n](?s:.*?)(?=(?<=[{terminator}\n])[ \t]*+{tag}|\Z)"
+    return rf"({tag}){line}{more}{terminator}?|{other}"
+
+
+_USUAL_MARKS = ":+'"
+_USUAL_SEGMENT = compiled(_segment_pattern(_USUAL_MARKS))
 
 
 def stretches(source: Source) -> Iterator[Stretch]:
@@ -83,12 +97,9 @@ class Stretch:
 
         A line that starts with a tag starts a segment, so a lost terminator costs nothing more.
         """
-        component, element, _, _, _, terminator = map(re.escape, self.separators)
-        tag = rf"[A-Z][A-Z0-9]{{2}}(?=[{element}{component}{terminator}])"
-        line = rf"[^{terminator}\n]*+"
-        more = "" if terminator == "\\\n" else rf"(?:\n[ \t\n]*+(?!{tag}|```|\Z){line})*+"
-        other = rf"[^ \t\n](?s:.*?)(?=(?<=[{terminator}\n])[ \t]*+{tag}|\Z)"
-        pattern = re.compile(rf"({tag}){line}(?:{terminator}|{more}{terminator}?)|{other}")
+        component, element, _, _, _, terminator = self.separators
+        marks = component + element + terminator
+        pattern = _USUAL_SEGMENT if marks == _USUAL_MARKS else re.compile(_segment_pattern(marks))
         base = self._start
         return [(each[1] or "", base + each.start(), base + each.end()) for each in pattern.finditer(self._masked)]
 
@@ -100,7 +111,7 @@ class Stretch:
     def _read(self, start: int, end: int) -> Node:
         tag = self.source.text[start : start + 3]
         layout = LAYOUTS.get(tag) or Layout(tag, [])
-        values = self.values(start, end, _fields_of(tag, self.separators.decimal) if layout.elements else ())
+        values = self.values(start, end, _rules_of(tag, self.separators.decimal) if layout.elements else ())
         title, key = layout.title, tag
         if layout.titles is not None and values and values[0].start == start + 4:
             qualifier = values[0].meaning
@@ -113,35 +124,35 @@ class Stretch:
         if self._masked[end - 1 - self._start] != self.separators.terminator:
             self.source.problem("missing-terminator", "the segment has no terminator", node, (start, end))
 
-    def values(self, start: int, end: int, fields: Sequence[Sequence[FieldRule]]) -> list[Node]:
+    def values(self, start: int, end: int, rules: Sequence[Sequence[FieldRule]]) -> list[Node]:
         """The components that are not empty, each named for its position."""
         component, element, _, _, repetition, terminator = self.separators
         start += 3
         masked = self._masked[start - self._start : end - self._start].removesuffix(terminator)
         if _RELEASED not in masked and not (repetition and repetition in masked):
-            plain = split_fields(masked, start, element + component, fields)
+            plain = split_fields(masked, start, element + component, rules)
             if plain is not None:
                 return plain
         values: list[Node] = []
         for number, composite in enumerate(masked.split(element)):
-            known = fields[number] if number < len(fields) else ()
+            known = rules[number] if number < len(rules) else ()
             for turn, occurrence in enumerate(composite.split(repetition)) if repetition else ((0, composite),):
                 for place, written in enumerate(occurrence.split(component)):
                     end = start + len(written)
                     if written:
-                        field = known[place] if place < len(known) else _unknown_field(number, place)
+                        rule = known[place] if place < len(known) else _unknown_rule(number, place)
                         if turn:
-                            field = replace(field, name=f"{field.name} ({turn + 1})")
+                            rule = replace(rule, name=f"{rule.name} ({turn + 1})")
                         if _RELEASED in written and self.separators.release:
                             written = self._escape.sub(r"\1", self.source.text[start:end])
-                        if value := field.node(written, start, end):
+                        if value := rule.node(written, start, end):
                             values.append(value)
                     start = end + 1
         return values
 
 
 @cache
-def _fields_of(tag: str, decimal: str) -> list[list[FieldRule]]:
+def _rules_of(tag: str, decimal: str) -> list[list[FieldRule]]:
     """For a tag of the directory. What comes before the first element is the tag's own nesting level, if it has one."""
     forms: dict[Kind, type[Value | Verbatim]] = {FIGURE: Number, TEXT: Verbatim}
     readers = {FIGURE: partial(_number, decimal)}
@@ -151,7 +162,7 @@ def _fields_of(tag: str, decimal: str) -> list[list[FieldRule]]:
     ]
 
 
-def _unknown_field(number: int, place: int) -> FieldRule:
+def _unknown_rule(number: int, place: int) -> FieldRule:
     return FieldRule(TEXT, f"element {number}.{place + 1}", Verbatim)
 
 

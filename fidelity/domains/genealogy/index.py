@@ -2,28 +2,28 @@
 
 from __future__ import annotations
 
-import re
 from collections import ChainMap, Counter
 from collections.abc import Mapping, MutableMapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
 from fidelity.domains.genealogy.tags import DETAILS, FACTS, tag_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source
 
-LABEL = re.compile(r"@[^@#\n][^@\n]*+@")
+LABEL = compiled(r"@[^@#\n][^@\n]*+@")
 
 # Where a line's level and its tag disagree on whether it opens a record, the tag decides.
 _OPENING = (
     rf"[^\S\n]*+(?:00?(?! (?:{FACTS}|{DETAILS})\s)|[1-9](?= @[^@\n]++@ (?:INDI|FAM)\s))"
     r"[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)"
 )
-_FIRST_RECORD, _RECORD = re.compile(_OPENING), re.compile(rf"\n{_OPENING}")
-_NAME = re.compile(r"\n[ \t]*+1 NAME (.*)")
-_PARTS = re.compile(r"\n[ \t]*+2 (?:GIVN|SURN) (.*)")
-_TITLE = re.compile(r"\n[ \t]*+[12] (?:TITL|NAME|ABBR|FILE) (.*)")
-_BIRTH = re.compile(r"\n[ \t]*+1 BIRT.*+(?:\n[ \t]*+[2-9] (?!DATE).*+)*+\n[ \t]*+2 DATE .*?([0-9]{3,4})")
-_MEMBER = re.compile(r"\n[ \t]*+1 (HUSB|WIFE|CHIL) ++(@[^@\n]++@)")
+_FIRST_RECORD, _RECORD = compiled(_OPENING), compiled(rf"\n{_OPENING}")
+_NAME = compiled(r"\n[ \t]*+1 NAME (.*)")
+_PARTS = compiled(r"\n[ \t]*+2 (?:GIVN|SURN) (.*)")
+_TITLE = compiled(r"\n[ \t]*+[12] (?:TITL|NAME|ABBR|FILE) (.*)")
+_BIRTH = compiled(r"\n[ \t]*+1 BIRT.*+(?:\n[ \t]*+[2-9] (?!DATE).*+)*+\n[ \t]*+2 DATE .*?([0-9]{3,4})")
+_MEMBER = compiled(r"\n[ \t]*+1 (HUSB|WIFE|CHIL) ++(@[^@\n]++@)")
 _LONGEST_TITLE = 80
 
 

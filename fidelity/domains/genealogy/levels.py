@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Sequence
 from operator import attrgetter
 
 from fidelity.domains.genealogy.index import Entry
 from fidelity.domains.genealogy.tags import DETAILS, FACTS, RECORDS
+from fidelity.syntax.patterns import compiled
 
-_MISPLACED = re.compile(rf"\n[ \t]*+(?:([02-9])(?= (?:{FACTS})\s)|([01](?= (?:{DETAILS})\s)|[3-9](?= PLAC\s)))")
+_MISPLACED = compiled(rf"\n[ \t]*+(?:([02-9])(?= (?:{FACTS})\s)|([01](?= (?:{DETAILS})\s)|[3-9](?= PLAC\s)))")
 
 
 def at_due_levels(text: str, entries: Sequence[Entry]) -> str:

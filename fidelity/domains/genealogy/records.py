@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import cast
 
 from fidelity.domains.genealogy.index import Entry, Index, indexes_of
 from fidelity.domains.genealogy.levels import at_due_levels
 from fidelity.domains.genealogy.structures import Reader, note
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source
 
 TREE = Kind("family tree")
 
-_HEADER = re.compile(r"\s*+0[ \t]++HEAD(?!\S)")
+_HEADER = compiled(r"\s*+0[ \t]++HEAD(?!\S)")
 
 
 def read_gedcom(source: Source) -> Group:

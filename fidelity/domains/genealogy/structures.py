@@ -10,11 +10,13 @@ from operator import itemgetter
 
 from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
+from fidelity.syntax.patterns import compiled
+from fidelity.syntax.serials import whole_number
 from fidelity.syntax.sniffing import HEAD
 from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Reference, Source, Value, Verbatim
 
-_VERSION_7 = re.compile(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
+_VERSION_7 = compiled(r"\n[ \t]*+1 GEDC[ \t]*+\n\s*+2 VERS ++7")
 _CONTINUATIONS = {"CONC": "", "CONT": "\n"}
 _NOBODY = "@VOID@"
 _UNREAD = "~"  # sorts after every tag
@@ -30,7 +32,7 @@ def _structures(level: int) -> re.Pattern[str]:
     below = rf"(?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+"
     if level == 0:
         below = r"(?:(?s:.*)\S.*+)?"  # the index says where a record ends
-    return re.compile(rf"([0-9]{{1,2}}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)({below})|\S.*")
+    return compiled(rf"([0-9]{{1,2}}+)[ \t]++(?:(@[^@\n]++@)[ \t]++)?(\w++)(?!\S)[ \t]?(.*+)({below})|\S.*")
 
 
 class Reader:
@@ -94,7 +96,7 @@ class Reader:
                 self._has_unread_line = True
                 continue
             is_overruled = written[0] != digits[0]
-            if is_overruled or int(digits) != level:
+            if is_overruled or whole_number(digits) != level:
                 self._wrong_level(match, level)
             if name in _CONTINUATIONS and not (label or rest):
                 continuations.append(match)

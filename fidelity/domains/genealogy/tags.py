@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind
 
 PERSON = Kind("person", ordered=True, record=True, family="record")
@@ -19,8 +19,8 @@ VALUE = Kind("value")
 ASIDE = Kind("value", "remark")
 
 _CHARACTER_SETS = {"UTF-8", "UNICODE", "UTF-16", "ASCII", "ANSEL", "ANSI", "IBM WINDOWS", "IBMPC", "MACINTOSH"}
-_DAY = re.compile(r"0(?<!\w0)(?=[1-9] [A-Z]{3}\b)")
-_CALENDAR = re.compile(r"@#D([A-Z]++)(?: (R))?@ ?")
+_DAY = compiled(r"0(?<!\w0)(?=[1-9] [A-Z]{3}\b)")
+_CALENDAR = compiled(r"@#D([A-Z]++)(?: (R))?@ ?")
 
 
 def _date(text: str) -> str:

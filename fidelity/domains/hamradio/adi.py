@@ -7,19 +7,20 @@ from collections import Counter
 from collections.abc import Iterator
 from functools import cache, partial
 
-from fidelity.domains.hamradio.fields import CONTACT, LOG, by_name, comment, contact, field_of, header, key_of, type_of
+from fidelity.domains.hamradio.fields import CONTACT, LOG, by_name, comment, contact, header, key_of, rule_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
 from fidelity.syntax.fields import FieldRule, headed_fields
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Node, Source
 
 # The second group is there if neither a field nor the end of the line follows, so that a value may be quoting it.
-_END = re.compile(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
-_SIZED = re.compile(r"<[A-Za-z_][\w. -]*+:[0-9]")
-_OF_A_CONTACT = re.compile(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
-_PLAIN_TAG = re.compile(r"(<([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)>)([^<]*+)")
-_BROKEN_TAG = re.compile(r"<[\w:]*+(?:[:>]|\Z)")
-_LOOSE_TAG = re.compile(r":[ \t>]")
+_END = compiled(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
+_SIZED = compiled(r"<[A-Za-z_][\w. -]*+:[0-9]")
+_OF_A_CONTACT = compiled(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
+_PLAIN_TAG = compiled(r"(<([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)>)([^<]*+)")
+_BROKEN_TAG = compiled(r"<[\w:]*+(?:[:>]|\Z)")
+_LOOSE_TAG = compiled(r":[ \t>]")
 
 #: A field whose length is wrong: the message, and its offsets.
 _Fault = tuple[str, int, int]
@@ -33,9 +34,9 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
-        #: The field and the length of each plain tag so far.
+        #: The rule and the length of each plain tag so far.
         self._tags: dict[str, tuple[FieldRule, int]] = {}
-        self._field_of = cache(field_of)
+        self._rule_of = cache(rule_of)
 
     def read(self) -> Group:
         source, text = self._source, self._text
@@ -126,16 +127,16 @@ class _Reader:
                 return None
             tag, name, digits, run = match.groups()
             if tag not in self._tags:
-                self._tags[tag] = self._field_of(name.upper()), int(digits)
+                self._tags[tag] = self._rule_of(name.upper()), int(digits)
                 continue
-            field, length = self._tags[tag]
+            rule, length = self._tags[tag]
             if len(run.rstrip()) < length or measure(run, length) != (length, True):
                 return None
             right = start + len(tag) + length
-            if node := field.node(run[:length], start, right):
+            if node := rule.node(run[:length], start, right):
                 fields.append(node)
             start = match.end()
-            fields.append(self._aside(right, start, f"{field.name} comment"))
+            fields.append(self._aside(right, start, f"{rule.name} comment"))
         return fields
 
     def _fields(self, start: int, end: int) -> tuple[list[Node], list[_Fault]]:
@@ -163,7 +164,7 @@ class _Reader:
                 faults.append((f"{name} {said}, but {size} characters", tag.start(), right))
             elif _LOOSE_TAG.search(tag[0]):
                 faults.append((f"the length of {name} is badly written", tag.start(), left))
-            if size and (node := self._field_of(name).node(text[left:right], tag.start(), right)):
+            if size and (node := self._rule_of(name).node(text[left:right], tag.start(), right)):
                 fields.append(node)
                 if tag[3]:
                     fields.append(type_of(name, tag[3], tag.start(), left))

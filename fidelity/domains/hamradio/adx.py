@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import cache
 
-from fidelity.domains.hamradio.fields import LOG, ORDINARY, comment, contact, field_of, header, type_of
+from fidelity.domains.hamradio.fields import LOG, ORDINARY, comment, contact, header, rule_of, type_of
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
@@ -40,7 +40,7 @@ def read_adx(source: Source) -> Group:
 class _Reader:
     def __init__(self, source: Source) -> None:
         self._text = source.text
-        self._field_of = cache(field_of)
+        self._rule_of = cache(rule_of)
 
     def fields(self, parent: Element) -> list[Node]:
         fields = [node for child in parent.children for node in self.field(child)]
@@ -68,7 +68,7 @@ class _Reader:
             if (indicator := attributes.pop("TYPE", "")) and value:
                 yield type_of(name, indicator, start, end)
             yield from _attributes(element, attributes, name)
-        if value and (node := self._field_of(name).node(value, start, end)):
+        if value and (node := self._rule_of(name).node(value, start, end)):
             yield node
 
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping, Sequence
 
 from fidelity.syntax.fields import FieldRule
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim, canonical_number
 
 LOG = Kind("log")
@@ -30,7 +30,7 @@ _TEXT = FieldRule(ORDINARY, form=Verbatim)
 
 
 # Each pattern stands for the other station's field, and with `MY_` for the logger's own.
-_NAMES, _FIELDS = zip(
+_NAMES, _RULES = zip(
     ("CALL|QSO_DATE(?:_OFF)?|BAND(?:_RX)?|(?:SUB)?MODE", FieldRule(ESSENTIAL, read=str.upper)),
     ("TIME_ON|TIME_OFF", FieldRule(ESSENTIAL, read=_time)),
     ("FREQ(?:_RX)?", FieldRule(ESSENTIAL, form=Number, read=_decimal)),
@@ -49,18 +49,18 @@ _NAMES, _FIELDS = zip(
     ("(?:ADDRESS|ANTENNA|CITY|COMMENT|COUNTRY|NAME|NOTES|QSLMSG(?:_RCVD)?|QTH|RIG|STREET)(?:_INTL)?", _TEXT),
     strict=True,
 )
-_KNOWN_NAME = re.compile("(?:MY_)?(?:" + "|".join(f"({names})" for names in _NAMES) + ")")
-_is_definition = re.compile(r"USERDEF[0-9]*").fullmatch
+_KNOWN_NAME = compiled("(?:MY_)?(?:" + "|".join(f"({names})" for names in _NAMES) + ")")
+_is_definition = compiled(r"USERDEF[0-9]*").fullmatch
 
 
-def field_of(name: str) -> FieldRule:
+def rule_of(name: str) -> FieldRule:
     known = _KNOWN_NAME.fullmatch(name)
-    like = _FIELDS[known.lastindex - 1] if known and known.lastindex else _EXACT
+    like = _RULES[known.lastindex - 1] if known and known.lastindex else _EXACT
     return FieldRule(like.kind, name, like.form, like.read)
 
 
 def may_hold_markup(name: str) -> bool:
-    return field_of(name).read is None
+    return rule_of(name).read is None
 
 
 def type_of(name: str, indicator: str, start: int, end: int) -> Node:

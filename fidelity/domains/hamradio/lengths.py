@@ -6,15 +6,16 @@ import re
 from itertools import islice
 
 from fidelity.domains.hamradio.fields import may_hold_markup
+from fidelity.syntax.patterns import compiled
 
 #: A name, a length and a type indicator. A tag with no length ends a record or the header, or has lost it.
-TAG = re.compile(r"<([A-Za-z_][\w.-]*+(?:(?: [\w.-]++)++(?=:[0-9]))?)(?::[ \t]*+([0-9]{0,12}+)(?::(\w*+))?)?>")
+TAG = compiled(r"<([A-Za-z_][\w.-]*+(?:(?: [\w.-]++)++(?=:[0-9]))?)(?::[ \t]*+([0-9]{0,12}+)(?::(\w*+))?)?>")
 
 _ENCODINGS = (("utf-32-le", 4), ("utf-8", 1), ("utf-16-le", 2))
-_APART = re.compile(r"\s*+\Z|[ \t]*+(?:\n|//|<)|[ \t]++\w++:[0-9]++>")
-_ASIDE = re.compile(r"\s//")
-_BEFORE_TAG = re.compile(r"\s*+(?:\Z|<(?i:EO[RH]>|[\w. -]++:[0-9]))")
-_BEFORE_END_OF_RECORD = re.compile(r"\s*+<EOR>", re.IGNORECASE)
+_APART = compiled(r"\s*+\Z|[ \t]*+(?:\n|//|<)|[ \t]++\w++:[0-9]++>")
+_ASIDE = compiled(r"\s//")
+_BEFORE_TAG = compiled(r"\s*+(?:\Z|<(?i:EO[RH]>|[\w. -]++:[0-9]))")
+_BEFORE_END_OF_RECORD = compiled(r"\s*+<EOR>", re.IGNORECASE)
 _MOST_QUOTED_TAGS = 32
 
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.molecule.table import ConnectionTable, Entry, Field, Fields, joined, plain
+from fidelity.syntax.patterns import compiled
 
 _MASSES = {"H": 1, "B": 11, "C": 12, "N": 14, "O": 16, "F": 19, "P": 31, "S": 32, "Cl": 35, "I": 127}
 
@@ -24,9 +25,9 @@ _OF_SGROUPS = {"SST": "SUBTYPE", "SLB": "id", "SCN": "CONNECT", "SPL": "PARENT",
 _SGROUP_LISTS = {"SAL": "ATOMS", "SBL": "BONDS", "SPA": "PATOMS", "SDI": "BRKXYZ"}
 _SGROUP_TEXTS = {"SMT": "LABEL", "SCL": "CLASS", "SDT": "FIELDNAME", "SDD": "FIELDDISP"}
 _SGROUP_TEXTS |= {"SCD": "FIELDDATA", "SED": "FIELDDATA"}
-_NOTE = re.compile(r"(?:A  +(\d+) *\n|V  +(\d+) )(.*)")
+_NOTE = compiled(r"(?:A  +(\d+) *\n|V  +(\d+) )(.*)")
 
-_IN_COLUMNS = re.compile(r".{6}[ \d]{2}\d(?: [ \d]{2}\d .{3})*+(?: [ \d]{2}\d .{1,2})?")
+_IN_COLUMNS = compiled(r".{6}[ \d]{2}\d(?: [ \d]{2}\d .{3})*+(?: [ \d]{2}\d .{1,2})?")
 
 
 def read_properties(table: ConnectionTable, lines: list[Field]) -> None:

@@ -11,6 +11,7 @@ from fidelity.domains.molecule.skeleton import References
 from fidelity.domains.molecule.table import ConnectionTable
 from fidelity.domains.molecule.v2000 import read_v2000
 from fidelity.domains.molecule.v3000 import read_v3000
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.sniffing import HEAD
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim
@@ -23,20 +24,20 @@ HEADER = Kind("header", "remark")
 DATA = Kind("data item")
 
 # A pattern that starts with a literal is found many times faster than one that starts with `^`.
-_RECORD_END = re.compile(r"\$\$\$\$(?<!.\$\$\$\$)[ \t]*+\n")
-_TABLE_END = re.compile(r"\n(?:M  END[ \t]*+\n|(?=>))")
-_VERSION = re.compile(r"V([23])000")
-_COUNTS = re.compile(r"^[ \d]{4,40}V([23])000[ \t]*+$", re.MULTILINE)
+_RECORD_END = compiled(r"\$\$\$\$(?<!.\$\$\$\$)[ \t]*+\n")
+_TABLE_END = compiled(r"\n(?:M  END[ \t]*+\n|(?=>))")
+_VERSION = compiled(r"V([23])000")
+_COUNTS = compiled(r"^[ \d]{4,40}V([23])000[ \t]*+$", re.MULTILINE)
 _VERSION_AT = 35
 # Before V2000 the counts line named no version.
-_OLD_COUNTS = re.compile(r"(?:.*+\n){3}((?:[ \d]{2}\d){2}[ \d]*+)$", re.MULTILINE)
+_OLD_COUNTS = compiled(r"(?:.*+\n){3}((?:[ \d]{2}\d){2}[ \d]*+)$", re.MULTILINE)
 # The user's initials, the program, the time and the number of dimensions.
-_STAMP = re.compile(r".{0,12}?(?:[ \d]{10}[23][Dd]|\d{10})")
-_ITEM = re.compile(r"^(?:>(.*+)\n((?:(?![ \t]++\n>).++\n)*+)|(?:(?!>).++\n)++)", re.MULTILINE)
-_FIELD_NAME = re.compile(r"([^<]*+)<(.*)>(.*)")
-_RECORD_NUMBER = re.compile(r"\(\d++\)")
+_STAMP = compiled(r".{0,12}?(?:[ \d]{10}[23][Dd]|\d{10})")
+_ITEM = compiled(r"^(?:>(.*+)\n((?:(?![ \t]++\n>).++\n)*+)|(?:(?!>).++\n)++)", re.MULTILINE)
+_FIELD_NAME = compiled(r"([^<]*+)<(.*)>(.*)")
+_RECORD_NUMBER = compiled(r"\(\d++\)")
 # The tolerances apply to these. An id with zeros in front, or one such as 1E5, is no quantity.
-_QUANTITY = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++(?:[eE][-+]?[0-9]{1,3})?)?")
+_QUANTITY = compiled(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++(?:[eE][-+]?[0-9]{1,3})?)?")
 
 
 def is_v3000(source: Source) -> bool:

@@ -14,6 +14,7 @@ from fidelity.domains.molecule.properties import read_properties
 from fidelity.domains.molecule.skeleton import Bond, atom
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
 from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Kind, Node, Value
@@ -23,19 +24,19 @@ OBSOLETE = Kind("counts line", "remark")
 # Most lines are in their columns and have no fields. They are read, and reused from the seed, in runs.
 _PLAIN_COORDINATE = r"(?:   (?:[ -]\d|[1-9]\d)|  -[1-9]\d)\.\d\d\d\d"
 _PLAIN_NUMBER = r"(?:  [1-9]| [1-9]\d|[1-9]\d\d)"
-_ATOM_RUN = re.compile(rf"(?:{_PLAIN_COORDINATE * 3} [A-Z][a-z]?+ [ 0]*+\n){{1,32}}+", re.ASCII)
-_BOND_RUN = re.compile(rf"(?:{_PLAIN_NUMBER * 2}  [1-4](?:  0)*+ *+\n){{1,32}}+", re.ASCII)
-_PLAIN_ATOM = re.compile(rf"( ++({COORDINATE}) ++({COORDINATE}) ++({COORDINATE}) (\w++).*+)\n")
+_ATOM_RUN = compiled(rf"(?:{_PLAIN_COORDINATE * 3} [A-Z][a-z]?+ [ 0]*+\n){{1,32}}+", re.ASCII)
+_BOND_RUN = compiled(rf"(?:{_PLAIN_NUMBER * 2}  [1-4](?:  0)*+ *+\n){{1,32}}+", re.ASCII)
+_PLAIN_ATOM = compiled(rf"( ++({COORDINATE}) ++({COORDINATE}) ++({COORDINATE}) (\w++).*+)\n")
 
 _COORDINATE = r"([-+]?+\d*+\.\d{4}|[-+]?+\d*+\.\d++(?= ))"
 _NUMBER = r"[ \d]{2}\d"
-_LINE = re.compile(
+_LINE = compiled(
     rf"(?: *+{_COORDINATE} *+{_COORDINATE} *+{_COORDINATE} ++(\S++)([- \d]*+)"
     rf"|({_NUMBER})({_NUMBER})({_NUMBER})((?:[- \d]{{2}}\d|   )*+) *+"
     r"|(?:A  |G  ).*+\n.*+|.*+)\n",
     re.ASCII,
 )
-_LOOSE_BOND = re.compile(r"(?:[ \t]*+\d{1,3}+(?!\d)){3,7}[ \t]*+")
+_LOOSE_BOND = compiled(r"(?:[ \t]*+\d{1,3}+(?!\d)){3,7}[ \t]*+")
 _ATOM_FIELDS = (
     *("mass difference", "CHG", "CFG", "HCOUNT", "STBOX", "VAL", "no hydrogens"),
     *("reaction role", "reaction component", "mapping", "INVRET", "EXACHG"),

@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import partial
 
 from fidelity.domains.molecule.skeleton import Bond, atom
 from fidelity.domains.molecule.table import CHEMISTRY, PROPERTY, ConnectionTable, Entry, Field, joined, plain
 from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Group, Kind, Node, Value, Verbatim, canonical_number
 
 BLOCK = Kind("block", ordered=True)
 
-_LINE = re.compile(r"M  V30 ((?:.*-\nM  V30 )*+.*+)\n|.*+\n")
-_WORD = re.compile(r'(?:[^\s"(]++|"[^"]*+"?|\([^)]*+\)?)++')
-_FIELD = re.compile(r"([A-Za-z]\w*+)=(.*)")
+_LINE = compiled(r"M  V30 ((?:.*-\nM  V30 )*+.*+)\n|.*+\n")
+_WORD = compiled(r'(?:[^\s"(]++|"[^"]*+"?|\([^)]*+\)?)++')
+_FIELD = compiled(r"([A-Za-z]\w*+)=(.*)")
 _NEAR = 200
 #: The number of words that each block's entries start with.
 _BLOCKS = {"ATOM": 6, "BOND": 4, "SGROUP": 3, "COLLECTION": 1}
@@ -28,9 +28,9 @@ _SAME = {"XBONDS": "BONDS", "CBONDS": "BONDS", "MULT": "LABEL"}
 # Most atoms and bonds have no fields. They are read, and reused from the seed, in runs.
 _NUMBER = r"[1-9][0-9]*+"
 _DECIMAL = r"-?+(?:0|[1-9][0-9]{0,9}+)(?:\.[0-9]{1,20}+)?+"
-_ATOM_RUN = re.compile(rf"(?:M  V30 {_NUMBER} [A-Z][a-z]?+ {_DECIMAL} {_DECIMAL} {_DECIMAL} 0 *+\n){{1,32}}+")
-_BOND_RUN = re.compile(rf"(?:M  V30 {_NUMBER} [1-4] {_NUMBER} {_NUMBER} *+\n){{1,32}}+")
-_PLAIN_ATOM = re.compile(rf"(M  V30 (\d++) (\w++) ({COORDINATE} {COORDINATE} {COORDINATE}) 0 *+)\n")
+_ATOM_RUN = compiled(rf"(?:M  V30 {_NUMBER} [A-Z][a-z]?+ {_DECIMAL} {_DECIMAL} {_DECIMAL} 0 *+\n){{1,32}}+")
+_BOND_RUN = compiled(rf"(?:M  V30 {_NUMBER} [1-4] {_NUMBER} {_NUMBER} *+\n){{1,32}}+")
+_PLAIN_ATOM = compiled(rf"(M  V30 (\d++) (\w++) ({COORDINATE} {COORDINATE} {COORDINATE}) 0 *+)\n")
 
 
 def read_v3000(table: ConnectionTable, counts_at: tuple[int, int], end: int) -> None:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 
 from fidelity.domains.obj3d.statements import Statement, read_statement, spelled_plainly
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import Group, Kind, Node, Point, Source, Value, canonical_number
 
@@ -15,8 +16,8 @@ NAME = Kind("name", "essential")
 PROPERTY = Kind("property", "essential")
 
 _COLOURS = ("Ka", "Kd", "Ks", "Ke", "Tf")
-_OPTIONS = re.compile(r"(?:-[a-z]++ (?:(?:on|off|[-+\d.][-+\d.eE]*+) )*+)*+")
-_MATERIAL = re.compile(r"^[ \t]*+newmtl[ \t]", re.MULTILINE)
+_OPTIONS = compiled(r"(?:-[a-z]++ (?:(?:on|off|[-+\d.][-+\d.eE]*+) )*+)*+")
+_MATERIAL = compiled(r"^[ \t]*+newmtl[ \t]", re.MULTILINE)
 
 
 def read_materials(source: Source) -> Group:

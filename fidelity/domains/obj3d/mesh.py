@@ -2,16 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from itertools import cycle
-from operator import getitem
 from typing import cast
 
 from fidelity.domains.obj3d.materials import defined_materials
 from fidelity.domains.obj3d.settings import Settings, is_setting
 from fidelity.domains.obj3d.statements import Statement, read_statement, spelled_plainly
 from fidelity.domains.obj3d.vertices import SORTS, Vertices
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import placed_lines, squeezed
@@ -38,11 +37,11 @@ _LISTS = {
 _FREE_FORMS = {"curv": 2, "surf": 4}
 
 # Plain lines are read, and reused from the seed, some dozens at a time.
-_RUN = re.compile(r"(v[tn]?|f) [^\n#\\]*+\n(?:\1 [^\n#\\]*+\n){0,31}+")
-_VERTEX = re.compile(r"\n[ \t]*+(v[tn]?)(?=\s)")
+_RUN = compiled(r"(v[tn]?|f) [^\n#\\]*+\n(?:\1 [^\n#\\]*+\n){0,31}+")
+_VERTEX = compiled(r"\n[ \t]*+(v[tn]?)(?=\s)")
 # All the corners of an element have one layout, and the group that matches says which lists they point into.
 _LAYOUTS = {"N/{0,2}+": ("v",), "N/N/?+": ("v", "vt"), "N//N": ("v", "vn"), "N/N/N": ("v", "vt", "vn")}
-_CORNERS = re.compile("|".join(f"({each}(?: {each})*+)" for each in _LAYOUTS).replace("N", "-?[0-9]{1,18}+"))
+_CORNERS = compiled("|".join(f"({each}(?: {each})*+)" for each in _LAYOUTS).replace("N", "-?[0-9]{1,18}+"))
 
 
 def read_mesh(source: Source) -> Group:
@@ -142,7 +141,8 @@ class _Reader:
         layout = _CORNERS.fullmatch(written)
         if not layout or not layout.lastindex:
             return None
-        corners = list(map(getitem, cycle(self._layouts[layout.lastindex - 1]), written.replace("/", " ").split()))
+        lists = cycle(self._layouts[layout.lastindex - 1])
+        corners = list(map(Vertices.__getitem__, lists, written.replace("/", " ").split()))
         if self._missing:
             # The problem belongs to the index alone, so that it is no new one when others are renumbered.
             index = Value(CORNERS, min(self._missing), start, end)

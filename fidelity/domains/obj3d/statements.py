@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import canonical_number
 
 # 3ds Max calls its materials `Material #25`, so in a name only a `#` that stands alone starts a comment.
 _NAMING = (
     r"(?:usemtl|newmtl|mtllib|[og]|map_\w++|bump|disp|decal|refl|norm)[ \t](?:[^\n#\\]++|\\\n?|(?<!\s)#|#(?=\S))*+"
 )
-_STATEMENT = re.compile(rf"[ \t]*+({_NAMING}|(?:[^\n#\\]++|\\\n?)*+)(#.*+)?\n?")
+_STATEMENT = compiled(rf"[ \t]*+({_NAMING}|(?:[^\n#\\]++|\\\n?)*+)(#.*+)?\n?")
 
 
 class Statement(NamedTuple):

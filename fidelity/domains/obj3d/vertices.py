@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from fidelity.syntax.coordinates import COORDINATE
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Point, Reference, Source, canonical_number
 
 EXTRA = Kind("weight or colour")
@@ -24,7 +24,7 @@ SORTS = {
     "vn": _Sort(Kind("normal"), Kind("direction"), Kind("vn"), 3),
 }
 
-_LINE = re.compile(rf"(v[tn]? ++({COORDINATE} ++{COORDINATE}(?: ++{COORDINATE})?) *+|.*+)\n")
+_LINE = compiled(rf"(v[tn]? ++({COORDINATE} ++{COORDINATE}(?: ++{COORDINATE})?) *+|.*+)\n")
 
 
 class Vertices(dict[str, Reference]):

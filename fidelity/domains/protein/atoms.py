@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from operator import itemgetter
 
 from fidelity.domains.protein.lines import Line
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Number, Point, Source, Value, canonical_number
 
@@ -18,7 +18,7 @@ PROPERTY = Kind("property")
 
 _HETERO = Value(PROPERTY, "HETATM", name="record")
 _COORDINATE = r" *+((?!-0\.000)-?+(?:[1-9][0-9]{0,3}+|0)\.[0-9]{3})"
-_STANDARD = re.compile(rf"{_COORDINATE}(?<=^.{{38}}){_COORDINATE}(?<=^.{{46}}){_COORDINATE}(?<=^.{{54}})").match
+_STANDARD = compiled(rf"{_COORDINATE}(?<=^.{{38}}){_COORDINATE}(?<=^.{{46}}){_COORDINATE}(?<=^.{{54}})").match
 _ANISOTROPY = itemgetter(*(slice(column, column + 7) for column in range(28, 70, 7)))
 _LAST_FIELDS = slice(70, 76), slice(76, 78), slice(78, None)
 #: The lines that say more of the atom above them.

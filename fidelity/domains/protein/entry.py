@@ -12,6 +12,7 @@ from fidelity.domains.protein.atoms import DETAILS, Atoms, residue_name
 from fidelity.domains.protein.bonds import MODEL, read_bonds
 from fidelity.domains.protein.lines import Line, lines_in, note, note_about, without_stamps
 from fidelity.domains.protein.master import check_master, is_master
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Extent, Group, Kind, Node, Source, Value
 
@@ -20,7 +21,7 @@ CHAIN = Kind("chain", "essential", ordered=True, joins=True)
 TERMINUS = Kind("TER")
 
 _ATOM = r"(?:ATOM [ \d]|HETATM).{11}"
-_RUN = re.compile(
+_RUN = compiled(
     rf"^(?:{_ATOM}(?P<residue>.{{10}}).*+(?:\n(?:{_ATOM}(?P=residue)|{'|'.join(DETAILS)}).*+)*+"
     r"|(?P<remark>REMARK.{4}).*+(?:\n(?P=remark).*+)*+"
     r"|(?P<bare>TER|END|ENDMDL|MODEL)(?!\S).*+"

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate
 
 from fidelity.domains.protein.lines import Line, check_count, note
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.serials import whole_number
 from fidelity.syntax.stretches import placed_words, squeezed
 from fidelity.tree import Group, Kind, Node, Number, Source, Text, Value, Verbatim, canonical_number
@@ -43,7 +43,7 @@ _LAYOUTS = {
     **{f"{name}{row}": _MATRIX_ROW for name in ("ORIGX", "SCALE") for row in "123"},
     **{f"MTRIX{row}": f"#id 10, {_MATRIX_ROW} 55, given" for row in "123"},
 }
-_FIELD = re.compile(r"(!?)(#?)([a-zA-Z ]+?)(?: (\d+))?(?:, |$)")
+_FIELD = compiled(r"(!?)(#?)([a-zA-Z ]+?)(?: (\d+))?(?:, |$)")
 _FIELDS = {
     record: [(name, PLACE if key else FIELD, number, int(end) if end else None) for key, number, name, end in fields]
     for record, layout in _LAYOUTS.items()
@@ -63,7 +63,7 @@ SUBJECTS = {"REMARK": (6, 10), "SEQRES": (10, 12), "JRNL": (6, 16), "HETNAM": (1
 # Resolution, symmetry, assemblies, and missing residues and atoms: programs read these remarks.
 _DATA_REMARKS = {f"REMARK {number}" for number in (2, 290, 350, 465, 470)}
 
-_SPECIFICATION = re.compile(r"\s*+(?:([A-Z_]++):)?((?:[^;]++|;(?!\s*+(?:[A-Z_]++:|\Z)))*+);?")
+_SPECIFICATION = compiled(r"\s*+(?:([A-Z_]++):)?((?:[^;]++|;(?!\s*+(?:[A-Z_]++:|\Z)))*+);?")
 
 
 def subject_of(record: str, line: str) -> str:

@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from collections.abc import Sequence
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.serials import out_of_step, whole_number
 from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Extent, Kind, Source, Value
@@ -15,7 +16,7 @@ Line = tuple[int, str]
 
 _DERIVED = Kind("derived")
 _LINE_NUMBER = r"([ 0-9A-Z][ 0-9]{2}[0-9])(?= *+$)"
-_STAMP = re.compile(rf".{{72}}([0-9][0-9A-Z]{{3}}){_LINE_NUMBER}")
+_STAMP = compiled(rf".{{72}}([0-9][0-9A-Z]{{3}}){_LINE_NUMBER}")
 _SAMPLED = 5
 
 
@@ -50,10 +51,13 @@ def without_stamps(source: Source) -> str:
     if not stamps or (commonest := Counter(stamps).most_common(1)[0])[1] < 2:
         return text
     stamp = re.compile(rf"{commonest[0]}(?<=^.{{76}}){_LINE_NUMBER}", re.MULTILINE)
+    pieces = stamp.split(text)
     # A line that a correction put in has a letter, and the correction's own count.
-    counted = [match for match in stamp.finditer(text) if not match[1][0].isalpha()]
-    for index, due in out_of_step([whole_number(match[1]) for match in counted]):
-        start = counted[index].start() - 72
-        line = start, text[start : text.index("\n", start)]
-        note(source, "wrong-number", f"this line should have number {due}", line)
-    return stamp.sub(" " * 8, text)
+    numbers = [whole_number(number) for number in pieces[1::2] if not number[0].isalpha()]
+    if breaks := list(out_of_step(numbers)):
+        starts = [match.start() - 72 for match in stamp.finditer(text) if not match[1][0].isalpha()]
+        for index, due in breaks:
+            start = starts[index]
+            line = start, text[start : text.index("\n", start)]
+            note(source, "wrong-number", f"this line should have number {due}", line)
+    return (" " * 8).join(pieces[::2])

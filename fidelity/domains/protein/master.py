@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping, Sequence
 
 from fidelity.domains.protein.lines import Line, note_about
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.serials import whole_number
 from fidelity.tree import Extent, Source
 
-is_master = re.compile(r"MASTER *+[0-9][0-9 ]*+").fullmatch
+is_master = compiled(r"MASTER *+[0-9][0-9 ]*+").fullmatch
 # The counts of `MASTER`, by the column at which each starts.
 _TALLIES = {
     10: ("REMARK",),

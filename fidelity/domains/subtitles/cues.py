@@ -11,6 +11,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fidelity.domains.subtitles.markup import read_markup, read_time
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.serials import out_of_step
 from fidelity.tree import SYNTAX, Group, Kind, Mark, Node, Source, Text, Value
 
@@ -25,19 +26,19 @@ STYLE = Kind("style", "remark")
 REGION = Kind("region", "remark")
 
 _BLOCKS = {"NOTE": NOTE, "STYLE": STYLE, "REGION": REGION, "Region:": REGION}
-_SIGNATURE = re.compile(r"WEBVTT(?!\S)")
-_BLOCK = re.compile(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")
-_KEYWORD = re.compile(r"(?:NOTE|STYLE|REGION|Region:)(?!\S)")
-_COORDINATES = re.compile(r"(?:\s++[XY][12]:\d++)++\s*+")
+_SIGNATURE = compiled(r"WEBVTT(?!\S)")
+_BLOCK = compiled(r"\S.*+(?:\n[^\S\n]*+\S.*+)*+")
+_KEYWORD = compiled(r"(?:NOTE|STYLE|REGION|Region:)(?!\S)")
+_COORDINATES = compiled(r"(?:\s++[XY][12]:\d++)++\s*+")
 
 _ARROW = r"[ \t]*+-?\d[^\s>-]*+[ \t]*+-->"
 _TIMING = r"(?P<timing>[ \t]*+(?P<start>-?\d[^\s>-]*+)[ \t]*+-->[ \t]*+(?P<end>\S*+)(?P<settings>.*+))"
 _NUMBER = r"[^\S\n]*+(?P<number>[0-9]{1,18}+)[^\S\n]*+\n"
 # In SRT, what follows a blank line goes on with the cue, unless it looks like the start of another.
 _NEXT_IN_SRT = rf"\n[ \t]*+(?:\d++[ \t]*+$|(?:.*+\n)?\d++:\d\d)|(?:[^\S\n]*+\d{{1,18}}+[^\S\n]*+\n)?{_ARROW}"
-_SRT_CUE = re.compile(rf"^(?:{_NUMBER})?{_TIMING}(?P<words>(?:\n(?!{_NEXT_IN_SRT}).*+)*+)", re.MULTILINE)
+_SRT_CUE = compiled(rf"^(?:{_NUMBER})?{_TIMING}(?P<words>(?:\n(?!{_NEXT_IN_SRT}).*+)*+)", re.MULTILINE)
 # In WebVTT, only a line below a blank one can be a number or an identifier.
-_WEBVTT_CUE = re.compile(
+_WEBVTT_CUE = compiled(
     rf"^(?:(?:[ \t]*+\n|\A(?!{_SIGNATURE.pattern}))(?:{_NUMBER}|(?!.*-->)(?P<identifier>[ \t]*+\S.*+)\n))?"
     rf"{_TIMING}(?P<words>(?:\n(?!(?:[ \t]++\n.++\n)?{_ARROW}).++)*+)",
     re.MULTILINE,

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from html import unescape
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Mark, Node, Value
 
 # One kind for starts, ends and the times of single words, so that a shift of them all is one run.
@@ -22,11 +23,11 @@ _SRT_TAGS = _STYLES | {"s": STRIKE, "font": FONT}
 _WEBVTT_TAGS = _STYLES | {"v": VOICE, "lang": LANGUAGE, "c": CLASS, "ruby": Kind("ruby"), "rt": Kind("ruby text")}
 
 _TAG = r"<(?P<closes>/?)(?P<tag>[a-zA-Z]++)(?P<classes>\.[^\s<>]*+)?(?P<argument>\s[^<>]*+)?>"
-_QUOTED_WORD = re.compile(r'"([^"\s]*+)"')
-_SRT_MARKUP = re.compile(_TAG + r"|(?P<point>\{\\[^{}]*+\})")
-_WEBVTT_MARKUP = re.compile(_TAG + r"|<(?P<point>\d[\d:.]*+)>|<")
-_ENTITY = re.compile(r"&#?\w{1,32};")
-_TIME = re.compile(r"(?:([0-9]{1,9}):)?([0-5][0-9]):([0-5][0-9])([.,])([0-9]{3})")
+_QUOTED_WORD = compiled(r'"([^"\s]*+)"')
+_SRT_MARKUP = compiled(_TAG + r"|(?P<point>\{\\[^{}]*+\})")
+_WEBVTT_MARKUP = compiled(_TAG + r"|<(?P<point>\d[\d:.]*+)>|<")
+_ENTITY = compiled(r"&#?\w{1,32};")
+_TIME = compiled(r"(?:([0-9]{1,9}):)?([0-5][0-9]):([0-5][0-9])([.,])([0-9]{3})")
 _DEEPEST = 16
 _WIDEST_GAP = 80
 

@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator, Sequence
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.serials import out_of_step
 
 COLUMNS, FEWEST_COLUMNS, _HEAD_COLUMN = 10, 8, 6
 #: A line, with its id and the parts of that if it is a row.
-LINE = re.compile(r"(?:(([0-9]{1,9}+)(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9}+))(?!\S)|\S).*+")
-_HEAD = re.compile(r"[0-9]+|_")
-_WIDE_GAP = re.compile(r" ?\t *+| {2,}+(?:\t *+)?")
+LINE = compiled(r"(?:(([0-9]{1,9}+)(?=[-.][0-9]|\s|$)([-.]?)([0-9]{0,9}+))(?!\S)|\S).*+")
+_HEAD = compiled(r"[0-9]+|_")
+_WIDE_GAP = compiled(r" ?\t *+| {2,}+(?:\t *+)?")
 # The ids of most sentences, which then need no closer look.
 _COUNT = [str(number) for number in range(1, 200)]
 

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator, Mapping
 from functools import partial
 
 from fidelity.domains.treebank.rows import COLUMNS, FEWEST_COLUMNS, LINE, Row, is_readable, wrong_ids
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Formula, Group, Kind, Node, Reference, Source, Text, Value
 from fidelity.tree.kinds import ScopeKind
 
@@ -31,9 +32,9 @@ LAST = Kind("last word", "essential")
 MISC = Kind("annotation")
 SURPLUS = Kind("column")
 
-_BLOCK = re.compile(r"^(?:[^\S\n]*+\S.*+\n)++", re.MULTILINE)
+_BLOCK = compiled(r"^(?:[^\S\n]*+\S.*+\n)++", re.MULTILINE)
 # The last word of a sentence that the next one follows with no blank line, after its own line break.
-_RUN_ON = re.compile(
+_RUN_ON = compiled(
     r"\n(?:[0-9].*+(?=\n(?:#.*+\n)++1[-\t])|(?:[2-9]|[1-9][0-9]++)\t.*+(?=\n(?:1-.*+\n)?1\t.*+\n2[-\t]))"
 )
 _ROOT = Value(HEAD, "root")

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from functools import cache
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import squeezed
 from fidelity.tree import Kind, Node, Value
 
@@ -83,7 +83,7 @@ def kind_of(name: str) -> Kind:
 class _Table:
     def __init__(self, rows: dict[str, str], otherwise: str) -> None:
         # An empty group at a row's end tells which row fits, and costs nothing in those that do not.
-        self._pattern = re.compile(rf"(?=\S)(?:{'|'.join(f'(?:{row})()' for row in rows.values())}|\S++)(?!\S)")
+        self._pattern = compiled(rf"(?=\S)(?:{'|'.join(f'(?:{row})()' for row in rows.values())}|\S++)(?!\S)")
         self._kinds = [kind_of(name) for name in (otherwise, *rows)]
 
     def read(self, text: str, start: int, end: int) -> list[Node]:

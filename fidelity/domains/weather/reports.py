@@ -9,6 +9,7 @@ from functools import partial
 from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
 from fidelity.syntax.bulletins import RULE, bulletin
 from fidelity.syntax.fields import FieldRule, matched_fields
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import placed_words, squeezed
 from fidelity.tree import Group, Inherited, Kind, Node, Source, Text, Value
 
@@ -50,22 +51,22 @@ _GOES_ON = (
     rf"\n(?![ \t]*+(?:{_TYPE}\b|\n[ \t]*+(?:{_TYPE}\b|{_STAMP})))"
     rf"(?:(?:[ \t]*+\n[ \t])?[ \t]*+(?={_CAPITALS})|\s*+(?={_CODE}|[A-Z\d$][^a-z\n=]*+=[ \t]*+$))(?!{_BREAK})"
 )
-_RECORD = re.compile(
+_RECORD = compiled(
     rf"(?<![^\n=])[ \t]*+(?=\w)(?:(?P<report>(?:(?P<stamp>{_STAMP})\s++)?(?={_START})(?P<lead>{_LEAD})?+"
     rf"(?P<body>\S++\s++[^\n=]*+(?:{_GOES_ON}[^\n=]*+)*+)(?:\s*+=(?!==))?)"
     rf"|(?P<field>STATIONS:.*+(?:\n(?:[ \t]*+{_STATION}\b,?+)++[ \t]*+$)*+|(?:DTG|REGION):.*+)"
     rf"|(?P<heading>{_WMO_HEADING}(?: [A-Z]{{3}})?)[ \t]*+$)",
     re.MULTILINE,
 )
-_HEAD = re.compile(
+_HEAD = compiled(
     rf"(?:(?P<type>[A-Z]{{3,5}}+) (?:(?P<early>{MODIFIER}) )?(?={_STATION}\s++\d{{6}}Z))?(?P<station>\S++)"
     rf"(?:\s++(?P<late>{_KEYWORD})(?!\S))?(?:\s++(?P<time>\d{{4,7}}Z)(?!\S))?"
     rf"(?:\s++(?P<validity>{PERIOD}|\d{{6}})(?!\S))?"
 )
 _HEAD_FIELDS = [FieldRule(kind) for kind in (TYPE, AMENDED, STATION, AMENDED, TIME, VALIDITY)]
-_PART = re.compile(rf"\s(?=[BFIPRT])(?:RMK|(?P<change>{_CHANGE})(?:\s++{PERIOD})?)(?!\S)")
+_PART = compiled(rf"\s(?=[BFIPRT])(?:RMK|(?P<change>{_CHANGE})(?:\s++{PERIOD})?)(?!\S)")
 # The characters that start and end a transmission.
-_FRAME = re.compile("[\x01\x03]")
+_FRAME = compiled("[\x01\x03]")
 
 
 def read_reports(source: Source) -> Group:

@@ -21,6 +21,7 @@ from fidelity.domains.weaving.colours import with_seed_numbers
 from fidelity.domains.weaving.gaps import by_number_where_lines_are_lost
 from fidelity.domains.weaving.sections import LINE, read_comment, read_section
 from fidelity.domains.weaving.vocabulary import KNOWN
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import per_file
 from fidelity.syntax.stretches import trimmed_end
 from fidelity.tree import Domain, Format, Group, Kind, Node, Source
@@ -28,7 +29,7 @@ from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 DRAFT = Kind("draft")
 
 # It is sought in the text after a line break, which is found far sooner than the start of a line.
-_HEADER = re.compile(r"\n[ \t]*+\[([^\]\n]*+)\][ \t]*+(?=;|$)", re.MULTILINE)
+_HEADER = compiled(r"\n[ \t]*+\[([^\]\n]*+)\][ \t]*+(?=;|$)", re.MULTILINE)
 
 
 def read_wif(source: Source) -> Group:

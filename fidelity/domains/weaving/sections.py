@@ -4,8 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import partial
-from itertools import accumulate, count, repeat
-from operator import add
 
 from fidelity.domains.weaving.vocabulary import (
     COMMENT,
@@ -28,19 +26,21 @@ from fidelity.domains.weaving.vocabulary import (
     read_set,
 )
 from fidelity.syntax import slips
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.serials import whole_number
+from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Group, Node, Number, Source, Text, Value, canonical_number
 
 #: A comment, a `key=value`, or another line.
-LINE = re.compile(r"(?P<comment>;.*+)|(?=\S)[^=\n]*+=.*+|(?P<stray>\S.*+)")
-_REMARK = re.compile(r";[; \t]*+(\S.*+)")
+LINE = compiled(r"(?P<comment>;.*+)|(?=\S)[^=\n]*+=.*+|(?P<stray>\S.*+)")
+_REMARK = compiled(r";[; \t]*+(\S.*+)")
 
 
 def _run_or_line(value: str) -> re.Pattern[str]:
     """Most of a draft is entries as programs write them. They are read, and reused from the seed, in runs."""
     entry = rf"[1-9][0-9]{{0,8}}+ *+= *+{value}$"
-    return re.compile(rf"(?P<run>{entry}(?:\n{entry}){{0,127}}+)|{LINE.pattern}", re.MULTILINE)
+    return compiled(rf"(?P<run>{entry}(?:\n{entry}){{0,127}}+)|{LINE.pattern}", re.MULTILINE)
 
 
 _LISTS = _run_or_line(r"[0-9]{1,18}+(?:,[0-9]{1,18}+)*+")
@@ -72,7 +72,9 @@ def read_section(source: Source, name: str, body: int, start: int, end: int) -> 
         if listing and sort == "run":
             words = line[0].replace("=", " ").split()
             keys += words[::2]
-            nodes += read_run(source, *line.span(), partial(_read_entries, listing, meanings, line[0], words), meant)
+            nodes += read_run(
+                source, *line.span(), partial(_read_entries, listing, meanings, source.text, words), meant
+            )
         elif sort == "comment":
             others += read_comment(source, *line.span())
         elif sort == "stray" and meant in KNOWN:
@@ -114,7 +116,7 @@ def _without_repeats(keys: list[str], nodes: list[Node]) -> tuple[list[str], lis
 
 
 def _read_entries(
-    listing: Listing, meanings: dict[str, str | None], run: str, words: list[str], start: int, _end: int
+    listing: Listing, meanings: dict[str, str | None], text: str, words: list[str], start: int, end: int
 ) -> list[Node]:
     """The lines of a run, whose `words` are a key and a value by turns. `meanings` has the section's values so far."""
     unit, kind, read = listing[:3]
@@ -122,21 +124,12 @@ def _read_entries(
     keys, values = words[::2], words[1::2]
     for written in set(values).difference(meanings):
         meanings[written] = read(written)
-    lengths = list(map(len, run.split("\n")))
-    starts = list(map(add, accumulate(lengths, initial=start), count()))
-    nodes: list[Node] = list(
-        map(
-            Number if read is canonical_number else Value,
-            repeat(kind),
-            values,
-            starts,
-            map(add, starts, lengths),
-            repeat(None) if kind is STEP else keys,
-            map(meanings.get, values),
-            map(add, repeat(f"{unit} "), keys),
-        )
-    )
-    if read is read_set and "," in run:
+    form = Number if read is canonical_number else Value
+    nodes: list[Node] = [
+        form(kind, written, left, right, None if kind is STEP else key, meanings[written], f"{unit} {key}")
+        for (_, left, right), key, written in zip(placed_lines(text, start, end), keys, values, strict=True)
+    ]
+    if read is read_set and "," in text[start:end]:
         _weigh_shafts(nodes)
     return nodes
 

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, canonical_number
 
 SECTION = Kind("section")
@@ -22,8 +22,10 @@ FREE_LINE = Kind("line")
 #: How the value starts that stands for ends or picks with no entry.
 UNUSED = "none"
 
-_IS_SET = re.compile(r"[0-9]{1,18}+(?:\s*+,\s*+[0-9]{1,18}+)*+").fullmatch
-_IS_PLAIN = re.compile(r"(?:0|[1-9][0-9]{0,17}+)(?:,(?:0|[1-9][0-9]{0,17}+))*+").fullmatch
+_IS_SET = compiled(r"[0-9]{1,18}+(?:\s*+,\s*+[0-9]{1,18}+)*+").fullmatch
+_IS_PLAIN = compiled(r"(?:0|[1-9][0-9]{0,17}+)(?:,(?:0|[1-9][0-9]{0,17}+))*+").fullmatch
+# Programs write a set in order, and few looms have more shafts.
+_IS_ASCENDING = compiled("".join(f"(?:{number},)?+" for number in range(1, 41))).fullmatch
 
 
 def read_numbers(written: str) -> str | None:
@@ -35,6 +37,8 @@ def read_numbers(written: str) -> str | None:
 
 def read_set(written: str) -> str | None:
     """Shafts or treadles, in any order. Number 0 stands for none."""
+    if "," in written and _IS_ASCENDING(f"{written},"):
+        return written
     if not _IS_PLAIN(written):
         if not _IS_SET(written := written.removesuffix(",").rstrip()):
             return None
