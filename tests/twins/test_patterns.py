@@ -125,7 +125,8 @@ def test_an_error_in_a_replacement_is_passed_on():
 
 
 def test_no_reader_asks_for_what_only_re_has():
-    only_re = re.compile(r"\bre\.(?:Match|Pattern)\.\w|\.(?:groupdict|groupindex|expand|subn|endpos)\b")
-    domains = {ROOT.joinpath(*path.relative_to(ROOT).parts[:3]) for path in USERS if "domains" in path.parts}
-    paths = {*USERS, *(path for domain in domains for path in domain.glob("**/*.py"))}
+    """A parser that raises is replaced by plain text, so a slip on a rare path would not show."""
+    only_re = re.compile(r"\bre\.(?:Match|Pattern)\.\w|\.(?:groupdict|groupindex|expand|subn|re|pos|endpos)\b")
+    packages = {ROOT.joinpath(*path.relative_to(ROOT).parts[:3]) for path in USERS}
+    paths = {*USERS, *(path for package in packages for path in package.glob("**/*.py"))}
     assert [path for path in paths if only_re.search(path.read_text("utf-8"))] == []
