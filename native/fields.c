@@ -147,8 +147,8 @@ static PyObject *headed_fields(PyObject *const *arguments) {
         if (!head) break;
         if (!is_pair(head) || !read_offset(PyTuple_GET_ITEM(head, 1), &length))
             return PyErr_Format(PyExc_TypeError, "a head needs a rule and a length");
-        Py_ssize_t stop = next_of(text, PyUnicode_READ_CHAR(text, start), left, end), right = stop;
-        while (right > left && Py_UNICODE_ISSPACE(PyUnicode_READ_CHAR(text, right - 1))) right--;
+        Py_ssize_t stop = next_of(text, PyUnicode_READ_CHAR(text, start), left, end);
+        Py_ssize_t right = end_of_ink(text, left, stop);
         if (right - left != length) break;
         PyObject *value = PyUnicode_Substring(text, left, right);
         if (add_field(arguments[NODES], PyTuple_GET_ITEM(head, 0), value, start, right, Py_None) < 0) return NULL;

@@ -29,11 +29,6 @@ static PyObject *placed_lines(PyObject *const *arguments) {
     return lines;
 }
 
-static inline bool is_space_at(PyObject *text, Py_ssize_t index) {
-    Py_UCS4 character = PyUnicode_READ_CHAR(text, index);
-    return Py_UNICODE_ISSPACE(character);
-}
-
 static PyObject *placed_words(PyObject *const *arguments) {
     Py_ssize_t start, end, stop;
     if (!read_stretch(arguments, &start, &end)) return DECLINED;
@@ -45,6 +40,19 @@ static PyObject *placed_words(PyObject *const *arguments) {
     return words;
 }
 
+static PyObject *trimmed(PyObject *const *arguments) {
+    Py_ssize_t start, end;
+    if (!read_stretch(arguments, &start, &end)) return DECLINED;
+    while (start < end && is_space_at(arguments[0], start)) start++;
+    PyObject *rest = PyUnicode_Substring(arguments[0], start, end_of_ink(arguments[0], start, end));
+    return Py_BuildValue("Nn", rest, start);
+}
+
+static PyObject *trimmed_end(PyObject *const *arguments) {
+    Py_ssize_t start, end;
+    return read_stretch(arguments, &start, &end) ? PyLong_FromSsize_t(end_of_ink(arguments[0], start, end)) : DECLINED;
+}
+
 static PyObject *squeezed(PyObject *const *arguments) {
     Words words;
     return is_ascii(arguments[0]) && count_words(&words, arguments[0]) ? folded(arguments[0], &words) : DECLINED;
@@ -54,5 +62,7 @@ const TwinSpec stretch_twins[] = {
     {"placed_lines(text, start, end)", placed_lines},
     {"placed_words(text, start, end)", placed_words},
     {"squeezed(text)", squeezed},
+    {"trimmed(text, start, end)", trimmed},
+    {"trimmed_end(text, start, end)", trimmed_end},
     {0},
 };

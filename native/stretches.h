@@ -23,4 +23,14 @@ static inline Py_ssize_t next_of(PyObject *text, Py_UCS4 character, Py_ssize_t s
     return start;
 }
 
+static inline bool is_space_at(PyObject *text, Py_ssize_t index) {
+    Py_UCS4 character = PyUnicode_READ_CHAR(text, index);
+    return Py_UNICODE_ISSPACE(character);
+}
+
+static inline Py_ssize_t end_of_ink(PyObject *text, Py_ssize_t start, Py_ssize_t end) {
+    while (end > start && is_space_at(text, end - 1)) end--;
+    return end;
+}
+
 #endif

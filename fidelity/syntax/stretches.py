@@ -37,12 +37,14 @@ def squeezed(text: str) -> str:
     return text if text.isalnum() else " ".join(text.split())
 
 
+@twinned
 def trimmed(text: str, start: int, end: int) -> tuple[str, int]:
     """A stretch without the white space around it, and where it then starts."""
     rest = text[start:end].lstrip()
     return rest.rstrip(), end - len(rest)
 
 
+@twinned
 def trimmed_end(text: str, start: int, end: int) -> int:
     """Where a stretch ends without the white space at its end."""
     return start + len(text[start:end].rstrip())

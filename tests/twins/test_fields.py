@@ -7,7 +7,7 @@ import pytest
 
 from fidelity.syntax.fields import FieldRule, headed_fields, matched_fields, split_fields
 from fidelity.syntax.serials import whole_number
-from fidelity.syntax.stretches import placed_lines, placed_words, squeezed
+from fidelity.syntax.stretches import placed_lines, placed_words, squeezed, trimmed, trimmed_end
 from fidelity.tree import Kind, Number, Point, Value, Verbatim
 
 ROUNDS = 400
@@ -86,13 +86,13 @@ def test_fields_with_heads():
         assert facts(nodes) == facts(expected)
 
 
-def test_lines_and_words():
+def test_stretches():
     rng = random.Random(4)
     for _ in range(ROUNDS):
         text = text_of(rng, 12)
         stretch = text, rng.randrange(-1, 6), rng.randrange(-1, len(text) + 2)
-        assert placed_lines(*stretch) == placed_lines.__wrapped__(*stretch)
-        assert placed_words(*stretch) == placed_words.__wrapped__(*stretch)
+        for twin in (placed_lines, placed_words, trimmed, trimmed_end):
+            assert twin(*stretch) == twin.__wrapped__(*stretch)
         assert squeezed(text) == " ".join(text.split())
 
 

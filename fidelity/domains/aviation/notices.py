@@ -86,7 +86,8 @@ def _read_icao(source: Source, start: int, end: int) -> Node:
     children = matched_fields(head, _HEAD_FIELDS) if head else []
     title = children[0].shown if children else None
     items = {}
-    for (letter, match), stop in zip(markers.items(), stops[1:], strict=True):
+    for index, (letter, match) in enumerate(markers.items(), 1):
+        stop = stops[index]
         if letter == "A":
             for word, left, right in placed_words(text, match.end(), stop):
                 children.append(Value(LOCATION, word, left, right))
