@@ -135,19 +135,21 @@ static PyObject *split_fields(PyObject *const *arguments) {
 static PyObject *headed_fields(PyObject *const *arguments) {
     enum { WHOLE, START, END, HEADS, MARK, NODES };
     PyObject *text = arguments[WHOLE];
-    Py_ssize_t start, end, left, length;
+    Py_ssize_t start, end, length;
     if (!read_stretch(arguments, &start, &end) || !PyDict_CheckExact(arguments[HEADS]) || !is_str(arguments[MARK]) ||
         PyUnicode_GET_LENGTH(arguments[MARK]) != 1 || !PyList_CheckExact(arguments[NODES]))
         return DECLINED;
-    while ((left = next_of(text, PyUnicode_READ_CHAR(arguments[MARK], 0), start, end) + 1) <= end) {
-        PyObject *written = PyUnicode_Substring(text, start, left);
+    while (start < end) {
+        Py_ssize_t stop = next_of(text, PyUnicode_READ_CHAR(text, start), start + 1, end);
+        Py_ssize_t left = next_of(text, PyUnicode_READ_CHAR(arguments[MARK], 0), start, stop) + 1;
+        if (left > stop) break;
+        PyObject *written = PyUnicode_Substring(text, start, left - 1);
         if (!written) return NULL;
         PyObject *head = PyDict_GetItemWithError(arguments[HEADS], written);
         Py_DECREF(written);
         if (!head) break;
         if (!is_pair(head) || !read_offset(PyTuple_GET_ITEM(head, 1), &length))
             return PyErr_Format(PyExc_TypeError, "a head needs a rule and a length");
-        Py_ssize_t stop = next_of(text, PyUnicode_READ_CHAR(text, start), left, end);
         Py_ssize_t right = end_of_ink(text, left, stop);
         if (right - left != length) break;
         PyObject *value = PyUnicode_Substring(text, left, right);
@@ -161,6 +163,6 @@ const TwinSpec field_twins[] = {
     {"FieldRule.node(self, written, start, end, unread)", rule_node},
     {"matched_fields(match, rules, unread)", matched_fields},
     {"split_fields(written, start, separators, layout)", split_fields},
-    {"headed_fields(text, start, end, heads, mark, nodes)", headed_fields},
+    {"headed_fields(text, start, end, heads, mark, nodes, known)", headed_fields},
     {0},
 };

@@ -49,14 +49,18 @@ class FieldRule:
 
 #: A rule for each part of a text, or the rules of that part's own parts.
 Layout = Sequence["FieldRule | Layout"]
+#: The rule and the length of the value for each head.
+Heads = dict[str, tuple[FieldRule, int]]
 
 
 @twinned
 def matched_fields(match: re.Match[str], rules: Sequence[FieldRule], unread: list[Node] | None = None) -> list[Node]:
     """The nodes of the match's first groups, as far as they took part in it."""
     nodes = []
-    for group, (rule, written) in enumerate(zip(rules, match.groups(), strict=False), 1):
-        if written is not None and (node := rule.node(written, match.start(group), match.end(group), unread)):
+    text, spans = match.string, match.regs
+    for group, rule in enumerate(rules[: len(spans) - 1], 1):
+        start, end = spans[group]
+        if start >= 0 and (node := rule.node(text[start:end], start, end, unread)):
             nodes.append(node)
     return nodes
 
@@ -67,43 +71,55 @@ def split_fields(written: str, start: int, separators: str, layout: Layout) -> l
 
     The text stands at `start`. It has a separator for each level of the layout, the outermost first.
     """
+    nodes: list[Node] = []
+    return nodes if _add_parts(nodes, written, start, separators, layout) else None
+
+
+def _add_parts(nodes: list[Node], written: str, start: int, separators: str, layout: Layout) -> bool:
     parts = written.split(separators[0])
     if len(parts) > len(layout):
-        return None
-    nodes: list[Node] = []
-    for part, rule in zip(parts, layout, strict=False):
-        end = start + len(part)
-        if not part:
-            pass
-        elif isinstance(rule, FieldRule):
-            if node := rule.node(part, start, end):
-                nodes.append(node)
-        elif (inner := split_fields(part, start, separators[1:], rule)) is not None:
-            nodes += inner
-        else:
-            return None
-        start = end + 1
-    return nodes
+        return False
+    for index, part in enumerate(parts):
+        if part:
+            rule, end = layout[index], start + len(part)
+            if isinstance(rule, FieldRule):
+                if node := rule.node(part, start, end):
+                    nodes.append(node)
+            elif not _add_parts(nodes, part, start, separators[1:], rule):
+                return False
+            start = end
+        start += 1
+    return True
 
 
 @twinned
 def headed_fields(
-    text: str, start: int, end: int, heads: dict[str, tuple[FieldRule, int]], mark: str, nodes: list[Node]
+    text: str, start: int, end: int, heads: Heads, mark: str, nodes: list[Node], known: dict[str, Node]
 ) -> int:
     """Add fields that each have a head, a value and any white space, and say where the first other text starts.
 
-    `heads` has the rule and the length of the value for each head, which ends with the character `mark`. All heads
-    start with one character, which no value holds. A node's offsets take in its head.
+    Each field opens with the same character, and has `mark` between its head and its value. A node's offsets
+    take in its head. `known` may keep fields by their text: copying one is faster than reading it, though not for the twin.
     """
-    while (left := text.find(mark, start, end) + 1) and (head := heads.get(text[start:left])):
-        rule, length = head
-        stop = text.find(text[start], left, end)
+    opener = text[start : start + 1]
+    while start < end:
+        stop = text.find(opener, start + 1, end)
         if stop < 0:
             stop = end
-        value = text[left:stop].rstrip()
+        written = text[start:stop]
+        if same := known.get(written):
+            nodes.append(same.moved(start - same.start))
+            start = stop
+            continue
+        head, found, value = written.partition(mark)
+        if not found or head not in heads:
+            break
+        rule, length = heads[head]
+        value = value.rstrip()
         if len(value) != length:
             break
-        if node := rule.node(value, start, left + length):
+        if node := rule.node(value, start, start + len(head + found) + length):
             nodes.append(node)
+            known[written] = node
         start = stop
     return start

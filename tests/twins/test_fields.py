@@ -77,12 +77,12 @@ def test_fields_between_separators():
 def test_fields_with_heads():
     rng = random.Random(3)
     for _ in range(ROUNDS):
-        heads = {f"<{length}>": (rule_of(rng), length) for length in range(4)}
+        heads = {f"<{length}": (rule_of(rng), length) for length in range(4)}
         values = [text_of(rng, 3) for _ in range(4)]
         text = "".join(f"<{len(value.rstrip()) + (rng.random() < 0.1)}>{value}" for value in values)
         end, nodes, expected = rng.randrange(len(text) + 2), [], []
-        stop = headed_fields(text, 0, end, heads, ">", nodes)
-        assert stop == headed_fields.__wrapped__(text, 0, end, heads, ">", expected)
+        stop = headed_fields(text, 0, end, heads, ">", nodes, {})
+        assert stop == headed_fields.__wrapped__(text, 0, end, heads, ">", expected, {})
         assert facts(nodes) == facts(expected)
 
 
@@ -110,4 +110,4 @@ def test_a_reader_that_fails():
     with pytest.raises(KeyError):
         matched_fields(re.match("(a)", "a"), [rule])
     with pytest.raises(KeyError):
-        headed_fields("<>a", 0, 3, {"<>": (rule, 1)}, ">", [])
+        headed_fields("<>a", 0, 3, {"<": (rule, 1)}, ">", [], {})

@@ -9,7 +9,7 @@ from functools import cache, partial
 
 from fidelity.domains.hamradio.fields import CONTACT, LOG, by_name, comment, contact, header, key_of, rule_of, type_of
 from fidelity.domains.hamradio.lengths import TAG, end_of_quoting_value, measure
-from fidelity.syntax.fields import FieldRule, headed_fields
+from fidelity.syntax.fields import Heads, headed_fields
 from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Node, Source
@@ -18,7 +18,7 @@ from fidelity.tree import SYNTAX, Group, Node, Source
 _END = compiled(r"<[Ee][Oo]([RrHh])>(?=([ \t]*+[^<\s]|\s*+<[Ee][Oo][Rr]>))?")
 _SIZED = compiled(r"<[A-Za-z_][\w. -]*+:[0-9]")
 _OF_A_CONTACT = compiled(r"<(?:CALL|QSO_DATE):", re.IGNORECASE)
-_PLAIN_TAG = compiled(r"(<([A-Za-z_]\w*+):([1-9][0-9]{0,11}+)>)([^<]*+)")
+_PLAIN_TAG = compiled(r"(<([A-Za-z_]\w*+):([1-9][0-9]{0,11}+))>([^<]*+)")
 _BROKEN_TAG = compiled(r"<[\w:]*+(?:[:>]|\Z)")
 _LOOSE_TAG = compiled(r":[ \t>]")
 
@@ -34,8 +34,10 @@ class _Reader:
     def __init__(self, source: Source) -> None:
         self._source = source
         self._text = source.text
-        #: The rule and the length of each plain tag so far.
-        self._tags: dict[str, tuple[FieldRule, int]] = {}
+        #: The plain tags so far.
+        self._tags: Heads = {}
+        #: Most fields recur in contact after contact.
+        self._known: dict[str, Node] = {}
         self._rule_of = cache(rule_of)
 
     def read(self) -> Group:
@@ -122,7 +124,7 @@ class _Reader:
     def _plain_fields(self, start: int, end: int) -> list[Node] | None:
         """As `_fields`, where every tag is a name and a length, and that is right."""
         fields: list[Node] = []
-        while (start := headed_fields(self._text, start, end, self._tags, ">", fields)) < end:
+        while (start := headed_fields(self._text, start, end, self._tags, ">", fields, self._known)) < end:
             if not (match := _PLAIN_TAG.match(self._text, start, end)):
                 return None
             tag, name, digits, run = match.groups()
@@ -132,7 +134,7 @@ class _Reader:
             rule, length = self._tags[tag]
             if len(run.rstrip()) < length or measure(run, length) != (length, True):
                 return None
-            right = start + len(tag) + length
+            right = match.start(4) + length
             if node := rule.node(run[:length], start, right):
                 fields.append(node)
             start = match.end()
