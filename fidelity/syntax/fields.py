@@ -99,7 +99,7 @@ def headed_fields(
     """Add fields that each have a head, a value and any white space, and say where the first other text starts.
 
     Each field opens with the same character, and has `mark` between its head and its value. A node's offsets
-    take in its head. `known` may keep fields by their text: copying one is faster than reading it, though not for the twin.
+    take in its head. `known` may keep fields by their text, since Python copies one faster than it reads one.
     """
     opener = text[start : start + 1]
     while start < end:
