@@ -1,9 +1,9 @@
-/* Twins for `Pattern`, of fidelity/syntax/patterns.py, and what stands for the `re.Match` that they give. */
+/* Twins for `Translated`, of fidelity/syntax/patterns.py, and what stands for the `re.Match` that they give. */
 
 #include "patterns.h"
 #include <structmember.h>
 
-Layout pattern_layout = {.name = "Pattern", .slots = {"_program"}};
+Layout pattern_layout = {.name = "Translated", .slots = {"_program"}};
 
 /* Neither this nor `Matches` can be part of a cycle. */
 typedef struct {
@@ -267,12 +267,12 @@ static PyObject *pattern_sub(PyObject *const *arguments) {
 }
 
 const TwinSpec pattern_twins[] = {
-    {"Pattern.match(self, string, pos, endpos)", pattern_match},
-    {"Pattern.fullmatch(self, string, pos, endpos)", pattern_fullmatch},
-    {"Pattern.search(self, string, pos, endpos)", pattern_search},
-    {"Pattern.finditer(self, string, pos, endpos)", pattern_finditer},
-    {"Pattern.findall(self, string, pos, endpos)", pattern_findall},
-    {"Pattern.split(self, string, maxsplit)", pattern_split},
-    {"Pattern.sub(self, repl, string, count)", pattern_sub},
+    {"Translated.match(self, string, pos, endpos)", pattern_match},
+    {"Translated.fullmatch(self, string, pos, endpos)", pattern_fullmatch},
+    {"Translated.search(self, string, pos, endpos)", pattern_search},
+    {"Translated.finditer(self, string, pos, endpos)", pattern_finditer},
+    {"Translated.findall(self, string, pos, endpos)", pattern_findall},
+    {"Translated.split(self, string, maxsplit)", pattern_split},
+    {"Translated.sub(self, repl, string, count)", pattern_sub},
     {0},
 };

@@ -6,10 +6,10 @@ as it is written, and never expanded. https://wiki.ros.org/urdf/XML
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 from functools import cache, partial
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NAME, Field, Rule, Vocabulary, double, numbers, root_pattern
@@ -17,10 +17,10 @@ from fidelity.tree import RAW, Domain, Format, Group, Node, Source, Value
 from fidelity.tree.kinds import Importance
 
 # `007` may be a serial number.
-_PADDED = re.compile(r"(?<!\S)0[0-9]")
-_XACRO_WORD = re.compile(r"(?:\$[{(][^}]*+|\S)++")
+_PADDED = compiled(r"(?<!\S)0[0-9]")
+_XACRO_WORD = compiled(r"(?:\$[{(][^}]*+|\S)++")
 _RECORDS = ("link", "joint", "material", "transmission", "gazebo")
-_LINK_NAME = re.compile(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
+_LINK_NAME = compiled(r"""<link\s++name\s*+=\s*+["']([^"'<>]*+)""")
 
 
 def _numbers(count: int = 1, default: str | None = None, importance: Importance = "essential") -> Field:

@@ -14,7 +14,7 @@ from typing import NamedTuple
 
 from fidelity.syntax.bulletins import RULE, bulletin, opening_with, reconcile_headings
 from fidelity.syntax.fields import FieldRule, matched_fields
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.reconciling import in_turn
 from fidelity.syntax.remarks import place_comments, reconcile_remarks
 from fidelity.syntax.stretches import placed_words
@@ -35,7 +35,7 @@ def _catalogue_number(written: str) -> str | None:
     if written.isascii() and written.isdigit():
         return written.lstrip("0") or "0"
     match = _CATALOGUE.fullmatch(written.lstrip())
-    return match and str(int(match[2]) + (10_000 * (10 + _ALPHA_5.index(match[1])) if match[1] else 0))
+    return str(int(match[2]) + (10_000 * (10 + _ALPHA_5.index(match[1])) if match[1] else 0)) if match else None
 
 
 def _count(written: str) -> str | None:
@@ -137,7 +137,7 @@ def read_sets(source: Source) -> Group:
 _Fault = tuple[str, str, tuple[int, int]]
 
 
-def _read_set(source: Source, match: re.Match[str], start: int, end: int) -> Node:
+def _read_set(source: Source, match: Match, start: int, end: int) -> Node:
     children: list[Node] = [Text(NAME, match["name"], *match.span("name"))] if match["name"] else []
     faults: list[_Fault] = []
     number: Node | None = None

@@ -4,15 +4,12 @@ Prose is paragraphs of words, however they are wrapped. Any other file is compar
 white space included. In both, a changed number is critical.
 """
 
-import re
-
 from fidelity.syntax.lines import read_lines
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import read_paragraphs, reconcile_wrapping
 from fidelity.tree import Domain, Format, Source
 
-_READ_BY_PROGRAMS = re.compile(
-    r"(?i)(?:requirements|constraints)[\w./-]*\.txt$|\b(?:cmake(?:lists|cache)|robots)\.txt$"
-)
+_READ_BY_PROGRAMS = compiled(r"(?i)(?:requirements|constraints)[\w./-]*\.txt$|\b(?:cmake(?:lists|cache)|robots)\.txt$")
 
 
 def _may_be_prose(source: Source) -> bool:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from colorsys import hls_to_rgb
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import canonical_number
 
 _NAMES = """
@@ -34,13 +34,13 @@ thistle=d8bfd8 tomato=ff6347 turquoise=40e0d0 violet=ee82ee wheat=f5deb3 white=f
 yellow=ffff00 yellowgreen=9acd32
 """
 _NAMED = {name: f"#{digits}" for name, digits in (pair.split("=") for pair in _NAMES.split())}
-_HEXADECIMAL = re.compile(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
+_HEXADECIMAL = compiled(r"#(?:[0-9a-f]{3,4}|[0-9a-f]{6}|[0-9a-f]{8})")
 _AMOUNT = r"([0-9]{0,9}+\.[0-9]{1,20}+|[0-9]{1,9}+)"
 _PART = rf"\s*+{_AMOUNT}(%?+)\s*+"
 # With commas, either all three are percentages or none is.
-_WITH_COMMAS = re.compile(rf"rgba?\({_PART},\s*+{_AMOUNT}(\2)\s*+,\s*+{_AMOUNT}(\2)\s*+(?:,{_PART})?\)")
-_WITH_SPACES = re.compile(rf"rgba?\({_PART}{_PART}{_PART}(?:/{_PART})?\)")
-_HSL = re.compile(rf"hsl\(\s*+{_AMOUNT}(?:deg)?(\s*+,|\s)\s*+{_AMOUNT}%\2\s*+{_AMOUNT}%\s*+\)")
+_WITH_COMMAS = compiled(rf"rgba?\({_PART},\s*+{_AMOUNT}(\2)\s*+,\s*+{_AMOUNT}(\2)\s*+(?:,{_PART})?\)")
+_WITH_SPACES = compiled(rf"rgba?\({_PART}{_PART}{_PART}(?:/{_PART})?\)")
+_HSL = compiled(rf"hsl\(\s*+{_AMOUNT}(?:deg)?(\s*+,|\s)\s*+{_AMOUNT}%\2\s*+{_AMOUNT}%\s*+\)")
 # Cairo writes 128 as 50.196078%.
 _NEARLY = 0.01
 

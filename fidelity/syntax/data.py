@@ -5,13 +5,13 @@ A member is its value's node, with the key as its `name` and an extent that begi
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from contextlib import suppress
 from datetime import UTC, datetime
 from operator import attrgetter
 
 from fidelity.syntax.comments import Comment
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source
 from fidelity.tree.decoding import composed
 from fidelity.tree.twins import twinned
@@ -33,7 +33,7 @@ REPEATED_KEY = "repeated-key"
 HOPELESS = "too many errors to read on"
 
 #: An array of scalars on one line, in YAML or TOML. Its items need no positions, so equal ones are shared.
-ONE_LINE_ARRAY = re.compile(r"\[[^\[\]{}#\n]*+\]")
+ONE_LINE_ARRAY = compiled(r"\[[^\[\]{}#\n]*+\]")
 
 # The fields that may identify a record, the likeliest first.
 _ID_FIELDS = ("id", "_id", "ID", "Id", "uuid", "key", "name", "Name", "slug", "sku", "code", "title")
@@ -42,8 +42,8 @@ _NAME = attrgetter("name")
 _LONGEST_ID = 60
 _MOST_PROBLEMS = 10_000
 _LONGEST_CONVERTED = 1000
-_SURROGATE = re.compile("[\ud800-\udfff]")
-_MOMENT = re.compile(
+_SURROGATE = compiled("[\ud800-\udfff]")
+_MOMENT = compiled(
     r"(?:([0-9]{4})-([0-9]{1,2})-([0-9]{1,2})(?:(?:[Tt]|[ \t]++)(?=[0-9])|\Z))?"
     r"(?:([0-9]{1,2}):([0-9]{2})(?::([0-9]{2})(?:\.([0-9]*+))?)?[ \t]*+(?:([Zz])|([-+])([0-9]{1,2})(?::([0-9]{2}))?)?)?"
 )

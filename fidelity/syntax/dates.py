@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from datetime import date, datetime, timedelta
+
+from fidelity.syntax.patterns import Match, compiled
 
 _MONTH_NAMES = "january february march april may june july august september october november december"
 _MONTHS = {"sept": 9} | {
@@ -11,20 +12,20 @@ _MONTHS = {"sept": 9} | {
 }
 _WEEKDAY_NAMES = "monday tuesday wednesday thursday friday saturday sunday"
 _WEEKDAYS = {spelling: number for number, name in enumerate(_WEEKDAY_NAMES.split()) for spelling in (name, name[:3])}
-_WEEKDAY = re.compile(rf"(?ai)({'|'.join(_WEEKDAYS)})\.?,? ")
+_WEEKDAY = compiled(rf"(?ai)({'|'.join(_WEEKDAYS)})\.?,? ")
 _YEAR = r"(?P<year>[0-9]{4}|[0-9]{2})"
 _TIME = r"(?P<hour>[0-9]{1,2}):(?P<minute>[0-5][0-9])(?::(?P<second>[0-5][0-9])(?:[.,](?P<part>[0-9]{1,9}))?)?"
-_CLOCK = re.compile(rf"{_TIME}(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: ?(?P<zone>Z|UTC|[-+][01][0-9](?::?[0-5][0-9])?))?")
-_IS_ISO = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
-_YEAR_FIRST = re.compile(r"(?P<year>[0-9]{4})([-/.])(?P<month>[0-9]{1,2})\2(?P<day>[0-9]{1,2})")
-_YEAR_LAST = re.compile(rf"(?P<first>[0-9]{{1,2}})(?P<mark>[-/.])(?P<second>[0-9]{{1,2}})(?P=mark){_YEAR}")
+_CLOCK = compiled(rf"{_TIME}(?:\s?(?P<half>[AaPp])\.?[Mm]\.?)?(?: ?(?P<zone>Z|UTC|[-+][01][0-9](?::?[0-5][0-9])?))?")
+_IS_ISO = compiled(r"[0-9]{4}-[0-9]{2}-[0-9]{2}").fullmatch
+_YEAR_FIRST = compiled(r"(?P<year>[0-9]{4})([-/.])(?P<month>[0-9]{1,2})\2(?P<day>[0-9]{1,2})")
+_YEAR_LAST = compiled(rf"(?P<first>[0-9]{{1,2}})(?P<mark>[-/.])(?P<second>[0-9]{{1,2}})(?P=mark){_YEAR}")
 _DAY = r"(?P<day>[0-9]{1,2})(?:st|nd|rd|th)?"
 _NAMED = (
-    re.compile(rf"{_DAY}\.?[-/ ](?P<month>[A-Za-z]{{3,9}})\.?,?[-/ ]{_YEAR}"),
-    re.compile(rf"(?P<month>[A-Za-z]{{3,9}})\.?[- ]{_DAY},?[- ](?P<year>[0-9]{{4}})"),
+    compiled(rf"{_DAY}\.?[-/ ](?P<month>[A-Za-z]{{3,9}})\.?,?[-/ ]{_YEAR}"),
+    compiled(rf"(?P<month>[A-Za-z]{{3,9}})\.?[- ]{_DAY},?[- ](?P<year>[0-9]{{4}})"),
 )
-_ORDERED = re.compile(r"\n([0-9]{1,2}+)([-/.])([0-9]{1,2}+)\2(?:[0-9]{2}){1,2}(?![^\s,T])")
-_BEFORE_TIME = re.compile(r"T|,? +")
+_ORDERED = compiled(r"\n([0-9]{1,2}+)([-/.])([0-9]{1,2}+)\2(?:[0-9]{2}){1,2}(?![^\s,T])")
+_BEFORE_TIME = compiled(r"T|,? +")
 # As spreadsheets have it, 29 is 2029 and 30 is 1930.
 _LAST_SHORT_YEAR = 29
 _LONGEST = 60
@@ -115,7 +116,7 @@ def _days(text: str, day_first: bool | None) -> tuple[list[date], int]:
     return days, match.end()
 
 
-def _time_of(clock: re.Match[str]) -> tuple[int, str] | None:
+def _time_of(clock: Match) -> tuple[int, str] | None:
     hour = int(clock["hour"])
     if clock["half"]:
         if hour > 12:

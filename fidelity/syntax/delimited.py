@@ -6,6 +6,7 @@ import re
 from collections import Counter
 from functools import cache
 
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree.twins import twinned
 
 #: Where a record starts and ends, and its fields. A line whose quotes make no sense has None.
@@ -13,11 +14,11 @@ Record = tuple[int, int, list[str] | None]
 
 # Rarest in running text first, which settles a draw.
 _SEPARATORS = "\t;,|"
-_DECLARATION = re.compile(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
-_QUOTED = re.compile(r'"(?<![^\n\t;,| ]")(?:[^"]++|"")*+"(?![^\n\t;,| ])')
-_QUOTE_WITH_MORE = re.compile(r'"(?:[^\n]|(?<=[^\n]"))')
-_DECIMAL_COMMA = re.compile(r"-?[0-9.]+(?:,[0-9]+)?")
-_OTHER_COMMA = re.compile(r"(?<![0-9]),|,(?![0-9])|,[0-9]++,")
+_DECLARATION = compiled(r'"?sep=([^\w\n" ])"?[,;\t ]*\n', re.IGNORECASE)
+_QUOTED = compiled(r'"(?<![^\n\t;,| ]")(?:[^"]++|"")*+"(?![^\n\t;,| ])')
+_QUOTE_WITH_MORE = compiled(r'"(?:[^\n]|(?<=[^\n]"))')
+_DECIMAL_COMMA = compiled(r"-?[0-9.]+(?:,[0-9]+)?")
+_OTHER_COMMA = compiled(r"(?<![0-9]),|,(?![0-9])|,[0-9]++,")
 _SAMPLE_SIZE = 65_536
 _SAMPLE_LINES = 200
 
@@ -119,12 +120,12 @@ def _swallows_rows(record: str, separator: str) -> bool:
 
 
 @cache
-def _patterns(separator: str) -> tuple[re.Pattern[str], re.Pattern[str]]:
+def _patterns(separator: str) -> tuple[Pattern, Pattern]:
     """One pattern that matches a record as far as it is sound, and one that takes a sound record apart."""
     mark = re.escape(separator)
     inside = r'(?:[^"]++|"")*+'
     field = rf'(?: *+"{inside}" *+|(?! *+")[^{mark}\n]*+|)'
     return (
-        re.compile(rf"{field}(?:{mark}{field})*+"),
-        re.compile(rf'(?: *+"({inside})" *+|([^{mark}\n]*+))[{mark}\n]'),
+        compiled(rf"{field}(?:{mark}{field})*+"),
+        compiled(rf'(?: *+"({inside})" *+|([^{mark}\n]*+))[{mark}\n]'),
     )

@@ -7,12 +7,11 @@ offsets, and notes the problems, in the terms of the real file.
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from itertools import pairwise
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import NOWHERE, Group, Inherited, Node, Source
 from fidelity.tree.decoding import composed
 
@@ -76,9 +75,7 @@ class Excerpt:
         )
 
 
-def unescaped_pieces(
-    text: str, start: int, end: int, escape: re.Pattern[str], read: Callable[[str], str]
-) -> list[Piece]:
+def unescaped_pieces(text: str, start: int, end: int, escape: Pattern, read: Callable[[str], str]) -> list[Piece]:
     """The pieces of `text[start:end]`, with each match of `escape` as `read` gives it."""
     pieces: list[Piece] = []
     for found in escape.finditer(text, start, end):

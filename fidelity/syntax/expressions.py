@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import SYNTAX, Extent, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 
@@ -36,12 +36,12 @@ def bracketed(pair: str) -> str:
     return pattern
 
 
-def comments_in(pattern: re.Pattern[str], text: str, start: int, end: int) -> list[Extent]:
+def comments_in(pattern: Pattern, text: str, start: int, end: int) -> list[Extent]:
     """Where the pattern's group matches. What it matches without that group, such as a string, is passed over."""
     return [found.span(1) for found in pattern.finditer(text, start, end) if found[1]]
 
 
-def slash_comments(source: Source, code: re.Pattern[str]) -> list[Extent]:
+def slash_comments(source: Source, code: Pattern) -> list[Extent]:
     """The comments of a language that writes them as C does, and whose strings end with their line.
 
     `code` matches up to a comment or the end of the line. Only the lines that may have a comment are read.

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
+from fidelity.syntax.patterns import Match
 from fidelity.tree import Kind, Node, Number, Value, Verbatim, canonical_number
 from fidelity.tree.twins import twinned
 
@@ -54,7 +54,7 @@ Heads = dict[str, tuple[FieldRule, int]]
 
 
 @twinned
-def matched_fields(match: re.Match[str], rules: Sequence[FieldRule], unread: list[Node] | None = None) -> list[Node]:
+def matched_fields(match: Match, rules: Sequence[FieldRule], unread: list[Node] | None = None) -> list[Node]:
     """The nodes of the match's first groups, as far as they took part in it."""
     nodes = []
     text, spans = match.string, match.regs

@@ -1,12 +1,11 @@
 """A table's cell that holds only a figure, such as `1,200`, `(15%)` or `$3.10`."""
 
-import re
-
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Number, Value, canonical_number
 
-FIGURE = re.compile(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
-NUMBER = re.compile(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
+FIGURE = compiled(r"[-+(]?[$€£¥]?[-+]?[0-9][0-9,.]*+%?\)?")
+NUMBER = compiled(r"[-+]?(?:[0-9]{1,3}(?:,[0-9]{3})++|[0-9]++)(?:\.[0-9]++)?")
 
 
 def figure(kind: Kind, text: str, start: int, end: int, options: Options, name: str | None = None) -> Value:

@@ -11,6 +11,7 @@ from typing import Any
 
 from fidelity.syntax.coordinates import as_double
 from fidelity.syntax.differing import differing, edited
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, Value
 from fidelity.tree.values import least_rotation
 
@@ -23,7 +24,7 @@ BAD_GEOMETRY = "bad-geometry"
 # An edge that so many changed rings share says little about which is which.
 _MOST_SHARERS = 4
 # A longitude may run on past the antimeridian, so it is held to 360.
-_OFF_THE_GLOBE = re.compile(
+_OFF_THE_GLOBE = compiled(
     r"\n(?:-?+(?:\d{4}|[4-9]\d\d|3[7-9]\d|36[1-9]|360\.)|\S++ -?+(?:\d{3}|9[1-9]|90\.))", re.ASCII
 )
 

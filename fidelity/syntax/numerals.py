@@ -9,6 +9,7 @@ from fractions import Fraction
 from typing import NamedTuple
 from unicodedata import normalize
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Kind, Point, Value, canonical_number
 
 
@@ -21,9 +22,9 @@ class Numeral(NamedTuple):
 
 _CURRENCY = r"(?:[A-Z]{0,2}\$|[£¥€₹₩₽₺₪])"
 _GAP = "[ \u00a0\u202f]?"
-_PLAIN = re.compile(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?")
-_THOUSANDS = re.compile(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})++(?:\.[0-9]++)?")
-_WRITTEN = re.compile(
+_PLAIN = compiled(r"-?(?:0|[1-9][0-9]*+)(?:\.[0-9]++)?")
+_THOUSANDS = compiled(r"-?[1-9][0-9]{0,2}(?:,[0-9]{3})++(?:\.[0-9]++)?")
+_WRITTEN = compiled(
     rf"(?P<open>\()?(?P<sign>[-+−])?(?:(?P<before>{_CURRENCY}){_GAP}(?P<inner>[-−(])?)?"
     r"(?P<digits>[.,]?[0-9]++(?:[.,'’ \u00a0\u202f][0-9]++)*+)(?P<exponent>[eE][-+]?[0-9]{1,9})?"
     rf"(?:{_GAP}(?P<after>%|{_CURRENCY}))?(?P<close>[-)])?"
@@ -31,17 +32,17 @@ _WRITTEN = re.compile(
 # The last group has three digits; in India those before it have two.
 _GROUPED = r"[1-9][0-9]{{0,2}}(?P<gap>[{gaps}'’ \u00a0\u202f])(?:(?:[0-9]{{3}}(?P=gap))*+{indian})[0-9]{{3}}"
 _DIGITS = {
-    mark: re.compile(
+    mark: compiled(
         rf"(?P<whole>0|[1-9][0-9]*+|{_GROUPED.format(gaps=gap, indian=indian)}|)(?:[{mark}](?P<fraction>[0-9]++))?"
     )
     for mark, gap, indian in ((".", ",", "|(?:[0-9]{2},)++"), (",", ".", ""))
 }
-_NOT_DIGIT = re.compile(r"[^0-9]")
+_NOT_DIGIT = compiled(r"[^0-9]")
 _AROUND = r"[^\w\n.,]{0,4}"
-_DOUBTFUL = re.compile(rf"^{_AROUND}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_AROUND}$", re.MULTILINE)
-_THREE_DECIMALS = {mark: re.compile(rf"\{mark}[0-9]{{3}}(?![0-9])") for mark in ".,"}
+_DOUBTFUL = compiled(rf"^{_AROUND}[1-9][0-9]{{0,2}}[.,][0-9]{{3}}{_AROUND}$", re.MULTILINE)
+_THREE_DECIMALS = {mark: compiled(rf"\{mark}[0-9]{{3}}(?![0-9])") for mark in ".,"}
 _TELLING = {
-    mark: re.compile(
+    mark: compiled(
         rf"^{_AROUND}(?:(?:[0-9]++[{gap}])*+[0-9]++[{mark}](?:[0-9]{{1,2}}|[0-9]{{4,}}+)"
         rf"|(?:0|[0-9]{{4,}}+|[0-9]{{1,3}}(?:[{gap} \u00a0\u202f][0-9]{{3}})++)[{mark}][0-9]{{3}}"
         rf"|[1-9][0-9]{{0,2}}(?:[{gap}][0-9]{{3}}){{2,}}+){_AROUND}$"
@@ -59,10 +60,10 @@ AMOUNT = (
     rf"(?:(?:[0-9]{{1,3}}(?:[ \u00a0-]|(?={_VULGAR})))?{_FRACTION}"
     r"|[0-9]{1,15}+(?:[.,][0-9]{1,15}+){0,4}+|\.[0-9]{1,15}+)"
 )
-_BEFORE_VULGAR = re.compile(f"(?<=[0-9])(?={_VULGAR})")
-_MIXED = re.compile(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
-_POINT_OR_THOUSANDS = re.compile(r"[1-9][0-9]{0,2}\.[0-9]{3}")
-_IN_DOUBT = re.compile(rf"(?<!\S)(?:{_POINT_OR_THOUSANDS.pattern}(?!\S)|0[0-9])")
+_BEFORE_VULGAR = compiled(f"(?<=[0-9])(?={_VULGAR})")
+_MIXED = compiled(r"(?:([0-9]+)[ -]+)?([0-9]+)[/⁄]([0-9]+)")
+_POINT_OR_THOUSANDS = compiled(r"[1-9][0-9]{0,2}\.[0-9]{3}")
+_IN_DOUBT = compiled(rf"(?<!\S)(?:{_POINT_OR_THOUSANDS.pattern}(?!\S)|0[0-9])")
 _FINEST = 16
 # Scaling a recipe gives `3/2` or `9/4`. Over other numbers, as in `24/7`, more than a whole is no fraction.
 _EVERYDAY = (2, 3, 4, 8)

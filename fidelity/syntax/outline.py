@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from itertools import pairwise
 
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.wrapping import Page, wrapped_alike
 from fidelity.tree import Group, Heading, Kind, Node, Source, Text, Value
 
@@ -20,15 +21,15 @@ ROW = "|"
 #: A pattern for the lines that a file may open with, if it is not to hold code, nor be an example in code or markup.
 PLAIN_LINES = r"""(?!(?:.*+\n)*? *+```)(?:(?![ \t]*+(?:~~~|[<{]))(?!.*(?:\"{3}|'{3}|`$)).*+\n){0,40}?"""
 
-_LINE = re.compile(
+_LINE = compiled(
     r"^(?P<indent>[^\S\n]*+)(?:(?P<rule>(?:[-=_*~+─━═] ?){3,}+[^\S\n]*+$|(?=\|?[ :]*+--)[-:| ]{5,}+$)"
     r"|(?:(?P<marker>#{1,6}|[-*+•·▢]|[0-9]{1,6}[.)])[^\S\n]++(?:\[ \] )?|(?P<row>\|)[^\S\n]*+)?(?P<body>\S.*+))",
     re.MULTILINE,
 )
-_FRAMED = re.compile(r"([-=*~─━═])\1++ *+([^\s*](?:.{0,120}?[^\s*])??) *+\1{2,}+:?")
-_BOLD = re.compile(r"\*\*(?=\S)((?:[^*]|\*(?!\*)){1,400}+)\*\*")
-_BROKEN_WORD = re.compile(r"(?<=\w-)\n[^\S\n]*+(?!and\b|or\b|to\b)")
-_CELL_BORDER = re.compile(r"(?<!\\)\|")
+_FRAMED = compiled(r"([-=*~─━═])\1++ *+([^\s*](?:.{0,120}?[^\s*])??) *+\1{2,}+:?")
+_BOLD = compiled(r"\*\*(?=\S)((?:[^*]|\*(?!\*)){1,400}+)\*\*")
+_BROKEN_WORD = compiled(r"(?<=\w-)\n[^\S\n]*+(?!and\b|or\b|to\b)")
+_CELL_BORDER = compiled(r"(?<!\\)\|")
 
 
 @dataclass(slots=True)

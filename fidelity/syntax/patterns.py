@@ -3,26 +3,72 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator
+import sys
+from collections.abc import Callable, Iterator, Mapping
 from functools import cached_property
 from sys import maxsize
-from typing import Any, cast
+from typing import TYPE_CHECKING, Any, Protocol, overload
 
-from fidelity.syntax.programs import Program, translated
 from fidelity.tree.twins import COMPILED, twinned
 
+if TYPE_CHECKING:
+    from fidelity.syntax.programs import Program
 
-def compiled(pattern: str, flags: int = 0) -> re.Pattern[str]:
-    """As `re.compile`, for a constant pattern that a reader spends its time in.
+# Patterns are parsed by `re._parser`, which is private. Raise this once tests/twins/ passes on a newer Python.
+_IS_TRANSLATED = COMPILED and sys.version_info < (3, 15)
 
-    Use only what `Pattern` has. Of a match, use only `[]`, `group`, `groups`, `start`, `end`, `span`,
-    `lastgroup`, `lastindex`, `regs` and `string`. It is no true `re.Match`, so `re.Match.start(match)` fails.
-    """
-    return cast("re.Pattern[str]", Pattern(pattern, flags)) if COMPILED else re.compile(pattern, flags)
+
+class Match(Protocol):
+    """The part of `re.Match` that the compiled core's matches have too."""
+
+    @property
+    def string(self) -> str: ...
+    @property
+    def lastgroup(self) -> str | None: ...
+    @property
+    def lastindex(self) -> int | None: ...
+    @property
+    def regs(self) -> tuple[tuple[int, int], ...]: ...
+    def __getitem__(self, group: int | str, /) -> str | Any: ...
+    @overload
+    def group(self, /) -> str: ...
+    @overload
+    def group(self, group: int | str, /) -> str | Any: ...
+    @overload
+    def group(self, first: int | str, second: int | str, /, *more: int | str) -> tuple[str | Any, ...]: ...
+    @overload
+    def groups(self, /) -> tuple[str | Any, ...]: ...
+    @overload
+    def groups(self, default: str, /) -> tuple[str, ...]: ...
+    def start(self, group: int | str = ..., /) -> int: ...
+    def end(self, group: int | str = ..., /) -> int: ...
+    def span(self, group: int | str = ..., /) -> tuple[int, int]: ...
+
+
+class Pattern(Protocol):
+    """Likewise for `re.Pattern`."""
+
+    @property
+    def pattern(self) -> str: ...
+    @property
+    def groupindex(self) -> Mapping[str, int]: ...
+    def __hash__(self) -> int: ...
+    def sub(self, repl: str | Callable[[Match], str], string: str, count: int = ...) -> str: ...
+    def split(self, string: str, maxsplit: int = ...) -> list[str | Any]: ...
+    def match(self, string: str, pos: int = ..., endpos: int = ...) -> Match | None: ...
+    def fullmatch(self, string: str, pos: int = ..., endpos: int = ...) -> Match | None: ...
+    def search(self, string: str, pos: int = ..., endpos: int = ...) -> Match | None: ...
+    def finditer(self, string: str, pos: int = ..., endpos: int = ...) -> Iterator[Match]: ...
+    def findall(self, string: str, pos: int = ..., endpos: int = ...) -> list[Any]: ...
+
+
+def compiled(pattern: str, flags: int = 0) -> Pattern:
+    """As `re.compile`, for a reader's constant. Nothing is cached, so do not call it for each document."""
+    return Translated(pattern, flags) if _IS_TRANSLATED else re.compile(pattern, flags)
 
 
 @twinned
-class Pattern:
+class Translated:
     """It is translated when it is first used, and `re` compiles it only if the compiled core declines."""
 
     __slots__ = ("__dict__", "_flags", "_program", "pattern")
@@ -32,14 +78,20 @@ class Pattern:
         self._flags = flags
 
     def _translated(self) -> Program | None:
+        from fidelity.syntax.programs import translated
+
         return translated(self.pattern, self._flags)
 
     @cached_property
     def _regex(self) -> re.Pattern[str]:
         return re.compile(self.pattern, self._flags)
 
+    @property
+    def groupindex(self) -> Mapping[str, int]:
+        return self._regex.groupindex
+
     @twinned
-    def sub(self, repl: str | Callable[[re.Match[str]], str], string: str, count: int = 0) -> str:
+    def sub(self, repl: str | Callable[[Match], str], string: str, count: int = 0) -> str:
         return self._regex.sub(repl, string, count)
 
     @twinned
@@ -47,19 +99,19 @@ class Pattern:
         return self._regex.split(string, maxsplit)
 
     @twinned
-    def match(self, string: str, pos: int = 0, endpos: int = maxsize) -> re.Match[str] | None:
+    def match(self, string: str, pos: int = 0, endpos: int = maxsize) -> Match | None:
         return self._regex.match(string, pos, endpos)
 
     @twinned
-    def fullmatch(self, string: str, pos: int = 0, endpos: int = maxsize) -> re.Match[str] | None:
+    def fullmatch(self, string: str, pos: int = 0, endpos: int = maxsize) -> Match | None:
         return self._regex.fullmatch(string, pos, endpos)
 
     @twinned
-    def search(self, string: str, pos: int = 0, endpos: int = maxsize) -> re.Match[str] | None:
+    def search(self, string: str, pos: int = 0, endpos: int = maxsize) -> Match | None:
         return self._regex.search(string, pos, endpos)
 
     @twinned
-    def finditer(self, string: str, pos: int = 0, endpos: int = maxsize) -> Iterator[re.Match[str]]:
+    def finditer(self, string: str, pos: int = 0, endpos: int = maxsize) -> Iterator[Match]:
         return self._regex.finditer(string, pos, endpos)
 
     @twinned

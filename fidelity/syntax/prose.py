@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from functools import partial
 from itertools import pairwise
 
 from fidelity.options import Options
 from fidelity.syntax.lines import LINES
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import Group, Kind, Mark, Node, Side, Source, Text, rewrite
 
 PARAGRAPH = Kind("paragraph", flows=True)
 
-_PARAGRAPH = re.compile(r"[^ \t\n\f].*+(?:\n[ \t\f]*+[^ \t\n\f].*+)*+")
+_PARAGRAPH = compiled(r"[^ \t\n\f].*+(?:\n[ \t\f]*+[^ \t\n\f].*+)*+")
 _DASHES = "-‐–—"
 # Code, in which underscores stand for themselves, or emphasis.
-_UNDERSCORED = re.compile(r"`[^`]*+`|(?<![^\s(\[*\"“])(_{1,3}+)(?!\s)([^_`]++)(?<![\s\\])\1(?![\w/]|\.\w)")
+_UNDERSCORED = compiled(r"`[^`]*+`|(?<![^\s(\[*\"“])(_{1,3}+)(?!\s)([^_`]++)(?<![\s\\])\1(?![\w/]|\.\w)")
 
 #: Two words that may be one, as `well-` and `known`.
 _Joint = tuple[str, str]
@@ -39,7 +39,7 @@ def read_paragraphs(source: Source) -> Group:
 
 
 def paragraph_spans(text: str) -> Iterator[tuple[int, int]]:
-    return map(re.Match.span, _PARAGRAPH.finditer(text))
+    return (found.span() for found in _PARAGRAPH.finditer(text))
 
 
 def read_paragraph(source: Source, start: int, end: int, marks: Sequence[Mark] = ()) -> Text:
@@ -97,7 +97,7 @@ def emphasised_alike(seed: Node, candidate: Node) -> tuple[Node, Node]:
     if old == new:
         return seed, candidate
 
-    def stars(match: re.Match[str]) -> str:
+    def stars(match: Match) -> str:
         return match[0].replace("_", "*") if match[1] else match[0]
 
     def starred(node: Node) -> Node:

@@ -14,7 +14,7 @@ from __future__ import annotations
 import re
 import string
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Kind, Node, Text, Value, Verbatim
 
@@ -159,7 +159,7 @@ def _folded(code: str) -> tuple[str, str]:
     return (code[:-1], " ") if code.endswith(" ") else (code, "")
 
 
-def _spacing(match: re.Match[str]) -> str:
+def _spacing(match: Match) -> str:
     if literal := match[1]:
         return _joined(literal) if literal[0] == '"' else literal
     return match[2] or ("" if match[0] == "\\\n" else " ")

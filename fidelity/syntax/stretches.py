@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Extent
 from fidelity.tree.twins import twinned
 
 #: A text and its offsets.
 Placed = tuple[str, int, int]
 
-_WORD = re.compile(r"\S++")
+_WORD = compiled(r"\S++")
 
 
 @twinned

@@ -7,13 +7,13 @@ The quick way to read one is to cut the text into records with a coarse pattern,
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Collection, Sequence
 
+from fidelity.syntax.patterns import Match, Pattern
 from fidelity.tree import Node, Source
 
 #: A token is its own match: `token[0]` is its text, `token.lastgroup` its type, `token.span()` its place.
-Token = re.Match[str]
+Token = Match
 
 
 class UnreadableError(Exception):
@@ -69,7 +69,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-def skip(pattern: re.Pattern[str], text: str, start: int) -> int:
+def skip(pattern: Pattern, text: str, start: int) -> int:
     """The offset after what the pattern matches at `start`, which may be nothing."""
     match = pattern.match(text, start)
     return match.end() if match else start

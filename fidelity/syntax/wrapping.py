@@ -7,17 +7,17 @@ Blank lines, and the breaks that the domain calls firm, are never made or unmade
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
 from itertools import accumulate, pairwise, zip_longest
 
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import file_by_file
 from fidelity.tree import Group, Kind, Node, Source
 
 # A line may break after a hyphen, and on either side of a dash.
-_WORD = re.compile(r"(--++|—|[-‐–]?[^\s\-‐–—]++(?:[-‐–](?!-))?|\S)")
+_WORD = compiled(r"(--++|—|[-‐–]?[^\s\-‐–—]++(?:[-‐–](?!-))?|\S)")
 _REACHES = (3, 3), (1, 1), (0, 4)
 _CLOSED, _SPACE, _BREAK = "", " ", "\n"
 

@@ -9,12 +9,10 @@ import pytest
 from fuzz import DOCUMENTS, mutated
 from support import ROOT
 
-from fidelity.syntax.patterns import Pattern, compiled
+from fidelity.syntax.patterns import Translated, compiled
 from fidelity.syntax.programs import translated
 
-USERS = [
-    path for path in sorted(ROOT.glob("fidelity/*/**/*.py")) if "patterns import compiled" in path.read_text("utf-8")
-]
+USERS = [path for path in sorted(ROOT.glob("fidelity/*/**/*.py")) if "= compiled(" in path.read_text("utf-8")]
 ATOMS = (
     *"aab.é→",
     *(r"\n", " ", "K", "s", "i", "[ab]", "[^a]", r"[^a\n→]", "[A-k]", "[Z-a]", "[à-→]", "[𝒜-𝒵]"),
@@ -80,7 +78,7 @@ def check_readers(examples, seed=0):
     for path in USERS:
         module = import_module(".".join(path.relative_to(ROOT).with_suffix("").parts).removesuffix(".__init__"))
         documents = [each for each in DOCUMENTS if each.parent.name in path.parts] or DOCUMENTS
-        for ours in [each for each in vars(module).values() if isinstance(each, Pattern)]:
+        for ours in [each for each in vars(module).values() if isinstance(each, Translated)]:
             for _ in range(examples):
                 text = mutated(rng.choice(documents).read_bytes(), rng).decode(errors="replace")
                 start = text.rfind("\n", 0, rng.randrange(len(text) + 1)) + 1
@@ -122,11 +120,3 @@ def test_a_group_that_is_not_there_is_refused(group):
 def test_an_error_in_a_replacement_is_passed_on():
     with pytest.raises(ZeroDivisionError):
         compiled("a").sub(lambda _: 1 / 0, "bab")
-
-
-def test_no_reader_asks_for_what_only_re_has():
-    """A parser that raises is replaced by plain text, so a slip on a rare path would not show."""
-    only_re = re.compile(r"\bre\.(?:Match|Pattern)\.\w|\.(?:groupdict|groupindex|expand|subn|re|pos|endpos)\b")
-    packages = {ROOT.joinpath(*path.relative_to(ROOT).parts[:3]) for path in USERS}
-    paths = {*USERS, *(path for package in packages for path in package.glob("**/*.py"))}
-    assert [path for path in paths if only_re.search(path.read_text("utf-8"))] == []

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fidelity.domains.accounting.patterns import LONGEST_NAME, search_cost
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import Node, Source
 
 _GROUP_NUMBER = compiled(r"\\([0-9])")
@@ -27,7 +26,7 @@ class Alias(NamedTuple):
 
     name: str
     setting: Setting
-    pattern: tuple[re.Pattern[str], int] | None = None
+    pattern: tuple[Pattern, int] | None = None
 
 
 class Aliases:
@@ -97,7 +96,7 @@ def _substituted(name: str, alias: Alias, source: Source) -> str:
     target = alias.setting.value
     source.unpack(search_cost(name, power))
 
-    def replacement(match: re.Match[str]) -> str:
+    def replacement(match: Match) -> str:
         source.unpack(16 + len(target) * (1 + len(name) * ("\\" in target)))
         groups = (match[0], *match.groups(""))
         return _GROUP_NUMBER.sub(lambda number: "".join(groups[int(number[1]) :][:1]), target)

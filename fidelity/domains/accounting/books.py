@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence
 from fnmatch import fnmatchcase
@@ -12,7 +11,7 @@ from typing import NamedTuple
 from fidelity.domains.accounting.kinds import BOOKS, DIRECTIVE, TRANSACTION
 from fidelity.domains.accounting.remarks import note_subjects
 from fidelity.syntax.comments import COMMENT
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import Group, Node, Source
 
 _GLOB = compiled(r"[*?\[]")
@@ -167,7 +166,7 @@ def root_of(source: Source, formats: Sequence[str], read: Callable[[Books, Seque
     return root
 
 
-def outermost_first(books: Books, sources: Sequence[Source], include: re.Pattern[str]) -> list[Source]:
+def outermost_first(books: Books, sources: Sequence[Source], include: Pattern) -> list[Source]:
     """The files, with those last that seem to be included. `include` finds the paths."""
     if len(sources) == 1:
         return list(sources)

@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.remarks import JOURNAL_DATE
 from fidelity.domains.accounting.scope import SYMBOL, Scope, evident_mark, symbol_and_digits, whole_amount
 from fidelity.domains.accounting.transactions import amount_at
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Group, Node, Text, Value
 
 _PRICE = compiled(
@@ -53,7 +51,7 @@ def plain_commodity(scope: Scope, start: int, end: int) -> Node:
     return Group(kinds.DIRECTIVE, children, start, end, key=f"commodity {commodity.meaning}".rstrip())
 
 
-def declare_mark(scope: Scope, sample: re.Match[str]) -> str:
+def declare_mark(scope: Scope, sample: Match) -> str:
     """Learn a commodity's decimal mark from a sample amount, and return its symbol."""
     symbol, digits = symbol_and_digits(sample)
     mark = evident_mark(digits) or ("." if "." in digits else "," if "," in digits else None)

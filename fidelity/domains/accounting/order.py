@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from fidelity.domains.accounting import kinds
 from fidelity.domains.accounting.books import Books, Outcome
 from fidelity.domains.accounting.patterns import LONGEST_NAME, bounded_pattern
 from fidelity.domains.accounting.records import child_of, date_of, keyword_of, postings_of, quantity_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import Kind, Node, Source, walk
 
 # The most pairs of a rule and a posting that are matched. Past it, a rule is taken to match everything.
@@ -96,7 +95,7 @@ def rule_outcomes(books: Books) -> dict[tuple[int, str], list[Outcome]]:
     basis = sum({record.digest for run in runs for record in run if _is_rule(record)})
     budget = _MATCHED
     for run in runs if basis else ():
-        later: list[tuple[Node, re.Pattern[str] | None]] = []
+        later: list[tuple[Node, Pattern | None]] = []
         for record in reversed(run):
             if _is_rule(record):
                 later.append((record, _account_pattern(record)))
@@ -116,12 +115,12 @@ def _is_rule(record: Node) -> bool:
     return record.kind is kinds.RULE or (record.kind is kinds.DIRECTIVE and keyword_of(record) in _BARRIERS)
 
 
-def _account_pattern(rule: Node) -> re.Pattern[str] | None:
+def _account_pattern(rule: Node) -> Pattern | None:
     """The pattern of a rule that looks at account names alone, if it is a cheap one."""
     match = _ACCOUNT_QUERY.fullmatch(rule.children[0].shown) if rule.kind is kinds.RULE else None
     bounded = bounded_pattern(match[1] or match[2]) if match else None
     return bounded[0] if bounded and bounded[1] <= 2 else None
 
 
-def _may_match(pattern: re.Pattern[str] | None, accounts: Sequence[str]) -> bool:
+def _may_match(pattern: Pattern | None, accounts: Sequence[str]) -> bool:
     return pattern is None or any(len(account) > LONGEST_NAME or pattern.search(account) for account in accounts)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 
 #: The longest account name that a pattern is tried on.
 LONGEST_NAME = 200
@@ -14,7 +14,7 @@ _ESCAPE_OR_SET = compiled(r"\\[^0-9]|\[\^?[^\[\]\\&|~]+\]")
 _RISKY = compiled(r"\)[*+]|[{\[\\]|\(\?|[*+?][*+]")
 
 
-def bounded_pattern(text: str) -> tuple[re.Pattern[str], int] | None:
+def bounded_pattern(text: str) -> tuple[Pattern, int] | None:
     """The pattern and the power of a name's length that a search may take, or None if it may take more."""
     if len(text) > LONGEST_NAME or "--" in text:
         return None

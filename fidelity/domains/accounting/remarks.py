@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from fidelity.domains.accounting.amounts import UnreadableError
 from fidelity.domains.accounting.kinds import DATE, METADATA, SECOND_DATE, TAG, TRANSACTION
 from fidelity.syntax.comments import AT_THE_END, COMMENT, UNKNOWN, Comment, Subject, end_of_header, has_blank_line
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Kind, Node, Source, Text, Value
 
 JOURNAL_DATE = r"(?:[0-9]{4}[-/.])?[0-9]{1,2}[-/.][0-9]{1,2}"
@@ -81,11 +80,11 @@ def note_nodes(note: str, start: int, end: int, read_date: DateReader) -> list[N
             return False
         return True
 
-    def take_dates(match: re.Match[str]) -> str:
+    def take_dates(match: Match) -> str:
         dated = [add_date(kind, text) for kind, text in zip((DATE, SECOND_DATE), match.groups(), strict=True) if text]
         return " " if dated and all(dated) else match[0]
 
-    def take_tags(match: re.Match[str]) -> str:
+    def take_tags(match: Match) -> str:
         nodes.extend(Value(TAG, tag, start, end) for tag in match[1][:-1].split(":"))
         return " "
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from copy import copy
 from decimal import Decimal
 from typing import NamedTuple
@@ -21,7 +20,7 @@ from fidelity.domains.accounting.amounts import (
 from fidelity.domains.accounting.entries import Dialect
 from fidelity.domains.accounting.kinds import ACCOUNT, COMMODITY
 from fidelity.domains.accounting.leaves import Leaves
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Inherited, Kind, Node, Source, Value
 
 SYMBOL = r'"[^"\n]*+"|[^\s0-9"+\-.,;@*=(){}\[\]]++'
@@ -165,7 +164,7 @@ class Scope:
         full, settings = self.aliases.expanded_in_turn(full, self.source, top_level=self.dialect == "hledger")
         return full, parents + settings
 
-    def amount(self, match: re.Match[str], *, may_default: bool = True) -> Amount:
+    def amount(self, match: Match, *, may_default: bool = True) -> Amount:
         """The amount that `AMOUNT_PATTERN` matched."""
         shown = match[0]
         if may_default and (known := self.amounts.get(shown)):
@@ -186,7 +185,7 @@ class Scope:
             self.amounts[shown] = amount
         return amount
 
-    def plain_amount(self, match: re.Match[str]) -> Amount | None:
+    def plain_amount(self, match: Match) -> Amount | None:
         """As `amount`, where no directive has a say and the marks leave no doubt; else None."""
         sign, before, inner_sign, digits, bare, after = match.groups("")
         digits = digits or bare
@@ -257,12 +256,12 @@ def evident_mark(number: str) -> str | None:
     return None
 
 
-def symbol_and_digits(amount: re.Match[str]) -> tuple[str, str]:
+def symbol_and_digits(amount: Match) -> tuple[str, str]:
     """Of an amount that `AMOUNT_PATTERN` matched."""
     return (amount[2] or amount[6] or "").strip('"'), amount[4] or amount[5]
 
 
-def whole_amount(text: str) -> re.Match[str]:
+def whole_amount(text: str) -> Match:
     match = AMOUNT_PATTERN.fullmatch(text.strip())
     if match is None:
         raise UnreadableError("not an amount")

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from fidelity.domains.accounting import kinds
@@ -10,7 +9,7 @@ from fidelity.domains.accounting.amounts import Amount, UnreadableError
 from fidelity.domains.accounting.entries import Entry, Posting, Rate, rate_node, transaction_node
 from fidelity.domains.accounting.remarks import JOURNAL_DATE, note_nodes
 from fidelity.domains.accounting.scope import AMOUNT_PATTERN, Scope
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import SYNTAX, Ambiguous, Group, Node, Text, Value
 
 _HEADER = compiled(
@@ -140,7 +139,7 @@ def _date(scope: Scope, text: str) -> Value:
     )
 
 
-def _posting(scope: Scope, entry: Entry, match: re.Match[str], start: int, end: int) -> tuple[Posting, str]:
+def _posting(scope: Scope, entry: Entry, match: Match, start: int, end: int) -> tuple[Posting, str]:
     status, name, rest = match.groups()
     bracket = name[0] if len(name) > 2 and _CLOSING.get(name[0]) == name[-1] else ""
     account = scope.account(name[1:-1].strip() if bracket else name)
@@ -210,7 +209,7 @@ def _read_amounts(scope: Scope, posting: Posting, text: str, in_rule: bool) -> N
         posting.rate = cost
 
 
-def _cost(scope: Scope, text: str, opening: re.Match[str], lot: list[Node]) -> tuple[Rate | None, int]:
+def _cost(scope: Scope, text: str, opening: Match, lot: list[Node]) -> tuple[Rate | None, int]:
     cost, position = None, opening.end()
     if opening["fixed"]:
         lot.append(Value(kinds.OPERATOR, "="))

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from fidelity.domains.audiosyn.orchestra import LONG_STRING, ORCHESTRA, OrchestraReader
 from fidelity.domains.audiosyn.score import SCORE, ScoreReader
 from fidelity.syntax.expressions import BLOCK_COMMENT, STRING, comments_in
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import blanked
@@ -105,7 +105,7 @@ def _before(text: str, offset: int) -> str:
     return text[max(offset - 200, 0) : offset].rpartition("\n")[2]
 
 
-def _shares_a_line(text: str, opening: re.Match[str], end: int) -> bool:
+def _shares_a_line(text: str, opening: Match, end: int) -> bool:
     """Csound passes over whatever stands on the line of a tag."""
     first, newline, rest = text[opening.end() : end].partition("\n")
     if not newline or "<Cs" in (before := _before(text, opening.start())) or "</Cs" in before:
@@ -150,7 +150,7 @@ def _read(source: Source, sections: Sequence[_Section]) -> Group:
     return Group(PIECE, [*parts, *place_comments(source, comments, parts)])
 
 
-def _line(text: str, line: re.Match[str]) -> Node:
+def _line(text: str, line: Match) -> Node:
     """With its indentation, since the section may be a script."""
     before = _before(text, line.start())
     return Verbatim(LINE, (before if before.isspace() else "") + line[0].rstrip(), *line.span())

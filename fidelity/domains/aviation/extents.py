@@ -6,7 +6,7 @@ import re
 from collections.abc import Iterator
 
 from fidelity.syntax.bulletins import RULE
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.stretches import trimmed_end
 
 NUMBER = r"(?:[A-Z]{4}[- ])?[A-Z]?\d{1,5}+/\d{2,5}+"
@@ -45,7 +45,7 @@ def extents_of_notices(text: str) -> Iterator[tuple[int, int]]:
         yield start, _end(text, start, stop, indent)
 
 
-def _starts(text: str) -> list[re.Match[str]]:
+def _starts(text: str) -> list[Match]:
     """A Q line starts a notice that has no number, unless the notice above is still waiting for one."""
     starts = []
     waiting_since = None

@@ -8,7 +8,7 @@ from functools import partial
 from fidelity.domains.aviation.extents import LATE_MARKER, MARKER, NUMBER, PERIOD, extents_of_notices
 from fidelity.syntax.bulletins import bulletin
 from fidelity.syntax.fields import FieldRule, matched_fields, split_fields
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.prose import prose_of
 from fidelity.syntax.stretches import placed_words, squeezed, trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
@@ -55,7 +55,7 @@ def read_notices(source: Source) -> Group:
     return bulletin(source, notices)
 
 
-def _markers(text: str, start: int, end: int) -> dict[str, re.Match[str]]:
+def _markers(text: str, start: int, end: int) -> dict[str, Match]:
     """The first marker of each item, by its letter, in the order of the text."""
     markers = {}
     for match in MARKER.finditer(text, start, end):

@@ -60,7 +60,7 @@ def trigger(value: str) -> str | None:
 
 def offset(value: str) -> str | None:
     match = _OFFSET.fullmatch(value)
-    return match and "".join(match.groups(""))
+    return "".join(match.groups("")) if match else None
 
 
 def rule(value: str) -> str | None:

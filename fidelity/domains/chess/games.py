@@ -6,7 +6,7 @@ import re
 
 from fidelity.domains.chess.lines import MOVES, Line
 from fidelity.domains.chess.unclosed import Mender
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Group, Kind, Node, Source, Value
 
 GAME = Kind("game", record=True)
@@ -88,7 +88,7 @@ class _Game:
         self.fields.append(Value(ESSENTIAL_TAG if name in _ESSENTIAL else TAG, value, start, end, place, meaning))
         tags[name] = meaning
 
-    def check_number(self, mender: Mender, token: re.Match[str]) -> None:
+    def check_number(self, mender: Mender, token: Match) -> None:
         """That of a move. It may show that a variation was not closed."""
         digits, _, dots = token["count"].partition(".")
         number, is_black = int(digits), bool(dots)

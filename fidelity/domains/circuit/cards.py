@@ -7,7 +7,7 @@ import re
 from fidelity.domains.circuit.fields import OPTION, PARAM, PARAMETER, VALUE, WAVEFORMS, Field, Fields
 from fidelity.domains.circuit.spelling import number, words_of
 from fidelity.syntax.expressions import expression, is_balanced
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
 
@@ -167,7 +167,7 @@ class Cards:
             words = words_of(written)
         return [expression(VALUE, words, written, start)] if written else []
 
-    def _model(self, head: re.Match[str], end: int) -> list[Node]:
+    def _model(self, head: Match, end: int) -> list[Node]:
         nodes: list[Node] = [
             Value(NAME, head[1], *head.span(1), None, head[1].lower()),
             Value(MODEL, head[2], *head.span(2), "type", head[2].lower()),

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from math import gcd
 from typing import NamedTuple
+
+from fidelity.syntax.patterns import compiled
 
 #: Translations count in this many parts of a cell, so that every fraction in use is a whole number.
 PARTS = 5040
 
-_TERM = re.compile(r"([-+])(?:([0-9]{1,6}\.?[0-9]{0,16}|\.[0-9]{1,16})(?:/([0-9]{1,4}))?\*?)?([xyz])?")
-_PARTED_WORDS = re.compile(r"[\w.]\s++[\w.]")
+_TERM = compiled(r"([-+])(?:([0-9]{1,6}\.?[0-9]{0,16}|\.[0-9]{1,16})(?:/([0-9]{1,4}))?\*?)?([xyz])?")
+_PARTED_WORDS = compiled(r"[\w.]\s++[\w.]")
 _LONGEST = 200
 # 0.333 is a third, but 0.33 is not.
 _LEAST_DECIMALS = 3

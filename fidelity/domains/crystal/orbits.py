@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from itertools import product
 from typing import Any, NamedTuple
@@ -14,13 +13,14 @@ from fidelity.domains.crystal import tags
 from fidelity.domains.crystal.operators import IDENTITY, PARTS, Operator, rounded_twelfths
 from fidelity.domains.crystal.space_groups import SpaceGroup
 from fidelity.domains.crystal.values import Measured
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Number, canonical_number
 
 AXES = ("atom_site_fract_x", "atom_site_fract_y", "atom_site_fract_z")
 
-_DISPLACEMENT = re.compile(r"(atom_site_aniso_(?:u|b|beta)_)([123])([123])")
-_ELEMENT = re.compile(r"[A-Za-z][a-z]?")
-_PLAIN = re.compile(r"-?[0-9]{1,4}(?:\.([0-9]+))?")
+_DISPLACEMENT = compiled(r"(atom_site_aniso_(?:u|b|beta)_)([123])([123])")
+_ELEMENT = compiled(r"[A-Za-z][a-z]?")
+_PLAIN = compiled(r"-?[0-9]{1,4}(?:\.([0-9]+))?")
 # An image may be rounded to six decimals, or to four where thirds give it no last digit.
 _ROUNDING, _ROUNDING_OF_THIRDS, _NOISE = 5e-7, 5e-5, 1e-13
 # Images as close as this are one atom on a special position.

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Iterator
 from functools import cached_property
@@ -12,6 +11,7 @@ from fidelity.domains.crystal.loops import RAGGED_ROW, read_table
 from fidelity.domains.crystal.rows import rows_of
 from fidelity.domains.crystal.scanner import Header, Item, Loop, Scanner, Statement, Stray
 from fidelity.domains.crystal.values import Malformed, Operators, Values
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
 
 FILE = Kind("CIF")
@@ -20,7 +20,7 @@ FRAME = Kind("save frame")
 VERSION = Kind("CIF version", "remark")
 _COMMENT = Kind("comment", "remark")
 
-_VERSION = re.compile(r"#\\#CIF_(1\.[01]|2\.0)(?!\S)")
+_VERSION = compiled(r"#\\#CIF_(1\.[01]|2\.0)(?!\S)")
 
 
 def read(source: Source) -> Group:

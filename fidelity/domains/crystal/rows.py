@@ -6,7 +6,6 @@ lines and the look of the values show which row is at fault, and the others keep
 
 from __future__ import annotations
 
-import re
 from array import array
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -15,8 +14,9 @@ from functools import cached_property
 from itertools import accumulate, pairwise
 
 from fidelity.domains.crystal.scanner import SHORT_VALUE, Loop, Scanner
+from fidelity.syntax.patterns import compiled
 
-_LOOK = re.compile(r"([?.])$|([-+]?[0-9]++)$|([-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?(?:\([0-9]++\))?)$|()")
+_LOOK = compiled(r"([?.])$|([-+]?[0-9]++)$|([-+]?[0-9.]++(?:[eE][-+]?[0-9]++)?(?:\([0-9]++\))?)$|()")
 _NULL = 1
 # `str.split` takes these for white space.
 _NO_BLANKS = "\x1c\x1d\x1e\x1f"

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed_end
 from fidelity.tree import SYNTAX, Extent, Source
 
@@ -16,29 +17,29 @@ _SHORT = r"""'.*?'(?!\S)|".*?"(?!\S)|['"].*|\S+"""
 _GAP = r"\s*+(?:#.*+\s*+)*+"
 
 #: A value that stands within one line.
-SHORT_VALUE = re.compile(_SHORT, _FLAGS)
+SHORT_VALUE = compiled(_SHORT, _FLAGS)
 
-_NEXT = re.compile(rf"{_GAP}(\S+)", _FLAGS)
-_SKIP = re.compile(_GAP, _FLAGS)
-_VALUE_OR_COMMENT = re.compile(rf"#.*|{_SHORT}", _FLAGS)
-_IS_RESERVED = re.compile(_RESERVED, _FLAGS)
+_NEXT = compiled(rf"{_GAP}(\S+)", _FLAGS)
+_SKIP = compiled(_GAP, _FLAGS)
+_VALUE_OR_COMMENT = compiled(rf"#.*|{_SHORT}", _FLAGS)
+_IS_RESERVED = compiled(_RESERVED, _FLAGS)
 _STATEMENT = rf"(?={_RESERVED})\S++(?:[ \t]++(?>{_SHORT}))?[ \t]*+(?:#.*)?$"
-_STATEMENT_LINE = re.compile(rf"^[ \t]*+{_STATEMENT}", _FLAGS)
-_UNINDENTED_STATEMENT = re.compile(rf"^{_STATEMENT}", _FLAGS)
-_PLAIN_ITEM = re.compile(
+_STATEMENT_LINE = compiled(rf"^[ \t]*+{_STATEMENT}", _FLAGS)
+_UNINDENTED_STATEMENT = compiled(rf"^{_STATEMENT}", _FLAGS)
+_PLAIN_ITEM = compiled(
     rf"""{_GAP}(_\S*+)\s++(?![#;\[{{]|'''|\"\"\"|{_RESERVED})((?>{_SHORT}))(?={_GAP}(?:{_RESERVED}|\Z))""", _FLAGS
 )
-_ENDS_IN_TAG = re.compile(r"[ \t]*_\S+", _FLAGS)
+_ENDS_IN_TAG = compiled(r"[ \t]*_\S+", _FLAGS)
 _LONG_OPENING = {False: "^;", True: "^;|[\\[{]|'''|\"\"\""}
-_OPENS_LONG = {cif2: re.compile(opening, _FLAGS) for cif2, opening in _LONG_OPENING.items()}
+_OPENS_LONG = {cif2: compiled(opening, _FLAGS) for cif2, opening in _LONG_OPENING.items()}
 # Bare values with nothing special in them, taken a line at a time for speed.
 _BARE_VALUES = r"""[^_'"#;\[{\n]+(?<=\S)(?!\S)"""
 _SHORT_VALUES = {
-    cif2: re.compile(rf"(?:{_GAP}(?>{_BARE_VALUES}|(?!{opening}|{_RESERVED})(?:{_SHORT})))*+", _FLAGS)
+    cif2: compiled(rf"(?:{_GAP}(?>{_BARE_VALUES}|(?!{opening}|{_RESERVED})(?:{_SHORT})))*+", _FLAGS)
     for cif2, opening in _LONG_OPENING.items()
 }
-_NESTED = re.compile(rf"""{_GAP}('''|\"\"\"|'[^'\n]*+'|"[^"\n]*+"|[\[\]{{}}]|[^\s\[\]{{}}]++)""", _FLAGS)
-_CIF2 = re.compile(r"#\\#CIF_2\.0(?!\S)")
+_NESTED = compiled(rf"""{_GAP}('''|\"\"\"|'[^'\n]*+'|"[^"\n]*+"|[\[\]{{}}]|[^\s\[\]{{}}]++)""", _FLAGS)
+_CIF2 = compiled(r"#\\#CIF_2\.0(?!\S)")
 
 
 class Tag(NamedTuple):

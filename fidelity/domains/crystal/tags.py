@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 from itertools import takewhile
 from typing import Literal, NamedTuple
+
+from fidelity.syntax.patterns import compiled
 
 OPERATOR = "space_group_symop_operation_xyz"
 OPERATOR_ID = "space_group_symop_id"
@@ -27,7 +28,7 @@ _REPLACED = {
     "symmetry_int_tables_number": GROUP_NUMBER,
     "symmetry_cell_setting": CRYSTAL_SYSTEM,
 }
-_ESSENTIAL = re.compile(
+_ESSENTIAL = compiled(
     r"cell_(?:length_[abc]|angle_(?:alpha|beta|gamma)|volume)"
     r"|space_group_(?:magn_)?(?:name_.*|it_number|number_bns|symop_.*xyz)|symmetry_pdbx_full_space_group_name_h-m"
     r"|atom_site_(?:type_symbol|occupancy|(?:fract|cartn)_(?:[xyz]|xyz))"
@@ -38,16 +39,16 @@ _FILES = (
     *(f"_{suffix}_file" for suffix in ("res", "hkl", "fab", "fcf", "ins")),
     *(f"_refine_{part}_details" for part in ("instruction", "instructions", "reflection", "reflections")),
 )
-_CODE = re.compile(r"geom_.*_site_symmetry(?:_\w)?$")
+_CODE = compiled(r"geom_.*_site_symmetry(?:_\w)?$")
 _IDENTIFYING = frozenset(("id", "code", "label", "name", "version", "doi", "page", "date", "block", "symbol"))
 
 # Where a tag with no full stop has its category's end. Longer names come before their beginnings.
-_CATEGORY = re.compile(
+_CATEGORY = compiled(
     r"(atom_site_aniso|atom_site_moment|atom_site|atom_type|citation_author|citation|geom_[a-z]+|publ_author"
     r"|space_group_symop|symmetry_equiv_pos|refln|diffrn_refln|exptl_crystal_face)_"
 )
 # The columns that name a row: the first of these that any match.
-_NAMING = re.compile(
+_NAMING = compiled(
     r"(atom_site_(?:aniso_|moment_)?label)"
     r"|(atom_site_(?:auth_(?:asym|seq)|label_(?:comp|atom|alt))_id)"
     r"|(geom_.*_label_\w)"
@@ -117,7 +118,7 @@ def _category(tag: str) -> str | None:
     if "." in tag:
         return tag.partition(".")[0]
     known = _CATEGORY.match(tag)
-    return known and known[1]
+    return known[1] if known else None
 
 
 def short_title(tag: str, category: str) -> str:

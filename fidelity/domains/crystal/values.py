@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from functools import cache
 from typing import NamedTuple, Self
@@ -10,6 +9,7 @@ from typing import NamedTuple, Self
 from fidelity.domains.crystal.operators import components_of, read_operator, spell_component
 from fidelity.domains.crystal.scanner import Scanner
 from fidelity.domains.crystal.tags import Field
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Extent, Group, Inherited, Kind, Node, Number, Text, Value, Verbatim, canonical_number
 
 # The two have one name, so that a column under a damaged tag still has the same cells.
@@ -19,11 +19,11 @@ _UNCERTAINTY = Kind("uncertainty")
 _LIST = {False: Kind("list", ordered=True), True: Kind("list", "essential", ordered=True)}
 _TABLE = Kind("table")
 
-_MEASURED = re.compile(r"([-+]?[0-9]*+(?:\.([0-9]*+))?(?:[eE]([-+]?[0-9]{1,9}))?)\(([0-9]++)\)").fullmatch
-_CODE = re.compile(r"([0-9]+)(?:[_ ]([0-9]{3}))?")
-_FOLD = re.compile(r"\\[ \t]*+(?:\n|\Z)")
-_PREFIX = re.compile(r"([^\\\n]+)\\(\\?)[ \t]*+(?:\n|\Z)")
-_BRACKET = re.compile(r"[\[\]{}]")
+_MEASURED = compiled(r"([-+]?[0-9]*+(?:\.([0-9]*+))?(?:[eE]([-+]?[0-9]{1,9}))?)\(([0-9]++)\)").fullmatch
+_CODE = compiled(r"([0-9]+)(?:[_ ]([0-9]{3}))?")
+_FOLD = compiled(r"\\[ \t]*+(?:\n|\Z)")
+_PREFIX = compiled(r"([^\\\n]+)\\(\\?)[ \t]*+(?:\n|\Z)")
+_BRACKET = compiled(r"[\[\]{}]")
 
 
 class Malformed(Exception):
@@ -193,7 +193,7 @@ def _uncertainty(digits: str, exponent: str, decimals: int) -> Node:
     return Number(_UNCERTAINTY, canonical_number(f"{digits}e{int(exponent or 0) - decimals}") or digits)
 
 
-def _symmetry_code(value: Value, code: re.Match[str], operators: Operators) -> Node:
+def _symmetry_code(value: Value, code: Match, operators: Operators) -> Node:
     """`2_655` means the second operator, one cell along a. It changes when that operator does."""
     cells = code[2] or "555"
     written = f"{code[1]}_{cells}"

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property
 
 from fidelity.domains.dbschema import keywords
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 
 _BLOCK = r"/\*(?s:.*?)(?:\*/|\Z)"
 # PostgreSQL's comments nest. Two levels are enough for a comment round code that has comments.
@@ -53,22 +52,22 @@ class Dialect:
         return rf"(?<=[eE])(?<!\w\w){escaping[0]}|{plain}|{backticks}"
 
     @cached_property
-    def quotation(self) -> re.Pattern[str]:
+    def quotation(self) -> Pattern:
         return compiled(self.quoted())
 
     @cached_property
-    def comment(self) -> re.Pattern[str]:
+    def comment(self) -> Pattern:
         lines = {"mysql": r"--(?!\S).*+|#.*+", "sql": r"--.*+|(?<!\S)#(?![>-]).*+"}.get(self.name, r"--.*+")
         return compiled(f"{lines}|{_NESTED_BLOCK if self.name == 'postgresql' else _BLOCK}")
 
     @cached_property
-    def element(self) -> re.Pattern[str]:
+    def element(self) -> Pattern:
         """Passes over an item of a list, as far as it is plain."""
         stops, quoted = self.openers + "$" * self.has_dollar_quotes, self.quoted()
         return compiled(rf"(?:[^,(){stops}]++|{quoted}|\((?:[^(){stops}]++|{quoted})*+\))*+")
 
     @cached_property
-    def token(self) -> re.Pattern[str]:
+    def token(self) -> Pattern:
         """Its groups are named after the sorts of token."""
         escaping = r"'(?:[^'\\]++|\\(?s:.)|'')*+'?"
         patterns = {

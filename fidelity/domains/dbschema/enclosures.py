@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_left
 from collections.abc import Sequence
 from functools import cached_property
 
 from fidelity.domains.dbschema.dialects import DOLLAR_TAG, Dialect
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 
 #: The first words of a statement, by which one that has lost its end is known.
 OPENING = r"(?i:(?:create|alter|drop) ++(?:table|index|unique|view|sequence|type|trigger|function|or)|insert into) "
@@ -28,7 +27,7 @@ class Enclosures:
         self._stray_until: dict[str, int] = {}
 
     @cached_property
-    def _block_word(self) -> re.Pattern[str]:
+    def _block_word(self) -> Pattern:
         dollars = rf"|(?<![\w$])({DOLLAR_TAG})(?s:.*?)(?:\1|\Z)" * self._dialect.has_dollar_quotes
         first = f"(?=[{self._dialect.openers}`$()bBcCeE])"
         return compiled(f"{first}(?:{self._dialect.quoted()}{dollars}|(?P<word>{_BLOCK_WORD}))")

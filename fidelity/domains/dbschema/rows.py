@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -12,7 +11,7 @@ from fidelity.domains.dbschema.effects import QUERYING, describe, mentions
 from fidelity.domains.dbschema.kinds import Statement
 from fidelity.domains.dbschema.spelling import declared, folded
 from fidelity.domains.dbschema.words import NAMES, Words, items
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Group, Node, Source, Value
 
 INSERT_HEAD = compiled(
@@ -32,7 +31,7 @@ class Rows:
         self._dialect = dialect
         self._code = code
 
-    def insert(self, head: re.Match[str], start: int, end: int) -> Statement:
+    def insert(self, head: Match, start: int, end: int) -> Statement:
         dialect, code = self._dialect, self._code
         words = Words(dialect, code, start, head.end())
         children, columns, title, effects = _heading(words, "insert into")

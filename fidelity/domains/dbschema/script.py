@@ -8,7 +8,7 @@ from functools import cache
 
 from fidelity.domains.dbschema.dialects import Dialect
 from fidelity.domains.dbschema.enclosures import OPENING, RESUMPTION, Enclosures
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Extent
 
@@ -51,7 +51,7 @@ class Piece:
 
 
 @cache
-def _plain_code(name: str, openers: str, quoted: str, delimiter: str) -> re.Pattern[str]:
+def _plain_code(name: str, openers: str, quoted: str, delimiter: str) -> Pattern:
     """Passes over what can neither end a statement nor hide its end."""
     stop = re.escape(delimiter)
     dollar = "$" * (name in ("postgresql", "sql"))
@@ -108,7 +108,7 @@ class Script:
                 break
         return position
 
-    def _version(self, position: int) -> re.Match[str] | None:
+    def _version(self, position: int) -> Match | None:
         return _VERSION.match(self._text, position) if self._dialect.may_be_mysql else None
 
     def _comment(self, position: int) -> int:

@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import string
 
 from fidelity.domains.dbschema.dialects import Dialect
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 
 NAME = r'[\w$]++|(?:"[^"]*+")++|(?:`[^`]*+`)++|\[[^\]]*+\]|\'[^\']*+\''
 #: A name that needs no quotes.
@@ -53,7 +52,7 @@ def literal(dialect: Dialect, written: str) -> str:
     if dialect.name != "mysql" or (quote == "'" and "\\" not in written):
         return written if prefix == "e" and "\\" not in written else prefix + written
 
-    def unescaped(match: re.Match[str]) -> str:
+    def unescaped(match: Match) -> str:
         first, second = match[0][0], match[0][1]
         return _ESCAPED.get(second, second) if first == "\\" else quote if first == quote else match[0]
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 
 from fidelity.domains.dbschema import kinds
@@ -13,7 +12,7 @@ from fidelity.domains.dbschema.elements import Elements
 from fidelity.domains.dbschema.kinds import Effects, Key, Statement
 from fidelity.domains.dbschema.spelling import NAME, declared, lookup
 from fidelity.domains.dbschema.words import Words, items
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import SYNTAX, Node, Source, Value
 
@@ -41,7 +40,7 @@ class Tables:
         self._elements = elements
         self._options: dict[str, list[Node]] = {}
 
-    def create(self, head: re.Match[str], start: int, end: int) -> Statement:
+    def create(self, head: Match, start: int, end: int) -> Statement:
         dialect, code = self._dialect, self._code
         name = declared(dialect, head[4])
         table = lookup(dialect, name)

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 
 from fidelity.domains.dns import kinds
 from fidelity.domains.dns.spelling import REST, SINGLE
 from fidelity.domains.dns.types import TYPES
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Node, Value
 
 _RANGE = compiled(r"([0-9]{1,10})-([0-9]{1,10})(?:/([1-9][0-9]{0,9}))?")
@@ -67,7 +66,7 @@ def _field(node: Node, form: str, count: int) -> Value:
 
 
 def _filled(template: str, count: int) -> str:
-    def fill(counter: re.Match[str]) -> str:
+    def fill(counter: Match) -> str:
         if counter[0] == "$$":
             return "$"
         value, width, base = count + int(counter[1] or 0), int(counter[2] or 0), counter[3] or "d"

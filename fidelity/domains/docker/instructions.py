@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Sequence
 from itertools import pairwise
 from operator import itemgetter
@@ -11,7 +10,7 @@ from operator import itemgetter
 from fidelity.domains.docker import kinds
 from fidelity.domains.docker.flags import read_flag
 from fidelity.domains.docker.words import Syntax, json_strings
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.shell import GONE, OPERATOR, read_script
 from fidelity.syntax.tokens import UnreadableError, skip
 from fidelity.tree import SYNTAX, Group, Heading, Kind, Node, Source, Text, Value, Verbatim
@@ -136,7 +135,7 @@ class Instruction:
     def _rest(self) -> tuple[int, int]:
         return self._start + self._at, self._start + len(self._text)
 
-    def _span(self, word: re.Match[str]) -> tuple[int, int]:
+    def _span(self, word: Match) -> tuple[int, int]:
         return self._start + word.start(), self._start + word.start() + len(word[0].rstrip(GONE))
 
     def _value(self, kind: Kind, word: str, start: int, end: int) -> Value:
@@ -185,7 +184,7 @@ class Instruction:
             nodes.append(Value(kinds.STAGE_NAME, words[1], *self._span(rest[1]), meaning=words[1].lower()))
         return nodes
 
-    def _port(self, word: re.Match[str]) -> Node:
+    def _port(self, word: Match) -> Node:
         port = self._syntax.unquoted(word[0])
         meaning = (port if "$" in port else port.lower()).removesuffix("/tcp")
         return Value(kinds.PORT, word[0].replace(GONE, ""), *self._span(word), meaning=meaning)
@@ -202,7 +201,7 @@ class Instruction:
                 raise UnreadableError(f"{keyword} needs a name and a value")
             pairs = [(words[0][0], "=", self._text[words[1].start() :], self._rest())]
         else:
-            pairs = [(*word[0].partition("="), self._span(word)) for word in words]
+            pairs = [(*word.group().partition("="), self._span(word)) for word in words]
         nodes: list[Node] = []
         earlier: set[str] = set()
         for written, equals, value, (start, end) in pairs:

@@ -11,7 +11,7 @@ from fidelity.domains.docker import kinds
 from fidelity.domains.docker.checks import check_stages
 from fidelity.domains.docker.instructions import Instruction, as_set, read_comment
 from fidelity.domains.docker.words import KEYWORDS, Syntax, syntax_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import RAW, SYNTAX, Group, Node, Source, Value, Verbatim, placed_children
@@ -96,7 +96,7 @@ class _Reader:
             else:
                 yield other
 
-    def _lone_delimiter(self, at: int) -> re.Match[str] | None:
+    def _lone_delimiter(self, at: int) -> Match | None:
         """The end of a here-document, if one comes after this line and before the next instruction."""
         if at >= self._searched and (line := _DELIMITER_OR_RESUMED.search(self._source.text, at + 1)):
             if line[1]:

@@ -6,7 +6,7 @@ import json
 import re
 from functools import cache
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.shell import GONE
 from fidelity.syntax.tokens import UnreadableError
 
@@ -58,7 +58,7 @@ class Syntax:
         word = word.replace(GONE, "")
         return self._piece.sub(self._plain, word) if self._special.search(word) else word
 
-    def _plain(self, piece: re.Match[str]) -> str:
+    def _plain(self, piece: Match) -> str:
         match piece.lastgroup:
             case "open":
                 raise UnreadableError("a quote is not closed")

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Hashable, Iterator
 from itertools import chain
 
 from fidelity.domains.earncall.transcript import NAME, PERSON
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import (
     Paragraph,
 )
@@ -16,8 +16,8 @@ from fidelity.tree import Kind, Node, Value
 #: A paragraph in which words have changed their speaker.
 MISATTRIBUTED = Kind("paragraph", "essential", flows=True)
 
-_SENTENCE_END = re.compile(r"(?<=[.?!]) ")
-_WORD = re.compile(r"\w++")
+_SENTENCE_END = compiled(r"(?<=[.?!]) ")
+_WORD = compiled(r"\w++")
 _PHRASE = 4
 
 _Spoken = tuple[str, Node]

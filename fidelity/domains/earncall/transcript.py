@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import partial
 from itertools import pairwise
 
 from fidelity.syntax.outline import UNRANKED
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.prose import (
     Paragraph,
     paragraph_spans,
@@ -56,7 +56,7 @@ _SECTIONS = (
     r"|(?:questions?[- ](?:and|&)[- ]answers?|q ?& ?a)(?:[- ]se(?:ss|ct)ion)?"
 )
 _END = r"[ \t]*+(?=\n)"
-_OPENER = re.compile(
+_OPENER = compiled(
     rf"\n[ \t]*+(?P<all>(?P<rule>[-=_*]{{3,}}+){_END}"
     rf"|(?:(?P<hashes>#{{1,6}}+) ++)?(?:{_BOLD}(?P<section>(?i:{_SECTIONS})){_BOLD}:?{_BOLD}{_END}"
     rf"|(?P<bullet>[-*•] ++)?(?:[\[(]?(?P<time>{_CLOCK})[\])]? ++)?(?P<bold>{_BOLD})(?:(?P<part>[QA]) [-–] )?"
@@ -65,12 +65,12 @@ _OPENER = re.compile(
     rf"(?: ?(?P<colon>:)(?(bold){_BOLD})(?!\S)|{_END}(?!\n[a-z]))"
     r"|(?(hashes)(?P<heading>\S.*+)|(?!))))"
 )
-_JOB = re.compile(r"\b(?:Officer|President|Analyst|Director|Chair\w*|Relations|Research|Head|C[EFOT]O|[ES]?VP)\b")
-_TOPIC = re.compile(r"(?i)\b(?:earnings|transcript|quarter|results|highlights|glossary|statements|outlook|Q[1-4])\b")
-_ABBREVIATED = re.compile(r"\b(?:Inc|Co|Corp|Ltd|LLC|Jr|Sr|[A-Z])\.$")
+_JOB = compiled(r"\b(?:Officer|President|Analyst|Director|Chair\w*|Relations|Research|Head|C[EFOT]O|[ES]?VP)\b")
+_TOPIC = compiled(r"(?i)\b(?:earnings|transcript|quarter|results|highlights|glossary|statements|outlook|Q[1-4])\b")
+_ABBREVIATED = compiled(r"\b(?:Inc|Co|Corp|Ltd|LLC|Jr|Sr|[A-Z])\.$")
 _DETAILS = {"name": "title", "title": "title", "aside": "title", "time": "time", "number": "mark", "part": "part"}
 
-_INLINE_LABEL = re.compile(r"(?<=[.?!\]] )[*_]*+([^\s:.?!][^\n:.?!*_]{0,60}+)[*_]*+:")
+_INLINE_LABEL = compiled(r"(?<=[.?!\]] )[*_]*+([^\s:.?!][^\n:.?!*_]{0,60}+)[*_]*+:")
 
 
 def read_transcript(source: Source) -> Group:
@@ -109,7 +109,7 @@ def read_transcript(source: Source) -> Group:
     return Page(TRANSCRIPT, source, nodes)
 
 
-def _is_label(match: re.Match[str]) -> bool:
+def _is_label(match: Match) -> bool:
     """Whether a line that is shaped like a label is one, as far as that line can tell."""
     name, title = match["name"], match["title"]
     if match["bullet"] and not (title or match["aside"] or match["bold"]):
@@ -125,13 +125,13 @@ def _is_label(match: re.Match[str]) -> bool:
     return not title or match["mark"][0] != "," or bool(match["number"] or _JOB.search(title))
 
 
-def _is_title_line(match: re.Match[str]) -> bool:
+def _is_title_line(match: Match) -> bool:
     """Whether it gives the title of the name on the line above."""
     labelled = any(match.group("colon", "hashes", "bullet", "bold", "time"))
     return not labelled and _JOB.search(match["name"] or "") is not None
 
 
-def _person(text: str, match: re.Match[str], *, listed: bool) -> Node:
+def _person(text: str, match: Match, *, listed: bool) -> Node:
     title_first = match["title"] and _JOB.search(match["name"]) and not _JOB.search(match["title"])
     named = "title" if title_first and " " in match["title"] and listed else "name"
     name = " ".join(match[named].split())
@@ -145,7 +145,7 @@ def _person(text: str, match: re.Match[str], *, listed: bool) -> Node:
     return Heading(PERSON, children, start, end, title=name, level=UNRANKED)
 
 
-def _section(text: str, match: re.Match[str], left: int, right: int) -> Node:
+def _section(text: str, match: Match, left: int, right: int) -> Node:
     words = prose_of(DETAIL, text, left - 1, right - 1, title="")
     start, end = match.start("all") - 1, match.end() - 1
     level = len(match["hashes"] or "")

@@ -15,6 +15,7 @@ from fidelity.domains.emails.boundaries import DECLARED
 from fidelity.domains.emails.headers import FIELD_NAME
 from fidelity.domains.emails.parts import ENVELOPE, Reader
 from fidelity.domains.emails.readings import reconcile
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Domain, Format, Group, Kind, Node, Source
 
 MAILBOX = Kind("mailbox")
@@ -22,20 +23,20 @@ MAILBOX = Kind("mailbox")
 _DASHES = 60
 _USUAL = r"(?i:From|To|Date|Subject|Message-ID|Received|Return-Path|MIME-Version|Content-Type)[ \t]*+:"
 _HEADERS = rf"(?:(?:{FIELD_NAME}:|[ \t]).*+\n)*?{_USUAL}"
-_FIRST = re.compile(rf"^(?:(?:```\w*+)?\n(?={ENVELOPE}|{_HEADERS})|(?={ENVELOPE}|{_USUAL}))", re.MULTILINE)
-_OPENS = re.compile(rf"\s*+(?:{ENVELOPE}|{FIELD_NAME}[ \t]*+:)")
-_FROM_LINE = re.compile(rf"\s*+{ENVELOPE}")
+_FIRST = compiled(rf"^(?:(?:```\w*+)?\n(?={ENVELOPE}|{_HEADERS})|(?={ENVELOPE}|{_USUAL}))", re.MULTILINE)
+_OPENS = compiled(rf"\s*+(?:{ENVELOPE}|{FIELD_NAME}[ \t]*+:)")
+_FROM_LINE = compiled(rf"\s*+{ENVELOPE}")
 _IDENTIFIED = rf"(?:(?:{FIELD_NAME}:|[ \t]).*+\n)*?(?i:Message-ID):"
 # A rule that is far from the right one needs more proof. Those of 30 and 70 dashes are a digest's own (RFC 1153).
 _RULE = (
     rf"(?P<rule>-{{40,69}}+(?=[ \t]*+\n\s*+(?:\Z|(?:{ENVELOPE})?{_HEADERS}))"
     rf"|(?!-{{30}}\s|-{{70}}\s)[-=]{{3,}}+(?=[ \t]*+\n\s*+{_IDENTIFIED}))[ \t]*+"
 )
-_IN_THREAD = re.compile(rf"\n{_RULE}")
-_IN_MBOX = re.compile(rf"\n(?:{_RULE}|(?={ENVELOPE})|(?P<stray>From ))")
-_LEADING_RULE = re.compile(rf"\s*+-{{{_DASHES}}}[ \t]*+\n")
-_CLOSING = re.compile(r"\n--(.+)--[ \t]*+(?=\n)")
-_BLANKS = re.compile(r"\s*+")
+_IN_THREAD = compiled(rf"\n{_RULE}")
+_IN_MBOX = compiled(rf"\n(?:{_RULE}|(?={ENVELOPE})|(?P<stray>From ))")
+_LEADING_RULE = compiled(rf"\s*+-{{{_DASHES}}}[ \t]*+\n")
+_CLOSING = compiled(r"\n--(.+)--[ \t]*+(?=\n)")
+_BLANKS = compiled(r"\s*+")
 
 
 def read_mail(source: Source) -> Group:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.slips import is_slip
 
-DECLARED = re.compile(r"""(?i:boundary)\*?[ \t]*+=[ \t]*+"?(?:[\w.-]*+'[\w-]*+')?([^";\n]++)""")
-_DASHED = re.compile(r"\n--(.++)")
+DECLARED = compiled(r"""(?i:boundary)\*?[ \t]*+=[ \t]*+"?(?:[\w.-]*+'[\w-]*+')?([^";\n]++)""")
+_DASHED = compiled(r"\n--(.++)")
 # A shorter one could resemble a line of the text by chance.
 _SHORTEST_MISSPELT = 8
 

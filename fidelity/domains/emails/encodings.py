@@ -3,16 +3,17 @@
 from __future__ import annotations
 
 import codecs
-import re
 from binascii import a2b_base64, a2b_qp
 from itertools import groupby
 
+from fidelity.syntax.patterns import Match, compiled
+
 _NO_CHARSETS = frozenset(("idna", "punycode", "unicode-escape", "raw-unicode-escape", "undefined", "charmap"))
-_LABEL = re.compile(r"[A-Za-z0-9]++(?:[-_.:][A-Za-z0-9]++)*+").fullmatch
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_LABEL = compiled(r"[A-Za-z0-9]++(?:[-_.:][A-Za-z0-9]++)*+").fullmatch
+_SURROGATE = compiled("[\ud800-\udfff]")
 _WORD = r"=\?([^?\s*]++)(?:\*[\w-]++)?\?(?:[Qq]\?([ ->@-~]*+)|[Bb]\?([A-Za-z0-9+/]*+)=*+)\?="
-_ENCODED_WORD = re.compile(_WORD)
-_ENCODED_WORDS = re.compile(rf"{_WORD}(?:\s*+{_WORD})*")
+_ENCODED_WORD = compiled(_WORD)
+_ENCODED_WORDS = compiled(rf"{_WORD}(?:\s*+{_WORD})*")
 
 
 def codec_of(charset: str) -> str | None:
@@ -55,7 +56,7 @@ def decoded_words(text: str) -> str:
     return _ENCODED_WORDS.sub(_decoded_run, text) if "=?" in text else text
 
 
-def _decoded_run(run: re.Match[str]) -> str:
+def _decoded_run(run: Match) -> str:
     texts = []
     # A character may be cut in two between words.
     for codec, words in groupby(_ENCODED_WORD.finditer(run[0]), lambda word: codec_of(word[1])):

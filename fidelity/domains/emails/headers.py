@@ -9,6 +9,7 @@ from datetime import date
 from urllib.parse import unquote_to_bytes
 
 from fidelity.domains.emails.encodings import characters, codec_of, decoded_words
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 HEADER = Kind("header")
@@ -29,16 +30,16 @@ _ADDRESS_FIELDS = frozenset(
 _QUOTED = r'"(?:[^"\\]++|\\.)*+"'
 _COMMENT = r"\((?:[^()\\]++|\\.|\([^()]*+\))*+\)"
 # A quote or a comment that never closes takes the rest, so that it is looked for only once.
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf'{_QUOTED}|{_COMMENT}|<[^<>]*+>|\[[^\[\]]*+\]|=\?[^?\s]++\?.\?[^?]*+\?=|[^"(<\[,:;]++|["(].*|.', re.S
 )
-_PLAIN_ADDRESS = re.compile(r"(?:([\w -]*+)<([\w.+-]++@)([\w.-]++)>|([\w.+-]++@)([\w.-]++))").fullmatch
-_IS_QUOTED = re.compile(_QUOTED, re.DOTALL).fullmatch
-_ESCAPE = re.compile(r"\\(.)", re.DOTALL)
-_PARAMETER = re.compile(rf'(?:{_QUOTED}|[^;"]++|".*)++', re.DOTALL)
-_COMMENTED = re.compile(rf'((?:{_QUOTED}|[^"(\s]++|\s++(?!\())*+)\s++({_COMMENT})').fullmatch
-_SECTION = re.compile(r"([^*]++)\*(?:([0-9]{1,4})(\*)?)?").fullmatch
-_DATE = re.compile(
+_PLAIN_ADDRESS = compiled(r"(?:([\w -]*+)<([\w.+-]++@)([\w.-]++)>|([\w.+-]++@)([\w.-]++))").fullmatch
+_IS_QUOTED = compiled(_QUOTED, re.DOTALL).fullmatch
+_ESCAPE = compiled(r"\\(.)", re.DOTALL)
+_PARAMETER = compiled(rf'(?:{_QUOTED}|[^;"]++|".*)++', re.DOTALL)
+_COMMENTED = compiled(rf'((?:{_QUOTED}|[^"(\s]++|\s++(?!\())*+)\s++({_COMMENT})').fullmatch
+_SECTION = compiled(r"([^*]++)\*(?:([0-9]{1,4})(\*)?)?").fullmatch
+_DATE = compiled(
     r"(?:([a-z]{3}) ?, ?)?([0-9]{1,2}) ([a-z]{3}) ([0-9]{4}|[0-9]{2}) ([0-9]{1,2}):([0-9]{2})(?::([0-9]{2}))?"
     r"(?: ([-+][0-9]{4}|[a-z]{1,5}))?"
 ).fullmatch

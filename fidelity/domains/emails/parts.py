@@ -14,6 +14,7 @@ from fidelity.domains.emails.descriptions import PROPERTY, Part, describe, is_co
 from fidelity.domains.emails.encodings import characters, codec_of, from_base64, unflowed
 from fidelity.domains.emails.headers import COMMENT, FIELD_NAME, ONCE, Field, header_nodes
 from fidelity.syntax.embedded import Excerpt, read_embedded
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Kind, Node, Source, Text, Value, Verbatim, placed_children
 from fidelity.tree.decoding import composed
@@ -37,13 +38,13 @@ ENVELOPE = rf"From (?:[^\n:]*+(?<=\d):\d\d.*+|\S*+[ \t]*+)\n(?=>?From |{FIELD_NA
 
 # A line of base64.
 _BLOCK_SIZE = 57
-_ENVELOPE = re.compile(rf">?{ENVELOPE}")
-_FIELD = re.compile(rf"({FIELD_NAME})[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?")
-_STRAY_LINES = re.compile(rf"(?:(?!{FIELD_NAME}:).++\n){{1,3}}+(?=[A-Za-z][\w-]*+: )")
+_ENVELOPE = compiled(rf">?{ENVELOPE}")
+_FIELD = compiled(rf"({FIELD_NAME})[ \t]*+:(.*+(?:\n[ \t].*+)*+)\n?")
+_STRAY_LINES = compiled(rf"(?:(?!{FIELD_NAME}:).++\n){{1,3}}+(?=[A-Za-z][\w-]*+: )")
 _HEADING = ONCE | {"to", "cc", "bcc"}
-_ESCAPED_FROM = re.compile(r"^>(?=>*+From )", re.MULTILINE)
-_BASE64 = re.compile(r"[A-Za-z0-9+/= \t\n]*+")
-_NOT_BASE64 = re.compile(r"^[A-Za-z0-9+/= \t]*+[^\n].*+", re.MULTILINE)
+_ESCAPED_FROM = compiled(r"^>(?=>*+From )", re.MULTILINE)
+_BASE64 = compiled(r"[A-Za-z0-9+/= \t\n]*+")
+_NOT_BASE64 = compiled(r"^[A-Za-z0-9+/= \t]*+[^\n].*+", re.MULTILINE)
 _PRINTABLE = bytes(range(32, 256)) + b"\t\n\r"
 
 

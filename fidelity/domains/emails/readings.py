@@ -9,14 +9,15 @@ from itertools import pairwise
 
 from fidelity.domains.emails.parts import BODY, Content, is_prose
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Side, Value, rewrite
 
 WRAPPING = Kind("wrapping", "remark")
 
-_UNESCAPED = re.compile(r"^From ", re.MULTILINE)
+_UNESCAPED = compiled(r"^From ", re.MULTILINE)
 # Lines with the same quote marks and indentation.
-_PARAGRAPH = re.compile(r"^(([> \t]*+).++(?:\n\2[^> \t\n].*+)*+)", re.MULTILINE)
-_GAP = re.compile(r"([ \t\n]++)")
+_PARAGRAPH = compiled(r"^(([> \t]*+).++(?:\n\2[^> \t\n].*+)*+)", re.MULTILINE)
+_GAP = compiled(r"([ \t\n]++)")
 # Aligning the words of an edited paragraph takes quadratic time.
 _MOST_WORDS = 2000
 

@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from itertools import accumulate, pairwise
 
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import Paragraph, paragraphs_in, reconcile_wrapping
 from fidelity.tree import Kind, Node, Side, Value, rewrite
 
 LINE_BREAKS = Kind("line breaks")
 
 # Prose does not give these a capital within a sentence.
-_VERSE_LINE = re.compile(
+_VERSE_LINE = compiled(
     r"[\w,;]\n\s*+(?:And|But|Or|Nor|For|The|That|Of|To|In|On|With|As|Like|When|Where|While|Which|Who|Is|Was) [a-z]"
 )
 # Wrapping by eye leaves a line this much shorter than it might be.

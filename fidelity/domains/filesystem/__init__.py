@@ -18,15 +18,16 @@ from fidelity.domains.filesystem.lines import DU, FIND_LS, GIT, LS_LONG, MANIFES
 from fidelity.domains.filesystem.manifest import read_manifest
 from fidelity.domains.filesystem.prose import body_of
 from fidelity.domains.filesystem.reconcile import reconcile
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Domain, Format, Group, Source
 
 _SAMPLED = 24
 _HEAD = 16_384
 _BY_LINE = {"git": GIT, "find -ls": FIND_LS, "ls -l": LS_LONG, "du": DU, "manifest": MANIFEST}
-_PLAINLY_MANIFEST = re.compile(r"(?:\n|#.*+)*+(?:[0-9]{6} ++(?:-|[0-9]++) .++\n){8}")
-_BRANCHED = re.compile(rf"^(?:[^\S\n]|[│┃║]|\| )*+(?:{BRANCH})", re.MULTILINE)
-_INDENTED = re.compile(r"^[ \t]++\S", re.MULTILINE)
-_LS_HEADER = re.compile(r"(?:\A|\n\n)(?:#.*+\n)*+[^#\n].*+(?<=:)\n|^\.?/.*+(?<=:)\n", re.MULTILINE)
+_PLAINLY_MANIFEST = compiled(r"(?:\n|#.*+)*+(?:[0-9]{6} ++(?:-|[0-9]++) .++\n){8}")
+_BRANCHED = compiled(rf"^(?:[^\S\n]|[│┃║]|\| )*+(?:{BRANCH})", re.MULTILINE)
+_INDENTED = compiled(r"^[ \t]++\S", re.MULTILINE)
+_LS_HEADER = compiled(r"(?:\A|\n\n)(?:#.*+\n)*+[^#\n].*+(?<=:)\n|^\.?/.*+(?<=:)\n", re.MULTILINE)
 
 
 def _layout(source: Source) -> str:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from functools import cache
 
 from fidelity.domains.filesystem import kinds
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import Kind, Node, Number, Value
 
 DIRECTORY = "directory"
@@ -33,7 +34,7 @@ _KINDS = {
     "links": kinds.LINKS,
     "access": kinds.ACCESS,
 }
-_SYMBOLIC = re.compile(r"[-dlpscb](?:[-r][-w][-xsS]){2}[-r][-w][-xtT]")
+_SYMBOLIC = compiled(r"[-dlpscb](?:[-r][-w][-xsS]){2}[-r][-w][-xtT]")
 _TYPE_BITS = {"-": "10", "d": "04", "l": "12", "p": "01", "s": "14", "c": "02", "b": "06"}
 _PERMISSION_BITS = str.maketrans("rwxst-ST", "11111000")
 _SPECIAL_BITS = str.maketrans("sStTx-", "111100")
@@ -41,17 +42,17 @@ _EXECUTABLE = frozenset("1357")
 _TYPES = {"04": DIRECTORY, "12": "link", "16": DIRECTORY, "01": "pipe", "14": "socket"}
 _USUAL_MODES = {"100644": "file", "100755": "executable", "040000": DIRECTORY}
 _MARKS = {"*": "executable", "@": "link", "|": "pipe", "=": "socket"}
-_ROUNDED = re.compile(r"(\d{1,9})(?:\.(\d{1,9}))?([KMGTPE])")
+_ROUNDED = compiled(r"(\d{1,9})(?:\.(\d{1,9}))?([KMGTPE])")
 _ESCAPE = re.compile(rb'\\(?:([0-3][0-7]{2})|([ "\\]))')
 
 
 @cache
-def columns_of(pattern: re.Pattern[str]) -> list[tuple[int, Kind]]:
+def columns_of(pattern: Pattern) -> list[tuple[int, Kind]]:
     """The groups of a line's pattern that are attributes."""
     return [(number, _KINDS[name]) for name, number in pattern.groupindex.items() if name in _KINDS]
 
 
-def read_attributes(line: re.Match[str], columns: list[tuple[int, Kind]]) -> tuple[list[Node], str]:
+def read_attributes(line: Match, columns: list[tuple[int, Kind]]) -> tuple[list[Node], str]:
     """The attributes, and the entry's type if its mode is among them."""
     nodes: list[Node] = []
     entry_type = ""

@@ -17,26 +17,27 @@ from fidelity.domains.filesystem.attributes import (
 )
 from fidelity.domains.filesystem.lines import link_target
 from fidelity.domains.filesystem.listing import Item, Listing
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Group, Node, Source
 
 BRANCH = r"[├└┣┗╠╚╰][─━═┬-]*+|[|`+\\'](?:[-─]{2}[-─]?|_{2,}+(?= )|-(?= ))"
 _BLANK = r"[^\S\n]"
-_LINE = re.compile(
+_LINE = compiled(
     rf"^(?:{_BLANK}|[│┃║]|\|(?![-─]|__++ ))*+(?:(?P<branch>{BRANCH}){_BLANK}*+)?(?P<rest>\S(?:.*\S)?)", re.MULTILINE
 )
-_BRACKET = re.compile(
+_BRACKET = compiled(
     rf"\[ *+(?:(?P<inode>\d++) ++(?=[-a-z]))?(?:{MODE} *+(?:(?P<owner>[^\s\]]++) ++(?:(?P<group>[^\s\]]++) ++)??)??)?"
     rf"(?:(?P<size>{SIZE}) *+)?(?P<modified>{TIME})?(?<!\[)\](?(mode) |  )\s*+(?![#<←])(?=\S)"
 )
 _COLUMNS = columns_of(_BRACKET)
 _MARKER = r"(?:#++|<-++|←|//|--++|[-–—→]|->)"
 # After a name, a wide gap or a marker begins a comment.
-_GAP = re.compile(r"(?<=\S)(?:\s\s|\t|(?<=/) (?!-> )| (?=#+ |<-|←|//|-- ))")
-_NOTE = re.compile(rf"\s*+(?P<marked>(?:{_MARKER}(?:\s++|(?<=[#←/]))(?=\S))?(?P<note>.++))")
-_OWN_COMMENT = re.compile(r"#++(?:\s|$)|<-|←|// ")
+_GAP = compiled(r"(?<=\S)(?:\s\s|\t|(?<=/) (?!-> )| (?=#+ |<-|←|//|-- ))")
+_NOTE = compiled(rf"\s*+(?P<marked>(?:{_MARKER}(?:\s++|(?<=[#←/]))(?=\S))?(?P<note>.++))")
+_OWN_COMMENT = compiled(r"#++(?:\s|$)|<-|←|// ")
 # But `old  notes.txt` is one name.
-_SPACED_NAME = re.compile(r"[^./\s]++(?: [^./\s]++)*+  \w[^#.]*+\.\w{1,4}+")
-SUMMARY = re.compile(rf"(?:{SIZE} used in )?(\d{{1,15}}) director(?:y|ies)(?:, (\d{{1,15}}) files?)?")
+_SPACED_NAME = compiled(r"[^./\s]++(?: [^./\s]++)*+  \w[^#.]*+\.\w{1,4}+")
+SUMMARY = compiled(rf"(?:{SIZE} used in )?(\d{{1,15}}) director(?:y|ies)(?:, (\d{{1,15}}) files?)?")
 # A name with no branch, as Windows lists files, stands where it would with one.
 _BRANCH_WIDTH = 4
 
@@ -80,7 +81,7 @@ def read_drawing(source: Source) -> Group:
     return listing.finish(nested=not whole_paths)
 
 
-def _note(text: str, start: int, end: int) -> re.Match[str]:
+def _note(text: str, start: int, end: int) -> Match:
     note = _NOTE.match(text, start, end)
     assert note
     return note
@@ -114,7 +115,7 @@ def _add(listing: Listing, parent: Item, start: int, end: int, *, branched: bool
     return (parent if item.name.meaning == "." else item), path.count("/") + (path[-1] != "/")
 
 
-def _has_whole_paths(lines: list[re.Match[str]]) -> bool:
+def _has_whole_paths(lines: list[Match]) -> bool:
     """Whether this is `tree -f`, in which each name begins with the root's."""
     first = next((index for index, line in enumerate(lines) if line["branch"]), 0)
     if not first:
@@ -123,7 +124,7 @@ def _has_whole_paths(lines: list[re.Match[str]]) -> bool:
     return 2 * sum(name.startswith(f"{root.rstrip('/')}/") for name in names) > len(names)
 
 
-def _check_summary(source: Source, summary: re.Match[str], items: list[Item]) -> None:
+def _check_summary(source: Source, summary: Match, items: list[Item]) -> None:
     """Only since version 2 does `tree` count the root, and only a mode or a mark tells an empty directory."""
     items = [item for item in items if item.name.meaning != "." and item.start >= 0]
     directories, files = int(summary[1]), int(summary[2] or 0)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from itertools import groupby
 
@@ -19,29 +18,30 @@ from fidelity.domains.filesystem.attributes import (
 )
 from fidelity.domains.filesystem.entries import Entry, recorded
 from fidelity.domains.filesystem.listing import LINE, Item, Listing
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import SYNTAX, Group, Node, Source, Value
 
 _LONG = (
     rf"{MODE}\s++(?P<links>\d++)\s++(?P<owner>\S++)\s++(?:(?P<group>\S++)\s++)?"
     rf"(?P<size>\d++,\s++\d++|{SIZE})\s++(?P<modified>{TIME})\s++(?P<path>.++)"
 )
-MANIFEST = re.compile(rf"(?P<mode>[0-9]{{6}}|40000)\s++(?:(?:-|(?P<size>{SIZE}))\s++)?(?P<path>.++)")
-GIT = re.compile(
+MANIFEST = compiled(rf"(?P<mode>[0-9]{{6}}|40000)\s++(?:(?:-|(?P<size>{SIZE}))\s++)?(?P<path>.++)")
+GIT = compiled(
     r"(?P<mode>[0-9]{6}) (?P<sort>[a-z]++) (?P<object>\w{4,64}+)(?: ++(?:-|(?P<size>\d++)))?\s++(?P<path>.++)"
 )
-FIND_LS = re.compile(rf"(?P<inode>\d++)\s++(?P<blocks>\d++)\s++{_LONG}")
-LS_LONG = re.compile(rf"(?:(?P<inode>\d++)\s++)?{_LONG}")
-DU = re.compile(rf"(?P<usage>{SIZE})(?:\t|  )\s*+(?![-\d]++\t)(?P<path>.++)")
-PATH = re.compile(r"(?P<path>.++)")
+FIND_LS = compiled(rf"(?P<inode>\d++)\s++(?P<blocks>\d++)\s++{_LONG}")
+LS_LONG = compiled(rf"(?:(?P<inode>\d++)\s++)?{_LONG}")
+DU = compiled(rf"(?P<usage>{SIZE})(?:\t|  )\s*+(?![-\d]++\t)(?P<path>.++)")
+PATH = compiled(r"(?P<path>.++)")
 
-_TOTAL = re.compile(rf"total (?P<blocks>{SIZE})")
-_IN_COLUMNS = re.compile(r"""(?P<path>(?:'[^']{1,255}+'|"[^"]{1,255}+")/?(?!\S)|\S++(?: (?!['"])\S++)*+)""")
+_TOTAL = compiled(rf"total (?P<blocks>{SIZE})")
+_IN_COLUMNS = compiled(r"""(?P<path>(?:'[^']{1,255}+'|"[^"]{1,255}+")/?(?!\S)|\S++(?: (?!['"])\S++)*+)""")
 # What ends a quoted or a marked name, `.` or `..`.
 _NOT_PLAIN = "/.'\"*@|="
 _GIT_SORTS = {"04": "tree", "16": "commit"}
 
 
-def read_paths(source: Source, pattern: re.Pattern[str], spell: Callable[[str], str] = str) -> Group:
+def read_paths(source: Source, pattern: Pattern, spell: Callable[[str], str] = str) -> Group:
     listing = Listing(source)
     reader = LineReader(listing, pattern, spell)
     for line in LINE.finditer(source.text, *listing.body):
@@ -53,14 +53,14 @@ class LineReader:
     """`spell` undoes the layout's quoting of a path. `marked`: the path may end in a mark of `-F`."""
 
     def __init__(
-        self, listing: Listing, pattern: re.Pattern[str], spell: Callable[[str], str] = str, *, marked: bool = False
+        self, listing: Listing, pattern: Pattern, spell: Callable[[str], str] = str, *, marked: bool = False
     ) -> None:
         self._listing = listing
         self._pattern = pattern
         self._columns = columns_of(pattern)
         self._spell = spell
         self._marked = marked
-        self._line: re.Match[str]
+        self._line: Match
 
     def read(self, start: int, end: int) -> None:
         """A line that gives a whole path."""
@@ -77,7 +77,7 @@ class LineReader:
         else:
             listing.unreadable(start, end)
 
-    def add(self, parent: Item, line: re.Match[str]) -> None:
+    def add(self, parent: Item, line: Match) -> None:
         listing, path = self._listing, line["path"]
         if path[-1] not in _NOT_PLAIN and "\\" not in path and ">" not in path and not listing.waiting:
             # The usual line makes a finished node at once, or takes the seed's.
@@ -96,7 +96,7 @@ class LineReader:
         children = [Value(kinds.NAME, name, end - len(name), end, None, name), *attributes]
         return Entry(children, start, end, True, entry_type)
 
-    def _add_any(self, parent: Item, line: re.Match[str]) -> None:
+    def _add_any(self, parent: Item, line: Match) -> None:
         attributes, entry_type = read_attributes(line, self._columns)
         path, (start, end), spell = line["path"], line.span("path"), self._spell
         if entry_type == "link" and " -> " in path:
@@ -117,7 +117,7 @@ def link_target(written: str, end: int, spell: Callable[[str], str]) -> Node:
     return Value(kinds.TARGET, written, end - len(written), end, meaning=meaning)
 
 
-def read_ls(source: Source, pattern: re.Pattern[str]) -> Group:
+def read_ls(source: Source, pattern: Pattern) -> Group:
     """Blocks that a blank line parts, each headed by a directory and a colon."""
     listing, text = Listing(source), source.text
     reader = LineReader(listing, pattern, unquoted, marked=True)

@@ -9,13 +9,14 @@ from fidelity.domains.filesystem.attributes import DIRECTORY
 from fidelity.domains.filesystem.entries import Entry
 from fidelity.domains.filesystem.prose import body_of
 from fidelity.syntax.comments import AT_THE_END, Comment, Subject, end_of_header, has_blank_line
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import NOWHERE, Extent, Group, Node, Source, Text, Value, placed_children
 
-LINE = re.compile(r"\S(?:.*\S)?")
-_TWO_ENTRIES = re.compile(r".*+\n[^#\n]")
+LINE = compiled(r"\S(?:.*\S)?")
+_TWO_ENTRIES = compiled(r".*+\n[^#\n]")
 # `#draft#` is a file.
-_COMMENT = re.compile(r"#++(?:\s|$)")
-_NO_ENTRY = re.compile(r"```|(?:find|ls|du): |^(?:\.{3}|…) \(?\w", re.MULTILINE)
+_COMMENT = compiled(r"#++(?:\s|$)")
+_NO_ENTRY = compiled(r"```|(?:find|ls|du): |^(?:\.{3}|…) \(?\w", re.MULTILINE)
 
 
 class Item:
@@ -47,7 +48,7 @@ class Item:
         self.listed = False
         self.type = ""
         self.attributes: list[Node] = []
-        self.note: list[re.Match[str]] = []
+        self.note: list[Match] = []
         self.contents: list[Item | Entry] = []
         self.index: dict[str, int] = {}
         self.below: dict[str, Item] = {}
@@ -212,5 +213,5 @@ class Listing:
         return 0 < start - end < 20 and self.source.text[end:start].isspace()
 
 
-def _note(lines: list[re.Match[str]]) -> Node:
+def _note(lines: list[Match]) -> Node:
     return Text(kinds.NOTE, " ".join(line["note"] for line in lines), lines[0].start("note"), lines[-1].end("note"))

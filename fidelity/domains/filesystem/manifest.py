@@ -6,7 +6,6 @@ take from the seed. Any other line is read as in the other layouts.
 
 from __future__ import annotations
 
-import re
 from functools import partial
 
 from fidelity.domains.filesystem import kinds
@@ -14,14 +13,15 @@ from fidelity.domains.filesystem.attributes import type_of
 from fidelity.domains.filesystem.entries import Entry, recorded
 from fidelity.domains.filesystem.lines import MANIFEST, LineReader
 from fidelity.domains.filesystem.listing import LINE, Listing
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Group, Node, Number, Source, Value
 
 # A mode, a size or `-`, the directories, and a name that needs no second look.
-_PLAIN = re.compile(
+_PLAIN = compiled(
     r"([0-9]{6}) ++(?:-|(0|[1-9][0-9]*+)) ++(?!\s|[kKMGTPEB]i?B?\s)((?:[^/\n]++/)*+)([^/\n>]++)(?<![.\s])(?=\n)"
 )
-_DIRECTORY = re.compile(r"[0-9]{6} ++- ++(.++)(?:\n[0-9]{6} ++\S++ ++\1/.*+)*+")
+_DIRECTORY = compiled(r"[0-9]{6} ++- ++(.++)(?:\n[0-9]{6} ++\S++ ++\1/.*+)*+")
 # Each level goes through its lines again.
 _DEEPEST = 12
 
@@ -57,12 +57,12 @@ def read_manifest(source: Source) -> Group:
     return listing.finish()
 
 
-def _directory(source: Source, line: re.Match[str]) -> Entry:
+def _directory(source: Source, line: Match) -> Entry:
     start = line.start()
     return recorded(source, start, skip(_DIRECTORY, source.text, start), partial(_read_directory, source, line))
 
 
-def _read_directory(source: Source, own: re.Match[str], start: int, end: int) -> Entry:
+def _read_directory(source: Source, own: Match, start: int, end: int) -> Entry:
     text, done, path = source.text, own.end(), f"{own[3]}{own[4]}/"
     if path.count("/") >= min(_DEEPEST, source.options.max_depth):
         raise _IrregularError
@@ -81,11 +81,11 @@ def _read_directory(source: Source, own: re.Match[str], start: int, end: int) ->
     return Entry(children, start, end, True, type_of(own[1]), shapes)
 
 
-def _file(line: re.Match[str]) -> Entry:
+def _file(line: Match) -> Entry:
     return Entry(_values(line), line.start(), line.end(), True, type_of(line[1]))
 
 
-def _values(line: re.Match[str]) -> list[Node]:
+def _values(line: Match) -> list[Node]:
     mode, size, _, name = line.groups()
     values: list[Node] = [
         Value(kinds.NAME, name, line.start(4), line.end(), None, name),

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
+from fidelity.syntax.patterns import compiled
 
 # Three words or more, the first with a capital and a later one without, and a closing mark.
 _SENTENCE = r"[A-Z][a-z'\u2019]*+[,.!]?+(?=.* [a-z])(?: [^\s#<]++){2,}+"
 _FENCE = r"```.*+"
 # A line with a colon may head a block of `ls -R`, but then bare names follow it.
 _INTRODUCTION = rf"{_SENTENCE}(?<=:)(?=\n(?:\n|```|\S*/|\.:?\n(?!\.\.\n)|.*+\n[├└]))"
-_OPENING = re.compile(rf"(?:\n*+(?:{_FENCE}|{_INTRODUCTION}|(?!.*/){_SENTENCE}(?<=[.!?]))\n)*+")
-_CLOSING = re.compile(rf"{_SENTENCE}(?<=[.!?:])")
+_OPENING = compiled(rf"(?:\n*+(?:{_FENCE}|{_INTRODUCTION}|(?!.*/){_SENTENCE}(?<=[.!?]))\n)*+")
+_CLOSING = compiled(rf"{_SENTENCE}(?<=[.!?:])")
 
 
 def body_of(text: str) -> tuple[int, int]:

@@ -10,7 +10,7 @@ from fidelity.domains.fonteng.names import check_names
 from fidelity.domains.fonteng.rules import LIGATURE, RULE, SINGLE, fault_of, plain_rule
 from fidelity.domains.fonteng.statements import CLASS, FIELD, read_statement
 from fidelity.domains.fonteng.words import ANONYMOUS_BLOCK, STRING, TAG
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.syntax.stretches import blanked, trimmed_end
 from fidelity.syntax.tokens import UnreadableError
@@ -134,7 +134,7 @@ class _Reader:
             self._source.problem("bad-rule", fault, node)
         return node
 
-    def _other(self, item: re.Match[str]) -> Node:
+    def _other(self, item: Match) -> Node:
         if item["include"]:
             name = item["file"].strip()
             return Value(INCLUDE, name, *item.span("include"), title=f"include {name}")
@@ -146,7 +146,7 @@ class _Reader:
         start, end = item.span("anon" if item["anon"] else "statement")
         return self._source.raw(start, trimmed_end(self._text, start, end), "the statement is not ended")
 
-    def _begin(self, item: re.Match[str]) -> None:
+    def _begin(self, item: Match) -> None:
         blocks, start = self._open, item.start("statement")
         written = item["statement"].rstrip()
         words, header = written.split(), _HEADER.fullmatch(written)
@@ -164,10 +164,10 @@ class _Reader:
                 scope = "table"
             elif words[0] != "lookup" and header[1] in _VERTICAL:
                 scope = "vertical"
-        blocks.append(_Block(start, " ".join(words[:2]), header and header[1], scope, [head]))
+        blocks.append(_Block(start, " ".join(words[:2]), header[1] if header else None, scope, [head]))
         self._source.check_depth(len(blocks))
 
-    def _end(self, item: re.Match[str]) -> None:
+    def _end(self, item: Match) -> None:
         blocks, tag, at = self._open, item["tag"], item.span("close")
         if len(blocks) == 1:
             blocks[0].children.append(self._source.raw(*at, "no block is open"))

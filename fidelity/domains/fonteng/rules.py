@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 
 from fidelity.domains.fonteng.words import INTEGER, KEYWORDS, PART, SPELLED_OUT, part, value_record, words_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
 
@@ -60,7 +60,7 @@ def _kind(glyphs: str, by: str) -> Kind:
     return LIGATURE if " " in glyphs else SINGLE
 
 
-def read_rule(text: str, head: re.Match[str], end: int, scope: str) -> Node:
+def read_rule(text: str, head: Match, end: int, scope: str) -> Node:
     """The glyphs that it applies to, what it does to them, and its type unless that follows from the two."""
     start, middle = head.span()
     keywords = " ".join([SPELLED_OUT.get(word, word) for word in head.groups() if word])

@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.fonteng.rules import RULE_HEAD, read_rule
 from fidelity.domains.fonteng.words import SPELLED_OUT, STRING, TOKEN, part, value_record, words_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Value, Verbatim
 
@@ -101,7 +99,7 @@ def _size(words: list[str]) -> list[str]:
     return words[:3] if words[2:] == ["0", "0", "0"] else words
 
 
-def _tenths(size: re.Match[str]) -> str:
+def _tenths(size: Match) -> str:
     return str(int(size[1] + size[2]))
 
 
@@ -115,7 +113,7 @@ def _name_record(words: list[str]) -> list[str]:
     return [*words[:count], *ids, string]
 
 
-def _unescaped(escape: re.Match[str]) -> str:
+def _unescaped(escape: Match) -> str:
     character = chr(int(escape[1], 16))
     return character if character.isprintable() and character not in '\\"' else escape[0].lower()
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.domains.foodmenu.prices import Priced, respelled
 from fidelity.syntax.numerals import measured
 from fidelity.syntax.outline import Line, digests_in, plain
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Mark, Node, Text, Value
 
 DISH = Kind("dish", record=True, ordered=True)
@@ -21,20 +21,20 @@ ALLERGENS = Kind("allergens", "essential", loose=True, family="detail")
 ALLERGEN = Kind("allergen", "essential")
 
 #: `Allergens: nuts`
-FIELD = re.compile(r"(?:\*\*)?([A-ZÀ-Þ][\w /-]{1,24}+)(?::\*\*|\*\*:|:) ++(?=\S)")
+FIELD = compiled(r"(?:\*\*)?([A-ZÀ-Þ][\w /-]{1,24}+)(?::\*\*|\*\*:|:) ++(?=\S)")
 
 _CODE = r"(?:[A-Z][A-Za-z]?|[A-Z]{3}|[a-rv]|vg|ve|gf|df|[Vv]egan|[Vv]egetarian)"
 _CODES = rf"{_CODE}(?:, ?{_CODE}){{0,12}}"
 _TAGS = rf"\s*+(?:\[{_CODES}\]|\({_CODES}\))"
-_LEADING_TAGS = re.compile(rf"(?:{_TAGS})++(?![(\w])")
-_TRAILING_TAGS = re.compile(rf"(?:{_TAGS})++$")
-_TAG = re.compile(r"([\[(])([^\])]++)")
-_CAPITALS = re.compile(r"(?:(?:[^\sa-zß-ÿ]*?[A-ZÀ-Þ]){2}[^\sa-zß-ÿ]*+ (?:& )?){2,}+(?=.{0,30}[a-z])")
-_SEPARATOR = re.compile(r" [-–—] |: ")
-_BOLD_NAME = re.compile(r"\*\*([^*]++)\*\*(?=\s++[^\s(\[])")
-_ALLERGENS_LABEL = re.compile(r"(?i:al+[eé]rg|contains|may contain|diet|vegan|vegetarian|gluten|halal|kosher)")
+_LEADING_TAGS = compiled(rf"(?:{_TAGS})++(?![(\w])")
+_TRAILING_TAGS = compiled(rf"(?:{_TAGS})++$")
+_TAG = compiled(r"([\[(])([^\])]++)")
+_CAPITALS = compiled(r"(?:(?:[^\sa-zß-ÿ]*?[A-ZÀ-Þ]){2}[^\sa-zß-ÿ]*+ (?:& )?){2,}+(?=.{0,30}[a-z])")
+_SEPARATOR = compiled(r" [-–—] |: ")
+_BOLD_NAME = compiled(r"\*\*([^*]++)\*\*(?=\s++[^\s(\[])")
+_ALLERGENS_LABEL = compiled(r"(?i:al+[eé]rg|contains|may contain|diet|vegan|vegetarian|gluten|halal|kosher)")
 # What a guest with an allergy or a diet looks for in running text: a tag, a sign, or the name of a major allergen.
-_WARNING = re.compile(
+_WARNING = compiled(
     rf"\[{_CODES}\]|\({_CODES}\)|[🥜🌰🌾🥛🥚🦐🌱]|\b(?:V|VG|VE|[GDN]F|(?i:gluten|wheat|dairy|milk|lactose|eggs?|soya?"
     r"|(?:pea)?nuts?|sesame|(?:shell)?fish|crustaceans?|mollus[ck]s?|celery|mustard|lupin|sul(?:ph|f)ites"
     r"|vegan|vegetarian)(?:-free)?)\b"

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from fidelity.domains.foodmenu.dishes import FIELD, Row, has_name_in_capitals, read_dish, read_prose
 from fidelity.domains.foodmenu.prices import Price, Priced, guess_price, read_cell, respelled, split_prices
 from fidelity.syntax.outline import ROW, UNRANKED, Line, cells, front_matter, heading, plain, read_outline
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.wrapping import Page
 from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
@@ -17,12 +17,12 @@ SECTION = Kind("section", "essential")
 TITLE = Kind("title", "essential")
 PARAGRAPH = Kind("paragraph", flows=True)
 
-_PRICE_LABEL = re.compile(r"(?i:prices?|cost|preis|prix|precio|prezzo|preço|prijs|cena|harga)")
-_UNFINISHED = re.compile(r"(?:[,&]|[a-z]-|\b(?i:and|with|of|in|on|or|a|the))$")
+_PRICE_LABEL = compiled(r"(?i:prices?|cost|preis|prix|precio|prezzo|preço|prijs|cena|harga)")
+_UNFINISHED = compiled(r"(?:[,&]|[a-z]-|\b(?i:and|with|of|in|on|or|a|the))$")
 _CAPTION_WORDS = 5
 _CARD_LINES = 12
 _MINOR = range(3, UNRANKED)
-_LEADER = re.compile(r"\.{4}|\. \. \. |  [$£€]")
+_LEADER = compiled(r"\.{4}|\. \. \. |  [$£€]")
 
 
 class _Reading(Value):

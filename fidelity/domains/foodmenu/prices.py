@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from fidelity.syntax.numerals import read_amount
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import canonical_number
 
 _SIGNS = {"USD": "$", "US$": "$", "EUR": "€", "GBP": "£", "INR": "₹", "Rs": "₹", "PLN": "zł", "CZK": "Kč", "JPY": "円"}
@@ -25,27 +25,23 @@ _SIZE = (
     r"|pitcher|slice|lunch|dinner|each|person|dozen)|X?[SML]|[0-9]{1,3} ?(?:oz|ml|cl|cm|pcs?|[\"”]))(?![\w'’-])"
 )
 _LEADER = " \t.·…_-–—:|,=*"
-_ANY_PRICE = re.compile(
-    rf"(?=[0-9A-Zkm$£¥€₹₩₽₺₪₱฿₫.])(?<![\w$])(?:(?<![0-9][.,:])|(?=[^0-9]))(?!(?<=\.)\.)(?:{_PRICE})"
-)
+_ANY_PRICE = compiled(rf"(?=[0-9A-Zkm$£¥€₹₩₽₺₪₱฿₫.])(?<![\w$])(?:(?<![0-9][.,:])|(?=[^0-9]))(?!(?<=\.)\.)(?:{_PRICE})")
 # Each price has one of these among its first characters, and they are found much faster.
-_CLUE = re.compile(r"[0-9]|MP|arket")
+_CLUE = compiled(r"[0-9]|MP|arket")
 _BEFORE_CLUE = len("USD .5")
-_NEXT_PRICE = re.compile(rf"[ \t/|,;·•]{{1,80}}+(?:(?P<size>{_SIZE})[ .:]{{1,80}}+)?(?P<price>{_PRICE})")
-_SIZE_BEFORE = re.compile(rf"(?<![\w'’-]){_SIZE}$")
-_SIZE_AFTER = re.compile(rf" ?(?:/ ?|per |(\())?(?P<size>{_SIZE})(?(1)\))")
+_NEXT_PRICE = compiled(rf"[ \t/|,;·•]{{1,80}}+(?:(?P<size>{_SIZE})[ .:]{{1,80}}+)?(?P<price>{_PRICE})")
+_SIZE_BEFORE = compiled(rf"(?<![\w'’-]){_SIZE}$")
+_SIZE_AFTER = compiled(rf" ?(?:/ ?|per |(\())?(?P<size>{_SIZE})(?(1)\))")
 # What may follow the prices of a dish, unlike a figure in a sentence.
-_CLOSING = re.compile(r"\)?(?:\s*+(?:$|[\[(]|\*+$)|[:|]|\s++[-–—|]\s|\s\s|\t| [\U0001f300-\U0001faff])")
-_ENDS_PRICE = re.compile(rf" ?/|{_CLOSING.pattern}")
-_LINKING = re.compile(
-    r"(?:\b(?:of|to|for|at|from|until|by|is|are|than|over|under|and|or|only|No|no)|[+#/]|[0-9] ?[-–])$"
-)
-_FACT = re.compile(
+_CLOSING = compiled(r"\)?(?:\s*+(?:$|[\[(]|\*+$)|[:|]|\s++[-–—|]\s|\s\s|\t| [\U0001f300-\U0001faff])")
+_ENDS_PRICE = compiled(rf" ?/|{_CLOSING.pattern}")
+_LINKING = compiled(r"(?:\b(?:of|to|for|at|from|until|by|is|are|than|over|under|and|or|only|No|no)|[+#/]|[0-9] ?[-–])$")
+_FACT = compiled(
     r"(?i:date|location|address|tel|telephone|phone|fax|hours|open|calories|serves|updated)\b[^:]{0,12}:[^$£€]*+$"
 )
-_HOURS = re.compile(r"[^$£€]{0,60}?\b[0-2]?[0-9]\.[03]0 ?[-–] ?[0-2][0-9]\.[03]0$")
-_OPENING = re.compile(rf"(?:{_PRICE})[ \t.·…_:|–—-]++(?P<words>[^\W\d_].*+)")
-_ENDING = re.compile(rf"(?P<words>.*[^\W\d_]\)?) (?:{_PRICE})")
+_HOURS = compiled(r"[^$£€]{0,60}?\b[0-2]?[0-9]\.[03]0 ?[-–] ?[0-2][0-9]\.[03]0$")
+_OPENING = compiled(rf"(?:{_PRICE})[ \t.·…_:|–—-]++(?P<words>[^\W\d_].*+)")
+_ENDING = compiled(rf"(?P<words>.*[^\W\d_]\)?) (?:{_PRICE})")
 _MOST_WORDS = 8
 
 
@@ -122,7 +118,7 @@ def _is_no_dish(line: str) -> bool:
     return bool((":" in line and _FACT.match(line)) or (line.endswith((".00", ".30")) and _HOURS.match(line)))
 
 
-def _ends_name(line: str, match: re.Match[str], leader: str) -> bool:
+def _ends_name(line: str, match: Match, leader: str) -> bool:
     """Whether a number stands apart from the price after it, as a vintage does."""
     following = _NEXT_PRICE.match(line, match.end())
     if following is None or match["market"] or "/" in following[0]:
@@ -130,7 +126,7 @@ def _ends_name(line: str, match: re.Match[str], leader: str) -> bool:
     return _has_currency(following) or (len(leader) < 3 and match[0].isdigit() and not following["size"])
 
 
-def _is_bare_price(match: re.Match[str], words: str, leader: str, rest: str) -> bool:
+def _is_bare_price(match: Match, words: str, leader: str, rest: str) -> bool:
     """Whether a number with no currency stands where only a price would."""
     figure = match["figure"] or ""
     if words.endswith("(") or (figure.startswith("0") and figure.isdigit()):
@@ -142,11 +138,11 @@ def _is_bare_price(match: re.Match[str], words: str, leader: str, rest: str) -> 
     return not later and (is_led or (len(figure) < 4 and words.count(" ") < _MOST_WORDS and not words[:1].islower()))
 
 
-def _has_currency(match: re.Match[str]) -> bool:
+def _has_currency(match: Match) -> bool:
     return bool(match["before"] or match["after"])
 
 
-def _run_of_prices(line: str, first: re.Match[str], size: str | None) -> tuple[list[Price], int]:
+def _run_of_prices(line: str, first: Match, size: str | None) -> tuple[list[Price], int]:
     """The prices that follow one another, and where they end. Their sizes stand all before or all after them."""
     prices = []
     sizes_lead = size is not None
@@ -176,7 +172,7 @@ def respelled(text: str) -> str:
     return _ANY_PRICE.sub(lambda match: _meaning(match, "") if _has_currency(match) else match[0], text)
 
 
-def _meaning(match: re.Match[str], gap: str = " ") -> str:
+def _meaning(match: Match, gap: str = " ") -> str:
     if match["market"]:
         return "market price"
     amount = read_amount(match["figure"].rstrip(".,/-–"))

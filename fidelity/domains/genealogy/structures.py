@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
 from functools import cache
@@ -10,7 +9,7 @@ from operator import itemgetter
 
 from fidelity.domains.genealogy.index import LABEL, Target
 from fidelity.domains.genealogy.tags import ASIDE, BOOKKEEPING, RECORD, RECORDS, REMARK, VALUE, VITAL, Tag, tag_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.syntax.serials import whole_number
 from fidelity.syntax.sniffing import HEAD
 from fidelity.syntax.stretches import squeezed
@@ -22,11 +21,11 @@ _NOBODY = "@VOID@"
 _UNREAD = "~"  # sorts after every tag
 _RANK, _NODE = itemgetter(0), itemgetter(1)
 
-Line = re.Match[str]
+Line = Match
 
 
 @cache
-def _structures(level: int) -> re.Pattern[str]:
+def _structures(level: int) -> Pattern:
     """A line's level, label, tag and value, and all below it. Or else a line that is none."""
     closing = "|".join(map(str, range(level + 1)))
     below = rf"(?:\n\s*+(?!0?(?:{closing})[ \t]++(?:@[^@\n]++@[ \t]++)?\w++(?!\S))\S.*+)*+"

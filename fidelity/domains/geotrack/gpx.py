@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from dataclasses import replace
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element, read_xml
 from fidelity.syntax.xml.datatypes import date_time, decimal
 from fidelity.syntax.xml.typed import TypedBuilder
@@ -18,7 +18,7 @@ LEADING_TRACK = Kind("element", "essential", ordered=True)
 _LISTS = {"rte": Kind("routes", ordered=True, joins=True), "trk": Kind("tracks", ordered=True, joins=True)}
 _POINTS = ("wpt", "rtept", "trkpt")
 # `007` may be a code, and `12e345` a colour.
-_IS_QUANTITY = re.compile(r"[-+]?(?:0|[1-9][0-9]*+)(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?+)?+").fullmatch
+_IS_QUANTITY = compiled(r"[-+]?(?:0|[1-9][0-9]*+)(?:\.[0-9]*+(?:[eE][-+]?[0-9]++)?+)?+").fullmatch
 
 
 def _degrees(limit: int) -> Field:

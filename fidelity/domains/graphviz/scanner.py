@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import Source
 
 KEYWORDS = frozenset(("strict", "graph", "digraph", "subgraph", "node", "edge"))
@@ -30,7 +29,7 @@ _ESCAPE = compiled(r"\\(?s:.)")
 _UNESCAPED = {'\\"': '"', "\\\n": ""}
 
 
-def _lexicon(string: str, html: str, plain_list: str = "(?!)") -> re.Pattern[str]:
+def _lexicon(string: str, html: str, plain_list: str = "(?!)") -> Pattern:
     return compiled(
         rf"{_GAP}(?:(?P<word>{_WORD})|(?P<list>{plain_list})|(?P<mark>->|--|[][{{}}=;,:+])"
         rf"|(?P<id>{string}|{_NUMERAL}|{html})|(?P<comment>(?://|#).*+|/\*(?s:.*?)(?:\*/|\Z))"

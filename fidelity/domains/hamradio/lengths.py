@@ -6,7 +6,7 @@ import re
 from itertools import islice
 
 from fidelity.domains.hamradio.fields import may_hold_markup
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 
 #: A name, a length and a type indicator. A tag with no length ends a record or the header, or has lost it.
 TAG = compiled(r"<([A-Za-z_][\w.-]*+(?:(?: [\w.-]++)++(?=:[0-9]))?)(?::[ \t]*+([0-9]{0,12}+)(?::(\w*+))?)?>")
@@ -36,7 +36,7 @@ def measure(run: str, length: int) -> tuple[int, bool]:
     return (len(run[: aside.start()].rstrip()) if aside else ink), False
 
 
-def end_of_quoting_value(text: str, tag: re.Match[str], limit: int) -> int | None:
+def end_of_quoting_value(text: str, tag: Match, limit: int) -> int | None:
     """The end of a value that holds what looks like tags. None if its length has merely run into sound fields."""
     if not tag[2] or not may_hold_markup(tag[1].upper()):
         return None
@@ -50,7 +50,7 @@ def end_of_quoting_value(text: str, tag: re.Match[str], limit: int) -> int | Non
     return None
 
 
-def _are_sound(text: str, tags: list[re.Match[str]], end: int, limit: int) -> bool:
+def _are_sound(text: str, tags: list[Match], end: int, limit: int) -> bool:
     """Whether those before `end` are fields and ends of records in their own right."""
     done = 0
     for index, tag in enumerate(tags):

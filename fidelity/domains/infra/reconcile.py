@@ -3,14 +3,13 @@
 from __future__ import annotations
 
 import posixpath
-import re
 from collections import Counter
 from collections.abc import Callable, Hashable, Iterator, Mapping, Sequence
 
 from fidelity.domains.infra.kinds import BLOCK, EXPRESSION, SCOPE, SERIES, STRING
 from fidelity.domains.infra.modules import Configuration
 from fidelity.options import Options
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.reconciling import by_name
 from fidelity.syntax.remarks import reconcile_remarks
 from fidelity.tree import FILE, Group, Node, Side, rewrite, walk
@@ -118,7 +117,7 @@ def _with_old_references(seed: Node, candidate: Node) -> Node:
 def _by_content(records: Mapping[str, Node]) -> dict[Hashable, list[str]]:
     """Their names, by their type and all that they hold but references to one another."""
 
-    def masked(address: re.Match[str]) -> str:
+    def masked(address: Match) -> str:
         return "" if address[0] in records else address[0]
 
     found: dict[Hashable, list[str]] = {}
@@ -128,7 +127,7 @@ def _by_content(records: Mapping[str, Node]) -> dict[Hashable, list[str]]:
     return found
 
 
-def _respelled(node: Node, spell: Callable[[re.Match[str]], str]) -> str:
+def _respelled(node: Node, spell: Callable[[Match], str]) -> str:
     """A leaf's meaning with each address in its code spelled anew."""
     if node.kind is STRING:
         return _INTERPOLATION.sub(lambda code: _ADDRESS.sub(spell, code[0]), node.meaning)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from typing import NamedTuple
 
@@ -10,7 +9,7 @@ from fidelity.domains.infra.kinds import STRING
 from fidelity.domains.infra.scanner import Scanner
 from fidelity.domains.infra.terms import PART, Part, Term, escaped, on_one_line, string_term
 from fidelity.syntax.data import unescaped
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.tokens import UnreadableError
 
 _INERT = r"\$\$\{|%%\{|[$%](?!\{)"
@@ -131,7 +130,7 @@ def _decoded(literal: str) -> str:
     return unescaped(_ESCAPE.sub(_character, literal)).replace("${", "$${").replace("%{", "%%{")
 
 
-def _character(escape: re.Match[str]) -> str:
+def _character(escape: Match) -> str:
     if len(escape[0]) > 3:
         return chr(int(escape[0][2:], 16))
     if escape[0] not in _ESCAPED:

@@ -21,6 +21,7 @@ from fidelity.domains.jobboard.fields import (
     role_of,
 )
 from fidelity.syntax.outline import UNRANKED
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.prose import PARAGRAPH, paragraph_spans, prose_of
 from fidelity.syntax.stretches import trimmed_end
 from fidelity.tree import Column, Group, Heading, Kind, Node, Source, Table, Value
@@ -38,7 +39,7 @@ _BULLET = r"[-*+•·▪◦●]"
 _END = r"[ \t]*+$"
 _KEY = r"[^\W\d_a-z](?:_?[^\W_]|['’/&-]){0,30}+(?: (?:[^\W_]|['’/&()-]){1,30}+){0,3}+"
 _ID = r"\[(?P<id>[A-Z]{2,8}+-?\d[\w-]{0,20}+)\](?![(:\[])|(?P<bare_id>JOB-\d++)\b"
-_OPENER = re.compile(
+_OPENER = compiled(
     rf"^(?P<indent>[ \t]*+)(?:(?P<rule>[-=_*─═]{{3,}}+){_END}"
     rf"|(?P<table>\|.*+(?:\n[ \t]*+\|.*+)++)"
     rf"|(?:(?P<hashes>#{{1,6}}+) ++)?(?:(?:{_ID})[ \t]*+|(?(hashes)(?P<heading>\S.*+)|(?!)))"
@@ -49,19 +50,19 @@ _OPENER = re.compile(
     rf"|(?P<bullet>{_BULLET})[ \t]++(?=\S)|(?=\d{{1,2}}+[.)] )(?P<number>))",
     re.MULTILINE,
 )
-_BLANK_LINE = re.compile(r"\n[ \t]*+\n")
+_BLANK_LINE = compiled(r"\n[ \t]*+\n")
 # After a short line that could end a value, a line in the margin that starts like a sentence.
-_NEW_SENTENCE = re.compile(r"(?<![,:;/&(*_–—-])(?<!\bof)(?<!\band)\n(?=[A-Z]\S*+ \S++ \S)")
+_NEW_SENTENCE = compiled(r"(?<![,:;/&(*_–—-])(?<!\bof)(?<!\band)\n(?=[A-Z]\S*+ \S++ \S)")
 _FULL_LINE = 60
 _NARROWEST = 30
-_KNOWN_KEY = re.compile(KNOWN_KEY, re.IGNORECASE)
-_UNKNOWN_KEY = re.compile(rf"(?!(?i:{KNOWN_KEY}):){_KEY}:")
-_PART = re.compile(r"\s*+\|\s*+|\s++[—–]\s++(?![$€£]?\d[\d,.]*+[kK]?\s*+/)|(?<![\dkK])\s++[—–]\s++")
-_LABELLED = re.compile(rf"({_KEY}):\s++")
-_PLACED = re.compile(r"([^()]*[^()\s])\s*+\(([^()]++)\)")
-_ROW = re.compile(r"\|.*+")
-_CELL = re.compile(r"\|((?:[^|\\\n]++|\\.?)*+)")
-_DELIMITERS = re.compile(r"[-:| \t]++")
+_KNOWN_KEY = compiled(KNOWN_KEY, re.IGNORECASE)
+_UNKNOWN_KEY = compiled(rf"(?!(?i:{KNOWN_KEY}):){_KEY}:")
+_PART = compiled(r"\s*+\|\s*+|\s++[—–]\s++(?![$€£]?\d[\d,.]*+[kK]?\s*+/)|(?<![\dkK])\s++[—–]\s++")
+_LABELLED = compiled(rf"({_KEY}):\s++")
+_PLACED = compiled(r"([^()]*[^()\s])\s*+\(([^()]++)\)")
+_ROW = compiled(r"\|.*+")
+_CELL = compiled(r"\|((?:[^|\\\n]++|\\.?)*+)")
+_DELIMITERS = compiled(r"[-:| \t]++")
 
 #: A row's extent and its cells.
 _Row = tuple[tuple[int, int], list[Node]]
@@ -105,7 +106,7 @@ def firm_breaks(source: Source, body: int) -> Iterator[int]:
 def read_blocks(source: Source, start: int, end: int) -> list[Block]:
     text = source.text
     matches = list(_OPENER.finditer(text, start, end))
-    stops = [*map(re.Match.start, matches), end]
+    stops = [*(found.start() for found in matches), end]
     blocks = list(_paragraphs(text, start, stops[0]))
     indents: list[int] = []
     for match, stop in zip(matches, stops[1:], strict=True):
@@ -153,7 +154,7 @@ def _heading(text: str, start: int, end: int, inside: tuple[int, int], level: in
     return Block("heading", [node], start, end, role_of(name_of(words.shown.strip("*_:"))), level)
 
 
-def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
+def _field_or_head(source: Source, match: Match, stop: int) -> Block:
     text = source.text
     start, left = match.end("indent"), match.end()
     end = _paragraph_end(text, left, stop)
@@ -183,7 +184,7 @@ def _field_or_head(source: Source, match: re.Match[str], stop: int) -> Block:
     return Block("field", [source.record(start, end, read)], start, end, role, UNRANKED, above.isspace())
 
 
-def _is_left_blank(text: str, match: re.Match[str]) -> bool:
+def _is_left_blank(text: str, match: Match) -> bool:
     """Whether a usual key with no value stands between two fields, and so heads no section."""
     above = text.rfind("\n", 0, max(match.start() - 1, 0)) + 1
     neighbours = (_OPENER.match(text, start) for start in (above, match.end() + 1))
@@ -194,7 +195,7 @@ def _is_left_blank(text: str, match: re.Match[str]) -> bool:
     )
 
 
-def _head(text: str, match: re.Match[str], end: int) -> Iterator[Node]:
+def _head(text: str, match: Match, end: int) -> Iterator[Node]:
     """An id and a title, or a whole posting in one line: `[JOB-7] Title — Employer (Place) — Pay — Key: value`."""
     group = "id" if match["id"] else "bare_id"
     yield Value(ESSENTIAL, match[group], *match.span(group), ID)

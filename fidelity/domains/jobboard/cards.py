@@ -6,13 +6,14 @@ import re
 
 from fidelity.domains.jobboard.blocks import Block
 from fidelity.domains.jobboard.fields import PAY, TITLE, read_field
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import PARAGRAPH, prose_of
 
 _SHORT = r"[^\W_a-z].{1,80}+(?<![.:!?,])"
 _PAY = r"(?:(?:From|Up to) )?[$€£]\d.{0,60}+"
 _NEXT = r"\n[ \t]*+"
 _PARTED = r".{0,80}?(?<!\S)[-–—|·•] "
-_CARD = re.compile(
+_CARD = compiled(
     # `Acme | Analyst | Reno`: sites differ in which part is which.
     r"(?P<headline>(?:[^|\n]{1,80}+\|){2,8}+[^|\n]{1,80}+)$"
     # Any two of the three lines will do, so that a posting which loses one is still a posting.
@@ -21,7 +22,7 @@ _CARD = re.compile(
     rf"(?:(?P<byline>{_SHORT})(?:{_NEXT}(?={_PAY}$))?)?(?P<pay>{_PAY})?$",
     re.MULTILINE,
 )
-_FENCE = re.compile(r"```.*+\n")
+_FENCE = compiled(r"```.*+\n")
 _ROLES = {"headline": TITLE, "title": TITLE, "byline": "byline", "pay": PAY}
 
 

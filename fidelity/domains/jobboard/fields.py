@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.syntax.dates import read_date
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import prose_of
 from fidelity.tree import Group, Kind, Node, Value
 
@@ -24,15 +23,15 @@ _ROLES = {
 }
 #: The keys of essential fields and other usual ones, in lower case.
 KNOWN_KEY = "|".join([*_ROLES.values(), "(?:job |employment )?type|skills|posted|description|department|hours"])
-_ROLE = re.compile("(?:" + "|".join(f"(?P<{role}>{keys})" for role, keys in _ROLES.items()) + r")(?: ?\(.*\))?")
+_ROLE = compiled("(?:" + "|".join(f"(?P<{role}>{keys})" for role, keys in _ROLES.items()) + r")(?: ?\(.*\))?")
 _SETS = frozenset(("skills", "required skills", "key skills", "tech", "tech stack", "technologies", "tags"))
 _DATES = frozenset(("posted", "date posted", "posted on", "date", "closes", "closing date", "deadline", "apply by"))
 # The usual keys, which need no search.
 _USUAL = {"id": ID, "title": TITLE, "company": EMPLOYER, "salary": PAY, "location": PLACE}
 _WITHOUT_ROLE = _SETS | _DATES | {"type", "description"}
-_MEMBER = re.compile(r"(?:[^,(\s]|\([^()]*+\)|\()(?:[^,(]++|\([^()]*+\)|\()*+")
-_BROKEN_WORD = re.compile(r"(?<=\w-)\n[ \t]*+")
-_THOUSANDS = re.compile(r"(?<![\d.,])\d{1,3}+(?:,\d{3})++(?![\d,])")
+_MEMBER = compiled(r"(?:[^,(\s]|\([^()]*+\)|\()(?:[^,(]++|\([^()]*+\)|\()*+")
+_BROKEN_WORD = compiled(r"(?<=\w-)\n[ \t]*+")
+_THOUSANDS = compiled(r"(?<![\d.,])\d{1,3}+(?:,\d{3})++(?![\d,])")
 # A longer value is a sentence, and is compared word by word.
 _LONGEST_VALUE = 100
 
@@ -41,7 +40,7 @@ def role_of(name: str) -> str | None:
     if name in _USUAL or name in _WITHOUT_ROLE:
         return _USUAL.get(name)
     match = _ROLE.fullmatch(name)
-    return match and match.lastgroup
+    return match.lastgroup if match else None
 
 
 def name_of(key: str) -> str:

@@ -8,12 +8,13 @@ from functools import partial
 from fidelity.domains.jobboard.blocks import Block, read_blocks
 from fidelity.domains.jobboard.fields import ESSENTIAL, ID, TITLE, read_field, role_of
 from fidelity.domains.jobboard.postings import make_posting, posting_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Source, Value
 
-_POSTING = re.compile(
+_POSTING = compiled(
     r"^(\[JOB-\d{1,9}+\] [^\s|—–][^\n|—–]*+(?:\n(?!Total)[A-Z][a-z]{1,20}+: \S.*+)++)\n++(?:---+$|\Z)", re.MULTILINE
 )
-_FIELD = re.compile(r"\n(\w++): (.*\S)")
+_FIELD = compiled(r"\n(\w++): (.*\S)")
 
 
 def read_listed(source: Source, done: int) -> list[Block]:

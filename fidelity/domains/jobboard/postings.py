@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
@@ -12,6 +11,7 @@ from fidelity.domains.jobboard.blocks import Block
 from fidelity.domains.jobboard.cards import read_card
 from fidelity.domains.jobboard.fields import EMPLOYER, ESSENTIAL, ID, PAY, PLACE, TITLE, role_of
 from fidelity.syntax.outline import UNRANKED
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 POSTING = Kind("posting", ordered=True, loose=True, record=True)
@@ -20,15 +20,15 @@ LONG_POSTING = Kind("posting", ordered=True, loose=True)
 _LONG = 60
 _FIXED = {importance: Kind("field", importance) for importance in ("essential", "ordinary")}
 
-_BOARD = re.compile(r"(?i)\b(?:jobs|job board|openings|positions|vacancies|careers|roles|listings|postings)\b")
-_SECTION = re.compile(
+_BOARD = compiled(r"(?i)\b(?:jobs|job board|openings|positions|vacancies|careers|roles|listings|postings)\b")
+_SECTION = compiled(
     r"(?i)\W*+(?:about\b|how to|what\b|who\b|why\b|(?:\w++ ){0,2}(?:information|details|overview|summary|description"
     r"|facts|glance|benefits|requirements|responsibilities|qualifications|offer|terms)\W*+$)"
 )
-_TOPIC = re.compile(r"(?i)\b(?:the|our|your?|we|us|apply|duties|perks|skills|experience|culture|contact|process)\b|\?")
-_TOTAL = re.compile(r"total(?: (?:jobs|postings|positions|listings|openings|vacancies)\b.*)?")
+_TOPIC = compiled(r"(?i)\b(?:the|our|your?|we|us|apply|duties|perks|skills|experience|culture|contact|process)\b|\?")
+_TOTAL = compiled(r"total(?: (?:jobs|postings|positions|listings|openings|vacancies)\b.*)?")
 # A few words that are no sentence, at the top of a posting: `Acme Ltd | Reno, NV`.
-_BYLINE = re.compile(r"(?:\S++ ){0,15}+\S++(?<![.:!?])")
+_BYLINE = compiled(r"(?:\S++ ){0,15}+\S++(?<![.:!?])")
 _TITLE_WORDS = 14
 # So many fields below a line are looked at to see whether it is a title.
 _AHEAD = 30

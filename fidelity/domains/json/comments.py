@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Hashable, Iterator, Sequence
 from typing import NamedTuple
 
 from fidelity.syntax.comments import AT_THE_END, Comment, Subject, end_of_header, has_blank_line
 from fidelity.syntax.data import FAMILY
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Node, Source
 
-_INDENT = re.compile(r"[ \t]*+")
+_INDENT = compiled(r"[ \t]*+")
 # A TOML table whose parts lie apart has no offsets, so its header hides what a comment above it speaks of.
-_TABLE = re.compile(r"\n[ \t]*+\[")
+_TABLE = compiled(r"\n[ \t]*+\[")
 # A banner, or a setting that is switched off, says nothing of the line below it.
-_ON_ITS_OWN = re.compile(r"""[-=#*]{2}|- |\[\S++$|["']?[a-z_][\w.-]*+["']?(?::(?: |$)| ?=)""")
+_ON_ITS_OWN = compiled(r"""[-=#*]{2}|- |\[\S++$|["']?[a-z_][\w.-]*+["']?(?::(?: |$)| ?=)""")
 # How many of the values that begin on a line a comment may speak of.
 _MOST_ON_A_LINE = 8
 

@@ -6,6 +6,7 @@ import re
 from itertools import islice
 
 from fidelity.syntax.json import end_of_value
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import HEAD, holds
 from fidelity.tree import Source
 
@@ -51,14 +52,14 @@ YAML = (
 )
 
 # The first line that shows a format decides, so that chatter before the data does not.
-_TELLING_LINE = re.compile(
+_TELLING_LINE = compiled(
     rf"""^[ \t]*+(?:(?P<toml>{_TOML_KEY}[ \t]*+=|(?!\[+(?:true|false|null|[-\d."]))(?={_TOML_HEADER}))"""
     rf"""|(?P<json>[{{\[]|"[^"\n]*+":.*[,{{\[]$)|(?P<yaml>---|[-?]\s|{_YAML_KEY}(?=\s|$)))""",
     re.MULTILINE,
 )
 # "Output:" before a fence or an unindented bracket is chatter, and no YAML key.
-_LEAD_IN = re.compile(r"[^\n]*+\n++(?:```.*+\n|(?=[{\[]))")
-_OPENING_LINE = re.compile(r"^[{\[].*+", re.MULTILINE)
+_LEAD_IN = compiled(r"[^\n]*+\n++(?:```.*+\n|(?=[{\[]))")
+_OPENING_LINE = compiled(r"^[{\[].*+", re.MULTILINE)
 
 
 def _family(source: Source) -> str | None:

@@ -4,11 +4,12 @@ from __future__ import annotations
 
 import re
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Text
 
-_PREFORMATTED = re.compile(r"<(?:pre|script|textarea)\b")
+_PREFORMATTED = compiled(r"<(?:pre|script|textarea)\b")
 # Blanks beside these tags do not show.
-_BLOCK_TAG = re.compile(
+_BLOCK_TAG = compiled(
     r"(</?+(?:p|br|hr|div|h[1-6]|[uod]l|li|d[td]|table|t[rdh]|t(?:head|body|foot)|html|head|body)(?:[\s/][^<>]*+)?+>)",
     re.IGNORECASE,
 )

@@ -12,6 +12,7 @@ from fidelity.syntax import geojson
 from fidelity.syntax.data import FAMILY, NULL, NUMBER
 from fidelity.syntax.geojson.shapes import GEOMETRY, GEOMETRY_TYPE, PARTS
 from fidelity.syntax.geometry import LINE, POSITION, RING
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import FILE, FILES, Group, Kind, Node, Point, Text, canonical_number, placed_children, rewrite, walk
 
 _PLACES = Kind("places")
@@ -30,8 +31,8 @@ _LEFT_OUT = {
     **dict.fromkeys(("open", "visibility", "extrude", "tessellate", "displayName"), "display settings"),
 }
 # What a property of such a name must be to count as one: a flag or a size, a colour, a link, or nothing.
-_SETTING = re.compile(r"-?[0-9.]*+|true|false|null|\S*#\S++", re.IGNORECASE)
-_DECIMAL = re.compile(r"-?(?:0|[1-9][0-9]*+)\.[0-9]++")
+_SETTING = compiled(r"-?[0-9.]*+|true|false|null|\S*#\S++", re.IGNORECASE)
+_DECIMAL = compiled(r"-?(?:0|[1-9][0-9]*+)\.[0-9]++")
 _SHAPES = ("Point", "LineString", "LinearRing", "MultiGeometry", "outerBoundaryIs", "innerBoundaryIs")
 _WRAPPERS = ("ExtendedData", "SchemaData", *_SHAPES)
 

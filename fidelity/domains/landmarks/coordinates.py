@@ -17,13 +17,14 @@ from fidelity.syntax.geometry import (
     make_ring,
     position_meanings,
 )
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.xml import Element
 from fidelity.syntax.xml.tags import BLANKS
 from fidelity.tree import Kind, Node, Point, Source, Text, canonical_number
 
 _NO_POSITION = Kind("position", "essential", step="position")
 # Readers allow blanks beside a comma, though the standard does not.
-_TUPLE = re.compile(
+_TUPLE = compiled(
     rf"{COORDINATE},{COORDINATE}(?:,{COORDINATE})?+(?!\S|\s*+,)|[^\s,]*+(?:\s*+,\s*+[^\s,]*+)++|[^\s,]++", re.ASCII
 )
 
@@ -64,7 +65,7 @@ def _meanings(tuples: Iterable[Sequence[str]]) -> list[str]:
     return position_meanings([(x, y, "" if z == "0" else z) for x, y, z in tuples])
 
 
-def _meaning(match: re.Match[str]) -> str:
+def _meaning(match: Match) -> str:
     """Empty if it is no position."""
     if match[1]:
         return _meanings([match.groups("")])[0]

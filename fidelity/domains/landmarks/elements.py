@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import replace
 
 from fidelity.syntax.data import canonical_moment
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.vocabulary import PROSE, SCHEMA_LOCATION, Field, Rule, Vocabulary, double, numbers
 from fidelity.tree.kinds import Importance
 
@@ -14,7 +14,7 @@ CONTAINERS = ("kml", "Document", "Folder")
 FEATURES = ("Placemark", "GroundOverlay", "ScreenOverlay", "PhotoOverlay", "NetworkLink")
 
 _FLAGS = {"0": "0", "false": "0", "1": "1", "true": "1"}
-_COLOUR = re.compile(r"#?+[0-9a-fA-F]{8}")
+_COLOUR = compiled(r"#?+[0-9a-fA-F]{8}")
 
 
 def _flag(text: str) -> str:

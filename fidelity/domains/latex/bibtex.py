@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.remarks import place_comments
 from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 from fidelity.tree.words import folded
@@ -16,24 +16,24 @@ _KINDS = dict.fromkeys(_IDENTIFYING, kinds.IDENTIFYING)
 
 _NAME = r"""[^\s"#%'(),={}]++"""
 # An entry in a `%` comment is one to BibTeX but not to Biber, so it is kept as the comment that it looks like.
-_START = re.compile(r"%.*+|@\s*+(?P<type>[a-zA-Z]\w*+)\s*+(?P<opening>[{(])")
-_NEXT_ENTRY = re.compile(r"\n[ \t]*+@[ \t]*+[a-zA-Z]\w*+\s*+[{(]")
-_KEY = {"{": re.compile(r"\s*+([^\s,}]*+)"), "(": re.compile(r"\s*+([^\s,)]*+)")}
-_GAP = re.compile(r"(?:\s++|%.*+)*+")
-_FIELD = re.compile(rf"({_NAME})\s*+=\s*+")
+_START = compiled(r"%.*+|@\s*+(?P<type>[a-zA-Z]\w*+)\s*+(?P<opening>[{(])")
+_NEXT_ENTRY = compiled(r"\n[ \t]*+@[ \t]*+[a-zA-Z]\w*+\s*+[{(]")
+_KEY = {"{": compiled(r"\s*+([^\s,}]*+)"), "(": compiled(r"\s*+([^\s,)]*+)")}
+_GAP = compiled(r"(?:\s++|%.*+)*+")
+_FIELD = compiled(rf"({_NAME})\s*+=\s*+")
 # To BibTeX a backslash escapes nothing.
 _LITERAL = r"""\{((?:[^{}]++|\{[^{}]*+\})*+)\}|"((?:[^{}"]++|\{[^{}]*+\})*+)"|([0-9]++)"""
-_PART = re.compile(rf"{_LITERAL}|({_NAME})")
-_PLAIN_FIELD = re.compile(rf"\s*+,\s*+({_NAME})\s*+=\s*+(?:{_LITERAL})(?!\s*+#)")
-_JOINED = re.compile(r"\s*+#\s*+")
-_DELIMITER = re.compile(r'[{}"]')
-_RESUME = re.compile(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
-_STRING = re.compile(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
-_ALIASES = re.compile(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
+_PART = compiled(rf"{_LITERAL}|({_NAME})")
+_PLAIN_FIELD = compiled(rf"\s*+,\s*+({_NAME})\s*+=\s*+(?:{_LITERAL})(?!\s*+#)")
+_JOINED = compiled(r"\s*+#\s*+")
+_DELIMITER = compiled(r'[{}"]')
+_RESUME = compiled(r"\n(?=[ \t]*+[\w-]++[ \t]*+=)|\n(?=[ \t]*+[})][ \t]*+\n)")
+_STRING = compiled(rf"(?i)@\s*+string\s*+[{{(]\s*+({_NAME})")
+_ALIASES = compiled(r'(?i)\bids\s*+=\s*+[{"]([^{}"]*+)')
 # Each field that cannot be read may cost a search for a brace to the end of its record.
 _MOST_FIELDS = 50
 _LONGEST_REUSED = 4000
-_LINE = re.compile(r"\S(?:.*\S)?")
+_LINE = compiled(r"\S(?:.*\S)?")
 
 
 def keys_in(text: str) -> Iterator[str]:
@@ -78,7 +78,7 @@ class _Reader:
         self._comments += [line.span() for line in _LINE.finditer(text, done)]
         return Group(kinds.DOCUMENT, [*records, *place_comments(self._source, self._comments, records)], 0, len(text))
 
-    def _record(self, start: re.Match[str], limit: int) -> Node:
+    def _record(self, start: Match, limit: int) -> Node:
         sort = start["type"].lower()
         self._in_string = sort == "string"
         if sort in ("string", "preamble"):
@@ -94,7 +94,7 @@ class _Reader:
             return self._entry(start, key, limit, repeats)
         return self._source.record(start.start(), limit, lambda *_: self._entry(start, key, limit, 0))
 
-    def _entry(self, start: re.Match[str], key: re.Match[str], limit: int, repeats: int) -> Node:
+    def _entry(self, start: Match, key: Match, limit: int, repeats: int) -> Node:
         fields, end, closed = self._fields(key.end(), limit, start["opening"], comma=True)
         if not closed and not fields:
             return self._source.raw(start.start(), end, "an entry that is cut off")
@@ -109,7 +109,7 @@ class _Reader:
                 self._source.problem("misplaced-crossref", f"{field.shown} must come after {key[1]}", field)
         return entry if closed else self._unclosed(entry)
 
-    def _definition(self, start: re.Match[str], sort: str, limit: int) -> Node:
+    def _definition(self, start: Match, sort: str, limit: int) -> Node:
         if sort == "string":
             fields, end, closed = self._fields(start.end(), limit, start["opening"], comma=False)
             name = (fields[0].name if fields else None) or ""
@@ -202,7 +202,7 @@ class _Reader:
         written = folded(self._text[start:end].partition("=")[2] or self._text[start:end])
         return Value(kind, written, start, end, name, "#".join(meanings)), end
 
-    def _abbreviation(self, part: re.Match[str]) -> Value:
+    def _abbreviation(self, part: Match) -> Value:
         name = part[4].lower()
         value = Value(kinds.FIELD, part[4], *part.span(), meaning=_numbered(name, max(self._strings[name] - 1, 0)))
         if name in self._undefined:

@@ -21,14 +21,15 @@ from fidelity.domains.latex.statements import (
     standalone_at,
 )
 from fidelity.domains.latex.tabulars import TABULAR, read_argument, read_tabular
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.tree import SYNTAX, Group, Node, Source, Table, Text, Value
 
-_FLOAT = re.compile(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing|comment")
-_BOX = re.compile(r"minipage|subfigure|subtable|tikzpicture|picture|tiny|(?:script|footnote)size|small|[lL]arge")
+_FLOAT = compiled(r"(?:sideways|wrap)?(?:figure|table)\*?|algorithm\*?|listing|comment")
+_BOX = compiled(r"minipage|subfigure|subtable|tikzpicture|picture|tiny|(?:script|footnote)size|small|[lL]arge")
 _MOST_LONE_BRACES = 20
-_NEXT_LINE = re.compile(r"\n[ \t]*+")
-_COMMENT_MARKER = re.compile(r"^[ \t]*+%[% \t]*+", re.MULTILINE)
+_NEXT_LINE = compiled(r"\n[ \t]*+")
+_COMMENT_MARKER = compiled(r"^[ \t]*+%[% \t]*+", re.MULTILINE)
 
 
 def read_latex(source: Source) -> Group:

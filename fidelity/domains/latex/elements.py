@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.flow import follows_a_command
 from fidelity.domains.latex.inlines import Inlines
 from fidelity.domains.latex.masking import BLANK_LINE, trimmed
 from fidelity.domains.latex.outline import LEVELS, Token
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.tree import Extent, Group, Heading, Mark, Node, Text, Value, Verbatim
 
 _UNNUMBERED = ("", "displaymath", "equation*")
-LABEL = re.compile(r"\\label\{([^{}]*+)\}")
-_BLANK_LINE = re.compile(BLANK_LINE)
+LABEL = compiled(r"\\label\{([^{}]*+)\}")
+_BLANK_LINE = compiled(BLANK_LINE)
 
 
 def read_titled(text: str, inlines: Inlines, token: Token) -> Node:

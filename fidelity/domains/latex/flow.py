@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from typing import Literal
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.outline import Token
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Value
 
 #: How a block stands to a paragraph: it is its prose, a display or a box in it, an environment that the paragraph
@@ -16,7 +16,7 @@ Role = Literal["prose", "display", "box", "environment", "aside", "wall"]
 _IN_A_LINE = ("prose", "box")
 _IN_A_PARAGRAPH = (*_IN_A_LINE, "display")
 _USUALLY_PARTED = {("prose", "prose"), ("prose", "environment"), ("environment", "prose")}
-_LAST_COMMAND = re.compile(r"(?<!\\)\\(?:[a-zA-Z]++|\\)\Z")
+_LAST_COMMAND = compiled(r"(?<!\\)\\(?:[a-zA-Z]++|\\)\Z")
 _LONGEST_COMMAND = 40
 
 

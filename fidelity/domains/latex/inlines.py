@@ -7,6 +7,7 @@ from collections.abc import Collection
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.masking import BLANK_LINE, BRACED, HIDDEN, REVEAL
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import SYNTAX, Kind, Mark, Source, Text, Value
 from fidelity.tree.words import folded
 
@@ -32,9 +33,9 @@ _MARKUP = (
     r"|[][()\\$])"
 )
 # The first is the faster, since each of its branches starts with one known character.
-_MARKED = re.compile(f"({_MARKUP})")
-_MARKED_OR_HIDDEN = re.compile(f"({_MARKUP}|{HIDDEN}++)")
-_NAME = re.compile(r"\\([a-zA-Z]++)")
+_MARKED = compiled(f"({_MARKUP})")
+_MARKED_OR_HIDDEN = compiled(f"({_MARKUP}|{HIDDEN}++)")
+_NAME = compiled(r"\\([a-zA-Z]++)")
 _KINDS = {
     **dict.fromkeys(_FILES.split("|"), kinds.FILE_NAME),
     **dict.fromkeys(("ensuremath", "begin"), kinds.MATHS),
@@ -42,34 +43,34 @@ _KINDS = {
 }
 _DELIMITERS = ("$", r"\(", r"\)", r"\[", r"\]")
 # LaTeX drops the spaces around each option, and between packages.
-_BETWEEN_OPTIONS = re.compile(r"(=\{[^{}]*+\})|(?<=[][,]) | (?=[],])")
+_BETWEEN_OPTIONS = compiled(r"(=\{[^{}]*+\})|(?<=[][,]) | (?=[],])")
 
 _LETTER = r"[^\W\d_]|@"
-_BLANK_LINES = re.compile(rf"{BLANK_LINE}\s*+")
-_COMMENT = re.compile(r"\\\\|(\\[a-zA-Z@]++)\0++|\0\0*+")
-_AFTER_COMMAND = re.compile(rf"\\(?:(\\\*?+(?:\[[^][]{{0,30}}\])?+) ?|[a-zA-Z]++ (?!{_LETTER}))")
-_AFTER_COMMA = re.compile(r"(?<=,) ++")
-_HIDDEN = re.compile(HIDDEN)
+_BLANK_LINES = compiled(rf"{BLANK_LINE}\s*+")
+_COMMENT = compiled(r"\\\\|(\\[a-zA-Z@]++)\0++|\0\0*+")
+_AFTER_COMMAND = compiled(rf"\\(?:(\\\*?+(?:\[[^][]{{0,30}}\])?+) ?|[a-zA-Z]++ (?!{_LETTER}))")
+_AFTER_COMMA = compiled(r"(?<=,) ++")
+_HIDDEN = compiled(HIDDEN)
 
 # To amsmath, `\\ [a]` starts a row and `\\[a]` is a length.
-_INK = re.compile(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
+_INK = compiled(rf"\\[a-zA-Z]++ (?={_LETTER})|\\\\ (?=[\[*])|\\.?|[^\\ ]++")
 # A script takes only the first token of what a macro expands to, so other commands need their braces.
 _SYMBOL = (
     r"(?:var)?(?:epsilon|theta|pi|rho|sigma|phi)|alpha|beta|gamma|delta|zeta|eta|iota|kappa|lambda|mu|nu|xi|tau|upsilon"
     r"|chi|psi|omega|Gamma|Delta|Theta|Lambda|Xi|Pi|Sigma|Upsilon|Phi|Psi|Omega"
     r"|infty|prime|circ|ast|star|d?dagger|top|bot|perp|parallel|pm|mp|times|ell|bullet|partial"
 )
-_LONE_SCRIPT = re.compile(rf"\\.|([_^])\{{(?:([a-zA-Z0-9*+-])\}}|(\\(?:{_SYMBOL}))\}}(?=({_LETTER})?))")
-_SHORT_FRACTION = re.compile(r"(\\[dt]?frac)(?![a-zA-Z]) ?(\{[^{}\\]*+\}|[a-zA-Z0-9])([a-zA-Z0-9])?|\\.")
-_OPERATOR = re.compile(r"(\\\\(?![\[*])|[=+<>&-])|\\.")
+_LONE_SCRIPT = compiled(rf"\\.|([_^])\{{(?:([a-zA-Z0-9*+-])\}}|(\\(?:{_SYMBOL}))\}}(?=({_LETTER})?))")
+_SHORT_FRACTION = compiled(r"(\\[dt]?frac)(?![a-zA-Z]) ?(\{[^{}\\]*+\}|[a-zA-Z0-9])([a-zA-Z0-9])?|\\.")
+_OPERATOR = compiled(r"(\\\\(?![\[*])|[=+<>&-])|\\.")
 #: Commands whose arguments are text, even in maths.
 TEXTUAL = (
     r"text(?!style|color)[a-zA-Z]*+|[a-zA-Z]{0,12}(?:text|box|ref)|tag|label|emph|ce|pu|SI|si"
     r"|footnote|marginpar|todo|[lrc]lap|shortstack|makecell|vtop|noalign"
 )
-_TEXT_ARGUMENTS = re.compile(rf"\*?+(?: ?(?:to|spread)[^{{}}]{{1,40}}+)?+(?: ?(?:{BRACED}|\[[^][]*+\](?= ?[\[{{])))*+")
-_TEXT_INSIDE = re.compile(r"\\begin\{(?:tabular|minipage|tikzpicture|[dr]*+cases\*)")
-_NESTED = re.compile(rf"\\[\\$]|{INLINE_MATHS}")
+_TEXT_ARGUMENTS = compiled(rf"\*?+(?: ?(?:to|spread)[^{{}}]{{1,40}}+)?+(?: ?(?:{BRACED}|\[[^][]*+\](?= ?[\[{{])))*+")
+_TEXT_INSIDE = compiled(r"\\begin\{(?:tabular|minipage|tikzpicture|[dr]*+cases\*)")
+_NESTED = compiled(rf"\\[\\$]|{INLINE_MATHS}")
 
 
 def plain(masked: str) -> str:
@@ -157,7 +158,7 @@ class Inlines:
             done = end
         return "".join(pieces) + _without_spaces(maths[done:], padded)
 
-    def _nested(self, found: re.Match[str]) -> str:
+    def _nested(self, found: Match) -> str:
         return found[0] if len(found[0]) == 2 else self._value(found[0]).shown
 
 
@@ -171,19 +172,19 @@ def _without_spaces(maths: str, padded: bool) -> str:
     return _OPERATOR.sub(_padded, maths) if padded else maths
 
 
-def _bare_script(found: re.Match[str]) -> str:
+def _bare_script(found: Match) -> str:
     if not found[1]:
         return found[0]
     return found[1] + (found[2] or found[3]) + (" " if found[4] else "")
 
 
-def _braced_fraction(found: re.Match[str]) -> str:
+def _braced_fraction(found: Match) -> str:
     if not found[1]:
         return found[0]
     return found[1] + "".join(part if part[0] == "{" else f"{{{part}}}" for part in found.group(2, 3) if part)
 
 
-def _padded(found: re.Match[str]) -> str:
+def _padded(found: Match) -> str:
     return f" {found[1]} " if found[1] else found[0]
 
 

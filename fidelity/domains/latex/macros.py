@@ -2,25 +2,25 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Iterable
 
 from fidelity.domains.latex.inlines import TEXTUAL
 from fidelity.domains.latex.masking import BRACED, GAP
 from fidelity.domains.latex.outline import MATHS, Sort
+from fidelity.syntax.patterns import compiled
 
 _MOST = 200
 _LONGEST_CHAIN = 4
-_DEFINITION = re.compile(
+_DEFINITION = compiled(
     r"\\(?:(?:(?:new|renew|provide)command\*?|DeclareRobustCommand\*?|[gex]?def|let)\s*+\{?\\([a-zA-Z]++)\}?"
     r"(?:\s*+\[[^][]{0,200}+\]|[^{}\\#\n]{0,9}+#\d){0,9}+[^{}\\\n]{0,9}+"
     rf"|(?:New|Renew|Declare)DocumentCommand\s*+\{{?\\([a-zA-Z]++)\}}?{GAP}{BRACED}){GAP}({BRACED}|\\[a-zA-Z]++)"
 )
 # A command may be given an argument of the macro if one follows it, or if it ends the definition.
-_COMMAND_GIVEN_TEXT = re.compile(r"\\([a-zA-Z]++)(?=[^#]{0,200}+#|\s*+\}?\Z)")
-_TEXTUAL = re.compile(TEXTUAL)
-_EDGE = re.compile(r"\\(begin|end)\{([\w*]++)\}")
+_COMMAND_GIVEN_TEXT = compiled(r"\\([a-zA-Z]++)(?=[^#]{0,200}+#|\s*+\}?\Z)")
+_TEXTUAL = compiled(TEXTUAL)
+_EDGE = compiled(r"\\(begin|end)\{([\w*]++)\}")
 
 
 class Macros:

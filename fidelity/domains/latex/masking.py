@@ -6,10 +6,10 @@ indentation that it swallows. The ASCII of verbatim text moves to a private plan
 
 from __future__ import annotations
 
-import re
 from collections.abc import Collection
 from functools import cached_property
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Extent
 
@@ -32,29 +32,29 @@ def _nested(depth: int) -> str:
 #: A group in braces. That its depth is bounded keeps a search for one linear.
 BRACED = _nested(9)
 
-_RESERVED = re.compile(rf"\0|{HIDDEN}")
-_SPECIAL = re.compile(
+_RESERVED = compiled(rf"\0|{HIDDEN}")
+_SPECIAL = compiled(
     r"%(?P<comment>.*+)(?:\n[ \t]*+(?!\n))?"
     r"|\\(?:[\\%]|begin[ \t]*+\{(?P<environment>[\w*]++)\}"
     r"|(?:url|href|nolinkurl|path)[ \t]*+\{(?P<address>[^{}\n]*+)\}"
     r"|(?:[vV]erb\*?+|lstinline(?:\[[^][\n]*+\])?+|mintinline(?:\[[^][\n]*+\])?+\{\w++\})"
     r"(?P<code>\{[^{}\n]*+\}|(?P<quote>[!-@\[\]-`|~]).*?(?P=quote)))"
 )
-_VERBATIM = re.compile(
+_VERBATIM = compiled(
     r"(?i:\w*verbatim\w*|\w*(?:lst|tcb)listing|minted|alltt|filecontents|comment|(?:py|lua|c|cpp|python)?code"
     r"|highlighting|sinput|soutput)\*?"
 )
 # Under these, line ends or spaces are set as they are written, up to the end of the group.
-_OBEYING = re.compile(rf"\\obey(?:lines|spaces)(?![a-zA-Z])(?:[^{{}}\\]++|\\(?!end).|{BRACED})*+")
+_OBEYING = compiled(rf"\\obey(?:lines|spaces)(?![a-zA-Z])(?:[^{{}}\\]++|\\(?!end).|{BRACED})*+")
 _HIDE_BLANKS = {code: _HIDE[code] for code in b" \n"}
 # Each costs a search to the end of the file.
 _MOST_NEVER_CLOSED = 8
-_GROUP = re.compile(BRACED)
-_BALANCED = re.compile(rf"(?:[^{{}}\\]++|\\(?s:.)|{BRACED})*+")
-_BRACE = re.compile(r"\\[\\{}]|[{}]")
-_GAP = re.compile(GAP)
-_IN_BRACKETS = re.compile(rf"\\.|[][{{}}]|{BLANK_LINE}")
-_CONTROL_SEQUENCE = re.compile(r"\\(?:[a-zA-Z@]++|.)")
+_GROUP = compiled(BRACED)
+_BALANCED = compiled(rf"(?:[^{{}}\\]++|\\(?s:.)|{BRACED})*+")
+_BRACE = compiled(r"\\[\\{}]|[{}]")
+_GAP = compiled(GAP)
+_IN_BRACKETS = compiled(rf"\\.|[][{{}}]|{BLANK_LINE}")
+_CONTROL_SEQUENCE = compiled(r"\\(?:[a-zA-Z@]++|.)")
 
 
 def trimmed(text: str, start: int, end: int) -> Extent:

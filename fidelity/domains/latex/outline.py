@@ -10,6 +10,7 @@ from typing import Literal
 
 from fidelity.domains.latex.inlines import DISPLAYED_MATHS, INLINE_MATHS
 from fidelity.domains.latex.masking import BLANK_LINE, GAP, Masked
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import Extent, Source
 
 # Environments whose ends are hidden in macros are no nesting, but so many need not be read on.
@@ -46,12 +47,12 @@ _ARGUMENTS = {
     "document": "",
 }
 _IN_RUNNING_TEXT = {"em", "math", "bfseries", "itshape", "scshape", "slshape", "ttfamily", "otherlanguage*"}
-MATHS = re.compile(
+MATHS = compiled(
     r"(?:equation|(?:fl)?align|x*alignat|gather|multline|(?:IEEE|sub)?eqnarray|displaymath|dmath|empheq)\*?"
 )
 
 _EDGE = rf"(?P<edge>begin|end){GAP}\{{(?P<environment>[^{{}}\\\n\0]{{1,80}}+)\}}"
-_PARAMETERS = re.compile(r"[^{}]{0,200}+")
+_PARAMETERS = compiled(r"[^{}]{0,200}+")
 
 
 @dataclass(slots=True)
@@ -80,7 +81,7 @@ def command_at(masked: Masked, name: str, start: int, end: int) -> Token | None:
     return Token(sort, start, spans[-1][1] if spans else end, name, tuple(spans))
 
 
-def _next_token(shorthands: Iterable[str]) -> re.Pattern[str]:
+def _next_token(shorthands: Iterable[str]) -> Pattern:
     word = rf"(?:{'|'.join([*_COMMANDS, *shorthands])})(?![a-zA-Z@])"
     return re.compile(
         rf"(?:[^\\$\n]++|\\(?!{word}|begin|end|[\[(]).?|\n(?![ \t]*+\n)|(?!\$\$)(?:{INLINE_MATHS}))*+"

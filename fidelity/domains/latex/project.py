@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from functools import cached_property
 from pathlib import PurePosixPath
@@ -12,26 +11,27 @@ from fidelity.domains.latex.bibtex import keys_in
 from fidelity.domains.latex.inlines import CITING, OPTIONS, REFERRING
 from fidelity.domains.latex.macros import Macros
 from fidelity.domains.latex.masking import GAP, Masked
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Source, Value
 
-_DECLARED_VERBATIM = re.compile(
+_DECLARED_VERBATIM = compiled(
     r"\\(?:lstnewenvironment|DefineVerbatimEnvironment|newtcblisting|excludecomment)\s*+\{(\w{1,80})\}"
 )
-_KEYED = re.compile(
+_KEYED = compiled(
     rf"\\(?:\\|(?:(?P<label>label)|(?P<reference>{REFERRING})|(?P<citation>{CITING})|(?P<item>bibitem)"
     r"|(?P<part>input|include|subfile)|(?P<database>bibliography|addbibresource))"
     rf"(?![a-zA-Z]){OPTIONS}{GAP}(?:\{{(?P<keys>[^{{}}]*+)\}})?)"
 )
-_STANDARD_CITATION = re.compile(
+_STANDARD_CITATION = compiled(
     r"(?i:(?:no|paren|text|auto|foot|full|super|smart)?cite(?:al)?[pt]?|cite(?:author|year|yearpar|title|num))"
 )
-_LISTS_LABELS = re.compile(r"[cC](?:page)?ref|labelcref")
-_LABEL_OPTION = re.compile(r"label\s*+=\s*+\{?([^\s,\]{}]++)")
-_CLASS = re.compile(r"\\documentclass(?:\[[^][]*+\])?+\s*+\{(?!subfiles|standalone)")
+_LISTS_LABELS = compiled(r"[cC](?:page)?ref|labelcref")
+_LABEL_OPTION = compiled(r"label\s*+=\s*+\{?([^\s,\]{}]++)")
+_CLASS = compiled(r"\\documentclass(?:\[[^][]*+\])?+\s*+\{(?!subfiles|standalone)")
 # These bring in labels, or make them, in ways that are not followed.
-_UNKNOWN_LABELS = re.compile(r"\\(?:externaldocument|(?:sub)?import|newtcbtheorem|InputIfFileExists)")
+_UNKNOWN_LABELS = compiled(r"\\(?:externaldocument|(?:sub)?import|newtcbtheorem|InputIfFileExists)")
 _SUPPLIED_BY_PACKAGES = {"LastPage", "TotPages", "lastpage"}
-_COMPUTED = re.compile(r"[\\#]")
+_COMPUTED = compiled(r"[\\#]")
 
 
 class Project:
@@ -62,7 +62,7 @@ class Project:
                 noted.add((code, key))
                 source.problem(code, message, Value(kinds.KEY, key, *use.span()))
 
-    def _faults(self, uses: Iterable[re.Match[str]]) -> Iterator[tuple[str, str, str, re.Match[str]]]:
+    def _faults(self, uses: Iterable[Match]) -> Iterator[tuple[str, str, str, Match]]:
         defined = set()
         for use in uses:
             if use["label"]:
@@ -115,7 +115,7 @@ class Project:
         return {"*", *items, *(key for each in databases for key in keys_in(each.text))}
 
 
-def _keys(use: re.Match[str]) -> list[str]:
+def _keys(use: Match) -> list[str]:
     written = (use["keys"] or "").replace("\0", "")
     is_list = use["citation"] or use["database"] or _LISTS_LABELS.fullmatch(use["reference"] or "")
     return [key for each in (written.split(",") if is_list else [written]) if (key := " ".join(each.split()))]

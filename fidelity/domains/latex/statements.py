@@ -9,6 +9,7 @@ from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed, tight_options
 from fidelity.domains.latex.masking import BLANKS, BRACED, GAP, Masked, trimmed
 from fidelity.domains.latex.outline import DEFINERS, LEVELS, Token, command_at
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Extent, Group, Node, Text, Value
 
 #: These start no paragraph, so where none has begun, the white space after them means nothing.
@@ -27,13 +28,13 @@ _SIGNATURES = {
     }.items()
     for name in names.split()
 }
-_COMMAND = re.compile(r"\\([a-zA-Z@]++)")
-_OUTERMOST = re.compile(rf"(?:[^\\{{]++|{BRACED})*+(\\(?:[a-zA-Z@]++|(?s:.))|\{{)")
-_HAS_PREAMBLE = re.compile(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
-_BEGINS_DOCUMENT = re.compile(rf"\\begin{GAP}\{{document\}}")
-_TO_THE_DOCUMENT = re.compile(rf"(?:[^\\{{]++|{BRACED}|(?!{_BEGINS_DOCUMENT.pattern})\\(?s:.))*+(?=\\begin)")
+_COMMAND = compiled(r"\\([a-zA-Z@]++)")
+_OUTERMOST = compiled(rf"(?:[^\\{{]++|{BRACED})*+(\\(?:[a-zA-Z@]++|(?s:.))|\{{)")
+_HAS_PREAMBLE = compiled(rf"\\(?:documentclass|begin{GAP}\{{document\}})")
+_BEGINS_DOCUMENT = compiled(rf"\\begin{GAP}\{{document\}}")
+_TO_THE_DOCUMENT = compiled(rf"(?:[^\\{{]++|{BRACED}|(?!{_BEGINS_DOCUMENT.pattern})\\(?s:.))*+(?=\\begin)")
 _BODY = {"\\begin", "\\maketitle", *(f"\\{level}" for level in LEVELS)}
-_PACKAGE = re.compile(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
+_PACKAGE = compiled(r"\\(?:usepackage|RequirePackage|documentclass)(?![a-zA-Z])")
 
 
 def _outermost(masked: Masked, position: int, end: int) -> Iterator[tuple[str, int, int]]:

@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from fidelity.domains.latex import kinds
 from fidelity.domains.latex.inlines import Inlines, plain, revealed
 from fidelity.domains.latex.masking import BRACED, GAP, Masked, trimmed
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Column, Extent, Group, Node, Text, Value
 
-TABULAR = re.compile(r"tabular[*xy]?|longtable|(?:long)?tblr|(?:super|xl)tabular|NiceTabular")
+TABULAR = compiled(r"tabular[*xy]?|longtable|(?:long)?tblr|(?:super|xl)tabular|NiceTabular")
 
-_PARTING = re.compile(
+_PARTING = compiled(
     r"[&{]|\\(?:(?P<row>\\|tabularnewline(?![a-zA-Z]))\*?(?P<space>\[[^][]*+\])?|(?P<edge>begin|end)(?![a-zA-Z])|.)"
 )
-_RULE = re.compile(
+_RULE = compiled(
     r"[\0- ]*+(\\(?:(?:hline|hdashline|end(?:first)?head|end(?:last)?foot)(?![a-zA-Z])"
     r"|(?:toprule|midrule|bottomrule|addlinespace)(?![a-zA-Z])(?:\[[^][]*+\])?+"
     rf"|(?:cline|cmidrule|noalign)(?:\[[^][]*+\])?+(?:\([^()]*+\))?+{GAP}\{{[^{{}}]*+\}}))"
 )
-_BETWEEN_COLUMNS = re.compile(rf"(\\[a-zA-Z]++ |\\.|{BRACED})| ")
-_SPANNING = re.compile(r"\\multicolumn\{(\d{1,2})\}")
-_MARKUP = re.compile(r"\\multi(?:column|row)\*?\{[^{}]*+\}\{[^{}]*+\}|\\(?:text..|emph|bfseries|bf)\b|[{}]")
+_BETWEEN_COLUMNS = compiled(rf"(\\[a-zA-Z]++ |\\.|{BRACED})| ")
+_SPANNING = compiled(r"\\multicolumn\{(\d{1,2})\}")
+_MARKUP = compiled(r"\\multi(?:column|row)\*?\{[^{}]*+\}\{[^{}]*+\}|\\(?:text..|emph|bfseries|bf)\b|[{}]")
 
 
 def read_tabular(masked: Masked, inlines: Inlines, start: int, end: int) -> tuple[list[Column], list[Node]]:

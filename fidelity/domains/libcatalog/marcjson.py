@@ -5,16 +5,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from fidelity.domains.libcatalog import records
 from fidelity.domains.libcatalog.records import INDICATOR, INDICATORS
 from fidelity.syntax.data import ARRAY, OBJECT, STRING
 from fidelity.syntax.json import end_of_value, read_json
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Source, Value, placed_children
 
-_INK = re.compile(r"[^ \t\n]")
+_INK = compiled(r"[^ \t\n]")
 
 
 def read_marc_json(source: Source) -> Group:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 
 from fidelity.domains.libcatalog import records
 from fidelity.domains.libcatalog.plain import PlainReader
 from fidelity.domains.libcatalog.records import BAD_FIELD, INDICATOR, INDICATORS, RECORD
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element, Folded, read_xml
 from fidelity.syntax.xml.builder import other_node
 from fidelity.syntax.xml.tags import BLANKS
@@ -24,7 +24,7 @@ _USUAL_NAMESPACES = ("http://www.loc.gov/MARC21/slim", "")
 _ENVELOPES = ("OAI-PMH", "searchRetrieveResponse")
 _NO_RECORDS = ("collection", "datafield", "metadata", "recordData")
 _FIELDS = ("leader", "controlfield", "datafield")
-_LEADER_FIRST = re.compile(r"\s*+<(?:[\w.-]++:)?+leader>").match
+_LEADER_FIRST = compiled(r"\s*+<(?:[\w.-]++:)?+leader>").match
 
 _RECORD = Rule(SCHEMA_LOCATION)
 _REMARK = Field("remark", prose=True)

@@ -8,11 +8,12 @@ from html import unescape
 
 from fidelity.domains.libcatalog import records
 from fidelity.domains.libcatalog.records import FIELD, INDICATOR, INDICATORS, SUBFIELD
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Group, Node, Source, Value
 
 _GAP = r"[ \t\n]*+"
-_OTHER_REFERENCE = re.compile("&(?!(?:amp|lt|gt|quot|apos);)")
+_OTHER_REFERENCE = compiled("&(?!(?:amp|lt|gt|quot|apos);)")
 _MARKS = " 0123456789"
 # They have no position, so one node serves every field.
 _FIRST, _SECOND = ({mark: Value(INDICATOR, mark, name=name) for mark in _MARKS} for name in INDICATORS)
@@ -24,14 +25,14 @@ class _NotPlainError(Exception):
 
 
 @lru_cache(maxsize=16)
-def _patterns(prefix: str) -> tuple[re.Pattern[str], ...]:
+def _patterns(prefix: str) -> tuple[Pattern, ...]:
     """For a leaf of a record or the opening of a data field, for that field's start tag, and for what it holds."""
     own = re.escape(prefix)
     leaves = rf'controlfield tag="(\w++)">([^<&]*+)</{own}controlfield>|leader>([^<&]*+)</{own}leader>'
     return (
-        re.compile(rf"{_GAP}(<{own}(?:datafield |{leaves}))|{_GAP}\Z"),
-        re.compile(rf"<{own}datafield{_INDICATORS_AND_TAG}>"),
-        re.compile(rf'{_GAP}(?:(<{own}subfield code="(\w)">([^<]*+)</{own}subfield>)|</{own}datafield>\Z)'),
+        compiled(rf"{_GAP}(<{own}(?:datafield |{leaves}))|{_GAP}\Z"),
+        compiled(rf"<{own}datafield{_INDICATORS_AND_TAG}>"),
+        compiled(rf'{_GAP}(?:(<{own}subfield code="(\w)">([^<]*+)</{own}subfield>)|</{own}datafield>\Z)'),
     )
 
 

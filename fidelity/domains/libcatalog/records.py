@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Group, Kind, Node, Side, Source, Value
 from fidelity.tree.domain import FILE
@@ -21,7 +21,7 @@ SUBFIELD = Kind("subfield", "essential")
 BAD_FIELD = "bad-field"
 INDICATORS = ("ind1", "ind2")
 
-_LEADER = re.compile(r"([0-9 ]{5})(.{7})([0-9 ]{5})(.{7})")
+_LEADER = compiled(r"([0-9 ]{5})(.{7})([0-9 ]{5})(.{7})")
 # In ISO 2709 the leader is followed by an entry for each field, and a terminator.
 _LEADER_SIZE, _ENTRY_SIZE = 24, 12
 _LONGEST_RECORD = 99_999

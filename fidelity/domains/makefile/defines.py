@@ -6,7 +6,7 @@ import re
 from bisect import bisect_left
 from functools import cached_property
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 
 _DEFINE = r"(?:(?:export|override|private)[ \t]++){0,3}define[ \t]++(?![:+?!]*+=)[^\s#]"
 _DEFINE_OR_END = compiled(rf"^(?:[ \t]*+({_DEFINE})| *+(endef)(?!\S))", re.MULTILINE)
@@ -32,11 +32,11 @@ class Defines:
         return next((line.end() for line in self._lines[index : index + 1] if line[2]), None)
 
     @cached_property
-    def _lines(self) -> list[re.Match[str]]:
+    def _lines(self) -> list[Match]:
         return list(_DEFINE_OR_END.finditer(self._text))
 
     @cached_property
-    def _endefs(self) -> dict[int, re.Match[str]]:
+    def _endefs(self) -> dict[int, Match]:
         """The end of each define that has one, by where the define starts. They nest."""
         ends = {}
         opened: list[int] = []

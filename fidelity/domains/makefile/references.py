@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.shell import GONE, masked
 
 # A name, or a name with a substitution.
@@ -47,7 +45,7 @@ def with_escapes(text: str) -> str:
     return _ESCAPE.sub(lambda sign: masked(sign[0].replace("\\#", GONE + "#")), text) if "\\" in text else text
 
 
-def _respelled(match: re.Match[str]) -> str:
+def _respelled(match: Match) -> str:
     name = match[1] or match[2]
     if not name:
         return match[0]

@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.makefile.references import joined, with_escapes, with_references
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.shell import GONE, read_script, unmasked
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Value, Verbatim
@@ -131,7 +129,7 @@ class Statement:
             words.append(Value(kind, word, offset + first, offset + last, None, word, f"{kind.name} {word}"))
         return words
 
-    def _variable(self, header: re.Match[str], value: Node, targets: list[Value]) -> Node:
+    def _variable(self, header: Match, value: Node, targets: list[Value]) -> Node:
         name = unmasked(header["name"]).strip()
         operator = header["operator"] or "="
         at = self._start + (header.start("operator") if header["operator"] else header.start("name"))
@@ -166,7 +164,7 @@ class Statement:
             names.append(Value(DECLARATION, word, start, start + len(match[0]), None, f"{name} {word}", title))
         return Group(DECLARATIONS, names, self._start, self._end, name)
 
-    def _rule(self, colon: re.Match[str]) -> Node:
+    def _rule(self, colon: Match) -> Node:
         text, at = self._text, colon.end()
         targets = self._words(TARGET, 0, colon.start())
         if "=" in text and (assignment := _ASSIGNMENT.match(text, at)):

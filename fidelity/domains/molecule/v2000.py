@@ -14,7 +14,7 @@ from fidelity.domains.molecule.properties import read_properties
 from fidelity.domains.molecule.skeleton import Bond, atom
 from fidelity.domains.molecule.table import CHEMISTRY, CIS_OR_TRANS, ConnectionTable, Field, Fields, plain
 from fidelity.syntax.coordinates import COORDINATE
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.stretches import placed_lines
 from fidelity.tree import Kind, Node, Value
@@ -94,7 +94,7 @@ def _plain_bonds(table: ConnectionTable, start: int, end: int) -> list[Node]:
     ]
 
 
-def _read_line(table: ConnectionTable, match: re.Match[str], others: list[Field]) -> None:
+def _read_line(table: ConnectionTable, match: Match, others: list[Field]) -> None:
     x, y, z, symbol, rest, first, second, order, more = match.groups()
     line, at = match[0][:-1], (match.start(), match.end() - 1)
     aligned = True

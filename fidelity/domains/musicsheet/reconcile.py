@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Sequence
 
@@ -12,12 +11,13 @@ from fidelity.domains.musicsheet.extra.transcripts import settle_transcripts
 from fidelity.domains.musicsheet.model import PADDING
 from fidelity.domains.musicsheet.spelling import height
 from fidelity.options import Options
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Side, rewrite
 
 _TRANSCRIBED = frozenset({"humdrum", "mei", "midi"})
 # As Finale and music21 write between the parts and the bars.
-_DIVIDER = re.compile(r"=+(?: (?:Part|Measure) \S+ =+)?")
-_PITCH = re.compile(r"([A-G])([#b]*)(-?[0-9]+)")
+_DIVIDER = compiled(r"=+(?: (?:Part|Measure) \S+ =+)?")
+_PITCH = compiled(r"([A-G])([#b]*)(-?[0-9]+)")
 
 
 def reconcile(seed: Side, candidate: Side, options: Options) -> tuple[Node, Node, Sequence[str]]:

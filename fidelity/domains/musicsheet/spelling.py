@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Mapping
 from fractions import Fraction
+
+from fidelity.syntax.patterns import compiled
 
 SEMITONES = {"C": 0, "D": 2, "E": 4, "F": 5, "G": 7, "A": 9, "B": 11}
 #: How many fifths a mode's tonic lies above that of the major key with its signature.
@@ -32,11 +33,11 @@ _DURATIONS = {
 }
 LENGTHS = {name: length for length, name in _DURATIONS.items()}
 _CLEFS = {"G2": "treble", "F4": "bass", "F3": "baritone", "C1": "soprano", "C2": "mezzo", "C3": "alto", "C4": "tenor"}
-_CHORD = re.compile(r"([A-G][#b]?)([^/]*+(?:/[0-9][^/]*+)?)(?:/([A-Ga-g][#b]?))?")
+_CHORD = compiled(r"([A-G][#b]?)([^/]*+(?:/[0-9][^/]*+)?)(?:/([A-Ga-g][#b]?))?")
 _LONGEST_CHORD = 39
 # A chord in brackets is an alternative, and so no part of the one before it.
-_ALTERNATIVE = re.compile(r"\([A-G]")
-_QUALITY = re.compile(r"(?:minor|min|mi|-)(?![a-z])|(?:Maj|MAJ|ma|M|Δ)(?=[0-9])")
+_ALTERNATIVE = compiled(r"\([A-G]")
+_QUALITY = compiled(r"(?:minor|min|mi|-)(?![a-z])|(?:Maj|MAJ|ma|M|Δ)(?=[0-9])")
 _QUALITIES = {"major": "", "maj": "", "M": "", "+": "aug", "°": "dim", "o": "dim"}
 _SUFFIXES = {"sus": "sus4", "7sus": "7sus4", "o7": "dim7", "°7": "dim7", "+7": "aug7", "7+": "aug7", "ø7": "m7b5"}
 _PLAIN_SIGNS = str.maketrans({"♯": "#", "♭": "b", "(": "", ")": ""})

@@ -14,21 +14,22 @@ from fidelity.domains.notebook.schema import INVALID, cell_fault
 from fidelity.syntax import data
 from fidelity.syntax.embedded import Excerpt, read_embedded
 from fidelity.syntax.markdown import read_markdown
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python import read_ipython
 from fidelity.tree import Group, Kind, Node, Source, Value, Verbatim
 
 # Only these cell magics have Python for their body. IPython also takes a session pasted with its prompts.
-_NOT_PYTHON = re.compile(
+_NOT_PYTHON = compiled(
     r"\s*+(?:%%(?:time|timeit|capture|prun|debug|python3?|pypy)(?!\S).*+\s*+)*+(?:%%|>>> |In \[\d++\]: )"
 )
 # Jupyter also takes an environment of LaTeX for maths, and a formula with spaces inside its dollars.
-_MATHS = re.compile(
+_MATHS = compiled(
     r"^[ >]*+(?P<fence>```|~~~)(?s:.*?)(?:^[ >]*+(?P=fence)|\Z)|`[^`\n]*+`|\$\$(?:[^$]++|\$(?!\$))*+\$\$"
     r"|\\begin(?P<name>\{[a-z]++\*?\})(?:(?!\\end(?P=name)|\n\n)[^$`])*+(?P<end>\\end(?P=name))?"
     r"|\$(?P<formula>[^$`\n]++)\$(?![0-9])|\\.",
     re.MULTILINE,
 )
-_LINE = re.compile(r"^.*+$", re.MULTILINE)
+_LINE = compiled(r"^.*+$", re.MULTILINE)
 # What nbformat drops as it saves; and the ids and clock times that nbclient, its extensions and Colab note at each run.
 _TRANSIENT = ("trusted", "execution", "ExecuteTime", "executionInfo", "id", "outputId")
 

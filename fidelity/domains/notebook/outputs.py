@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import hashlib
-import re
 from collections.abc import Iterator, Sequence
 
 from fidelity.domains.notebook import kinds
@@ -11,12 +10,13 @@ from fidelity.domains.notebook.listings import Line, Listing, Path, key_line, me
 from fidelity.domains.notebook.members import Members, is_text, name_of, parts_of, pieces_of
 from fidelity.syntax import data
 from fidelity.syntax.embedded import Excerpt
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node
 
-_LINE = re.compile(r"[^\n]*+\n|[^\n]++")
-_BASE64 = re.compile(r"image/(?!svg)|application/pdf$|audio/|video/")
-_JSON = re.compile(r"application/(?:.*\+)?json$")
-_COUNT = re.compile(r"(?:(?<=In\[)|(?<=In \[))[0-9]++(?=\])|(?<=<ipython-input-)[0-9]++")
+_LINE = compiled(r"[^\n]*+\n|[^\n]++")
+_BASE64 = compiled(r"image/(?!svg)|application/pdf$|audio/|video/")
+_JSON = compiled(r"application/(?:.*\+)?json$")
+_COUNT = compiled(r"(?:(?<=In\[)|(?<=In \[))[0-9]++(?=\])|(?<=<ipython-input-)[0-9]++")
 # What nbformat 3 calls the types of output, and of their data.
 _OLD_TYPES = {"pyout": "execute_result", "pyerr": "error"}
 _OLD_MEDIA = {

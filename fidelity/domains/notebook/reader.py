@@ -13,12 +13,13 @@ from fidelity.domains.notebook.metadata import read_metadata
 from fidelity.domains.notebook.schema import INVALID, notebook_fault, version_of
 from fidelity.syntax import data
 from fidelity.syntax.json import read_json
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Heading, Node, Source, Value, walk
 
 _TRANSIENT = ("signature", "orig_nbformat", "orig_nbformat_minor")
-_PYTHON = re.compile(r"python|pyspark", re.IGNORECASE)
+_PYTHON = compiled(r"python|pyspark", re.IGNORECASE)
 # A kernel may be named anything, such as after its environment, so few names say by themselves what it runs.
-_OTHER_KERNEL = re.compile(r"ir\b|julia|bash|octave|matlab|scala|java|xcpp|rust")
+_OTHER_KERNEL = compiled(r"ir\b|julia|bash|octave|matlab|scala|java|xcpp|rust")
 _LONGEST_HEADING = 40
 
 

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.datatypes import date_time
 from fidelity.syntax.xml.vocabulary import Field
 from fidelity.tree import Node, canonical_number
@@ -17,9 +16,9 @@ OF_THE_LIST = {_PREFIX + name for name in _WHOLE.split()}
 #: These do so only before the first segment.
 BEFORE_SEGMENTS = {*_SEQUENCES, "#EXT-X-DEFINE", "#EXT-X-SKIP"}
 
-_ATTRIBUTE = re.compile(r'([A-Z0-9-]++)=("[^"]*+"|[^\s",]++)')
-_is_attribute_list = re.compile(rf"{_ATTRIBUTE.pattern}(?:, ?+{_ATTRIBUTE.pattern})*+").fullmatch
-_is_fraction = re.compile(r"[0-9]++\.[0-9]++").fullmatch
+_ATTRIBUTE = compiled(r'([A-Z0-9-]++)=("[^"]*+"|[^\s",]++)')
+_is_attribute_list = compiled(rf"{_ATTRIBUTE.pattern}(?:, ?+{_ATTRIBUTE.pattern})*+").fullmatch
+_is_fraction = compiled(r"[0-9]++\.[0-9]++").fullmatch
 
 
 def _spelled(text: str) -> str:

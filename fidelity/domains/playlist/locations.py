@@ -2,18 +2,18 @@
 
 from __future__ import annotations
 
-import re
 from urllib.parse import unquote
 
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree.decoding import composed
 
 _WEB = ("https://", "http://")
 # One letter is a drive.
-_SCHEME = re.compile(r"[A-Za-z][A-Za-z0-9+.-]++:")
-_FILE = re.compile(r"(?i:file:(?://(?:localhost)?+(?=/))?+)(?:/(?=[A-Za-z]:/))?+")
-_DRIVE = re.compile(r"[A-Za-z]:\\")
-_ESCAPES = re.compile(r"(?:%[0-9A-Fa-f]{2})++")
-_QUERY = re.compile(r"(?=[?#])")
+_SCHEME = compiled(r"[A-Za-z][A-Za-z0-9+.-]++:")
+_FILE = compiled(r"(?i:file:(?://(?:localhost)?+(?=/))?+)(?:/(?=[A-Za-z]:/))?+")
+_DRIVE = compiled(r"[A-Za-z]:\\")
+_ESCAPES = compiled(r"(?:%[0-9A-Fa-f]{2})++")
+_QUERY = compiled(r"(?=[?#])")
 # A server may tell these from their escapes. A file system tells only the slash.
 _RESERVED, _RESERVED_IN_FILES = ":/?#[]@!$&'()*+,;=%", "/"
 
@@ -40,7 +40,7 @@ def path_or_uri(text: str) -> str:
 
 
 def _unescaped(text: str, reserved: str) -> str:
-    def decoded(run: re.Match[str]) -> str:
+    def decoded(run: Match) -> str:
         try:
             characters = unquote(run[0], errors="strict")
         except UnicodeDecodeError:

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.playlist import hls, xspf
 from fidelity.domains.playlist.locations import path_or_uri
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.xml.builder import DOCUMENT, REMARK
 from fidelity.syntax.xml.vocabulary import PROSE, Field, kind_of_element, kind_of_value
 from fidelity.tree import RAW, Group, Node, Source, Text, canonical_number
@@ -19,20 +18,20 @@ _WORDS = kind_of_value("text", "ordinary")
 _FIELDS = {"#EXTALB": PROSE, "#EXTART": PROSE, "#EXTGENRE": PROSE, "#EXTGRP": PROSE, "#EXTIMG": xspf.ADDRESS}
 
 _ENTRY = r"-?+[0-9.]++(?:,| ++[\w-]++=)"
-_LINE = re.compile(rf"[ \t]*+((#(?:EXT[\w-]*+|[A-Z][A-Z_-]++(?=:))|(?:#\w++|EXTINF)(?=:{_ENTRY}))?+[^\n]*+)\n?+")
-_LIKE_AN_ENTRY = re.compile(rf"(?:#?+\w++:|#EXTINF)(?={_ENTRY})").match
+_LINE = compiled(rf"[ \t]*+((#(?:EXT[\w-]*+|[A-Z][A-Z_-]++(?=:))|(?:#\w++|EXTINF)(?=:{_ENTRY}))?+[^\n]*+)\n?+")
+_LIKE_AN_ENTRY = compiled(rf"(?:#?+\w++:|#EXTINF)(?={_ENTRY})").match
 _OF_THE_LIST = {"#EXTM3U", "#PLAYLIST", "#EXTENC", *hls.OF_THE_LIST}
-_HAS_HEADER = re.compile(r"\s*+(?:```.*+\s*+)?+#EXTM3U\b").match
-_HEADER_ANYWHERE = re.compile(r"#EXTM3U\b").search
+_HAS_HEADER = compiled(r"\s*+(?:```.*+\s*+)?+#EXTM3U\b").match
+_HEADER_ANYWHERE = compiled(r"#EXTM3U\b").search
 # A code fence, or `... and so on`.
 _NO_LOCATIONS = ("```", "... ", "…")
 # Lines that end as a sentence does, and do not begin as a path or an address does.
-_SENTENCES = re.compile(r"(?:\s*+(?![#`])[^\s/\\]++(?: [^\n]*)?(?<=[.:!?])[ \t]*+\n)++").match
-_FIRST_WORD = re.compile(r"\s*+(#?+\w++)(?=\s)([ \t]++[\w.:-]++=)?+").match
-_FIRST_LINE = re.compile(r"\s*+(?:#|\w++://|[^<\n]*\.\w{2,4}+[ \t]*+\n)")
-_DURATION = re.compile(r"[ \t]*+([^\s,=]*+)(?!=)")
-_ATTRIBUTE = re.compile(r"""[ \t]*+(([\w.:-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s,"]*+)))""")
-_BEFORE_TITLE = re.compile(r"[ \t]*+(?:,[ \t]*+|\Z)")
+_SENTENCES = compiled(r"(?:\s*+(?![#`])[^\s/\\]++(?: [^\n]*)?(?<=[.:!?])[ \t]*+\n)++").match
+_FIRST_WORD = compiled(r"\s*+(#?+\w++)(?=\s)([ \t]++[\w.:-]++=)?+").match
+_FIRST_LINE = compiled(r"\s*+(?:#|\w++://|[^<\n]*\.\w{2,4}+[ \t]*+\n)")
+_DURATION = compiled(r"[ \t]*+([^\s,=]*+)(?!=)")
+_ATTRIBUTE = compiled(r"""[ \t]*+(([\w.:-]++)=(?:"([^"]*+)"|'([^']*+)'|([^\s,"]*+)))""")
+_BEFORE_TITLE = compiled(r"[ \t]*+(?:,[ \t]*+|\Z)")
 
 
 def is_m3u(source: Source) -> bool:
@@ -44,8 +43,8 @@ def read_m3u(source: Source) -> Group:
     header, done = _misspelt_header(source)
     comments: list[Node] = []
     tracks: list[Node] = []
-    waiting: list[re.Match[str]] = []
-    first_extension: re.Match[str] | None = None
+    waiting: list[Match] = []
+    first_extension: Match | None = None
     is_described = False
     for line in _LINE.finditer(source.text, done):
         if line.start() < done:
@@ -110,7 +109,7 @@ def _group(fields: list[Node], start: int, end: int) -> Group:
     return Group(_TRACK, fields, start, end, "track", key=key, title=f"track {key}" if key else "track")
 
 
-def _track(source: Source, lines: list[re.Match[str]]) -> Node:
+def _track(source: Source, lines: list[Match]) -> Node:
     def read(start: int, end: int) -> Node:
         is_described = "#EXTINF" in [line[2] for line in lines]
         read_line = _directive if is_described else _misspelt_entry
@@ -126,14 +125,14 @@ def _track(source: Source, lines: list[re.Match[str]]) -> Node:
     return source.record(lines[0].start(1), last.end(1), read, _TRACK)
 
 
-def _misspelt_entry(source: Source, line: re.Match[str]) -> list[Node]:
+def _misspelt_entry(source: Source, line: Match) -> list[Node]:
     """A line that is an `#EXTINF` in all but its name keeps its fields. Any other is a directive."""
     if line[2] in _FIELDS or not (head := _LIKE_AN_ENTRY(source.text, *line.span(1))):
         return _directive(source, line)
     return _field(_SPELLING, head[0], head.start(), "directive") + _entry(source, head.end(), line.end(1))
 
 
-def _directive(source: Source, line: re.Match[str]) -> list[Node]:
+def _directive(source: Source, line: Match) -> list[Node]:
     name, text, start, end = line[2], source.text, line.end(2), line.end(1)
     if name == "#EXTM3U":
         return _header(text, start, end)

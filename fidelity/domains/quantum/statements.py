@@ -6,7 +6,7 @@ import re
 
 from fidelity.domains.quantum.spelling import words_of
 from fidelity.syntax.expressions import bracketed, expression, is_balanced, items
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.stretches import trimmed
 from fidelity.syntax.tokens import UnreadableError
 from fidelity.tree import Group, Kind, Node, Number, Value, Verbatim, canonical_number
@@ -146,7 +146,7 @@ class Statements:
             )
         return fields
 
-    def _plain_operation(self, found: re.Match[str]) -> Node:
+    def _plain_operation(self, found: Match) -> Node:
         gate, angle, first, second = found.groups()
         start, end = found.span()
         fields: list[Node] = [Value(GATE, gate, start, start + len(gate), None, gate)]
@@ -158,7 +158,7 @@ class Statements:
             fields.append(Value(QUBIT, second, *found.span(4), "qubit 2", second, roles[1]))
         return Group(OPERATION, fields, start, end, title=" ".join(found[0][:-1].split()))
 
-    def _operation(self, found: re.Match[str]) -> list[Node]:
+    def _operation(self, found: Match) -> list[Node]:
         text, gate = self._text, found["gate"]
         fields: list[Node] = []
         for modifier in _MODIFIERS.finditer(text, *found.span("modifiers")) if found["modifiers"] else ():
@@ -181,7 +181,7 @@ class Statements:
             fields.append(_operand(BIT, found["bit"], found.start("bit")))
         return fields
 
-    def _assignment(self, found: re.Match[str], end: int) -> Node:
+    def _assignment(self, found: Match, end: int) -> Node:
         call = _OPERATION.fullmatch(self._text, *found.span(3))
         if found[2] == "=" and call and call["qubits"] and not call["bit"]:
             fields = [*self._operation(call), _operand(BIT, found[1], found.start())]

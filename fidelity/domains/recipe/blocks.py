@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from fidelity.domains.recipe import kinds
 from fidelity.syntax.outline import ROW, UNRANKED, Line, plain
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind
 
 INGREDIENTS = (
@@ -20,16 +21,16 @@ STEPS = (
 )
 _TIPS = r"(?:(?:chef|cook)['’]?s |recipe )?(?:tips?|notes?)"
 _TOPICS = {"ingredient": kinds.INGREDIENT, "step": kinds.STEP, "tip": kinds.TIP}
-_TOPIC = re.compile(
+_TOPIC = compiled(
     rf"\W{{0,4}}(?:(?P<ingredient>{INGREDIENTS})|(?P<step>{STEPS})|(?P<tip>{_TIPS}))"
     r"(?P<more> \([^()]{1,40}\)| (?:for|für|pour|para|per) .{1,40})?\W{0,3}",
     re.IGNORECASE,
 )
-LABEL = re.compile(
+LABEL = compiled(
     r"(\*\*)?(?ai:(ingredient|step|tip)) #?([0-9]{1,6})(?:(?(1)\*\*)([:.]| [-–—]|$)|([:.])\*\*)(?:[^\S\n]++|$)"
 )
 # After these, a number that starts a line has only been wrapped there.
-_UNFINISHED = re.compile(r"\b(?:[Ss]teps?|[Tt]ip|[Ss]ee|to|of|and|or|at|for|by|about|mark|level|serves)$")
+_UNFINISHED = compiled(r"\b(?:[Ss]teps?|[Tt]ip|[Ss]ee|to|of|and|or|at|for|by|about|mark|level|serves)$")
 _SHORT = 50
 _CAPTION_WORDS = 4
 

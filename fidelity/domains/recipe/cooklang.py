@@ -9,22 +9,23 @@ from fidelity.domains.recipe import kinds
 from fidelity.domains.recipe.measures import read_quantity, respelled
 from fidelity.syntax.numerals import measured
 from fidelity.syntax.outline import front_matter
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import SYNTAX, Group, Heading, Mark, Node, Source, Text
 
-_COMMENT = re.compile(r"\\.|(?<!-)--(?!-)(?P<line>.*+)|\[-(?P<block>(?:[^-\[]++|-(?!\])|\[(?!-))*+)(?P<closed>-\])?")
+_COMMENT = compiled(r"\\.|(?<!-)--(?!-)(?P<line>.*+)|\[-(?P<block>(?:[^-\[]++|-(?!\])|\[(?!-))*+)(?P<closed>-\])?")
 # What stands in the place of a comment. It counts as white space, and keeps the offsets.
 _BLANKED = "\x1f"
-_BLOCK = re.compile(
+_BLOCK = compiled(
     r"^[ \t\x1f]*+(?:>>(?P<key>[^:\n]++):(?P<value>.*+)|(?P<section>=.*+)"
     r"|(?P<step>\S.*+(?:\n[ \t\x1f]*+(?!=|>>)\S.*+)*+))",
     re.MULTILINE,
 )
-_COMPONENT = re.compile(
+_COMPONENT = compiled(
     r"\\(?P<escaped>[@#~{}\\\[-])|(?P<sign>[@#~])(?:(?P<name>(?!\s)[^@#~{}]{0,200}+)\{(?P<amount>[^{}@#~]*+)\}"
     r"|(?P<word>[\w\u2600-\u27bf\U0001f000-\U0001faff]++))"
     r"(?:(?<=\})\((?P<note>[^()]*+)\))?"
 )
-_OPEN_BRACE = re.compile(r"[@#~](?!\s)[^@#~{}\n]{0,200}+\{[^{}@#~]*+(?!\})")
+_OPEN_BRACE = compiled(r"[@#~](?!\s)[^@#~{}\n]{0,200}+\{[^{}@#~]*+(?!\})")
 _KINDS = {"@": kinds.INGREDIENT, "#": kinds.COOKWARE, "~": kinds.TIMER}
 
 
@@ -32,7 +33,7 @@ def read_cooklang(source: Source) -> Group:
     nodes = front_matter(source)
     start = nodes[0].end if nodes else 0
 
-    def blanked(match: re.Match[str]) -> str:
+    def blanked(match: Match) -> str:
         span = start + match.start(), start + match.end()
         if match["block"] is not None and not match["closed"]:
             source.problem(SYNTAX, "the comment is not closed", at=(span[0], span[0] + 2))
@@ -86,7 +87,7 @@ def _read_step(source: Source, text: str, start: int, end: int) -> Node:
     return step
 
 
-def _read_component(match: re.Match[str]) -> Node:
+def _read_component(match: Match) -> Node:
     kind = _KINDS[match["sign"]]
     children: list[Node] = []
     if shown := " ".join((match["amount"] or "").split()):

@@ -6,6 +6,7 @@ import re
 
 from fidelity.domains.recipe import kinds
 from fidelity.syntax.numerals import AMOUNT, read_amount
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Kind, Mark, Value, canonical_number
 
 # The first spelling of each unit stands for the others. Case counts only in those of `_LETTERS`.
@@ -51,16 +52,16 @@ _COUNTS = "two|three|four|five|six|seven|eight|nine|ten|eleven|twelve|fifteen|tw
 _TELLING = "t(?:ea|able)spoons?|tb?sps?|cups?|grams|kg|ml|ounces|oz|pounds|lbs?|min(?:ute)?s?|hours?|hrs?|seconds"
 _FIGURES = rf"(?P<low>{AMOUNT})(?:(?: ?[-–—] ?| to )(?P<high>{AMOUNT}))?"
 # An abbreviation's point is dropped where it cannot be the end of a sentence.
-_MEASURE = re.compile(
+_MEASURE = compiled(
     r"(?=[\w.¼-¾⅐-⅞\]°])(?:(?P<address>https?://\S++|\]\([^\s()]++)"
     rf"|(?:(?<![A-Za-z0-9])|(?<=[0-9]x))(?:(?<![0-9][.,/:])(?!(?<=\S)\.){_FIGURES}|(?P<count>(?ai:{_COUNTS}|one|an?|few)\b))"
     rf"(?:(?P<gap>[ -]?){_UNIT}(?P<point>\.(?= [a-z(]|[,;)]))?)?"
     rf"|(?P<bare>°[CF]|\b(?ai:{_TELLING}|overnight|{_SCALE}))\b)"
 )
-_LEADING = re.compile(rf"{_FIGURES}(?:(?: \| | )?{_UNIT}(?!-)\.?|(?= ))(?: \|)? ?")
-_TRAILING = re.compile(rf"(?: ?[:=：,|]| [-–—]| \.{{2,20}}) ?(?P<all>{_FIGURES}(?: \| | )?{_UNIT})$")
-_CELL = re.compile(rf" \| (?P<all>{_FIGURES}(?: \| | )?{_UNIT})(?= \| )")
-_ONLY_FIGURES = re.compile(_FIGURES)
+_LEADING = compiled(rf"{_FIGURES}(?:(?: \| | )?{_UNIT}(?!-)\.?|(?= ))(?: \|)? ?")
+_TRAILING = compiled(rf"(?: ?[:=：,|]| [-–—]| \.{{2,20}}) ?(?P<all>{_FIGURES}(?: \| | )?{_UNIT})$")
+_CELL = compiled(rf" \| (?P<all>{_FIGURES}(?: \| | )?{_UNIT})(?= \| )")
+_ONLY_FIGURES = compiled(_FIGURES)
 _LONGEST = 60
 
 
@@ -84,7 +85,7 @@ def respelled(text: str, offset: int = 0) -> tuple[str, list[Mark]]:
     return "".join(pieces) + text[done:], marks
 
 
-def _measure(match: re.Match[str]) -> tuple[str, Kind | None] | None:
+def _measure(match: Match) -> tuple[str, Kind | None] | None:
     """Its one spelling, and the kind of its mark. A plain figure needs none, since any changed figure is critical."""
     address, bare, count, gap = match.group("address", "bare", "count", "gap")
     if address:
@@ -120,12 +121,12 @@ def read_quantity(amount: str, unit: str) -> str:
     return _converted(figures, _unit(known)[0] if known else unit)
 
 
-def _figures(match: re.Match[str]) -> str:
+def _figures(match: Match) -> str:
     low, high = match.group("low", "high")
     return f"{read_amount(low)}-{read_amount(high)}" if high else read_amount(low)
 
 
-def _unit(match: re.Match[str]) -> tuple[str, Kind]:
+def _unit(match: Match) -> tuple[str, Kind]:
     heat, unit, low = match.group("heat", "unit", "low")
     if heat:
         scale = re.sub(_DEGREES, "", heat).strip().replace("℃", "C").replace("℉", "F")
@@ -137,7 +138,7 @@ def _unit(match: re.Match[str]) -> tuple[str, Kind]:
     return _LETTERS.get(unit) or _UNITS.get(unit.lower()) or ("fl oz", kinds.QUANTITY)
 
 
-def _converted(match: re.Match[str], unit: str) -> str:
+def _converted(match: Match, unit: str) -> str:
     """Only metric units convert exactly: cups and spoons differ from country to country."""
     base, power = _POWERS_OF_TEN.get(unit, (unit, 0))
     amounts = [read_amount(each) for each in match.group("low", "high") if each]

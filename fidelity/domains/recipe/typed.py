@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from itertools import groupby
 from operator import and_, attrgetter
@@ -13,10 +12,11 @@ from fidelity.domains.recipe.entries import Written, read_entry
 from fidelity.domains.recipe.measures import respelled, split_quantity
 from fidelity.domains.recipe.numbering import check_numbers
 from fidelity.syntax.outline import ROW, UNRANKED, Line, front_matter, heading, plain, read_outline
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.wrapping import Page
 from fidelity.tree import Group, Kind, Node, Source, Text, Value
 
-_CITED = re.compile(r"ngredient\s#?[0-9]++(?![*]{0,2}[:.]\**+[ \t]++\S)|[a-z,] [Ii]ngredient\s#?[0-9]")
+_CITED = compiled(r"ngredient\s#?[0-9]++(?![*]{0,2}[:.]\**+[ \t]++\S)|[a-z,] [Ii]ngredient\s#?[0-9]")
 _STOPS = tuple(".!?:。！：；")
 _LONGEST_NAME = 8
 

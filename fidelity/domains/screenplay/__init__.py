@@ -10,14 +10,15 @@ from fidelity.domains.screenplay.conversion import reconcile
 from fidelity.domains.screenplay.fountain import read_fountain
 from fidelity.domains.screenplay.indented import read_indented
 from fidelity.domains.screenplay.play import read_play
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Domain, Format, Source
 
 _SCENE = r"^[ \t]*+(?:\d++[A-Z]?[ \t]++)?(?:INT|EXT)\.(?:/(?:INT|EXT)\.)? ++[A-Z0-9][^a-z\n]*+\n[ \t]*+$"
 _CAST = r"^ *+# CHARACTERS:?[ \t]*+\n\s*+[-*] |^ *+# DIALOGUE:?[ \t]*+\n\s*+(?:\(|[A-Z][A-Z .']++[:(])"
-_INDENTED_CUE = re.compile(r"\n(?:\t| {2})[ \t]*+[^\W\d_a-z][^a-z\n(]*+(?:\(.*+)?\n(?:[ \t]*+\n)?[ \t]++\S")
-_FLUSH_CUE = re.compile(r"\n\n@?[^\W\d_a-z][^a-z\n(:]*+(?:\([^:\n]*+)?\n\S")
-_LABELLED_SPEECH = re.compile(r"\n[^\W\d_a-z][^a-z\n(:]*+(?:\([^()\n]*+\))?: ++\S")
-_TITLE_PAGE = re.compile(r"(?i)\s*+(?:title|credit|authors?):")
+_INDENTED_CUE = compiled(r"\n(?:\t| {2})[ \t]*+[^\W\d_a-z][^a-z\n(]*+(?:\(.*+)?\n(?:[ \t]*+\n)?[ \t]++\S")
+_FLUSH_CUE = compiled(r"\n\n@?[^\W\d_a-z][^a-z\n(:]*+(?:\([^:\n]*+)?\n\S")
+_LABELLED_SPEECH = compiled(r"\n[^\W\d_a-z][^a-z\n(:]*+(?:\([^()\n]*+\))?: ++\S")
+_TITLE_PAGE = compiled(r"(?i)\s*+(?:title|credit|authors?):")
 _SAMPLE = 20_000
 
 

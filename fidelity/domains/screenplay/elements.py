@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Sequence
 
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.tree import Group, Heading, Kind, Mark, Node, Text, Value
 from fidelity.tree.words import folded
 
@@ -43,20 +44,20 @@ PLACING = Kind("placing", "remark", optional=True)
 
 #: What a note or the boneyard is overwritten with, so that the text round it keeps its offsets. No source holds it.
 GAP = "\r"
-SETTING = re.compile(r"(?i)(?:INT|EXT|EST|INT\.?/EXT|EXT\.?/INT|I/E)[. ]")
+SETTING = compiled(r"(?i)(?:INT|EXT|EST|INT\.?/EXT|EXT\.?/INT|I/E)[. ]")
 
 #: The start and end of a line.
 Line = tuple[int, int]
 
-_LINE = re.compile(r"\S[^\n]*+")
-_BRACKETED = re.compile(r"\([^()]*+\)")
-_CONTINUED = re.compile(r"(?i)\(cont(?:['’]?d|inued|inuing)?\.?\)")
-_PARENTHETICAL = re.compile(r"^[^\S\n]*+(\((?:[^()]++|\([^()]*+\))*+\))[^\S\n]*+$", re.MULTILINE)
+_LINE = compiled(r"\S[^\n]*+")
+_BRACKETED = compiled(r"\([^()]*+\)")
+_CONTINUED = compiled(r"(?i)\(cont(?:['’]?d|inued|inuing)?\.?\)")
+_PARENTHETICAL = compiled(r"^[^\S\n]*+(\((?:[^()]++|\([^()]*+\))*+\))[^\S\n]*+$", re.MULTILINE)
 # A line may be wrapped after a hyphen, or on either side of a dash.
-_BROKEN_WORD = re.compile(
+_BROKEN_WORD = compiled(
     r"(?<=\S)(?:(?<=[^\s\d-]-)\s++(?=\w)(?!(?:and|or)\s)|(?:(?<=\S--)|(?<=\S[–—]))\s++(?=[\w'\"‘“])|\s++(?=(?:--|—)\w))"
 )
-_MARKUP = re.compile(r"\\[*_]|\*++|_++|^[^\S\n]*+~(?!\d)", re.MULTILINE)
+_MARKUP = compiled(r"\\[*_]|\*++|_++|^[^\S\n]*+~(?!\d)", re.MULTILINE)
 _STYLES = {
     "*": Value(EMPHASIS, "italic"),
     "**": Value(EMPHASIS, "bold"),
@@ -139,7 +140,7 @@ def speech(cue: str, cue_at: Line, said: Sequence[Node], end: int) -> Node:
     return Group(SPEECH, [*children, *said], cue_at[0], end, title=name or None)
 
 
-def spoken(text: str, start: int, end: int, directions: re.Pattern[str] = _PARENTHETICAL) -> list[Node]:
+def spoken(text: str, start: int, end: int, directions: Pattern = _PARENTHETICAL) -> list[Node]:
     """Dialogue, and the parentheticals in it: by default those on lines of their own."""
     nodes: list[Node] = []
     for found in (*directions.finditer(text, start, end), None) if "(" in text[start:end] else (None,):

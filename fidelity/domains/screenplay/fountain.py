@@ -8,17 +8,18 @@ from itertools import groupby
 
 from fidelity.domains.screenplay import elements
 from fidelity.domains.screenplay.elements import GAP, SETTING, Line, is_name, lines_of, words
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source, Text, Value
 
 # A line of two spaces is an empty line within a block.
-_BLOCK = re.compile(r"\S[^\n]*+(?:\n(?:[ \t\f]*+[^ \t\f\n][^\n]*+|  (?=\n)))*+")
-_OPENER = re.compile(r"/\*|\[\[")
-_NOTE = re.compile(r"\[\[(?:[^\[\]\n]++|\[(?!\[)|\](?!\])|\n(?! ?\n))*+\]\]")
-_FIELD = re.compile(r"(\w[\w ]{0,40}+):(.*+(?:\n(?:\t| {2})[^\S\n]*+\S.*+)*+)(?:\n|\Z)")
-_SCENE_NUMBER = re.compile(r"#([\w.-]++)#$")
-_OUTLINE = re.compile(r"(={3,}+$)|(=)|(#++)")
-_OUTLINE_LINE = re.compile(r"(?:\A|\n)[^\S\n]*+[#=]")
-_FORCED_ACTION = re.compile(r"^[^\S\n]*+!", re.MULTILINE)
+_BLOCK = compiled(r"\S[^\n]*+(?:\n(?:[ \t\f]*+[^ \t\f\n][^\n]*+|  (?=\n)))*+")
+_OPENER = compiled(r"/\*|\[\[")
+_NOTE = compiled(r"\[\[(?:[^\[\]\n]++|\[(?!\[)|\](?!\])|\n(?! ?\n))*+\]\]")
+_FIELD = compiled(r"(\w[\w ]{0,40}+):(.*+(?:\n(?:\t| {2})[^\S\n]*+\S.*+)*+)(?:\n|\Z)")
+_SCENE_NUMBER = compiled(r"#([\w.-]++)#$")
+_OUTLINE = compiled(r"(={3,}+$)|(=)|(#++)")
+_OUTLINE_LINE = compiled(r"(?:\A|\n)[^\S\n]*+[#=]")
+_FORCED_ACTION = compiled(r"^[^\S\n]*+!", re.MULTILINE)
 _CENTRED = Value(elements.CENTRING, "centred")
 
 

@@ -9,14 +9,15 @@ from dataclasses import dataclass
 
 from fidelity.domains.screenplay import elements
 from fidelity.domains.screenplay.elements import SETTING, is_name, words
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Source, Value
 
 # Lines with lower case and one indent are taken together, since none but the first can open anything.
 _PROSE = r"(?=[^\n(a-z]*+[a-z])(?![\d(]|(?i:int|ext|est|i/e)[./ ])\S.*+"
-_LINE = re.compile(rf"^\f*+([^\S\n]*+)({_PROSE}(?:\n\1{_PROSE})*+|\S.*+)", re.MULTILINE)
-_GUTTER = re.compile(r"(?<=\S)(?: {3}| *+\t)\s*+")
-_PAGE_MARK = re.compile(r"\d{1,3}[A-Z]?\.|\((?:MORE|CONTINUED)\)|(?:\d++[A-Z]?\s++)?CONTINUED:[\s\d()A-Z]{0,80}+")
-_NUMBERED = re.compile(r"(\d{1,4}[A-Z]{0,2})\.?\s++")
+_LINE = compiled(rf"^\f*+([^\S\n]*+)({_PROSE}(?:\n\1{_PROSE})*+|\S.*+)", re.MULTILINE)
+_GUTTER = compiled(r"(?<=\S)(?: {3}| *+\t)\s*+")
+_PAGE_MARK = compiled(r"\d{1,3}[A-Z]?\.|\((?:MORE|CONTINUED)\)|(?:\d++[A-Z]?\s++)?CONTINUED:[\s\d()A-Z]{0,80}+")
+_NUMBERED = compiled(r"(\d{1,4}[A-Z]{0,2})\.?\s++")
 #: What a heading or a page mark may begin with.
 _RARE_OPENINGS = "0123456789(CEIei"
 _MOST_WORDS_IN_A_NAME = 4

@@ -7,20 +7,21 @@ from collections.abc import Iterator
 
 from fidelity.domains.screenplay import elements
 from fidelity.domains.screenplay.elements import words
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Node, Source, Value
 from fidelity.tree.words import folded
 
 # Latin, Greek and Cyrillic lower case. A name in a script with no capitals cannot be told from a word before a colon.
 _LOWER = "a-zß-öø-ÿά-ώа-џ"
 _NAME = rf"(?:Ma?c|D[aei] ?|L[ae] ?)?[A-ZÀ-ÖØ-ſΆ-ΫЀ-Я][^{_LOWER}\n():]{{0,60}}+"
-_CUE = re.compile(rf"({_NAME})(?:\(([^()]{{0,400}}+)\)\s*+)?:(?![\d/:])")
-_SECTION = re.compile(r"^[^\S\n]*+(#++)(?!\S)( *+(?:CHARACTERS|SCENE|DIALOGUE):|.*+)", re.MULTILINE)
-_ROLE = re.compile(r"[-*+][ \t]++([^:]*+):?")
-_INLINE_DIRECTION = re.compile(r"(\((?:[^()]++|\([^()]*+\))*+\))")
-_DIRECTION = re.compile(rf"{_INLINE_DIRECTION.pattern}|^[^\S\n]*+\[[^\[\]]*+\]", re.MULTILINE)
+_CUE = compiled(rf"({_NAME})(?:\(([^()]{{0,400}}+)\)\s*+)?:(?![\d/:])")
+_SECTION = compiled(r"^[^\S\n]*+(#++)(?!\S)( *+(?:CHARACTERS|SCENE|DIALOGUE):|.*+)", re.MULTILINE)
+_ROLE = compiled(r"[-*+][ \t]++([^:]*+):?")
+_INLINE_DIRECTION = compiled(r"(\((?:[^()]++|\([^()]*+\))*+\))")
+_DIRECTION = compiled(rf"{_INLINE_DIRECTION.pattern}|^[^\S\n]*+\[[^\[\]]*+\]", re.MULTILINE)
 _PARAGRAPH = r"\S.*+(?:\n[^\S\n]*+(?!{})\S.*+)*+"
-_ENTRY = re.compile(_PARAGRAPH.format(r"[-*+][ \t]"))
-_BLOCK = re.compile(_PARAGRAPH.format(_CUE.pattern))
+_ENTRY = compiled(_PARAGRAPH.format(r"[-*+][ \t]"))
+_BLOCK = compiled(_PARAGRAPH.format(_CUE.pattern))
 _INLINE, _ALONE = (Value(elements.PLACING, each) for each in ("at the end of a speech", "alone"))
 
 

@@ -15,6 +15,7 @@ from fidelity.domains.slides.breaks import with_slides_joined
 from fidelity.domains.slides.layouts import with_layouts_compared
 from fidelity.options import Options
 from fidelity.syntax.archives import is_office_file
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.reconciling import file_by_file
 from fidelity.tree import Domain, Format, Group, Node, Side, Source
 
@@ -40,7 +41,7 @@ _HINTS = {
 }
 #: Without one of these, the search for a format's signs is spared.
 _CLUES = {"marp": ("marp:", "_class: ", "paginate: ", "headingDivider: "), "outline": ("total_slides:", "[@(")}
-_FIGURE = re.compile(r"\n\[(?:IMAGE|CHART): ")
+_FIGURE = compiled(r"\n\[(?:IMAGE|CHART): ")
 _HEAD = 30_000
 
 

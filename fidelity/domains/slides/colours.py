@@ -10,6 +10,7 @@ from typing import NamedTuple
 from fidelity.domains.slides.near import Approximate
 from fidelity.syntax.colours import spell_colour
 from fidelity.syntax.office import Element, child, children, local
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Value
 
 #: How far apart two channels may be, of 1, and still look alike.
@@ -18,7 +19,7 @@ _GAMMA = 2.3
 _FILLS = ("{*}noFill", "{*}solidFill", "{*}gradFill", "{*}pattFill", "{*}blipFill")
 _USUAL_ROLES = {"bg1": "lt1", "tx1": "dk1", "bg2": "lt2", "tx2": "dk2"}
 _SHORTENED = {"dk": "dark", "lt": "light", "med": "medium"}
-_SHARE = re.compile(r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?%?")
+_SHARE = compiled(r"-?[0-9]{1,9}(?:\.[0-9]{1,9})?%?")
 
 
 class Colour(NamedTuple):

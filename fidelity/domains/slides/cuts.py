@@ -8,6 +8,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from fidelity.domains.slides.outline import LINE
+from fidelity.syntax.patterns import Match, Pattern, compiled
 
 _OPAQUE = r" *+(?:(?P<fence>`{3,}+(?=[^`\n]*+$)|~{3,}+)|(?P<comment><!--)|<(?P<tag>style|script|pre)\b)"
 # Any other rule or heading is found by the Markdown reader. These only keep the stretches short, for their reuse.
@@ -21,7 +22,7 @@ _CUTS = {
     "reveal": r"(?P<slide>(?:---{}) *+$)|(?P<vertical>(?:----|(?<=\n\n)--{}) *+$)|(?P<notes> *+(?i:notes?): *+)",
 }
 _SEPARATOR = r"""(?m)^{}: *+["'^]*+(?:\\[rn]\??)*+([^\s\\"'$]{{2,40}}+)"""
-_END_OF_SETTINGS = re.compile(r"^--- *+$", re.MULTILINE)
+_END_OF_SETTINGS = compiled(r"^--- *+$", re.MULTILINE)
 # Each costs a search to the end of the file.
 _MOST_UNCLOSED = 5
 
@@ -35,7 +36,7 @@ class Cut(NamedTuple):
 
 
 @lru_cache(maxsize=16)
-def _scanner(dialect: str, separators: tuple[str, ...]) -> re.Pattern[str]:
+def _scanner(dialect: str, separators: tuple[str, ...]) -> Pattern:
     cuts = _CUTS[dialect].format(*separators) if separators else _CUTS[dialect]
     return re.compile(rf"^(?:{cuts}|{_OPAQUE})", re.MULTILINE)
 
@@ -71,7 +72,7 @@ def cuts_of(text: str, start: int, dialect: str) -> Iterator[Cut]:
         yield Cut("markdown", start, len(text))
 
 
-def _closer(opener: re.Match[str]) -> re.Pattern[str]:
+def _closer(opener: Match) -> Pattern:
     if fence := opener["fence"]:
         return re.compile(rf"\n *+{fence[0]}{{{len(fence)},}}+ *+$", re.MULTILINE)
     if opener["tag"] or opener["comment"]:

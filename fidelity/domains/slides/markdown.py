@@ -15,22 +15,23 @@ from fidelity.syntax.markdown import kinds as markdown
 from fidelity.syntax.markdown.front_matter import read_front_matter
 from fidelity.syntax.markdown.labels import Labels
 from fidelity.syntax.markdown.reader import Reader
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.yaml import read_yaml
 from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, placed_children, rewrite
 from fidelity.tree.words import folded
 
 _BREAKS = ("slide", "vertical", "settings")
 _COMMENTS = (kinds.NOTE, markdown.COMMENT)
-_MARP_DIRECTIVE = re.compile(
+_MARP_DIRECTIVE = compiled(
     r"_?(?:theme|style|headingDivider|lang|size|math|title|author|description|image|keywords|url|marp|paginate|header"
     r"|footer|class|color|transition|background(?:Color|Image|Position|Repeat|Size)) ?:|(?:prettier|markdownlint)-|fit$"
 )
-_LINE = re.compile(r"\S.*+")
-_PROSE_LINE = re.compile(r"\n(?![-#}\]]|[\w-]++ *+:)")
-_FIELD = re.compile(r"""(\w++) *+: *+(?:"([^"]*+)"|'([^']*+)'|(.*+)) *+""")
-_DIVIDER = re.compile(r"^(?:<!-- *+)?(?:headingDivider|slide-level): *+(?:([0-6])|\[([1-6, ]++)\])", re.MULTILINE)
-_TITLE_BLOCK = re.compile(r"%.*+\n(?: .*+\n)*+")
-_SOLE_CLASS = re.compile(r"\{ *+\.([\w-]++) *+\}")
+_LINE = compiled(r"\S.*+")
+_PROSE_LINE = compiled(r"\n(?![-#}\]]|[\w-]++ *+:)")
+_FIELD = compiled(r"""(\w++) *+: *+(?:"([^"]*+)"|'([^']*+)'|(.*+)) *+""")
+_DIVIDER = compiled(r"^(?:<!-- *+)?(?:headingDivider|slide-level): *+(?:([0-6])|\[([1-6, ]++)\])", re.MULTILINE)
+_TITLE_BLOCK = compiled(r"%.*+\n(?: .*+\n)*+")
+_SOLE_CLASS = compiled(r"\{ *+\.([\w-]++) *+\}")
 
 
 def read_deck(source: Source, dialect: str) -> Group:

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.slides import kinds
 from fidelity.syntax.markdown.inlines import Inlines, is_too_dense
 from fidelity.syntax.markdown.kinds import PROSE
 from fidelity.syntax.markdown.labels import Labels
 from fidelity.syntax.markdown.patterns import cells_of
 from fidelity.syntax.markdown.tables import read_table
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, Text, Value, canonical_number
 from fidelity.tree.words import folded
 
@@ -20,9 +19,10 @@ _ROW = r" *+\|.*+"
 LINE = rf"## .*+| *+{_FIGURE}.*+|[ \t]*+[-*+](?: .*+|$){_WRAPPED}|{_ROW}(?:\n{_ROW})*+|.*?\[@\(.*+"
 
 _MEASURE = r" *+(-?[0-9]{1,9}+(?:\.[0-9]{1,9}+)?) *+"
-_POSITION = re.compile(rf"(\[)?@\({_MEASURE},{_MEASURE}\)(?: *+\|{_MEASURE}pt)?(?(1)\]|(?=\]))")
-_DASHES = re.compile(r"[|: ]*+-[-|: ]*+")
-_OPENING = re.compile(r"(?P<title>## )|(?P<indent>[ \t]*+)(?:[-*+](?: |$)|\[(?P<figure>IMAGE|CHART|TABLE):?)")
+_POSITION = compiled(rf"(\[)?@\({_MEASURE},{_MEASURE}\)(?: *+\|{_MEASURE}pt)?(?(1)\]|(?=\]))")
+_TABLE_LINE = compiled(r"\|.*+")
+_DASHES = compiled(r"[|: ]*+-[-|: ]*+")
+_OPENING = compiled(r"(?P<title>## )|(?P<indent>[ \t]*+)(?:[-*+](?: |$)|\[(?P<figure>IMAGE|CHART|TABLE):?)")
 
 
 def read_line(source: Source, start: int, end: int) -> Node:
@@ -63,7 +63,7 @@ def read_line(source: Source, start: int, end: int) -> Node:
 
 def _table(source: Source, start: int, end: int) -> Node:
     """Rows of cells, which need no dashes under the first."""
-    rows = [(row.start(), row[0]) for row in re.compile(r"\|.*+").finditer(source.text, start, end)]
+    rows = [(row.start(), row[0]) for row in _TABLE_LINE.finditer(source.text, start, end)]
     width = len(cells_of(rows[0][1]))
     if len(rows) < 2 or not _DASHES.fullmatch(rows[1][1]):
         rows.insert(1, (rows[0][0] + len(rows[0][1]) - 2 * width, "|-" * width))

@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
 from fidelity.syntax.dates import count_date_orders, read_date
 from fidelity.syntax.numerals import count_decimal_marks, needs_decimal_mark, read_numeral
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Ambiguous, Kind, Mark, Node, Number, Text, Value
 
 TEXT = Kind("text", family="cell")
@@ -28,7 +28,7 @@ UNDEFINED_REFERENCE = "undefined-reference"
 
 _ERRORS = frozenset(("#NULL!", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#NUM!", "#N/A", "#SPILL!", "#CALC!"))
 # Most cells show at a glance what they are. Three decimals do not, for they may be thousands.
-_SHAPES = re.compile(
+_SHAPES = compiled(
     r"(?P<canonical>-?[1-9][0-9]{0,18}+(?:\.(?![0-9]{3}\Z)[0-9]{1,20}+(?<!0))?|-?0\.[0-9]{1,20}+(?<!0)|0)"
     r"|(?P<thousands>[1-9][0-9]{0,2}+(?:,[0-9]{3}){1,5}+)"
     r"|(?P<date>[12][0-9]{3}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8]))"
@@ -36,7 +36,7 @@ _SHAPES = re.compile(
     r"|[^0-9]++|[A-Za-z]++[0-9]++|#DIV/0!"
 )
 _BREAK = Value(Kind("line break", "remark"), "↵")
-_LINE_BREAKS = re.compile(r"\n\s*+")
+_LINE_BREAKS = compiled(r"\n\s*+")
 _LONGEST_VALUE = 400
 # Cells that disagree settle nothing, unless one side has this many times as many.
 _MAJORITY = 3

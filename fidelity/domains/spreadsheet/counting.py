@@ -5,16 +5,16 @@ Such a count does not follow its cells when a row or a column is inserted, as a 
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
 from fidelity.domains.spreadsheet.grid import column_of, letters_of
+from fidelity.syntax.patterns import compiled
 
-_COUNTS = re.compile(r"(?i)(?:[VH]LOOKUP|INDEX|OFFSET|INDIRECT)\(")
-_TOKEN = re.compile(r""""[^"]*+"?|'[^']*+'?|(?P<function>[\w.]*+)[({]|[\w.]++|[)},]""")
+_COUNTS = compiled(r"(?i)(?:[VH]LOOKUP|INDEX|OFFSET|INDIRECT)\(")
+_TOKEN = compiled(r""""[^"]*+"?|'[^']*+'?|(?P<function>[\w.]*+)[({]|[\w.]++|[)},]""")
 _CORNER = r"\$?([A-Za-z]{1,3})?\$?([0-9]{1,7})?"
-_AREA = re.compile(rf"((?:'(?:[^']++|'')*+'|[\w.]++)!)?(?:(?=.*:)|(?=.*[0-9]$)(?=\$?[A-Za-z])){_CORNER}(?::{_CORNER})?")
-_COUNT = re.compile(r"-?[0-9]{1,7}")
+_AREA = compiled(rf"((?:'(?:[^']++|'')*+'|[\w.]++)!)?(?:(?=.*:)|(?=.*[0-9]$)(?=\$?[A-Za-z])){_CORNER}(?::{_CORNER})?")
+_COUNT = compiled(r"-?[0-9]{1,7}")
 _LONGEST_ARGUMENT = 200
 
 

@@ -11,6 +11,7 @@ from fidelity.domains.spreadsheet.drawings import read_drawing
 from fidelity.domains.spreadsheet.grid import letters_of
 from fidelity.domains.spreadsheet.sheets import HIDDEN, NOTE, Book, Sheet, string_of, unescaped
 from fidelity.syntax.office import Element, children, is_on, local, text_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Text, Value
 
 MERGE = Kind("merge", "remark", ordered=True)
@@ -39,8 +40,8 @@ _HOLDERS = {
 }
 _FLAGS = {"true": "1", "false": "0"}
 # Fonts, sizes and colours in a page header.
-_HEADER_STYLE = re.compile(r'&"[^"]*+"?|&[0-9]+|&K[0-9A-Fa-f+-]{6}|&[BIUESXY]')
-_EMPTY_SECTION = re.compile(r"&[LCR]\s*+(?=&[LCR]|\Z)")
+_HEADER_STYLE = compiled(r'&"[^"]*+"?|&[0-9]+|&K[0-9A-Fa-f+-]{6}|&[BIUESXY]')
+_EMPTY_SECTION = compiled(r"&[LCR]\s*+(?=&[LCR]|\Z)")
 
 
 class Features:

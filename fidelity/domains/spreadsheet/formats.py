@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from fidelity.syntax.dates import spell_moment, spell_time
 from fidelity.syntax.office import Element, children
+from fidelity.syntax.patterns import compiled
 
 # ECMA-376 part 1, 18.8.30. The currencies and the short dates follow the reader's locale; these are the US forms.
 _BUILT_IN = {
@@ -50,9 +51,9 @@ _BUILT_IN = {
 } | {str(number): f"yyyy/m/d [form {number}]" for number in (*range(27, 37), *range(50, 59))}
 # How some programs write out the built-in short dates.
 _SYNONYMS = {"mm-dd-yy": "m/d/yyyy", "m/d/yy h:mm": "m/d/yyyy h:mm", "mmss.0": "mm:ss.0"}
-_PIECE = re.compile(r'"([^"]*+)"?|\\(.)|\[\$([^\]-]*+)[^\]]*+\]?|_.|(\[[^\]]*+\]?|\*.|.)', re.DOTALL)
+_PIECE = compiled(r'"([^"]*+)"?|\\(.)|\[\$([^\]-]*+)[^\]]*+\]?|_.|(\[[^\]]*+\]?|\*.|.)', re.DOTALL)
 _CODE_LETTERS = frozenset("0#?.,%@;*_[abdeghmsyABDEGHMSY")
-_NOT_CODE = re.compile(r"\\.|\*.|\[(?![hms]+\])[^\]]*+\]?|general")
+_NOT_CODE = compiled(r"\\.|\*.|\[(?![hms]+\])[^\]]*+\]?|general")
 _DAY_IN_MS = 86_400_000
 _LAST_SERIAL = 2_957_003  # the end of the year 9999, counted from 1904
 

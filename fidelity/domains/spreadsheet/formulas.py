@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable
 from functools import lru_cache
 from typing import TYPE_CHECKING
@@ -10,6 +9,7 @@ from typing import TYPE_CHECKING
 from fidelity.domains.spreadsheet.cells import UNDEFINED_REFERENCE
 from fidelity.domains.spreadsheet.counting import counted_areas
 from fidelity.domains.spreadsheet.grid import column_of
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import NOWHERE, Formula, Kind, Reference, Source, canonical_number
 
 if TYPE_CHECKING:
@@ -26,14 +26,14 @@ LAST_COLUMN = 16_384
 _COLUMN = r"\$?[A-Za-z]{1,3}"
 _ROW = r"\$?[0-9]{1,7}"
 _CELL = _COLUMN + _ROW
-_PIECE = re.compile(
+_PIECE = compiled(
     r'"[^"]*+"?'
     r"|(?:(?P<sheet>'(?:[^']++|'')*+'|(?:\[[0-9]++\])?[\w.]++(?:(?<![0-9]):[\w.]++)?|#(?i:REF))!)?"
     rf"(?:(?P<area>{_CELL}(?::{_CELL})?|{_COLUMN}:{_COLUMN}|{_ROW}:{_ROW})(?![\w.(\[!])|(?P<word>[\w.\\]++|#(?i:REF)!))"
     r"|\[(?:'.|[^\[\]'])*+\]?|'(?:[^']++|'')*+'?"
 )
-_CORNER = re.compile(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
-_ONLY_RANGES = re.compile(r"[$_:!,]*")
+_CORNER = compiled(r"(?:(\$?)([A-Za-z]+))?(?:(\$?)([0-9]+))?")
+_ONLY_RANGES = compiled(r"[$_:!,]*")
 # No spreadsheet program takes more, and the tokenizer's time grows with the square of these.
 _LONGEST = 8192
 _MOST_BRACKETS = 200
@@ -66,7 +66,7 @@ class Formulas:
         references: list[Reference] = []
         broken = []
 
-        def blank_out(piece: re.Match[str]) -> str:
+        def blank_out(piece: Match) -> str:
             prefix, area, word = piece.group("sheet", "area", "word")
             if any(each and each[0] == "#" for each in (prefix, word)):
                 broken.append("#REF!")

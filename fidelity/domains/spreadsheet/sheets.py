@@ -13,16 +13,17 @@ from fidelity.domains.spreadsheet.formulas import Formulas, SharedFormula
 from fidelity.domains.spreadsheet.grid import Grid, RowNumber, column_of, letters_of
 from fidelity.syntax.dates import read_date
 from fidelity.syntax.office import Element, Package, children, is_on, local
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import clipped
 from fidelity.tree import NOWHERE, SYNTAX, Column, Group, Kind, Node, Number, Source, Text, Value, canonical_number
 
 HIDDEN = Kind("hidden state")
 NOTE = Kind("note", "remark")
 
-ADDRESS = re.compile(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
-_ESCAPE = re.compile(r"_x([0-9A-Fa-f]{4})_")
+ADDRESS = compiled(r"\$?([A-Za-z]{1,3})\$?([0-9]{1,7})")
+_ESCAPE = compiled(r"_x([0-9A-Fa-f]{4})_")
 # These give another result whenever the workbook is opened.
-_VOLATILE = re.compile(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY|INFO|CELL)\(")
+_VOLATILE = compiled(r"\b(?:NOW|TODAY|RAND|RANDBETWEEN|RANDARRAY|INFO|CELL)\(")
 # All but the last of a run, from which a row with no number of its own would count on.
 _EMPTY_ROWS = re.compile(rb'(?:<row r="[^<>]*+(?:(?<=/)>|>\s*+(?:<c [^<>]*+(?<=/)>\s*+)*+</row>)\s*+(?=<row r="))++')
 _LONG_TEXT = 100  # words

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from array import array
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -11,6 +10,7 @@ from functools import partial
 from fidelity.options import Options
 from fidelity.syntax.coordinates import SHORT_DECIMAL
 from fidelity.syntax.differing import differing, edited
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.vocabulary import Spell
 from fidelity.tree import Kind, Node, Side, canonical_number
 
@@ -18,12 +18,12 @@ CELL = Kind("cell", "essential")
 #: A `float` as TABLEDATA writes it, and one out of the four bytes of a stream.
 SINGLE, PACKED = _SINGLES = Kind("cell", "essential"), Kind("cell", "essential")
 
-_is_integer = re.compile(r"[-+]?+[0-9]{1,99}+").fullmatch
-_HEXADECIMAL = re.compile(r"0[xX][0-9a-fA-F]{1,16}")
+_is_integer = compiled(r"[-+]?+[0-9]{1,99}+").fullmatch
+_HEXADECIMAL = compiled(r"0[xX][0-9a-fA-F]{1,16}")
 _SPECIAL = {"nan": "NaN", "inf": "+Inf", "+inf": "+Inf", "-inf": "-Inf", "infinity": "+Inf", "-infinity": "-Inf"}
 _BOOLEANS = dict.fromkeys(("t", "true", "1"), "T") | dict.fromkeys(("f", "false", "0"), "F") | {"?": "?"}
-_FACTOR = re.compile(r"([A-Za-z]++)(?:(?:\*\*|\^)?+([-+]?+[0-9]{1,2}))?+")
-_PRODUCT = re.compile(rf"{_FACTOR.pattern}(?:[. ]{_FACTOR.pattern})*(?:/{_FACTOR.pattern})*")
+_FACTOR = compiled(r"([A-Za-z]++)(?:(?:\*\*|\^)?+([-+]?+[0-9]{1,2}))?+")
+_PRODUCT = compiled(rf"{_FACTOR.pattern}(?:[. ]{_FACTOR.pattern})*(?:/{_FACTOR.pattern})*")
 
 
 def _integer(word: str) -> str | None:

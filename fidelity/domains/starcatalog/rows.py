@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from bisect import bisect_right
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,6 +9,7 @@ from itertools import accumulate
 
 from fidelity.domains.starcatalog.cells import CELL, DATATYPES, PACKED, SINGLE, TEXT, UNKNOWN, Datatype
 from fidelity.domains.starcatalog.streams import BrokenStreamError, Stream, decoded
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.sniffing import HEAD
 from fidelity.syntax.xml import Element
 from fidelity.syntax.xml.vocabulary import form_of
@@ -18,9 +18,9 @@ from fidelity.tree.decoding import composed
 
 ROW = Kind("row", record=True, step="row")
 
-_ROOT_PREFIX = re.compile(r"<([A-Za-z]\w{0,20}+:|)VOTABLE")
-_PLAIN_CELL = re.compile(r"<[^>]*+(?:(?<=/)>|>(?:<!\[CDATA\[([^\]]*+)\]\]>|([^<]*+))<[^>]*+>)")
-_LINE = re.compile(r"\S++")
+_ROOT_PREFIX = compiled(r"<([A-Za-z]\w{0,20}+:|)VOTABLE")
+_PLAIN_CELL = compiled(r"<[^>]*+(?:(?<=/)>|>(?:<!\[CDATA\[([^\]]*+)\]\]>|([^<]*+))<[^>]*+>)")
+_LINE = compiled(r"\S++")
 _IDENTIFIERS = ("meta.id;meta.main", "ID_MAIN")
 
 #: A cell's text and its offsets.

@@ -10,10 +10,11 @@ from contextlib import suppress
 from math import prod
 
 from fidelity.domains.starcatalog.cells import BIT, BOOLEAN, TEXT, WIDE_TEXT, Datatype
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import skip
 
-_ARRAY_SIZE = re.compile(r"((?:[0-9]{1,9}x){0,9})([0-9]{0,9})(\*?)")
-_BASE64 = re.compile(r"[A-Za-z0-9+/\s]*+(?:=\s*+){0,2}", re.ASCII)
+_ARRAY_SIZE = compiled(r"((?:[0-9]{1,9}x){0,9})([0-9]{0,9})(\*?)")
+_BASE64 = compiled(r"[A-Za-z0-9+/\s]*+(?:=\s*+){0,2}", re.ASCII)
 
 
 class BrokenStreamError(Exception):

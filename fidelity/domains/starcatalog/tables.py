@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable
 from copy import copy
 from dataclasses import replace
@@ -22,6 +21,7 @@ from fidelity.domains.starcatalog.rows import (
     plain_row,
     row_of,
 )
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element, Folded, XmlDocument, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NAME, PROSE, REMARK, Field, Rule, Vocabulary, numbers_or_words
@@ -33,8 +33,8 @@ COLUMN = Kind("column", loose=True)
 
 # Each field that a table takes from another counts as so many bytes, lest a small file make a huge tree.
 _BORROWED_SIZE = 200
-_LINKS_OR_VALUES = re.compile(r"<(?!/|DESCRIPTION>)[^<>]*?(?:VALUES|ID|ref)")
-_NOT_IN_AN_ID = re.compile(r"^(?=[^A-Za-z_])|[^A-Za-z0-9_.-]")
+_LINKS_OR_VALUES = compiled(r"<(?!/|DESCRIPTION>)[^<>]*?(?:VALUES|ID|ref)")
+_NOT_IN_AN_ID = compiled(r"^(?=[^A-Za-z_])|[^A-Za-z0-9_.-]")
 
 _XSI = "{http://www.w3.org/2001/XMLSchema-instance}"
 _SCHEMA = dict.fromkeys(("version", f"{_XSI}schemaLocation", f"{_XSI}noNamespaceSchemaLocation"), REMARK)

@@ -11,7 +11,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from fidelity.domains.subtitles.markup import read_markup, read_time
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.serials import out_of_step
 from fidelity.tree import SYNTAX, Group, Kind, Mark, Node, Source, Text, Value
 
@@ -100,7 +100,7 @@ class _Reader:
             else:
                 yield self._source.raw(*block.span(), "this text belongs to no cue")
 
-    def _cue(self, match: re.Match[str], start: int, end: int) -> Node:
+    def _cue(self, match: Match, start: int, end: int) -> Node:
         webvtt, complain = self._webvtt, self._complain
         below = match.start("words")
         written = self._text[below:end]

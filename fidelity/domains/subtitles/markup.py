@@ -2,11 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from html import unescape
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Kind, Mark, Node, Value
 
 # One kind for starts, ends and the times of single words, so that a shift of them all is one run.
@@ -89,7 +88,7 @@ def _unescaped(text: str, webvtt: bool) -> str:
     return _ENTITY.sub(lambda entity: unescape(entity[0]), text) if webvtt and "&" in text else text
 
 
-def _nodes(kind: Kind, tag: re.Match[str], start: int, end: int) -> list[Node]:
+def _nodes(kind: Kind, tag: Match, start: int, end: int) -> list[Node]:
     argument = " ".join(_unescaped(tag["argument"] or "", kind is VOICE).split())
     meaning = _QUOTED_WORD.sub(r"\1", argument).lower() if kind is FONT else argument
     if kind is CLASS:

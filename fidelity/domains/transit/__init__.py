@@ -13,6 +13,7 @@ from fidelity.domains.transit.references import check_references
 from fidelity.domains.transit.schema import KEYS, SIGNS
 from fidelity.domains.transit.tables import FeedTable, read_table
 from fidelity.syntax.lines import read_lines
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import FILE, Domain, Format, Group, Kind, Node, Source
 from fidelity.tree.decoding import decode, is_binary
 
@@ -21,10 +22,10 @@ _OTHER_FILE = Kind(FILE, ordered=True, loose=True)
 _BYTES = Kind("content")
 
 _TEXT_FORMAT = "gtfs"
-_SUFFIX = re.compile(r"\.(?:txt|csv)\Z", re.IGNORECASE)
-_LITTER = re.compile(r"(?:^|/)(?:__MACOSX/|\.DS_Store$|Thumbs\.db$)")
+_SUFFIX = compiled(r"\.(?:txt|csv)\Z", re.IGNORECASE)
+_LITTER = compiled(r"(?:^|/)(?:__MACOSX/|\.DS_Store$|Thumbs\.db$)")
 # Names between commas: one of them with an underscore, or several with no blank as prose would have.
-_HEADER = re.compile(
+_HEADER = compiled(
     r'\s*+(?:```.*+\s*+)?+(?:(?=.*_)[\w ".-]*+(?:,[\w ".-]*+)++|[\w".-]++(?:,[\w".-]*+)++|"?[a-z]++_\w++"?)$', re.M
 )
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
+from fidelity.syntax.patterns import compiled
 
-_LINE = re.compile(r"\s*+(.++)")
-_FIELD_NAME = re.compile(r'(?:^|,)[ "]*+[A-Za-z]++_\w++[ "]*+(?:,|$)')
-_BETWEEN_FIELDS = re.compile(r",(?! )")
+_LINE = compiled(r"\s*+(.++)")
+_FIELD_NAME = compiled(r'(?:^|,)[ "]*+[A-Za-z]++_\w++[ "]*+(?:,|$)')
+_BETWEEN_FIELDS = compiled(r",(?! )")
 
 
 def is_chatter(line: str) -> bool:

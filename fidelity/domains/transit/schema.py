@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Sequence
 
 from fidelity.syntax.cells import ColumnCells
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Kind, Node, Number, Value, canonical_number
 
 #: The fields that identify a row of each table.
@@ -91,12 +91,12 @@ LINKING = {
     for link in (*REFERRING[thing], *((home, f"{thing}_id") for home in homes))
 }
 
-_ESSENTIAL = re.compile(
+_ESSENTIAL = compiled(
     r"(?:(?:from|to)_)?(?:stop|trip|route)_id|(?:service|shape|fare|location|location_group)_id|parent_station"
     r"|stop_name|(?:.*_)?(?:time|window|timezone|date|sequence|lat|lon)|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
     r"|exception_type|headway_secs|price|amount|currency(?:_type)?"
 )
-_TIME = re.compile(r"[0-9]:[0-9]{2}:[0-9]{2}")
+_TIME = compiled(r"[0-9]:[0-9]{2}:[0-9]{2}")
 _FIELD, _ESSENTIAL_FIELD = Kind("field"), Kind("field", "essential")
 
 
@@ -114,7 +114,7 @@ _TYPES: Sequence[tuple[str, Callable[[str], str | None]]] = (
     (r".*_(?:lat|lon)|shape_dist_traveled|price|amount|length|min_width|max_slope|level_index", canonical_number),
     (r"route_(?:text_)?color", str.upper),
 )
-_TYPED = re.compile("|".join(f"({names})" for names, _ in _TYPES))
+_TYPED = compiled("|".join(f"({names})" for names, _ in _TYPES))
 
 
 class Cells(ColumnCells):

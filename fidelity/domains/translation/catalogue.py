@@ -9,7 +9,7 @@ from fidelity.domains.translation import kinds
 from fidelity.domains.translation.entries import USUAL, EntryReader, is_obsolete
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, MARGIN, QUOTED, string_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.sniffing import is_utf8
 from fidelity.tree import Group, Node, Source, Value
 
@@ -38,7 +38,7 @@ _HEADER = compiled(rf'(?:{_COMMENTS}\n\s*+)?+msgid\s*+(?:""\s*+)++msgstr\b')
 
 def read_catalogue(source: Source) -> Group:
     """The messages and the header. Those after a `domain` line are in a group of that name."""
-    sections: dict[str | None, list[re.Match[str]]] = {None: []}
+    sections: dict[str | None, list[Match]] = {None: []}
     section = sections[None]
     extents = {}
     for record in _RECORD.finditer(source.text):
@@ -54,7 +54,7 @@ def read_catalogue(source: Source) -> Group:
     return Group(kinds.CATALOGUE, nodes, 0, len(source.text))
 
 
-def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node]:
+def _read_section(source: Source, records: Sequence[Match]) -> list[Node]:
     # The header need not come first, and its plural forms bear on how the messages are checked.
     first = next((each for each in records if _is_header(source.text, each)), None)
     read_header = EntryReader(source, PluralForms("")).read
@@ -89,7 +89,7 @@ def _read_section(source: Source, records: Sequence[re.Match[str]]) -> list[Node
     return nodes
 
 
-def _is_header(text: str, record: re.Match[str]) -> bool:
+def _is_header(text: str, record: Match) -> bool:
     start, end = record.span(record.lastgroup or 0)
     return record.lastgroup != "junk" and bool(_HEADER.match(text, start, end)) and not is_obsolete(text, start)
 

@@ -10,7 +10,7 @@ from fidelity.domains.translation.header import read_fields
 from fidelity.domains.translation.placeholders import mismatch, syntaxes_of
 from fidelity.domains.translation.plurals import PluralForms
 from fidelity.domains.translation.strings import BREAKS, QUOTED, excerpt_of, string_of
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value, Verbatim
 
 _NAME = r"\w++(?:[ \t]*+\[[ \t]*+[0-9]{1,9}+[ \t]*+\])?+"
@@ -47,7 +47,7 @@ USUAL = (
 )
 _USUAL_REFERENCE = compiled(r"(?<= )\S++")
 
-Part = re.Match[str]
+Part = Match
 
 
 class EntryReader:
@@ -56,7 +56,7 @@ class EntryReader:
         self._text = source.text
         self._plurals = plurals
 
-    def read_usual(self, entry: re.Match[str]) -> Group:
+    def read_usual(self, entry: Match) -> Group:
         """The same as `read`, for a match of `USUAL`."""
         msgid = string_of(entry["id"])
         if not msgid:
@@ -140,7 +140,7 @@ class EntryReader:
         if not obsolete and self._text.find("#~", start, end) < 0:
             return None
         other = (_LIVE_LINE if obsolete else _OBSOLETE_LINE).search(self._text, start, end)
-        return other and "only some of the message's lines are marked obsolete with #~"
+        return "only some of the message's lines are marked obsolete with #~" if other else None
 
     def _previous_fault(self, parts: Sequence[Part], message: int, *, obsolete: bool) -> str | None:
         """Previous ids look like comments, but gettext holds them to its grammar."""

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.serials import out_of_step
 
 COLUMNS, FEWEST_COLUMNS, _HEAD_COLUMN = 10, 8, 6
@@ -25,7 +24,7 @@ class Row:
 
     __slots__ = ("columns", "end", "first", "id", "is_tabbed", "last", "mark", "start")
 
-    def __init__(self, line: re.Match[str]) -> None:
+    def __init__(self, line: Match) -> None:
         self.id, self.first, self.mark, self.last = line.groups()
         self.start, self.end = start, end = line.span()
         written = line[0]

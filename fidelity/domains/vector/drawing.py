@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Sequence
 from dataclasses import replace
 from functools import cache
@@ -12,13 +11,14 @@ from fidelity.domains.vector.attributes import Attributes, without_default
 from fidelity.domains.vector.properties import ATTRIBUTES, EDITORS, IN_CSS, INHERITED, LONGHANDS, fraction, length
 from fidelity.domains.vector.survey import ANIMATIONS, Survey
 from fidelity.syntax.html.styles import read_styles, spell_declarations
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element, XmlDocument, read_xml
 from fidelity.syntax.xml.typed import TypedBuilder
 from fidelity.syntax.xml.vocabulary import NAME, PROSE, REMARK, Field, Rule, Vocabulary
 from fidelity.syntax.xml.whitespace import Piece
 from fidelity.tree import Group, Node, Source, rewrite
 
-_KEEPS_SPACE = re.compile(r"""white-space\s*+[:=]["'\s]*+(?:pre|break-spaces)""")
+_KEEPS_SPACE = compiled(r"""white-space\s*+[:=]["'\s]*+(?:pre|break-spaces)""")
 _NONE: frozenset[str] = frozenset()
 _ALL = frozenset(INHERITED)
 #: The inherited properties that a node of this name sets.

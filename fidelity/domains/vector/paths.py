@@ -10,6 +10,7 @@ import re
 from collections.abc import Iterator
 from decimal import Context, Decimal, localcontext
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Inherited, Kind, Node, Point, Source, Value, canonical_number
 
 POINT = Kind("point", "essential", step="point")
@@ -21,7 +22,7 @@ _NUMBER = r"([-+]?+(?:[0-9]{1,99}+(?:\.[0-9]{0,99}+)?+|\.[0-9]{1,99}+)(?:[eE][-+
 # An arc's flags are one digit each, and need nothing after them.
 _SHAPES = {"M": "nn", "L": "nn", "H": "n", "V": "n", "C": "nnnnnn", "S": "nnnn", "Q": "nnnn", "T": "nn", "A": "nnnffnn"}
 _ARGUMENTS = {
-    letter: re.compile(r"\s*+" + "".join((_NUMBER if each == "n" else "([01])") + _GAP for each in shape), re.ASCII)
+    letter: compiled(r"\s*+" + "".join((_NUMBER if each == "n" else "([01])") + _GAP for each in shape), re.ASCII)
     for letter, shape in (_SHAPES | {"Z": ""}).items()
 }
 _EXACT = Context(prec=250)

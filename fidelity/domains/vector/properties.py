@@ -6,6 +6,7 @@ import re
 from dataclasses import replace
 
 from fidelity.syntax.colours import spell_colour
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.vocabulary import NAME, REMARK, Field
 from fidelity.tree import canonical_number
 
@@ -14,13 +15,13 @@ XLINK_HREF = "{http://www.w3.org/1999/xlink}href"
 EDITORS = ("sodipodi", "inkscape", "ns.adobe.com", "bohemiancoding", "serif.com", "schemas.microsoft.com/visio")
 
 _NUMBER = r"[-+]?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)(?:[eE][-+]?+[0-9]{1,9}+)?+"
-_is_shortest = re.compile(r"-?+(?:[1-9][0-9]{0,20}+|0(?=\.))(?:\.[0-9]{1,20}+(?<!0))?+|0").fullmatch
-_QUANTITY = re.compile(rf"({_NUMBER})([A-Za-z%]*+)")
-_QUANTITIES = re.compile(rf"\s*+{_NUMBER}[A-Za-z%]*+(?:\s*+,?+\s*+{_NUMBER}[A-Za-z%]*+)*+\s*+")
-_FUNCTION = re.compile(r"\s*+(\w++)\s*+\(([^()]*+)\)\s*+(?:,(?!\s*+\Z))?+")
-_ADDRESS = re.compile(r"""\s*+url\(\s*+(["']?+)([^"'()\s]*+)\1\s*+\)(.*+)""", re.DOTALL)
-_KEYWORD = re.compile(r"[A-Za-z-]++")
-_QUOTED_FAMILY = re.compile(r"""(["'])([A-Za-z][\w-]*+(?: [A-Za-z][\w-]*+)*+)\1""")
+_is_shortest = compiled(r"-?+(?:[1-9][0-9]{0,20}+|0(?=\.))(?:\.[0-9]{1,20}+(?<!0))?+|0").fullmatch
+_QUANTITY = compiled(rf"({_NUMBER})([A-Za-z%]*+)")
+_QUANTITIES = compiled(rf"\s*+{_NUMBER}[A-Za-z%]*+(?:\s*+,?+\s*+{_NUMBER}[A-Za-z%]*+)*+\s*+")
+_FUNCTION = compiled(r"\s*+(\w++)\s*+\(([^()]*+)\)\s*+(?:,(?!\s*+\Z))?+")
+_ADDRESS = compiled(r"""\s*+url\(\s*+(["']?+)([^"'()\s]*+)\1\s*+\)(.*+)""", re.DOTALL)
+_KEYWORD = compiled(r"[A-Za-z-]++")
+_QUOTED_FAMILY = compiled(r"""(["'])([A-Za-z][\w-]*+(?: [A-Za-z][\w-]*+)*+)\1""")
 _GENERIC_FAMILIES = ("serif", "sans-serif", "monospace", "cursive", "fantasy", "system-ui", "inherit", "initial")
 _IDENTITY = "matrix 1 0 0 1 0 0"
 

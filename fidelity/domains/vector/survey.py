@@ -2,20 +2,20 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from urllib.parse import unquote
 
 from fidelity.domains.vector.properties import LONGHANDS, PROPERTIES, XLINK_HREF
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import INSTRUCTION, Element, XmlDocument
 
-_LINK = re.compile(r"""url\(\s*+["']?+#([^"'()\s]++)""")
-_COMMENT = re.compile(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+")
-_RULE = re.compile(r"([^{}]*+)(?:\{([^{}]*+)|\})?+")
-_DECLARED = re.compile(r"(?<![\w-])([\w-]++)\s*+:")
-_SELECTED = re.compile(r"\[\s*+([\w-]++)")
-_SUBJECT = re.compile(r"(?:[\w-]*+(?=[.#]))?+([.#]?+[\w-]++)[\w.#:-]*+")
-_BY_PLACE = re.compile(r"[+~]|-child|-of-type")
+_LINK = compiled(r"""url\(\s*+["']?+#([^"'()\s]++)""")
+_COMMENT = compiled(r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+")
+_RULE = compiled(r"([^{}]*+)(?:\{([^{}]*+)|\})?+")
+_DECLARED = compiled(r"(?<![\w-])([\w-]++)\s*+:")
+_SELECTED = compiled(r"\[\s*+([\w-]++)")
+_SUBJECT = compiled(r"(?:[\w-]*+(?=[.#]))?+([.#]?+[\w-]++)[\w.#:-]*+")
+_BY_PLACE = compiled(r"[+~]|-child|-of-type")
 ANIMATIONS = ("set", "animate")
 _REMOTE = frozenset(("style", "script", "link", *ANIMATIONS))
 _NOTHING: frozenset[str] = frozenset()

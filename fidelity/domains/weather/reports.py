@@ -9,7 +9,7 @@ from functools import partial
 from fidelity.domains.weather.groups import ANY_GROUP, BODY, MODIFIER, PERIOD, REMARKS, WIND, kind_of
 from fidelity.syntax.bulletins import RULE, bulletin
 from fidelity.syntax.fields import FieldRule, matched_fields
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.stretches import placed_words, squeezed
 from fidelity.tree import Group, Inherited, Kind, Node, Source, Text, Value
 
@@ -95,7 +95,7 @@ def read_reports(source: Source) -> Group:
     return bulletin(source, records, framing)
 
 
-def _says_once(matches: Sequence[re.Match[str]], first: int) -> bool:
+def _says_once(matches: Sequence[Match], first: int) -> bool:
     """Whether a WMO bulletin gives its type with the first report alone, and so for them all."""
     name = matches[first]["lead"].split()[0]
     for index in range(first + 1, len(matches)):
@@ -120,7 +120,7 @@ def _lead(text: str, start: int, end: int) -> list[Value]:
     return [Value(TYPE if word in _TYPES else AMENDED, word, left, right) for word, left, right in words]
 
 
-def _read_report(source: Source, match: re.Match[str], shared: Sequence[Value], start: int, end: int) -> Node:
+def _read_report(source: Source, match: Match, shared: Sequence[Value], start: int, end: int) -> Node:
     text = source.text
     left, right = match.span("body")
     head = _HEAD.match(text, left, right)

@@ -26,7 +26,7 @@ from fidelity.domains.weaving.vocabulary import (
     read_set,
 )
 from fidelity.syntax import slips
-from fidelity.syntax.patterns import compiled
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.syntax.runs import read_run
 from fidelity.syntax.serials import whole_number
 from fidelity.syntax.stretches import placed_lines
@@ -37,7 +37,7 @@ LINE = compiled(r"(?P<comment>;.*+)|(?=\S)[^=\n]*+=.*+|(?P<stray>\S.*+)")
 _REMARK = compiled(r";[; \t]*+(\S.*+)")
 
 
-def _run_or_line(value: str) -> re.Pattern[str]:
+def _run_or_line(value: str) -> Pattern:
     """Most of a draft is entries as programs write them. They are read, and reused from the seed, in runs."""
     entry = rf"[1-9][0-9]{{0,8}}+ *+= *+{value}$"
     return compiled(rf"(?P<run>{entry}(?:\n{entry}){{0,127}}+)|{LINE.pattern}", re.MULTILINE)
@@ -45,7 +45,7 @@ def _run_or_line(value: str) -> re.Pattern[str]:
 
 _LISTS = _run_or_line(r"[0-9]{1,18}+(?:,[0-9]{1,18}+)*+")
 _DECIMALS = _run_or_line(r"[0-9]{1,18}+(?:\.[0-9]{1,18}+)?+")
-_PATTERNS: dict[Reading | None, re.Pattern[str]] = {read_set: _LISTS, read_numbers: _LISTS, canonical_number: _DECIMALS}
+_PATTERNS: dict[Reading | None, Pattern] = {read_set: _LISTS, read_numbers: _LISTS, canonical_number: _DECIMALS}
 
 
 def read_comment(source: Source, start: int, end: int, name: str | None = None) -> list[Node]:

@@ -17,6 +17,7 @@ from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
 from fidelity.syntax.marked import Line
 from fidelity.syntax.office import PROPERTY
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.equations import outline
 from fidelity.syntax.richtext.lines import OBJECTS, heading, held, link, marks_of, paragraph, spliced
@@ -31,15 +32,15 @@ _PRESENTATION = frozenset(
         *(markdown.LINE_BREAK, markdown.RULE, markdown.ALIGNMENT, markdown.CODE, markdown.ALERT),
     )
 )
-_RAISED_OR_LOWERED = re.compile(r"([⁰¹²³⁴-⁾]++)|[₀-₎]++")
+_RAISED_OR_LOWERED = compiled(r"([⁰¹²³⁴-⁾]++)|[₀-₎]++")
 _INVISIBLE = "\u00ad\u200b"
-_TYPED_BULLET = re.compile(r" ?([-*]) ")
+_TYPED_BULLET = compiled(r" ?([-*]) ")
 _BULLET_SIGN = "•"
 _TYPED_BULLETS = "•·◦▪–-*"
 # Pandoc writes these in ASCII, and a model often does. Each has what is made of either form.
 _TYPOGRAPHY = (
-    (re.compile("[“”‘’]"), dict(zip("“”‘’", "\"\"''", strict=True))),
-    (re.compile("[—–…]"), {"---": "—", "--": "–", "...": "…"}),
+    (compiled("[“”‘’]"), dict(zip("“”‘’", "\"\"''", strict=True))),
+    (compiled("[—–…]"), {"---": "—", "--": "–", "...": "…"}),
 )
 _BOXES = {"☐": "☐ ", "☒": "☒ ", "☑": "☒ "}
 

@@ -7,26 +7,27 @@ from collections.abc import Iterable, Iterator
 
 from fidelity.domains.word.styles import integer, is_set
 from fidelity.syntax.office import Element, attribute, child, children, local, value_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import link
 from fidelity.tree import Group, Node, Value
 
 #: The name of a bookmark, or a word that might be one.
-NAME = re.compile(r"[^\s\"#{}()\\,;=<>*/+]++")
+NAME = compiled(r"[^\s\"#{}()\\,;=<>*/+]++")
 
 #: The start of the document, which needs no bookmark.
 TOP = "_top"
 
-_WORD = re.compile(r'"((?:[^"\\]++|\\.)*+)"?|(\\[^\s\w]|\\[A-Za-z]|[^\s"]++)', re.DOTALL)
+_WORD = compiled(r'"((?:[^"\\]++|\\.)*+)"?|(\\[^\s\w]|\\[A-Za-z]|[^\s"]++)', re.DOTALL)
 _POINTERS = ("REF", "PAGEREF", "NOTEREF")
 # A program works these out anew whenever it lays the pages out, or saves.
 _COUNTS = frozenset(("PAGE", "PAGEREF", "NUMPAGES", "SECTIONPAGES", "EDITTIME", "REVNUM", "NUMWORDS", "NUMCHARS"))
 _VOLATILE = _COUNTS | {"DATE", "TIME", "SAVEDATE", "PRINTDATE", "FILENAME", "FILESIZE", "LASTSAVEDBY"}
-_PHRASE = re.compile(r"\w\s++\w")
+_PHRASE = compiled(r"\w\s++\w")
 # What LibreOffice writes out for a date with no picture.
 _USUAL_DATE = ["DATE", "\\@", "M/d/yy"]
 # The names that Word and LibreOffice make up for the fields of a form, and the ending that keeps them unique.
-_MADE_UP = re.compile(r"\A(?:Text|Check|Dropdown|Bookmark)[0-9]*+(?= Copy [0-9]|\Z)| Copy [0-9]++\Z")
+_MADE_UP = compiled(r"\A(?:Text|Check|Dropdown|Bookmark)[0-9]*+(?= Copy [0-9]|\Z)| Copy [0-9]++\Z")
 _IDLE_FORMATS = ("MERGEFORMAT", "MERGEFORMATINET", "CHARFORMAT", "ARABIC")
 _FORMS = {"FORMTEXT": "text", "FORMCHECKBOX": "checkbox", "FORMDROPDOWN": "list"}
 _CONTROLS = {"checkbox": "checkbox", "dropDownList": "list", "comboBox": "open list", "date": "date"}

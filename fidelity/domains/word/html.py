@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 
@@ -14,6 +13,7 @@ from fidelity.options import Options
 from fidelity.syntax.markdown.kinds import COMMENT
 from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import heading, link, paragraph
 from fidelity.syntax.richtext.tables import Cell, Row, table
@@ -29,7 +29,7 @@ STYLES: Mapping[str, Node] = {
 
 # The most columns that Word allows. No span reaches further.
 WIDEST = 63
-_BLOCKS = re.compile(r"p|div|h[1-6r]|[uod]l|li|d[dt]|blockquote|pre|section|figure|(?:fig)?caption|details|summary")
+_BLOCKS = compiled(r"p|div|h[1-6r]|[uod]l|li|d[dt]|blockquote|pre|section|figure|(?:fig)?caption|details|summary")
 
 
 def image(alt: str, address: str) -> Group:

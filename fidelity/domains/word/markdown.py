@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import groupby
 
@@ -11,14 +10,15 @@ from fidelity.options import Options
 from fidelity.syntax.markdown import kinds as markdown
 from fidelity.syntax.markdown import read_markdown
 from fidelity.syntax.office import PROPERTY
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import heading, link, marks_of, paragraph, spliced
 from fidelity.syntax.richtext.tables import Cell, Row, table
 from fidelity.tree import Group, Heading, Mark, Node, Reference, Source, Table, Text, Value, walk
 
-_TAG = re.compile(r"<(/?)([a-z0-9]++)")
-_LAYOUT = re.compile(r"a|u|ins|mark|span|font|small|big|code|kbd|tt|abbr|p|div|center|w?br|[uo]l|li")
-_HIDING = re.compile(r"\shidden\b|display: *+none")
+_TAG = compiled(r"<(/?)([a-z0-9]++)")
+_LAYOUT = compiled(r"a|u|ins|mark|span|font|small|big|code|kbd|tt|abbr|p|div|center|w?br|[uo]l|li")
+_HIDING = compiled(r"\shidden\b|display: *+none")
 _BOXES = {"[ ]": "☐ ", "[x]": "☒ "}
 _HTML = (markdown.HTML, markdown.PREFORMATTED)
 _TITLES = ("title", "subtitle", "author", "date", "abstract")

@@ -6,11 +6,11 @@ from those before it, so that one item lost is one change.
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from fidelity.domains.word.styles import Styles, integer, is_set
 from fidelity.syntax.office import Element, attribute, child, children, value_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.symbols import as_drawn
 from fidelity.tree import Node, Value
@@ -19,7 +19,7 @@ BULLET = "bullet"
 
 _LEVELS = 9
 _LONGEST_PATTERN = 200
-_PLACEHOLDER = re.compile(r"%([1-9])")
+_PLACEHOLDER = compiled(r"%([1-9])")
 _TICKS = frozenset("☐☑☒✓✔✗✘")
 _ROMAN = dict(m=1000, cm=900, d=500, cd=400, c=100, xc=90, l=50, xl=40, x=10, ix=9, v=5, iv=4, i=1)  # noqa: C408
 _SPELLED = ("decimal", "decimalZero", "lowerLetter", "upperLetter", "lowerRoman", "upperRoman", "none")

@@ -14,15 +14,16 @@ from fidelity.domains.word.numbering import spelled
 from fidelity.domains.word.ruled import BORDER, RULE, Line, Row, grid_rows, pipe_table, ruled_rows, simple_rows
 from fidelity.syntax.embedded import Excerpt, Piece, read_embedded
 from fidelity.syntax.markdown import kinds, read_markdown
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Group, Source
 
-_FENCE = re.compile(r" *+(```++|~~~++)([^`]*+)")
-_CAPTION = re.compile(r" *+(?:Table)?: ++")
-_LETTERED = re.compile(r"( *+)\(?([a-z]|[ivx]++|[A-Z]|[IVX]++)[.)]( ++)(?=\S)")
+_FENCE = compiled(r" *+(```++|~~~++)([^`]*+)")
+_CAPTION = compiled(r" *+(?:Table)?: ++")
+_LETTERED = compiled(r"( *+)\(?([a-z]|[ivx]++|[A-Z]|[IVX]++)[.)]( ++)(?=\S)")
 _ROMAN = {spelled(number, "lowerRoman"): number for number in range(1, 40)}
 
 _ATTRIBUTE = r"""(?:\#[^\s{}]++|\.[A-Za-z][\w-]*+|(?:width|height|dir|lang|custom-style)=(?:"[^"\n]*+"|[\w.%]++))"""
-_INLINE = re.compile(
+_INLINE = compiled(
     rf"""\\.|^\ *+(?P<fence>```++|~~~++)[^`\n]*+\n(?s:.*?)(?:^\ *+(?P=fence)|\Z)|`++[^`]*+`++
     |\$\$[^$]*+\$\$|\$(?!\s)[^$\n]++(?<!\s)\$|~~|\[\^[^\s\[\]]++\]|https?://[^\s\[\]{{}}]++
     |(?P<blank>(?<![^\s|>])\*\*\xa0++\*\*(?![^\s|<]))|(?P<opening>\[)
@@ -130,7 +131,7 @@ class _Blocks:
             line = Line(line.text[found.end() :], line.start + found.end())
         yield from (line.piece, line.after("\n"))
 
-    def _number(self, item: re.Match[str]) -> int:
+    def _number(self, item: Match) -> int:
         """That of an item such as `b.` or `(iv)`. The first must be indented, or have two spaces after it."""
         indent, sign = len(item[1]), item[2].lower()
         readings = ord(sign) - ord("a") + 1 if len(sign) == 1 else 0, _ROMAN.get(sign)

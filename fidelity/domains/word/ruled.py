@@ -11,10 +11,11 @@ from typing import NamedTuple
 
 from fidelity.domains.word.html import WIDEST
 from fidelity.syntax.embedded import Piece
+from fidelity.syntax.patterns import compiled
 
-RULE = re.compile(r"  ++--++(?: ++-++)*+ *+")
-BORDER = re.compile(r" *+\+(?:[-=:]++\+)++ *+")
-_ITEM = re.compile(r"(?:-|[0-9]++\.) ")
+RULE = compiled(r"  ++--++(?: ++-++)*+ *+")
+BORDER = compiled(r" *+\+(?:[-=:]++\+)++ *+")
+_ITEM = compiled(r"(?:-|[0-9]++\.) ")
 
 
 class Line(NamedTuple):

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -13,6 +12,7 @@ from fidelity.domains.word.runs import RANGES, STRUCTURE, Runs
 from fidelity.domains.word.styles import CONDITIONS, Usual, fill_of, integer, is_set, paragraph_properties, shaded
 from fidelity.syntax.marked import Line
 from fidelity.syntax.office import Element, attribute, child, local, value_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import heading, held, paragraph, wording
 from fidelity.syntax.richtext.tables import Cell, Row, table, width_of
@@ -28,7 +28,7 @@ _ROLES |= dict.fromkeys(("source code", "html preformatted", "preformatted text"
 _BODY_TEXT = 9
 # A span makes many columns of a few bytes, so it counts as an expansion.
 _WIDEST, _COLUMN_BYTES = 1000, 300
-_HEXADECIMAL = re.compile(r"[0-9a-fA-F]{1,4}")
+_HEXADECIMAL = compiled(r"[0-9a-fA-F]{1,4}")
 
 
 class Story:

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from typing import NamedTuple
 
 from fidelity.syntax.office import Element, attribute, child, children, local, value_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.symbols import is_symbol_font
 from fidelity.tree import Node, Value
@@ -22,13 +22,13 @@ _TOGGLES = ("b", "i", "strike", "vanish", "caps", "smallCaps")
 _OF_RUNS = frozenset((*_TOGGLES, "dstrike", "u", "highlight", "color", "vertAlign", "rStyle"))
 # Text that is raised or lowered by this many half points reads as a superscript or a subscript.
 _LEAST_SHIFT = 6
-_SHIFT = re.compile(r"(-?)([0-9]{1,6})")
+_SHIFT = compiled(r"(-?)([0-9]{1,6})")
 # Text of this many half points or fewer cannot be read.
 _TINY = 4
 _WHITE = "FFFFFF"
 _HIGHLIGHTS = {"black": "000000", "white": _WHITE}
-_HEADING = re.compile(r"heading ([1-9])")
-_LIST = re.compile(r"list (?:bullet|number) ([2-5])")
+_HEADING = compiled(r"heading ([1-9])")
+_LIST = compiled(r"list (?:bullet|number) ([2-5])")
 
 _POSITIONS = {"superscript": kinds.SUPERSCRIPT, "subscript": kinds.SUBSCRIPT}
 _LOOKS = {

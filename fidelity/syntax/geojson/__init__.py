@@ -5,7 +5,6 @@ https://www.rfc-editor.org/rfc/rfc7946
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import replace
 
@@ -14,6 +13,7 @@ from fidelity.syntax.geojson.members import take, type_of, with_others
 from fidelity.syntax.geojson.shapes import PARTS, TYPES, ShapeReader
 from fidelity.syntax.json import end_of_value
 from fidelity.syntax.json.outline import Outline, Part
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import RAW, Group, Kind, Node, Source, Value, placed_children
 
 COLLECTION = Kind("collection")
@@ -23,9 +23,9 @@ PROPERTIES = Kind("properties", "essential")
 _BAD_GEOJSON = "bad-geojson"
 _NAMES = ("name", "Name", "NAME", "title", "label", "nom", "nombre", "nome")
 _IDS = ("id", "ID", "Id", "@id", "fid", "OBJECTID")
-_FIRST_OF_LINES = re.compile(r"(\{[^\n]*+)\n++\{")
+_FIRST_OF_LINES = compiled(r"(\{[^\n]*+)\n++\{")
 # In valid JSON, a feature of just these three members. It has three closing braces, so none is nested or in a string.
-_USUAL_FEATURE = re.compile(
+_USUAL_FEATURE = compiled(
     r'\{(?:\s*+(?:"type"\s*+:\s*+"Feature"()|()"geometry"\s*+:\s*+(\{[^}]*+\})|()"properties"\s*+:\s*+(\{[^}]*+\}))'
     r"\s*+,?+){3}\}"
 )

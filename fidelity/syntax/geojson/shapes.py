@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from functools import partial
 
@@ -17,6 +16,7 @@ from fidelity.syntax.geometry import (
     make_ring,
 )
 from fidelity.syntax.json.outline import Outline, Part
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Point, Source, Value, canonical_number
 from fidelity.tree.twins import twinned
 
@@ -38,17 +38,15 @@ TYPES = (*_LEVELS, "GeometryCollection")
 _BY_DEPTH = ("Point", "LineString", "Polygon", "MultiPolygon")
 # Positions in valid JSON with no white space; and those whose numbers are already in their one spelling.
 _POSITIONS = r"(?:\[{0}(?:,{0})++\],?+)++".format
-_are_positions = re.compile(_POSITIONS("[-+.0-9eE]++")).fullmatch
-_are_canonical = re.compile(
-    _POSITIONS(rf"(?:[-.0-9]{{1,{SHORT_DECIMAL}}}+(?<!0)|[0-9]{{1,{SHORT_DECIMAL}}}+)")
-).fullmatch
-_BRACKETS = re.compile(r"\[[^\]]*+\]")
+_are_positions = compiled(_POSITIONS("[-+.0-9eE]++")).fullmatch
+_are_canonical = compiled(_POSITIONS(rf"(?:[-.0-9]{{1,{SHORT_DECIMAL}}}+(?<!0)|[0-9]{{1,{SHORT_DECIMAL}}}+)")).fullmatch
+_BRACKETS = compiled(r"\[[^\]]*+\]")
 # A geometry of just these two members, in valid JSON.
 _TYPE_MEMBER = rf'"type"\s*+:\s*+"({"|".join(_LEVELS)})"'
 _COORDINATES_MEMBER = r'"coordinates"\s*+:\s*+(\[[^"]*\])'
-_TWO_MEMBERS = re.compile(rf"\{{(?:\s*+(?:({_TYPE_MEMBER})|({_COORDINATES_MEMBER}))\s*+,?+){{2}}\}}")
-_OTHER_CRS = re.compile(r'"crs"\s*+:\s*+\{(?![^}]{0,200}?(?:CRS84|4326))')
-_OPENING = re.compile(r"(?:\[\s*+){1,4}+")
+_TWO_MEMBERS = compiled(rf"\{{(?:\s*+(?:({_TYPE_MEMBER})|({_COORDINATES_MEMBER}))\s*+,?+){{2}}\}}")
+_OTHER_CRS = compiled(r'"crs"\s*+:\s*+\{(?![^}]{0,200}?(?:CRS84|4326))')
+_OPENING = compiled(r"(?:\[\s*+){1,4}+")
 
 
 class ShapeReader:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from urllib.parse import quote
 
 from fidelity.syntax.html import kinds
@@ -10,6 +9,7 @@ from fidelity.syntax.html.elements import BLANKS, Element
 from fidelity.syntax.html.scripts import spell_script
 from fidelity.syntax.html.styles import spell_declarations
 from fidelity.syntax.html.tags import HAS_TEMPLATE, TEMPLATED
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Node, Value, Verbatim
 from fidelity.tree.decoding import composed
@@ -40,9 +40,9 @@ _IMPLIED_NAMESPACES = {
     ("math", "xmlns", "http://www.w3.org/1998/Math/MathML"),
 }
 # In a list of images, only a comma after a size is sure to be no part of an address.
-_AFTER_SIZE = re.compile(r"( [0-9.]{1,12}[wx]) ?, ?")
-_COMMA = re.compile(r" ?, ?")
-_TO_ESCAPE = re.compile(r"(%[0-9A-Fa-f]{2})|[^!-~]++")
+_AFTER_SIZE = compiled(r"( [0-9.]{1,12}[wx]) ?, ?")
+_COMMA = compiled(r" ?, ?")
+_TO_ESCAPE = compiled(r"(%[0-9A-Fa-f]{2})|[^!-~]++")
 
 
 def attribute_nodes(element: Element, owner: str = "") -> list[Node]:

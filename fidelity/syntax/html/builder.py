@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Hashable, Sequence
 
 from fidelity.syntax.figures import NUMBER, figure
@@ -16,6 +15,7 @@ from fidelity.syntax.html.links import check_links
 from fidelity.syntax.html.naming import title_of, words_in
 from fidelity.syntax.html.parser import parse_page
 from fidelity.syntax.html.tables import read_table
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.prose import PARAGRAPH
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Group, Heading, Mark, Node, Source, Text, Value, Verbatim
@@ -24,7 +24,7 @@ _CODE = word_set("script style")
 _RECORDS = HEADINGS | _CODE | word_set("p li dt dd pre option")
 _LONGEST_RECORD = 3000
 # A server-side include, or a conditional comment.
-_DIRECTIVE = re.compile(r"#[a-z]++\s|\[if\s")
+_DIRECTIVE = compiled(r"#[a-z]++\s|\[if\s")
 
 
 def read_html(source: Source, *, is_xml: bool = False) -> Group:

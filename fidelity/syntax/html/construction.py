@@ -23,6 +23,7 @@ from fidelity.syntax.html.elements import (
 )
 from fidelity.syntax.html.stack import FORMATTING, HOLDS_HTML, OPTIONAL_END, SPECIAL, TABLE_FRAME, Stack
 from fidelity.syntax.html.tags import TEMPLATE
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Source
 
@@ -35,11 +36,11 @@ _LEAVES_FOREIGN = HEADINGS | word_set(
 )
 _NEVER_MISSPELT = OPTIONAL_END | VOID | {"body", "html"}
 _END_OF_TABLE = TABLE_PARTS | FORMATTING | {"table"}
-_TABLE_TAG = re.compile(r"<(/?)table[\s>]", re.IGNORECASE)
+_TABLE_TAG = compiled(r"<(/?)table[\s>]", re.IGNORECASE)
 _KNOWN = SPECIAL | FORMATTING | _IN_HEAD | VOID | {"svg", "math"}
-_END_TAG = re.compile(r"</([^\s/<>]++)")
-_ONLY_TEMPLATE = re.compile(rf"(?:\s++|{TEMPLATE})++")
-_OLD_DOCTYPE = re.compile(r'public "-//(?:ietf|w3c//dtd html (?:3|4\.0 [ft]|4\.01 [ft][^"]*+"$))')
+_END_TAG = compiled(r"</([^\s/<>]++)")
+_ONLY_TEMPLATE = compiled(rf"(?:\s++|{TEMPLATE})++")
+_OLD_DOCTYPE = compiled(r'public "-//(?:ietf|w3c//dtd html (?:3|4\.0 [ft]|4\.01 [ft][^"]*+"$))')
 
 
 class Construction:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import re
 
 from fidelity.syntax.html.elements import BLANKS, BLOCKS, COMMENT, TEXT, Element
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 
 BEFORE, AFTER = "before", "after"
@@ -20,7 +21,7 @@ _ASIDES = word_set(
     "script style link meta base title template noscript noframes noembed datalist area param source track html body"
 )
 _IN_SVG_TEXT = word_set("tspan textpath a")
-_KEEPS_SPACE = re.compile(r"white-space(?:-collapse)?+\s*+:\s*+(?:pre|break-spaces)", re.IGNORECASE)
+_KEEPS_SPACE = compiled(r"white-space(?:-collapse)?+\s*+:\s*+(?:pre|break-spaces)", re.IGNORECASE)
 
 
 def is_block(element: Element) -> bool:

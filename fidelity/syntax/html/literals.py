@@ -3,14 +3,15 @@
 import re
 
 from fidelity.syntax.html import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Text
 
 STRING = r""""(?:[^"\\\n]++|\\.)*+"?+|'(?:[^'\\\n]++|\\.)*+'?+"""
 COMMENT = r"/\*(?:[^*]++|\*(?!/))*+(?:\*/)?+"
 
-_ESCAPE_OR_QUOTE = re.compile(r'\\.|"', re.DOTALL)
-_DECIMAL = re.compile(r"([0-9]*+)\.([0-9]*+)")
-_COMMENT_MARGIN = re.compile(r"(?m)^[ \t]*+\*++")
+_ESCAPE_OR_QUOTE = compiled(r'\\.|"', re.DOTALL)
+_DECIMAL = compiled(r"([0-9]*+)\.([0-9]*+)")
+_COMMENT_MARGIN = compiled(r"(?m)^[ \t]*+\*++")
 
 
 def comment_nodes(written: str, start: int, end: int) -> list[Node]:

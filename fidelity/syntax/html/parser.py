@@ -26,19 +26,20 @@ from fidelity.syntax.html.tags import (
     unescaped,
     unescaped_round_templates,
 )
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import Source
 
-_XML_DECLARATION = re.compile(r"\s*+<\?xml\s[^<>]*+>")
-_COMMENT_END = re.compile(r"--!?>")
-_DOCTYPE = re.compile(r"<!doctype((?:[^>\[]++|\[[^\[\]]*+\]|\[)*+)>", re.IGNORECASE)
-_DOCTYPE_WORD = re.compile(r""""([^"]*+)"|'([^']*+)'|[^\s"']++""")
-_CODE_END = re.compile(r"\?>")
-_CDATA_END = re.compile(r"\]\]>")
-_CDATA = re.compile(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
-_BRACKET = re.compile(">")
-_IN_SCRIPT = re.compile(r"<!(?=--)|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
+_XML_DECLARATION = compiled(r"\s*+<\?xml\s[^<>]*+>")
+_COMMENT_END = compiled(r"--!?>")
+_DOCTYPE = compiled(r"<!doctype((?:[^>\[]++|\[[^\[\]]*+\]|\[)*+)>", re.IGNORECASE)
+_DOCTYPE_WORD = compiled(r""""([^"]*+)"|'([^']*+)'|[^\s"']++""")
+_CODE_END = compiled(r"\?>")
+_CDATA_END = compiled(r"\]\]>")
+_CDATA = compiled(r"<!\[CDATA\[(.*?)(?:\]\]>|\Z)", re.DOTALL)
+_BRACKET = compiled(">")
+_IN_SCRIPT = compiled(r"<!(?=--)|-->|</?script(?=[\s/>])", re.IGNORECASE | re.ASCII)
 # Where what is never closed is taken to end, so that it does not cost the rest of the page.
-_LINE_OF_MARKUP = re.compile(r"\n[ \t]*+<[/A-Za-z]|</[A-Za-z]|\Z")
+_LINE_OF_MARKUP = compiled(r"\n[ \t]*+<[/A-Za-z]|</[A-Za-z]|\Z")
 
 
 def parse_page(source: Source, *, is_xml: bool = False) -> Page:
@@ -48,7 +49,7 @@ def parse_page(source: Source, *, is_xml: bool = False) -> Page:
 
 
 @cache
-def _end_tag(name: str) -> re.Pattern[str]:
+def _end_tag(name: str) -> Pattern:
     return re.compile(rf"</{name}(?=[\s/>])", re.IGNORECASE | re.ASCII)
 
 
@@ -63,7 +64,7 @@ class _Parser:
         #: How much text may still be read again after a lost quote.
         self._rereading = len(source.text)
         #: The closers that the rest of the text is known to lack.
-        self._lacking: set[re.Pattern[str]] = set()
+        self._lacking: set[Pattern] = set()
 
     def parse(self, position: int) -> Page:
         text, tree = self._text, self._tree
@@ -147,7 +148,7 @@ class _Parser:
             self._tree.stack.pop()
         return end
 
-    def _end_of_commented_script(self, start: int) -> re.Match[str] | None:
+    def _end_of_commented_script(self, start: int) -> Match | None:
         """Within `<!--`, a script may write another, whose end tag is not its own."""
         if _IN_SCRIPT in self._lacking:
             return None
@@ -165,7 +166,7 @@ class _Parser:
         self._lacking.add(_IN_SCRIPT)
         return None
 
-    def _find(self, closer: re.Pattern[str], start: int) -> re.Match[str] | None:
+    def _find(self, closer: Pattern, start: int) -> Match | None:
         found = None if closer in self._lacking else closer.search(self._text, start)
         if found is None:
             self._lacking.add(closer)

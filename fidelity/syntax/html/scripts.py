@@ -12,10 +12,11 @@ from typing import NamedTuple
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.literals import COMMENT, STRING, comment_nodes, in_double_quotes, plain_decimal
 from fidelity.syntax.html.parentheses import without_needless_parentheses
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.tree import Node, Verbatim
 
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"(?P<comment>(?://|<!--|-->(?=\s*+\Z))[^\n]*+|{COMMENT})|(?P<string>{STRING})"
     r"|(?P<number>0[xXbBoO]\w++|(?:[0-9][0-9_]*+\.?+|\.(?=[0-9]))[0-9_]*+(?:[eE][-+]?+[0-9]++)?+\w*+)"
     r"|(?P<word>[\w$#\\]++|\{\{[^{};\n]{1,200}+\}\})"
@@ -23,9 +24,9 @@ _TOKEN = re.compile(
     re.DOTALL,
 )
 # One that is not closed runs to the end of its line, which is then compared as it stands.
-_REGULAR_EXPRESSION = re.compile(r"/(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?+)*+(?:/\w*+)?+")
-_TEMPLATE_PART = re.compile(r".(?:[^`\\$]++|\\.|\$(?!\{))*+(?:`|\$\{)?+", re.DOTALL)
-_CLAUSE = re.compile(r"\s*+(?:else|while|catch|finally)\b")
+_REGULAR_EXPRESSION = compiled(r"/(?:[^/\\\[\n]++|\\.|\[(?:[^\]\\\n]++|\\.)*+\]?+)*+(?:/\w*+)?+")
+_TEMPLATE_PART = compiled(r".(?:[^`\\$]++|\\.|\$(?!\{))*+(?:`|\$\{)?+", re.DOTALL)
+_CLAUSE = compiled(r"\s*+(?:else|while|catch|finally)\b")
 
 _INFIX = word_set("in instanceof")
 _ENDED_BY_LINE = word_set("return break continue throw yield")

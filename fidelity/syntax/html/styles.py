@@ -8,26 +8,27 @@ from collections.abc import Iterator
 from fidelity.syntax.colours import spell_colour
 from fidelity.syntax.html import kinds
 from fidelity.syntax.html.literals import COMMENT, STRING, comment_nodes, in_double_quotes, plain_decimal
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
 _ADDRESS = r"""(?i:url)\(\s*+(?!["'])[^()\n]*+\)"""
 _TEMPLATE = r"\{\{[^{};\n]{1,200}+\}\}|\{%[^{%\n]{1,200}+%\}"
 _PLAIN = r"""[^{};"'/\\uU]++"""
 # A comment by itself; or a selector or a declaration, and the character that ends it.
-_PIECE = re.compile(
+_PIECE = compiled(
     rf"(?:\s++|<!--|-->)*+(?:({COMMENT})|"
     rf"((?:{_PLAIN}|{STRING}|{COMMENT}|{_ADDRESS}|{_TEMPLATE}|\\.|[^{{}};])*+)([{{}};]?+))",
     re.DOTALL | re.ASCII,
 )
-_TOKEN = re.compile(
+_TOKEN = compiled(
     rf"(?P<space>\s++)|(?P<string>{STRING})|(?P<comment>{COMMENT})|(?P<address>{_ADDRESS})|{_TEMPLATE}"
     r"|(?P<number>-?+(?:[0-9]++(?:\.[0-9]++)?+|\.[0-9]++)[A-Za-z]*+(?![\w-]))|(?P<word>[#.]?+(?:[\w-]++|\\.)++)|.",
     re.DOTALL | re.ASCII,
 )
 _GROUPS = ("@media", "@supports", "@layer", "@container", "@keyframes")
-_AT_KEYWORD = re.compile(r"\A(@[\w-]++)(?=[(\"'])")
-_COLOUR = re.compile(r"#[0-9A-Fa-f]{3,8}")
-_PROPERTY = re.compile(r"([*_]?+[\w-]++)\s*+:")
+_AT_KEYWORD = compiled(r"\A(@[\w-]++)(?=[(\"'])")
+_COLOUR = compiled(r"#[0-9A-Fa-f]{3,8}")
+_PROPERTY = compiled(r"([*_]?+[\w-]++)\s*+:")
 
 
 def read_styles(source: Source, text: str, offset: int) -> list[Node]:

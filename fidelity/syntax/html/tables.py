@@ -5,7 +5,6 @@ The rows of all sections are siblings. A section is a node before its rows, so t
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 from typing import TYPE_CHECKING
@@ -14,12 +13,13 @@ from fidelity.syntax.html import kinds
 from fidelity.syntax.html.attributes import attribute_nodes
 from fidelity.syntax.html.elements import CELLS, SECTIONS, TEXT, Element
 from fidelity.syntax.html.naming import title_of, words_in
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Column, Group, Node, Table
 
 if TYPE_CHECKING:
     from fidelity.syntax.html.builder import Builder
 
-_SPAN = re.compile(r"\s*+\+?([0-9]{1,9})")
+_SPAN = compiled(r"\s*+\+?([0-9]{1,9})")
 _WIDEST = 1000
 # More cells than this that reach down into one row are taken to end above it.
 _MOST_HANGING = 100

@@ -8,14 +8,15 @@ from html.entities import html5
 from typing import NamedTuple
 
 from fidelity.syntax.html.elements import Attribute
+from fidelity.syntax.patterns import Match, compiled
 
 #: A tag of a template language. It may hold quotes and brackets that would end the HTML around it.
 TEMPLATE = (
     r"\{\{\{?+[^{}]{0,500}+\}\}\}?+|\{%(?:[^{%]|%(?!\})){0,500}+%\}|\{#[^{#]{0,500}+#\}"
     r"|<[?%](?:[^<?%]|[?%](?!>)){0,500}+[?%]>"
 )
-HAS_TEMPLATE = re.compile(TEMPLATE)
-_AT_TEMPLATES = re.compile(f"({TEMPLATE})")
+HAS_TEMPLATE = compiled(TEMPLATE)
+_AT_TEMPLATES = compiled(f"({TEMPLATE})")
 #: The name under which the attributes that a template writes are kept, as one text.
 TEMPLATED = "(template)"
 
@@ -27,18 +28,18 @@ _VALUE = "|".join(
         rf"(?:[^\s>{{<]++|{TEMPLATE}|[{{<])*+",
     ]
 )
-_ATTRIBUTE = re.compile(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?+", re.ASCII)
+_ATTRIBUTE = compiled(rf"({_NAME})(?:\s*+=\s*+({_VALUE}))?+", re.ASCII)
 #: A tag as its slash, name, attributes and closing bracket; or the start of a comment or the like.
-MARKUP = re.compile(
+MARKUP = compiled(
     rf"<(?:(/?+)([A-Za-z][^\s/<>{{]*+)((?:[\s/]++|(?:{_NAME})(?:\s*+=\s*+(?:{_VALUE}))?+)*+)(>?+)|[!?/])", re.ASCII
 )
-_REFERENCE = re.compile(r"&(?:#(?:([0-9]++)|[xX]([0-9a-fA-F]++));?|([A-Za-z][A-Za-z0-9]{1,31}+;?+))")
+_REFERENCE = compiled(r"&(?:#(?:([0-9]++)|[xX]([0-9a-fA-F]++));?|([A-Za-z][A-Za-z0-9]{1,31}+;?+))")
 _LONGEST_BARE_NAME = 6
-_TEMPLATE_START = re.compile(r"<(?=%|\?php|\?=)|\{(?=[{%])")
+_TEMPLATE_START = compiled(r"<(?=%|\?php|\?=)|\{(?=[{%])")
 # Those of Angular, whose case counts: `*ngIf`, `[ngModel]`, `(ngSubmit)`, `#heroForm`.
 _BINDINGS = ("*", "[", "(", "#")
-_AFTER_VALUE = re.compile(r"\s|/?\Z")
-_MISPLACED = re.compile("[\"'<=]")
+_AFTER_VALUE = compiled(r"\s|/?\Z")
+_MISPLACED = compiled("[\"'<=]")
 
 
 class Attributes(NamedTuple):
@@ -84,7 +85,7 @@ def before_lost_quote(written: str) -> str | None:
     return None
 
 
-def _leaks(attribute: re.Match[str]) -> bool:
+def _leaks(attribute: Match) -> bool:
     """Whether a template's tag stands outside the quotes of a value."""
     return HAS_TEMPLATE.search(attribute[1]) is not None or (attribute[2] or "").startswith("{%")
 
@@ -107,7 +108,7 @@ def unescaped(text: str, *, in_attribute: bool = False) -> str:
     if "&" not in text:
         return text
 
-    def character(reference: re.Match[str]) -> str:
+    def character(reference: Match) -> str:
         name = reference[3]
         if not name:
             return _numbered(reference[1] or reference[2], 10 if reference[1] else 16)

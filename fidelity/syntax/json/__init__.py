@@ -5,11 +5,11 @@ https://www.rfc-editor.org/rfc/rfc8259, https://jsonlines.org
 
 from __future__ import annotations
 
-import re
 from typing import TYPE_CHECKING
 
 from fidelity.syntax.data import ARRAY, FAMILY, HOPELESS, as_documents, is_hopeless
 from fidelity.syntax.json.valid import ValidReader, end_of_value
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source
 
 if TYPE_CHECKING:
@@ -18,11 +18,11 @@ if TYPE_CHECKING:
 __all__ = ["end_of_value", "read_json", "read_json_lines"]
 
 _BLANKS = " \t\n"
-_KEY = re.compile(r'"[^"\\\n]*+"\s*+:')
-_OPENING = re.compile(rf"(?:\s*+(?:\[|\{{\s*+{_KEY.pattern})){{1,10000}}+")
-_LINE = re.compile(r"[^ \t\n](?:[^\n]*[^ \t\n])?")
+_KEY = compiled(r'"[^"\\\n]*+"\s*+:')
+_OPENING = compiled(rf"(?:\s*+(?:\[|\{{\s*+{_KEY.pattern})){{1,10000}}+")
+_LINE = compiled(r"[^ \t\n](?:[^\n]*[^ \t\n])?")
 # What goes on from a broken record: an indented line, or one that begins with a key or a closing bracket.
-_CONTINUATION = re.compile(r'(?:\n++(?:[ \t}\]]|"[^"\n]*+"[ \t]*+:)[^\n]*+)*+')
+_CONTINUATION = compiled(r'(?:\n++(?:[ \t}\]]|"[^"\n]*+"[ \t]*+:)[^\n]*+)*+')
 
 
 def read_json(source: Source, start: int = 0, end: int | None = None, *, comments: bool = False) -> list[Node]:

@@ -5,23 +5,23 @@ Valid text gets no nodes until they are asked for, so a record that the seed has
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fidelity.syntax.data import ARRAY, OBJECT
 from fidelity.syntax.json import read_json, read_json_lines
 from fidelity.syntax.json.valid import STRICT_STRING, ValidReader, end_of_value, scalar, string_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Group, Kind, Node, Source, placed_children
 
 _BLANKS = r"[ \t\n]*+"
-_GAP = re.compile(_BLANKS)
-_KEY = re.compile(rf"({STRICT_STRING}){_BLANKS}:{_BLANKS}")
+_GAP = compiled(_BLANKS)
+_KEY = compiled(rf"({STRICT_STRING}){_BLANKS}:{_BLANKS}")
 # By a container's opener: what leads from that, or from the end of a value, to the next value or past the closer.
 _COMMA = rf"(?:(?<=[{{\[])|(?<![{{\[]){_BLANKS},){_BLANKS}"
 _STEPS = {
-    "{": re.compile(rf"{_COMMA}{_KEY.pattern}|{_BLANKS}\}}").match,
-    "[": re.compile(rf"{_COMMA}(?!\])()|{_BLANKS}\]").match,
+    "{": compiled(rf"{_COMMA}{_KEY.pattern}|{_BLANKS}\}}").match,
+    "[": compiled(rf"{_COMMA}(?!\])()|{_BLANKS}\]").match,
 }
 
 

@@ -20,6 +20,7 @@ from fidelity.syntax.data import (
     make_object,
 )
 from fidelity.syntax.json.valid import RECORD, STRICT_STRING, ValidReader, end_of_value, scalar, string_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source, Value, Verbatim
 
 _ANY_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
@@ -28,15 +29,15 @@ _COMMENT = r"//[^\n]*+|/\*(?s:.*?)(?:\*/|\Z)"
 # A key is short where it only serves to find the way, so that a search stays linear.
 _SOME_KEY = r"""(?:"[^"\n]{0,200}+"|'[^'\n]{0,200}+')[ \t]*+:"""
 
-_GAP = re.compile(rf"[ \t\n]*+({_COMMENT})?")
-_KEY = re.compile(rf"({STRICT_STRING})(?=[ \t\n]*+(?::|/[/*]))")
-_KEY_AND_COLON = re.compile(rf"{STRICT_STRING}[ \t\n]*+:[ \t\n]*+")
-_BAD_KEY = re.compile(
+_GAP = compiled(rf"[ \t\n]*+({_COMMENT})?")
+_KEY = compiled(rf"({STRICT_STRING})(?=[ \t\n]*+(?::|/[/*]))")
+_KEY_AND_COLON = compiled(rf"{STRICT_STRING}[ \t\n]*+:[ \t\n]*+")
+_BAD_KEY = compiled(
     r"""["'“]?+([^"'“”\n:,{}\[\]]{1,200}+)["'”][ \t]*+:|["']([^"'\n:,{}\[\]]{1,200}+):(?=[ \t]*+["{\[])"""
     r"""|([\w$-]{1,200}+)[ \t]*+:(?!//)|"([^"\n]{1,200}+)"[ \t]*+=?(?=[ \t]*+["{\[\w-])"""
 )
 # A string that anything else follows on its line did not end at that quote.
-_SCALAR = re.compile(
+_SCALAR = compiled(
     rf"(?:{STRICT_STRING}|{_NUMBER}|true|false|null)"
     rf"""(?=[ \t]*+(?:[\]}}\n]|/[/*]|\Z|{_SOME_KEY})|[ \t]*+,|[ \t]++["{{\[0-9-])"""
 )
@@ -49,16 +50,16 @@ _FOREIGN_WORDS = {
     "False": (BOOLEAN, "false"),
     "None": (NULL, "null"),
 }
-_FOREIGN = re.compile(rf"(?:{'|'.join(_FOREIGN_WORDS)})(?=[ \t]*+(?:[,\]}}\n]|\Z))")
-_ELLIPSIS = re.compile(r"""(?:\.{3}|…)(?=[ \t]*+["{\[])""")
+_FOREIGN = compiled(rf"(?:{'|'.join(_FOREIGN_WORDS)})(?=[ \t]*+(?:[,\]}}\n]|\Z))")
+_ELLIPSIS = compiled(r"""(?:\.{3}|…)(?=[ \t]*+["{\[])""")
 _JUNK_END = {
-    "}": re.compile(rf"""\n|,(?=[ \t]*+(?:\n|{_SOME_KEY}))|\}}(?=[ \t]*+(?:[,}}\]\n]|\Z))|[{{\[](?=\n|{_SOME_KEY})"""),
-    "]": re.compile(r"""\n|,(?=[ \t]*+(?:[\n"'{\[0-9-]|true|false|null))|\](?=[ \t]*+(?:[,}\]\n]|\Z))|[{\[](?=\n|")"""),
-    "": re.compile(rf"""\n|[{{\[](?=\n|[{{\[]?+[ \t]*+{_SOME_KEY})"""),
+    "}": compiled(rf"""\n|,(?=[ \t]*+(?:\n|{_SOME_KEY}))|\}}(?=[ \t]*+(?:[,}}\]\n]|\Z))|[{{\[](?=\n|{_SOME_KEY})"""),
+    "]": compiled(r"""\n|,(?=[ \t]*+(?:[\n"'{\[0-9-]|true|false|null))|\](?=[ \t]*+(?:[,}\]\n]|\Z))|[{\[](?=\n|")"""),
+    "": compiled(rf"""\n|[{{\[](?=\n|[{{\[]?+[ \t]*+{_SOME_KEY})"""),
 }
-_LINK = re.compile(r"\[(?!true|false|null|NaN|Infinity)[A-Za-z][^\[\]\n\",]*+\]")
-_BRACKET = re.compile(rf"{_ANY_STRING}|\"[^\n]*+|{_COMMENT}|([{{}}\[\]])")
-_STARS = re.compile(r"^[ \t]*+\*++", re.MULTILINE)
+_LINK = compiled(r"\[(?!true|false|null|NaN|Infinity)[A-Za-z][^\[\]\n\",]*+\]")
+_BRACKET = compiled(rf"{_ANY_STRING}|\"[^\n]*+|{_COMMENT}|([{{}}\[\]])")
+_STARS = compiled(r"^[ \t]*+\*++", re.MULTILINE)
 _CLOSERS = {"{": "}", "[": "]"}
 
 

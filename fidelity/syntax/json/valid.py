@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import json
-import re
 from collections.abc import Callable
 
 from fidelity.syntax.data import ARRAY, BOOLEAN, NULL, NUMBER, OBJECT, STRING, make_object, unescaped
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Group, Kind, Node, Number, Source, Value, Verbatim, canonical_number
 from fidelity.tree.twins import twinned
 
@@ -18,9 +18,9 @@ STRICT_STRING = r'"[^"\\\x00-\x1f]*+(?:\\(?:["\\/bfnrt]|u[0-9a-fA-F]{4})[^"\\\x0
 _VALID_STRING = r'"(?>[^"]*+(?<!\\)|(?:[^"\\]++|\\.)*+)"'
 _VALID_SCALAR = rf"{_VALID_STRING}|[-+.0-9a-zE]++"
 _VALID_KEY = rf"(?:({_VALID_STRING})[ \n\t]*+:[ \n\t]*+)?+"
-_NEXT = re.compile(rf"[ \n\t,]*+([}}\]]|{_VALID_KEY}(?:({_VALID_SCALAR})|([{{\[])))")
-_FLAT = re.compile(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
-_FLAT_PART = re.compile(rf"({_VALID_KEY}({_VALID_SCALAR}))")
+_NEXT = compiled(rf"[ \n\t,]*+([}}\]]|{_VALID_KEY}(?:({_VALID_SCALAR})|([{{\[])))")
+_FLAT = compiled(rf'[{{\[](?:[^{{}}\[\]"\n]++|{_VALID_STRING})*+[}}\]]')
+_FLAT_PART = compiled(rf"({_VALID_KEY}({_VALID_SCALAR}))")
 
 # Finds where a value ends, at the speed of C. The hooks spare it building anything.
 _scan: Callable[[str, int], tuple[object, int]] = json.JSONDecoder(  # type: ignore[attr-defined]

@@ -2,14 +2,13 @@
 
 from __future__ import annotations
 
-import re
-
 from mistune import BlockState
 
 from fidelity.syntax.markdown.patterns import INTERRUPTS, MARKER, RULE, Token
+from fidelity.syntax.patterns import compiled
 
-_CONTAINER_MARK = re.compile(rf" {{0,3}}> ?|(?!{RULE}){MARKER} ")
-_QUOTE_MARK = re.compile(r" {0,3}> ?")
+_CONTAINER_MARK = compiled(rf" {{0,3}}> ?|(?!{RULE}){MARKER} ")
+_QUOTE_MARK = compiled(r" {0,3}> ?")
 _LONG_LINE = 10_000
 
 

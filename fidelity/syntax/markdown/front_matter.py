@@ -5,12 +5,13 @@ from __future__ import annotations
 import re
 
 from fidelity.syntax.markdown import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source
 
-_YAML = re.compile(r"""\n*+---[ \t]*+\n(?=(?:[ \t]*+(?:#.*+)?\n)*+ *+["']?[\w$@][^:\n]*+:\s)""")
-_YAML_END = re.compile(r"^(?:---|\.\.\.)[ \t]*+$", re.MULTILINE)
-_TOML = re.compile(r"\n*+\+\+\+[ \t]*+\n")
-_TOML_END = re.compile(r"^\+\+\+[ \t]*+$", re.MULTILINE)
+_YAML = compiled(r"""\n*+---[ \t]*+\n(?=(?:[ \t]*+(?:#.*+)?\n)*+ *+["']?[\w$@][^:\n]*+:\s)""")
+_YAML_END = compiled(r"^(?:---|\.\.\.)[ \t]*+$", re.MULTILINE)
+_TOML = compiled(r"\n*+\+\+\+[ \t]*+\n")
+_TOML_END = compiled(r"^\+\+\+[ \t]*+$", re.MULTILINE)
 
 
 def read_front_matter(source: Source) -> Node | None:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from html.entities import html5
 
 from mistune.helpers import BLOCK_TAGS
@@ -10,15 +9,16 @@ from mistune.helpers import BLOCK_TAGS
 from fidelity.syntax.html.elements import VOID
 from fidelity.syntax.markdown import kinds
 from fidelity.syntax.markdown.patterns import TAG
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import Mark, Text, Value
 from fidelity.tree.words import folded
 
-_ENTITY = re.compile(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z0-9]{1,31});")
-_ENTITY_TAIL = re.compile(r"#?\w{1,32};")
-_TAGS = re.compile(f"({TAG})")
-_NAME = re.compile(r"</?([A-Za-z0-9-]++)")
-_ATTRIBUTE = re.compile(r"""\s++([^\s=/>]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++)))?+""")
-_TARGET = re.compile(r'(?<= )(?:href|src|srcset|poster)="[^"]*+"')
+_ENTITY = compiled(r"&(?:#([0-9]{1,7})|#[xX]([0-9a-fA-F]{1,6})|[A-Za-z][A-Za-z0-9]{1,31});")
+_ENTITY_TAIL = compiled(r"#?\w{1,32};")
+_TAGS = compiled(f"({TAG})")
+_NAME = compiled(r"</?([A-Za-z0-9-]++)")
+_ATTRIBUTE = compiled(r"""\s++([^\s=/>]++)(?:\s*+=\s*+(?:"([^"]*+)"|'([^']*+)'|([^\s>]++)))?+""")
+_TARGET = compiled(r'(?<= )(?:href|src|srcset|poster)="[^"]*+"')
 # White space around these is not rendered.
 _APART = frozenset((*BLOCK_TAGS, "br", "source"))
 
@@ -27,7 +27,7 @@ def decode_entities(text: str) -> str:
     return _ENTITY.sub(_character, text) if "&" in text else text
 
 
-def _character(entity: re.Match[str]) -> str:
+def _character(entity: Match) -> str:
     if not (entity[1] or entity[2]):
         return html5.get(entity[0][1:], entity[0])
     code = int(entity[1]) if entity[1] else int(entity[2], 16)
@@ -37,7 +37,7 @@ def _character(entity: re.Match[str]) -> str:
 def _with_needed_entities(text: str) -> str:
     """Entities decoded, but for those that keep text from being read as markup."""
 
-    def spelled(entity: re.Match[str]) -> str:
+    def spelled(entity: Match) -> str:
         character = _character(entity)
         if character == "&" and _ENTITY_TAIL.match(text, entity.end()):
             return "&amp;"

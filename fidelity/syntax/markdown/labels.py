@@ -9,10 +9,11 @@ from collections.abc import Iterable, Mapping, Sequence
 from mistune import unikey
 
 from fidelity.syntax.markdown.patterns import FOOTNOTE_LABEL, Token
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Source, Value
 
-_FOOTNOTE = re.compile(FOOTNOTE_LABEL)
-_BRACKETED = re.compile(r"\\.|\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
+_FOOTNOTE = compiled(FOOTNOTE_LABEL)
+_BRACKETED = compiled(r"\\.|\[((?:[^\\\[\]]++|\\.)*+)\]", re.DOTALL)
 
 
 class Borrowed(Value):

@@ -15,12 +15,13 @@ from fidelity.syntax.markdown.inlines import Inlines, is_too_dense, link_values
 from fidelity.syntax.markdown.labels import Labels
 from fidelity.syntax.markdown.patterns import Token
 from fidelity.syntax.markdown.tables import read_table
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import SYNTAX, Group, Heading, Node, Source, Text, Value, Verbatim
 from fidelity.tree.words import folded
 
-_CHECKBOX = re.compile(r" *+\[([ xX])\](?: ++|$)")
-_ALERT = re.compile(r" *+\[!([A-Za-z]++)\] *+$")
-_KEEPS_SPACE = re.compile(r"(?i)<(?:pre|script|textarea)\b")
+_CHECKBOX = compiled(r" *+\[([ xX])\](?: ++|$)")
+_ALERT = compiled(r" *+\[!([A-Za-z]++)\] *+$")
+_KEEPS_SPACE = compiled(r"(?i)<(?:pre|script|textarea)\b")
 _DEFINITIONS = ("definition", "footnote")
 _LOOSE = Value(kinds.SPACING, "blank lines between items")
 
@@ -168,7 +169,7 @@ class Reader:
             blocks = _without_opening(blocks, alert.end())
         return Group(kinds.QUOTE, children + self._blocks(blocks, nested=True), *self._extent(token))
 
-    def _opening(self, blocks: Sequence[Token], pattern: re.Pattern[str]) -> tuple[re.Match[str] | None, int]:
+    def _opening(self, blocks: Sequence[Token], pattern: Pattern) -> tuple[Match | None, int]:
         """The match and its offset, if a container's first paragraph begins with the pattern."""
         if blocks and blocks[0]["type"] == "paragraph" and (found := pattern.match(blocks[0]["opening"])):
             return found, self._extent(blocks[0])[0]

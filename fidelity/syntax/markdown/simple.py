@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from mistune import escape_url
 
 from fidelity.syntax.markdown.patterns import TAG, Token
+from fidelity.syntax.patterns import compiled
 
 _WORDS = r"(?:[^\\`*_\[\]<$~!\n]++|!(?!\[)|(?<=[A-Za-z0-9])_(?=[A-Za-z0-9])|(?<![ \t])\n(?!\s))"
 _ADDRESS = r"\((?:[\w:/?#@=.+,;%~-]++|&(?=\w++=))++\)"
 _LINK = rf"\[(?!\^)(?:!\[(?!\^){_WORDS}*+\]{_ADDRESS}|{_WORDS}*+)\]{_ADDRESS}"
 _STYLED = rf"(?:(?=[^\W_]){_WORDS}++(?<=[^\W_])|{_LINK})"
-_PIECE = re.compile(
+_PIECE = compiled(
     rf"(?P<text>{_WORDS}++)|(?P<link>!?{_LINK})|`(?P<codespan>(?! )[^`\n]++)(?<! )`(?!`)"
     rf"|(?<![^ \n])(?:\*\*(?P<strong>{_STYLED})\*\*|\*(?P<emphasis>{_STYLED})\*)(?![^ \n.,:;])"
     rf"|(?P<inline_html><!--[^-<>\n]++-->|{TAG})"

@@ -1,13 +1,14 @@
 """The elements of a part, by their local names. One that is missing is None, and has no children or attributes."""
 
-import re
 from typing import TypeAlias
 
 from lxml import etree
 
+from fidelity.syntax.patterns import compiled
+
 Element: TypeAlias = etree._Element
 
-_WHOLE = re.compile(r"-?[0-9]{1,15}")
+_WHOLE = compiled(r"-?[0-9]{1,15}")
 
 
 def local(element: Element) -> str:

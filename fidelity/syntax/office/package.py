@@ -14,6 +14,7 @@ from lxml import etree
 from fidelity.errors import SourceError
 from fidelity.syntax.archives import COMPOUND_FILE, digest_of, read_archive
 from fidelity.syntax.office.elements import Element, child, children, local, text_of
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Kind, Node, Source, Text, Value
 
 PART = Kind("part", loose=True)
@@ -23,7 +24,7 @@ PROPERTY = Kind("property", "remark", loose=True)
 MISSING_PART = "missing-part"
 
 # What programs note for themselves at each save.
-_PLUMBING = re.compile(
+_PLUMBING = compiled(
     r"\[content_types\]\.xml|(?:.*/)?_rels/[^/]*\.rels|docprops/(?:app\.xml|thumbnail\.\w+)"
     r"|\w+/(?:printersettings/.*|theme/theme\w*\.xml)|\[trash\]/.*|customxml/itemprops\d*\.xml"
 )

@@ -12,6 +12,7 @@ from ast import PyCF_ALLOW_TOP_LEVEL_AWAIT
 from collections.abc import Iterable
 from typing import Literal, NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 
 #: A cell is the top level of IPython, where `await` may stand.
@@ -45,20 +46,20 @@ _SCOPES = {"module": "if _:", "cell": "if _:", "class": "class _:", "def": "def 
 _DIGITS = r"\d(?:_?\d)*+"
 _NUMBER = rf"(?<!\w)(?>0[xX][\da-fA-F_]*|0[oObB][\d_]*|{_DIGITS}(?:\.(?:{_DIGITS})?)?(?:[eE][-+]?{_DIGITS})?[jJ]?)"
 # `1if x`, `x is 1`, `(1, 2)(3)` and `assert (x, "why")` compile, but with a warning.
-_CRAMPED_NUMBER = re.compile(rf"(?=\d){_NUMBER}(?=and|else|for|i[fns]|not|or)")
-_SUSPECT = re.compile(
+_CRAMPED_NUMBER = compiled(rf"(?=\d){_NUMBER}(?=and|else|for|i[fns]|not|or)")
+_SUSPECT = compiled(
     rf"""(?=[])}}"'.\dNTF_ia])(?:"""
     r"""(?P<is>\bis\b(?:\s++not\b)?)|(?P<assert>\bassert\b(?=\s*+\())"""
     rf"""|(?P<callee>[])}}"']|\.\.\.|\b(?:None|True|False|__debug__)|{_NUMBER})(?=\s*+[(\[]))"""
 )
 _DEFUSED = {"is": "==", "assert": "assert _ and ", "callee": "{} ._"}
-_GENERIC = re.compile(r"(?:\b(?:def|class)|(?:^|[;:]\s*+)type)\s++(?!(?:and|or|if|in|is|else|for)\b)\w++\s*+(?=\[)")
-_EMPTIED_STRING = re.compile(r"""(["']) *+\1""")
-_ALIAS = re.compile(r"(?:^|(?<=[;:])\s*+)type\s++(?=\w++\s*+=)")
-_BRACKET = re.compile(r"[][]")
-_STARS = re.compile(r"(?:^|(?<=[,=]))\s*+\*\*?")
-_DEPENDS_ON_CONTEXT = re.compile(r"return|yield|await|async|break|continue|import|:=")
-_DECLARATION = re.compile(r"\bnonlocal\b")
+_GENERIC = compiled(r"(?:\b(?:def|class)|(?:^|[;:]\s*+)type)\s++(?!(?:and|or|if|in|is|else|for)\b)\w++\s*+(?=\[)")
+_EMPTIED_STRING = compiled(r"""(["']) *+\1""")
+_ALIAS = compiled(r"(?:^|(?<=[;:])\s*+)type\s++(?=\w++\s*+=)")
+_BRACKET = compiled(r"[][]")
+_STARS = compiled(r"(?:^|(?<=[,=]))\s*+\*\*?")
+_DEPENDS_ON_CONTEXT = compiled(r"return|yield|await|async|break|continue|import|:=")
+_DECLARATION = compiled(r"\bnonlocal\b")
 
 
 def completed(code: str, word: str) -> tuple[str, int]:

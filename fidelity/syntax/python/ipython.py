@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python import kinds
 from fidelity.syntax.python.lines import Line, code_of
 from fidelity.syntax.tokens import skip
 from fidelity.tree import Node, Value, Verbatim
 
-_CELL_MAGICS = re.compile(r"(?:\s*+%%.*+)++")
-_ASSIGNED_MAGIC = re.compile(r"([\w., \t]++)=[ \t]*+(?=[!%])")
+_CELL_MAGICS = compiled(r"(?:\s*+%%.*+)++")
+_ASSIGNED_MAGIC = compiled(r"([\w., \t]++)=[ \t]*+(?=[!%])")
 
 
 def end_of_cell_magics(text: str) -> int:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python.strings import QUOTE, Literal, scan_literal
 
 
@@ -16,22 +17,20 @@ def _balanced(depth: int) -> str:
 
 
 _CONTINUED = r"\\\n(?!\Z)"
-_INDENT = re.compile(
-    rf"(?:{_CONTINUED}|[ \t\f]*+(?:{_CONTINUED}[ \t\f]*+)*+\n)*+([ \t\f]*+)(?:{_CONTINUED}[ \t\f]*+)*+"
-)
-_EASY_LINE = re.compile(rf"{_balanced(3)}(?:#.*+)?(?=\n)")
-_LANDMARK = re.compile(rf"{QUOTE}|#.*|\\\n|[][(){{}}\n]")
-_STRING_OR_COMMENT = re.compile(rf"{QUOTE}|#.*")
-_NEXT_LINE = re.compile(r"([ \t\f]*+)([^\n]?)")
+_INDENT = compiled(rf"(?:{_CONTINUED}|[ \t\f]*+(?:{_CONTINUED}[ \t\f]*+)*+\n)*+([ \t\f]*+)(?:{_CONTINUED}[ \t\f]*+)*+")
+_EASY_LINE = compiled(rf"{_balanced(3)}(?:#.*+)?(?=\n)")
+_LANDMARK = compiled(rf"{QUOTE}|#.*|\\\n|[][(){{}}\n]")
+_STRING_OR_COMMENT = compiled(rf"{QUOTE}|#.*")
+_NEXT_LINE = compiled(r"([ \t\f]*+)([^\n]?)")
 _ONLY_STATEMENTS = r"(?:def|class|return|import|raise|try|except|finally|while|with|elif|del|assert|pass)\b"
-_NEVER_IN_BRACKETS = re.compile(rf"[ \t\f]*+{_ONLY_STATEMENTS}")
-_OPENS_BLOCK = re.compile(r"(?:async|def|class|if|elif|for|while|with|except)\b")
-_LOOKS_LIKE_CODE = re.compile(rf"{_ONLY_STATEMENTS}|(?:if|for|from|async) |[@#]|[\w.]++(?:[(\[]|(?:, \w++)*+ \S?= )")
-_WORD_AFTER_STRING = re.compile(r"(?!(?:if|else|for|in|is|not|and|or|as|async|from)\b|[a-zA-Z]{1,2}[\"'])\w")
-_DEFINITION = re.compile(r"\n([ \t]*+)(?:async def|def|class) \w++[(:\[]")
-_BEFORE_OPENING_QUOTE = re.compile(r"(?::\n[ \t]*+|= ?|\()[a-zA-Z]{0,2}\Z")
+_NEVER_IN_BRACKETS = compiled(rf"[ \t\f]*+{_ONLY_STATEMENTS}")
+_OPENS_BLOCK = compiled(r"(?:async|def|class|if|elif|for|while|with|except)\b")
+_LOOKS_LIKE_CODE = compiled(rf"{_ONLY_STATEMENTS}|(?:if|for|from|async) |[@#]|[\w.]++(?:[(\[]|(?:, \w++)*+ \S?= )")
+_WORD_AFTER_STRING = compiled(r"(?!(?:if|else|for|in|is|not|and|or|as|async|from)\b|[a-zA-Z]{1,2}[\"'])\w")
+_DEFINITION = compiled(r"\n([ \t]*+)(?:async def|def|class) \w++[(:\[]")
+_BEFORE_OPENING_QUOTE = compiled(r"(?::\n[ \t]*+|= ?|\()[a-zA-Z]{0,2}\Z")
 # What IPython takes before Python sees it: `%time`, `files = !ls`, `len?`, and common magics without their %.
-_MAGIC = re.compile(
+_MAGIC = compiled(
     r"(?:[%!?]|[\w.,()\[\] \t]++=[ \t]*+(?:!|%[A-Za-z])|[\w.*]++\?\??[ \t]*+$"
     r"|(?:pip|conda|cd|ls|cat|cp|mv|rm|mkdir|rmdir|run|time|timeit|load_ext|matplotlib)"
     r"[ \t]++(?!(?:if|in|is|not|and|or)\b)(?:[\w~$]|[-./]++[^\s=]|\.\.))(?:.*+(?<=\\)\n(?!\Z))*+.*+",

@@ -2,17 +2,17 @@
 
 from __future__ import annotations
 
-import re
 from unicodedata import is_normalized
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python import kinds
 from fidelity.tree import Kind, Node, Number, Text, Value, Verbatim, canonical_number
 
 # Python refuses to write longer integers in decimal.
 _MOST_BITS = 2000
-_SURROGATE = re.compile("[\ud800-\udfff]")
+_SURROGATE = compiled("[\ud800-\udfff]")
 # Formatters put the comments of a joined line side by side, two spaces apart.
-_COMMENT = re.compile(r"#(?:[^ ]++| (?! #))*+")
+_COMMENT = compiled(r"#(?:[^ ]++| (?! #))*+")
 
 
 def number(shown: str, start: int, end: int) -> Node:

@@ -6,6 +6,7 @@ import re
 from collections.abc import Sequence
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python import kinds
 from fidelity.syntax.python.compiling import Context, Scope, block_fault
 from fidelity.syntax.python.lines import Line, code_of
@@ -21,8 +22,8 @@ FOLLOWS = {
 }
 _AWAITED = {"try": (("except", "finally"), "except or finally"), "@": (("@", "def", "class"), "def or class")}
 # Where these stand, a statement may fail to compile although each of its lines does.
-_SPANNING_RULES = re.compile(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
-_FUTURE = re.compile(r"from\s++__future__\b")
+_SPANNING_RULES = compiled(r"(?:^|[:;])[ \t]*+(?:nonlocal|global|case|async\s++def|except\s*+[*:])", re.MULTILINE)
+_FUTURE = compiled(r"from\s++__future__\b")
 _LONGEST_COMPILED = 500_000
 
 

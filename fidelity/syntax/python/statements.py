@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python import kinds, literals
 from fidelity.syntax.python.compiling import OPENERS, Context, line_fault
 from fidelity.syntax.python.expressions import CLOSING, OPENING, Expressions
@@ -17,8 +17,8 @@ from fidelity.tree import Group, Kind, Node, Source, Value, Verbatim
 DOES_NOT_COMPILE = "does-not-compile"
 
 _LINE = Kind("line", ordered=True)
-_FIRST_WORD = re.compile(r"@|(?:async[\s\\]++)?(\w*+)")
-_DEFINITION = re.compile(r"(?:async\s++)?(def|class)\s++(\w++)")
+_FIRST_WORD = compiled(r"@|(?:async[\s\\]++)?(\w*+)")
+_DEFINITION = compiled(r"(?:async\s++)?(def|class)\s++(\w++)")
 # Tree-sitter's recovery from errors, and Python's compiler, take more than linear time.
 _LONGEST_BROKEN = 2_000
 _LONGEST_PARSED = 200_000
@@ -35,7 +35,7 @@ def first_word(text: str, start: int) -> str:
 def definition_name(text: str, start: int) -> str | None:
     """`def lend` or `class SeedShelf`, if the line begins so."""
     found = _DEFINITION.match(text, start)
-    return found and f"{found[1]} {found[2]}"
+    return f"{found[1]} {found[2]}" if found else None
 
 
 def note_fault(source: Source, fault: str, node: Node, at: tuple[int, int] | None = None) -> None:

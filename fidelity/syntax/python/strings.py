@@ -9,22 +9,24 @@ import re
 import unicodedata
 from typing import NamedTuple
 
+from fidelity.syntax.patterns import Match, compiled
+
 QUOTE = r"""\"\"\"|'''|"|'"""
-_PREFIX = re.compile(r"(?<!\w)(?:[bft]r?|r[bft]?|ur?)\Z", re.IGNORECASE)
+_PREFIX = compiled(r"(?<!\w)(?:[bft]r?|r[bft]?|ur?)\Z", re.IGNORECASE)
 _BODIES = {
-    quote: re.compile(body.replace("Q", quote[0]), re.DOTALL)
+    quote: compiled(body.replace("Q", quote[0]), re.DOTALL)
     for quotes, body in ((("'", '"'), r"(?:[^Q\\\n]++|\\.)*+"), (("'''", '"""'), r"(?:[^Q\\]++|\\.|Q(?!QQ))*+"))
     for quote in quotes
 }
-_IN_TEXT = re.compile(r"""\\N\{[\w -]*+\}|\\[^{}]|[{}\n"']""")
-_IN_RAW_TEXT = re.compile(r"""\\[^{}]|[{}\n"']""")
-_IN_FIELD = re.compile(rf"{QUOTE}|#.*|!=|[][(){{}}:!\n]")
-_CONVERSION = re.compile(r"!([rsa])\s*(?=[:}])")
+_IN_TEXT = compiled(r"""\\N\{[\w -]*+\}|\\[^{}]|[{}\n"']""")
+_IN_RAW_TEXT = compiled(r"""\\[^{}]|[{}\n"']""")
+_IN_FIELD = compiled(rf"{QUOTE}|#.*|!=|[][(){{}}:!\n]")
+_CONVERSION = compiled(r"!([rsa])\s*(?=[:}])")
 _DEEPEST_FIELD = 12
 _MOST_LINES_IN_FIELD = 100
 
-_ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[\w -]++\}|.)", re.DOTALL)
-_BYTES_ESCAPE = re.compile(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
+_ESCAPE = compiled(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[\w -]++\}|.)", re.DOTALL)
+_BYTES_ESCAPE = compiled(r"\\(?:[0-7]{1,3}|x[0-9a-fA-F]{2}|.)", re.DOTALL)
 _SIMPLE_ESCAPES = dict(zip("\\'\"abfnrtv", "\\'\"\a\b\f\n\r\t\v", strict=True)) | {"\n": ""}
 
 
@@ -135,11 +137,11 @@ def unescaped(text: str, prefix: str) -> str:
     return _BYTES_ESCAPE.sub(_byte, text) if "b" in prefix else _ESCAPE.sub(_character, text)
 
 
-def _byte(escape: re.Match[str]) -> str:
+def _byte(escape: Match) -> str:
     return escape[0] if escape[0][1] in "uUN" else _character(escape)
 
 
-def _character(escape: re.Match[str]) -> str:
+def _character(escape: Match) -> str:
     letter, rest = escape[0][1], escape[0][2:]
     if letter in "01234567":
         return chr(int(letter + rest, 8))

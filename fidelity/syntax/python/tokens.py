@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 import threading
 from functools import cache
 from typing import TYPE_CHECKING, NamedTuple
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.python.compiling import completed
 from fidelity.syntax.python.lines import Code
 
@@ -14,10 +14,10 @@ if TYPE_CHECKING:
     from tree_sitter import Language, Parser
     from tree_sitter import Node as SyntaxNode
 
-_NOT_ASCII = re.compile(r"[^\0-\x7f]")
+_NOT_ASCII = compiled(r"[^\0-\x7f]")
 # Tree-sitter takes `type(x).a = 1` for a type alias, and `print >> f, x` for Python 2.
-_MISREAD_NAME = re.compile(r"\btype\b(?!\s++\w++\s*+[=\[])|\bprint(?=\s*+[->(\[+*])")
-_UNPACKING = re.compile(r"(?:^|[,=:;(\[{]|\b(?:return|yield|in|for|match)\b)\s*+(\*)\s*+(?=[^*,)\s])")
+_MISREAD_NAME = compiled(r"\btype\b(?!\s++\w++\s*+[=\[])|\bprint(?=\s*+[->(\[+*])")
+_UNPACKING = compiled(r"(?:^|[,=:;(\[{]|\b(?:return|yield|in|for|match)\b)\s*+(\*)\s*+(?=[^*,)\s])")
 _BARE_TUPLES = frozenset(("expression_list", "pattern_list"))
 _WHOLE = frozenset(("string", "identifier", "integer", "float", "ellipsis"))
 _threads = threading.local()

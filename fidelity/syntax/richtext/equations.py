@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 import unicodedata
 
 from fidelity.syntax.office import Element, attribute, child, local, value_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.tree import Value
 
@@ -19,10 +19,10 @@ _PLAIN = str.maketrans(
     {"−": "-", "∗": "*", "⋅": "·", "∙": "·", "\u0302": "^", "\u0303": "~", "\u200b": None, "\u2061": None}
 )
 
-_TOKEN = re.compile(r"\\(?:begin|end)\{\w*+\*?\}(?:\{[lcr|]++\})?|\\[A-Za-z]++|(?<=[0-9])\.[0-9]|.")
+_TOKEN = compiled(r"\\(?:begin|end)\{\w*+\*?\}(?:\{[lcr|]++\})?|\\[A-Za-z]++|(?<=[0-9])\.[0-9]|.")
 # TeX draws the parentheses of these without their being written.
-_BRACKETED = re.compile(r"matrix|binom|choose|pmod|array|\\lines|\\atop")
-_FUNCTION = re.compile(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|lim|min|max|det|gcd|sup|inf")
+_BRACKETED = compiled(r"matrix|binom|choose|pmod|array|\\lines|\\atop")
+_FUNCTION = compiled(r"(?:arc)?(?:sin|cos|tan|cot|sec|csc)h?|log|ln|exp|lim|min|max|det|gcd|sup|inf")
 _OPERATORS = dict(
     pair.split("=")
     for pair in (  # noqa: SIM905

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Iterable, Iterator
 
 from fidelity.syntax.office import (
@@ -18,6 +17,7 @@ from fidelity.syntax.office import (
     value_of,
     whole,
 )
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.syntax.richtext.lines import wording
 from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
@@ -25,7 +25,7 @@ from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
 _ROLES = {"tx": "name", "cat": "categories", "val": "values", "xVal": "x values", "yVal": "y values"}
 _ROLES |= {"bubbleSize": "sizes"}
 _SIDES = {"l": "left", "t": "top", "r": "right", "b": "bottom"}
-_PADDED = re.compile(r"0[0-9]")
+_PADDED = compiled(r"0[0-9]")
 
 #: Angles are written in these.
 DEGREE = 60_000

@@ -8,13 +8,14 @@ from collections.abc import Sequence
 from itertools import accumulate
 from urllib.parse import unquote
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.richtext import kinds
 from fidelity.tree import NOWHERE, Group, Heading, Mark, Node, Text, Value, walk
 from fidelity.tree.words import word_pattern
 
-_INK = re.compile(r"\S")
+_INK = compiled(r"\S")
 # A no-break space counts where it binds two words, and not where it pads.
-_IDLE_SPACES = re.compile(r"((?<=\S)\xa0++(?=\S))|\xa0++")
+_IDLE_SPACES = compiled(r"((?<=\S)\xa0++(?=\S))|\xa0++")
 OBJECTS = (kinds.IMAGE, kinds.TEXT_BOX, kinds.SHAPE, kinds.DIAGRAM, kinds.CHART, kinds.OBJECT, kinds.EQUATION)
 # These need no paragraph round them.
 _FREE = (*OBJECTS, kinds.FOOTNOTE, kinds.ENDNOTE, kinds.COMMENT, kinds.DELETION)

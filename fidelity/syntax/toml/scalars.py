@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from datetime import date
 
 from fidelity.syntax.data import BOOLEAN, DATE, FLOAT, NUMBER, STRING, canonical_moment, from_base, unescaped
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import SYNTAX, Node, Number, Source, Value, Verbatim, canonical_number
 
 BASIC_STRING = r'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"'
@@ -14,7 +14,7 @@ _WHOLE = rf"[-+]?(?:0|(?=[1-9]){_DIGITS})"
 _TIME = r"(?:[01][0-9]|2[0-3]):[0-5][0-9](?::(?:[0-5][0-9]|60)(?:\.[0-9]++)?+)?+"
 _ZONE = r"[Zz]|[-+](?:[01][0-9]|2[0-3]):[0-5][0-9]"
 
-SCALAR = re.compile(
+SCALAR = compiled(
     r'(?P<string>"""(?:[^"\\]++|\\(?s:.)|"(?!""))*+"{3,5}+'
     rf"""|'''(?:[^']++|'(?!''))*+'{{3,5}}+|(?!"{{3}}){BASIC_STRING}|(?!''')'[^'\n]*+')"""
     r"|(?:(?P<boolean>true|false)"
@@ -23,13 +23,13 @@ SCALAR = re.compile(
     rf"|(?P<integer>{_WHOLE})|(?P<float>{_WHOLE}(?:\.{_DIGITS})?+(?:[eE][-+]?{_DIGITS})?+)"
     r"|(?P<unbounded>[-+]?(?:inf|nan)))(?=[\s,\]}#]|\Z)"
 )
-_ESCAPE = re.compile(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[ \t]*+\n[ \t\n]*+|(.))")
-_SECONDS = re.compile(r"(?:[0-9-]{10}.?)?[0-9]{2}:[0-9]{2}:|[0-9-]{10}\Z")
+_ESCAPE = compiled(r"\\(?:u([0-9a-fA-F]{4})|U([0-9a-fA-F]{8})|x([0-9a-fA-F]{2})|[ \t]*+\n[ \t\n]*+|(.))")
+_SECONDS = compiled(r"(?:[0-9-]{10}.?)?[0-9]{2}:[0-9]{2}:|[0-9-]{10}\Z")
 _ESCAPED = {"b": "\b", "t": "\t", "n": "\n", "f": "\f", "r": "\r", '"': '"', "\\": "\\"}
 _BASES = {"x": 16, "o": 8, "b": 2}
 
 
-def make_scalar(source: Source, match: re.Match[str], start: int, end: int, name: str | None) -> Node:
+def make_scalar(source: Source, match: Match, start: int, end: int, name: str | None) -> Node:
     shown, form = match[0], match.lastgroup
     if form == "string":
         return Verbatim(STRING, string_of(source, shown, match.start()), start, end, name, shown=shown)
@@ -53,7 +53,7 @@ def string_of(source: Source, literal: str, start: int) -> str:
         return body
     refused = []
 
-    def character(escape: re.Match[str]) -> str:
+    def character(escape: Match) -> str:
         if escape.lastindex is None:  # a backslash at the end of a line
             return ""
         if escape[4] in _ESCAPED:

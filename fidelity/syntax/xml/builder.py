@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Mapping, Sequence
 from sys import intern
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.doctype import doctype_node
 from fidelity.syntax.xml.elements import COMMENT, INSTRUCTION, Element, XmlDocument
 from fidelity.syntax.xml.namespaces import Declaring, resolved_attribute, resolved_text
@@ -26,8 +26,8 @@ REMARK = Kind("comment", "remark")
 PROCESSING = Kind("processing instruction")
 
 _KEYS = ("id", "{http://www.w3.org/XML/1998/namespace}id", "ID", "Id", "name", "Name", "key")
-_BLANK = re.compile(f"[{BLANKS}]")
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
+_BLANK = compiled(f"[{BLANKS}]")
+_DECIMAL = compiled(r"[-+]?(?:[0-9]+\.?[0-9]*+|\.[0-9]+)(?:[eE][-+]?[0-9]{1,4})?")
 # A record up to this long, and each field in it, is built once, however often it recurs here or in the seed.
 _RECORD = 1500
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from datetime import date
 
 from fidelity.syntax.data import canonical_moment
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.vocabulary import double
 
 _DAY = r"[0-9]{4}-(?:0[1-9]|1[0-2])-(?:0[1-9]|1[0-9]|2[0-8])"
-_IN_UTC = re.compile(rf"({_DAY}T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9])(?:\.0++)?+Z").fullmatch
-_MOMENT = re.compile(r"([0-9-]{10})(?:T(?:[01][0-9]|2[0-4]):[0-5][0-9]:(?:[0-5][0-9]|60).*+)?+").fullmatch
+_IN_UTC = compiled(rf"({_DAY}T(?:[01][0-9]|2[0-3]):[0-5][0-9]:[0-5][0-9])(?:\.0++)?+Z").fullmatch
+_MOMENT = compiled(r"([0-9-]{10})(?:T(?:[01][0-9]|2[0-4]):[0-5][0-9]:(?:[0-5][0-9]|60).*+)?+").fullmatch
 
 
 def decimal(text: str) -> str | None:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.elements import Element
 from fidelity.tree import Group, Kind, Node, Text, Value
 
@@ -12,11 +13,11 @@ DOCUMENT_TYPE = Kind("DOCTYPE", ordered=True)
 DECLARATION = Kind("declaration")
 
 _LITERAL = r""""[^"]*+"|'[^']*+'"""
-_PART = re.compile(
+_PART = compiled(
     rf"""<!--(.*?)(?:-->|\Z)|<\?.*?(?:\?>|\Z)|(?:<!|[^\s\[\]<])(?:[^"'\[\]<>]++|{_LITERAL})*+>?""", re.DOTALL
 )
-_TOKEN = re.compile(rf"""{_LITERAL}|[\w.:#-]++|\S""")
-_REPEATED_ALONE = re.compile(r"\( (\S++) ([?*+]) \) >\Z")
+_TOKEN = compiled(rf"""{_LITERAL}|[\w.:#-]++|\S""")
+_REPEATED_ALONE = compiled(r"\( (\S++) ([?*+]) \) >\Z")
 
 
 def doctype_node(doctype: Element, comment: Kind) -> Node:

@@ -5,15 +5,16 @@ from __future__ import annotations
 import re
 from collections.abc import Callable
 
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree.decoding import composed
 
-_REFERENCE = re.compile(r"&(?:#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});|([^\s&;<>#\"']++);)?")
-_DECLARATION = re.compile(
+_REFERENCE = compiled(r"&(?:#0*([0-9]{1,7});|#x0*([0-9a-fA-F]{1,6});|([^\s&;<>#\"']++);)?")
+_DECLARATION = compiled(
     r"""<!--.*?(?:-->|\Z)|<\?.*?(?:\?>|\Z)|"[^"]*"|'[^']*'"""
     r"""|<!ENTITY\s++([^\s%]++)\s++(?:"([^"]*)"|'([^']*)')?""",
     re.DOTALL,
 )
-_READS_MORE = re.compile(r"<!DOCTYPE\s++[^\s\[]++\s++(?:SYSTEM|PUBLIC)|%[\w.:-]++;")
+_READS_MORE = compiled(r"<!DOCTYPE\s++[^\s\[]++\s++(?:SYSTEM|PUBLIC)|%[\w.:-]++;")
 _PREDEFINED = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _BLANKS_TO_SPACES = str.maketrans("\t\n", "  ")
 _DEEPEST = 20
@@ -56,7 +57,7 @@ class Entities:
             return value
         return composed(_REFERENCE.sub(lambda match: self._resolved(match, start, _spaced), value))
 
-    def _resolved(self, match: re.Match[str], start: int, normalised: Callable[[str], str]) -> str:
+    def _resolved(self, match: Match, start: int, normalised: Callable[[str], str]) -> str:
         name = match[3]
         if known := _PREDEFINED.get(name) or _character(match):
             return known
@@ -84,7 +85,7 @@ class Entities:
         self._spend(len(value))
         return value
 
-    def _nested(self, match: re.Match[str], depth: int) -> str:
+    def _nested(self, match: Match, depth: int) -> str:
         if known := _PREDEFINED.get(match[3]) or _character(match):
             return known
         value = self._value(match[3], depth) if match[3] else match[0]
@@ -95,6 +96,6 @@ def _spaced(value: str) -> str:
     return value.translate(_BLANKS_TO_SPACES) if "\n" in value or "\t" in value else value
 
 
-def _character(match: re.Match[str]) -> str | None:
+def _character(match: Match) -> str | None:
     code = int(match[1]) if match[1] else int(match[2], 16) if match[2] else 0
     return chr(code) if 0 < code < 0xD800 or 0xE000 <= code <= 0x10FFFF else None

@@ -9,6 +9,7 @@ from functools import partial
 from itertools import accumulate, pairwise
 
 from fidelity.syntax.differing import Part, edited
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.builder import TEXT, is_stretch, text_node
 from fidelity.tree import Group, Node, walk
 
@@ -16,7 +17,7 @@ _DEEPEST = 20
 _LONGEST_REWORDED = 10_000
 _FURTHEST = 16
 _LEAST_LIKENESS = 0.6
-_TOKEN = re.compile(r"\w++|.", re.DOTALL)
+_TOKEN = compiled(r"\w++|.", re.DOTALL)
 
 #: Characters that two texts have in common: their offset in each, and their number.
 _Run = tuple[int, int, int]

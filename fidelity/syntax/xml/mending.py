@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator
 from operator import ne
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.elements import COMMENT, Element
 from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag
 
-_INDENT = re.compile(r"\n([ \t]*+)(?=[^ \t\n])")
+_INDENT = compiled(r"\n([ \t]*+)(?=[^ \t\n])")
 
 
 def is_balanced(tags: list[Element]) -> bool:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -10,15 +9,16 @@ from functools import partial
 from sys import intern
 
 from fidelity.syntax.differing import Part, edited
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.xml.elements import Element, Scope
 from fidelity.tree import NOWHERE, Group, Kind, Node, Value
 
 NAMESPACE = Kind("namespace", "essential", loose=True)
 
-_PREFIXED = re.compile(r"(?<![\w.-])([^\W\d][\w.-]*+):(?=[^\W\d]|\*)")
-_WORD = re.compile(r"[^ \t\n]+")
-_QNAME = re.compile(r"[^\W\d][\w.-]*+:[^\W\d][\w.-]*+")
-_EXPANDED = re.compile(r"\{([^{}]*+)\}([^\W\d][\w.-]*+|\*)")
+_PREFIXED = compiled(r"(?<![\w.-])([^\W\d][\w.-]*+):(?=[^\W\d]|\*)")
+_WORD = compiled(r"[^ \t\n]+")
+_QNAME = compiled(r"[^\W\d][\w.-]*+:[^\W\d][\w.-]*+")
+_EXPANDED = compiled(r"\{([^{}]*+)\}([^\W\d][\w.-]*+|\*)")
 _XSI_TYPE = "@{http://www.w3.org/2001/XMLSchema-instance}type"
 # In these vocabularies, these attributes hold names which take the default namespace.
 _SCHEMAS = {"http://www.w3.org/2001/XMLSchema", "http://schemas.xmlsoap.org/wsdl/"}
@@ -230,7 +230,7 @@ def _moves(side: _Uses, other: _Uses, *, backwards: bool) -> Iterator[tuple[_Dec
 
 
 def _readdressed(addresses: dict[str, str], node: Node) -> Node:
-    def expanded(match: re.Match[str]) -> str:
+    def expanded(match: Match) -> str:
         address = addresses.get(match[1], match[1])
         return f"{{{address}}}{match[2]}" if address else match[2]
 

@@ -7,6 +7,7 @@ from collections import deque
 from collections.abc import Sequence
 from contextlib import suppress
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.elements import TOP_SCOPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.faults import Faults
@@ -17,11 +18,11 @@ from fidelity.syntax.xml.tags import BLANKS, OPEN, EndTag, Scanner
 from fidelity.tree import Source
 from fidelity.tree.decoding import decode
 
-_FENCE = re.compile(r"^ {0,3}(?:```|~~~)[^\n]*+\n?", re.MULTILINE)
-_FIRST_MARKUP = re.compile(r"^[ \t]*+<[?!\w]|<\?xml ", re.MULTILINE)
+_FENCE = compiled(r"^ {0,3}(?:```|~~~)[^\n]*+\n?", re.MULTILINE)
+_FIRST_MARKUP = compiled(r"^[ \t]*+<[?!\w]|<\?xml ", re.MULTILINE)
 _CHUNK = 2**16
 _LIMITS_OF_LXML = ("ERR_RESOURCE_LIMIT", "ERR_INTERNAL_ERROR", "ERR_NO_MEMORY")
-_INK = re.compile(r"[^ \t\n]")
+_INK = compiled(r"[^ \t\n]")
 
 
 def read_xml(

@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from operator import attrgetter
 
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.xml.builder import REMARK
 from fidelity.syntax.xml.siblings import name_steps, sort_by_name
 from fidelity.syntax.xml.sound import Folded
@@ -18,13 +19,13 @@ from fidelity.tree import Group, Kind, Node, Source, Text
 from fidelity.tree.twins import twinned
 
 # A start tag, with the element's text and end tag if it holds no more; an end tag; a comment; anything else.
-_MARKUP = re.compile(
+_MARKUP = compiled(
     r"[ \n\t]*+(?:(<([^ \n\t/>!?]++)([^>]*+)>(?:(?<=/>)|([^<]*+)</[^>]*+>|()))|</[^>]*+>"
     r"|(<!--[^-]*+(?:-[^-]++)*+-->)|(.))",
     re.DOTALL,
 )
-_LEAD = re.compile(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
-_ONE_ATTRIBUTE = re.compile(r'\s++([\w.-]++)="([^"&\n\t]*+)"\s*+/?+').fullmatch
+_LEAD = compiled(r"\s++(?!xmlns)([\w.-]++)=").fullmatch
+_ONE_ATTRIBUTE = compiled(r'\s++([\w.-]++)="([^"&\n\t]*+)"\s*+/?+').fullmatch
 _NAME = attrgetter("name")
 _REMEMBERED = 500
 
@@ -153,7 +154,7 @@ class RecordReader:
 
     @twinned
     def _read(self, record: Folded, parent: _Tag) -> Node:
-        stack: list[tuple[re.Match[str], _Tag, list[Node]]] = []
+        stack: list[tuple[Match, _Tag, list[Node]]] = []
         nodes: list[Node] = []
         for match in _MARKUP.finditer(self._text, record.start, record.end):
             written, name, attributes, text, opens, comment, other = match.groups()
@@ -194,7 +195,7 @@ class RecordReader:
         return nodes[0]
 
 
-def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
+def _leaf(match: Match, tag: _Tag, field: Field) -> Node:
     """An element with no children whose rule is a leaf's. It is a group after all if it is empty or has attributes."""
     attributes, text = match[3], (match[4] or "").strip(" \n\t")
     title = None
@@ -210,7 +211,7 @@ def _leaf(match: re.Match[str], tag: _Tag, field: Field) -> Node:
     return node
 
 
-def _group(match: re.Match[str], tag: _Tag, content: list[Node], end: int) -> Node:
+def _group(match: Match, tag: _Tag, content: list[Node], end: int) -> Node:
     rule, key = tag.rule, None
     attributes, text = match.group(3, 4)
     if tag.qualifier:

@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from functools import lru_cache
 from xml.parsers import expat
 
+from fidelity.syntax.patterns import Pattern, compiled
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, Element, Scope
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.names import REMEMBERED_TAGS, Names
@@ -18,8 +19,8 @@ _SIMPLE_ATTRIBUTES = r'(?:\s++(?!xmlns)[\w.-]++="[^"&\n\t]*+")*+'
 _REST_OF_TAG = r"""(?:[^"'/>]++|"[^"]*+"|'[^']*+')*+"""
 _COMMENT = r"!--[^-]*+(?:-[^-]++)*+-->"
 _CDATA = r"!\[CDATA\[[^\]]*+(?:\](?!\]>)[^\]]*+)*+\]\]>"
-_PAIR = re.compile(r'\s++([^=]++)="([^"]*+)"')
-_DECLARES = re.compile(r"<\?xml\s")
+_PAIR = compiled(r'\s++([^=]++)="([^"]*+)"')
+_DECLARES = compiled(r"<\?xml\s")
 # Expat takes a file by the megabyte, and each time reads an unfinished tag again.
 _LONGEST = 2**24
 # Expat has no limit on nesting, so a file whose head leaves so many tags open goes to the reader that has.
@@ -48,7 +49,7 @@ def _refuse_subset(_name: str, _system: str | None, _public: str | None, has_sub
 
 
 @lru_cache(maxsize=16)
-def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
+def _markup(plain: str, folded: Sequence[str]) -> Pattern:
     """An element that holds only text is one match, and so is one that is folded."""
     inner = rf"(?:{plain})(?=</\1\s*+>)|[^<]*+" if plain else "[^<]*+"
     named = "|".join(rf"(?<=[<:]{name})" for name in folded) or "(?!)"
@@ -56,7 +57,7 @@ def _markup(plain: str, folded: Sequence[str]) -> re.Pattern[str]:
     whole = rf"(?:[^<]*+<(?:(?![!?]|/?\1[\s/>])|{_COMMENT}|{_CDATA})){{0,500}}+[^<]*+(?=</\1\s*+>)"
     start = rf"([^\s/>!?]++)({named})?({_SIMPLE_ATTRIBUTES})\s*+({_REST_OF_TAG})"
     other = rf"{_COMMENT}|{_CDATA}|\?(?>.*?\?>)|!(?:{_REST_OF_TAG})>"
-    return re.compile(
+    return compiled(
         rf"<(?:/[^>]*+>|{start}(?:/>|>((?(2){whole}|(?!))|{inner})(</\1\s*+>)?)|({other}))([^<]*+)",
         re.ASCII | re.DOTALL,
     )

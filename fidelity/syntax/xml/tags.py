@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
 
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.syntax.xml.elements import COMMENT, DOCTYPE, INSTRUCTION, UNPARSED, Element, Unparsed
 from fidelity.syntax.xml.entities import Entities
 from fidelity.syntax.xml.faults import MOST_FAULTS
@@ -18,21 +19,21 @@ BLANKS = " \t\n\r"
 
 _NAME = r"[^\x00-9;-@\[-^`{-\xbf][^\x00-,/;-@\[-^`{-\xb6]*+"
 _ATTRIBUTES = rf"""(?:\s++{_NAME}\s*+=\s*+(?:"[^"<]*+"|'[^'<]*+'))*+"""
-_ATTRIBUTE = re.compile(rf"""(?<!\s)\s++({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')(?=[\s/>]|\Z)""", re.ASCII)
-_BROKEN_START = re.compile(
+_ATTRIBUTE = compiled(rf"""(?<!\s)\s++({_NAME})\s*+=\s*+(?:"([^"]*+)"|'([^']*+)')(?=[\s/>]|\Z)""", re.ASCII)
+_BROKEN_START = compiled(
     rf"""<({_NAME})(?:(?:\s++{_NAME}\s*+=\s*+(?:"[^"\n]{{0,999}}+"|'[^'\n]{{0,999}}+')){{1,99}}+\s*+/?>|[^<>]*+>?)""",
     re.ASCII,
 )
-_BROKEN_END = re.compile(rf"</\s*+({_NAME})(?:[^<>\n]*+>)?", re.ASCII)
+_BROKEN_END = compiled(rf"</\s*+({_NAME})(?:[^<>\n]*+>)?", re.ASCII)
 # A comment that has lost its end stops at the next, and so does not swallow what lies between.
-_COMMENT = re.compile(r"<!--((?:[^-<]++|-(?!->)|<(?!!--[^>]))*+)-->")
+_COMMENT = compiled(r"<!--((?:[^-<]++|-(?!->)|<(?!!--[^>]))*+)-->")
 _LITERAL = r""""[^"]*+"|'[^']*+'"""
-_DOCTYPE = re.compile(
+_DOCTYPE = compiled(
     rf"""<!DOCTYPE(?:[^"'\[<>]++|{_LITERAL})*+"""
     rf"""(?:\[(?:[^<\]]++|<!--(?>.*?-->)|<\?(?>.*?\?>)|<![A-Z](?:[^"'<>]++|{_LITERAL})*+>)*+\]\s*+)?>""",
     re.DOTALL,
 )
-DECLARATION = re.compile(
+DECLARATION = compiled(
     r"""<\?xml\s++version\s*+=\s*+(["'])1\.[0-9]++\1(?:\s++encoding\s*+=\s*+(["'])[A-Za-z][\w.-]*+\2)?"""
     r"""(?:\s++standalone\s*+=\s*+(["'])(?:yes|no)\3)?\s*+\?>"""
 )
@@ -43,21 +44,21 @@ class EndTag(Element):
 
 
 @lru_cache(maxsize=16)
-def _tag_pattern(plain: str) -> re.Pattern[str]:
+def _tag_pattern(plain: str) -> Pattern:
     """An element that holds only text is one match, which halves the work on data."""
     inner = rf"(?:{plain})(?=</\1\s*+>)|[^<]*+" if plain else "[^<]*+"
-    return re.compile(
+    return compiled(
         rf"<(?:({_NAME}){_ATTRIBUTES}\s*+(?:/>|>({inner})(</\1\s*+>)?)|/({_NAME})\s*+>)([^<]*+)|<", re.ASCII
     )
 
 
 @lru_cache(maxsize=16)
-def plain_content(plain: str) -> Callable[[str, int, int], re.Match[str] | None] | None:
+def plain_content(plain: str) -> Callable[[str, int, int], Match | None] | None:
     """Matches `plain` by itself, for the compiled reader, which finds the tags without a pattern."""
-    return re.compile(rf"(?:{plain})(?=</)", re.ASCII).match if plain else None
+    return compiled(rf"(?:{plain})(?=</)", re.ASCII).match if plain else None
 
 
-def attributes_in(text: str, element: Element) -> Iterator[re.Match[str]]:
+def attributes_in(text: str, element: Element) -> Iterator[Match]:
     """The attributes in a start tag. Group 1 is the name, and the last group the value as written."""
     position = element.start + 1 + len(element.tag)
     while match := _ATTRIBUTE.match(text, position, element.inner_start):
@@ -213,7 +214,7 @@ class Scanner:
             return start
         return self._add(self.unparsed(start, self._find("<", start + 1, end), "markup that is broken or not closed"))
 
-    def _broken_start(self, match: re.Match[str]) -> int:
+    def _broken_start(self, match: Match) -> int:
         """Keep the element and the attributes that can be read, and the rest of its tag as text."""
         start, stop = match.span()
         element = Element(match[1], start, stop, stop, OPEN)

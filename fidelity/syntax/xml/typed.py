@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator, Sequence
 from itertools import islice
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.builder import DOCUMENT, other_node, trimmed
 from fidelity.syntax.xml.elements import DOCTYPE, Element, Scope, XmlDocument
 from fidelity.syntax.xml.namespaces import Declaring
@@ -26,7 +26,7 @@ from fidelity.syntax.xml.whitespace import Piece, Setting, content_of, line_of
 from fidelity.tree import RAW, Group, Node, Source, Value, Verbatim
 
 _RECORD = 3000
-_END_TAG = re.compile(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
+_END_TAG = compiled(r"</(?:[^:>]*+:)?+([^\s>]++)\s*+>")
 # Each costs a search of the text. A changed address of any further prefix is reported at each name that has it.
 _MOST_PREFIXES = 100
 

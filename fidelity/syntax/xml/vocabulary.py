@@ -12,7 +12,6 @@ What the table does not name is kept, and compared as it is written.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass, field
 from operator import attrgetter
@@ -20,6 +19,7 @@ from typing import Literal
 
 from fidelity.syntax.coordinates import SHORT_DECIMAL, as_double
 from fidelity.syntax.named_kinds import one_kind_each
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.builder import leaf
 from fidelity.tree import Kind, Node, Number, Point, Text, Value, canonical_number
 from fidelity.tree.kinds import Importance
@@ -28,7 +28,7 @@ from fidelity.tree.twins import twinned
 #: Gives one spelling for all that mean the same, or None for a value that is not allowed.
 Spell = Callable[[str], str | None]
 
-_IS_NUMBER = re.compile(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
+_IS_NUMBER = compiled(r"-?[0-9]++(?:\.[0-9]++)?+(?:e-?[0-9]++)?+").fullmatch
 _IS_OPTIONAL = attrgetter("kind.optional")
 
 

@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from enum import IntEnum
 from textwrap import dedent
 
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml.elements import INSTRUCTION, XML_SPACE, Element
 from fidelity.syntax.xml.tags import BLANKS
 
-_RUN = re.compile(r"[ \t\n\r]+")
+_RUN = compiled(r"[ \t\n\r]+")
 _XSL = "http://www.w3.org/1999/XSL/Transform"
 # Names from XHTML, DocBook, DITA, JATS and TEI, whose DTDs are not read.
 _PREFORMATTED = {"pre", "programlisting", "screen", "literallayout", "codeblock", "preformat", "lines", "eg"}

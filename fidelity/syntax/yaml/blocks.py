@@ -6,11 +6,11 @@ not parse, and on that or any other doubt the document is read as a whole.
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from functools import lru_cache
 
 from fidelity.syntax.data import ARRAY, OBJECT, STRING, make_object
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
 from fidelity.syntax.yaml.scalars import resolve
 from fidelity.syntax.yaml.simple import SimpleReader
@@ -24,11 +24,11 @@ _DEEPEST = 12
 _RUN = Kind("run", ordered=True)
 _KEY = r"""[\w"'/$]"""
 _BLANK_LINES = r"(?: *+(?:#.*+)?+\n)*+"
-_FIRST = re.compile(rf"{_BLANK_LINES}(?P<indent> *+)(?:(?P<key>{_KEY})|- )")
-_HEAD = re.compile(r""" *+((?P<quote>["']?)(?P<name>[\w/$][\w/$.{}-]{0,99}+)(?P=quote)): *+\n""")
-_OPENING = re.compile(rf"{_BLANK_LINES}---\n")
+_FIRST = compiled(rf"{_BLANK_LINES}(?P<indent> *+)(?:(?P<key>{_KEY})|- )")
+_HEAD = compiled(r""" *+((?P<quote>["']?)(?P<name>[\w/$][\w/$.{}-]{0,99}+)(?P=quote)): *+\n""")
+_OPENING = compiled(rf"{_BLANK_LINES}---\n")
 # What ties entries to one another: anchors, merge keys, explicit keys, markers, directives, and rare line breaks.
-_TIES = [re.compile(tie) for tie in (r"&(?<!\w&)[\w-]", "<<:", r"\?(?<!\S\?)\s", r"\n(?:---|\.\.\.|%)")]
+_TIES = [compiled(tie) for tie in (r"&(?<!\w&)[\w-]", "<<:", r"\?(?<!\S\?)\s", r"\n(?:---|\.\.\.|%)")]
 _RARE = "\x85\u2028\u2029\ufeff"
 
 
@@ -54,8 +54,8 @@ def read_in_runs(source: Source, start: int, end: int) -> list[Node] | None:
 
 
 @lru_cache(maxsize=64)
-def _entry_pattern(indent: int, kind: Kind) -> re.Pattern[str]:
-    return re.compile(rf"\n{' ' * indent}(?={_KEY if kind is OBJECT else '- '})")
+def _entry_pattern(indent: int, kind: Kind) -> Pattern:
+    return compiled(rf"\n{' ' * indent}(?={_KEY if kind is OBJECT else '- '})")
 
 
 class _Reader:
@@ -65,7 +65,7 @@ class _Reader:
         self._simple = SimpleReader(source)
         self.comments: list[Node] = []
 
-    def collection(self, start: int, body: int, end: int, head: re.Match[str] | None, depth: int) -> Group | None:
+    def collection(self, start: int, body: int, end: int, head: Match | None, depth: int) -> Group | None:
         """The block mapping or sequence that `body` begins, as the value of `head`. None if there is no such."""
         text = self._source.text
         first = _FIRST.match(text, body, end)
@@ -90,7 +90,7 @@ class _Reader:
             return Group(ARRAY, children, start, children[-1].end, name)
         return make_object(self._source, children, start, children[-1].end, name)
 
-    def _entries(self, start: int, end: int, pattern: re.Pattern[str]) -> Iterator[tuple[int, int]]:
+    def _entries(self, start: int, end: int, pattern: Pattern) -> Iterator[tuple[int, int]]:
         """The extents of runs of short entries, and of each long entry."""
         last = start
         for cut in [*(match.start() + 1 for match in pattern.finditer(self._source.text, start, end)), end]:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from typing import Any
@@ -19,6 +18,7 @@ from yaml import (
 )
 
 from fidelity.syntax.data import ARRAY, OBJECT, ONE_LINE_ARRAY, STRING, make_comment, make_object, unescaped
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.yaml.anchors import ALIAS, Anchor, merged_members, without_overridden
 from fidelity.syntax.yaml.scalars import make_scalar, resolve, resolve_tagged, tagged
 from fidelity.tree import NOWHERE, Group, Kind, Node, Source, Value
@@ -30,9 +30,9 @@ _LOADER = getattr(yaml, "CBaseLoader", yaml.BaseLoader)
 _NODE_BYTES = 128
 _CACHED = 4096
 _DEEPEST = 1000
-_COMMENT = re.compile(r"![^\s,]*+|#(.*)")
+_COMMENT = compiled(r"![^\s,]*+|#(.*)")
 # The anchor, the tag and the block header of a scalar, among which comments may stand.
-_BEFORE_SCALAR = re.compile(r"(?:[&!]\S*+\s*+(?:#.*+\s*+)*+)*+(?:[|>].*)?")
+_BEFORE_SCALAR = compiled(r"(?:[&!]\S*+\s*+(?:#.*+\s*+)*+)*+(?:[|>].*)?")
 _MERGE = "<< (merge)"
 
 

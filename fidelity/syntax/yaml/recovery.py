@@ -9,19 +9,20 @@ from itertools import pairwise
 from fidelity.syntax.comments import COMMENT
 from fidelity.syntax.data import ARRAY, FAMILY, HOPELESS, OBJECT, is_hopeless, make_comment, make_object
 from fidelity.syntax.json import end_of_value, read_json
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.stretches import trimmed_end
 from fidelity.syntax.yaml.anchors import Anchor, without_overridden
 from fidelity.syntax.yaml.events import Builder, YamlSyntaxError
 from fidelity.tree import RAW, SYNTAX, Group, Node
 
 # Three dots with more data after them are an ellipsis, not the end of a document.
-_DOCUMENT = re.compile(r"^(?:(?:%.*+\n){0,20}+---(?=\s)|\.\.\.(?=\s++(?:---|%|\Z)))", re.MULTILINE)
-_MARKER = re.compile(r"(?:%.*\n)*+(?:---|\.\.\.)(?=\s)")
-_JSON = re.compile(r'\s*+(?:\[\s*+)*+[{\[]\s*+"')
-_CONTENT = re.compile(r"^([ \t]*+)[^\s#]", re.MULTILINE)
-_COMMENT_LINE = re.compile(r"^[ \t]*+(#(.*))", re.MULTILINE)
-_ITEM = re.compile(r"-(?=\s)[ \t]*+")
-_KEY_ALONE = re.compile(r"[^\n#]*?:(?:[ \t]++&([\w-]++))?+(?:[ \t]++#.*+)?+[ \t]*+(?=\n)")
+_DOCUMENT = compiled(r"^(?:(?:%.*+\n){0,20}+---(?=\s)|\.\.\.(?=\s++(?:---|%|\Z)))", re.MULTILINE)
+_MARKER = compiled(r"(?:%.*\n)*+(?:---|\.\.\.)(?=\s)")
+_JSON = compiled(r'\s*+(?:\[\s*+)*+[{\[]\s*+"')
+_CONTENT = compiled(r"^([ \t]*+)[^\s#]", re.MULTILINE)
+_COMMENT_LINE = compiled(r"^[ \t]*+(#(.*))", re.MULTILINE)
+_ITEM = compiled(r"-(?=\s)[ \t]*+")
+_KEY_ALONE = compiled(r"[^\n#]*?:(?:[ \t]++&([\w-]++))?+(?:[ \t]++#.*+)?+[ \t]*+(?=\n)")
 # Each level of a broken document is tried once more, so the attempts are held to a multiple of its size.
 _ATTEMPTS = 12
 _LEAST_BUDGET = 200_000

@@ -2,8 +2,6 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.syntax.data import (
     BOOLEAN,
     DATE,
@@ -18,6 +16,7 @@ from fidelity.syntax.data import (
     unescaped,
 )
 from fidelity.syntax.named_kinds import one_kind_each
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Ambiguous, Kind, Node, Number, Value, Verbatim, canonical_number
 
 #: A plain scalar whose type depends on the version of YAML.
@@ -40,7 +39,7 @@ _WORDS = (
     | dict.fromkeys((".nan", ".NaN", ".NAN"), (FLOAT, "nan"))
 )
 _OLD_BOOLEANS = dict.fromkeys(_spellings("yes on"), "true") | dict.fromkeys(_spellings("no off"), "false")
-_NUMERIC = re.compile(
+_NUMERIC = compiled(
     r"(?P<integer>[-+]?[0-9]++)|0x(?P<hex>[0-9a-fA-F]++)|0o(?P<octal>[0-7]++)"
     r"|(?P<float>[-+]?(?:\.[0-9]++|[0-9]++(?:\.[0-9]*+)?+)(?:[eE][-+]?[0-9]++)?+)"
     r"|(?P<old>[-+]?(?:0b[01_]++|0x[0-9a-fA-F_]++|[1-9][0-9_]*+(?::[0-5]?[0-9])*+|0[0-7_]++"

@@ -5,14 +5,13 @@ It gives the nodes that the events of libyaml would, and leaves to those whateve
 
 from __future__ import annotations
 
-import re
-
 from fidelity.syntax.data import ARRAY, OBJECT, STRING, make_comment, make_object
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.syntax.yaml.scalars import make_scalar, resolve
 from fidelity.tree import Group, Kind, Node, Source
 
 _QUOTED = r"""'[^'\n]++'|"[^"\\\n]++\""""
-_LINE = re.compile(
+_LINE = compiled(
     r"(?P<indent> *+)(?P<dash>- ++|)"
     rf"(?:(?P<key>[\w/$][\w/$.{{}}+-]*+|{_QUOTED}):(?: ++|(?=\n)))?+"
     # A block scalar whose lines are all indented alike, with no blank one among them.
@@ -117,7 +116,7 @@ class SimpleReader:
         return make_scalar(STRING, shown[1:-1], shown, start, end, name)
 
 
-def _lines(text: str, start: int, end: int) -> list[re.Match[str]]:
+def _lines(text: str, start: int, end: int) -> list[Match]:
     """No lines unless all are simple."""
     if not text[start:end].replace("\n", "").isprintable():
         return []

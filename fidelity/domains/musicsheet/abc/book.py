@@ -10,13 +10,14 @@ from fidelity.domains.musicsheet.abc.settings import Settings
 from fidelity.domains.musicsheet.abc.tunes import Tune
 from fidelity.domains.musicsheet.building import titled
 from fidelity.domains.musicsheet.model import NODE_BYTES
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Group, Node, Source
 
 # Lines up to a blank one or the next X: field.
-_BLOCK = re.compile(r"^[ \t]*+\S[^\n]*+(?:\n(?![ \t]*+X:)[ \t]*+\S[^\n]*+)*+", re.MULTILINE)
-_TUNE = re.compile(r"^[ \t]*+[XK]:", re.MULTILINE)
-_NUMBER_LINE = re.compile(r"[ \t]*+X:")
-_HEADER_LINE = re.compile(r"[ \t]*+(?:%|[A-Za-z]:)")
+_BLOCK = compiled(r"^[ \t]*+\S[^\n]*+(?:\n(?![ \t]*+X:)[ \t]*+\S[^\n]*+)*+", re.MULTILINE)
+_TUNE = compiled(r"^[ \t]*+[XK]:", re.MULTILINE)
+_NUMBER_LINE = compiled(r"[ \t]*+X:")
+_HEADER_LINE = compiled(r"[ \t]*+(?:%|[A-Za-z]:)")
 
 
 def read_abc(source: Source) -> Group:

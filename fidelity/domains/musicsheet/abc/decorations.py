@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.musicsheet import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Text, Value
 
 #: The one-letter forms, which a U: field may redefine.
@@ -50,7 +49,7 @@ _HAIRPINS = {
     "diminuendo(": "diminuendo",
 } | dict.fromkeys(("<)", "crescendo)", ">)", "diminuendo)"), "hairpin end")
 _WORDS = {"D.C.": "D.C.", "D.S.": "D.S.", "dacapo": "Da Capo", "dacoda": "Da Coda", "fine": "Fine"}
-_DYNAMIC = re.compile(r"p{1,6}|f{1,6}|m[pf]|s?f[pz]|sf|sffz|rfz?")
+_DYNAMIC = compiled(r"p{1,6}|f{1,6}|m[pf]|s?f[pz]|sf|sffz|rfz?")
 
 
 def decoration(name: str, start: int, end: int) -> Node:

@@ -7,6 +7,7 @@ from fractions import Fraction
 from typing import NamedTuple
 
 from fidelity.domains.musicsheet import spelling
+from fidelity.syntax.patterns import Match, compiled
 from fidelity.tree import canonical_number
 from fidelity.tree.decoding import composed
 
@@ -30,13 +31,13 @@ NAMES = {
 ACCIDENTAL = r"(?:\^\^|__|=|[_^](?:[0-9]{0,3}/[0-9]{0,3})?)"
 
 _MODES = {name[:3]: name for name in spelling.MODES} | {"": "major", "ion": "major", "m": "minor", "aeo": "minor"}
-_KEY = re.compile(r"([A-G])([#b♯♭]?)(?:(?! m=) *+((?i:(?:maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*+|m(?![a-z]))))?")
+_KEY = compiled(r"([A-G])([#b♯♭]?)(?:(?! m=) *+((?i:(?:maj|min|ion|aeo|mix|dor|phr|lyd|loc)[a-z]*+|m(?![a-z]))))?")
 _MODE_NAMES = " major minor ionian aeolian mixolydian dorian phrygian lydian locrian"
-_KEY_ACCIDENTAL = re.compile(rf" *+({ACCIDENTAL})([A-Ga-g])")
-_METRE = re.compile(r"\(?([0-9]{1,3}(?:\+[0-9]{1,3}){0,15})\)?/([1-9][0-9]{0,2})")
+_KEY_ACCIDENTAL = compiled(rf" *+({ACCIDENTAL})([A-Ga-g])")
+_METRE = compiled(r"\(?([0-9]{1,3}(?:\+[0-9]{1,3}){0,15})\)?/([1-9][0-9]{0,2})")
 _FRACTION = r"[1-9][0-9]{0,3}(?:/[1-9][0-9]{0,3})?"
-_TEMPO = re.compile(rf"(?:(?:({_FRACTION}(?: +{_FRACTION}){{0,3}})|[CL]([1-9]?)) *= *)?([0-9]{{1,5}}(?:\.[0-9]+)?)")
-_CLEF = re.compile(r"(treble|alto|tenor|bass|baritone|soprano|mezzo|perc|none|[GFC])([1-5])?([-+]8)?")
+_TEMPO = compiled(rf"(?:(?:({_FRACTION}(?: +{_FRACTION}){{0,3}})|[CL]([1-9]?)) *= *)?([0-9]{{1,5}}(?:\.[0-9]+)?)")
+_CLEF = compiled(r"(treble|alto|tenor|bass|baritone|soprano|mezzo|perc|none|[GFC])([1-5])?([-+]8)?")
 _CLEF_SIGNS = {
     "treble": ("G", 2),
     "alto": ("C", 3),
@@ -47,8 +48,8 @@ _CLEF_SIGNS = {
     "mezzo": ("C", 2),
     "perc": ("percussion", None),
 }
-_PROPERTY = re.compile(r'([^\s="]++)(?:\s*+=\s*+(?:"([^"]*+)"?|(\S*+)))?|\S++')
-_ESCAPE = re.compile(
+_PROPERTY = compiled(r'([^\s="]++)(?:\s*+=\s*+(?:"([^"]*+)"?|(\S*+)))?|\S++')
+_ESCAPE = compiled(
     r"\\(?:u([0-9a-fA-F]{4})|([`'^~\",ocvuH=.;])([A-Za-z])|(ss|AE|ae|OE|oe|AA|aa|/[Oo])|([\\%&]))|&#?\w+;"
 )
 _ACCENTS = dict(
@@ -156,7 +157,7 @@ def unescaped(text: str) -> str:
     return composed(_ESCAPE.sub(_character, text)) if "\\" in text or "&" in text else text
 
 
-def _character(escape: re.Match[str]) -> str:
+def _character(escape: Match) -> str:
     code, accent, letter, ligature, plain = escape.groups()
     if code:
         return escape[0] if 0xD800 <= int(code, 16) <= 0xDFFF else chr(int(code, 16))

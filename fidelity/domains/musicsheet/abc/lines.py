@@ -5,14 +5,15 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator
 
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Extent
 
 #: In place of a field's letter: a line that is only a comment, a comment after something else, and any other line.
 COMMENT, END_COMMENT, PLAIN = "comment", "end comment", ""
 
-_LINE = re.compile(r"^[ \t]*+(?=\S)((?:[^%\\\n]++|\\.?)*+)(%[^\n]*+)?", re.MULTILINE)
+_LINE = compiled(r"^[ \t]*+(?=\S)((?:[^%\\\n]++|\\.?)*+)(%[^\n]*+)?", re.MULTILINE)
 # In the music, `A:|` is a note and a repeat.
-_FIELD = re.compile(r"(?![A-Ga-gxz]:[|:])[A-Za-z+]:")
+_FIELD = compiled(r"(?![A-Ga-gxz]:[|:])[A-Za-z+]:")
 
 
 def lines_of(text: str, start: int, end: int, in_body: Callable[[], bool]) -> Iterator[tuple[str, list[Extent]]]:

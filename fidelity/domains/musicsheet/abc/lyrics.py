@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.abc.fields import unescaped
 from fidelity.domains.musicsheet.model import Event, lyric
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Text
 
-_TOKEN = re.compile(r"(?:\\.|[^\s\\_*|-])++|[-_*|]")
+_TOKEN = compiled(r"(?:\\.|[^\s\\_*|-])++|[-_*|]")
 
 
 @dataclass(slots=True)

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -28,6 +27,7 @@ from fidelity.domains.musicsheet.model import (
     Pitch,
     Sign,
 )
+from fidelity.syntax.patterns import Match
 from fidelity.tree import NOWHERE, SYNTAX, Extent, Inherited, Node, Source, Text, Value
 
 _GRACES = {"{": GRACE_NOTE, "{/": SLASHED_GRACE_NOTE}
@@ -85,7 +85,7 @@ class Voice:
             self.part.bars[-1].signs += [sign._replace(time=float("inf")) for sign in self._bar.signs]
         return self.part
 
-    def _note(self, token: re.Match[str]) -> None:
+    def _note(self, token: Match) -> None:
         accidental, letter, length = token.group("accidental", "letter", "length")
         start, end = token.span("note")
         pitch = self._pitches.read(accidental, letter, (start, end))
@@ -120,7 +120,7 @@ class Voice:
                 self.sung, self.verses = [], 0
             self.sung.append((len(self.part.bars), event))
 
-    def _rest(self, token: re.Match[str]) -> None:
+    def _rest(self, token: Match) -> None:
         text = token["rest"]
         if self._chord:
             self._junk(token)
@@ -128,7 +128,7 @@ class Voice:
             self._letters = []
             self._add(Event(*token.span("rest"), [REST if text[0] == "z" else SPACE], None, 0.0, []), text[1:])
 
-    def _bar_rest(self, token: re.Match[str]) -> None:
+    def _bar_rest(self, token: Match) -> None:
         self.end_line()
         text, (start, end) = token["bar_rest"], token.span("bar_rest")
         count = int(text[1:] or 1) or 1
@@ -145,14 +145,14 @@ class Voice:
             self._time += float(quarters)
         self._last = None
 
-    def _open_chord(self, token: re.Match[str]) -> None:
+    def _open_chord(self, token: Match) -> None:
         if self._chord:
             self._junk(token)
         else:
             self._chord = Event(*token.span("chord"), [], None, 0.0, [])
             self._chord_lengths, self._letters, self._marks_before_chord = [], [], len(self.marks)
 
-    def _chord_end(self, token: re.Match[str]) -> None:
+    def _chord_end(self, token: Match) -> None:
         if self._chord:
             self._close_chord(token["chord_end"][1:], token.end())
         else:
@@ -173,7 +173,7 @@ class Voice:
         self._add(chord, first, times)
         self._hold(chord)
 
-    def _tie(self, token: re.Match[str]) -> None:
+    def _tie(self, token: Match) -> None:
         if self._chord and self._chord.pitches:
             self._chord.pitches[-1] = self._chord.pitches[-1]._replace(tied=True)
         elif self._last and self._letters and not self._chord:
@@ -187,7 +187,7 @@ class Voice:
         pairs = zip(self._letters, event.pitches, strict=True)
         self._pitches.held = {letter: Pitch(pitch.height, pitch.node) for letter, pitch in pairs if pitch.tied}
 
-    def _broken_rhythm(self, token: re.Match[str]) -> None:
+    def _broken_rhythm(self, token: Match) -> None:
         before = next((event for event in self._events[:-20:-1] if event.duration), None)
         if before is None or self._last is None or self._grace or self._chord or self._rhythm.broken:
             self._junk(token)
@@ -196,11 +196,11 @@ class Voice:
         self._time += length - before.length
         before.length = length
 
-    def _start_tuplet(self, token: re.Match[str]) -> None:
+    def _start_tuplet(self, token: Match) -> None:
         ratio = self._rhythm.start_tuplet(token["tuplet"][1:])
         self.marks.append(Value(kinds.TUPLET, ratio, *token.span("tuplet")))
 
-    def _slur(self, token: re.Match[str]) -> None:
+    def _slur(self, token: Match) -> None:
         if token["slur"] != ")":
             self.marks.append(SLUR_START)
         elif event := self._chord or self._last:
@@ -208,13 +208,13 @@ class Voice:
         else:
             self._junk(token)
 
-    def _graces(self, token: re.Match[str]) -> None:
+    def _graces(self, token: Match) -> None:
         if self._chord or (token["graces"] == "}") != bool(self._grace):
             self._junk(token)
         else:
             self._grace = None if self._grace else (_GRACES[token["graces"]], token.span("graces"))
 
-    def _quoted(self, token: re.Match[str]) -> None:
+    def _quoted(self, token: Match) -> None:
         text, (start, end) = fields.unescaped(token["quoted"][1:-1]).strip(), token.span("quoted")
         if text[:1] in "^_<>@":
             if text:
@@ -222,21 +222,21 @@ class Voice:
         else:
             self.marks.append(Value(kinds.CHORD_SYMBOL, spelling.chord_name(text), start, end))
 
-    def _named(self, token: re.Match[str]) -> None:
+    def _named(self, token: Match) -> None:
         self.marks.append(decoration(token["named"][1:-1], *token.span("named")))
 
-    def _symbol(self, token: re.Match[str]) -> None:
+    def _symbol(self, token: Match) -> None:
         name = self.settings.symbols.get(token["symbol"], token["symbol"])
         if name not in ("nil", "none"):
             self.marks.append(decoration(name, *token.span("symbol")))
 
-    def _overlay(self, token: re.Match[str]) -> None:
+    def _overlay(self, token: Match) -> None:
         self.end_line()
         self._bar.voices[str(len(self._bar.voices))] = self._events
         self._events, self._time, self._last = [], 0.0, None
         self._pitches.accidentals.clear()
 
-    def _bar_line(self, token: re.Match[str]) -> None:
+    def _bar_line(self, token: Match) -> None:
         self.end_line()
         text, ending = token.group("line", "ending")
         start, end = token.span("bar")
@@ -268,13 +268,13 @@ class Voice:
         self._bar, self._events, self._time = Bar(), [], 0.0
         self._pitches.accidentals.clear()
 
-    def _junk(self, token: re.Match[str]) -> None:
+    def _junk(self, token: Match) -> None:
         start, end = token.span(token.lastgroup or 0)
         self.add_alone(self._source.raw(start, end, f"{token.string[start : min(end, start + 20)]!r} is out of place"))
 
 
 #: What a voice does with each sort of token. Fields are the tune's affair, and spacing is nobody's.
-READERS: dict[str | None, Callable[[Voice, re.Match[str]], None]] = {
+READERS: dict[str | None, Callable[[Voice, Match], None]] = {
     "note": Voice._note,
     "bar": Voice._bar_line,
     "quoted": Voice._quoted,

@@ -5,9 +5,10 @@ from fractions import Fraction
 
 from fidelity.domains.musicsheet.abc import fields
 from fidelity.domains.musicsheet.model import BarLine
+from fidelity.syntax.patterns import compiled
 
 _LENGTH = r"[0-9]{0,4}(?:/[1-9][0-9]{0,3}|/{1,8})?"
-TOKEN = re.compile(
+TOKEN = compiled(
     rf"""[ \t`$\\\xa0]*+(?:
     (?P<note>(?P<accidental>{fields.ACCIDENTAL})?(?P<letter>[A-Ga-g][,']{{0,9}})(?P<length>{_LENGTH}))
     |(?P<field>\[[A-Za-z]:[^\]\[]*+\])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -15,16 +14,17 @@ from fidelity.domains.musicsheet.abc.settings import Settings
 from fidelity.domains.musicsheet.abc.tokens import TOKEN
 from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.model import NODE_BYTES, Sign
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 
-_LAYOUT = re.compile(
+_LAYOUT = compiled(
     r"abc-(?:charset|version|creator|edited-by)|[a-z-]*(?:font(?:-[0-9])?|margin|space|sep|width|height)|"
     r"(?:page)?scale|landscape|indent|newpage|vskip|linebreak|continueall|barsperstaff|barnumbers|measurenb|"
     r"stretch(?:last|staff)|maxshrink|notespacingfactor|titleleft|titlecaps|encoding|decoration"
 )
-_VERSION = re.compile(r"%abc(?:-[0-9.]+)?\s*")
-_SYMBOL = re.compile(r"([~H-Wh-w]) *= *[!+]([^!+\s]+)[!+]")
-_SMALL_NUMBER = re.compile(r"[-+]?[0-9]{1,2}")
+_VERSION = compiled(r"%abc(?:-[0-9.]+)?\s*")
+_SYMBOL = compiled(r"([~H-Wh-w]) *= *[!+]([^!+\s]+)[!+]")
+_SMALL_NUMBER = compiled(r"[-+]?[0-9]{1,2}")
 
 
 class Tune:

@@ -10,17 +10,18 @@ from fidelity.domains.musicsheet.building import build_tune
 from fidelity.domains.musicsheet.extra.library import check_metre, music21_for
 from fidelity.domains.musicsheet.extra.streams import nowhere, parts_of
 from fidelity.errors import SourceError
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import SYNTAX, Extent, Group, Node, Source, Text, Value
 
 _FIELDS = {"OTL": "title", "COM": "composer", "LYR": "lyricist", "YEC": "rights"}
-_LINE = re.compile(r"^[^\n]*\S", re.MULTILINE)
-_REFERENCE = re.compile(r"!!!([^\s:!]+):(.*)")
-_NOTE = re.compile(r"[^\w!*=]{0,9}[0-9]{1,9}[.%0-9]{0,9}[A-Ga-gr]")
+_LINE = compiled(r"^[^\n]*\S", re.MULTILINE)
+_REFERENCE = compiled(r"!!!([^\s:!]+):(.*)")
+_NOTE = compiled(r"[^\w!*=]{0,9}[0-9]{1,9}[.%0-9]{0,9}[A-Ga-gr]")
 _BEAMS_AND_STEMS = str.maketrans("", "", "LJKk/\\")
-_METRE = re.compile(r"\*M([0-9]++)/([0-9]++)")
+_METRE = compiled(r"\*M([0-9]++)/([0-9]++)")
 # music21 takes quadratic time over a token.
 _LONGEST_TOKEN = 1000
-_BAR_NUMBER = re.compile(r"(?<==)[0-9]+[a-z]?")
+_BAR_NUMBER = compiled(r"(?<==)[0-9]+[a-z]?")
 
 
 def read_humdrum(source: Source) -> Group:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Callable
 from fractions import Fraction
 
@@ -11,12 +10,13 @@ from fidelity.domains.musicsheet.lilypond import settings
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music
 from fidelity.domains.musicsheet.lilypond.parser import Parser
 from fidelity.domains.musicsheet.lilypond.scanner import Token
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Value
 
-_RATIO = re.compile(r"\s*+([1-9][0-9]{0,3})\s*+/\s*+([1-9][0-9]{0,3})(?![0-9])")
-_COUNT = re.compile(r"\s*+#?([0-9]{1,9})(?![0-9])")
-_RATE = re.compile(r"\s*+=\s*+#?([0-9]++(?: *- *[0-9]++)?)")
-_CLEF_OCTAVE = re.compile(r"[_^][0-9]+")
+_RATIO = compiled(r"\s*+([1-9][0-9]{0,3})\s*+/\s*+([1-9][0-9]{0,3})(?![0-9])")
+_COUNT = compiled(r"\s*+#?([0-9]{1,9})(?![0-9])")
+_RATE = compiled(r"\s*+=\s*+#?([0-9]++(?: *- *[0-9]++)?)")
+_CLEF_OCTAVE = compiled(r"[_^][0-9]+")
 _MODES = {"lyricmode": "lyrics", "chordmode": "chords", "drummode": "drums", "notemode": "notes"}
 _SHORT_CONTEXTS = {"lyrics": ("Lyrics", "lyrics"), "chords": ("ChordNames", "chords"), "drums": ("DrumStaff", "drums")}
 

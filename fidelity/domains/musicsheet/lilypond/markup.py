@@ -2,21 +2,21 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container
 
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, MARKUP, Scanner
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind, Node, Text, Value
 
 MARKUP_COMMANDS = ("\\markup", "\\markuplist", "\\markuplines")
 
-_WITHOUT_TEXT = re.compile(
+_WITHOUT_TEXT = compiled(
     r"\\(?:[hv]space|char|musicglyph|fromproperty|null|strut|note|note-by-number|rest|epsfile|postscript|eyeglasses|"
     r"draw-.*|(?:double|semi|sesqui)?(?:sharp|flat)|natural|fermata|segno|coda|filled-box|triangle|beam|arrow-head|"
     r"fret-diagram.*|harp-pedal|lookup|mark(?:letter|alphabet)|.*-digit|table-of-contents|.*-string|simple)"
 )
-_ASSIGNED = re.compile(r"[ \t]*+=")
+_ASSIGNED = compiled(r"[ \t]*+=")
 _OF_TWO = ("\\combine", "\\fraction", "\\put-adjacent")
 
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 from operator import eq
 
 from fidelity.domains.musicsheet import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Kind
 
 STEPS = "CDEFGAB"
@@ -36,7 +36,7 @@ _ALIASES = {
     "português": "portugues",
     "suomi": "deutsch",
 }
-_TIMED_WORD = re.compile(r"(?<![\w\\#'-])[a-z]{1,8}+(?=[',]|[0-9])")
+_TIMED_WORD = compiled(r"(?<![\w\\#'-])[a-z]{1,8}+(?=[',]|[0-9])")
 
 SCRIPTS = {
     ".": "staccato",

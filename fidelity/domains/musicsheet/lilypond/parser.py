@@ -13,20 +13,21 @@ from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Len
 from fidelity.domains.musicsheet.lilypond.markup import read_text
 from fidelity.domains.musicsheet.lilypond.scanner import FRESH_START, LYRICS, NAME, NOTES, Scanner, Token
 from fidelity.domains.musicsheet.model import NODE_BYTES
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import NOWHERE, Extent, Kind, Node, Source, Text, Value
 
-_OCTAVE = re.compile(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
-_DURATION = re.compile(
+_OCTAVE = compiled(r"((?: *+[',])*+)[!?]*+(?:=([',]*+))?")
+_DURATION = compiled(
     r"[ \t]*+((?:[0-9]{1,9}+(?![0-9])|\\(?:breve|longa|maxima)\b)"
     r"(?: *+\.){0,9}+(?: *+\* *+[0-9]{1,6}+(?: *+/ *+[0-9]{1,6}+)?){0,4})"
 )
 # Most notes are no more than this, and are read in one step.
-_PLAIN_NOTE = re.compile(
+_PLAIN_NOTE = compiled(
     r"\s*+([a-z]++)([',]*+)([0-9]{1,3}+\.{0,3}+)?+"
     r"(?![\w!?]|[-_][^\W\d_]|[ \t]*+(?:[*',.=0-9]|\\(?:breve|longa|maxima)))"
 )
-_CHORD = re.compile(rf"(?::([a-z0-9.^+-]*+))?(?:/\+?({NAME})[',]*+)?")
-_TREMOLO = re.compile(r"[0-9]*+")
+_CHORD = compiled(rf"(?::([a-z0-9.^+-]*+))?(?:/\+?({NAME})[',]*+)?")
+_TREMOLO = compiled(r"[0-9]*+")
 _LONG = {"\\breve": Fraction(8), "\\longa": Fraction(16), "\\maxima": Fraction(32)}
 _SIGNALS = frozenset(("|", "~", "(", ")", "[", "]", "\\\\", "\\(", "\\)", "--", "__", "_"))
 #: These end the music that they are met in.

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from fidelity.domains.musicsheet import kinds
+from fidelity.syntax.patterns import Match, Pattern, compiled
 from fidelity.tree import SYNTAX, Group, Kind, Node, Source, Text, Value
 
 NAME = r"[^\W\d_]++(?:[-_][^\W\d_]++)*+"
@@ -14,26 +15,26 @@ NAME = r"[^\W\d_]++(?:[-_][^\W\d_]++)*+"
 _STRING = r'"(?:[^"\\\n]++|\\.)*+(?:"|(?:[^"\\]++|\\(?s:.))*+(?<![=#^_-])(?<!= )"(?![\w\\]))'
 _COMMON = rf"""(?P<comment>%\{{(?s:.*?)(?:%\}}|\Z)|%.*)|(?P<string>{_STRING})|(?P<scheme>[\#$])
     |(?P<command>\\{NAME})|(?P<open>\{{)|(?P<close>\}})|(?P<end>\Z)"""
-NOTES = re.compile(
+NOTES = compiled(
     rf"""\s*+(?:(?P<word>{NAME})|{_COMMON}|(?P<number>[0-9]++(?:[./][0-9]++)?)
     |(?P<sign><<|>>|\\[0-9]|\\[^\w\s]|[-^_][-.>^+!_|]|\S))""",
     re.VERBOSE,
 )
-LYRICS = re.compile(
+LYRICS = compiled(
     rf"""\s*+(?:{_COMMON}|(?P<sign>(?:--|__|_|\|)(?![^\s\d{{}}\\])|<<|>>)|(?P<number>[0-9]++)
     |(?P<word>(?:[^\s\d{{}}\\"]|\\["'`^])(?:[^\s\d{{}}\\]|\\["'`^])*+)|(?P<junk>\S))""",
     re.VERBOSE,
 )
-MARKUP = re.compile(rf'\s*+(?:{_COMMON}|(?P<word>[^\s{{}}\\"\#$]++|\\)|(?P<junk>\S))', re.VERBOSE)
+MARKUP = compiled(rf'\s*+(?:{_COMMON}|(?P<word>[^\s{{}}\\"\#$]++|\\)|(?P<junk>\S))', re.VERBOSE)
 #: What can only begin something new, so that all that is still open was left so by mistake.
-FRESH_START = re.compile(rf"^{NAME}[ \t]*+=(?![',])|\\(?:score|book|bookpart)\b", re.MULTILINE)
+FRESH_START = compiled(rf"^{NAME}[ \t]*+=(?![',])|\\(?:score|book|bookpart)\b", re.MULTILINE)
 
-_ATOM = re.compile(rf"(?:' ++)?[#'`,@]*+(?:(?P<list>\(|(?<=#)\{{)|{_STRING}|[^\s(){{}}\"]++)|\s++(?=[-0-9('\"])")
-_IN_LIST = re.compile(r'#\\.|;.*|"(?:[^"\\]++|\\(?s:.))*+"|(\(|#\{)|(\)|#\})')
-_IN_EMBEDDED = re.compile(rf"%.*|{_STRING}|(#\{{)|(#\}})")
-_SCHEME_WORD = re.compile(r'"(?:[^"\\]++|\\(?s:.))*+"|[()]|[^\s()"]++|"')
-_ONE_COMMAND = re.compile(r"\\[A-Za-z]+")
-_ESCAPE = re.compile(r'\\([\\"nt])')
+_ATOM = compiled(rf"(?:' ++)?[#'`,@]*+(?:(?P<list>\(|(?<=#)\{{)|{_STRING}|[^\s(){{}}\"]++)|\s++(?=[-0-9('\"])")
+_IN_LIST = compiled(r'#\\.|;.*|"(?:[^"\\]++|\\(?s:.))*+"|(\(|#\{)|(\)|#\})')
+_IN_EMBEDDED = compiled(rf"%.*|{_STRING}|(#\{{)|(#\}})")
+_SCHEME_WORD = compiled(r'"(?:[^"\\]++|\\(?s:.))*+"|[()]|[^\s()"]++|"')
+_ONE_COMMAND = compiled(r"\\[A-Za-z]+")
+_ESCAPE = compiled(r'\\([\\"nt])')
 _STATEMENTS = frozenset(
     "\\" + name for name in ("context", "override", "revert", "consists", "remove", "set", "new", "tempo", "accepts")
 )
@@ -64,9 +65,9 @@ class Scanner:
         self.comments: dict[int, Node] = {}
         self._scheme_ends: dict[int, int] = {}
         self._complaints: set[int] = set()
-        self._peeked: tuple[int, re.Pattern[str], Token] | None = None
+        self._peeked: tuple[int, Pattern, Token] | None = None
 
-    def take(self, mode: re.Pattern[str] = NOTES) -> Token:
+    def take(self, mode: Pattern = NOTES) -> Token:
         if (peeked := self._peeked) and peeked[0] == self.at and peeked[1] is mode:
             self.at = peeked[2].end
             return peeked[2]
@@ -82,7 +83,7 @@ class Scanner:
                 continue
             return Token(kind, self.text[start : self.at], start, self.at)
 
-    def peek(self, mode: re.Pattern[str] = NOTES) -> Token:
+    def peek(self, mode: Pattern = NOTES) -> Token:
         at = self.at
         token = self.take(mode)
         self.at, self._peeked = at, (at, mode, token)
@@ -96,7 +97,7 @@ class Scanner:
             return token
         return None
 
-    def match(self, pattern: re.Pattern[str]) -> re.Match[str] | None:
+    def match(self, pattern: Pattern) -> Match | None:
         if match := pattern.match(self.text, self.at):
             self.at = match.end()
         return match

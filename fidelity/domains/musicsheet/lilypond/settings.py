@@ -2,23 +2,22 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.musicsheet import kinds
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music
 from fidelity.domains.musicsheet.lilypond.markup import MARKUP_COMMANDS
 from fidelity.domains.musicsheet.lilypond.parser import Parser
 from fidelity.domains.musicsheet.lilypond.scanner import NAME
+from fidelity.syntax.patterns import compiled
 
-_PROPERTY = re.compile(rf"\s*+({NAME}(?:\s*+\.\s*+{NAME})*+)(?: ++[a-z][\w.-]*+(?= *+=))?")
+_PROPERTY = compiled(rf"\s*+({NAME}(?:\s*+\.\s*+{NAME})*+)(?: ++[a-z][\w.-]*+(?= *+=))?")
 # How the braces after an unknown command begin, if they hold settings or markup, and if they hold lyrics.
-_NO_MUSIC = re.compile(
+_NO_MUSIC = compiled(
     rf"\{{\s*+(?:{NAME}\s*+=(?![',])|\\context\s*+\{{|(?:\{{\s*+)?\\(?:bold|italic|line|column|center-column|concat)\b)"
 )
-_SUNG = re.compile(r"\{[^{}%]{0,300}?[^\W\d]{2} -- ")
-_SIGNED = re.compile(r"\s*+-?[0-9.]*[0-9](?:/[0-9]+)?")
+_SUNG = compiled(r"\{[^{}%]{0,300}?[^\W\d]{2} -- ")
+_SIGNED = compiled(r"\s*+-?[0-9.]*[0-9](?:/[0-9]+)?")
 _PART_NAMES = ("instrumentName", "instrument")
-_PART_NAME = re.compile(r"(?:(?:Piano|Grand|Tab|Drum|Rhythmic)?Staff\s*\.\s*)?instrument(?:Name)?")
+_PART_NAME = compiled(r"(?:(?:Piano|Grand|Tab|Drum|Rhythmic)?Staff\s*\.\s*)?instrument(?:Name)?")
 #: They bear on the lyrics or on the bars, besides being kept.
 _SWITCHES = frozenset(("autoBeamOff", "autoBeamOn", "melisma", "melismaEnd", "cadenzaOn", "cadenzaOff"))
 _WATCHED = frozenset(("autoBeaming", "ignoreMelismata", "measureLength", "measurePosition", "timing"))

@@ -2,17 +2,16 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.lilypond.expressions import Command
 from fidelity.domains.musicsheet.lilypond.pitches import Register
 from fidelity.domains.musicsheet.model import BarLine, Sign, metre
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Extent, Value
 
 _BAR_STYLES = {"|": "", "||": "double", "|.": "final", ".|": "heavy-light", "": "invisible"}
-_REPEAT = re.compile(r":[|.]++:?|[|.]++:")
-_CLEF = re.compile(r"([a-zA-Z]+)(?:([_^])(8|15))?")
+_REPEAT = compiled(r":[|.]++:?|[|.]++:")
+_CLEF = compiled(r"([a-zA-Z]+)(?:([_^])(8|15))?")
 _CLEFS = {"violin": "treble", "G": "treble", "F": "bass", "C": "alto", "mezzosoprano": "mezzo", "french": "G1"}
 _MIDDLE_C = 60
 

@@ -11,13 +11,14 @@ from fidelity.domains.musicsheet.lilypond.commands import read_command
 from fidelity.domains.musicsheet.lilypond.expressions import Block, Command, Marks, Music, Note, Variable
 from fidelity.domains.musicsheet.lilypond.parser import Parser
 from fidelity.domains.musicsheet.lilypond.scanner import NAME, Token
+from fidelity.syntax.patterns import compiled
 from fidelity.tree import Node, Source, Value
 
 MISSING_LANGUAGE = "missing-language"
 
-_LANGUAGE = re.compile(r'^[^%\n]*?\\(?:language|include)\s*+"(\w+)(?:\.ly)?"', re.MULTILINE)
-_ASSIGNMENT = re.compile(rf'({NAME}(?:\.[\w-]++)*+|"[^"\n]*+")\s*+=(?![\',])')
-_MEASURE = re.compile(r"\s*+-?[0-9.]++(?:\s*+\\(?:mm|cm|in|pt)\b)?")
+_LANGUAGE = compiled(r'^[^%\n]*?\\(?:language|include)\s*+"(\w+)(?:\.ly)?"', re.MULTILINE)
+_ASSIGNMENT = compiled(rf'({NAME}(?:\.[\w-]++)*+|"[^"\n]*+")\s*+=(?![\',])')
+_MEASURE = compiled(r"\s*+-?[0-9.]++(?:\s*+\\(?:mm|cm|in|pt)\b)?")
 _OUTPUTS = ("\\layout", "\\midi", "\\paper")
 _FIELDS = {"copyright": "rights", "poet": "lyricist"}
 

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Container, Iterator
 from fractions import Fraction
 
 from fidelity.domains.musicsheet import kinds
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.tokens import word_set
 from fidelity.syntax.xml import Element
 from fidelity.tree import Group, Kind, Node, Text, Value, canonical_number
@@ -17,7 +17,7 @@ _LAYOUT_ATTRIBUTES = word_set(
     placement print-dot print-leger print-lyric print-spacing relative-x relative-y rotation space-length spread
     system valign width {http://www.w3.org/XML/1998/namespace}space"""
 )
-_DECIMAL = re.compile(r"[-+]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
+_DECIMAL = compiled(r"[-+]?(?:[0-9]{1,12}(?:\.[0-9]{0,20})?|\.[0-9]{1,20})")
 
 
 def kept(element: Element, kind: Kind = kinds.OTHER, ignoring: Container[str] = ()) -> Node:

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterator
 from fractions import Fraction
 
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.model import lyric
 from fidelity.domains.musicsheet.musicxml.generic import attributes, integer, kept, number, others, text_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element
 from fidelity.tree import Node, Text, Value, canonical_number
 
@@ -41,7 +41,7 @@ _CHORD_KINDS = {
 }
 _HAIRPINS = {"crescendo": "crescendo", "diminuendo": "diminuendo", "stop": "hairpin end"}
 _SLURS = {"start": "slur start", "stop": "slur end"}
-_VERSE = re.compile(r"(?:part[0-9]+)?verse(?=[0-9])")
+_VERSE = compiled(r"(?:part[0-9]+)?verse(?=[0-9])")
 # The number of a slur or a line only pairs its ends.
 _LABELS = ("number",)
 

@@ -2,15 +2,14 @@
 
 from __future__ import annotations
 
-import re
-
 from fidelity.domains.musicsheet import kinds, spelling
 from fidelity.domains.musicsheet.model import Sign
 from fidelity.domains.musicsheet.musicxml.generic import integer, text_of
+from fidelity.syntax.patterns import compiled
 from fidelity.syntax.xml import Element
 from fidelity.tree import Kind, Value
 
-_BEATS = re.compile(r"[0-9]{1,3}(?:\+[0-9]{1,3}){0,15}")
+_BEATS = compiled(r"[0-9]{1,3}(?:\+[0-9]{1,3}){0,15}")
 
 
 def read_sign(element: Element, time: float) -> Sign | None:
