@@ -20,13 +20,13 @@ _FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-fvisibility=hidden", "-ffp-
 
 def sources_checksum() -> int:
     """The tests compare it with the one that was compiled in, to find a build that is out of date."""
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(FOLDER.glob("*.[ch]")))) >> 1
+    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(FOLDER.rglob("*.[ch]")))) >> 1
 
 
 def compile_into(scratch: str) -> Path:
     from setuptools import Distribution, Extension
 
-    sources = [str(path) for path in sorted(FOLDER.glob("*.c"))]
+    sources = [str(path) for path in sorted(FOLDER.rglob("*.c"))]
     macros = [("SOURCES_CHECKSUM", str(sources_checksum()))]
     extension = Extension("_native", sources, define_macros=macros, extra_compile_args=_FLAGS)
     command = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")

@@ -1,22 +1,13 @@
 /* `fidelity._native`, which only fidelity/tree/twins.py imports. */
 
-#include "nodes.h"
+#include "syntax/patterns.h"
+#include "tree/nodes.h"
 #include <structmember.h>
 
 struct Names names;
 
-Layout kind_layout = {
-    .name = "Kind",
-    .slots = {"name", "unit", "essential_unit", "ordered", "record", "step", "loose"},
-};
-
-static Layout *const all_layouts[] = {
-    &kind_layout, &pattern_layout,
-    &heading_layout, &place_layout,
-    &json_reader_layout, &cells_layout,
-    &rule_layout,
-    &element_layout, &field_layout, &folded_layout, &record_tag_layout, &scope_layout,
-};
+#define ADDRESS_OF_LAYOUT(class) &class##_layout,
+static Layout *const all_layouts[] = {EACH_LAYOUT(ADDRESS_OF_LAYOUT)};
 
 static int learn(Layout *layout, PyTypeObject *type) {
     Py_CLEAR(layout->type);

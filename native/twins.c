@@ -1,7 +1,6 @@
 /* A Python function with a twin in C, which does the usual cases and leaves it the rest, errors included. */
 
 #include "native.h"
-#include <structmember.h>
 
 #define MOST_PARAMETERS 12
 
@@ -11,21 +10,12 @@ typedef struct {
     PyObject *(*run)(PyObject *const *arguments);
     PyObject *original, *dict;
     PyObject *parameters; /* their names */
-    PyObject *defaults;   /* one for each parameter, DECLINED where it has none */
+    PyObject *defaults;   /* one for each parameter, NotImplemented where it has none */
     Py_ssize_t positional;
 } Twin;
 
-static const TwinSpec *const all_twins[] = {
-    copy_twins, group_twins, value_twins, text_twins, number_twins, source_twins,
-    word_twins,
-    pattern_twins,
-    place_twins, scan_twins,
-    field_twins, stretch_twins,
-    xml_element_twins, xml_field_twins, xml_record_twins, xml_tag_twins,
-    json_twins, delimited_twins, cell_twins, differing_twins, position_twins,
-    json_twins, delimited_twins, cell_twins, differing_twins,
-    field_twins, serial_twins, stretch_twins,
-};
+#define ADDRESS_OF_TABLE(file) file##_twins,
+static const TwinSpec *const all_twins[] = {EACH_TABLE(ADDRESS_OF_TABLE)};
 
 /* False for a call that Python would refuse, and for one whose keywords are not interned. */
 static bool bind(Twin *twin, PyObject **bound, PyObject *self, PyObject *const *arguments, Py_ssize_t count,
@@ -43,7 +33,7 @@ static bool bind(Twin *twin, PyObject **bound, PyObject *self, PyObject *const *
         bound[index] = arguments[count + keyword];
     }
     for (Py_ssize_t index = filled; index < total; index++)
-        if (bound[index] == DECLINED) return false;
+        if (bound[index] == Py_NotImplemented) return false;
     return true;
 }
 
@@ -53,7 +43,7 @@ PyObject *call_twin(PyObject *function, PyObject *self, PyObject *const *argumen
     PyObject *bound[MOST_PARAMETERS];
     if (bind(twin, bound, self, arguments, count, keywords)) {
         PyObject *result = twin->run(bound);
-        if (result != DECLINED) return result;
+        if (!is_declined(result)) return result;
     }
     PyObject *original = self ? PyMethod_New(twin->original, self) : Py_NewRef(twin->original);
     if (!original) return NULL;

@@ -1,4 +1,4 @@
-"""The classes of characters in a pattern, as native/programs.c reads them."""
+"""The classes of characters in a pattern, as native/syntax/programs.c reads them."""
 
 from __future__ import annotations
 

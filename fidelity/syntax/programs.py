@@ -1,4 +1,4 @@
-"""A regular expression as the steps that native/programs.c runs.
+"""A regular expression as the steps that native/syntax/programs.c runs.
 
 They try the same things in the same order as `re`, which also does the parsing. They are faster since a class
 of characters is a table, and since a look at the next character rules out most alternatives.

@@ -111,3 +111,24 @@ def test_a_reader_that_fails():
         matched_fields(re.match("(a)", "a"), [rule])
     with pytest.raises(KeyError):
         headed_fields("<>a", 0, 3, {"<": (rule, 1)}, ">", [], {})
+
+
+def test_a_form_is_given_its_true_offsets():
+    class Sized(Value):
+        __slots__ = ("size",)
+
+        def __init__(self, kind, shown, start, end, *rest):
+            Value.__init__(self, kind, shown, start, end, *rest)
+            self.size = end - start
+
+    assert FieldRule(KIND, form=Sized).node("abc", 4, 7).size == 3
+
+
+def test_a_rule_may_make_its_nodes_in_its_own_way():
+    class Shouting(FieldRule):
+        def node(self, written, start, end, unread=None):
+            return Value(KIND, written.upper(), start, end)
+
+    rules = [Shouting(KIND)]
+    found = *split_fields("a", 0, ":", rules), *matched_fields(re.match("(b)", "b"), rules)
+    assert [node.shown for node in found] == ["A", "B"]

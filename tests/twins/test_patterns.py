@@ -46,7 +46,7 @@ def described(match):
 def outcome(pattern, *arguments):
     head = arguments[0][:50]
     limited = pattern.split(head, maxsplit=1), pattern.sub("", head, count=1)
-    rewritten = [pattern.sub(new, head) for new in ("→", r"\g<0>,", lambda match: f"{match.span()}")]
+    rewritten = [pattern.sub(new, head) for new in ("→", r"\g<0>,", lambda match: f"{match.span()}", lambda _: None)]
     firsts = [described(method(*arguments)) for method in (pattern.match, pattern.fullmatch, pattern.search)]
     return (
         firsts,
