@@ -1,7 +1,9 @@
 """What the reader of simple YAML accepts, it must read as the events of libyaml do."""
 
 import random
+import tracemalloc
 
+import fidelity
 from fidelity.options import Options
 from fidelity.syntax.yaml.events import Builder
 from fidelity.syntax.yaml.simple import SimpleReader
@@ -58,3 +60,16 @@ def test_simple_yaml_is_read_as_by_libyaml():
             assert described(nodes) == described(builder.read(0, len(theirs.text), (0, 0)) + builder.comments), text
             assert ours._problems == theirs._problems
     assert accepted > CASES // 5
+
+
+def test_a_wide_indent_takes_little_memory():
+    text = " " * 100_000 + "a: 1\n"
+    seed = fidelity.parse("a: 1\n" + "# remark\n" * 200, "yaml")
+    tracemalloc.start()
+    try:
+        report = fidelity.score(seed, text)
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert not report.problems
+    assert peak < 30 * len(text)

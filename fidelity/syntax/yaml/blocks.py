@@ -55,7 +55,7 @@ def read_in_runs(source: Source, start: int, end: int) -> list[Node] | None:
 
 @lru_cache(maxsize=64)
 def _entry_pattern(indent: int, kind: Kind) -> Pattern:
-    return compiled(rf"\n{' ' * indent}(?={_KEY if kind is OBJECT else '- '})")
+    return compiled(rf"\n {{{indent}}}(?={_KEY if kind is OBJECT else '- '})")
 
 
 class _Reader:
