@@ -262,3 +262,10 @@ def test_an_old_problem_is_not_new_for_a_label_that_was_renamed_in_its_record():
     assert codes(fidelity.parse(text(1, ""), "markdown")) == ["ragged-row"]
     assert fidelity.score(text(1, ""), text(2, ""), "markdown").intact
     assert [each.span.line for each in fidelity.score(text(1, ""), text(2, "r|"), "markdown").problems] == [4]
+
+
+def test_an_ordered_group_never_equals_an_unordered_namesake_by_the_chance_of_the_salt():
+    values = [fidelity.Value(fidelity.Kind("value"), text) for text in "ab"]
+    unordered = fidelity.Group(fidelity.Kind("element"), values)
+    ordered = fidelity.Kind("element", ordered=True)
+    assert unordered.digest not in {fidelity.Group(ordered, each).digest for each in (values, values[::-1])}

@@ -135,6 +135,9 @@ class Group(Node):
                 linked = True
         if not kind.ordered:
             digests.sort()
+            # Or it would equal an ordered kind's of the same name in just those processes that sort them so.
+            if digests and digests[0] != digests[-1]:
+                digests.append(0)
         self.scale = 1.0
         if not digests:
             weight, essential = kind.unit, kind.essential_unit

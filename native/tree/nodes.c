@@ -53,6 +53,7 @@ static PyObject *sum_up(Group *group, Seal *seal, PyObject *children, Py_hash_t 
     }
     if (!seal->ordered) sort_digests(digests, count);
     for (Py_ssize_t index = 0; index < count; index++) add_int(&seal->digest, digests[index]);
+    if (!seal->ordered && count && digests[0] != digests[count - 1]) add_int(&seal->digest, 0);
     group->scale = 1.0;
     if (!count) {
         weight = seal->unit;
