@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import os
+import runpy
 import shutil
 import sys
 import sysconfig
-import zlib
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
@@ -15,19 +15,15 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 FOLDER = Path(__file__).parent
 # A fused multiply and add would round otherwise than Python does.
-_FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-fvisibility=hidden", "-ffp-contract=off"]
-
-
-def sources_checksum() -> int:
-    """The tests compare it with the one that was compiled in, to find a build that is out of date."""
-    return zlib.crc32(b"".join(path.read_bytes() for path in sorted(FOLDER.rglob("*.[ch]")))) >> 1
+_FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off"]
 
 
 def compile_into(scratch: str) -> Path:
     from setuptools import Distribution, Extension
 
     sources = [str(path) for path in sorted(FOLDER.rglob("*.c"))]
-    macros = [("SOURCES_CHECKSUM", str(sources_checksum()))]
+    checksum = runpy.run_path(str(FOLDER.parent / "fidelity/tree/checksum.py"))["sources_checksum"](FOLDER)
+    macros = [("SOURCES_CHECKSUM", str(checksum))]
     extension = Extension("_native", sources, define_macros=macros, extra_compile_args=_FLAGS)
     command = Distribution({"ext_modules": [extension]}).get_command_obj("build_ext")
     command.build_lib = command.build_temp = scratch

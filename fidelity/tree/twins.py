@@ -10,14 +10,22 @@ from typing import Any, TypeVar
 
 T = TypeVar("T")
 
+_SOURCES = os.path.join(os.path.dirname(__file__), os.pardir, os.pardir, "native")
+
 
 def _load() -> Any:
     if os.environ.get("FIDELITY_PURE_PYTHON"):
         return None
     try:
-        return import_module("fidelity._native")
+        native = import_module("fidelity._native")
     except ImportError:
         return None
+    if not os.path.isfile(os.path.join(_SOURCES, "native.h")):
+        return native
+    from fidelity.tree.checksum import sources_checksum
+
+    # In a checkout, a build of other sources might give other results.
+    return native if sources_checksum(_SOURCES) == native.SOURCES_CHECKSUM else None
 
 
 _native = _load()

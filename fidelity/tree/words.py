@@ -31,6 +31,7 @@ def word_pattern(text: str) -> re.Pattern[str]:
     return _ASCII_WORD if text.isascii() or not _WIDE.search(text) else _wide_word()
 
 
+@twinned
 def words_of(text: str) -> list[str]:
     return text.split() if text.isascii() or not _UNUSUAL.search(text) else word_pattern(text).findall(text)
 

@@ -1,4 +1,4 @@
-/* The twin for fidelity/tree/words.py, and the counting of words that texts.c needs. */
+/* Twins for fidelity/tree/words.py, and the counting of words that texts.c needs. */
 
 #include "words.h"
 
@@ -49,4 +49,16 @@ static PyObject *folded_text(PyObject *const *arguments) {
     return count_words(&words, arguments[0]) ? folded(arguments[0], &words) : DECLINED;
 }
 
-const TwinSpec words_twins[] = {{"folded(text)", folded_text}, {0}};
+static PyObject *words_of(PyObject *const *arguments) {
+    PyObject *text = arguments[0];
+    Words words;
+    /* `str.split` would part words at these two as well. */
+    bool splits = is_ascii(text) || (count_words(&words, text) && !contains(text, 0x85) && !contains(text, 0xa0));
+    return splits ? PyUnicode_Split(text, NULL, -1) : DECLINED;
+}
+
+const TwinSpec words_twins[] = {
+    {"folded(text)", folded_text},
+    {"words_of(text)", words_of},
+    {0},
+};

@@ -8,5 +8,5 @@ from fidelity.tree.twins import COMPILED
 @pytest.fixture(autouse=True)
 def compiled_core():
     if not COMPILED:
-        assert not os.environ.get("FIDELITY_REQUIRE_COMPILED"), "the compiled core was not built, or does not load"
+        assert not os.environ.get("FIDELITY_REQUIRE_COMPILED"), "no compiled core of these sources; install again"
         pytest.skip("needs the compiled core")

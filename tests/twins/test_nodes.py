@@ -27,7 +27,7 @@ from fidelity.tree import (
     placed_children,
 )
 from fidelity.tree.decoding import composed
-from fidelity.tree.words import folded
+from fidelity.tree.words import folded, words_of
 
 KINDS = [
     Kind("plain"),
@@ -69,7 +69,7 @@ def test_every_character_of_the_first_scripts(cls):
         assert_same(cls, PLAIN, f"e{character}e {character}{character}")
 
 
-@pytest.mark.parametrize("function", [composed, folded])
+@pytest.mark.parametrize("function", [composed, folded, words_of])
 def test_every_character_after_a_letter_and_itself(function):
     texts = [f"e{character}{character} " for character in map(chr, range(0x3100))]
     assert list(map(function, texts)) == list(map(function.__wrapped__, texts))

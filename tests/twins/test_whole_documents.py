@@ -2,21 +2,12 @@
 
 import gc
 import random
-import runpy
 import sys
 
 from fuzz import DOCUMENTS, mutated
-from support import ROOT
 from twins.agreement import disagreements
 
 import fidelity
-
-
-def test_the_build_is_that_of_the_sources():
-    from fidelity._native import SOURCES_CHECKSUM
-
-    sources_checksum = runpy.run_path(str(ROOT / "native/build.py"))["sources_checksum"]
-    assert sources_checksum() == SOURCES_CHECKSUM, "native/ has changed; run pip install -e . again"
 
 
 def test_trees_and_reports_are_those_of_pure_python():
