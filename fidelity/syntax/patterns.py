@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 
 # Patterns are parsed by `re._parser`, which is private. Raise this once tests/twins/ passes on a newer Python.
 _IS_TRANSLATED = COMPILED and sys.version_info < (3, 15)
+# Only a name out of a document makes a pattern so long, and translating it would take longer than compiling it.
+_LONGEST = 20_000
 
 
 class Match(Protocol):
@@ -63,8 +65,8 @@ class Pattern(Protocol):
 
 
 def compiled(pattern: str, flags: int = 0) -> Pattern:
-    """As `re.compile`, for a reader's constant. Nothing is cached, so do not call it for each document."""
-    return Translated(pattern, flags) if _IS_TRANSLATED else re.compile(pattern, flags)
+    """As `re.compile`, but nothing is cached, so keep the result."""
+    return Translated(pattern, flags) if _IS_TRANSLATED and len(pattern) < _LONGEST else re.compile(pattern, flags)
 
 
 @twinned

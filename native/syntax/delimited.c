@@ -31,6 +31,7 @@ static PyObject *add_simple_records(PyObject *const *arguments) {
         PyObject *fields = fields_of(&line, separator, start);
         if (is_declined(fields)) break;
         if (!append(arguments[RECORDS], TUPLE(INT(start), INT(end), fields))) return NULL;
+        if (PyList_GET_SIZE(arguments[RECORDS]) % 4096 == 0 && PyErr_CheckSignals() < 0) return NULL;
     }
     return INT(start);
 }
