@@ -1,4 +1,4 @@
-/* Twins for `Translated`, of fidelity/syntax/patterns.py, and what stands for the `re.Match` that they give. */
+/* Twins for `Translated`, of fidelity/syntax/patterns/, and what stands for the `re.Match` that they give. */
 
 #include "patterns.h"
 #include <structmember.h>

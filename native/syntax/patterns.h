@@ -1,4 +1,4 @@
-/* A pattern as fidelity/syntax/programs.py translates it, and the machine that runs it. */
+/* A pattern as fidelity/syntax/patterns/programs.py translates it, and the machine that runs it. */
 
 #ifndef FIDELITY_PATTERNS_H
 #define FIDELITY_PATTERNS_H

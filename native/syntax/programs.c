@@ -1,4 +1,4 @@
-/* Runs the programs of fidelity/syntax/programs.py, which says what each step does. */
+/* Runs the programs of fidelity/syntax/patterns/programs.py, which says what each step does. */
 
 #include "patterns.h"
 

@@ -10,7 +10,7 @@ from fuzz import DOCUMENTS, mutated
 from support import ROOT
 
 from fidelity.syntax.patterns import Translated, compiled
-from fidelity.syntax.programs import translated
+from fidelity.syntax.patterns.programs import translated
 
 USERS = [path for path in sorted(ROOT.glob("fidelity/*/**/*.py")) if "= compiled(" in path.read_text("utf-8")]
 ATOMS = (

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any, Protocol, overload
 from fidelity.tree.twins import COMPILED, twinned
 
 if TYPE_CHECKING:
-    from fidelity.syntax.programs import Program
+    from fidelity.syntax.patterns.programs import Program
 
 # Patterns are parsed by `re._parser`, which is private. Raise this once tests/twins/ passes on a newer Python.
 _IS_TRANSLATED = COMPILED and sys.version_info < (3, 15)
@@ -80,7 +80,7 @@ class Translated:
         self._flags = flags
 
     def _translated(self) -> Program | None:
-        from fidelity.syntax.programs import translated
+        from fidelity.syntax.patterns.programs import translated
 
         return translated(self.pattern, self._flags)
 

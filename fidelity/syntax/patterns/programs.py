@@ -13,7 +13,15 @@ from enum import IntEnum
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from fidelity.syntax.characters import EVERY, Bits, Characters, UntranslatableError, characters_of, of_bits, packed
+from fidelity.syntax.patterns.characters import (
+    EVERY,
+    Bits,
+    Characters,
+    UntranslatableError,
+    characters_of,
+    of_bits,
+    packed,
+)
 
 _parser: Any = import_module("re._parser")
 
