@@ -15,7 +15,9 @@ from hatchling.builders.hooks.plugin.interface import BuildHookInterface
 
 FOLDER = Path(__file__).parent
 # A fused multiply and add would round otherwise than Python does.
-_FLAGS = [] if os.name == "nt" else ["-O2", "-g0", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off"]
+_FLAGS = [] if os.name == "nt" else ["-O3", "-g0", "-fvisibility=hidden", "-fno-strict-aliasing", "-ffp-contract=off"]
+if sys.platform == "linux":
+    _FLAGS.append("-fno-plt")
 
 
 def compile_into(scratch: str) -> Path:
