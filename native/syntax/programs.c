@@ -68,24 +68,25 @@ static bool has_wide(PyObject *bytes, Py_UCS4 c) {
     return has != (class->is_negated != 0);
 }
 
-static inline bool has_at(const Machine *machine, int class, Py_ssize_t position) {
+static inline bool has_at(const Machine *machine, int width, int class, Py_ssize_t position) {
     if ((size_t)position >= (size_t)machine->text.end) return false;
-    Py_UCS4 c = PyUnicode_READ(machine->text.width, machine->text.data, position);
+    Py_UCS4 c = PyUnicode_READ(width, machine->text.data, position);
     PyObject *bytes = machine->classes[class];
     return c < 256 ? PyBytes_AS_STRING(bytes)[c] : has_wide(bytes, c);
 }
 
-static inline Py_ssize_t after_span(const Machine *machine, int class, Py_ssize_t position, Py_ssize_t limit) {
+static inline Py_ssize_t after_span(const Machine *machine, int width, int class, Py_ssize_t position,
+                                    Py_ssize_t limit) {
     PyObject *bytes = machine->classes[class];
     const Class *table = (const Class *)PyBytes_AS_STRING(bytes);
-    if (machine->text.width == PyUnicode_2BYTE_KIND) {
+    if (width == PyUnicode_2BYTE_KIND) {
         const Py_UCS2 *data = machine->text.data;
         for (; position < limit; position++)
             if (!(data[position] < 256 ? table->has[data[position]] : has_wide(bytes, data[position]))) break;
         return position;
     }
-    if (machine->text.width == PyUnicode_4BYTE_KIND) {
-        while (position < limit && has_at(machine, class, position)) position++;
+    if (width == PyUnicode_4BYTE_KIND) {
+        while (position < limit && has_at(machine, width, class, position)) position++;
         return position;
     }
     const unsigned char *data = machine->text.data;
@@ -111,7 +112,8 @@ static bool make_room(Machine *machine) {
 }
 
 /* Tries the steps at one position. A match must end at `least_end` or later. */
-static int run(Machine *machine, const Step *next, Py_ssize_t position, Py_ssize_t least_end, Found *found) {
+static inline Py_ALWAYS_INLINE int run(Machine *machine, int width, const Step *next, Py_ssize_t position,
+                                       Py_ssize_t least_end, Found *found) {
     struct { Py_ssize_t height, position; } levels[MOST_LEVELS];
     int trail[2 * MOST_GROUPS], marked = 0; /* the marks that were set, in their order */
     Py_ssize_t height = 0, floor, limit;
@@ -120,13 +122,13 @@ static int run(Machine *machine, const Step *next, Py_ssize_t position, Py_ssize
         const Step *step = next++;
         switch (step->operation) {
         case ONE:
-            if (!has_at(machine, step->class, position++)) break;
+            if (!has_at(machine, width, step->class, position++)) break;
             continue;
         case SPAN:
         case GREEDY:
             floor = position + step->first;
             limit = step->second ? Py_MIN(position + step->second, machine->text.end) : machine->text.end;
-            position = after_span(machine, step->class, position, limit);
+            position = after_span(machine, width, step->class, position, limit);
             if (position < floor) break;
             if (step->operation == SPAN || position == floor) continue;
             if (height == machine->room && !make_room(machine)) return -1;
@@ -137,19 +139,19 @@ static int run(Machine *machine, const Step *next, Py_ssize_t position, Py_ssize
             machine->choices[height++] = (Choice){step + step->first, position, position, marked};
             continue;
         case GUARD:
-            if (!has_at(machine, step->class, position)) next = step + step->first;
+            if (!has_at(machine, width, step->class, position)) next = step + step->first;
             continue;
         case JUMP:
             next = step + step->first;
             continue;
         case AHEAD:
-            if (has_at(machine, step->class, position) != step->first) break;
+            if (has_at(machine, width, step->class, position) != step->first) break;
             continue;
         case BEHIND:
-            if (has_at(machine, step->class, position - 1) != step->first) break;
+            if (has_at(machine, width, step->class, position - 1) != step->first) break;
             continue;
         case EDGE:
-            if (has_at(machine, step->class, position - 1) == has_at(machine, step->class, position)) break;
+            if (has_at(machine, width, step->class, position - 1) == has_at(machine, width, step->class, position)) break;
             continue;
         case BACK:
             if ((position -= step->first) < 0) break;
@@ -193,6 +195,20 @@ static int run(Machine *machine, const Step *next, Py_ssize_t position, Py_ssize
     }
 }
 
+static inline Py_ALWAYS_INLINE int run_along(Machine *machine, int width, const Search *search, Anchor anchor,
+                                             Found *found) {
+    const Step *steps = (const Step *)PyBytes_AS_STRING(PyTuple_GET_ITEM(search->program, CODE));
+    Py_ssize_t start = search->start, least_end = anchor == THE_WHOLE ? search->end : start + search->must_advance;
+    int status;
+    do {
+        /* The first class holds the characters at which no match starts. */
+        if (anchor == ANYWHERE) start = after_span(machine, width, 0, start, search->end);
+        found->marks[0] = start;
+        status = run(machine, width, steps, start, least_end, found);
+    } while (!status && anchor == ANYWHERE && start++ < search->end);
+    return status;
+}
+
 int find_match(const Search *search, Anchor anchor, Found *found) {
     Machine machine;
     machine.text = up_to(chars_of(search->text), search->end);
@@ -200,15 +216,10 @@ int find_match(const Search *search, Anchor anchor, Found *found) {
     machine.choices = machine.first_choices;
     machine.room = COUNT(machine.first_choices);
     for (Py_ssize_t index = 2 * group_count(search->program); index--;) found->marks[index] = -1;
-    const Step *steps = (const Step *)PyBytes_AS_STRING(PyTuple_GET_ITEM(search->program, CODE));
-    Py_ssize_t start = search->start, least_end = anchor == THE_WHOLE ? search->end : start + search->must_advance;
-    int status;
-    do {
-        /* The first class holds the characters at which no match starts. */
-        if (anchor == ANYWHERE) start = after_span(&machine, 0, start, search->end);
-        found->marks[0] = start;
-        status = run(&machine, steps, start, least_end, found);
-    } while (!status && anchor == ANYWHERE && start++ < search->end);
+    /* The usual width gets a copy of the machine for itself. */
+    int width = machine.text.width;
+    int status = width == PyUnicode_1BYTE_KIND ? run_along(&machine, PyUnicode_1BYTE_KIND, search, anchor, found)
+                                               : run_along(&machine, width, search, anchor, found);
     if (machine.choices != machine.first_choices) PyMem_Free(machine.choices);
     return status;
 }
