@@ -151,7 +151,8 @@ static inline Py_ALWAYS_INLINE int run(Machine *machine, int width, const Step *
             if (has_at(machine, width, step->class, position - 1) != step->first) break;
             continue;
         case EDGE:
-            if (has_at(machine, width, step->class, position - 1) == has_at(machine, width, step->class, position)) break;
+            if (has_at(machine, width, step->class, position - 1) == has_at(machine, width, step->class, position))
+                break;
             continue;
         case BACK:
             if ((position -= step->first) < 0) break;
