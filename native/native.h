@@ -25,10 +25,10 @@ typedef struct {
 /* A file's table of twins ends with an empty entry. */
 #define EACH_TABLE(X) \
     /* align */ X(places) X(scans) \
-    /* syntax */ X(cells) X(data) X(delimited) X(differing) X(fields) X(patterns) X(serials) X(stretches) \
+    /* syntax */ X(cells) X(data) X(delimited) X(fields) X(patterns) X(serials) X(stretches) \
     /* syntax/geojson and json */ X(shapes) X(valid) \
     /* syntax/xml */ X(builder) X(names) X(records) X(siblings) X(sound) X(tags) X(vocabulary) \
-    /* tree */ X(decoding) X(nodes) X(numbers) X(rewrite) X(source) X(texts) X(values) X(words)
+    /* tree */ X(decoding) X(equals) X(nodes) X(numbers) X(rewrite) X(source) X(texts) X(values) X(words)
 
 #define DECLARE_TABLE(file) extern const TwinSpec file##_twins[];
 EACH_TABLE(DECLARE_TABLE)

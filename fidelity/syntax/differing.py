@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections import Counter
 from collections.abc import Callable, Mapping
 from itertools import accumulate
 from typing import NamedTuple
 
 from fidelity.tree import Node
-from fidelity.tree.twins import twinned
+from fidelity.tree.equals import unequal
 
 
 class Part(NamedTuple):
@@ -29,24 +28,11 @@ def differing(seed: Node, candidate: Node) -> tuple[list[Part], list[Part]]:
         for side, parts in enumerate(sides):
             firsts = [0, *accumulate([len(node.children) for node in levels[side]])]
             first_parent, levels[side] = len(parts) - len(levels[side]), []
-            for index in _without_equals(children[side], children[1 - side]):
+            for index in unequal(children[side], children[1 - side]):
                 child, parent = children[side][index], bisect_right(firsts, index) - 1
                 parts.append(Part(child, first_parent + parent, index - firsts[parent]))
                 levels[side].append(child)
     return sides
-
-
-@twinned
-def _without_equals(nodes: list[Node], others: list[Node]) -> list[int]:
-    """The indexes of the nodes that are left when each of the others has taken the first that equals it."""
-    equals = Counter([other.digest for other in others])
-    left = []
-    for index, node in enumerate(nodes):
-        if equals.get(node.digest):
-            equals[node.digest] -= 1
-        else:
-            left.append(index)
-    return left
 
 
 def edited(parts: list[Part], edits: Mapping[int, Callable[[Node], Node]]) -> Node:

@@ -9,10 +9,10 @@ from fidelity.options import Options
 from fidelity.syntax.cells import ColumnCells, filled_cells
 from fidelity.syntax.data import ARRAY, OBJECT, make_object
 from fidelity.syntax.delimited import _add_simple_records
-from fidelity.syntax.differing import _without_equals
 from fidelity.syntax.geojson.shapes import _meanings
 from fidelity.syntax.json.valid import RECORD, ValidReader, end_of_value
 from fidelity.tree import Kind, Number, Source, Value, walk
+from fidelity.tree.equals import unequal
 
 CASES = 300
 KIND = Kind("field")
@@ -144,4 +144,4 @@ def test_nodes_without_equals():
     values = [Value(KIND, str(number)) for number in range(20)]
     for _ in range(CASES):
         sides = [rng.choices(values, k=rng.randrange(20)) for _ in range(2)]
-        assert _without_equals(*sides) == _without_equals.__wrapped__(*sides)
+        assert unequal(*sides) == unequal.__wrapped__(*sides)

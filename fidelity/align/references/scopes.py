@@ -11,9 +11,9 @@ from fidelity.align.references.graph import graph_of
 from fidelity.align.references.labels import without_labels
 from fidelity.align.references.network import Network, Sides, add_graph
 from fidelity.align.references.renaming import Trees, in_common_labels
-from fidelity.align.references.shortcuts import unequal
 from fidelity.align.references.targets import match_by_content_or_place
 from fidelity.tree import FILE, Node
+from fidelity.tree.equals import unequal
 from fidelity.tree.kinds import ScopeKind
 
 # Scopes that look alike however far one looks are tried against each other, this many at most.

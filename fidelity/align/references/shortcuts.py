@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 
 from fidelity.align.references.labels import without_labels
-from fidelity.align.scans import digests_of, edited_indexes
+from fidelity.align.scans import edited_indexes
 from fidelity.tree import Column, Group, Node, Reference, Table, Value, walk
+from fidelity.tree.equals import unequal
 
 
 def labels_can_stay(seed: Node, candidate: Node) -> bool:
@@ -91,18 +92,4 @@ def _contents(root: Node, labels: set[Hashable]) -> dict[Hashable, int]:
                 groups.append(node)
         if len(found) == len(labels):
             break
-    return found
-
-
-def unequal(own: Sequence[Node], others: Sequence[Node]) -> list[int]:
-    """The indexes of the nodes that the other side does not have."""
-    left: dict[int, int] = {}
-    for digest in digests_of(others):
-        left[digest] = left.get(digest, 0) + 1
-    found = []
-    for index, digest in enumerate(digests_of(own)):
-        if left.get(digest):
-            left[digest] -= 1
-        else:
-            found.append(index)
     return found

@@ -1,6 +1,6 @@
-/* The twin for fidelity/syntax/differing.py. */
+/* The twin for fidelity/tree/equals.py. */
 
-#include "../tree/nodes.h"
+#include "nodes.h"
 
 /* An entry of a hash table with linear probing. Digests are salted, so no document can crowd it. */
 typedef struct {
@@ -23,7 +23,7 @@ static bool is_list_of_nodes(PyObject *list) {
     return true;
 }
 
-static PyObject *without_equals(PyObject *const *arguments) {
+static PyObject *unequal(PyObject *const *arguments) {
     PyObject *nodes = arguments[0], *others = arguments[1], *indexes = PyList_New(0);
     /* Making the list may run the collector, and so any code. Nothing after it does. */
     if (!indexes || !is_list_of_nodes(nodes) || !is_list_of_nodes(others)) {
@@ -46,4 +46,4 @@ static PyObject *without_equals(PyObject *const *arguments) {
     return indexes;
 }
 
-const TwinSpec differing_twins[] = {{"_without_equals(nodes, others)", without_equals}, {0}};
+const TwinSpec equals_twins[] = {{"unequal(nodes, others)", unequal}, {0}};
